@@ -1,0 +1,1 @@
+"""The command line, the window, and what turns results into pictures and sound."""

@@ -1,0 +1,67 @@
+"""From a scene to the engine that solves it. Each engine is imported when it is first used."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from .errors import SceneError, quote, suggest
+from .scene.base import Scene
+from .scene.plate import PlateScene
+
+if TYPE_CHECKING:
+    from .gpu.device import Gpu
+    from .plate.grid.modes import Modes
+    from .result import Result
+    from .simulation import Simulation
+
+DEVICES = ("auto", "gpu", "cpu")
+
+
+def _plate(scene: Scene) -> PlateScene:
+    if not isinstance(scene, PlateScene):
+        raise TypeError(f"Expected a scene from load_scene(), and got {quote(scene)}.")
+    return scene
+
+
+def start(scene: Scene, device: "str | Gpu" = "auto", *, frames: Sequence[float] = ()) -> "Simulation":
+    """Set a scene up, to be advanced a batch at a time.
+
+    `device` is "gpu" for WGSL on whatever adapter there is, "cpu" for Numba, or "auto" for a
+    hardware GPU if there is one. `frames` lists times, in seconds, at which to keep the field.
+    """
+    from .plate.grid.setup import Setup
+    from .plate.grid.simulation import GridSimulation
+
+    if isinstance(device, str) and device not in DEVICES:
+        raise SceneError(f"{quote(device)} is not known. {suggest(device, DEVICES)}", "device")
+    return GridSimulation(Setup.of(_plate(scene)), device, frames)
+
+
+def simulate(
+    scene: Scene,
+    device: "str | Gpu" = "auto",
+    *,
+    progress: Callable[[float], object] | None = None,
+    cancelled: Callable[[], bool] | None = None,
+) -> "Result":
+    """Run a scene to its end.
+
+    After each batch `progress` is told the part done, and if `cancelled` then returns true,
+    Cancelled is raised with the result so far.
+    """
+    from .simulation import run_to_end
+
+    return run_to_end(start(scene, device), progress, cancelled)
+
+
+def find_modes(scene: Scene, count: int = 10) -> "Modes":
+    """The lowest `count` modes of a plate."""
+    from .plate.grid.modes import grid_modes
+
+    return grid_modes(_plate(scene), count)
+
+
+def inspect_scene(scene: Scene) -> dict[str, Any]:
+    """A scene's size, what a run of it would cost, and its warnings, without solving it."""
+    from .plate.grid.survey import survey
+
+    return survey(_plate(scene))

@@ -1,0 +1,1 @@
+"""Outlines of exact curves that know their real corners."""

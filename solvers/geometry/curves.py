@@ -1,0 +1,117 @@
+"""Exact plane curves. Each maps t in [0, 1] to points of shape (n, 2)."""
+
+from dataclasses import dataclass
+from math import comb
+from typing import Protocol
+
+import numpy as np
+
+Point = tuple[float, float]
+
+
+class Curve(Protocol):
+    @property
+    def pieces(self) -> int:
+        """How many equal steps of t sample the curve without missing a wiggle."""
+        ...
+
+    def points(self, t: np.ndarray) -> np.ndarray: ...
+
+
+@dataclass(frozen=True)
+class Bezier:
+    """A Bézier curve of any degree; with two control points, a straight line."""
+
+    controls: tuple[Point, ...]
+
+    @property
+    def pieces(self) -> int:
+        return 1 if len(self.controls) == 2 else 8
+
+    def points(self, t: np.ndarray) -> np.ndarray:
+        n = len(self.controls) - 1
+        basis = [comb(n, k) * t**k * (1 - t) ** (n - k) for k in range(n + 1)]
+        return np.array(basis).T @ np.array(self.controls)
+
+
+@dataclass(frozen=True)
+class Arc:
+    """Part of an ellipse with axes along x and y. Angles are in radians, anticlockwise."""
+
+    center: Point
+    radii: Point
+    start: float = 0.0
+    sweep: float = 2 * np.pi
+    pieces: int = 8
+
+    @classmethod
+    def through(cls, start: Point, via: Point, end: Point) -> "Arc | None":
+        """The circular arc through three points, or None if they lie on one line."""
+        a, b, c = (complex(*point) for point in (start, via, end))
+        turn = ((b - a).conjugate() * (c - a)).imag
+        if abs(turn) <= 1e-9 * abs(b - a) * abs(c - a):
+            return None
+        center = a + (abs(b - a) ** 2 * (c - a) - abs(c - a) ** 2 * (b - a)) / (2j * turn)
+        sweep = np.sign(turn) * (np.sign(turn) * np.angle((c - center) / (a - center)) % (2 * np.pi))
+        radius = abs(a - center)
+        return cls((center.real, center.imag), (radius, radius), float(np.angle(a - center)), sweep)
+
+    def points(self, t: np.ndarray) -> np.ndarray:
+        angle = self.start + self.sweep * t
+        return np.column_stack([np.cos(angle), np.sin(angle)]) * self.radii + self.center
+
+
+@dataclass(frozen=True)
+class Rosette:
+    """r = radius (1 + depth cos(lobes θ))."""
+
+    radius: float
+    depth: float
+    lobes: int
+
+    @property
+    def pieces(self) -> int:
+        return 8 * self.lobes
+
+    def points(self, t: np.ndarray) -> np.ndarray:
+        theta = 2 * np.pi * t
+        r = self.radius * (1 + self.depth * np.cos(self.lobes * theta))
+        return np.column_stack([r * np.cos(theta), r * np.sin(theta)])
+
+
+@dataclass(frozen=True)
+class LameQuarter:
+    """One quadrant (0 to 3, anticlockwise) of |x / a|^power + |y / b|^power = 1."""
+
+    radii: Point
+    power: float
+    quadrant: int
+    pieces: int = 4
+
+    def points(self, t: np.ndarray) -> np.ndarray:
+        along, across = np.sin(np.pi / 2 * (1 - t)), np.sin(np.pi / 2 * t)
+        r = (along**self.power + across**self.power) ** (-1 / self.power)
+        z = r * (along + 1j * across) * 1j**self.quadrant
+        return np.column_stack([z.real, z.imag]) * self.radii
+
+
+def flatten(curve: Curve, tolerance: float) -> np.ndarray:
+    """Points on the curve, ends included, whose chords stay within `tolerance` of it."""
+    t = np.linspace(0, 1, curve.pieces + 1)
+    points = curve.points(t)
+    while curve.pieces > 1:
+        middle = (t[:-1] + t[1:]) / 2
+        sag = np.hypot(*(curve.points(middle) - (points[:-1] + points[1:]) / 2).T)
+        coarse = (sag > tolerance) & (np.diff(t) > 1e-9)
+        if not coarse.any():
+            break
+        t = np.sort(np.concatenate([t, middle[coarse]]))
+        points = curve.points(t)
+    return points
+
+
+def end_directions(curve: Curve) -> tuple[complex, complex]:
+    """The directions of travel at the start and at the end, as complex numbers."""
+    step = 1.0 if curve.pieces == 1 else 1e-5 / curve.pieces
+    a, b, c, d = curve.points(np.array([0, step, 1 - step, 1])) @ np.array([1, 1j])
+    return b - a, d - c

@@ -1,0 +1,91 @@
+"""An outline with holes, and the stretches of its boundary."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Generic, TypeVar
+
+import numpy as np
+import shapely
+
+from .curves import Point
+from .loop import FLATNESS, Corner, Loop
+
+Condition = TypeVar("Condition")
+
+
+@dataclass(frozen=True, eq=False)
+class Edge(Generic[Condition]):
+    """A stretch of boundary with one condition: a polyline with the region on its left."""
+
+    points: np.ndarray
+    condition: Condition
+
+    @property
+    def length(self) -> float:
+        return float(np.hypot(*np.diff(self.points, axis=0).T).sum())
+
+
+@dataclass(frozen=True)
+class Region:
+    """What lies inside `outline` and outside every hole."""
+
+    outline: Loop
+    holes: tuple[Loop, ...] = ()
+
+    @cached_property
+    def polygon(self) -> shapely.Polygon:
+        polygon = shapely.Polygon(self.outline.points, [hole.points for hole in self.holes])
+        shapely.prepare(polygon)
+        return polygon
+
+    @property
+    def lower(self) -> np.ndarray:
+        """The bottom left of the bounding box."""
+        return self.outline.points.min(axis=0)
+
+    @property
+    def size(self) -> np.ndarray:
+        """The width and height of the bounding box."""
+        return np.ptp(self.outline.points, axis=0)
+
+    @property
+    def area(self) -> float:
+        return self.polygon.area
+
+    @property
+    def corners(self) -> list[Corner]:
+        """All real corners. A negative turn is re-entrant: the region wraps round it."""
+        inner = [Corner(c.at, -c.turn) for hole in self.holes for c in hole.corners]
+        return [*self.outline.corners, *inner]
+
+    @property
+    def is_box(self) -> bool:
+        """Whether the region fills its bounding box."""
+        return bool(not self.holes and self.area >= (1 - 1e-9) * self.size.prod())
+
+    def covers(self, point: Point) -> bool:
+        """Whether a point is inside, or on the boundary as nearly as people type it."""
+        slack = 200 * FLATNESS * self.size.max()
+        return bool(shapely.dwithin(self.polygon, shapely.Point(point), slack))
+
+    def nearest(self, point: Point) -> Point:
+        """The point of the region that is nearest to `point`."""
+        x, y = shapely.shortest_line(self.polygon, shapely.Point(point)).coords[0]
+        return x, y
+
+    def inner_point(self, across: float, up: float) -> Point:
+        """A point well inside, as near as can be to these fractions of the bounding box."""
+        rough = self.polygon.simplify(1e-3 * self.size.min())
+        clearance = shapely.maximum_inscribed_circle(rough).length
+        target = shapely.Point(self.lower + self.size * (across, up))
+        x, y = shapely.shortest_line(rough.buffer(-0.3 * clearance), target).coords[0]
+        return x, y
+
+
+def self_crossing(loop: Loop) -> Point | None:
+    """Where a loop crosses or touches itself, if it does."""
+    ring = shapely.Polygon(loop.points)
+    if ring.is_valid:
+        return None
+    x, y = shapely.is_valid_reason(ring).partition("[")[2].rstrip("]").split()
+    return float(x), float(y)

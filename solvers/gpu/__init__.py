@@ -1,0 +1,1 @@
+"""The wgpu device that the solvers and the renderer share."""

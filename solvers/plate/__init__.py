@@ -1,0 +1,1 @@
+"""Thin (Kirchhoff) plates: the physics that every engine shares."""

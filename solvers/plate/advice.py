@@ -1,0 +1,47 @@
+"""Warnings about a plate scene that hold whichever engine runs it."""
+
+from math import dist
+
+from ..scene.edges import FREE
+from ..scene.plate import PlateScene
+from ..scene.units import LENGTH, TIME
+from .physics import SPEED_OF_SOUND
+
+# At this ratio of width to thickness, shear lowers a supported square's first mode by about 1%.
+THIN = 20
+
+
+def theory_warnings(scene: PlateScene) -> list[str]:
+    width, thickness = scene.region.size.min(), scene.plate.thickness
+    if width >= THIN * thickness * (1 - 1e-9):
+        return []
+    return [
+        f"plate.thickness: {LENGTH.show(thickness)} is too thick for thin-plate theory on a plate "
+        f"{LENGTH.show(width)} across, so the frequencies will be too high. "
+        f"They can be trusted below about {LENGTH.show(width / THIN, 2)}."
+    ]
+
+
+def silence_warnings(scene: PlateScene) -> list[str]:
+    """What the run ends too soon to record."""
+    end, region = scene.run.duration, scene.region
+    late = f"after the run ends at {TIME.show(end)}. Lengthen run.duration."
+    found = [
+        f"strikes[{n}].time: {TIME.show(strike.time)} is {late}"
+        for n, strike in enumerate(scene.strikes)
+        if strike.time >= end
+    ][:3]
+    if not any(strike.force for strike in scene.strikes):
+        found.append("strikes: nothing strikes the plate, so it stays still. Add a strike.")
+    for n, microphone in enumerate(scene.microphones):
+        arrival = dist(microphone.at, (*region.nearest(microphone.at[:2]), 0)) / SPEED_OF_SOUND
+        if arrival >= end:
+            found.append(f"microphones[{n}].at: the sound arrives at {TIME.show(arrival)}, {late}")
+    return found
+
+
+def notes(scene: PlateScene) -> list[str]:
+    """Assumptions that a reader of the result should know of."""
+    if scene.microphones and any(edge.condition == FREE for edge in scene.edges):
+        return ["The sound is that of a plate set in a wall (a baffle): a free plate has less bass."]
+    return []

@@ -1,0 +1,1 @@
+"""The grid engine: explicit finite differences on any outline."""

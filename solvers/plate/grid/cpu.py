@@ -1,0 +1,85 @@
+"""The stepper for machines with no hardware GPU."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from scipy import sparse
+
+from . import cpu_kernel
+from .operator import MOMENT_GAIN, REGULAR
+from .runs import Runs
+from .setup import Batch, Setup
+
+if TYPE_CHECKING:
+    import wgpu
+
+    from ...gpu.device import Gpu
+
+# A plate that has died away to this part of its peak is stilled: denormal numbers are very slow.
+SILENCE = 1e-14
+
+
+def _packed(rows: sparse.csr_array) -> tuple[np.ndarray, ...]:
+    runs = Runs.of(rows, cpu_kernel.LANES)
+    return runs.bounds, runs.starts, runs.weights
+
+
+class CpuStepper:
+    name = "cpu"
+
+    def __init__(self, setup: Setup, record_rows: sparse.csr_array, frames: int) -> None:
+        self._setup = setup
+        operator, lattice = setup.operator, setup.operator.lattice
+        self._row_count = len(record_rows.indptr) - 1
+        self.capacity = max(1, 2**20 // max(self._row_count, 64))
+        self._flat = np.zeros(2 * lattice.size + cpu_kernel.LANES, np.float32)
+        self._state = self._flat[: 2 * lattice.size].reshape(2, -1)
+        self._frames = np.zeros((frames, *self._state.shape), np.float32)
+        masks = (MOMENT_GAIN[operator.kinds], operator.kinds == REGULAR, operator.moves)
+        self._grid = (
+            lattice.nx,
+            int(operator.moving[0]),
+            int(operator.moving[-1]) + 1,
+            *(mask.astype(np.float32) for mask in masks),
+            *np.zeros((2, lattice.size), np.float32),
+        )
+        rows, sums = setup.band_rows()
+        self._band = (operator.band.astype(np.uintp), _packed(rows), sums)
+        self._record_runs = _packed(record_rows)
+        self._coefficients = np.array(setup.coefficients, np.float32)
+        self._peak = 0.0
+        self._shown: dict[Gpu, wgpu.GPUBuffer] = {}
+
+    def advance(self, batch: Batch) -> tuple[np.ndarray, int | None]:
+        stride, start = self._setup.timing.stride, batch.start
+        records = np.zeros((batch.stop // stride - start // stride, self._row_count), np.float32)
+        for stop in sorted({*batch.frames, batch.stop}):
+            loads = (batch.loads, self._setup.loads.values, batch.forces[start - batch.start :])
+            recorder = (stride, self._record_runs, records[start // stride - batch.start // stride :])
+            blown = cpu_kernel.advance(
+                self._flat, self._grid, self._coefficients, self._band, loads, recorder, start, stop
+            )
+            if blown >= 0:
+                return records, blown
+            if stop in batch.frames:
+                self._frames[batch.frames[stop]] = self._state
+            start = stop
+        size = float(abs(self._state[0]).max())
+        self._peak = max(self._peak, size)
+        if size < SILENCE * self._peak:
+            self._state[:] = 0
+        return records, None
+
+    def subtract(self, planes: np.ndarray) -> None:
+        operator = self._setup.operator
+        ij = operator.lattice.indices(operator.moving)
+        self._state[:, operator.moving] -= planes[:, :1] + planes[:, 1:] @ ij.T
+
+    def read(self, frame: int | None = None) -> np.ndarray:
+        return (self._state if frame is None else self._frames[frame]).copy()
+
+    def locate(self, gpu: "Gpu", frame: int | None = None) -> tuple["wgpu.GPUBuffer", int]:
+        if gpu not in self._shown:
+            self._shown[gpu] = gpu.empty(self._state[0].nbytes)
+        gpu.write(self._shown[gpu], self.read(frame)[0])
+        return self._shown[gpu], 0

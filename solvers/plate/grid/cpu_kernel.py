@@ -1,0 +1,138 @@
+"""The time loop in Numba. It mirrors shaders/plate/grid/step.wgsl; setup.py has the equations."""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import njit, types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+LANES = 8
+CHECK_EVERY = 32
+
+# No fast-math beyond fused multiply-add: reordering sums would undo the difference form.
+_compiled = njit(cache=True, nogil=True, fastmath={"contract"}, error_model="numpy")
+
+
+@intrinsic
+def _row_sum(context: Any, state: Any, runs: Any, row: Any, centre: Any, half: Any) -> Any:
+    """Σ weights × (state − centre) over one row's runs; centre is taken only below index `half`.
+
+    Written as LLVM vectors, because Numba leaves so short a loop scalar and four times slower.
+    """
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        def data(kind: Any, array: Any) -> Any:
+            return context.make_array(kind)(context, builder, array).data
+
+        def lanes(pointer: Any) -> Any:
+            return builder.load(builder.bitcast(pointer, vector.as_pointer()), align=4)
+
+        def shuffled(value: Any, order: list[int]) -> Any:
+            return builder.shuffle_vector(value, value, ir.VectorType(ir.IntType(32), LANES)(order))
+
+        def index(pointer: Any, at: Any) -> Any:
+            return builder.sext(builder.load(builder.gep(pointer, [at])), cgutils.intp_t)
+
+        vector, one = ir.VectorType(ir.FloatType(), LANES), cgutils.intp_t(1)
+        zero = vector([0.0] * LANES)
+        values, row, half = data(signature.args[0], arguments[0]), arguments[2], arguments[4]
+        bounds, starts, weights = map(data, signature.args[1], cgutils.unpack_tuple(builder, arguments[1]))
+        centre = shuffled(builder.insert_element(zero, arguments[3], ir.IntType(32)(0)), [0] * LANES)
+        total = cgutils.alloca_once_value(builder, zero)
+        first, last = index(bounds, row), index(bounds, builder.add(row, one))
+        with cgutils.for_range_slice(builder, first, last, one) as (run, _):
+            start = index(starts, run)
+            base = builder.select(builder.icmp_signed("<", start, half), centre, zero)
+            change = builder.fsub(lanes(builder.gep(values, [start])), base)
+            weight = lanes(builder.gep(weights, [builder.mul(run, cgutils.intp_t(LANES))]))
+            builder.store(builder.fadd(builder.load(total), builder.fmul(weight, change)), total)
+        result = builder.load(total)
+        for distance in (4, 2, 1):
+            result = builder.fadd(result, shuffled(result, [n ^ distance for n in range(LANES)]))
+        return builder.extract_element(result, ir.IntType(32)(0))
+
+    return types.float32(state, runs, types.intp, types.float32, types.intp), emit
+
+
+row_sum: Any = _row_sum
+
+
+@_compiled
+def _laplacian(u: np.ndarray, n: int, nx: int, aspect: float) -> float:
+    """At index n + nx. Unsigned indices spare Numba the test for negative ones, so loops vectorise."""
+    c = u[np.uintp(n + nx)]
+    across = (u[np.uintp(n + nx - 1)] - c) + (u[np.uintp(n + nx + 1)] - c)
+    return across + aspect * ((u[np.uintp(n)] - c) + (u[np.uintp(n + 2 * nx)] - c))
+
+
+@_compiled
+def _push(
+    change: np.ndarray, moves: np.ndarray, nx: int, load: Any, values: np.ndarray, force: float
+) -> None:
+    left, bottom, width, height = load.box
+    a, b, c = load.plane
+    if a != 0 or b != 0 or c != 0:
+        for j in range(len(moves) // nx):
+            for i in range(nx):
+                change[j * nx + i] += moves[j * nx + i] * force * (a + b * i + c * j)
+    for j in range(height):
+        for i in range(width):
+            change[(bottom + j) * nx + left + i] += force * values[load.first + j * width + i]
+
+
+@_compiled
+def _blown(d: np.ndarray, ceiling: float) -> bool:
+    sane = 0
+    for n in range(len(d)):
+        sane += abs(d[n]) <= ceiling  # false for NaN too
+    return sane < len(d)
+
+
+@_compiled
+def advance(
+    state: np.ndarray,
+    grid: tuple,
+    coefficients: np.ndarray,
+    band: tuple,
+    loads: tuple,
+    recorder: tuple,
+    start: int,
+    stop: int,
+) -> int:
+    """Take steps `start` to `stop`. Returns the step by which it blew up, or −1."""
+    nx, first, last, gain, regular, moves, moment, rest = grid
+    band_nodes, band_runs, band_sums = band
+    table, values, forces = loads
+    stride, record_runs, records = recorder
+    aspect, bending, viscosity, friction, ceiling = coefficients
+    size = len(gain)
+    w, d = state[:size], state[size : 2 * size]
+    for step in range(start, stop):
+        for n in range(first - 2 * nx, last):
+            at = np.uintp(n + nx)
+            moment[at] = viscosity * d[at] - bending * gain[at] * _laplacian(w, n, nx, aspect)
+        for n in range(first - nx, last - nx):
+            at = np.uintp(n + nx)
+            rest[at] = regular[at] * _laplacian(moment, n, nx, aspect)
+        for row in range(len(band_nodes)):
+            node = band_nodes[row]
+            rest[node] = row_sum(state, band_runs, row, w[node], size) + band_sums[row] * w[node]
+        for n in range(len(table)):
+            force = forces[step - start, n]
+            if force != 0:
+                _push(rest, moves, nx, table[n], values, force)
+        for n in range(first, last):
+            at = np.uintp(n)
+            d[at] += rest[at] - friction * (d[at] + d[at] + rest[at])
+            w[at] += d[at]
+
+        done = step + 1
+        if done % stride == 0:
+            for row in range(records.shape[1]):
+                value = row_sum(state, record_runs, row, np.float32(0), 0)
+                records[done // stride - start // stride - 1, row] = value
+        if (done % CHECK_EVERY == 0 or done == stop) and _blown(d, ceiling):
+            return done
+    return -1

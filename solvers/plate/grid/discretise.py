@@ -1,0 +1,53 @@
+"""From a scene to its operators: what time stepping and the search for modes both start from."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...scene.plate import PlateScene
+from ..rigid import rigid_planes
+from .cutcell import cut_cell_operator
+from .lattice import Lattice
+from .mirrored import clamped_sides, mirrored_operator
+from .operator import Operator
+from .pins import Pins
+
+
+@dataclass(frozen=True, eq=False)
+class GridPlate:
+    """`planes` has a row (a, b, c) for each rigid motion a + b i + c j, orthonormal by area."""
+
+    operator: Operator
+    pins: Pins
+    planes: np.ndarray
+
+    def rigid_motions(self) -> np.ndarray:
+        """The rigid motions at the moving nodes, one to a row."""
+        return _evaluate(self.planes, self.operator)
+
+
+def lattice_for(scene: PlateScene) -> Lattice:
+    mirrored = clamped_sides(scene.region, scene.edges) is not None
+    return Lattice.over(scene.region, scene.run.cells, nodes_on_edges=mirrored)
+
+
+def discretise(scene: PlateScene) -> GridPlate:
+    lattice, clamped = lattice_for(scene), clamped_sides(scene.region, scene.edges)
+    if clamped is None:
+        operator = cut_cell_operator(lattice, scene.edges, scene.plate.solid.poisson_ratio)
+    else:
+        operator = mirrored_operator(lattice, clamped)
+    pins = Pins.at(operator, [pin.at for pin in scene.pins])
+
+    planes = rigid_planes(scene)
+    if len(planes):
+        planes[:, 0] += planes[:, 1:] @ (lattice.origin - scene.region.lower)
+        planes[:, 1:] *= lattice.spacing
+        motions = _evaluate(planes, operator)
+        gram = motions * operator.areas[operator.moving] @ motions.T
+        planes = np.linalg.solve(np.linalg.cholesky(gram), planes)
+    return GridPlate(pins.constrain(operator), pins, planes)
+
+
+def _evaluate(planes: np.ndarray, operator: Operator) -> np.ndarray:
+    return planes[:, :1] + planes[:, 1:] @ operator.lattice.indices(operator.moving).T

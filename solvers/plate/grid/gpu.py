@@ -1,0 +1,122 @@
+"""The WGSL stepper: many steps a dispatch, and nothing but the records read back."""
+
+from math import ceil
+
+import numpy as np
+import wgpu
+from scipy import sparse
+
+from ...gpu.device import Gpu, device_faults, dispatch, words
+from .loads import LOAD
+from .runs import Runs
+from .setup import FORCE_CAPACITY, Batch, Setup
+from .tiles import LANES, band_tables, plan_tiles
+
+# States wait here, in bytes, until one dispatch takes the records of them all.
+SNAPSHOT_BUDGET = 96 * 2**20
+# Mesa 22 silently ends every loop of an invocation once they have made 65,535 passes in all.
+LOOP_BUDGET = 50_000
+# Dispatches go out in groups, so that the GPU runs one group while Python encodes the next.
+SUBMIT_EVERY = 48
+
+
+class GpuStepper:
+    def __init__(self, setup: Setup, record_rows: sparse.csr_array, frames: int, gpu: Gpu) -> None:
+        self.name = f"gpu: {gpu.name}"
+        self._setup, self._gpu = setup, gpu
+        self._size = setup.operator.lattice.size
+        self._row_count = len(record_rows.indptr) - 1
+        self._half = 0  # of the state buffer that is current; every dispatch flips it
+        self.tiling = plan_tiles(gpu, setup.operator)
+        self.capacity = max(1, min(4096, SNAPSHOT_BUDGET // (8 * self._size + 64 * self._row_count)))
+        with device_faults():
+            self._state = gpu.empty(16 * self._size)
+            self._snapshots = gpu.empty(8 * self._size * self.capacity)
+            self._frames = gpu.empty(8 * self._size * frames)
+            # One word for the step of a blow-up, then the records.
+            self._output = gpu.empty(4 * (1 + self._row_count * self.capacity))
+            self._prepare_steps()
+            self._prepare_records(record_rows)
+
+    def _prepare_steps(self) -> None:
+        gpu, setup, tiling = self._gpu, self._setup, self.tiling
+        lattice = setup.operator.lattice
+        band = band_tables(setup.operator, tiling, *setup.band_rows())
+        self._band_passes = band.passes
+        constants = words(
+            lattice.nx, lattice.ny, tiling.core, tiling.halo, setup.timing.stride,
+            band.rows, band.offsets_start, *setup.coefficients,
+        )  # fmt: skip
+        grid = gpu.upload(constants, uniform=True)
+        kinds = gpu.upload(np.pad(setup.operator.kinds, (0, -self._size % 4)))
+        self._batch, self._planes = gpu.empty(32, uniform=True), gpu.empty(32, uniform=True)
+        self._clocks = gpu.empty(4 * (1 + tiling.counts[0] * tiling.counts[1]))
+        self._loads = gpu.empty(LOAD.itemsize * len(setup.loads.table))
+        self._values = gpu.empty(4 * (FORCE_CAPACITY + len(setup.loads.values)))
+        gpu.write(self._values, setup.loads.values, 4 * FORCE_CAPACITY)
+        buffers = (
+            grid, self._batch, self._state, kinds, self._clocks, self._snapshots, self._loads,
+            self._values, gpu.upload(band.indices), gpu.upload(band.weights),
+        )  # fmt: skip
+        step = gpu.pipeline(
+            "plate/grid/step", "advance",
+            SIDE=tiling.side, HAS_BAND=band.rows > 0, FORCE_CAPACITY=FORCE_CAPACITY,
+        )  # fmt: skip
+        self._step = step, gpu.bind(step, dict(enumerate(buffers)))
+        level = gpu.pipeline("plate/grid/step", "subtract_planes")
+        self._level = level, gpu.bind(level, {0: grid, 2: self._state, 3: kinds, 10: self._planes})
+
+    def _prepare_records(self, rows: sparse.csr_array) -> None:
+        gpu, runs = self._gpu, Runs.of(rows, LANES)
+        buffers = (
+            gpu.upload(words(2 * self._size, self._row_count), uniform=True), self._snapshots,
+            gpu.upload(runs.bounds), gpu.upload(runs.starts), gpu.upload(runs.weights), self._output,
+        )  # fmt: skip
+        record = gpu.pipeline("plate/grid/record", "record")
+        self._record = record, gpu.bind(record, dict(enumerate(buffers)))
+
+    def advance(self, batch: Batch) -> tuple[np.ndarray, int | None]:
+        gpu, stride, state_bytes = self._gpu, self._setup.timing.stride, 8 * self._size
+        first = batch.start // stride + 1
+        count = batch.stop // stride + 1 - first
+        passes = 8 + self._band_passes + len(batch.loads)
+        each = max(1, min(self.tiling.steps, LOOP_BUDGET // passes))
+        dispatches = max(1, ceil((batch.stop - batch.start) / each))
+        with device_faults():
+            gpu.write(self._batch, words(batch.start, batch.stop, each, len(batch.loads)))
+            gpu.write(self._loads, batch.loads)
+            gpu.write(self._values, batch.forces)
+            for done in range(0, dispatches, SUBMIT_EVERY):
+                with gpu.commands() as encoder:
+                    dispatch(encoder, *self._step, self.tiling.counts, min(SUBMIT_EVERY, dispatches - done))
+            self._half ^= dispatches % 2
+            with gpu.commands() as encoder:
+                rows = min(self._row_count, 2**15)
+                dispatch(encoder, *self._record, (rows, count))
+                encoder.copy_buffer_to_buffer(self._clocks, 0, self._output, 0, 4)
+                for step, frame in batch.frames.items():
+                    source = (step // stride - first) * state_bytes
+                    encoder.copy_buffer_to_buffer(
+                        self._snapshots, source, self._frames, frame * state_bytes, state_bytes
+                    )
+            output = gpu.read(self._output, 1 + count * self._row_count)
+        blown = int(output[:1].view(np.uint32)[0])
+        return output[1:].reshape(count, self._row_count), 2**32 - 1 - blown if blown else None
+
+    def subtract(self, planes: np.ndarray) -> None:
+        lattice, (w, d) = self._setup.operator.lattice, planes.tolist()
+        with device_faults(), self._gpu.commands() as encoder:
+            self._gpu.write(self._planes, words(*w, self._half, *d))
+            dispatch(encoder, *self._level, (ceil(lattice.nx / 16), ceil(lattice.ny / 16)))
+
+    def read(self, frame: int | None = None) -> np.ndarray:
+        buffer, first = self.locate(self._gpu, frame)
+        with device_faults():
+            return self._gpu.read(buffer, 2 * self._size, first).reshape(2, -1)
+
+    def locate(self, gpu: Gpu, frame: int | None = None) -> tuple[wgpu.GPUBuffer, int]:
+        if gpu is not self._gpu:
+            raise ValueError("A field can be drawn only on the device that steps it.")
+        if frame is None:
+            return self._state, 2 * self._size * self._half
+        return self._frames, 2 * self._size * frame

@@ -1,0 +1,72 @@
+"""The largest jobs that the grid engine takes, checked before anything is built."""
+
+from ...errors import SceneError
+from ...scene.plate import PlateScene
+from ...scene.units import TIME
+from .lattice import Lattice
+from .timing import Timing, choose_timing, stable_step
+
+MAX_CELLS = 4096
+MAX_STEPS = 500_000_000
+MAX_NODE_STEPS = 5e13
+MAX_BYTES = 8 * 2**30
+MAX_MODES = 1000
+
+
+def check_cells(lattice: Lattice) -> None:
+    across, up = lattice.cells
+    if max(across, up) > MAX_CELLS:
+        raise SceneError(
+            f"{max(across, up)} cells would make {across * up:.3g} nodes. "
+            f"The limit is {MAX_CELLS} cells; 128 gives the first modes within 0.5%.",
+            "run.cells",
+        )
+
+
+def estimated_timing(scene: PlateScene, lattice: Lattice) -> Timing:
+    """The timing if the edges do not shorten the step, which they seldom do."""
+    top = lattice.top_wavenumber2
+    return choose_timing(scene, stable_step(scene, top**2, top))
+
+
+def run_bytes(scene: PlateScene, lattice: Lattice, timing: Timing) -> tuple[float, float]:
+    """Roughly the most memory that the grid and the traces take."""
+    radii = {(strike.at, strike.radius): strike.radius for strike in scene.strikes}.values()
+    footprints = sum(min(4 * radius**2 / lattice.cell_area, lattice.size) for radius in radii)
+    grid = lattice.size * (200 + 200 * len(scene.microphones)) + 12 * footprints
+    return grid, 8 * timing.samples * (12 * len(scene.probes) + 3 * len(scene.microphones))
+
+
+def check_run(scene: PlateScene, lattice: Lattice, timing: Timing) -> None:
+    nodes, steps = lattice.cells[0] * lattice.cells[1], timing.steps
+    if steps > MAX_STEPS or steps * nodes > MAX_NODE_STEPS:
+        raise SceneError(
+            f"{TIME.show(scene.run.duration)} would take {steps:.3g} steps of "
+            f"{TIME.show(timing.dt, 2)} on {nodes:,} nodes. The limits are {MAX_STEPS:.0e} steps and "
+            f"{MAX_NODE_STEPS:.0e} steps × nodes. Shorten run.duration, or lower run.cells: "
+            "half the cells is a sixteenth of the work.",
+            "run.duration",
+        )
+    grid, traces = run_bytes(scene, lattice, timing)
+    if grid > traces:
+        _check_memory(grid + traces, "run.cells", "Lower run.cells, or use fewer microphones.")
+    else:
+        remedy = "Shorten run.duration, lower run.sample_rate, or use fewer probes."
+        _check_memory(grid + traces, "run.duration", remedy)
+
+
+def check_modes(lattice: Lattice, count: int) -> None:
+    nodes = lattice.cells[0] * lattice.cells[1]
+    if not 1 <= count <= MAX_MODES:
+        raise SceneError(f"{count} modes were asked for. Ask for 1 to {MAX_MODES}.")
+    factors = 170 * nodes * max(lattice.cells) ** 0.6  # the fill of the sparse LU, as measured
+    _check_memory(factors + 32 * nodes * count, "run.cells", "Lower run.cells, or ask for fewer modes.")
+
+
+def _check_memory(needed: float, field: str, remedy: str) -> None:
+    if needed > MAX_BYTES:
+        raise SceneError(
+            f"this job would need about {needed / 2**30:.3g} GB of memory, and the limit is "
+            f"{MAX_BYTES >> 30} GB. {remedy}",
+            field,
+        )

@@ -1,0 +1,48 @@
+"""Rectangles held on every side: nodes on the edges, and the field mirrored across them.
+
+The reflection is odd at a supported side and even at a clamped one. Second order, with no matrix.
+"""
+
+import numpy as np
+from scipy import sparse
+
+from ...geometry.region import Edge, Region
+from ...scene.edges import CLAMPED, FREE
+from .lattice import MARGIN, Lattice
+from .operator import MIRROR, REGULAR, STILL, Operator
+
+
+def clamped_sides(region: Region, edges: list[Edge[str]]) -> np.ndarray | None:
+    """Which of [[left, right], [bottom, top]] are clamped; None if mirroring does not apply."""
+    if not region.is_box:
+        return None
+    found: list[set[str]] = [set(), set(), set(), set()]
+    for edge in edges:
+        dx, dy = np.diff(edge.points, axis=0).T
+        for side in np.unique(np.where(abs(dy) > abs(dx), dy > 0, 2 + (dx < 0))):
+            found[side].add(edge.condition)
+    if any(len(side) != 1 or FREE in side for side in found):
+        return None
+    return np.array([CLAMPED in side for side in found]).reshape(2, 2)
+
+
+def mirrored_operator(lattice: Lattice, clamped: np.ndarray) -> Operator:
+    inside = slice(MARGIN + 1, -MARGIN - 1)
+    kinds = np.full(lattice.shape, STILL, np.uint8)
+    kinds[inside, inside] = REGULAR
+    for end, line in enumerate((MARGIN, -MARGIN - 1)):
+        kinds[inside, line] = MIRROR if clamped[0, end] else STILL
+        kinds[line, inside] = MIRROR if clamped[1, end] else STILL
+    moves = kinds.ravel() == REGULAR
+
+    def extend(nodes: np.ndarray) -> sparse.csr_array:
+        ij = lattice.indices(nodes)
+        image = 2 * ij.clip(MARGIN, MARGIN + np.array(lattice.cells)) - ij
+        flipped = ((image > ij) & ~clamped[:, 0]) | ((image < ij) & ~clamped[:, 1])
+        sources = image @ (1, lattice.nx)
+        signs = (-1.0) ** flipped.sum(axis=1) * moves[sources]
+        return lattice.stencil(sources, [0], signs[:, None])
+
+    no_rows = sparse.csr_array((0, lattice.size))
+    areas = moves * lattice.cell_area
+    return Operator(lattice, kinds.ravel(), areas, no_rows, no_rows, extend, lattice.top_wavenumber2**2)

@@ -1,0 +1,184 @@
+"""A plate being stepped on the grid: batches, frames and the result."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from math import ceil
+from time import perf_counter
+from typing import NoReturn
+
+import numpy as np
+from scipy import ndimage
+
+from ...errors import RunError
+from ...field import Field, Layout, Snapshot
+from ...gpu.device import Gpu, Unsuitable, shared_gpu
+from ...result import Result, Traces
+from ...scene.units import TIME
+from ...simulation import LIVE_BATCH, Pacer
+from ..advice import notes
+from ..physics import kappa
+from .advice import highest_frequency, one_percent_frequency
+from .recorder import Recorder
+from .setup import FORCE_CAPACITY, Batch, Setup, Stepper
+from .survey import run_warnings
+
+FRAME_BUDGET = 120 * 2**20  # bytes
+
+
+class GridSimulation:
+    engine = "grid"
+
+    def __init__(self, setup: Setup, device: str | Gpu, frames: Sequence[float] = ()) -> None:
+        self.setup, scene, lattice = setup, setup.scene, setup.operator.lattice
+        self.resolution = "{} × {} cells".format(*lattice.cells)
+        self.period = 2 * np.pi * scene.region.area / (20 * kappa(scene.plate))
+        self.warnings = run_warnings(scene, lattice)
+        self.step, self.loop_seconds = 0, 0.0
+        self._frame_steps = self._choose_frames(frames)
+        self._recorder = Recorder(scene, setup.plate, setup.timing)
+        self.stepper = self._choose_stepper(device)
+        self.device = self.stepper.name
+        self._pacer = Pacer()
+        self._failure: RunError | None = None
+        self._final: Snapshot | None = None
+        # Rounding lets rigid motion creep, on the scale of the slowest period, which is about two
+        # steps for each node.
+        stride = setup.timing.stride
+        self._level_every = stride * ceil(max(8192, lattice.size // 2) / stride)
+        self.stepper.advance(self._batch(0))  # compiles, outside the timed loop
+
+    def _choose_frames(self, times: Sequence[float]) -> list[int]:
+        """The steps of the nearest records, thinned evenly to fit the budget."""
+        timing = self.setup.timing
+        records = np.rint(np.asarray(times, float) / (timing.dt * timing.stride))
+        steps = np.unique(records.clip(1, timing.steps // timing.stride)).astype(int) * timing.stride
+        room = max(1, FRAME_BUDGET // (8 * self.setup.operator.lattice.size))
+        return steps[:: max(1, ceil(len(steps) / room))].tolist()
+
+    def _choose_stepper(self, device: str | Gpu) -> Stepper:
+        arguments = (self.setup, self._recorder.rows, len(self._frame_steps))
+        gpu = None
+        try:
+            if device != "cpu":
+                gpu = shared_gpu() if isinstance(device, str) else device
+            if gpu and not (device == "auto" and gpu.is_software):
+                from .gpu import GpuStepper
+
+                return GpuStepper(*arguments, gpu)
+        except Unsuitable as reason:
+            if device != "auto":
+                raise
+            if gpu:
+                self.warnings += (f"Ran on the CPU. {reason}",)
+        from .cpu import CpuStepper  # Numba takes a while to import
+
+        return CpuStepper(*arguments)
+
+    @property
+    def time(self) -> float:
+        return self.step * self.setup.timing.dt
+
+    @property
+    def progress(self) -> float:
+        return self.step / self.setup.timing.steps
+
+    @property
+    def frame_times(self) -> list[float]:
+        return [step * self.setup.timing.dt for step in self._frame_steps if step <= self.step]
+
+    def advance(self, until: float | None = None, seconds: float = LIVE_BATCH) -> None:
+        if self._failure:
+            raise self._failure
+        began, timing, start = perf_counter(), self.setup.timing, self.step
+        stops = [
+            timing.steps,
+            start + self._pacer.steps(seconds),
+            (start // timing.stride + self.stepper.capacity) * timing.stride,
+        ]
+        if start < timing.last_sample_step:
+            stops.append(timing.last_sample_step)
+        if until is not None:
+            stops.append(max(start, ceil(min(until / timing.dt, timing.steps) - 1e-6)))
+        if is_loose := len(self.setup.plate.planes) > 0:
+            stops.append((start // self._level_every + 1) * self._level_every)
+        batch = self._batch(min(stops))
+        if batch.stop == start:
+            return
+
+        records, blown = self.stepper.advance(batch)
+        if blown is not None:
+            self._fail(records[: max(0, (blown - 1) // timing.stride - start // timing.stride)], blown)
+        self._recorder.add(records)
+        self.step = batch.stop
+        if is_loose and self.step % self._level_every == 0:
+            self.stepper.subtract(self._recorder.rigid_motion)
+        elapsed = perf_counter() - began
+        self._pacer.took(batch.stop - start, elapsed)
+        self.loop_seconds += elapsed
+        if self.step == timing.last_sample_step:
+            self._final = self.snapshot()
+
+    def _batch(self, stop: int) -> Batch:
+        loads, start = self.setup.loads, self.step
+        if strikes := loads.active(start, stop):
+            stop = min(stop, start + FORCE_CAPACITY // len(strikes))
+        first, last = np.searchsorted(self._frame_steps, [start, stop], side="right")
+        frames = {self._frame_steps[n]: n for n in range(first, last)}
+        return Batch(start, stop, loads.table[strikes], loads.forces(strikes, start, stop), frames)
+
+    def _fail(self, records: np.ndarray, step: int) -> NoReturn:
+        self._recorder.add(records[np.isfinite(records).all(axis=1).cumprod() > 0])
+        silent = replace(self.traces(), microphones={})
+        result = self._result(silent, None)
+        dt = self.setup.timing.dt
+        self._failure = RunError(
+            f"The run blew up by step {step:,}, at {TIME.show(step * dt, 3)}, so there is no sound. "
+            f"Set run.time_step below the {TIME.show(dt, 3)} that it used, or change run.cells.",
+            replace(result, evidence=result.evidence | {"steps": step, "blew_up_at_step": step}),
+        )
+        raise self._failure
+
+    @cached_property
+    def _layout(self) -> Layout:
+        operator, scene, lattice = self.setup.operator, self.setup.scene, self.setup.operator.lattice
+        near = ndimage.maximum_filter(operator.moves.reshape(lattice.shape), size=7).ravel()
+        ghosts = np.flatnonzero(near & ~operator.moves)
+        return Layout(
+            "displacement", "m", scene.region, scene.edges,
+            lattice.origin, lattice.spacing, lattice.shape, ghosts, operator.extend(ghosts),
+        )  # fmt: skip
+
+    def _time_of(self, frame: int | None) -> float:
+        return self.time if frame is None else self.frame_times[frame]
+
+    def field(self, gpu: Gpu, frame: int | None = None) -> Field:
+        return Field(self._layout, self._time_of(frame), *self.stepper.locate(gpu, self._index(frame)))
+
+    def snapshot(self, frame: int | None = None) -> Snapshot:
+        return Snapshot.of(self._layout, self._time_of(frame), self.stepper.read(self._index(frame))[0])
+
+    def _index(self, frame: int | None) -> int | None:
+        return None if frame is None else range(len(self.frame_times))[frame]
+
+    def traces(self) -> Traces:
+        return self._recorder.traces()
+
+    def finish(self) -> Result:
+        if self._failure:
+            raise self._failure
+        return self._result(self.traces(), self._final or self.snapshot())
+
+    def _result(self, traces: Traces, field: Snapshot | None) -> Result:
+        scene, operator = self.setup.scene, self.setup.operator
+        evidence = {
+            "notes": notes(scene),
+            "cells": list(operator.lattice.cells),
+            "nodes": len(operator.moving),
+            "steps": self.step,
+            "time_step_s": self.setup.timing.dt,
+            "loop_seconds": self.loop_seconds,
+            "within_one_percent_below_hz": one_percent_frequency(scene, operator.lattice),
+            "highest_frequency_hz": highest_frequency(scene, operator.lattice),
+        }
+        return Result(scene, traces, field, self.engine, self.device, self.warnings, evidence)

@@ -1,0 +1,46 @@
+"""What can be said of a scene without building its operators."""
+
+from typing import Any
+
+from ...errors import SceneError
+from ...scene.plate import PlateScene
+from ..advice import silence_warnings, theory_warnings
+from ..physics import surface_density
+from ..rigid import rigid_planes
+from .advice import shape_warnings, sound_warnings
+from .discretise import lattice_for
+from .lattice import Lattice
+from .limits import check_cells, check_run, estimated_timing
+
+
+def run_warnings(scene: PlateScene, lattice: Lattice) -> tuple[str, ...]:
+    """All that a run of the scene on this lattice should warn of."""
+    return (
+        *theory_warnings(scene),
+        *shape_warnings(scene, lattice),
+        *sound_warnings(scene, lattice),
+        *silence_warnings(scene),
+    )
+
+
+def survey(scene: PlateScene) -> dict[str, Any]:
+    region, lattice = scene.region, lattice_for(scene)
+    width, height = region.size.tolist()
+    facts = {
+        "kind": scene.kind,
+        "width_m": width,
+        "height_m": height,
+        "area_m2": region.area,
+        "holes": len(region.holes),
+        "corners": len(region.corners),
+        "mass_kg": region.area * surface_density(scene.plate),
+        "rigid_modes": len(rigid_planes(scene)),
+        "cells": list(lattice.cells),
+    }
+    try:
+        check_cells(lattice)
+        timing = estimated_timing(scene, lattice)
+        check_run(scene, lattice, timing)
+    except SceneError as refusal:
+        return facts | {"warnings": [*theory_warnings(scene), str(refusal)]}
+    return facts | {"steps": timing.steps, "warnings": list(run_warnings(scene, lattice))}

@@ -1,0 +1,24 @@
+"""The ways in which a plate can move without bending."""
+
+import numpy as np
+from scipy.linalg import null_space
+
+from ..scene.edges import CLAMPED, FREE
+from ..scene.plate import PlateScene
+
+
+def rigid_planes(scene: PlateScene) -> np.ndarray:
+    """Rows (a, b, c) of the planes w = a + b x + c y that the edges and pins allow.
+
+    There are three for a free plate, two on one pin, one on a hinge, and otherwise none. x and y
+    are measured from the bottom left of the bounding box.
+    """
+    if any(edge.condition == CLAMPED for edge in scene.edges):
+        return np.empty((0, 3))
+    region, size = scene.region, scene.region.size.max()
+    still = np.vstack(
+        [np.reshape([pin.at for pin in scene.pins], (-1, 2))]
+        + [edge.points for edge in scene.edges if edge.condition != FREE]
+    )
+    conditions = np.column_stack([np.ones(len(still)), (still - region.lower) / size])
+    return null_space(conditions.T @ conditions, rcond=1e-10).T / (1, size, size)

@@ -1,0 +1,71 @@
+"""What a run gives back."""
+
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from .field import Snapshot
+from .scene.base import Scene
+from .spectrum import Spectrum, spectrum
+
+
+@dataclass(frozen=True, eq=False)
+class Traces:
+    """Signals sampled from t = 0.
+
+    `probes[name][quantity]` is one array; the quantity's name ends in its unit, as in
+    `displacement_m`. `microphones[name]` is a pressure in pascals.
+    """
+
+    sample_rate: int
+    samples: int
+    probes: dict[str, dict[str, np.ndarray]]
+    microphones: dict[str, np.ndarray]
+
+    @property
+    def time(self) -> np.ndarray:
+        """Of each sample, in seconds."""
+        return np.arange(self.samples) / self.sample_rate
+
+    @property
+    def sound(self) -> np.ndarray | None:
+        """Pascals, shape (samples, microphones); None if there is no microphone."""
+        return np.column_stack(list(self.microphones.values())) if self.microphones else None
+
+    @cached_property
+    def spectrum(self) -> Spectrum | None:
+        """Of the first microphone, or else of the first probe's first quantity."""
+        firsts = (next(iter(probe.values())) for probe in self.probes.values())
+        signal = next(iter([*self.microphones.values(), *firsts]), None)
+        return None if signal is None or not signal.any() else spectrum(signal, self.sample_rate)
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """The traces and the final field, with the evidence for them.
+
+    `evidence` holds the resolution, the error estimate and the timing, keyed as in the summary.
+    """
+
+    scene: Scene
+    traces: Traces
+    field: Snapshot | None
+    engine: str
+    device: str
+    warnings: tuple[str, ...]
+    evidence: dict[str, Any]
+
+    def summary(self) -> dict[str, Any]:
+        """Everything but the arrays, as plain data."""
+        peaks = self.traces.spectrum.peaks if self.traces.spectrum else []
+        return {
+            "engine": self.engine,
+            "device": self.device,
+            "warnings": list(self.warnings),
+            **self.evidence,
+            "sample_rate": self.traces.sample_rate,
+            "samples": self.traces.samples,
+            "peaks": [asdict(peak) for peak in peaks],
+        }

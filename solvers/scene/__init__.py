@@ -1,0 +1,1 @@
+"""Scenes: frozen, validated values in SI, and their files."""

@@ -1,0 +1,45 @@
+"""What every kind of scene has."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Self
+
+from pydantic import Field, ValidationError
+
+from .edits import set_value
+from .model import Measure, Table, explain
+from .units import NUMBER
+
+FORMAT = 1
+
+
+class Scene(Table):
+    """One experiment: frozen, validated and in SI. An edit makes a new scene."""
+
+    format: Annotated[int, Measure(NUMBER, 1, FORMAT, whole=True)] = Field(
+        FORMAT, description="The version of the file format"
+    )
+    kind: str
+    title: str = Field("", max_length=200, description="A line for lists and the window")
+
+    @classmethod
+    def from_data(cls, data: Mapping[str, Any], changes: Mapping[str, Any] | None = None) -> Self:
+        """The scene that plain data describes, after `changes`."""
+        try:
+            edited = dict(data)
+            for path, value in (changes or {}).items():
+                edited = set_value(edited, path, value, lambda: cls.model_validate(data).to_data())
+            return cls.model_validate(edited)
+        except ValidationError as error:
+            raise explain(error) from None
+
+    def to_data(self, given_only: bool = False) -> dict[str, Any]:
+        """The scene as plain data in SI; with `given_only`, without the defaults."""
+        return self.model_dump(mode="json", exclude_none=True, exclude_unset=given_only)
+
+    def edited(self, changes: Mapping[str, Any]) -> Self:
+        """A new scene with values replaced by path, such as `{"plate.thickness": "2 mm"}`."""
+        return self.from_data(self.to_data(given_only=True), changes)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # The classes of shapes are made at run time, so pickle cannot name them.
+        return self.from_data, (self.to_data(given_only=True),)

@@ -1,0 +1,72 @@
+"""What a plate is made of, and how fast it stops ringing."""
+
+import tomllib
+from functools import cache
+from importlib.resources import files
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from ... import resources
+from ..errors import quote
+from .model import Choice, Measure, Reader, Table, as_list, fold
+from .units import DENSITY, FREQUENCY, NUMBER, PRESSURE, TIME
+
+Decay = tuple[tuple[float, float], tuple[float, float]] | Literal["none"]
+
+
+class TwoPoints(Reader):
+    """T60 at two frequencies, put in order of frequency, or "none"."""
+
+    def read(self, value: Any) -> Decay:
+        if isinstance(value, str) and fold(value) == "none":
+            return "none"
+        pairs = [as_list(pair) or [] for pair in as_list(value) or []]
+        if [len(pair) for pair in pairs] != [2, 2]:
+            raise ValueError(f"{quote(value)} is not a decay. Write {self.describe()}.")
+        low, high = sorted(
+            (Measure(FREQUENCY, 0, 1e6).read(f), Measure(TIME, 1e-3, 1e6).read(t)) for f, t in pairs
+        )
+        if low[0] == high[0]:
+            raise ValueError(f"gives {FREQUENCY.show(low[0])} twice. Use two different frequencies.")
+        if high[1] > low[1]:
+            raise ValueError(
+                f"T60 rises from {TIME.show(low[1])} to {TIME.show(high[1])} with frequency, so "
+                "the highest modes would grow. Give the higher frequency the shorter time."
+            )
+        return low, high
+
+    def describe(self) -> str:
+        return '[["100 Hz", "6 s"], ["5 kHz", "1.5 s"]] or "none"'
+
+
+class Material(Table):
+    """An isotropic solid."""
+
+    density: Annotated[float, Measure(DENSITY, 10, 3e4)] = Field(description="ρ")
+    youngs_modulus: Annotated[float, Measure(PRESSURE, 1e5, 2e12)] = Field(description="E")
+    poisson_ratio: Annotated[float, Measure(NUMBER, -0.5, 0.5)] = Field(0.3, description="ν")
+    decay: Annotated[Decay, TwoPoints()] = Field(
+        ((100.0, 4.0), (5000.0, 1.0)), description="Used where the plate gives none"
+    )
+
+
+@cache
+def library() -> dict[str, dict[str, Any]]:
+    """The shipped materials by name: a Material's keys, and the `source` of the constants."""
+    return tomllib.loads((files(resources) / "materials.toml").read_text("utf-8"))
+
+
+def named_material(name: str) -> Material:
+    return Material.model_validate({k: v for k, v in library()[name].items() if k != "source"})
+
+
+class NameOrTable(Reader):
+    def read(self, value: Any) -> str | Material:
+        if isinstance(value, dict | Material):
+            return Material.model_validate(value)
+        aliases = (("aluminum", "aluminium"), ("pmma", "acrylic"))
+        return Choice(tuple(library()), aliases).read(value)
+
+    def describe(self) -> str:
+        return "a name from the library, or a table"

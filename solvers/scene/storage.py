@@ -1,0 +1,116 @@
+"""Reading and writing scene files."""
+
+import re
+import tomllib
+from collections.abc import Mapping
+from importlib.resources import files
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+
+from ... import resources
+from ..errors import SceneError, quote, suggest
+from ..files import staged
+from .base import FORMAT, Scene
+from .model import Choice, fold, folded_table
+from .plate import PlateScene
+
+KINDS: dict[str, type[Scene]] = {"plate": PlateScene}
+MAX_BYTES = 16 * 2**20
+_EXAMPLES = Path(str(files(resources) / "examples"))
+_TOO_DEEP = "it is nested far deeper than any scene. Check that it is a scene file."
+
+
+def example_names() -> list[str]:
+    """The names of the shipped examples."""
+    return sorted(file.stem for file in _EXAMPLES.glob("*.toml"))
+
+
+def locate(source: str | PathLike[str]) -> Path:
+    """The file that a path or an example's name stands for."""
+    path, examples = Path(source), {fold(name): name for name in example_names()}
+    if (not path.exists() or path.is_dir()) and fold(str(source)) in examples:
+        return _EXAMPLES / f"{examples[fold(str(source))]}.toml"
+    if not path.exists():
+        beside = [str(file) for file in path.parent.glob("*.toml")][:20]
+        hint = suggest(str(source), [*beside, *examples.values()])
+        raise SceneError(f'There is no file or example called "{source}". {hint}')
+    return path
+
+
+def load_scene(
+    source: str | PathLike[str] | Mapping[str, Any], changes: Mapping[str, Any] | None = None
+) -> Scene:
+    """The scene in a file, a shipped example of that name, or a mapping laid out like a file.
+
+    `changes` replaces values by path first, such as `{"run.cells": 128}`.
+    """
+    data = folded_table(source if isinstance(source, Mapping) else _read(source))
+    version = data.get("format", FORMAT)
+    if isinstance(version, int) and version > FORMAT:
+        raise SceneError(
+            f"{version} is newer than this program, which reads up to {FORMAT}. "
+            "Update plate-studio to open this scene.",
+            "format",
+        )
+    if "kind" not in data:
+        raise SceneError('is missing. Begin the file with kind = "plate".', "kind")
+    try:
+        data["kind"] = Choice(tuple(KINDS)).read(data["kind"])
+    except ValueError as error:
+        raise SceneError(str(error), "kind") from None
+    return KINDS[data["kind"]].from_data(data, changes)
+
+
+def _read(source: str | PathLike[str]) -> dict[str, Any]:
+    try:
+        with locate(source).open(encoding="utf-8-sig") as file:
+            text = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise SceneError(f"Cannot read {source}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise SceneError(f"{source} is not UTF-8 text. Save the scene as UTF-8.") from None
+    try:
+        return parse_toml(text)
+    except ValueError as error:
+        raise SceneError(f"Cannot read {source}: {error}") from None
+
+
+def parse_toml(text: str) -> dict[str, Any]:
+    """TOML as plain data. A fault is a ValueError that shows the line and what to try."""
+    if len(text) > MAX_BYTES:
+        raise ValueError(f"it is larger than the {MAX_BYTES >> 20} MB that a scene may be.")
+    # tomllib takes quadratic time over the parts of one dotted key.
+    if re.search(r"""(?:\.[ \t]*["']?[\w-]{1,40}["']?[ \t]*){50}""", text):
+        raise ValueError(_TOO_DEEP)
+    try:
+        return tomllib.loads(text)
+    except RecursionError:
+        raise ValueError(_TOO_DEEP) from None
+    except tomllib.TOMLDecodeError as error:
+        lines = text.rstrip().split("\n")
+        found = re.search(r"at line (\d+)", str(error))
+        number = min(int(found[1]), len(lines)) if found else len(lines)
+        line = lines[number - 1].strip()
+        raise ValueError(
+            f"line {number}, {quote(line)}, is not valid TOML. {error}. {_remedy(line, str(error))}"
+        ) from None
+
+
+def _remedy(line: str, fault: str) -> str:
+    if re.search("[“”‘’„]", line):
+        return "Use straight quotes."
+    if re.search("overwrite|twice", fault):
+        return "Give each key and each [table] once."
+    if "=" in line and not re.search("Unclosed|Illegal", fault):
+        return 'Put quotes round words, units and decimal commas, as in width = "1,5 mm".'
+    return "Write key = value, and close every quote and bracket."
+
+
+def save_scene(scene: Scene, path: str | PathLike[str]) -> None:
+    """Write a scene with all its defaults spelled out, in SI, whole or not at all."""
+    path = Path(path)
+    with staged(path.parent) as scratch:
+        (scratch / path.name).write_text(tomlkit.dumps(scene.to_data()), "utf-8")

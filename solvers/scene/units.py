@@ -1,0 +1,162 @@
+"""Numbers with units, as people type them."""
+
+import math
+import re
+import unicodedata
+from dataclasses import dataclass
+
+from ..errors import quote
+
+
+@dataclass(frozen=True, eq=False)
+class Dimension:
+    """A kind of quantity. `units` gives each unit in SI; `shown` are those used for display."""
+
+    name: str
+    units: dict[str, float]
+    shown: tuple[str, ...]
+
+    def unit_for(self, value: float) -> str:
+        """The largest display unit in which `value` is at least one."""
+        fitting = [unit for unit in self.shown if abs(value) >= 0.9995 * self.units[unit]]
+        return fitting[-1] if fitting else self.shown[0]
+
+    def show(self, value: float, digits: int = 4) -> str:
+        """A value in SI as text, such as `2.5 mm`."""
+        unit = self.unit_for(value or 1.0)
+        return f"{float(f'{value / self.units[unit]:.{digits}g}'):.12g} {unit}".strip()
+
+
+def _spelled(factor: float, *names: str) -> dict[str, float]:
+    return dict.fromkeys(names, factor)
+
+
+def _metric(symbol: str, prefixes: str, *words: str) -> dict[str, float]:
+    table = {
+        "n": (1e-9, "nano"), "μ": (1e-6, "micro"), "u": (1e-6, "micro"), "m": (1e-3, "milli"),
+        "c": (1e-2, "centi"), "d": (0.1, "deci"), "k": (1e3, "kilo"), "M": (1e6, "mega"),
+        "G": (1e9, "giga"),
+    }  # fmt: skip
+    units = _spelled(1.0, symbol, *words)
+    for prefix in prefixes:
+        factor, word = table[prefix]
+        units |= _spelled(factor, prefix + symbol, *(word + name for name in words))
+    return units
+
+
+_INCH, _POUND, _GRAVITY = 0.0254, 0.45359237, 9.80665
+_PSI = _POUND * _GRAVITY / _INCH**2
+
+LENGTH = Dimension(
+    "length",
+    _metric("m", "nμumcdk", "metre", "metres", "meter", "meters")
+    | _spelled(_INCH, "in", "inch", "inches", '"', "''", "”", "′′")
+    | _spelled(12 * _INCH, "ft", "foot", "feet", "'", "’", "′")
+    | _spelled(_INCH / 1000, "thou"),
+    ("nm", "μm", "mm", "m"),
+)
+TIME = Dimension(
+    "time",
+    _metric("s", "nμum", "sec", "second", "seconds") | {"msec": 1e-3, "min": 60.0},
+    ("ns", "μs", "ms", "s"),
+)
+FREQUENCY = Dimension("frequency", _metric("Hz", "mkM", "hertz"), ("Hz", "kHz"))
+FORCE = Dimension(
+    "force",
+    _metric("N", "mkM", "newton", "newtons") | {"lbf": _POUND * _GRAVITY, "kgf": _GRAVITY},
+    ("mN", "N", "kN"),
+)
+PRESSURE = Dimension(
+    "pressure",
+    _metric("Pa", "kMG") | {"N/m2": 1, "N/mm2": 1e6, "kN/mm2": 1e9, "psi": _PSI, "ksi": 1e3 * _PSI},
+    ("Pa", "kPa", "MPa", "GPa"),
+)
+DENSITY = Dimension(
+    "density",
+    {"kg/m3": 1.0, "lb/in3": _POUND / _INCH**3, "lb/ft3": _POUND / (12 * _INCH) ** 3}
+    | _spelled(1e3, "g/cm3", "g/cc", "kg/dm3", "t/m3"),
+    ("kg/m3",),
+)
+ANGLE = Dimension(
+    "angle",
+    _spelled(1.0, "deg", "°", "degree", "degrees") | {"rad": 180 / math.pi},
+    ("deg",),
+)
+NUMBER = Dimension("plain number", {"": 1.0, "%": 0.01}, ("",))
+_DIMENSIONS = (LENGTH, TIME, FREQUENCY, FORCE, PRESSURE, DENSITY, ANGLE, NUMBER)
+
+_QUANTITY = re.compile(
+    r"""(?P<sign>[+-]?)\s*
+    (?: (?:(?P<whole>\d+)[\s-]+)? (?P<above>\d+)\s*/\s*(?P<below>\d+)
+      | (?P<digits>\d{1,3}(?:[\s'’_]\d{3})+(?:[.,]\d+)?|[\d.,]*\d[.,]?) (?P<power>[eE][+-]?\d+)? )
+    \s*(?P<unit>(?:[^\d.,].*)?)""",
+    re.VERBOSE | re.ASCII,
+)
+
+
+def parse_quantity(value: object, dimension: Dimension) -> float:
+    """A bare number (SI, or degrees) or a string with a unit, as a finite float."""
+    example = f'Write it like "2 {dimension.unit_for(1.0)}".'.replace('"2 "', "0.3")
+    if isinstance(value, bool) or not isinstance(value, str | int | float):
+        raise ValueError(f"{quote(value)} is not a number. {example}")
+    if len(str(value)) > 100:
+        raise ValueError(f"{quote(value)} is too long for a number. {example}")
+    if isinstance(value, str):
+        # The space keeps 1½ from being read as 11/2.
+        text = unicodedata.normalize("NFKC", re.sub("([¼-¾⅐-⅞])", r" \1", value))
+        match = _QUANTITY.fullmatch(text.translate(str.maketrans("−–⁄", "--/")).strip())
+        if not match:
+            raise ValueError(f"{quote(value)} is not a number. {example}")
+        number = _number(match, value) * _factor(match["unit"], dimension, value)
+    else:
+        number = float(value)
+    if not math.isfinite(number):
+        raise ValueError(f"{quote(value)} is not a finite number. {example}")
+    return number
+
+
+def _number(match: re.Match[str], text: str) -> float:
+    sign = -1 if match["sign"] == "-" else 1
+    if match["above"]:
+        below = int(match["below"])
+        return sign * (int(match["whole"] or 0) + int(match["above"]) / below) if below else math.inf
+    digits = re.sub(r"[\s'’_]", "", match["digits"]) if match["digits"] else ""
+    if re.fullmatch(r"[1-9]\d{0,2},\d{3}", match["digits"]) and not match["power"]:
+        raise ValueError(
+            f"{quote(text)} is ambiguous: the comma may mark decimals or thousands. "
+            f"Write {digits.replace(',', '.')} or {digits.replace(',', '')}."
+        )
+    if re.fullmatch(r"\d*[.,]?\d*", digits):
+        digits = digits.replace(",", ".")
+    elif re.fullmatch(r"\d{1,3}(,\d{3})+(\.\d*)?", digits):
+        digits = digits.replace(",", "")
+    elif re.fullmatch(r"\d{1,3}(\.\d{3})+(,\d*)?", digits):
+        digits = digits.replace(".", "").replace(",", ".")
+    else:
+        raise ValueError(f"{quote(text)} is not a number. Use one decimal point or comma.")
+    return sign * float(digits + (match["power"] or ""))
+
+
+def _factor(unit: str, dimension: Dimension, text: str) -> float:
+    unit = re.sub(r"[\s^*.]", "", unit)
+    if not unit:
+        return 1.0
+    if unit in dimension.units:
+        return dimension.units[unit]
+    alike = [name for name in dimension.units if name.casefold() == unit.casefold()]
+    if len(alike) == 1:
+        return dimension.units[alike[0]]
+    if alike:
+        raise ValueError(f"{quote(text)} is ambiguous. Write {' or '.join(alike)}.")
+    other = next((d.name for d in _DIMENSIONS if unit in d.units), None)
+    found = f"is in a unit of {other}" if other else "has an unknown unit"
+    symbols = {factor: name for name, factor in reversed(dimension.units.items()) if name}
+    raise ValueError(
+        f"{quote(text)} {found}, but this is a value of type {dimension.name}. "
+        f"Use one of: {', '.join(reversed(symbols.values()))}."
+    )
+
+
+def show_point(point: tuple[float, ...]) -> str:
+    """Coordinates in metres as text, such as `(80, 0) mm`."""
+    return f"({', '.join(f'{round(value * 1e3, 3) + 0.0:.6g}' for value in point)}) mm"

@@ -1,0 +1,94 @@
+"""The one protocol that progress, cancelling and the window are written against."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Protocol
+
+from .errors import Cancelled
+from .field import Field, Snapshot
+from .result import Result, Traces
+
+if TYPE_CHECKING:
+    from .gpu.device import Gpu
+
+# Short enough that a window sharing the device stays smooth.
+LIVE_BATCH = 0.012
+# Long enough that waiting for the GPU once a batch costs little.
+HEADLESS_BATCH = 0.05
+
+
+class Simulation(Protocol):
+    """A run in progress. Use it from one thread at a time."""
+
+    engine: str
+    device: str
+    resolution: str
+    warnings: tuple[str, ...]
+    #: Seconds in which the field's slowest motion goes round about once: a pace for slow motion.
+    period: float
+
+    @property
+    def time(self) -> float:
+        """Simulated seconds so far."""
+        ...
+
+    @property
+    def progress(self) -> float:
+        """From 0 to exactly 1, when there is nothing left to compute."""
+        ...
+
+    @property
+    def frame_times(self) -> list[float]:
+        """Of the frames kept so far."""
+        ...
+
+    def advance(self, until: float | None = None, seconds: float = LIVE_BATCH) -> None:
+        """Compute one batch of about `seconds` on the clock, stopping at simulated time `until`."""
+        ...
+
+    def field(self, gpu: "Gpu", frame: int | None = None) -> Field:
+        """The field now, or a kept frame, on the GPU."""
+        ...
+
+    def snapshot(self, frame: int | None = None) -> Snapshot:
+        """The field now, or a kept frame, copied to the host."""
+        ...
+
+    def traces(self) -> Traces:
+        """The signals so far."""
+        ...
+
+    def finish(self) -> Result:
+        """The result so far."""
+        ...
+
+
+def run_to_end(
+    simulation: Simulation,
+    progress: Callable[[float], object] | None = None,
+    cancelled: Callable[[], bool] | None = None,
+) -> Result:
+    """Advance to the end, reporting progress and asking whether to stop between batches."""
+    while simulation.progress < 1:
+        if cancelled and cancelled():
+            raise Cancelled("The run was cancelled.", simulation.finish())
+        simulation.advance(seconds=HEADLESS_BATCH)
+        if progress:
+            progress(simulation.progress)
+    return simulation.finish()
+
+
+class Pacer:
+    """Learns how many steps fit in a given time."""
+
+    def __init__(self) -> None:
+        self._most, self._rate = 4, 1e9
+
+    def steps(self, seconds: float) -> int:
+        return max(1, min(self._most, int(self._rate * seconds)))
+
+    def took(self, steps: int, seconds: float) -> None:
+        rate = steps / max(seconds, 1e-9)
+        # A short batch is mostly overhead: it may show that the rate is higher, never lower.
+        if rate > self._rate or seconds > LIVE_BATCH / 2 or self._most == 4:
+            self._rate = rate
+        self._most = max(self._most, 8 * steps)

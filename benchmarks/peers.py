@@ -94,4 +94,8 @@ def cuda_graph(w: np.ndarray) -> Advance:
 
 
 # Each with the package that it needs.
-PEERS = {"NumPy": ("numpy", numpy_loop), "JAX": ("jax", jax_scan), "CUDA graph": ("cupy", cuda_graph)}
+PEERS = {
+    "NumPy": ("numpy", numpy_loop),
+    "JAX": ("jax", jax_scan),
+    "CUDA graph": ("cupy", cuda_graph),
+}

@@ -14,7 +14,6 @@ from time import perf_counter
 
 import numpy as np
 from peers import CHUNK, PEERS, numpy_loop
-
 from plate_studio.solvers import Scene, inspect_scene, load_scene, simulate
 
 OUTLINES = {
@@ -79,7 +78,9 @@ def main() -> None:
     row("µs a step, by cells", options.cells, "d")
     print("|---" * (len(options.cells) + 1) + "|")
     for outline in OUTLINES:
-        timed = [time_ours(scene_of(outline, n, options.steps), options.device) for n in options.cells]
+        timed = [
+            time_ours(scene_of(outline, n, options.steps), options.device) for n in options.cells
+        ]
         row(f"plate-studio, {outline}", [time for time, _ in timed])
     for name, (package, _) in PEERS.items():
         if find_spec(package) and name != ("NumPy" if on_gpu else "CUDA graph"):

@@ -1,7 +1,7 @@
 """The Python API of plate-studio. Importing it loads no Qt and opens no device.
 
-    from plate_studio.solvers import load_scene, simulate
-    result = simulate(load_scene("steel-plate"))
+from plate_studio.solvers import load_scene, simulate
+result = simulate(load_scene("steel-plate"))
 """
 
 from .engines import find_modes, inspect_scene, simulate, start

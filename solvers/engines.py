@@ -22,7 +22,9 @@ def _plate(scene: Scene) -> PlateScene:
     return scene
 
 
-def start(scene: Scene, device: "str | Gpu" = "auto", *, frames: Sequence[float] = ()) -> "Simulation":
+def start(
+    scene: Scene, device: "str | Gpu" = "auto", *, frames: Sequence[float] = ()
+) -> "Simulation":
     """Set a scene up, to be advanced a batch at a time.
 
     `device` is "gpu" for WGSL on whatever adapter there is, "cpu" for Numba, or "auto" for a

@@ -25,6 +25,8 @@ class Simulation(Protocol):
     warnings: tuple[str, ...]
     #: Seconds in which the field's slowest motion goes round about once: a pace for slow motion.
     period: float
+    #: When the field first moves, in seconds.
+    onset: float
 
     @property
     def time(self) -> float:

@@ -45,7 +45,9 @@ def spectrum(signal: np.ndarray, sample_rate: float, peaks: int = 12) -> Spectru
     size = np.abs(np.asarray(fft.rfft(signal * fade, length)))
     levels = 20 * np.log10(np.maximum(size / max(size.max(), 1e-300), 1e-10))
     step, reach = sample_rate / length, _ISOLATION * padding
-    tops = np.flatnonzero((levels == ndimage.maximum_filter1d(levels, 2 * reach + 1)) & (levels > -_RANGE))
+    tops = np.flatnonzero(
+        (levels == ndimage.maximum_filter1d(levels, 2 * reach + 1)) & (levels > -_RANGE)
+    )
     tops = tops[(tops > reach // 2) & (tops < len(levels) - 1)]
     found = []
     for top in tops[np.argsort(-levels[tops])]:
@@ -57,4 +59,6 @@ def spectrum(signal: np.ndarray, sample_rate: float, peaks: int = 12) -> Spectru
             found.append(Peak(frequency, float(at), note_name(frequency)))
         if len(found) == peaks:
             break
-    return Spectrum(step * np.arange(len(levels)), levels, sorted(found, key=lambda p: p.frequency_hz))
+    return Spectrum(
+        step * np.arange(len(levels)), levels, sorted(found, key=lambda p: p.frequency_hz)
+    )

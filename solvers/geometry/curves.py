@@ -52,7 +52,9 @@ class Arc:
         if abs(turn) <= 1e-9 * abs(b - a) * abs(c - a):
             return None
         center = a + (abs(b - a) ** 2 * (c - a) - abs(c - a) ** 2 * (b - a)) / (2j * turn)
-        sweep = np.sign(turn) * (np.sign(turn) * np.angle((c - center) / (a - center)) % (2 * np.pi))
+        sweep = np.sign(turn) * (
+            np.sign(turn) * np.angle((c - center) / (a - center)) % (2 * np.pi)
+        )
         radius = abs(a - center)
         return cls((center.real, center.imag), (radius, radius), float(np.angle(a - center)), sweep)
 

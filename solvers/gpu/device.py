@@ -68,7 +68,9 @@ class Gpu:
     def write(self, buffer: wgpu.GPUBuffer, array: np.ndarray, offset: int = 0) -> None:
         data = np.ascontiguousarray(array).reshape(-1).view(np.uint8)
         for start in range(0, len(data), _UPLOAD_BYTES):
-            self.queue.write_buffer(buffer, offset + start, data[start : start + _UPLOAD_BYTES].data)
+            self.queue.write_buffer(
+                buffer, offset + start, data[start : start + _UPLOAD_BYTES].data
+            )
 
     def read(self, buffer: wgpu.GPUBuffer, count: int, first: int = 0) -> np.ndarray:
         """`count` f32 values from index `first`. Waits for all queued work."""
@@ -95,7 +97,9 @@ class Gpu:
     ) -> wgpu.GPUBindGroup:
         """Group 0 of a pipeline, from buffers by binding number."""
         entries = [wgpu.BindGroupEntry(binding=n, resource=buffer) for n, buffer in buffers.items()]
-        return self.device.create_bind_group(layout=pipeline.get_bind_group_layout(0), entries=entries)
+        return self.device.create_bind_group(
+            layout=pipeline.get_bind_group_layout(0), entries=entries
+        )
 
     @contextmanager
     def commands(self) -> Iterator[wgpu.GPUCommandEncoder]:

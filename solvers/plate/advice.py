@@ -43,5 +43,7 @@ def silence_warnings(scene: PlateScene) -> list[str]:
 def notes(scene: PlateScene) -> list[str]:
     """Assumptions that a reader of the result should know of."""
     if scene.microphones and any(edge.condition == FREE for edge in scene.edges):
-        return ["The sound is that of a plate set in a wall (a baffle): a free plate has less bass."]
+        return [
+            "The sound is that of a plate set in a wall (a baffle): a free plate has less bass."
+        ]
     return []

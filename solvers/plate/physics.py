@@ -1,6 +1,6 @@
 """Thin-plate theory, in SI.
 
-    w_tt = −κ² ∇⁴w − 2 σ0 w_t + 2 σ1 ∇²w_t + F(t) s(x, y) / (ρ H),     κ² = D / (ρ H)
+w_tt = −κ² ∇⁴w − 2 σ0 w_t + 2 σ1 ∇²w_t + F(t) s(x, y) / (ρ H),     κ² = D / (ρ H)
 """
 
 import numpy as np

@@ -48,6 +48,10 @@ def set_value(
                 path,
             )
         n = int(key)
-        return [*items[:n], replaced(items[n] if n < len(items) else {}, depth + 1), *items[n + 1 :]]
+        return [
+            *items[:n],
+            replaced(items[n] if n < len(items) else {}, depth + 1),
+            *items[n + 1 :],
+        ]
 
     return replaced(data, 0)

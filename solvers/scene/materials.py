@@ -28,7 +28,9 @@ class TwoPoints(Reader):
             (Measure(FREQUENCY, 0, 1e6).read(f), Measure(TIME, 1e-3, 1e6).read(t)) for f, t in pairs
         )
         if low[0] == high[0]:
-            raise ValueError(f"gives {FREQUENCY.show(low[0])} twice. Use two different frequencies.")
+            raise ValueError(
+                f"gives {FREQUENCY.show(low[0])} twice. Use two different frequencies."
+            )
         if high[1] > low[1]:
             raise ValueError(
                 f"T60 rises from {TIME.show(low[1])} to {TIME.show(high[1])} with frequency, so "

@@ -158,7 +158,9 @@ def explain(error: ValidationError) -> SceneError:
         case "too_long":
             reason = f"has more than the {context['max_length']} entries allowed. Remove some."
         case "too_short":
-            reason = f"has {context['actual_length']} entries. Give {context['min_length']} or more."
+            reason = (
+                f"has {context['actual_length']} entries. Give {context['min_length']} or more."
+            )
         case "tuple_type":
             reason = (
                 f"{quote(value)} is not a list. Put it in [ ]; "

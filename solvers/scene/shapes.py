@@ -80,7 +80,11 @@ class Rectangle(Shape):
             a, b, normal = centers[n], centers[n + 1], (n - 1) * pi / 2
             side = _line((a[0] + dx, a[1] + dy), (b[0] + dx, b[1] + dy))
             if r:
-                side = [Arc(a, (r, r), normal - pi / 4, pi / 4), *side, Arc(b, (r, r), normal, pi / 4)]
+                side = [
+                    Arc(a, (r, r), normal - pi / 4, pi / 4),
+                    *side,
+                    Arc(b, (r, r), normal, pi / 4),
+                ]
             sides.append(side)
         return sides
 

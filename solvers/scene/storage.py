@@ -28,14 +28,22 @@ def example_names() -> list[str]:
     return sorted(file.stem for file in _EXAMPLES.glob("*.toml"))
 
 
+def example_file(name: str) -> Path:
+    """Where a shipped example lies."""
+    try:
+        return _EXAMPLES / f"{Choice(tuple(example_names())).read(name)}.toml"
+    except ValueError as error:
+        raise SceneError(str(error), "example") from None
+
+
 def locate(source: str | PathLike[str]) -> Path:
     """The file that a path or an example's name stands for."""
-    path, examples = Path(source), {fold(name): name for name in example_names()}
-    if (not path.exists() or path.is_dir()) and fold(str(source)) in examples:
-        return _EXAMPLES / f"{examples[fold(str(source))]}.toml"
+    path, examples = Path(source), example_names()
+    if (not path.exists() or path.is_dir()) and fold(str(source)) in map(fold, examples):
+        return example_file(str(source))
     if not path.exists():
         beside = [str(file) for file in path.parent.glob("*.toml")][:20]
-        hint = suggest(str(source), [*beside, *examples.values()])
+        hint = suggest(str(source), [*beside, *examples])
         raise SceneError(f'There is no file or example called "{source}". {hint}')
     return path
 

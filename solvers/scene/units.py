@@ -119,7 +119,9 @@ def _number(match: re.Match[str], text: str) -> float:
     sign = -1 if match["sign"] == "-" else 1
     if match["above"]:
         below = int(match["below"])
-        return sign * (int(match["whole"] or 0) + int(match["above"]) / below) if below else math.inf
+        return (
+            sign * (int(match["whole"] or 0) + int(match["above"]) / below) if below else math.inf
+        )
     digits = re.sub(r"[\s'’_]", "", match["digits"]) if match["digits"] else ""
     if re.fullmatch(r"[1-9]\d{0,2},\d{3}", match["digits"]) and not match["power"]:
         raise ValueError(

@@ -71,17 +71,24 @@ fn laplacian(u: vec4f, around: vec4i) -> vec4f {
     return across + grid.aspect * along;
 }
 
-// The row of the list's entry, with w in the first half of the tile and d in the second.
+// One run of a row, about the node at `at`. The tile holds w in its first half and d in its second.
+fn band_run(run: i32, at: i32, w: f32) -> vec4f {
+    let first = at + band_indices[grid.band_offsets + run];
+    let values = vec4f(tile[first], tile[first + 1], tile[first + 2], tile[first + 3]);
+    return band_weights[run] * (values - select(0.0, w, first < AREA));
+}
+
+// The row of an entry in the tile's list. Rows are padded with empty runs to a multiple of four.
 fn band_row(entry: i32) -> f32 {
     let row = band_indices[entry];
     let at = band_indices[entry + 1];
     let w = tile[at];
+    let next = grid.band_rows;
+    let last = row + band_indices[grid.band_offsets + row] * next;
     var sum = vec4f(0.0);
-    let last = row + band_indices[grid.band_offsets + row] * grid.band_rows;
-    for (var run = row + grid.band_rows; run <= last; run += grid.band_rows) {
-        let first = at + band_indices[grid.band_offsets + run];
-        let values = vec4f(tile[first], tile[first + 1], tile[first + 2], tile[first + 3]);
-        sum += band_weights[run] * (values - select(0.0, w, first < AREA));
+    for (var run = row + next; run <= last; run += 4 * next) {
+        sum += (band_run(run, at, w) + band_run(run + next, at, w))
+            + (band_run(run + 2 * next, at, w) + band_run(run + 3 * next, at, w));
     }
     return (sum.x + sum.y) + (sum.z + sum.w) + band_weights[row].x * w;
 }

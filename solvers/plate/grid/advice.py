@@ -30,7 +30,10 @@ def shape_warnings(scene: PlateScene, lattice: Lattice) -> list[str]:
         ("a hole or gap", _sizeable(closed - plate) or pinholes),
     ):
         if lost:
-            at = np.array(lost[0].representative_point().coords[0]) * lattice.spacing + lattice.origin
+            at = (
+                np.array(lost[0].representative_point().coords[0]) * lattice.spacing
+                + lattice.origin
+            )
             found.append(
                 f"run.cells: {feature} at {show_point(tuple(at))} is finer than the grid resolves "
                 f"({FINEST} cells, {LENGTH.show(FINEST * max(lattice.spacing), 2)}), so the "
@@ -61,7 +64,7 @@ def _held_notch(scene: PlateScene) -> Point | None:
 
 def highest_frequency(scene: PlateScene, lattice: Lattice) -> float:
     """Of a wave that runs along a grid line, in Hz."""
-    return kappa(scene.plate) * 4 / max(lattice.spacing) ** 2 / (2 * np.pi)
+    return float(kappa(scene.plate) * 4 / max(lattice.spacing) ** 2 / (2 * np.pi))
 
 
 def one_percent_frequency(scene: PlateScene, lattice: Lattice) -> float:
@@ -72,7 +75,9 @@ def one_percent_frequency(scene: PlateScene, lattice: Lattice) -> float:
 def sound_warnings(scene: PlateScene, lattice: Lattice) -> list[str]:
     found, highest, cell = [], highest_frequency(scene, lattice), max(lattice.spacing)
     # The spectrum of a sin² pulse has its first zero at 2 / duration.
-    wanted = min(max((2 / s.duration for s in scene.strikes), default=0), scene.run.sample_rate / 2, 2e4)
+    wanted = min(
+        max((2 / s.duration for s in scene.strikes), default=0), scene.run.sample_rate / 2, 2e4
+    )
     if scene.microphones and highest < wanted:
         cells = int(np.ceil(scene.run.cells * np.sqrt(wanted / highest)))
         found.append(

@@ -43,8 +43,8 @@ class CpuStepper:
             *(mask.astype(np.float32) for mask in masks),
             *np.zeros((2, lattice.size), np.float32),
         )
-        rows, sums = setup.band_rows()
-        self._band = (operator.band.astype(np.uintp), _packed(rows), sums)
+        stiffness, loss, sums = setup.band_rows()
+        self._band = (operator.band.astype(np.uintp), _packed(stiffness), _packed(loss), sums)
         self._record_runs = _packed(record_rows)
         self._coefficients = np.array(setup.coefficients, np.float32)
         self._peak = 0.0
@@ -55,7 +55,11 @@ class CpuStepper:
         records = np.zeros((batch.stop // stride - start // stride, self._row_count), np.float32)
         for stop in sorted({*batch.frames, batch.stop}):
             loads = (batch.loads, self._setup.loads.values, batch.forces[start - batch.start :])
-            recorder = (stride, self._record_runs, records[start // stride - batch.start // stride :])
+            recorder = (
+                stride,
+                self._record_runs,
+                records[start // stride - batch.start // stride :],
+            )
             blown = cpu_kernel.advance(
                 self._flat, self._grid, self._coefficients, self._band, loads, recorder, start, stop
             )

@@ -16,10 +16,10 @@ _compiled = njit(cache=True, nogil=True, fastmath={"contract"}, error_model="num
 
 
 @intrinsic
-def _row_sum(context: Any, state: Any, runs: Any, row: Any, centre: Any, half: Any) -> Any:
-    """Σ weights × (state − centre) over one row's runs; centre is taken only below index `half`.
+def _row_sum(context: Any, state: Any, runs: Any, row: Any, centre: Any) -> Any:
+    """Σ weights × (state − centre) over one row's runs.
 
-    Written as LLVM vectors, because Numba leaves so short a loop scalar and four times slower.
+    Written as LLVM vectors, because Numba leaves so short a loop scalar and much slower.
     """
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -37,23 +37,26 @@ def _row_sum(context: Any, state: Any, runs: Any, row: Any, centre: Any, half: A
 
         vector, one = ir.VectorType(ir.FloatType(), LANES), cgutils.intp_t(1)
         zero = vector([0.0] * LANES)
-        values, row, half = data(signature.args[0], arguments[0]), arguments[2], arguments[4]
-        bounds, starts, weights = map(data, signature.args[1], cgutils.unpack_tuple(builder, arguments[1]))
-        centre = shuffled(builder.insert_element(zero, arguments[3], ir.IntType(32)(0)), [0] * LANES)
+        values, row = data(signature.args[0], arguments[0]), arguments[2]
+        bounds, starts, weights = map(
+            data, signature.args[1], cgutils.unpack_tuple(builder, arguments[1])
+        )
+        centre = shuffled(
+            builder.insert_element(zero, arguments[3], ir.IntType(32)(0)), [0] * LANES
+        )
         total = cgutils.alloca_once_value(builder, zero)
         first, last = index(bounds, row), index(bounds, builder.add(row, one))
         with cgutils.for_range_slice(builder, first, last, one) as (run, _):
-            start = index(starts, run)
-            base = builder.select(builder.icmp_signed("<", start, half), centre, zero)
-            change = builder.fsub(lanes(builder.gep(values, [start])), base)
+            change = builder.fsub(lanes(builder.gep(values, [index(starts, run)])), centre)
             weight = lanes(builder.gep(weights, [builder.mul(run, cgutils.intp_t(LANES))]))
-            builder.store(builder.fadd(builder.load(total), builder.fmul(weight, change)), total)
+            term = builder.fmul(weight, change)
+            builder.store(builder.fadd(builder.load(total), term, flags=("reassoc", "nsz")), total)
         result = builder.load(total)
         for distance in (4, 2, 1):
             result = builder.fadd(result, shuffled(result, [n ^ distance for n in range(LANES)]))
         return builder.extract_element(result, ir.IntType(32)(0))
 
-    return types.float32(state, runs, types.intp, types.float32, types.intp), emit
+    return types.float32(state, runs, types.intp, types.float32), emit
 
 
 row_sum: Any = _row_sum
@@ -103,7 +106,7 @@ def advance(
 ) -> int:
     """Take steps `start` to `stop`. Returns the step by which it blew up, or −1."""
     nx, first, last, gain, regular, moves, moment, rest = grid
-    band_nodes, band_runs, band_sums = band
+    band_nodes, band_stiffness, band_loss, band_sums = band
     table, values, forces = loads
     stride, record_runs, records = recorder
     aspect, bending, viscosity, friction, ceiling = coefficients
@@ -118,7 +121,8 @@ def advance(
             rest[at] = regular[at] * _laplacian(moment, n, nx, aspect)
         for row in range(len(band_nodes)):
             node = band_nodes[row]
-            rest[node] = row_sum(state, band_runs, row, w[node], size) + band_sums[row] * w[node]
+            elastic = row_sum(w, band_stiffness, row, w[node]) + band_sums[row] * w[node]
+            rest[node] = elastic + row_sum(d, band_loss, row, np.float32(0))
         for n in range(len(table)):
             force = forces[step - start, n]
             if force != 0:
@@ -131,7 +135,7 @@ def advance(
         done = step + 1
         if done % stride == 0:
             for row in range(records.shape[1]):
-                value = row_sum(state, record_runs, row, np.float32(0), 0)
+                value = row_sum(state, record_runs, row, np.float32(0))
                 records[done // stride - start // stride - 1, row] = value
         if (done % CHECK_EVERY == 0 or done == stop) and _blown(d, ceiling):
             return done

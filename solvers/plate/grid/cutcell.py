@@ -37,13 +37,18 @@ def cut_cell_operator(lattice: Lattice, edges: list[Edge[str]], poisson_ratio: f
     parts = _lumped(ghosts, node_parts)
 
     strip = np.flatnonzero(moves & (depth <= STRIP))
-    points = [np.flatnonzero((part > 0) & (depth <= STRIP + 2)) for part in (node_parts, cell_parts)]
+    points = [
+        np.flatnonzero((part > 0) & (depth <= STRIP + 2)) for part in (node_parts, cell_parts)
+    ]
     strains = compose(_strains(lattice, *points, poisson_ratio), ghosts.extend)
     weights = np.concatenate([node_parts[points[0]]] * 2 + [cell_parts[points[1]]])
     at_edge = depth[np.concatenate([points[0], *points])] <= 2
     local = sparse.csr_array(strains[:, strip])
     weights, top = _softened(
-        sparse.csr_array(local / np.sqrt(parts[strip])), weights, at_edge, lattice.top_wavenumber2**2
+        sparse.csr_array(local / np.sqrt(parts[strip])),
+        weights,
+        at_edge,
+        lattice.top_wavenumber2**2,
     )
     stiffness = scaled(sparse.csr_array(local.T @ scaled(strains, weights)), 1 / parts[strip])
     loss = scaled(loss_rows(ghosts, strip, node_parts, cell_parts), 1 / parts[strip])
@@ -64,7 +69,9 @@ def _cells_from_edge(lattice: Lattice, boundary: Boundary) -> np.ndarray:
     return np.asarray(ndimage.distance_transform_cdt(~touched)).ravel()
 
 
-def _unknowns(lattice: Lattice, boundary: Boundary, parts: np.ndarray, depth: np.ndarray) -> np.ndarray:
+def _unknowns(
+    lattice: Lattice, boundary: Boundary, parts: np.ndarray, depth: np.ndarray
+) -> np.ndarray:
     """The nodes whose cell is over half plate, and which are clear of held edges."""
     moves = parts > 0.5
     near = np.flatnonzero(moves & (depth <= 1))

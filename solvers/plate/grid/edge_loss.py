@@ -25,7 +25,10 @@ def loss_rows(
     free[beyond] = ghosts.boundary.holder(lattice.indices(beyond)) < 0
 
     rows = sparse.csr_array((len(nodes), lattice.size))
-    for along, across, h in ((1, lattice.nx, lattice.spacing[0]), (lattice.nx, 1, lattice.spacing[1])):
+    for along, across, h in (
+        (1, lattice.nx, lattice.spacing[0]),
+        (lattice.nx, 1, lattice.spacing[1]),
+    ):
         for step in (-along, along):
             other, first = nodes + step, np.minimum(nodes, nodes + step)
             link = moves[other] * (cell_parts[first] + cell_parts[first - across]) / 2

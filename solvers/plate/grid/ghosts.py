@@ -139,7 +139,9 @@ class Ghosts:
         own, theirs, held = self._edge_factors(self.lattice.indices(ghosts), np.stack([x, y], 2))
         terms = np.stack([x**0, x, y, x * x, x * y, y * y], axis=2) * (weight * theirs)[..., None]
         terms[held, :, 3:] = 0
-        ridge = np.where(held[:, None], [1e-9, RIDGE, RIDGE, 1, 1, 1], [1e-9, 1e-6, 1e-6, *[RIDGE] * 3])
+        ridge = np.where(
+            held[:, None], [1e-9, RIDGE, RIDGE, 1, 1, 1], [1e-9, 1e-6, 1e-6, *[RIDGE] * 3]
+        )
         q, r = np.linalg.qr(np.concatenate([terms, ridge[:, :, None] * np.eye(6)], axis=1))
         constant = np.einsum("gk,gnk->gn", np.linalg.inv(r)[:, 0], q[:, :NEIGHBOURS])
         return self._rows(ghosts, order, own[:, None] * constant * weight)

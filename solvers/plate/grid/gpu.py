@@ -28,7 +28,9 @@ class GpuStepper:
         self._row_count = len(record_rows.indptr) - 1
         self._half = 0  # of the state buffer that is current; every dispatch flips it
         self.tiling = plan_tiles(gpu, setup.operator)
-        self.capacity = max(1, min(4096, SNAPSHOT_BUDGET // (8 * self._size + 64 * self._row_count)))
+        self.capacity = max(
+            1, min(4096, SNAPSHOT_BUDGET // (8 * self._size + 64 * self._row_count))
+        )
         with device_faults():
             self._state = gpu.empty(16 * self._size)
             self._snapshots = gpu.empty(8 * self._size * self.capacity)
@@ -88,7 +90,12 @@ class GpuStepper:
             gpu.write(self._values, batch.forces)
             for done in range(0, dispatches, SUBMIT_EVERY):
                 with gpu.commands() as encoder:
-                    dispatch(encoder, *self._step, self.tiling.counts, min(SUBMIT_EVERY, dispatches - done))
+                    dispatch(
+                        encoder,
+                        *self._step,
+                        self.tiling.counts,
+                        min(SUBMIT_EVERY, dispatches - done),
+                    )
             self._half ^= dispatches % 2
             with gpu.commands() as encoder:
                 rows = min(self._row_count, 2**15)

@@ -27,8 +27,9 @@ class Lattice:
     def over(cls, region: Region, cells: int, nodes_on_edges: bool) -> "Lattice":
         """Nearly square cells that fill the bounding box, with nodes at their corners or centres."""
         counts = np.maximum(np.round(cells * region.size / region.size.max()), FEWEST_CELLS)
-        hx, hy = spacing = region.size / counts
-        x, y = region.lower - spacing * (MARGIN if nodes_on_edges else MARGIN - 0.5)
+        spacing = region.size / counts
+        hx, hy = spacing.tolist()
+        x, y = (region.lower - spacing * (MARGIN if nodes_on_edges else MARGIN - 0.5)).tolist()
         across, up = map(int, counts)
         spare = 2 * MARGIN + nodes_on_edges
         return cls((x, y), (hx, hy), (across, up), across + spare, up + spare)

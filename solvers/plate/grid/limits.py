@@ -60,7 +60,9 @@ def check_modes(lattice: Lattice, count: int) -> None:
     if not 1 <= count <= MAX_MODES:
         raise SceneError(f"{count} modes were asked for. Ask for 1 to {MAX_MODES}.")
     factors = 170 * nodes * max(lattice.cells) ** 0.6  # the fill of the sparse LU, as measured
-    _check_memory(factors + 32 * nodes * count, "run.cells", "Lower run.cells, or ask for fewer modes.")
+    _check_memory(
+        factors + 32 * nodes * count, "run.cells", "Lower run.cells, or ask for fewer modes."
+    )
 
 
 def _check_memory(needed: float, field: str, remedy: str) -> None:

@@ -34,12 +34,18 @@ class Loads:
             row = footprint(operator, scene.region, at, radius)
             row.data *= scale / operator.areas[row.indices]
             row = plate.pins.allowed(row)
-            ij, shares = operator.lattice.indices(row.indices), row.data * operator.areas[row.indices]
+            ij, shares = (
+                operator.lattice.indices(row.indices),
+                row.data * operator.areas[row.indices],
+            )
             plane = -(plate.planes @ [shares.sum(), *(shares @ ij)]) @ plate.planes
             corner = ij.min(axis=0) if len(ij) else np.zeros(2, int)
             width, height = (ij - corner).max(axis=0, initial=0) + 1
             boxes.append(np.bincount((ij - corner) @ (1, width), row.data, width * height))
-            placed[at, radius] = ((*corner, width, height), plane, first), np.sqrt(shares @ row.data)
+            placed[at, radius] = (
+                ((*corner, width, height), plane, first),
+                np.sqrt(shares @ row.data),
+            )
             first += width * height
         loads = [placed[strike.at, strike.radius] for strike in scene.strikes]
         pushes = sum(
@@ -53,7 +59,9 @@ class Loads:
     def active(self, start: int, stop: int) -> list[int]:
         """The strikes that push during steps `start` to `stop`."""
         first, last = (start - 0.5) * self.dt, (stop - 0.5) * self.dt
-        return [n for n, s in enumerate(self.strikes) if s.time < last and s.time + s.duration > first]
+        return [
+            n for n, s in enumerate(self.strikes) if s.time < last and s.time + s.duration > first
+        ]
 
     def forces(self, strikes: list[int], start: int, stop: int) -> np.ndarray:
         """The mean force in each step, shape (steps, strikes), so that no impulse is lost."""

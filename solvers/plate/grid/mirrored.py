@@ -45,4 +45,6 @@ def mirrored_operator(lattice: Lattice, clamped: np.ndarray) -> Operator:
 
     no_rows = sparse.csr_array((0, lattice.size))
     areas = moves * lattice.cell_area
-    return Operator(lattice, kinds.ravel(), areas, no_rows, no_rows, extend, lattice.top_wavenumber2**2)
+    return Operator(
+        lattice, kinds.ravel(), areas, no_rows, no_rows, extend, lattice.top_wavenumber2**2
+    )

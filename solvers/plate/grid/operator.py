@@ -24,7 +24,9 @@ Extension = Callable[[np.ndarray], sparse.csr_array]
 def compose(rows: sparse.csr_array, inner: Extension) -> sparse.csr_array:
     """rows @ M, where inner(nodes) gives those rows of M: only the ones needed are built."""
     used, columns = np.unique(rows.indices, return_inverse=True)
-    narrow = sparse.csr_array((rows.data, columns, rows.indptr), shape=(len(rows.indptr) - 1, len(used)))
+    narrow = sparse.csr_array(
+        (rows.data, columns, rows.indptr), shape=(len(rows.indptr) - 1, len(used))
+    )
     return sparse.csr_array(narrow @ inner(used))
 
 
@@ -71,7 +73,9 @@ class Operator:
         """The rows of G at moving `nodes`, in 1/m²."""
         return self._merged(nodes, regular_loss, self.band_loss)
 
-    def _merged(self, nodes: np.ndarray, regular: Callable, band: sparse.csr_array) -> sparse.csr_array:
+    def _merged(
+        self, nodes: np.ndarray, regular: Callable, band: sparse.csr_array
+    ) -> sparse.csr_array:
         special = self.kinds[nodes] == BAND
         rows = sparse.vstack(
             [

@@ -55,4 +55,6 @@ class Pins:
 
         spring = scaled(forbidden, np.full(len(band), operator.top / 2))
         stiffness = sparse.csr_array(between(operator.stiffness) + spring)
-        return replace(operator, kinds=kinds, band_stiffness=stiffness, band_loss=between(operator.loss))
+        return replace(
+            operator, kinds=kinds, band_stiffness=stiffness, band_loss=between(operator.loss)
+        )

@@ -42,7 +42,9 @@ class _DelayLine:
         return total[:count]
 
 
-def _delay_groups(operator: Operator, microphone: Microphone, timing: Timing) -> tuple[sparse.csr_array, int]:
+def _delay_groups(
+    operator: Operator, microphone: Microphone, timing: Timing
+) -> tuple[sparse.csr_array, int]:
     """Rows over d that sum ρ v dA / (2π R) by delay, and the whole samples that all delays share."""
     x, y, z = microphone.at
     nodes, dt = operator.moving, timing.dt
@@ -53,7 +55,9 @@ def _delay_groups(operator: Operator, microphone: Microphone, timing: Timing) ->
     lag = int(whole.min() - 1) // timing.oversampling
     gain = np.sign(z) * AIR_DENSITY / (2 * np.pi * dt) * operator.areas[nodes] / distance
     weights = (cubic_weights(delay - whole) * gain[:, None]).astype(np.float32)
-    groups = (whole - lag * timing.oversampling).astype(np.int32)[:, None] + np.arange(-1, 3, dtype=np.int32)
+    groups = (whole - lag * timing.oversampling).astype(np.int32)[:, None] + np.arange(
+        -1, 3, dtype=np.int32
+    )
     starts = np.concatenate([[0], np.cumsum(4 * operator.moves)]).astype(np.int32)
     shape = (groups.max() + 1, operator.lattice.size)
     return sparse.csc_array((weights.ravel(), groups.ravel(), starts), shape=shape).tocsr(), lag
@@ -79,7 +83,9 @@ class Recorder:
         motions[:, operator.moving] = plate.rigid_motions()
         # What each sum reads of each rigid motion. Taken off again, it hides that motion and the
         # jumps made by removing it, which would be heard as clicks.
-        self._leaks = np.vstack([np.kron(np.eye(2)[[half]], rows @ motions.T) for rows, half in blocks])
+        self._leaks = np.vstack(
+            [np.kron(np.eye(2)[[half]], rows @ motions.T) for rows, half in blocks]
+        )
         blocks += [(sparse.csr_array(motions * operator.areas), half) for half in (0, 1)]
         self.rows = sparse.csr_array(sparse.vstack([_over_state(*block, size) for block in blocks]))
         #: The planes (a, b, c) that w and d held at the last record.

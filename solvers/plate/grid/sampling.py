@@ -41,7 +41,9 @@ def footprint(operator: Operator, region: Region, at: Point, radius: float) -> s
     if radius >= _SAMPLES * max(lattice.spacing):
         distance = np.hypot(*(lattice.positions(operator.moving) - at).T)
         nodes = operator.moving[distance < radius]
-        shares = operator.areas[nodes] * np.cos(np.pi / 2 * distance[distance < radius] / radius) ** 2
+        shares = (
+            operator.areas[nodes] * np.cos(np.pi / 2 * distance[distance < radius] / radius) ** 2
+        )
         rows = lattice.select(nodes)
     else:
         steps = np.arange(-2 * _SAMPLES, 2 * _SAMPLES + 1) / (2 * _SAMPLES)

@@ -75,10 +75,12 @@ class Setup:
         bending = (kappa(self.scene.plate) * dt / hx**2) ** 2
         friction = sigma0 * dt / (1 + sigma0 * dt)
         ceiling = min(BLOW_UP_MARGIN * self.loads.largest_step, 1e20)
-        return tuple(map(float, ((hx / hy) ** 2, bending, 2 * sigma1 * dt / hx**2, friction, ceiling)))
+        return tuple(
+            map(float, ((hx / hy) ** 2, bending, 2 * sigma1 * dt / hx**2, friction, ceiling))
+        )
 
-    def band_rows(self) -> tuple[sparse.csr_array, np.ndarray]:
-        """Rows over [w, d] that give `rest` at the band's nodes, and the sums of their w parts.
+    def band_rows(self) -> tuple[sparse.csr_array, sparse.csr_array, np.ndarray]:
+        """The rows over w and over d that give `rest` at the band's nodes, and the sums of the first.
 
         A stepper takes Σ a_j (w_j − w_i) + sum × w_i. The plain Σ a_j w_j, in f32, detunes a
         cantilever by 1.6% and lets a free plate's rigid motion grow.
@@ -86,9 +88,8 @@ class Setup:
         dt, operator = self.timing.dt, self.operator
         stiffness = -((kappa(self.scene.plate) * dt) ** 2) * operator.band_stiffness
         loss = -2 * loss_coefficients(self.scene)[1] * dt * operator.band_loss
-        rows = sparse.csr_array(sparse.hstack([stiffness, loss]))
-        rows.eliminate_zeros()
-        return rows, stiffness.sum(axis=1).astype(np.float32)
+        loss.eliminate_zeros()
+        return stiffness, loss, stiffness.sum(axis=1).astype(np.float32)
 
 
 def _check_decay(scene: PlateScene, plate: GridPlate) -> None:

@@ -33,6 +33,7 @@ class GridSimulation:
         self.setup, scene, lattice = setup, setup.scene, setup.operator.lattice
         self.resolution = "{} × {} cells".format(*lattice.cells)
         self.period = 2 * np.pi * scene.region.area / (20 * kappa(scene.plate))
+        self.onset = min((strike.time for strike in scene.strikes), default=0.0)
         self.warnings = run_warnings(scene, lattice)
         self.step, self.loop_seconds = 0, 0.0
         self._frame_steps = self._choose_frames(frames)
@@ -52,7 +53,9 @@ class GridSimulation:
         """The steps of the nearest records, thinned evenly to fit the budget."""
         timing = self.setup.timing
         records = np.rint(np.asarray(times, float) / (timing.dt * timing.stride))
-        steps = np.unique(records.clip(1, timing.steps // timing.stride)).astype(int) * timing.stride
+        steps = (
+            np.unique(records.clip(1, timing.steps // timing.stride)).astype(int) * timing.stride
+        )
         room = max(1, FRAME_BUDGET // (8 * self.setup.operator.lattice.size))
         return steps[:: max(1, ceil(len(steps) / room))].tolist()
 
@@ -108,7 +111,9 @@ class GridSimulation:
 
         records, blown = self.stepper.advance(batch)
         if blown is not None:
-            self._fail(records[: max(0, (blown - 1) // timing.stride - start // timing.stride)], blown)
+            self._fail(
+                records[: max(0, (blown - 1) // timing.stride - start // timing.stride)], blown
+            )
         self._recorder.add(records)
         self.step = batch.stop
         if is_loose and self.step % self._level_every == 0:
@@ -141,7 +146,11 @@ class GridSimulation:
 
     @cached_property
     def _layout(self) -> Layout:
-        operator, scene, lattice = self.setup.operator, self.setup.scene, self.setup.operator.lattice
+        operator, scene, lattice = (
+            self.setup.operator,
+            self.setup.scene,
+            self.setup.operator.lattice,
+        )
         near = ndimage.maximum_filter(operator.moves.reshape(lattice.shape), size=7).ravel()
         ghosts = np.flatnonzero(near & ~operator.moves)
         return Layout(
@@ -153,10 +162,14 @@ class GridSimulation:
         return self.time if frame is None else self.frame_times[frame]
 
     def field(self, gpu: Gpu, frame: int | None = None) -> Field:
-        return Field(self._layout, self._time_of(frame), *self.stepper.locate(gpu, self._index(frame)))
+        return Field(
+            self._layout, self._time_of(frame), *self.stepper.locate(gpu, self._index(frame))
+        )
 
     def snapshot(self, frame: int | None = None) -> Snapshot:
-        return Snapshot.of(self._layout, self._time_of(frame), self.stepper.read(self._index(frame))[0])
+        return Snapshot.of(
+            self._layout, self._time_of(frame), self.stepper.read(self._index(frame))[0]
+        )
 
     def _index(self, frame: int | None) -> int | None:
         return None if frame is None else range(len(self.frame_times))[frame]

@@ -17,10 +17,12 @@ from .runs import Runs
 
 # Each invocation keeps this many nodes of one column in a vec4; band rows come in runs as long.
 LANES = 4
+# The shader takes this many runs of a row at once, so that their loads overlap.
+UNROLL = 4
 SMALLEST_CORE = 8
 MOST_STEPS = 512
-# Costs in microseconds, measured on an H100. Only their ratios matter, to choose between plans.
-STEP_COST, BAND_STEP_COST, TILE_COST, DISPATCH_COST = 0.75, 1.6, 1.5, 5.0
+# Costs in microseconds, measured on an H200. Only their ratios matter, to choose between plans.
+STEP_COST, BAND_STEP_COST, TILE_COST, DISPATCH_COST = 1.3, 3.5, 2.0, 4.0
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,9 @@ def plan_tiles(gpu: Gpu, operator: Operator) -> Tiling:
     plans = []
     for steps in range(1, (side - SMALLEST_CORE) // (2 * reach) + 1):
         spoiled = 2 * steps * reach
-        across, up = (max(1, ceil((n - spoiled) / (side - spoiled))) for n in (lattice.nx, lattice.ny))
+        across, up = (
+            max(1, ceil((n - spoiled) / (side - spoiled))) for n in (lattice.nx, lattice.ny)
+        )
         plans.append(Tiling(side, steps, reach, (across, up)))
     if not plans:
         raise Unsuitable(
@@ -89,18 +93,26 @@ class BandTables:
     passes: int
 
 
-def band_tables(operator: Operator, tiling: Tiling, rows: sparse.csr_array, sums: np.ndarray) -> BandTables:
+def band_tables(
+    operator: Operator,
+    tiling: Tiling,
+    stiffness: sparse.csr_array,
+    loss: sparse.csr_array,
+    sums: np.ndarray,
+) -> BandTables:
     lattice, side = operator.lattice, tiling.side
     # Rows that share a tile should be neighbours in memory.
     ij = lattice.indices(operator.band)
     order = np.lexsort((ij // 16).T)
-    ij, runs = ij[order], Runs.of(rows[order], LANES)
+    ij, runs = ij[order], Runs.of(sparse.csr_array(sparse.hstack([stiffness, loss]))[order], LANES)
     counts = np.diff(runs.bounds)
     row = np.repeat(np.arange(len(ij)), counts)
     place = np.arange(len(row)) - runs.bounds[row] + 1
     half, start = np.divmod(runs.starts, lattice.size)
 
-    weights = np.zeros((counts.max(initial=0) + 1, len(ij), LANES), np.float32)
+    weights = np.zeros(
+        (UNROLL * ceil(counts.max(initial=0) / UNROLL) + 1, len(ij), LANES), np.float32
+    )
     offsets = np.zeros(weights.shape[:2], np.int32)
     weights[0, :, 0], offsets[0] = sums[order], counts
     weights[place, row] = runs.weights
@@ -110,7 +122,9 @@ def band_tables(operator: Operator, tiling: Tiling, rows: sparse.csr_array, sums
     bounds = len(lists) + 1 + np.cumsum([0, *(entries.size for entries in lists)])
     indices = np.concatenate([bounds, *(entries.ravel() for entries in lists), offsets.ravel()])
     rounds = ceil(max(map(len, lists)) / (side**2 // LANES))
-    return BandTables(indices.astype(np.int32), weights, len(ij), int(bounds[-1]), rounds * (len(weights) + 3))
+    return BandTables(
+        indices.astype(np.int32), weights, len(ij), int(bounds[-1]), rounds * (len(weights) + 3)
+    )
 
 
 def _rows_by_tile(tiling: Tiling, ij: np.ndarray) -> list[np.ndarray]:

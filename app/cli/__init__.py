@@ -1,0 +1,50 @@
+"""The `plate-studio` command. Commands import what they need late, so that --help is quick."""
+
+import os
+import sys
+import tempfile
+from difflib import get_close_matches
+from pathlib import Path
+
+import typer
+
+from . import doctor, examples, inspect, modes, run, window
+from .reporting import reported
+
+COMMANDS = {
+    "open": window.open_window,
+    "run": run.run,
+    "modes": modes.modes,
+    "inspect": inspect.inspect,
+    "examples": examples.examples,
+    "doctor": doctor.doctor,
+}
+
+app = typer.Typer(
+    help="Strike a plate, watch it and hear it. With no command, opens the window: "
+    "plate-studio SCENE is plate-studio open SCENE.",
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for _name, _command in COMMANDS.items():
+    app.command(_name)(reported(_command))
+
+
+def _with_command(arguments: list[str]) -> list[str]:
+    first = arguments[0] if arguments else ""
+    if first in ("-h", "--help") or first in COMMANDS:
+        return arguments
+    mistyped = not first.startswith("-") and get_close_matches(first, COMMANDS, cutoff=0.65)
+    return arguments if mistyped and not Path(first).exists() else ["open", *arguments]
+
+
+def main() -> None:
+    if sys.argv[1:] == ["--version"]:
+        from importlib.metadata import version
+
+        return print(f"plate-studio {version('plate-studio')}")
+    if sys.platform == "linux":  # Mesa complains on standard error without it
+        os.environ.setdefault("XDG_RUNTIME_DIR", tempfile.gettempdir())
+    app(_with_command(sys.argv[1:]), prog_name="plate-studio")

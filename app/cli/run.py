@@ -1,0 +1,116 @@
+"""`plate-studio run`."""
+
+import tempfile
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from .options import Device, DeviceOption, JsonOption, SceneArgument, SetOption, read_scene
+from .reporting import print_json, print_table, warn
+
+if TYPE_CHECKING:
+    from ...solvers import Result
+    from ...solvers.simulation import Simulation
+
+
+def run(
+    scene: SceneArgument,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="DIR", help="For the files; by default out/NAME."),
+    ] = None,
+    play: Annotated[bool, typer.Option("--play", help="Play the sound at the end.")] = False,
+    settings: SetOption = None,
+    device: DeviceOption = Device.AUTO,
+    as_json: JsonOption = False,
+) -> None:
+    """Solve a scene without a window, and write the result files."""
+    from ...solvers import RunError, start
+
+    loaded = read_scene(scene, settings)
+    folder = output or Path("out") / Path(scene).stem
+    with_scene = not _would_overwrite(scene, folder, changed=bool(settings))
+    simulation = start(loaded, device.value)
+    _check_writable(folder)
+    warn(simulation.warnings)
+
+    from ..media.results import write_results
+
+    try:
+        result = _with_progress(simulation)
+    except RunError as error:
+        if error.result:
+            write_results(error.result, folder, {"error": str(error)}, with_scene)
+        raise
+    summary = write_results(result, folder, {}, with_scene)
+    if as_json:
+        print_json(summary)
+    else:
+        _describe(summary, folder)
+    if play:
+        _play(result)
+
+
+def _would_overwrite(source: str, folder: Path, changed: bool) -> bool:
+    """Whether the scene.toml of the results is the very file being run, which must be kept."""
+    from ...solvers import SceneError
+
+    target = folder / "scene.toml"
+    same = target.exists() and Path(source).exists() and target.samefile(source)
+    if same and changed:
+        raise SceneError(f"the results would overwrite {source}. Choose another folder.", "-o")
+    return same
+
+
+def _check_writable(folder: Path) -> None:
+    """Find out before the run, not after it."""
+    from ...solvers import SceneError
+
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        reason = f"cannot write in {folder} ({error.strerror}). Choose another folder."
+        raise SceneError(reason, "-o") from None
+
+
+def _with_progress(simulation: "Simulation") -> "Result":
+    from rich.console import Console
+    from rich.progress import Progress
+
+    from ...solvers.simulation import run_to_end
+
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task(simulation.resolution, total=1)
+        return run_to_end(simulation, lambda done: bar.update(task, completed=done))
+
+
+def _describe(summary: dict[str, Any], folder: Path) -> None:
+    print(
+        f"{summary['steps']:,} steps on {summary['nodes']:,} nodes in "
+        f"{summary['loop_seconds']:.2f} s ({summary['engine']} engine, {summary['device']})."
+    )
+    if summary["peaks"]:
+        rows = [
+            [f"{p['frequency_hz']:.1f}", p["note"], f"{p['level_db']:.0f}"]
+            for p in summary["peaks"]
+        ]
+        print_table([["Peak, Hz", "Note", "dB"], *rows], "><>")
+    for note in summary["notes"]:
+        print(note)
+    print(f"Wrote {', '.join(summary['files'])} in {folder}")
+
+
+def _play(result: "Result") -> None:
+    from ..media import playback
+    from ..media.sound import Sound
+
+    try:
+        if sound := Sound.of(result.traces):
+            playback.play(sound, wait=True)
+        else:
+            warn(["There is nothing to play: no sound reached a microphone."])
+    except playback.NoSound as error:
+        warn([str(error)])

@@ -1,0 +1,51 @@
+"""`plate-studio [SCENE]`."""
+
+import os
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .display import NO_DISPLAY, has_display
+from .options import Device, DeviceOption, JsonOption, SceneArgument, SetOption, read_scene
+from .reporting import print_json, warn
+
+
+def open_window(
+    scene: SceneArgument = "steel-plate",
+    headless: Annotated[
+        bool, typer.Option("--headless", help="Build the window off screen, run, and exit.")
+    ] = False,
+    screenshot: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="F.png", help="Run the scene, save a picture of the window, and exit."
+        ),
+    ] = None,
+    settings: SetOption = None,
+    device: DeviceOption = Device.AUTO,
+    as_json: JsonOption = False,
+) -> None:
+    """Open the window on a scene."""
+    from ...solvers import RunError, SceneError
+    from ...solvers.scene.storage import locate
+
+    loaded = read_scene(scene, settings)
+    if screenshot and screenshot.suffix.lower() not in (".png", ".jpg", ".jpeg"):
+        raise SceneError(
+            f'"{screenshot}" is not a picture. End it in .png or .jpg.', "--screenshot"
+        )
+    if headless:
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    if not has_display():
+        raise RunError(NO_DISPLAY.format(scene=shlex.quote(scene)))
+    try:
+        from ..window.launch import launch
+    except ImportError as error:
+        raise RunError(f"Qt did not load: {error}. `plate-studio doctor` has the remedy.") from None
+
+    result = launch(loaded, locate(scene), device.value, headless or bool(screenshot), screenshot)
+    warn(result.warnings if result else ())
+    if as_json:
+        print_json(result.summary() if result else {})

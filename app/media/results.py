@@ -1,0 +1,68 @@
+"""The files of a run. They appear together and whole, or not at all."""
+
+import csv
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import soundfile
+
+from ...solvers import Result, save_scene
+from ...solvers.files import staged
+from ...solvers.result import Traces
+from ..render.picture import picture
+from .sound import Sound
+
+_ROWS_AT_ONCE = 20_000
+
+
+def write_results(
+    result: Result, folder: Path, extra: dict[str, Any], with_scene: bool
+) -> dict[str, Any]:
+    """Write the files, and return the summary with `extra` added to it."""
+    summary, sound = result.summary() | extra, Sound.of(result.traces)
+    with staged(folder) as scratch:
+        if with_scene:
+            save_scene(result.scene, scratch / "scene.toml")
+        _write_probes(result.traces, scratch / "probes.csv")
+        if result.field:
+            picture(result.field).save(scratch / "field.png")
+        if sound:
+            with (scratch / "sound.wav").open("wb") as file:
+                soundfile.write(file, sound.samples, sound.sample_rate, "PCM_24", format="WAV")
+            summary["pascals_per_unit"] = sound.pascals_per_unit
+            summary["channels"] = list(result.traces.microphones)
+        summary["files"] = sorted([file.name for file in scratch.iterdir()] + ["summary.json"])
+        (scratch / "summary.json").write_text(json.dumps(summary, indent=2) + "\n", "utf-8")
+        stale = _earlier_files(folder) - set(summary["files"])
+    for name in stale:
+        (folder / name).unlink(missing_ok=True)
+    return summary
+
+
+def _earlier_files(folder: Path) -> set[str]:
+    """The optional files that an earlier run says it wrote here, which would pass for this run's."""
+    try:
+        written = json.loads((folder / "summary.json").read_text("utf-8"))["files"]
+        return {"sound.wav", "field.png"}.intersection(written)
+    except (OSError, ValueError, KeyError, TypeError):
+        return set()
+
+
+def _write_probes(traces: Traces, path: Path) -> None:
+    columns = {"time_s": traces.time} | {
+        f"{_as_text(name)}.{quantity}": values
+        for name, quantities in traces.probes.items()
+        for quantity, values in quantities.items()
+    }
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file, lineterminator="\n").writerow(columns)
+        for first in range(0, traces.samples, _ROWS_AT_ONCE):
+            block = np.column_stack([v[first : first + _ROWS_AT_ONCE] for v in columns.values()])
+            np.savetxt(file, block, ["%.12g"] + ["%.7g"] * (len(columns) - 1), delimiter=",")
+
+
+def _as_text(name: str) -> str:
+    """A name that a spreadsheet will not take for a formula."""
+    return f"'{name}" if name.lstrip().startswith(("=", "+", "-", "@")) else name

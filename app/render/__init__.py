@@ -1,0 +1,1 @@
+"""Fields to pixels, with no Qt."""

@@ -1,41 +1,39 @@
 """Filtering oversampled signals down to their sample rate, a batch at a time."""
 
+from math import comb
+
 import numpy as np
 from scipy.special import i0
 
 # A Kaiser-windowed sinc, this many output samples to each side: flat to 0.42 of the sample rate,
 # and 80 dB down from 0.53.
-HALF_WIDTH = 24
+_WINDOW = 24
 _CUTOFF = 0.475
 _BETA = 8.0
-
-
-def _sinc(t: np.ndarray) -> np.ndarray:
-    window = i0(_BETA * np.sqrt(np.maximum(0, 1 - (t / (HALF_WIDTH + 1)) ** 2)))
-    return np.sinc(2 * _CUTOFF * t) * window
-
-
-def _taps(factor: int) -> np.ndarray:
-    return np.arange(-HALF_WIDTH * factor, HALF_WIDTH * factor + 1) / factor
+# Slopes come from a central difference over this many input samples to each side, which is exact
+# at low frequencies, where the slope of a windowed sinc is 0.3% out.
+_DIFFERENCE = 8
+# Room for both, at a factor of two or more.
+HALF_WIDTH = _WINDOW + _DIFFERENCE // 2
 
 
 def value_kernel(factor: int, ahead: float = 0.0) -> np.ndarray:
     """Weights that give a signal's value, `ahead` output samples later."""
-    kernel = _sinc(_taps(factor) - ahead)
+    t = np.arange(-HALF_WIDTH * factor, HALF_WIDTH * factor + 1) / factor - ahead
+    window = (abs(t) <= _WINDOW) * i0(_BETA * np.sqrt(np.maximum(0, 1 - (t / _WINDOW) ** 2)))
+    kernel = np.sinc(2 * _CUTOFF * t) * window
     return kernel / kernel.sum()
 
 
 def slope_kernel(factor: int) -> np.ndarray:
     """Weights that give a signal's change per output sample."""
-    t = _taps(factor)
-    kernel = _sinc(t - 1e-4) - _sinc(t + 1e-4)
-    # The window's own slope at its ends would otherwise ripple the gain at low frequencies.
-    kernel *= np.minimum(1, (HALF_WIDTH - abs(t)) / 4)
-    return kernel / (kernel @ t)
+    n = _DIFFERENCE
+    difference = [k and -((-1) ** k) * comb(2 * n, n + k) / k for k in range(-n, n + 1)]
+    return np.convolve(value_kernel(factor), difference, "same") * factor / comb(2 * n, n)
 
 
 class Decimator:
-    """Applies one kernel to each channel, keeping every `factor`th sample. Signals start from zero."""
+    """Applies a kernel to each channel, and keeps every `factor`th sample."""
 
     def __init__(self, kernels: np.ndarray, factor: int) -> None:
         self._kernels, self._factor = kernels, factor

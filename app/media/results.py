@@ -42,7 +42,7 @@ def write_results(
 
 
 def _earlier_files(folder: Path) -> set[str]:
-    """The optional files that an earlier run says it wrote here, which would pass for this run's."""
+    """The optional files that an earlier run wrote here, which would pass for this run's."""
     try:
         written = json.loads((folder / "summary.json").read_text("utf-8"))["files"]
         return {"sound.wav", "field.png"}.intersection(written)

@@ -1,6 +1,7 @@
 """The field, drawn by wgpu, with markers and captions painted over it."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import qtawesome
 from PySide6.QtCore import QPointF, QRect, Qt, Signal
@@ -62,7 +63,7 @@ class Canvas(QRenderWidget):
             self._peak = max(self._renderer.take(field), (1 - FORGETTING) * self._peak)
             self._taken = field
             self.scaled.emit(round_limit(self._peak), field.layout.unit, field.layout.quantity)
-        target = self._context.get_current_texture()
+        target: Any = self._context.get_current_texture()
         self._renderer.draw(target, self.camera(), round_limit(self._peak), self._theme.canvas)
 
     def paintEvent(self, event: QPaintEvent) -> None:

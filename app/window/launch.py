@@ -29,7 +29,9 @@ def application() -> QApplication:
         return running
     qInstallMessageHandler(_report_failed_start)
     app = QApplication(["plate-studio"])
-    qInstallMessageHandler(None)
+    # The offscreen platform warns of every window-manager call that it lacks.
+    if app.platformName() != "offscreen":
+        qInstallMessageHandler(None)
     return app
 
 

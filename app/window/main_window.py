@@ -7,6 +7,7 @@ import qtawesome
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction, QCloseEvent, QKeySequence, QPixmap
 from PySide6.QtWidgets import (
+    QApplication,
     QFileDialog,
     QHBoxLayout,
     QMainWindow,
@@ -84,8 +85,8 @@ class MainWindow(QMainWindow):
         rows.addWidget(top)
         rows.addWidget(plots)
         rows.setSizes([4000, 2300])
-        self.setCentralWidget(QWidget())
-        column = QVBoxLayout(self.centralWidget())
+        self.setCentralWidget(central := QWidget())
+        column = QVBoxLayout(central)
         column.addWidget(rows, 1)
         column.addWidget(self.notice)
         for layout in (row, column):
@@ -194,6 +195,7 @@ class MainWindow(QMainWindow):
 
     def picture(self) -> QPixmap:
         """The whole window, with the latest field."""
+        QApplication.processEvents()  # lays out labels that have just changed
         self.canvas.force_draw()
         return self.grab()
 

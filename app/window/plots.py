@@ -63,6 +63,7 @@ class TracePlot(Plot):
             }
         for name, curve in self.curves.items():
             curve.setData(traces and traces.time, signals[name])
+        self.chart.getAxis("left").resizeEvent()  # pyqtgraph leaves a changed label off centre
 
 
 class SpectrumPlot(Plot):
@@ -118,7 +119,8 @@ class SpectrumPlot(Plot):
             ):
                 digits = 0 if peak.frequency_hz >= 100 else 1
                 text = f"{peak.frequency_hz:.{digits}f} Hz<br>{peak.note}"
-                html = f'<div align="center" style="color: {self.theme.text}; font-size: 8pt">{text}</div>'
+                style = f"color: {self.theme.text}; font-size: 8pt"
+                html = f'<div align="center" style="{style}">{text}</div>'
                 label = pg.TextItem(html=html, anchor=(0.5, 1))
                 label.setTextWidth(self.fontMetrics().horizontalAdvance("G#4 +50¢") + 12)
                 label.setPos(x, peak.level_db)

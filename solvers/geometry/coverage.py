@@ -1,4 +1,4 @@
-"""Exact areas of the cells of a grid that lie inside a boundary, as a font rasteriser finds them."""
+"""The exact part of each grid cell that lies inside a boundary, as a font rasteriser finds it."""
 
 from collections.abc import Iterable
 

@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 
 from .curves import Point
-from .loop import FLATNESS, Corner, Loop
+from .loop import Corner, Loop
 
 Condition = TypeVar("Condition")
 
@@ -63,10 +63,13 @@ class Region:
         """Whether the region fills its bounding box."""
         return bool(not self.holes and self.area >= (1 - 1e-9) * self.size.prod())
 
+    @cached_property
+    def slack(self) -> float:
+        """A point this near the boundary is on it, as nearly as people type."""
+        return 1e-4 * float(self.size.max())
+
     def covers(self, point: Point) -> bool:
-        """Whether a point is inside, or on the boundary as nearly as people type it."""
-        slack = 200 * FLATNESS * self.size.max()
-        return bool(shapely.dwithin(self.polygon, shapely.Point(point), slack))
+        return bool(shapely.dwithin(self.polygon, shapely.Point(point), self.slack))
 
     def nearest(self, point: Point) -> Point:
         """The point of the region that is nearest to `point`."""
@@ -76,7 +79,7 @@ class Region:
     def inner_point(self, across: float, up: float) -> Point:
         """A point well inside, as near as can be to these fractions of the bounding box."""
         rough = self.polygon.simplify(1e-3 * self.size.min())
-        clearance = shapely.maximum_inscribed_circle(rough).length
+        clearance = shapely.length(shapely.maximum_inscribed_circle([rough]))[0]
         target = shapely.Point(self.lower + self.size * (across, up))
         x, y = shapely.shortest_line(rough.buffer(-0.3 * clearance), target).coords[0]
         return x, y

@@ -74,7 +74,7 @@ class Gpu:
 
     def read(self, buffer: wgpu.GPUBuffer, count: int, first: int = 0) -> np.ndarray:
         """`count` f32 values from index `first`. Waits for all queued work."""
-        return np.frombuffer(self.queue.read_buffer(buffer, 4 * first, 4 * count), np.float32)
+        return np.asarray(self.queue.read_buffer(buffer, 4 * first, 4 * count)).view(np.float32)
 
     def module(self, shader: str) -> wgpu.GPUShaderModule:
         if shader not in self._modules:

@@ -1,10 +1,22 @@
 """The ways in which a plate can move without bending."""
 
 import numpy as np
+import shapely
 from scipy.linalg import null_space
 
+from ..geometry.curves import Point
 from ..scene.edges import CLAMPED, FREE
 from ..scene.plate import PlateScene
+
+
+def held_edges(scene: PlateScene) -> shapely.MultiLineString:
+    return shapely.MultiLineString([edge.points for edge in scene.edges if edge.condition != FREE])
+
+
+def working_pins(scene: PlateScene) -> list[Point]:
+    """Where the pins are, but for those on an edge that holds the point still already."""
+    held = held_edges(scene)
+    return [p.at for p in scene.pins if not held.dwithin(shapely.Point(p.at), scene.region.slack)]
 
 
 def rigid_planes(scene: PlateScene) -> np.ndarray:
@@ -17,7 +29,7 @@ def rigid_planes(scene: PlateScene) -> np.ndarray:
         return np.empty((0, 3))
     region, size = scene.region, scene.region.size.max()
     still = np.vstack(
-        [np.reshape([pin.at for pin in scene.pins], (-1, 2))]
+        [np.reshape(working_pins(scene), (-1, 2))]
         + [edge.points for edge in scene.edges if edge.condition != FREE]
     )
     conditions = np.column_stack([np.ones(len(still)), (still - region.lower) / size])

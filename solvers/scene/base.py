@@ -18,7 +18,7 @@ class Scene(Table):
     format: Annotated[int, Measure(NUMBER, 1, FORMAT, whole=True)] = Field(
         FORMAT, description="The version of the file format"
     )
-    kind: str
+    kind: str = Field(description="`plate`")
     title: str = Field("", max_length=200, description="A line for lists and the window")
 
     @classmethod

@@ -35,10 +35,10 @@ class Table(BaseModel):
     def _known_keys(cls, data: Any) -> Any:
         if isinstance(data, cls):
             return data
-        table = folded_table(data)
+        table, known = folded_table(data), cls.keys()
         for key in table:
-            if key not in cls.keys():
-                raise SceneError(f"there is no such key. {suggest(key, cls.keys())}", key[:60])
+            if key not in known:
+                raise SceneError(f"there is no such key. {suggest(key, known)}", key[:60])
         return table
 
 

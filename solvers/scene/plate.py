@@ -100,12 +100,12 @@ class PlateScene(Scene):
 
     outline: Outline = Field(description="The plate's shape and how its edges are held")
     holes: tuple[Outline, ...] = Field((), max_length=2000, description="Inside the outline")
-    plate: Plate = Field(default_factory=lambda: Plate.model_validate({}))
-    pins: tuple[Pin, ...] = Field((), max_length=256)
+    plate: Plate = Field(default_factory=lambda: Plate.model_validate({}), description="The sheet")
+    pins: tuple[Pin, ...] = Field((), max_length=256, description="Points held still")
     strikes: tuple[Strike, ...] = Field((), max_length=1024, description="By default one")
     probes: tuple[Probe, ...] = Field((), max_length=256, description="By default one")
     microphones: tuple[Microphone, ...] = Field((), max_length=32, description="By default one")
-    run: Run = Field(default_factory=lambda: Run.model_validate({}))
+    run: Run = Field(default_factory=lambda: Run.model_validate({}), description="The computing")
 
     @cached_property
     def region(self) -> Region:

@@ -22,7 +22,7 @@ class Shape(Table):
 
     side_names: ClassVar[tuple[str, ...]] = ()
 
-    shape: str
+    shape: str = Field(description="One of the shapes below, whose keys go in the same table")
     center: Position = Field((0.0, 0.0), description="Where the shape's own origin lies")
     rotation: Annotated[float, Measure(ANGLE, -3600, 3600)] = Field(
         0.0, description="Anticlockwise, about `center`"

@@ -4,10 +4,10 @@ import numpy as np
 import shapely
 
 from ...geometry.curves import Point
-from ...scene.edges import FREE
 from ...scene.plate import PlateScene
 from ...scene.units import FREQUENCY, LENGTH, show_point
 from ..physics import kappa
+from ..rigid import held_edges
 from .lattice import Lattice
 
 # A strip or a gap narrower than this many cells is several per cent wrong, or worse.
@@ -22,7 +22,7 @@ def shape_warnings(scene: PlateScene, lattice: Lattice) -> list[str]:
     radius = FINEST / 2
     opened = plate.buffer(-radius, join_style="mitre").buffer(radius + 0.05, join_style="mitre")
     closed = plate.buffer(radius, join_style="mitre").buffer(-radius - 0.05, join_style="mitre")
-    holes = [shapely.Polygon(ring) for ring in plate.interiors]
+    holes = [shapely.Polygon(ring) for ring in shapely.get_rings(plate)[1:]]
     pinholes = [hole for hole in holes if hole.area < np.pi * radius**2]
     found = []
     for feature, lost in (
@@ -31,7 +31,7 @@ def shape_warnings(scene: PlateScene, lattice: Lattice) -> list[str]:
     ):
         if lost:
             at = (
-                np.array(lost[0].representative_point().coords[0]) * lattice.spacing
+                shapely.get_coordinates(shapely.point_on_surface(lost[0]))[0] * lattice.spacing
                 + lattice.origin
             )
             found.append(
@@ -41,23 +41,21 @@ def shape_warnings(scene: PlateScene, lattice: Lattice) -> list[str]:
             )
     if notch := _held_notch(scene):
         found.append(
-            f"outline: the held edge has a re-entrant corner at {show_point(notch)}, where the grid "
-            "converges slowly: frequencies can be several per cent low. Round the corner."
+            f"outline: the held edge has a re-entrant corner at {show_point(notch)}, where the "
+            "grid converges slowly: frequencies can be several per cent low. Round the corner."
         )
     return found
 
 
 def _sizeable(area: shapely.Geometry) -> list[shapely.Geometry]:
     """The pieces that are more than the tip of a corner, longest first."""
-    pieces = [piece for piece in shapely.get_parts(area) if piece.length > 4 * FINEST]
-    return sorted(pieces, key=lambda piece: -piece.length)
+    pieces = [piece for piece in shapely.get_parts(area) if shapely.length(piece) > 4 * FINEST]
+    return sorted(pieces, key=lambda piece: -shapely.length(piece))
 
 
 def _held_notch(scene: PlateScene) -> Point | None:
-    held = shapely.MultiLineString([e.points for e in scene.edges if e.condition != FREE])
-    if held.is_empty:
-        return None
-    near = 1e-6 * scene.region.size.max()
+    held, near = held_edges(scene), scene.region.slack
+    shapely.prepare(held)
     notches = (corner.at for corner in scene.region.corners if corner.turn < -NOTCH)
     return next((at for at in notches if held.dwithin(shapely.Point(at), near)), None)
 
@@ -81,8 +79,9 @@ def sound_warnings(scene: PlateScene, lattice: Lattice) -> list[str]:
     if scene.microphones and highest < wanted:
         cells = int(np.ceil(scene.run.cells * np.sqrt(wanted / highest)))
         found.append(
-            f"run.cells: this grid carries little above {FREQUENCY.show(highest, 2)}, and the strike "
-            f"reaches {FREQUENCY.show(wanted, 2)}, so it will sound dull. Use {cells} or more."
+            f"run.cells: this grid carries little above {FREQUENCY.show(highest, 2)}, and the "
+            f"strike reaches {FREQUENCY.show(wanted, 2)}, so it will sound dull. "
+            f"Use {cells} or more."
         )
     found += [
         f"microphones[{n}].at: it is less than a cell ({LENGTH.show(cell, 2)}) from the plate, so "

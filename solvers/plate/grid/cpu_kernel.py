@@ -64,7 +64,7 @@ row_sum: Any = _row_sum
 
 @_compiled
 def _laplacian(u: np.ndarray, n: int, nx: int, aspect: float) -> float:
-    """At index n + nx. Unsigned indices spare Numba the test for negative ones, so loops vectorise."""
+    """At index n + nx. Unsigned indices need no test for negative ones, so loops vectorise."""
     c = u[np.uintp(n + nx)]
     across = (u[np.uintp(n + nx - 1)] - c) + (u[np.uintp(n + nx + 1)] - c)
     return across + aspect * ((u[np.uintp(n)] - c) + (u[np.uintp(n + 2 * nx)] - c))

@@ -8,6 +8,8 @@ and semidefinite by construction. Away from the edges it is the thirteen-point s
 strip is ever assembled.
 """
 
+from typing import Any
+
 import numpy as np
 from scipy import ndimage, sparse
 from scipy.sparse.linalg import eigsh
@@ -40,7 +42,7 @@ def cut_cell_operator(lattice: Lattice, edges: list[Edge[str]], poisson_ratio: f
     points = [
         np.flatnonzero((part > 0) & (depth <= STRIP + 2)) for part in (node_parts, cell_parts)
     ]
-    strains = compose(_strains(lattice, *points, poisson_ratio), ghosts.extend)
+    strains = compose(_strains(lattice, points[0], points[1], poisson_ratio), ghosts.extend)
     weights = np.concatenate([node_parts[points[0]]] * 2 + [cell_parts[points[1]]])
     at_edge = depth[np.concatenate([points[0], *points])] <= 2
     local = sparse.csr_array(strains[:, strip])
@@ -89,7 +91,7 @@ def _unknowns(
 
 
 def _lumped(ghosts: Ghosts, parts: np.ndarray) -> np.ndarray:
-    """Each unknown's mass in cells. A free ghost's goes to its neighbour; a held one hardly moves."""
+    """Each unknown's mass in cells. A free ghost's goes to its neighbour; a held one's is lost."""
     lost = np.flatnonzero((parts > 0) & ~ghosts.moves)
     free = lost[ghosts.boundary.holder(ghosts.lattice.indices(lost)) < 0]
     return parts * ghosts.moves + ghosts.nearest(free).T @ parts[free]
@@ -114,10 +116,8 @@ def _softened(
     Each mode above the interior's limit lives on a few points by an edge; their weights are cut
     in proportion to the energy they hold. Adding mass instead would detune the low modes.
     """
-    start = np.random.default_rng(0).standard_normal(strains.shape[1])
     for remaining in range(SOFTENING_PASSES, -1, -1):
-        matrix = strains.T @ scaled(strains, weights / limit)
-        values, vectors = eigsh(matrix, k=4, which="LA", tol=2e-3, v0=start)
+        values, vectors = _top_modes(strains.T @ scaled(strains, weights / limit))
         if values[-1] <= 1.02 or not remaining:
             return weights, limit * max(1.0, 1.005 * values[-1])
         for value, vector in zip(values[values > 1], vectors.T[values > 1], strict=True):
@@ -126,5 +126,10 @@ def _softened(
     raise AssertionError("the last pass returns")
 
 
+def _top_modes(matrix: Any) -> tuple[np.ndarray, np.ndarray]:
+    start = np.random.default_rng(0).standard_normal(matrix.shape[0])
+    return eigsh(matrix, k=4, which="LA", tol=2e-3, v0=start)  # pyright: ignore[reportArgumentType]
+
+
 def _differ(rows: sparse.csr_array, regular: sparse.csr_array) -> np.ndarray:
-    return abs(rows - regular).sum(axis=1) > 1e-9 * abs(regular).max()
+    return abs(rows - regular).sum(axis=1) > 1e-12 * abs(regular).max()

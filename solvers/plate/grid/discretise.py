@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...scene.plate import PlateScene
-from ..rigid import rigid_planes
+from ..rigid import rigid_planes, working_pins
 from .cutcell import cut_cell_operator
 from .lattice import Lattice
 from .mirrored import clamped_sides, mirrored_operator
@@ -37,7 +37,7 @@ def discretise(scene: PlateScene) -> GridPlate:
         operator = cut_cell_operator(lattice, scene.edges, scene.plate.solid.poisson_ratio)
     else:
         operator = mirrored_operator(lattice, clamped)
-    pins = Pins.at(operator, [pin.at for pin in scene.pins])
+    pins = Pins.at(operator, working_pins(scene))
 
     planes = rigid_planes(scene)
     if len(planes):

@@ -16,8 +16,8 @@ from ...scene.edges import CLAMPED, FREE, SUPPORTED
 from .lattice import Lattice
 
 POWER = {FREE: 0, SUPPORTED: 1, CLAMPED: 2}
-# How far an unknown lies from a held edge, at least, by k. A clamped edge is two conditions, and the
-# second acts through the curvature at the first ghost: with 0.5 its cell could hold no plate at all.
+# How far an unknown lies from a held edge, at least, by k. A clamped edge is two conditions, and
+# the second acts through the curvature at the first ghost: at 0.5 its cell could hold no plate.
 CLEARANCE = {1: 0.5, 2: 0.75}
 NEIGHBOURS = 16
 REACH = 5
@@ -155,7 +155,9 @@ class Ghosts:
             piece, power = self.boundary.held[holder]
             mine = holders == holder
             places, back = np.unique(points[mine] @ np.array([1, 1j]), return_inverse=True)
-            phi = Polylines([piece]).signed_distance(np.column_stack([places.real, places.imag]))
+            phi = Polylines([piece]).signed_distance(
+                np.column_stack([np.real(places), np.imag(places)])
+            )
             factors[mine] = phi[back].reshape(-1, NEIGHBOURS + 1) ** power
         return factors[:, 0], factors[:, 1:], holders >= 0
 

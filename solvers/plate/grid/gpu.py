@@ -66,14 +66,14 @@ class GpuStepper:
         )  # fmt: skip
         self._step = step, gpu.bind(step, dict(enumerate(buffers)))
         level = gpu.pipeline("plate/grid/step", "subtract_planes")
-        self._level = level, gpu.bind(level, {0: grid, 2: self._state, 3: kinds, 10: self._planes})
+        buffers = {0: grid, 2: self._state, 3: kinds, 10: self._planes}
+        self._level = level, gpu.bind(level, buffers)
 
     def _prepare_records(self, rows: sparse.csr_array) -> None:
         gpu, runs = self._gpu, Runs.of(rows, LANES)
-        buffers = (
-            gpu.upload(words(2 * self._size, self._row_count), uniform=True), self._snapshots,
-            gpu.upload(runs.bounds), gpu.upload(runs.starts), gpu.upload(runs.weights), self._output,
-        )  # fmt: skip
+        sizes = gpu.upload(words(2 * self._size, self._row_count), uniform=True)
+        tables = map(gpu.upload, (runs.bounds, runs.starts, runs.weights))
+        buffers = (sizes, self._snapshots, *tables, self._output)
         record = gpu.pipeline("plate/grid/record", "record")
         self._record = record, gpu.bind(record, dict(enumerate(buffers)))
 

@@ -25,7 +25,7 @@ class Lattice:
 
     @classmethod
     def over(cls, region: Region, cells: int, nodes_on_edges: bool) -> "Lattice":
-        """Nearly square cells that fill the bounding box, with nodes at their corners or centres."""
+        """Nearly square cells that fill the bounding box, with nodes at corners or centres."""
         counts = np.maximum(np.round(cells * region.size / region.size.max()), FEWEST_CELLS)
         spacing = region.size / counts
         hx, hy = spacing.tolist()

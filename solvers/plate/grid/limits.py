@@ -1,5 +1,6 @@
 """The largest jobs that the grid engine takes, checked before anything is built."""
 
+from ...decimate import HALF_WIDTH
 from ...errors import SceneError
 from ...scene.plate import PlateScene
 from ...scene.units import TIME
@@ -34,7 +35,10 @@ def run_bytes(scene: PlateScene, lattice: Lattice, timing: Timing) -> tuple[floa
     radii = {(strike.at, strike.radius): strike.radius for strike in scene.strikes}.values()
     footprints = sum(min(4 * radius**2 / lattice.cell_area, lattice.size) for radius in radii)
     grid = lattice.size * (200 + 200 * len(scene.microphones)) + 12 * footprints
-    return grid, 8 * timing.samples * (12 * len(scene.probes) + 3 * len(scene.microphones))
+    filters = 2 * HALF_WIDTH * timing.oversampling
+    return grid, 8 * (timing.samples + filters) * (
+        12 * len(scene.probes) + 3 * len(scene.microphones)
+    )
 
 
 def check_run(scene: PlateScene, lattice: Lattice, timing: Timing) -> None:
@@ -42,8 +46,9 @@ def check_run(scene: PlateScene, lattice: Lattice, timing: Timing) -> None:
     if steps > MAX_STEPS or steps * nodes > MAX_NODE_STEPS:
         raise SceneError(
             f"{TIME.show(scene.run.duration)} would take {steps:.3g} steps of "
-            f"{TIME.show(timing.dt, 2)} on {nodes:,} nodes. The limits are {MAX_STEPS:.0e} steps and "
-            f"{MAX_NODE_STEPS:.0e} steps × nodes. Shorten run.duration, or lower run.cells: "
+            f"{TIME.show(timing.dt, 2)} on {nodes:,} nodes. The limits are {MAX_STEPS:.0e} "
+            f"steps and {MAX_NODE_STEPS:.0e} steps × nodes. "
+            "Shorten run.duration, or lower run.cells: "
             "half the cells is a sixteenth of the work.",
             "run.duration",
         )

@@ -28,8 +28,9 @@ class Loads:
     def of(cls, scene: PlateScene, plate: GridPlate, dt: float) -> "Loads":
         operator = plate.operator
         scale = dt**2 / surface_density(scene.plate)
-        placed: dict[tuple, tuple[tuple, float]] = {}
-        boxes, first = [np.zeros(1)], 1
+        placed: dict[tuple, tuple] = {}
+        boxes: list[np.ndarray] = [np.zeros(1)]
+        first = 1
         for at, radius in dict.fromkeys((strike.at, strike.radius) for strike in scene.strikes):
             row = footprint(operator, scene.region, at, radius)
             row.data *= scale / operator.areas[row.indices]

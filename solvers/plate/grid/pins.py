@@ -25,8 +25,6 @@ class Pins:
     @classmethod
     def at(cls, operator: Operator, points: list[Point]) -> "Pins":
         read = sample_rows(operator, points)
-        # A pin on a held edge reads nothing but the error of interpolation, and adds no constraint.
-        read = read[np.flatnonzero(abs(read).sum(axis=1) > 0)]
         pushes = read.copy()
         pushes.data /= operator.areas[pushes.indices]
         gram = (read @ pushes.T).toarray()

@@ -45,7 +45,7 @@ class _DelayLine:
 def _delay_groups(
     operator: Operator, microphone: Microphone, timing: Timing
 ) -> tuple[sparse.csr_array, int]:
-    """Rows over d that sum ρ v dA / (2π R) by delay, and the whole samples that all delays share."""
+    """Rows over d that sum ρ v dA / (2π R) by delay, and the samples that all delays share."""
     x, y, z = microphone.at
     nodes, dt = operator.moving, timing.dt
     distance = np.hypot(np.hypot(*(operator.lattice.positions(nodes) - (x, y)).T), z)

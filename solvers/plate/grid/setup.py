@@ -80,7 +80,7 @@ class Setup:
         )
 
     def band_rows(self) -> tuple[sparse.csr_array, sparse.csr_array, np.ndarray]:
-        """The rows over w and over d that give `rest` at the band's nodes, and the sums of the first.
+        """The band's rows over w and over d, which add up to `rest`, and the sums of the first.
 
         A stepper takes Σ a_j (w_j − w_i) + sum × w_i. The plain Σ a_j w_j, in f32, detunes a
         cantilever by 1.6% and lets a free plate's rigid motion grow.
@@ -88,6 +88,7 @@ class Setup:
         dt, operator = self.timing.dt, self.operator
         stiffness = -((kappa(self.scene.plate) * dt) ** 2) * operator.band_stiffness
         loss = -2 * loss_coefficients(self.scene)[1] * dt * operator.band_loss
+        loss = sparse.csr_array(loss)
         loss.eliminate_zeros()
         return stiffness, loss, stiffness.sum(axis=1).astype(np.float32)
 

@@ -138,8 +138,8 @@ class GridSimulation:
         result = self._result(silent, None)
         dt = self.setup.timing.dt
         self._failure = RunError(
-            f"The run blew up by step {step:,}, at {TIME.show(step * dt, 3)}, so there is no sound. "
-            f"Set run.time_step below the {TIME.show(dt, 3)} that it used, or change run.cells.",
+            f"The run blew up by step {step:,}, at {TIME.show(step * dt, 3)}, so there is no "
+            f"sound. Set run.time_step below the {TIME.show(dt, 3)} it used, or change run.cells.",
             replace(result, evidence=result.evidence | {"steps": step, "blew_up_at_step": step}),
         )
         raise self._failure

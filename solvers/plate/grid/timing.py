@@ -13,7 +13,8 @@ from ..physics import kappa, loss_coefficients
 SAFETY = 0.99
 # A sin² pulse of length T is 80 dB down at this multiple of 1 / T.
 PULSE_BANDWIDTH = 15
-MOST_OVERSAMPLING = 8
+# Records need come no faster than this, in Hz, however hard the strike.
+FASTEST_RECORDS = 384_000
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ def choose_timing(scene: PlateScene, limit: float) -> Timing:
         )
     per_sample = ceil(1 / (run.sample_rate * (run.time_step or SAFETY * limit)) - 1e-9)
     bandwidth = max((PULSE_BANDWIDTH / strike.duration for strike in scene.strikes), default=0)
-    needed = ceil(bandwidth / run.sample_rate + 0.5)
-    oversampling = max(2, min(needed, per_sample, MOST_OVERSAMPLING))
+    needed = ceil(min(bandwidth + run.sample_rate / 2, FASTEST_RECORDS) / run.sample_rate)
+    oversampling = max(2, min(needed, per_sample))
     samples = max(1, round(run.duration * run.sample_rate))
     return Timing(run.sample_rate, samples, oversampling, ceil(per_sample / oversampling))

@@ -1,0 +1,68 @@
+"""Prints docs/scene-keys.md from the scene models. Run it with .venv/bin/python."""
+
+from typing import Any, get_args
+
+from plate_studio.solvers.scene import edges, materials, plate, shapes
+from plate_studio.solvers.scene.model import Reader, Table
+
+TABLES: dict[str, type[Table]] = {
+    "Top level": plate.PlateScene,
+    "`[outline]` and `[[holes]]`": edges.Boundary,
+    **{f'`shape = "{name}"`': shape for name, shape in shapes.SHAPES.items()},
+    "A path's `segments`": shapes.Segment,
+    "`stretches`": edges.Stretch,
+    "`[plate]`": plate.Plate,
+    "`material` as a table": materials.Material,
+    "`[[pins]]`": plate.Pin,
+    "`[[strikes]]`": plate.Strike,
+    "`[[probes]]`": plate.Probe,
+    "`[[microphones]]`": plate.Microphone,
+    "`[run]`": plate.Run,
+}
+
+
+def accepted(field: Any) -> str:
+    if longest := next((m.max_length for m in field.metadata if hasattr(m, "max_length")), 0):
+        return f"up to {longest:,} {'characters' if field.annotation is str else 'entries'}"
+    return reader.describe() if (reader := reader_of(field)) else ""
+
+
+def reader_of(field: Any) -> Any:
+    inner = [part for option in get_args(field.annotation) for part in get_args(option)]
+    return next((part for part in [*field.metadata, *inner] if isinstance(part, Reader)), None)
+
+
+def default(field: Any) -> str:
+    if field.is_required():
+        return "required"
+    if field.default_factory or field.default in (None, (), ""):
+        return ""
+    if dimension := getattr(reader_of(field), "dimension", None):
+        return dimension.show(field.default)
+    return f"`{field.default}`".translate(str.maketrans("()", "[]"))
+
+
+print("# Scene keys\n")
+print(
+    "Made from the scene models by `scripts/reference_page.py`. [Scenes](scenes.md) has examples."
+)
+for title, table in TABLES.items():
+    print(f"\n## {title}\n\n{(table.__doc__ or '').replace('|', chr(0x2223))}\n")
+    print("| Key | Accepts | Default | Meaning |\n|---|---|---|---|")
+    for name, field in table.model_fields.items():
+        if not (table in shapes.SHAPES.values() and name in shapes.Shape.model_fields):
+            cells = f"`{field.alias or name}`", accepted(field), default(field), field.description
+            print("|", " | ".join(cell or "" for cell in cells), "|")
+
+print("\n## The material library\n")
+print("| Name | ρ, kg/m³ | E | ν | T60 | Source of ρ, E and ν |\n|---|---|---|---|---|---|")
+for name, entry in materials.library().items():
+    decay = ", ".join(f"{time} at {frequency}" for frequency, time in entry["decay"])
+    values = (
+        entry["density"],
+        entry["youngs_modulus"],
+        entry["poisson_ratio"],
+        decay,
+        entry["source"],
+    )
+    print(f"| `{name}` |", " | ".join(map(str, values)), "|")

@@ -1,0 +1,175 @@
+"""The commands, each in a real process."""
+
+import csv
+import json
+import shutil
+
+import numpy as np
+import pytest
+import soundfile
+from PIL import Image
+from plate_studio.solvers import example_names, load_scene, simulate
+from plate_studio.solvers.scene.storage import example_file
+from scenes import NO_ADAPTER, NO_DISPLAY, command, no_sound_device, recording_device
+
+SHORT = ("--set", "run.duration=20 ms")
+FILES = ["field.png", "probes.csv", "scene.toml", "sound.wav", "summary.json"]
+
+
+def test_run_writes_its_files_with_no_adapter_and_no_sound_device(tmp_path):
+    out, silent = tmp_path / "é out", no_sound_device(tmp_path)
+    done = command(
+        "run", "bronze-disc", "-o", out, *SHORT, "--json", "--play", env=NO_ADAPTER | silent
+    )
+    assert done.returncode == 0, done.stderr
+    assert "No sound device" in done.stderr
+    summary = json.loads(done.stdout)
+    assert summary == json.loads((out / "summary.json").read_text())
+    assert (summary["engine"], summary["device"], summary["warnings"]) == ("grid", "cpu", [])
+    assert min(summary["steps"], summary["nodes"], summary["loop_seconds"]) > 0
+    assert "baffle" in summary["notes"][0]
+    assert sorted(file.name for file in out.iterdir()) == FILES
+
+    again = simulate(load_scene(out / "scene.toml"), "cpu").traces
+    samples, rate = soundfile.read(out / "sound.wav")
+    assert (samples.shape, rate, soundfile.info(out / "sound.wav").subtype) == (
+        (960, 2),
+        48000,
+        "PCM_24",
+    )
+    assert samples * summary["pascals_per_unit"] == pytest.approx(again.sound, abs=1e-6)
+    table = np.genfromtxt(out / "probes.csv", delimiter=",", names=True, deletechars="")
+    assert table["time_s"] == pytest.approx(again.time)
+    for quantity, values in again.probes["rim"].items():
+        assert table[f"rim.{quantity}"] == pytest.approx(values, rel=1e-6)
+
+
+def test_the_samples_played_are_those_of_the_file(tmp_path):
+    env, played = recording_device(tmp_path)
+    done = command(
+        "run", "bronze-disc", "-o", tmp_path, *SHORT, "--play", "--device", "cpu", env=env
+    )
+    assert (done.returncode, done.stderr) == (0, "")
+    heard, written = (
+        np.fromfile(played, "f4").reshape(-1, 2),
+        soundfile.read(tmp_path / "sound.wav")[0],
+    )
+    start = abs(heard[:, 0]).argmax() - abs(written[:, 0]).argmax()
+    assert heard[start : start + len(written)] == pytest.approx(written, abs=2**-22)
+    assert not heard[:start].any()
+    assert not heard[start + len(written) :].any()
+
+
+def test_device_gpu_takes_the_wgsl_path_and_needs_an_adapter(tmp_path):
+    arguments = (
+        "run",
+        "steel-plate",
+        "-o",
+        tmp_path,
+        "--set",
+        "run.duration=2ms",
+        "--device",
+        "GPU",
+    )
+    assert json.loads(command(*arguments, "--json").stdout)["device"].startswith("gpu: ")
+    failed = command(*arguments, env=NO_ADAPTER)
+    assert failed.returncode == 1
+    assert "doctor" in failed.stderr
+
+
+def test_a_run_never_overwrites_the_scene_that_it_was_given(tmp_path):
+    scene = tmp_path / "scene.toml"
+    text = example_file("steel-plate").read_text().replace('"2 s"', '"5 ms"') + "# mine\n"
+    scene.write_text(text)
+    assert command("run", scene, "-o", tmp_path, "--device", "cpu").returncode == 0
+    assert command("run", scene, "-o", tmp_path, *SHORT).returncode == 2
+    assert scene.read_text() == text
+
+
+def test_a_probes_name_stays_text(tmp_path):
+    name = "--set", 'probes.0.name==SUM(1,2) "é"'
+    command("run", "steel-plate", "-o", tmp_path, *SHORT, *name, "--device", "cpu")
+    with (tmp_path / "probes.csv").open(encoding="utf-8") as file:
+        assert next(csv.reader(file))[1] == '\'=SUM(1,2) "é".displacement_m'
+
+
+def test_modes_follow_the_settings():
+    settings = (
+        "--set",
+        "plate.thickness=2,0 mm",
+        "--set",
+        "outline.width=0.2",
+        "--set",
+        "outline.height=0.2",
+    )
+    inside = "--set", "probes=[]"
+    found = json.loads(
+        command("modes", "steel-plate", "-n", 3, *settings, *inside, "--json").stdout
+    )
+    assert found["frequencies_hz"] == pytest.approx([239.93, 599.83, 599.83], rel=0.002)
+    table = command("modes", "steel-plate", "-n", 2).stdout.splitlines()
+    assert (len(table), table[1].split()[:3]) == (3, ["1", "60.14", "B1"])
+
+
+def test_inspect_measures_a_scene():
+    found = json.loads(command("inspect", "cantilever", "--json").stdout)
+    assert (found["width_m"], found["height_m"]) == pytest.approx((0.3, 0.18))
+    assert found["area_m2"] == pytest.approx(0.054 - np.pi * 0.03**2)
+    assert (found["holes"], found["warnings"]) == (1, [])
+
+
+def test_examples_are_listed_and_printed():
+    assert [line.split()[0] for line in command("examples").stdout.splitlines()] == example_names()
+    assert command("examples", "Cantilever").stdout == example_file("cantilever").read_text()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["run", "steel-plat"], 'Did you mean "steel-plate"?'),
+        (["run", "steel-plate", "--set", "run.cels=3"], 'Did you mean "cells"?'),
+        (["run", "steel-plate", "--set", "run.cells"], "has no value"),
+        (["run", "steel-plate", "--set", "run.time_step=1 ms", "--play"], "would blow up"),
+        (["run", "steel-plate", "-o", "/dev/null/out"], "cannot write"),
+        (["modes", "."], "Is a directory"),
+    ],
+)
+def test_bad_input_ends_in_a_message_and_status_2(arguments, message, tmp_path):
+    done = command(*arguments, "--json", cwd=tmp_path)
+    assert done.returncode == 2
+    assert message in done.stderr
+    assert message in json.loads(done.stdout)["error"]
+    assert not list(tmp_path.iterdir())
+
+
+def test_doctor_gives_a_remedy_for_all_that_is_missing(tmp_path):
+    bare = NO_ADAPTER | NO_DISPLAY | no_sound_device(tmp_path)
+    found = json.loads(command("doctor", "--json", env=bare).stdout)
+    assert all(not finding["ok"] and finding["remedy"] for finding in found.values())
+    whole = command("doctor", env=recording_device(tmp_path)[0]).stdout
+    assert [line.split()[:2] for line in whole.splitlines() if line[0] != " "] == [
+        [name, "ok"] for name in ("Adapter", "Display", "Sound")
+    ]
+
+
+@pytest.mark.parametrize(
+    "env", [NO_DISPLAY, NO_DISPLAY | {"DISPLAY": ":7777"}], ids=["none", "dead"]
+)
+def test_with_no_display_the_headless_command_is_named(env):
+    done = command(env=env)
+    assert done.returncode == 1
+    assert "plate-studio run" in done.stderr
+
+
+@pytest.mark.parametrize("display", ["offscreen", "xvfb"])
+def test_the_window_runs_and_takes_its_picture(display, tmp_path):
+    if display == "xvfb" and not shutil.which("xvfb-run"):
+        pytest.skip("xvfb-run is not installed")
+    prefix, flags = (["xvfb-run", "-a"], []) if display == "xvfb" else ([], ["--headless"])
+    picture = tmp_path / "window.png"
+    done = command(*flags, "--screenshot", picture, *SHORT, "--json", env=NO_DISPLAY, prefix=prefix)
+    assert done.returncode == 0, done.stderr
+    assert json.loads(done.stdout)["samples"] == 960
+    with Image.open(picture) as image:
+        assert image.size == (1280, 720)
+        assert len(image.getcolors(2**20)) > 500

@@ -1,0 +1,53 @@
+import logging
+import os
+import tempfile
+
+import pytest
+from hypothesis import settings
+
+os.environ["QT_QPA_PLATFORM"] = "offscreen"
+os.environ.setdefault("XDG_RUNTIME_DIR", tempfile.gettempdir())
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the tests run in several processes already
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def gpu():
+    from plate_studio.solvers.gpu.device import shared_gpu
+
+    return shared_gpu()
+
+
+@pytest.fixture(scope="session")
+def small_gpu():
+    """A device with only the limits that WebGPU guarantees."""
+    from plate_studio.solvers.gpu.device import Gpu
+
+    return Gpu(
+        {
+            "max-compute-invocations-per-workgroup": 256,
+            "max-compute-workgroup-size-x": 256,
+            "max-compute-workgroup-size-y": 256,
+            "max-compute-workgroup-storage-size": 16384,
+            "max-storage-buffers-per-shader-stage": 8,
+            "max-storage-buffer-binding-size": 128 * 2**20,
+        }
+    )
+
+
+@pytest.fixture(params=["cpu", "gpu"])
+def device(request, small_gpu):
+    """Each stepper. A software adapter is quickest with small tiles."""
+    if request.param == "cpu":
+        return "cpu"
+    return small_gpu if small_gpu.is_software else "gpu"
+
+
+@pytest.fixture(autouse=True)
+def no_drawing_errors(caplog):
+    """rendercanvas only logs what a draw function raises."""
+    yield
+    records = caplog.get_records("call")
+    assert not [r.getMessage() for r in records if r.levelno >= logging.ERROR]

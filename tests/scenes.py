@@ -1,0 +1,56 @@
+"""Scenes and commands that the tests share."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from plate_studio.solvers import load_scene
+
+ROOT = Path(__file__).parent.parent
+RECTANGLE = {"shape": "rectangle", "width": 0.3, "height": 0.2}
+DISC = {"shape": "circle", "radius": 0.1}
+NO_ADAPTER = {
+    "VK_ICD_FILENAMES": "/nonexistent",
+    "VK_DRIVER_FILES": "/nonexistent",
+    "__EGL_VENDOR_LIBRARY_FILENAMES": "/nonexistent",
+}
+NO_DISPLAY = {"DISPLAY": "", "WAYLAND_DISPLAY": "", "QT_QPA_PLATFORM": ""}
+
+
+def plate(outline=RECTANGLE, edges="free", cells=24, duration=0.01, **tables):
+    """A 1 mm steel plate, unless `tables` says otherwise."""
+    run = {"cells": cells, "duration": duration} | tables.pop("run", {})
+    return load_scene({"kind": "plate", "outline": {"edges": edges} | outline, "run": run} | tables)
+
+
+def worst(found, exact):
+    """The largest difference, as a part of the exact answer's peak."""
+    return abs(found - exact).max() / abs(exact).max()
+
+
+def command(*arguments, env=None, prefix=(), **options):
+    """Run plate-studio in a process of its own."""
+    return subprocess.run(
+        [*prefix, sys.executable, "-m", "plate_studio.app.cli", *map(str, arguments)],
+        capture_output=True,
+        text=True,
+        env=os.environ | (env or {}),
+        timeout=180,
+        **options,
+    )
+
+
+def no_sound_device(folder):
+    """The environment for a machine whose sound card is gone."""
+    (config := folder / "none.conf").write_text("pcm.!default { type hw; card 99 }")
+    return {"ALSA_CONFIG_PATH": str(config)}
+
+
+def recording_device(folder):
+    """The environment for a sound device that writes what it plays to a file, and that file."""
+    played, config = folder / "played.raw", folder / "alsa.conf"
+    config.write_text(
+        f'pcm.!default {{ type file; slave.pcm {{ type null }}; file "{played}"; format raw }}'
+    )
+    return {"ALSA_CONFIG_PATH": str(config)}, played

@@ -1,0 +1,112 @@
+"""The operators against exact and converged frequencies. Each case names its source."""
+
+import json
+
+import numpy as np
+import pytest
+from plate_studio.solvers import SceneError, find_modes, load_scene
+from scenes import DISC, RECTANGLE, ROOT, plate, worst
+
+CASES = {case["id"]: case for case in json.loads((ROOT / "tests/data/plates.json").read_text())}
+
+
+def errors(case, cells, **changes):
+    modes = find_modes(load_scene(case["scene"], {"run.cells": cells} | changes), 10)
+    return 100 * abs(modes.frequencies_hz / case["frequencies_hz"] - 1), modes
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_first_ten_frequencies_are_within_half_a_percent_and_converge(name):
+    coarse, _ = errors(CASES[name], 32)
+    fine, modes = errors(CASES[name], 128)
+    print("percent", (coarse.max(), fine.max()))
+    assert fine.max() < 0.5
+    assert fine.max() < coarse.max() / 6  # 16 at second order
+    assert modes.rigid_modes == CASES[name]["rigid_modes"]
+    assert modes.warnings == ()
+    assert (fine < 2 * modes.errors_percent + 0.03).all()
+
+
+@pytest.mark.parametrize("name", ["square-SSSS", "square-CCCC", "square-SCSF", "equilateral-S"])
+def test_the_error_falls_at_second_order_on_straight_edges(name):
+    cells = np.array([24, 48, 96])
+    order = -np.polyfit(np.log(cells), np.log([errors(CASES[name], n)[0].max() for n in cells]), 1)
+    assert order[0] == pytest.approx(2, abs=0.35)
+
+
+@pytest.mark.parametrize("rotation", [0.05, 0.4, 17, 90])
+@pytest.mark.parametrize("name", ["square-CFFF", "square-SCSF", "square-CCCC"])
+def test_frequencies_do_not_depend_on_how_an_edge_lies_on_the_grid(name, rotation):
+    moved = {"outline.rotation": rotation, "outline.center": [30.0, -7.0]}
+    assert errors(CASES[name], 72, **moved)[0].max() < 0.5
+
+
+def test_mirrored_and_cut_cell_rectangles_agree_on_mixed_edges():
+    edges = {"left": "clamped", "right": "supported", "bottom": "supported", "top": "clamped"}
+    mirrored = find_modes(plate(edges=edges, cells=96)).frequencies_hz
+    turned = find_modes(plate(RECTANGLE | {"rotation": 20}, edges, cells=96)).frequencies_hz
+    assert turned == pytest.approx(mirrored, rel=0.004)
+
+
+def test_stretches_of_a_side_are_that_side():
+    # 300 x 200 mm from the bottom left: the right side is 0.3 to 0.5 of the way round.
+    stretch = {"stretches": [{"from": 0.3, "to": 0.5, "condition": "clamped"}]}
+    by_side = find_modes(plate(edges={"right": "clamped"}, cells=36)).frequencies_hz
+    assert worst(find_modes(plate(RECTANGLE | stretch, cells=36)).frequencies_hz, by_side) < 1e-6
+
+
+def test_a_partly_clamped_disc_lies_between_the_supported_and_the_clamped():
+    stretch = {"stretches": [{"from": 0.75, "to": 0.25, "condition": "clamped"}]}
+    found = find_modes(plate(DISC | stretch, "supported", 64, plate={"thickness": 0.002}))
+    assert (found.frequencies_hz > CASES["circle-S"]["frequencies_hz"]).all()
+    assert (found.frequencies_hz < CASES["circle-C"]["frequencies_hz"]).all()
+
+
+def test_a_disc_on_a_central_pin_has_its_bessel_umbrella_mode():
+    # ω a² √(ρH / D) = 3.752 at ν = 0.3: Leissa 1969, section 2.1.5.
+    modes = find_modes(plate(DISC, cells=96, pins=[{"at": [0, 0]}]), 1)
+    assert modes.rigid_modes == 2
+    assert 2 * np.pi * modes.frequencies_hz[0] * 0.1**2 / 1.5274 == pytest.approx(3.752, rel=0.005)
+
+
+@pytest.mark.parametrize(
+    ("edges", "pins", "rigid"),
+    [
+        ({"left": "supported"}, [], 1),
+        ({"left": "supported"}, [[-0.15, 0.03]], 1),
+        ({"left": "supported"}, [[0.1, 0]], 0),
+        ("free", [[-0.1, 0], [0, 0], [0.1, 0]], 1),
+        ("free", [[0.05, 0.02], [0.05, 0.02]], 2),
+    ],
+)
+def test_rigid_motion_is_left_out(edges, pins, rigid):
+    modes = find_modes(plate(edges=edges, cells=48, pins=[{"at": at} for at in pins]), 3)
+    assert modes.rigid_modes == rigid
+    assert modes.frequencies_hz[0] > 10
+
+
+def test_a_pin_on_a_held_edge_changes_nothing():
+    scene = plate(DISC, "supported", 48)
+    pinned = scene.edited({"pins": [{"at": [0.1 * np.cos(0.4), 0.1 * np.sin(0.4)]}]})
+    assert find_modes(pinned).frequencies_hz == pytest.approx(find_modes(scene).frequencies_hz)
+
+
+def test_a_narrow_free_bar_has_the_beam_frequency():
+    bar = plate({"shape": "rectangle", "width": 0.3, "height": 0.012}, cells=96)
+    beam = 4.730**2 / (2 * np.pi * 0.3**2) * 1e-3 * np.sqrt(200e9 / (12 * 7850))
+    assert find_modes(bar, 1).frequencies_hz[0] == pytest.approx(beam, rel=0.005)
+
+
+def test_the_two_sides_of_a_slot_move_apart():
+    def tongue(cells):
+        slot = {"shape": "rectangle", "width": 0.2, "height": 0.012, "corner_radius": 0.006}
+        return find_modes(plate(edges="clamped", cells=cells, holes=[slot]), 2).frequencies_hz
+
+    assert tongue(75) == pytest.approx(tongue(150), rel=0.02)
+
+
+def test_a_plate_that_the_grid_cuts_in_two_is_refused():
+    points = [[0, 0], [1, 0], [1, 0.499], [2, 0.499], [2, 0], [3, 0]]
+    outline = {"shape": "polygon", "points": points + [[x, 1 - y] for x, y in points[::-1]]}
+    with pytest.raises(SceneError, match="falls apart"):
+        find_modes(plate(outline, cells=48))

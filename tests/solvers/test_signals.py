@@ -1,0 +1,42 @@
+import numpy as np
+import pytest
+from plate_studio.solvers.decimate import Decimator, slope_kernel, value_kernel
+from plate_studio.solvers.spectrum import note_name, spectrum
+
+
+def filtered(kernel, factor, frequency):
+    """A unit sine of `frequency` cycles a sample, pushed in uneven batches."""
+    signal = np.sin(2 * np.pi * frequency * np.arange(1, 400 * factor) / factor)[None]
+    decimator = Decimator(kernel[None], factor)
+    output = np.hstack([decimator.push(part) for part in np.hsplit(signal, [3, 4, 100, 333])])[0]
+    return output[60:], 2 * np.pi * frequency * np.arange(60, len(output))
+
+
+@pytest.mark.parametrize("factor", [2, 3, 8])
+@pytest.mark.parametrize("frequency", [0.002, 0.03, 0.2, 0.41])
+def test_values_and_slopes_are_exact_in_the_pass_band(factor, frequency):
+    values, phase = filtered(value_kernel(factor, ahead=0.1), factor, frequency)
+    assert values == pytest.approx(np.sin(phase + 0.2 * np.pi * frequency), abs=1e-3)
+    slopes, phase = filtered(slope_kernel(factor), factor, frequency)
+    assert slopes / (2 * np.pi * frequency) == pytest.approx(np.cos(phase), abs=2e-3)
+
+
+@pytest.mark.parametrize("frequency", [0.54, 0.7, 0.95])
+def test_nothing_above_the_nyquist_frequency_gets_through(frequency):
+    assert abs(filtered(value_kernel(2), 2, frequency)[0]).max() < 2e-4
+
+
+def test_peaks_are_found_and_named():
+    t = np.arange(48000) / 48000
+    tones = {440.0: 1.0, 1001.3: 0.1, 5274.0: 0.01}
+    signal = sum(a * np.exp(-3 * t) * np.sin(2 * np.pi * f * t) for f, a in tones.items())
+    peaks = spectrum(signal, 48000).peaks
+    assert [peak.frequency_hz for peak in peaks] == pytest.approx(list(tones), abs=0.05)
+    assert [peak.level_db for peak in peaks] == pytest.approx([0, -20, -40], abs=0.3)
+    assert [peak.note for peak in peaks] == ["A4 +0¢", "B5 +24¢", "E8 +0¢"]
+    assert note_name(254.2) == "C4 -50¢"
+
+
+@pytest.mark.parametrize("length", [1, 2, 5, 40])
+def test_a_very_short_signal_has_a_finite_spectrum(length):
+    assert np.isfinite(spectrum(np.ones(length), 48000).levels_db).all()

@@ -1,0 +1,36 @@
+import ast
+import subprocess
+import sys
+
+import pytest
+from scenes import ROOT
+
+QT = {"PySide6", "pyqtgraph", "qtawesome", "rendercanvas"}
+
+
+def imports(folder):
+    for file in (ROOT / folder).rglob("*.py"):
+        for node in ast.walk(ast.parse(file.read_text("utf-8"))):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                names = [getattr(node, "module", None) or "", *(alias.name for alias in node.names)]
+                yield file, {part for name in names for part in name.split(".")}
+
+
+def test_solvers_know_no_app():
+    assert not [file for file, names in imports("solvers") if names & {"app", *QT}]
+
+
+def test_only_the_window_imports_qt():
+    users = {file.parent for file, names in imports("app") if names & QT}
+    assert users == {ROOT / "app/window"}
+
+
+@pytest.mark.parametrize(
+    ("module", "unwanted"),
+    [("solvers", {"PySide6", "wgpu", "numba"}), ("app.cli", {"PySide6", "numpy", "pydantic"})],
+)
+def test_importing_is_light(module, unwanted):
+    code = f"import sys, plate_studio.{module}; print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+    assert f"plate_studio.{module}" in loaded
+    assert not loaded & unwanted

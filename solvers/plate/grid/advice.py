@@ -14,6 +14,8 @@ from .lattice import Lattice
 FINEST = 3
 # Re-entrant corners sharper than this, in radians, are singular enough to slow convergence.
 NOTCH = 0.5
+# The noise that rounding w leaves in its derivatives passes the grid's own error about here.
+NOISY_CELLS = 400
 
 
 def shape_warnings(scene: PlateScene, lattice: Lattice) -> list[str]:
@@ -68,6 +70,16 @@ def highest_frequency(scene: PlateScene, lattice: Lattice) -> float:
 def one_percent_frequency(scene: PlateScene, lattice: Lattice) -> float:
     """Below this, in Hz, the stencil's error of −(k h)² / 12 in pitch is within 1%."""
     return highest_frequency(scene, lattice) * 0.12 / 4
+
+
+def rounding_warnings(scene: PlateScene, lattice: Lattice) -> list[str]:
+    if not scene.probes or max(lattice.cells) <= NOISY_CELLS:
+        return []
+    return [
+        f"run.cells: above {NOISY_CELLS} cells, single-precision rounding puts noise of several "
+        "per cent or more in the probes' velocities and stresses. Their displacements and the "
+        "sound are unharmed. For stresses, use 256."
+    ]
 
 
 def sound_warnings(scene: PlateScene, lattice: Lattice) -> list[str]:

@@ -7,7 +7,7 @@ from ...scene.plate import PlateScene
 from ..advice import silence_warnings, theory_warnings
 from ..physics import surface_density
 from ..rigid import rigid_planes
-from .advice import shape_warnings, sound_warnings
+from .advice import rounding_warnings, shape_warnings, sound_warnings
 from .discretise import lattice_for
 from .lattice import Lattice
 from .limits import check_cells, check_run, estimated_timing
@@ -19,6 +19,7 @@ def run_warnings(scene: PlateScene, lattice: Lattice) -> tuple[str, ...]:
         *theory_warnings(scene),
         *shape_warnings(scene, lattice),
         *sound_warnings(scene, lattice),
+        *rounding_warnings(scene, lattice),
         *silence_warnings(scene),
     )
 

@@ -97,12 +97,12 @@ def test_a_narrow_free_bar_has_the_beam_frequency():
     assert find_modes(bar, 1).frequencies_hz[0] == pytest.approx(beam, rel=0.005)
 
 
-def test_the_two_sides_of_a_slot_move_apart():
-    def tongue(cells):
-        slot = {"shape": "rectangle", "width": 0.2, "height": 0.012, "corner_radius": 0.006}
-        return find_modes(plate(edges="clamped", cells=cells, holes=[slot]), 2).frequencies_hz
+def test_the_two_sides_of_a_slot_three_cells_wide_move_apart():
+    def first(cells):
+        slot = {"shape": "rectangle", "width": 0.2, "height": 0.012}
+        return find_modes(plate(edges="clamped", cells=cells, holes=[slot]), 1).frequencies_hz[0]
 
-    assert tongue(75) == pytest.approx(tongue(150), rel=0.02)
+    assert first(75) == pytest.approx(first(150), rel=0.02)  # bridged, it would be 18% higher
 
 
 def test_a_plate_that_the_grid_cuts_in_two_is_refused():

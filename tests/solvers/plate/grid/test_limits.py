@@ -57,6 +57,11 @@ def test_a_doubtful_scene_runs_with_one_warning(changes, message):
     assert inspect_scene(scene)["warnings"] == [warning]
 
 
+def test_a_very_fine_grid_warns_of_rounding_noise_in_the_probes():
+    assert "rounding" in inspect_scene(plate(cells=512))["warnings"][0]
+    assert inspect_scene(plate(cells=512, probes=[]))["warnings"] == []
+
+
 def test_a_decay_that_would_let_the_lowest_mode_grow_is_refused():
     steep = plate(edges="supported", plate={"decay": [[500, 10], [1000, 0.2]]})
     with pytest.raises(SceneError, match=r"plate.decay.*86.\d Hz would grow"):

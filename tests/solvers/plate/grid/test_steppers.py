@@ -105,9 +105,16 @@ def test_removing_rigid_motion_makes_no_click():
         strikes=[{"at": [0.08, 0.01], "duration": "4 ms"}],
         microphones=[{"at": [0.15, 0, 0.05]}],
     )
-    often, never = start(scene, "cpu"), start(scene, "cpu")
-    often._level_every, never._level_every = 500 * often.setup.timing.stride, 10**9
-    assert worst(*(run_to_end(each).traces.sound for each in (often, never))) < 1e-3
+
+    def heard(level_every, hidden=True):
+        simulation = start(scene, "cpu")
+        simulation._level_every = level_every * simulation.setup.timing.stride
+        simulation._recorder._leaks *= hidden
+        return run_to_end(simulation).traces.sound
+
+    # What is left is rounding noise, which any change to the state reshuffles.
+    undisturbed = heard(10**9)
+    assert worst(heard(500), undisturbed) < worst(heard(500, hidden=False), undisturbed) / 10
 
 
 def test_a_step_past_the_limit_is_refused():

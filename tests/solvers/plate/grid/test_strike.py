@@ -135,7 +135,7 @@ def test_a_strike_shorter_than_a_step_keeps_its_impulse():
 
 
 def test_ringing_above_the_nyquist_frequency_is_not_folded_down():
-    scene = plate(edges="supported", duration=0.1, strikes=[{"at": [0.05, 0.03], "duration": 2e-4}])
+    scene = plate(edges="supported", duration=1.5, strikes=[{"at": [0.05, 0.03], "duration": 2e-4}])
     slow = simulate(scene.edited({"run.sample_rate": 1000}), "cpu").traces
     audible = find_modes(scene, 12).frequencies_hz
     for peak in slow.spectrum.peaks:

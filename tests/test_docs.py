@@ -1,0 +1,40 @@
+"""The manual's scenes and programs run, and its generated page is current."""
+
+import re
+import subprocess
+import sys
+import tomllib
+
+import pytest
+from plate_studio.solvers import load_scene, simulate
+from scenes import ROOT
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
+
+
+@pytest.mark.parametrize("text", blocks("docs/scenes.md", "toml"), ids=lambda text: str(len(text)))
+def test_each_scene_sounds(text):
+    result = simulate(load_scene(tomllib.loads(text), {"run.duration": "5 ms"}), "cpu")
+    assert result.traces.sound.any()
+    assert result.warnings == ()
+
+
+@pytest.mark.parametrize("code", blocks("docs/python.md", "python"), ids=["simulate", "start"])
+def test_each_program_gives_a_result(code):
+    exec(code, names := {})
+    assert names["result"].traces.sound.any()
+
+
+def test_the_page_of_keys_matches_the_models():
+    made = subprocess.check_output(
+        [sys.executable, "-X", "utf8", ROOT / "scripts/reference_page.py"]
+    )
+    assert made == (ROOT / "docs/scene-keys.md").read_bytes()
+
+
+def test_links_between_pages_lead_somewhere():
+    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]:
+        for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8")):
+            assert (page.parent / link).exists(), (page, link)

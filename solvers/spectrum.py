@@ -12,6 +12,7 @@ _ISOLATION = 4
 _PROMINENCE = 3.0
 _RANGE = 60.0
 _PADDING = 4
+_PEAKS = 12
 
 
 def note_name(frequency: float) -> str:
@@ -30,35 +31,48 @@ class Peak:
 
 @dataclass(frozen=True, eq=False)
 class Spectrum:
-    """Levels in dB below the strongest, and the strongest peaks in order of frequency."""
+    """Levels in dB below the strongest, and the main peaks in order of frequency."""
 
     frequencies_hz: np.ndarray
     levels_db: np.ndarray
     peaks: list[Peak]
 
 
-def spectrum(signal: np.ndarray, sample_rate: float, peaks: int = 12) -> Spectrum:
+def spectrum(signal: np.ndarray, sample_rate: float) -> Spectrum:
     """The spectrum of a signal that starts from rest: only its end is faded, to keep the attack."""
     fade = np.cos(np.linspace(0, np.pi / 2, len(signal))) ** 2
     padding = _PADDING if len(signal) < 2**20 else 1
     length = fft.next_fast_len(max(16, padding * len(signal)), real=True) or 16
     size = np.abs(np.asarray(fft.rfft(signal * fade, length)))
     levels = 20 * np.log10(np.maximum(size / max(size.max(), 1e-300), 1e-10))
-    step, reach = sample_rate / length, _ISOLATION * padding
-    tops = np.flatnonzero(
-        (levels == ndimage.maximum_filter1d(levels, 2 * reach + 1)) & (levels > -_RANGE)
-    )
+    step = sample_rate / length
+    peaks = []
+    for top in sorted(_chosen(_tops(levels, _ISOLATION * padding), levels)):
+        before, at, after = levels[top - 1 : top + 2]
+        frequency = float(step * (top + (before - after) / (2 * (before - 2 * at + after))))
+        peaks.append(Peak(frequency, float(at), note_name(frequency)))
+    return Spectrum(step * np.arange(len(levels)), levels, peaks)
+
+
+def _tops(levels: np.ndarray, reach: int) -> list[int]:
+    """The bins of the peaks, strongest first."""
+    highest = levels == ndimage.maximum_filter1d(levels, 2 * reach + 1)
+    tops = np.flatnonzero(highest & (levels > -_RANGE))
     tops = tops[(tops > reach // 2) & (tops < len(levels) - 1)]
-    found = []
-    for top in tops[np.argsort(-levels[tops])]:
+
+    def stands_out(top: int) -> bool:
         wide = max(reach, top // 14)
         floor = max(levels[max(0, top - wide) : top].min(), levels[top : top + wide].min())
-        if levels[top] - floor >= _PROMINENCE:
-            before, at, after = levels[top - 1 : top + 2]
-            frequency = float(step * (top + (before - after) / (2 * (before - 2 * at + after))))
-            found.append(Peak(frequency, float(at), note_name(frequency)))
-        if len(found) == peaks:
-            break
-    return Spectrum(
-        step * np.arange(len(levels)), levels, sorted(found, key=lambda p: p.frequency_hz)
-    )
+        return levels[top] - floor >= _PROMINENCE
+
+    return [top for top in tops[np.argsort(-levels[tops])][:400].tolist() if stands_out(top)]
+
+
+def _chosen(tops: list[int], levels: np.ndarray) -> list[int]:
+    """The loud peaks that lead their octave, so that a crowd of high partials cannot hide the
+    fundamental, and then the strongest of the rest."""
+    leaders: list[int] = []
+    for top in tops:
+        if levels[top] > -_RANGE / 2 and all(abs(np.log2(top / n)) > 0.6 for n in leaders):
+            leaders.append(top)
+    return list(dict.fromkeys(leaders + tops))[:_PEAKS]

@@ -12,7 +12,7 @@ from ...solvers.spectrum import Peak, Spectrum
 from .theme import Theme
 
 MOST_CURVES = 8
-LABELLED_PEAKS = 6
+LABELLED_PEAKS = 8
 SPECTRUM_POINTS = 3000
 FLOOR_DB = -90
 

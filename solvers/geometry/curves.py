@@ -19,14 +19,21 @@ class Curve(Protocol):
 
 
 @dataclass(frozen=True)
+class Line:
+    start: Point
+    end: Point
+    pieces: int = 1
+
+    def points(self, t: np.ndarray) -> np.ndarray:
+        return np.outer(1 - t, self.start) + np.outer(t, self.end)
+
+
+@dataclass(frozen=True)
 class Bezier:
-    """A Bézier curve of any degree; with two control points, a straight line."""
+    """A Bézier curve of any degree."""
 
     controls: tuple[Point, ...]
-
-    @property
-    def pieces(self) -> int:
-        return 1 if len(self.controls) == 2 else 8
+    pieces: int = 8
 
     def points(self, t: np.ndarray) -> np.ndarray:
         n = len(self.controls) - 1
@@ -99,9 +106,11 @@ class LameQuarter:
 
 def flatten(curve: Curve, tolerance: float) -> np.ndarray:
     """Points on the curve, ends included, whose chords stay within `tolerance` of it."""
+    if isinstance(curve, Line):
+        return np.array([curve.start, curve.end])
     t = np.linspace(0, 1, curve.pieces + 1)
     points = curve.points(t)
-    while curve.pieces > 1:
+    while tolerance < np.inf:
         middle = (t[:-1] + t[1:]) / 2
         sag = np.hypot(*(curve.points(middle) - (points[:-1] + points[1:]) / 2).T)
         coarse = (sag > tolerance) & (np.diff(t) > 1e-9)
@@ -114,6 +123,9 @@ def flatten(curve: Curve, tolerance: float) -> np.ndarray:
 
 def end_directions(curve: Curve) -> tuple[complex, complex]:
     """The directions of travel at the start and at the end, as complex numbers."""
-    step = 1.0 if curve.pieces == 1 else 1e-5 / curve.pieces
+    if isinstance(curve, Line):
+        direction = complex(*curve.end) - complex(*curve.start)
+        return direction, direction
+    step = 1e-5 / curve.pieces
     a, b, c, d = curve.points(np.array([0, step, 1 - step, 1])) @ np.array([1, 1j])
     return b - a, d - c

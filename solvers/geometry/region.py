@@ -6,6 +6,7 @@ from typing import Generic, TypeVar
 
 import numpy as np
 import shapely
+from scipy import ndimage
 
 from .curves import Point
 from .loop import Corner, Loop
@@ -78,10 +79,15 @@ class Region:
 
     def inner_point(self, across: float, up: float) -> Point:
         """A point well inside, as near as can be to these fractions of the bounding box."""
-        rough = self.polygon.simplify(1e-3 * self.size.min())
-        clearance = shapely.length(shapely.maximum_inscribed_circle([rough]))[0]
-        target = shapely.Point(self.lower + self.size * (across, up))
-        x, y = shapely.shortest_line(rough.buffer(-0.3 * clearance), target).coords[0]
+        fractions = np.stack(np.meshgrid(*[np.linspace(-0.01, 1.01, 103)] * 2), axis=2)
+        points = self.lower + self.size * fractions
+        inside = shapely.contains_xy(self.polygon, points[..., 0], points[..., 1])
+        if not inside.any():
+            x, y = self.polygon.representative_point().coords[0]
+            return x, y
+        depth = np.asarray(ndimage.distance_transform_edt(inside, self.size[::-1]))
+        deep = depth >= 0.3 * depth.max()
+        x, y = points[deep][np.hypot(*(fractions[deep] - (across, up)).T).argmin()].tolist()
         return x, y
 
 

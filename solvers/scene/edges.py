@@ -73,16 +73,16 @@ class Boundary(Shape):
         return self
 
     def _side_conditions(self) -> list[str]:
-        count = len(self.sides())
         if isinstance(self.edges, str):
-            return [self.edges] * count
+            return [self.edges] * (self.loop.sides[-1] + 1)
+        count = len(self.sides())
         if isinstance(self.edges, Sides) and self.side_names:
             return [getattr(self.edges, name) for name in self.side_names]
         if isinstance(self.edges, tuple) and len(self.edges) == count:
             return list(self.edges)
         given = "named sides" if isinstance(self.edges, Sides) else f"{len(self.edges)} conditions"
         raise SceneError(
-            f"gives {given}, but this {self.shape} has {count} unnamed "
+            f"gives {given}, but this {self.shape} has {count} "
             f"side{'s' * (count > 1)}. Give one condition, a list of {count}, "
             "or use stretches for parts of a curve.",
             "edges",

@@ -4,6 +4,7 @@ A field states its unit, range and help once; messages and the reference page ar
 """
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from numbers import Real
@@ -18,7 +19,7 @@ from .units import LENGTH, NUMBER, Dimension, parse_quantity
 
 def fold(name: str) -> str:
     """A key or a name without the differences of case and spacing that people make."""
-    return re.sub(r"[\s_-]+", "_", name.strip().casefold())
+    return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", name).strip().casefold())
 
 
 class Table(BaseModel):

@@ -8,7 +8,7 @@ from typing import Annotated, Any, ClassVar, Self
 from pydantic import Field, create_model, model_validator
 
 from ..errors import SceneError
-from ..geometry.curves import Arc, Bezier, Curve, LameQuarter, Point, Rosette
+from ..geometry.curves import Arc, Bezier, Curve, LameQuarter, Line, Point, Rosette
 from ..geometry.loop import Loop
 from ..geometry.region import self_crossing
 from .model import Choice, Measure, Position, Reader, Size, Table, folded_table
@@ -53,7 +53,7 @@ class Shape(Table):
 
 
 def _line(start: Point, end: Point) -> list[Curve]:
-    return [] if dist(start, end) < 1e-12 else [Bezier((start, end))]
+    return [] if dist(start, end) < 1e-12 else [Line(start, end)]
 
 
 class Rectangle(Shape):

@@ -110,6 +110,8 @@ def parse_toml(text: str) -> dict[str, Any]:
 def _remedy(line: str, fault: str) -> str:
     if re.search("[“”‘’„]", line):
         return "Use straight quotes."
+    if re.search(r"[^\S \t]", line):
+        return "It holds a no-break space, as pasted text can: type its spaces again."
     if re.search("overwrite|twice", fault):
         return "Give each key and each [table] once."
     if "=" in line and not re.search("Unclosed|Illegal", fault):

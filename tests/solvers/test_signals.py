@@ -37,6 +37,13 @@ def test_peaks_are_found_and_named():
     assert note_name(254.2) == "C4 -50¢"
 
 
+def test_a_crowd_of_strong_partials_does_not_hide_the_fundamental():
+    t = np.arange(48000) / 48000
+    tones = {60: 0.1} | dict.fromkeys(range(2000, 4000, 100), 1)
+    signal = sum(a * np.exp(-3 * t) * np.sin(2 * np.pi * f * t) for f, a in tones.items())
+    assert round(spectrum(signal, 48000).peaks[0].frequency_hz) == 60
+
+
 @pytest.mark.parametrize("length", [1, 2, 5, 40])
 def test_a_very_short_signal_has_a_finite_spectrum(length):
     assert np.isfinite(spectrum(np.ones(length), 48000).levels_db).all()

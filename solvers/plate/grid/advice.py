@@ -2,8 +2,11 @@
 
 import numpy as np
 import shapely
+from scipy import ndimage
 
+from ...geometry.coverage import coverage
 from ...geometry.curves import Point
+from ...scene.edges import FREE
 from ...scene.plate import PlateScene
 from ...scene.units import FREQUENCY, LENGTH, show_point
 from ..physics import kappa
@@ -12,6 +15,8 @@ from .lattice import Lattice
 
 # A strip or a gap narrower than this many cells is several per cent wrong, or worse.
 FINEST = 3
+# A patch of no more cells than this is only the tip of a corner.
+TIP = 8
 # Re-entrant corners sharper than this, in radians, are singular enough to slow convergence.
 NOTCH = 0.5
 # The noise that rounding w leaves in its derivatives passes the grid's own error about here.
@@ -19,28 +24,12 @@ NOISY_CELLS = 400
 
 
 def shape_warnings(scene: PlateScene, lattice: Lattice) -> list[str]:
-    # In cells, where the grid is square.
-    plate = shapely.transform(scene.region.polygon, lattice.locate).simplify(0.01)
-    radius = FINEST / 2
-    opened = plate.buffer(-radius, join_style="mitre").buffer(radius + 0.05, join_style="mitre")
-    closed = plate.buffer(radius, join_style="mitre").buffer(-radius - 0.05, join_style="mitre")
-    holes = [shapely.Polygon(ring) for ring in shapely.get_rings(plate)[1:]]
-    pinholes = [hole for hole in holes if hole.area < np.pi * radius**2]
-    found = []
-    for feature, lost in (
-        ("a part of the plate", _sizeable(plate - opened)),
-        ("a hole or gap", _sizeable(closed - plate) or pinholes),
-    ):
-        if lost:
-            at = (
-                shapely.get_coordinates(shapely.point_on_surface(lost[0]))[0] * lattice.spacing
-                + lattice.origin
-            )
-            found.append(
-                f"run.cells: {feature} at {show_point(tuple(at))} is finer than the grid resolves "
-                f"({FINEST} cells, {LENGTH.show(FINEST * max(lattice.spacing), 2)}), so the "
-                "results there are poor. Raise run.cells."
-            )
+    limit = f"{FINEST} cells, {LENGTH.show(FINEST * max(lattice.spacing), 2)}"
+    found = [
+        f"run.cells: {feature} at {show_point(tuple(at))} is finer than the grid resolves "
+        f"({limit}), so the results are poor. Raise run.cells."
+        for feature, at in _fine_features(scene, lattice).items()
+    ]
     if notch := _held_notch(scene):
         found.append(
             f"outline: the held edge has a re-entrant corner at {show_point(notch)}, where the "
@@ -49,10 +38,34 @@ def shape_warnings(scene: PlateScene, lattice: Lattice) -> list[str]:
     return found
 
 
-def _sizeable(area: shapely.Geometry) -> list[shapely.Geometry]:
-    """The pieces that are more than the tip of a corner, longest first."""
-    pieces = [piece for piece in shapely.get_parts(area) if shapely.length(piece) > 4 * FINEST]
-    return sorted(pieces, key=lambda piece: -shapely.length(piece))
+def _fine_features(scene: PlateScene, lattice: Lattice) -> dict[str, np.ndarray]:
+    """One place for each sort of feature that is too fine."""
+    found, finest = {}, FINEST * max(lattice.spacing)
+    for edge in scene.edges:
+        closed = (edge.points[0] == edge.points[-1]).all()
+        if edge.condition != FREE and not closed and edge.length < finest:
+            found[f"a {edge.condition} stretch"] = edge.points.mean(axis=0)
+    if scene.region.is_box:
+        return found
+    parts = coverage([lattice.locate(edge.points) + 0.5 for edge in scene.edges], lattice.shape)
+    for feature, share in (("a part of the plate", parts), ("a hole or gap", 1 - parts)):
+        if (node := _thinnest(share)) is not None:
+            found[feature] = lattice.positions(np.array([node]))[0]
+    for hole in (shapely.Polygon(hole.points) for hole in scene.region.holes):
+        if 4 * hole.area / hole.length < finest:  # a circle's diameter, or twice a slit's width
+            found["a hole or gap"] = np.array(hole.centroid.coords[0])
+    return found
+
+
+def _thinnest(share: np.ndarray) -> int | None:
+    """A node in the largest patch of `share` that lies away from every square of FINEST cells."""
+    cores = ndimage.minimum_filter(share > 0.5, FINEST)
+    thin = (share > 1e-6) & ~ndimage.maximum_filter(cores, FINEST + 4)
+    labels = np.empty(share.shape, np.int32)
+    ndimage.label(thin, np.ones((3, 3)), output=labels)
+    sizes = np.bincount(labels.ravel(), thin.ravel())
+    nodes = np.flatnonzero(labels == sizes.argmax())
+    return int(nodes[len(nodes) // 2]) if sizes.max() > TIP else None
 
 
 def _held_notch(scene: PlateScene) -> Point | None:

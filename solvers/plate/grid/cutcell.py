@@ -126,7 +126,8 @@ def _softened(
     raise AssertionError("the last pass returns")
 
 
-def _top_modes(matrix: Any) -> tuple[np.ndarray, np.ndarray]:
+def _top_modes(matrix: Any) -> Any:
+    """The four largest eigenvalues, ascending, and their vectors."""
     start = np.random.default_rng(0).standard_normal(matrix.shape[0])
     return eigsh(matrix, k=4, which="LA", tol=2e-3, v0=start)  # pyright: ignore[reportArgumentType]
 

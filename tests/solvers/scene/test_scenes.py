@@ -124,6 +124,7 @@ def test_a_fault_names_its_field_and_the_remedy(changes, field, message):
         (b'kind = "plate', "line 1"),
         ("kind = “plate”".encode(), "straight quotes"),
         ('kind = "plate"'.encode("utf-16"), "Save the scene as UTF-8"),
+        ("format =\xa01".encode(), "no-break space"),
         (b"", "kind: is missing"),
         (b'kind = "plait"', 'Did you mean "plate"'),
         (b'format = 2\nkind = "other"', "Update plate-studio"),
@@ -131,7 +132,7 @@ def test_a_fault_names_its_field_and_the_remedy(changes, field, message):
         (b"a." * 100_000 + b"a = 1", "nested"),
         (b"#" * (2**24 + 1), "larger than the 16 MB"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_a_broken_file_gets_its_line_and_the_remedy(content, message, tmp_path):
     (tmp_path / "a.toml").write_bytes(content)

@@ -9,6 +9,7 @@ L_SHAPE = {
     "shape": "polygon",
     "points": [[0, 0], [0.2, 0], [0.2, 0.1], [0.1, 0.1], [0.1, 0.2], [0, 0.2]],
 }
+SHORT = {"from": 0.1, "to": 0.11, "condition": "clamped"}
 TAB = [[0, 0], [0.2, 0], [0.2, 0.1], [0.28, 0.1], [0.28, 0.108], [0.2, 0.108], [0.2, 0.2], [0, 0.2]]
 
 
@@ -41,9 +42,10 @@ def test_a_search_for_modes_has_limits_too(cells, count, message):
         ({"plate.thickness": "20 mm"}, "too thick for thin-plate theory"),
         ({"holes": [DISC | {"radius": "1 mm"}]}, "a hole or gap at (0, 0"),
         ({"holes": [RECTANGLE | {"width": 0.1, "height": "1 mm"}]}, "a hole or gap"),
-        ({"outline": {"shape": "polygon", "points": TAB}}, "a part of the plate at (240"),
+        ({"outline": {"shape": "polygon", "points": TAB}}, "a part of the plate at (2"),
         ({"outline": L_SHAPE | {"edges": "supported"}}, "re-entrant corner at (100, 100) mm"),
         ({"outline.width": 3, "outline.height": 2}, "it will sound dull"),
+        ({"outline.stretches": [SHORT]}, "a clamped stretch at (-45, -100) mm"),
         ({"strikes": []}, "nothing strikes the plate"),
         ({"strikes.0.time": 1}, "strikes[0].time: 1 s is after the run ends"),
         ({"microphones.0.at": [0, 0, 100]}, "the sound arrives at 291.4 ms"),

@@ -23,24 +23,25 @@ def _plate(scene: Scene) -> PlateScene:
 
 
 def start(
-    scene: Scene, device: "str | Gpu" = "auto", *, frames: Sequence[float] = ()
+    scene: Scene, device: str = "auto", *, frames: Sequence[float] = (), gpu: "Gpu | None" = None
 ) -> "Simulation":
     """Set a scene up, to be advanced a batch at a time.
 
     `device` is "gpu" for WGSL on whatever adapter there is, "cpu" for Numba, or "auto" for a
     hardware GPU if there is one. `frames` lists times, in seconds, at which to keep the field.
+    `gpu` is the wgpu device to use in place of the process's own.
     """
     from .plate.grid.setup import Setup
     from .plate.grid.simulation import GridSimulation
 
-    if isinstance(device, str) and device not in DEVICES:
+    if device not in DEVICES:
         raise SceneError(f"{quote(device)} is not known. {suggest(device, DEVICES)}", "device")
-    return GridSimulation(Setup.of(_plate(scene)), device, frames)
+    return GridSimulation(Setup.of(_plate(scene)), device, frames, gpu)
 
 
 def simulate(
     scene: Scene,
-    device: "str | Gpu" = "auto",
+    device: str = "auto",
     *,
     progress: Callable[[float], object] | None = None,
     cancelled: Callable[[], bool] | None = None,

@@ -33,7 +33,10 @@ class Layout:
 
 @dataclass(frozen=True, eq=False)
 class Field:
-    """The f32 values that start at index `first` of a solver's own buffer, at `time` seconds."""
+    """The f32 values that start at index `first` of a solver's own buffer, at `time` seconds.
+
+    It is no copy: once the solver has stepped on, the buffer holds a later field. Kept frames stay.
+    """
 
     layout: Layout
     time: float

@@ -16,13 +16,15 @@ class Traces:
     """Signals sampled from t = 0.
 
     `probes[name][quantity]` is one array; the quantity's name ends in its unit, as in
-    `displacement_m`. `microphones[name]` is a pressure in pascals.
+    `displacement_m`. `microphones[name]` is a pressure in pascals. Nothing rings above
+    `bandwidth` hertz.
     """
 
     sample_rate: int
     samples: int
     probes: dict[str, dict[str, np.ndarray]]
     microphones: dict[str, np.ndarray]
+    bandwidth: float
 
     @property
     def time(self) -> np.ndarray:
@@ -39,7 +41,9 @@ class Traces:
         """Of the first microphone, or else of the first probe's first quantity."""
         firsts = (next(iter(probe.values())) for probe in self.probes.values())
         signal = next(iter([*self.microphones.values(), *firsts]), None)
-        return None if signal is None or not signal.any() else spectrum(signal, self.sample_rate)
+        if signal is None or not signal.any():
+            return None
+        return spectrum(signal, self.sample_rate, self.bandwidth)
 
 
 @dataclass(frozen=True, eq=False)

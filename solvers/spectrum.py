@@ -10,9 +10,10 @@ _NOTES = ("C", "C#", "D", "D#", "E", "F", "F#", "G", "G#", "A", "A#", "B")
 # `_PROMINENCE` dB above the lowest on either side within its own tenth of an octave or so.
 _ISOLATION = 4
 _PROMINENCE = 3.0
-_RANGE = 60.0
+_RANGE = 45.0
 _PADDING = 4
 _PEAKS = 12
+_LOUD = -30.0
 
 
 def note_name(frequency: float) -> str:
@@ -38,8 +39,11 @@ class Spectrum:
     peaks: list[Peak]
 
 
-def spectrum(signal: np.ndarray, sample_rate: float) -> Spectrum:
-    """The spectrum of a signal that starts from rest: only its end is faded, to keep the attack."""
+def spectrum(signal: np.ndarray, sample_rate: float, highest: float = np.inf) -> Spectrum:
+    """The spectrum of a signal that starts from rest: only its end is faded, to keep the attack.
+
+    Peaks are looked for below `highest` hertz.
+    """
     fade = np.cos(np.linspace(0, np.pi / 2, len(signal))) ** 2
     padding = _PADDING if len(signal) < 2**20 else 1
     length = fft.next_fast_len(max(16, padding * len(signal)), real=True) or 16
@@ -47,7 +51,8 @@ def spectrum(signal: np.ndarray, sample_rate: float) -> Spectrum:
     levels = 20 * np.log10(np.maximum(size / max(size.max(), 1e-300), 1e-10))
     step = sample_rate / length
     peaks = []
-    for top in sorted(_chosen(_tops(levels, _ISOLATION * padding), levels)):
+    tops = _tops(levels[: int(min(len(levels), highest / step + 2))], _ISOLATION * padding)
+    for top in sorted(_chosen(tops, levels)):
         before, at, after = levels[top - 1 : top + 2]
         frequency = float(step * (top + (before - after) / (2 * (before - 2 * at + after))))
         peaks.append(Peak(frequency, float(at), note_name(frequency)))
@@ -73,6 +78,6 @@ def _chosen(tops: list[int], levels: np.ndarray) -> list[int]:
     fundamental, and then the strongest of the rest."""
     leaders: list[int] = []
     for top in tops:
-        if levels[top] > -_RANGE / 2 and all(abs(np.log2(top / n)) > 0.6 for n in leaders):
+        if levels[top] > _LOUD and all(abs(np.log2(top / n)) > 0.6 for n in leaders):
             leaders.append(top)
     return list(dict.fromkeys(leaders + tops))[:_PEAKS]

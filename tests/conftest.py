@@ -38,11 +38,11 @@ def small_gpu():
 
 
 @pytest.fixture(params=["cpu", "gpu"])
-def device(request, small_gpu):
+def device(request, monkeypatch):
     """Each stepper. A software adapter is quickest with small tiles."""
-    if request.param == "cpu":
-        return "cpu"
-    return small_gpu if small_gpu.is_software else "gpu"
+    if request.param == "gpu" and (small := request.getfixturevalue("small_gpu")).is_software:
+        monkeypatch.setattr("plate_studio.solvers.plate.grid.simulation.shared_gpu", lambda: small)
+    return request.param
 
 
 @pytest.fixture(autouse=True)

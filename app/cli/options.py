@@ -38,7 +38,13 @@ JsonOption = Annotated[
 
 
 def read_scene(source: str, settings: list[str] | None) -> "Scene":
-    from ...solvers import SceneError, load_scene
+    from ...solvers import load_scene
+
+    return load_scene(source, parse_settings(settings))
+
+
+def parse_settings(settings: list[str] | None) -> dict[str, Any]:
+    from ...solvers import SceneError
     from ...solvers.scene.storage import parse_toml
 
     changes: dict[str, Any] = {}
@@ -53,4 +59,4 @@ def read_scene(source: str, settings: list[str] | None) -> "Scene":
             if text.lstrip().startswith(("[", "{")):
                 raise SceneError(str(error), f"--set {path}") from None
             changes[path] = text.strip()  # the shell has taken the quotes off "2 mm"
-    return load_scene(source, changes)
+    return changes

@@ -30,7 +30,7 @@ def run(
 
     loaded = read_scene(scene, settings)
     folder = output or Path("out") / Path(scene).stem
-    with_scene = not _would_overwrite(scene, folder, changed=bool(settings))
+    with_scene = _may_write_scene(scene, folder, changed=bool(settings))
     simulation = start(loaded, device.value)
     _check_writable(folder)
     warn(simulation.warnings)
@@ -52,15 +52,18 @@ def run(
         _play(result)
 
 
-def _would_overwrite(source: str, folder: Path, changed: bool) -> bool:
-    """Whether the scene.toml of the results is the very file being run, which must be kept."""
+def _may_write_scene(source: str, folder: Path, changed: bool) -> bool:
+    """Only an earlier run's scene.toml is replaced. The file being run is left as it is."""
     from ...solvers import SceneError
+    from ..media.results import earlier_files
 
     target = folder / "scene.toml"
-    same = target.exists() and Path(source).exists() and target.samefile(source)
-    if same and changed:
-        raise SceneError(f"the results would overwrite {source}. Choose another folder.", "-o")
-    return same
+    if not target.exists():
+        return True
+    same = Path(source).exists() and target.samefile(source)
+    if changed if same else target.name not in earlier_files(folder):
+        raise SceneError(f"the results would overwrite {target}. Choose another folder.", "-o")
+    return not same
 
 
 def _check_writable(folder: Path) -> None:

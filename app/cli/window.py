@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from .display import NO_DISPLAY, has_display
-from .options import Device, DeviceOption, JsonOption, SceneArgument, SetOption, read_scene
+from .options import Device, DeviceOption, JsonOption, SceneArgument, SetOption, parse_settings
 from .reporting import print_json, warn
 
 
@@ -30,8 +30,9 @@ def open_window(
     """Open the window on a scene."""
     from ...solvers import RunError, SceneError
     from ...solvers.scene.storage import locate
+    from ..window.document import Document
 
-    loaded = read_scene(scene, settings)
+    document = Document.read(locate(scene), parse_settings(settings))
     if screenshot and screenshot.suffix.lower() not in (".png", ".jpg", ".jpeg"):
         raise SceneError(
             f'"{screenshot}" is not a picture. End it in .png or .jpg.', "--screenshot"
@@ -45,7 +46,7 @@ def open_window(
     except ImportError as error:
         raise RunError(f"Qt did not load: {error}. `plate-studio doctor` has the remedy.") from None
 
-    result = launch(loaded, locate(scene), device.value, headless or bool(screenshot), screenshot)
+    result = launch(document, device.value, headless or bool(screenshot), screenshot)
     warn(result.warnings if result else ())
     if as_json:
         print_json(result.summary() if result else {})

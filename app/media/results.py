@@ -35,17 +35,16 @@ def write_results(
             summary["channels"] = list(result.traces.microphones)
         summary["files"] = sorted([file.name for file in scratch.iterdir()] + ["summary.json"])
         (scratch / "summary.json").write_text(json.dumps(summary, indent=2) + "\n", "utf-8")
-        stale = _earlier_files(folder) - set(summary["files"])
-    for name in stale:
+        stale = (earlier_files(folder) & {"sound.wav", "field.png"}) - set(summary["files"])
+    for name in stale:  # they would pass for this run's
         (folder / name).unlink(missing_ok=True)
     return summary
 
 
-def _earlier_files(folder: Path) -> set[str]:
-    """The optional files that an earlier run wrote here, which would pass for this run's."""
+def earlier_files(folder: Path) -> set[str]:
+    """The files that an earlier run says it wrote here."""
     try:
-        written = json.loads((folder / "summary.json").read_text("utf-8"))["files"]
-        return {"sound.wav", "field.png"}.intersection(written)
+        return set(json.loads((folder / "summary.json").read_text("utf-8"))["files"])
     except (OSError, ValueError, KeyError, TypeError):
         return set()
 

@@ -42,9 +42,9 @@ class Canvas(QRenderWidget):
         self._caption, self._peak = "", 0.0
         self.request_draw(self._draw)
 
-    def begin(self, markers: list[Marker], caption: str) -> None:
+    def begin(self, markers: list[Marker]) -> None:
         """Clear the canvas for another scene."""
-        self.field, self._markers, self._caption, self._peak = None, markers, caption, 0.0
+        self.field, self._markers, self._caption, self._peak = None, markers, "", 0.0
         self.request_draw()
 
     def show_field(self, field: Field, slowing: float) -> None:

@@ -8,9 +8,10 @@ from pathlib import Path
 from PySide6.QtCore import QMessageLogContext, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
-from ...solvers import Result, RunError, Scene
+from ...solvers import Result, RunError
 from ...solvers.files import staged
 from ...solvers.gpu.device import shared_gpu
+from .document import Document
 
 
 def _report_failed_start(kind: QtMsgType, context: QMessageLogContext, message: str) -> None:
@@ -35,9 +36,7 @@ def application() -> QApplication:
     return app
 
 
-def launch(
-    scene: Scene, path: Path, device: str, once: bool, screenshot: Path | None
-) -> Result | None:
+def launch(document: Document, device: str, once: bool, screenshot: Path | None) -> Result | None:
     """Show the window until it is closed; with `once`, only until the scene has run, in silence."""
     app, gpu = application(), shared_gpu()
     from .main_window import MainWindow
@@ -46,7 +45,7 @@ def launch(
     signal.signal(signal.SIGINT, lambda *_: app.exit(1))
     failures: list[Exception] = []
     window.show()
-    window.open_scene(scene, path)
+    window.open_document(document)
     if once:
         window.failed.connect(failures.append)
         window.failed.connect(lambda: app.exit(0))

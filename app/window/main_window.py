@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import qtawesome
 from PySide6.QtCore import Qt, Signal
@@ -18,7 +19,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ...solvers import Result, Scene, SceneError, load_scene
+from ...solvers import Result, SceneError
 from ...solvers.field import Field
 from ...solvers.gpu.device import Gpu
 from ...solvers.result import Traces
@@ -29,6 +30,7 @@ from ..media.sound import Sound
 from . import plate
 from .canvas import Canvas
 from .colour_bar import ColourBar
+from .document import Document
 from .plots import SpectrumPlot, TracePlot
 from .sidebar import Sidebar, plain_label
 from .theme import system_theme
@@ -51,7 +53,8 @@ class MainWindow(QMainWindow):
         self.result: Result | None = None
         self._viewing: Ticket | None = None
         self._running: Ticket | None = None
-        self._path: Path | None = None
+        self._opening: Ticket | None = None
+        self._refused: Document | None = None  # what Reload should try again
         self._warnings: tuple[str, ...] = ()
         self._build_panels()
         self._build_actions()
@@ -108,7 +111,7 @@ class MainWindow(QMainWindow):
         choose = new(
             "Open…", "folder-open-outline", "Ctrl+O", "Open a scene file", self._choose_file
         )
-        reload = new("Reload", "refresh", "F5", "Read the file again", self._reload)
+        self.reload_action = new("Reload", "refresh", "F5", "Read the file again", self._reload)
         leave = new("Quit", "exit-to-app", "Ctrl+Q", "Close the window", self.close)
         again = new("Restart", "skip-previous", "Home", "Watch from the beginning", self._restart)
         self.pause_action = new("Pause", "pause", "Space", "Hold the slow motion", self._pause)
@@ -121,7 +124,7 @@ class MainWindow(QMainWindow):
             "Play", "volume-high", "Ctrl+P", "Hear the last run again", self.play
         )
         menus = {
-            "&File": [choose, reload, leave],
+            "&File": [choose, self.reload_action, leave],
             "&View": [again, self.pause_action],
             "&Run": [self.run_action, self.cancel_action, self.play_action],
         }
@@ -149,34 +152,25 @@ class MainWindow(QMainWindow):
         for widget in (self.outcome, self.progress, self.cancel_button):
             self.statusBar().addPermanentWidget(widget)
 
-    def open_scene(self, scene: Scene, path: Path) -> None:
+    def open_document(self, document: Document) -> None:
+        """Set a scene up. Until that has worked, the scene that is open stays."""
         self.cancel()
-        playback.stop()
-        kind, self.result, self._path, self._warnings = KINDS[scene.kind], None, path, ()
-        name = path.stem
-        self.setWindowTitle(f"{name} - plate-studio")
-        self.sidebar.describe(name, scene.title, kind.facts(scene))
-        self.canvas.begin(kind.markers(scene), "Setting up…")
-        self.outcome.setText("Press Run to hear it")
-        self._plot(None)
-        self._notify()
-        self._view(scene)
-        self._set_running(None)
+        self._opening = Ticket(document)
+        self.outcome.setText("Setting up…")
+        self._worker.view(self._opening)
 
-    def open_file(self, path: Path) -> None:
-        """Open a scene file. If it is bad, say why, and keep the scene that is open."""
+    def open_file(self, path: Path, changes: dict[str, Any] | None = None) -> None:
         try:
-            scene = load_scene(path)
+            self.open_document(Document.read(path, changes))
         except SceneError as error:
-            return self._notify(f"{path.name} was not opened. {error}")
-        self.open_scene(scene, path)
+            self._notify(f"{path.name} was not opened. {error}")
 
     def run(self) -> None:
-        if self._viewing and not self._running:
+        if (latest := self._opening or self._viewing) and not self._running:
             playback.stop()
             self._notify()
             self.outcome.setText("Running")
-            self._set_running(ticket := Ticket(self._viewing.scene))
+            self._set_running(ticket := Ticket(latest.document))
             self._worker.run(ticket)
 
     def cancel(self) -> None:
@@ -200,7 +194,7 @@ class MainWindow(QMainWindow):
         return self.grab()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        self._viewing = self._running = None
+        self._opening = self._viewing = self._running = None
         self._worker.close()
         playback.stop()
         self.canvas.close()
@@ -214,21 +208,16 @@ class MainWindow(QMainWindow):
             self.open_file(Path(path))
 
     def _reload(self) -> None:
-        if self._path:
-            self.open_file(self._path)
+        if document := self._refused or (self._viewing and self._viewing.document):
+            self.open_file(document.path, document.changes)
 
     def _restart(self) -> None:
-        if self._viewing:
-            self._view(self._viewing.scene)
+        if self._viewing and not self._opening:
+            self._opening = Ticket(self._viewing.document)
+            self._worker.view(self._opening)
 
     def _pause(self) -> None:
         self._worker.paused = self.pause_action.isChecked()
-
-    def _view(self, scene: Scene) -> None:
-        self._viewing = Ticket(scene)
-        self.pause_action.setChecked(False)
-        self._pause()
-        self._worker.view(self._viewing)
 
     def _set_running(self, ticket: Ticket | None) -> None:
         self._running, busy = ticket, ticket is not None
@@ -236,7 +225,7 @@ class MainWindow(QMainWindow):
         self.progress.setVisible(busy)
         self.cancel_button.setVisible(busy)
         self.cancel_action.setEnabled(busy)
-        self.run_action.setEnabled(not busy)
+        self.run_action.setEnabled(not busy and self._viewing is not None)
         self.play_action.setEnabled(bool(self.result and self.result.traces.microphones))
 
     def _notify(self, *messages: str) -> None:
@@ -252,17 +241,34 @@ class MainWindow(QMainWindow):
         self.spectrum.show_spectrum(traces and traces.spectrum)
 
     def _on_started(self, ticket: Ticket, simulation: Simulation) -> None:
-        if ticket is self._viewing:
-            place = "CPU" if simulation.device == "cpu" else "GPU"
-            parts = (
-                self._gpu.name,
-                f"{simulation.engine} engine on the {place}",
-                simulation.resolution,
-            )
-            self._engine.setText("   ·   ".join(parts))
-            if simulation.warnings != self._warnings:
-                self._warnings = simulation.warnings
-                self._notify()
+        is_new = not self._viewing or self._viewing.document is not ticket.document
+        self._viewing, self._refused = ticket, None
+        if ticket is self._opening:
+            self._opening = None
+        self.pause_action.setChecked(False)
+        self._pause()
+        if is_new:
+            self._present(ticket.document, simulation)
+
+    def _present(self, document: Document, simulation: Simulation) -> None:
+        playback.stop()
+        scene, name = document.scene, document.path.stem
+        kind, self.result, self._warnings = KINDS[scene.kind], None, simulation.warnings
+        self.setWindowTitle(f"{name} - plate-studio")
+        self.sidebar.describe(name, scene.title, kind.facts(scene))
+        self.canvas.begin(kind.markers(scene))
+        place = "CPU" if simulation.device == "cpu" else "GPU"
+        parts = (
+            self._gpu.name,
+            f"{simulation.engine} engine on the {place}",
+            simulation.resolution,
+        )
+        self._engine.setText("   ·   ".join(parts))
+        self._plot(None)
+        self._notify()
+        self._set_running(self._running)
+        if not self._running:
+            self.outcome.setText("Press Run to hear it")
 
     def _on_moved(self, ticket: Ticket, field: Field, slowing: float) -> None:
         if ticket is self._viewing:
@@ -290,11 +296,16 @@ class MainWindow(QMainWindow):
             self.ran.emit(result)
 
     def _on_failed(self, ticket: Ticket, error: Exception) -> None:
-        if ticket is self._running or ticket is self._viewing:
-            if ticket is self._running:
-                self._set_running(None)
-                self.outcome.setText("The run failed")
-            else:
-                self.canvas.begin([], "This scene cannot be run")
-            self._notify(str(error) or type(error).__name__)
-            self.failed.emit(error)
+        reason = str(error) or type(error).__name__
+        if ticket is self._opening:
+            self._opening, self._refused = None, ticket.document
+            self.cancel()
+            self.outcome.clear()
+            reason = f"{ticket.document.path.name} was not opened. {reason}"
+        elif ticket is self._running:
+            self._set_running(None)
+            self.outcome.setText("The run failed")
+        elif ticket is not self._viewing:
+            return
+        self._notify(reason)
+        self.failed.emit(error)

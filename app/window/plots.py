@@ -55,7 +55,8 @@ class TracePlot(Plot):
         names = list(signals)[:MOST_CURVES]
         if names != list(self.curves):
             self.chart.clear()
-            self.chart.setLabel("left", label.capitalize(), units=unit)
+            if names:
+                self.chart.setLabel("left", label.capitalize(), units=unit)
             self.chart.enableAutoRange()
             self.curves = {
                 name: self.chart.plot(name=escape(name), pen=colour)

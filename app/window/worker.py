@@ -12,10 +12,11 @@ from time import perf_counter
 
 from PySide6.QtCore import QObject, Signal
 
-from ...solvers import Scene, start
+from ...solvers import start
 from ...solvers.gpu.device import Gpu
 from ...solvers.result import Traces
 from ...solvers.simulation import Simulation
+from .document import Document
 
 FRAME_SECONDS = 1 / 30
 # A software adapter draws with the cores that a run needs, so the picture gives way to it.
@@ -29,7 +30,7 @@ SLOW_PERIOD_SECONDS = 4.0
 class Ticket:
     """One request. Every signal carries its ticket, so that news of an older one can be ignored."""
 
-    scene: Scene
+    document: Document
 
 
 class Worker(QObject):
@@ -49,24 +50,32 @@ class Worker(QObject):
         self._view: tuple[Ticket, Simulation] | None = None
         self._run: tuple[Ticket, Simulation] | None = None
         self._shown_time = self._frame_clock = self._plot_clock = 0.0
+        # The latest requests: an order that has been superseded is not even set up.
+        self._next_view: Ticket | None = None
+        self._next_run: Ticket | None = None
         self.paused = False
         self._thread = threading.Thread(target=self._loop, name="solver", daemon=True)
         self._thread.start()
 
     def view(self, ticket: Ticket) -> None:
-        """Show a scene from its beginning."""
+        """Show a scene from its beginning. The old view goes on if this one cannot be set up."""
+        self._next_view = ticket
         self._orders.put(lambda: self._guarded(ticket, self._start_view))
 
     def run(self, ticket: Ticket) -> None:
+        self._next_run = ticket
         self._orders.put(lambda: self._guarded(ticket, self._start_run))
 
     def cancel(self) -> None:
+        self._next_run = None
         self._orders.put(lambda: setattr(self, "_run", None))
 
     def close(self) -> None:
-        """Stop, and wait: a signal sent after the window has gone would be an error."""
+        """Stop. A long set-up cannot be interrupted, and is left to end with the process."""
+        self._next_view = self._next_run = None
+        self.blockSignals(True)
         self._orders.put(None)
-        self._thread.join()
+        self._thread.join(timeout=1)
 
     def _loop(self) -> None:
         while True:
@@ -102,22 +111,27 @@ class Worker(QObject):
                 self._run = None
             self.failed.emit(ticket, error)
 
+    def _start(self, ticket: Ticket) -> Simulation:
+        return start(ticket.document.scene, self._device, gpu=self._gpu)
+
     def _start_view(self, ticket: Ticket) -> None:
-        self._view = None
-        simulation = start(ticket.scene, self._device)
-        self._view, self._shown_time = (ticket, simulation), simulation.onset
-        self.started.emit(ticket, simulation)
-        self._advance_view(ticket)
+        if ticket is not self._next_view:
+            return
+        simulation = self._start(ticket)
+        if ticket is self._next_view:
+            self._view, self._shown_time = (ticket, simulation), simulation.onset
+            self.started.emit(ticket, simulation)
+            self._advance_view(ticket)
 
     def _start_run(self, ticket: Ticket) -> None:
-        self._run = ticket, start(ticket.scene, self._device)
+        if ticket is self._next_run:
+            self._run = ticket, self._start(ticket)
 
     def _advance_view(self, ticket: Ticket) -> None:
         assert self._view
+        if self._view[1].progress == 1:
+            self._view = ticket, self._start(ticket)
         simulation = self._view[1]
-        if simulation.progress == 1:
-            self._view = None
-            return self.view(ticket)
         slowing = SLOW_PERIOD_SECONDS / simulation.period
         # A view that cannot keep up is not left with a debt of time.
         reached = max(simulation.onset, min(self._shown_time, simulation.time))

@@ -2,10 +2,13 @@
 
 from math import dist
 
+import shapely
+
 from ..scene.edges import FREE
 from ..scene.plate import PlateScene
-from ..scene.units import LENGTH, TIME
+from ..scene.units import LENGTH, TIME, show_point
 from .physics import SPEED_OF_SOUND
+from .rigid import held_edges
 
 # At this ratio of width to thickness, shear lowers a supported square's first mode by about 1%.
 THIN = 20
@@ -23,7 +26,7 @@ def theory_warnings(scene: PlateScene) -> list[str]:
 
 
 def silence_warnings(scene: PlateScene) -> list[str]:
-    """What the run ends too soon to record."""
+    """Why a run may record little or nothing."""
     end, region = scene.run.duration, scene.region
     late = f"after the run ends at {TIME.show(end)}. Lengthen run.duration."
     found = [
@@ -33,6 +36,15 @@ def silence_warnings(scene: PlateScene) -> list[str]:
     ][:3]
     if not any(strike.force for strike in scene.strikes):
         found.append("strikes: nothing strikes the plate, so it stays still. Add a strike.")
+    still = shapely.GeometryCollection(
+        [held_edges(scene), *(shapely.Point(p.at) for p in scene.pins)]
+    )
+    found += [
+        f"strikes[{n}].at: {show_point(strike.at)} is held still, so the plate hardly moves. "
+        "Strike away from pins and held edges."
+        for n, strike in enumerate(scene.strikes)
+        if still.dwithin(shapely.Point(strike.at), region.slack)
+    ][:3]
     for n, microphone in enumerate(scene.microphones):
         arrival = dist(microphone.at, (*region.nearest(microphone.at[:2]), 0)) / SPEED_OF_SOUND
         if arrival >= end:

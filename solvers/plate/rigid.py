@@ -5,12 +5,16 @@ import shapely
 from scipy.linalg import null_space
 
 from ..geometry.curves import Point
-from ..scene.edges import CLAMPED, FREE
+from ..scene.edges import CLAMPED, FREE, SUPPORTED
 from ..scene.plate import PlateScene
 
 
-def held_edges(scene: PlateScene) -> shapely.MultiLineString:
-    return shapely.MultiLineString([edge.points for edge in scene.edges if edge.condition != FREE])
+def held_edges(scene: PlateScene, *conditions: str) -> shapely.MultiLineString:
+    """The edges with these conditions; by default, all but the free ones."""
+    wanted = conditions or (SUPPORTED, CLAMPED)
+    return shapely.MultiLineString(
+        [edge.points for edge in scene.edges if edge.condition in wanted]
+    )
 
 
 def working_pins(scene: PlateScene) -> list[Point]:

@@ -12,7 +12,9 @@ from .model import Choice, Fraction, Reader, Table, as_list
 from .shapes import Shape
 
 FREE, SUPPORTED, CLAMPED = CONDITIONS = ("free", "supported", "clamped")
-_CONDITION = Choice(CONDITIONS, aliases=(("simply_supported", SUPPORTED),))
+_CONDITION = Choice(
+    CONDITIONS, aliases=(("simply_supported", SUPPORTED), ("hinged", SUPPORTED), ("fixed", CLAMPED))
+)
 Condition = Annotated[str, _CONDITION]
 
 

@@ -82,12 +82,12 @@ class Measure(Reader):
         if isinstance(value, Real) and not isinstance(value, int):
             value = float(value)
         number = parse_quantity(value, self.dimension)
+        unit = self.dimension.unit_for(1.0)
+        bare = f" (a bare number is in {unit})" if unit and not isinstance(value, str) else ""
         if not self.low <= number <= self.high:
-            unit = self.dimension.unit_for(1.0)
-            bare = f" (a bare number is in {unit})" if unit and not isinstance(value, str) else ""
             raise ValueError(f"{quote(value)} is out of range{bare}. Use {self.describe()}.")
         if self.whole and abs(number - round(number)) > 1e-9:
-            raise ValueError(f"{quote(value)} is not whole. Use {round(number)}, for example.")
+            raise ValueError(f"{quote(value)} is not whole{bare}. Use a whole number.")
         return round(number) if self.whole else number
 
     def describe(self) -> str:

@@ -6,7 +6,7 @@ from scipy import ndimage
 
 from ...geometry.coverage import coverage
 from ...geometry.curves import Point
-from ...scene.edges import FREE
+from ...scene.edges import FREE, SUPPORTED
 from ...scene.plate import PlateScene
 from ...scene.units import FREQUENCY, LENGTH, show_point
 from ..physics import kappa
@@ -19,6 +19,8 @@ FINEST = 3
 TIP = 8
 # Re-entrant corners sharper than this, in radians, are singular enough to slow convergence.
 NOTCH = 0.5
+# So are supported corners that turn by this much: a regular polygon of 7 to 125 sides.
+BLUNT = (0.05, 0.95)
 # The noise that rounding w leaves in its derivatives passes the grid's own error about here.
 NOISY_CELLS = 400
 
@@ -30,11 +32,17 @@ def shape_warnings(scene: PlateScene, lattice: Lattice) -> list[str]:
         f"({limit}), so the results are poor. Raise run.cells."
         for feature, at in _fine_features(scene, lattice).items()
     ]
-    if notch := _held_notch(scene):
-        found.append(
-            f"outline: the held edge has a re-entrant corner at {show_point(notch)}, where the "
-            "grid converges slowly: frequencies can be several per cent low. Round the corner."
-        )
+    held, supported = held_edges(scene), held_edges(scene, SUPPORTED)
+    for name, edges, low, high in (
+        ("held edge has a re-entrant", held, -np.inf, -NOTCH),
+        ("supported edge has a blunt", supported, BLUNT[0], BLUNT[1]),
+    ):
+        if at := _corner_on(scene, edges, low, high):
+            found.append(
+                f"outline: the {name} corner at {show_point(at)}, where the grid converges slowly: "
+                "frequencies can be up to 10% low, whatever their error estimate. "
+                "If the corner stands for a curve, draw the curve."
+            )
     return found
 
 
@@ -48,8 +56,12 @@ def _fine_features(scene: PlateScene, lattice: Lattice) -> dict[str, np.ndarray]
     if scene.region.is_box:
         return found
     parts = coverage([lattice.locate(edge.points) + 0.5 for edge in scene.edges], lattice.shape)
-    for feature, share in (("a part of the plate", parts), ("a hole or gap", 1 - parts)):
-        if (node := _thinnest(share)) is not None:
+    for feature, node in (
+        ("a neck", _neck(parts)),
+        ("a part of the plate", _thinnest(parts, TIP)),
+        ("a hole or gap", _thinnest(1 - parts, 2)),
+    ):
+        if node is not None and "a neck" not in found:
             found[feature] = lattice.positions(np.array([node]))[0]
     for hole in (shapely.Polygon(hole.points) for hole in scene.region.holes):
         if 4 * hole.area / hole.length < finest:  # a circle's diameter, or twice a slit's width
@@ -57,22 +69,44 @@ def _fine_features(scene: PlateScene, lattice: Lattice) -> dict[str, np.ndarray]
     return found
 
 
-def _thinnest(share: np.ndarray) -> int | None:
+def _thinnest(share: np.ndarray, ignored: int) -> int | None:
     """A node in the largest patch of `share` that lies away from every square of FINEST cells."""
     cores = ndimage.minimum_filter(share > 0.5, FINEST)
-    thin = (share > 1e-6) & ~ndimage.maximum_filter(cores, FINEST + 4)
-    labels = np.empty(share.shape, np.int32)
-    ndimage.label(thin, np.ones((3, 3)), output=labels)
-    sizes = np.bincount(labels.ravel(), thin.ravel())
+    thin = (share > 1e-6) & (ndimage.maximum_filter(cores, FINEST + 4) == 0)
+    labels, sizes = _patches(thin)
     nodes = np.flatnonzero(labels == sizes.argmax())
-    return int(nodes[len(nodes) // 2]) if sizes.max() > TIP else None
+    return int(nodes[len(nodes) // 2]) if sizes.max() > ignored else None
 
 
-def _held_notch(scene: PlateScene) -> Point | None:
-    held, near = held_edges(scene), scene.region.slack
-    shapely.prepare(held)
-    notches = (corner.at for corner in scene.region.corners if corner.turn < -NOTCH)
-    return next((at for at in notches if held.dwithin(shapely.Point(at), near)), None)
+def _neck(parts: np.ndarray) -> int | None:
+    """A node where two broad parts of the plate, joined by less than FINEST cells, come nearest."""
+    labels, sizes = _patches(ndimage.minimum_filter(parts > 0.5, FINEST))
+    if np.count_nonzero(sizes > 10 * TIP) < 2:
+        return None
+    ways = (np.asarray(ndimage.distance_transform_edt(labels != n)) for n in sizes.argsort()[-2:])
+    return int(np.where(parts > 0, sum(way**2 for way in ways), np.inf).argmin())
+
+
+def _patches(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A number for each connected patch of a mask, and the size of each."""
+    labels = np.empty(mask.shape, np.int32)
+    ndimage.label(mask, np.ones((3, 3)), output=labels)
+    return labels, np.bincount(labels.ravel(), mask.ravel())
+
+
+def _corner_on(
+    scene: PlateScene, edges: shapely.MultiLineString, low: float, high: float
+) -> Point | None:
+    """A corner with `edges` on both its sides, whose turn is between `low` and `high`."""
+    if edges.is_empty:
+        return None
+    shapely.prepare(edges)
+    ends, near = edges.boundary, scene.region.slack
+    for corner in (corner for corner in scene.region.corners if low < corner.turn < high):
+        point = shapely.Point(corner.at)
+        if edges.dwithin(point, near) and not ends.dwithin(point, near):
+            return corner.at
+    return None
 
 
 def highest_frequency(scene: PlateScene, lattice: Lattice) -> float:
@@ -86,12 +120,12 @@ def one_percent_frequency(scene: PlateScene, lattice: Lattice) -> float:
 
 
 def rounding_warnings(scene: PlateScene, lattice: Lattice) -> list[str]:
-    if not scene.probes or max(lattice.cells) <= NOISY_CELLS:
+    if not scene.probes or scene.region.size.max() < (NOISY_CELLS + 0.5) * min(lattice.spacing):
         return []
     return [
-        f"run.cells: above {NOISY_CELLS} cells, single-precision rounding puts noise of several "
-        "per cent or more in the probes' velocities and stresses. Their displacements and the "
-        "sound are unharmed. For stresses, use 256."
+        f"run.cells: the plate is over {NOISY_CELLS} times as long as a cell, so single-precision "
+        "rounding puts noise of several per cent or more in the probes' velocities and stresses. "
+        "Their displacements and the sound are unharmed. For stresses, use 256 cells or fewer."
     ]
 
 

@@ -26,7 +26,11 @@ from .operator import BAND, REGULAR, Operator, compose, regular_loss, regular_st
 STRIP = REACH + 3
 # Unknowns cut off from the rest in groups no larger than this are the tips of sharp corners.
 CRUMB = 12
-SOFTENING_PASSES = 6
+SOFTENING_PASSES = 8
+# Modes up to this multiple of the interior's limit just shorten the step, by 5% at most.
+TOLERATED = 1.1
+# A mode whose energy is shared by fewer quadrature points than this belongs to a tip.
+TIP_POINTS = 24
 
 
 def cut_cell_operator(lattice: Lattice, edges: list[Edge[str]], poisson_ratio: float) -> Operator:
@@ -113,17 +117,21 @@ def _softened(
 ) -> tuple[np.ndarray, float]:
     """Weights that keep sharp tips from shortening the time step, and the top eigenvalue left.
 
-    Each mode above the interior's limit lives on a few points by an edge; their weights are cut
-    in proportion to the energy they hold. Adding mass instead would detune the low modes.
+    A mode well above the interior's limit lives on a few points of a tip; their weights are cut in
+    proportion to the energy they hold. Adding mass instead would detune the low modes, and so
+    would softening a mode that is spread along an edge, as on a slender strip.
     """
-    for remaining in range(SOFTENING_PASSES, -1, -1):
-        values, vectors = _top_modes(strains.T @ scaled(strains, weights / limit))
-        if values[-1] <= 1.02 or not remaining:
-            return weights, limit * max(1.0, 1.005 * values[-1])
-        for value, vector in zip(values[values > 1], vectors.T[values > 1], strict=True):
+    values, vectors = _top_modes(strains.T @ scaled(strains, weights / limit))
+    for _ in range(SOFTENING_PASSES):
+        before = weights
+        for value, vector in zip(values, vectors.T, strict=True):
             energy = at_edge * weights / limit * (strains @ vector) ** 2
-            weights = weights / (1 + (value - 1) * value * energy / (energy @ energy))
-    raise AssertionError("the last pass returns")
+            if value > TOLERATED and value**2 < TIP_POINTS * (energy @ energy):
+                weights = weights / (1 + (value - 1) * value * energy / (energy @ energy))
+        if weights is before:
+            break
+        values, vectors = _top_modes(strains.T @ scaled(strains, weights / limit))
+    return weights, limit * max(1.0, 1.005 * values[-1])
 
 
 def _top_modes(matrix: Any) -> Any:

@@ -12,6 +12,8 @@ MAX_STEPS = 500_000_000
 MAX_NODE_STEPS = 5e13
 MAX_BYTES = 8 * 2**30
 MAX_MODES = 1000
+# In metres. The sound's cost grows with the spread of its delays.
+MAX_HEARD_SIZE = 50
 
 
 def check_cells(lattice: Lattice) -> None:
@@ -42,6 +44,12 @@ def run_bytes(scene: PlateScene, lattice: Lattice, timing: Timing) -> tuple[floa
 
 
 def check_run(scene: PlateScene, lattice: Lattice, timing: Timing) -> None:
+    if scene.microphones and (size := scene.region.size.max()) > MAX_HEARD_SIZE:
+        raise SceneError(
+            f"the plate is {size:.4g} m across, and sound is computed up to {MAX_HEARD_SIZE} m. "
+            'A bare number is in metres: write "300 mm" for millimetres, or set microphones = [].',
+            "outline",
+        )
     nodes, steps = lattice.cells[0] * lattice.cells[1], timing.steps
     if steps > MAX_STEPS or steps * nodes > MAX_NODE_STEPS:
         raise SceneError(

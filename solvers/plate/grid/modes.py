@@ -9,6 +9,7 @@ from scipy.sparse.linalg import LinearOperator, eigsh, splu
 
 from ...errors import SceneError
 from ...scene.plate import PlateScene
+from ...scene.units import FREQUENCY
 from ...spectrum import note_name
 from ..advice import theory_warnings
 from ..physics import SIXTY_DB, kappa, loss_coefficients
@@ -65,8 +66,21 @@ def grid_modes(scene: PlateScene, count: int) -> Modes:
     warnings = theory_warnings(scene) + shape_warnings(scene, lattice)
     if (poor := np.flatnonzero(errors > 2)).size:
         warnings.append(f"run.cells: mode {poor[0] + 1} may be over 2% out. Raise run.cells.")
+    if reason := growth(frequencies, rates):
+        warnings.append(f"plate.decay: {reason}")
     t60 = np.divide(SIXTY_DB, rates, out=np.full(count, np.inf), where=rates > 0)
     return Modes(frequencies, errors, t60, len(plate.planes), lattice.cells, tuple(warnings))
+
+
+def growth(frequencies: np.ndarray, rates: np.ndarray) -> str | None:
+    """What is wrong with the scene's decay, if it gives one of these modes a negative rate."""
+    if rates.min() >= 0:
+        return None
+    return (
+        "T60 falls so steeply with frequency that, continued downwards, the mode at "
+        f"{FREQUENCY.show(frequencies[rates.argmin()], 3)} would grow. "
+        "Put the first point near that frequency, or bring the two times closer."
+    )
 
 
 def lowest_modes(scene: PlateScene, plate: GridPlate, count: int) -> tuple[np.ndarray, np.ndarray]:
@@ -95,8 +109,8 @@ def lowest_modes(scene: PlateScene, plate: GridPlate, count: int) -> tuple[np.nd
     values, vectors = values[wanted], vectors[:, wanted]
     if values[0] <= 1e-13 * operator.top * size**4:
         raise SceneError(
-            "part of the plate swings freely on this grid, on a neck or a support finer than "
-            "a cell. Raise run.cells.",
+            "the lowest mode is lost in rounding. If a neck or a support is finer than a cell, "
+            "raise run.cells; if the plate is 200 times longer than wide, widen it.",
             "run.cells",
         )
     slopes = np.sum(vectors * (left @ operator.loss(nodes)[:, nodes] @ right @ vectors), axis=0)

@@ -16,14 +16,15 @@ from scipy import sparse
 from ...decimate import Decimator, slope_kernel, value_kernel
 from ...result import Traces
 from ...scene.plate import Microphone, PlateScene
-from ..physics import AIR_DENSITY, SPEED_OF_SOUND, surface_stresses
+from ..physics import AIR_DENSITY, SPEED_OF_SOUND, kappa, surface_stresses
 from .discretise import GridPlate
 from .operator import Operator
-from .sampling import cubic_weights, sample_rows
+from .sampling import cubic_weights, curvature_rows, sample_rows
 from .timing import Timing
 
-# The derivatives in x and y, and the half of the state, of a probe's rows: w, d, w_xx, w_yy, w_xy.
-_PROBE_ROWS = ((0, 0, 0), (0, 0, 1), (2, 0, 0), (0, 2, 0), (1, 1, 0))
+# A probe has rows for w, d and these derivatives of w in x and y.
+_CURVATURES = ((2, 0), (0, 2), (1, 1))
+_PROBE_ROWS = 2 + len(_CURVATURES)
 
 
 @dataclass(eq=False)
@@ -73,7 +74,9 @@ class Recorder:
         self._scene, self._planes, self._timing = scene, plate.planes, timing
         operator, size = plate.operator, plate.operator.lattice.size
         points = [probe.at for probe in scene.probes]
-        blocks = [(sample_rows(operator, points, dx, dy), half) for dx, dy, half in _PROBE_ROWS]
+        # Each block of rows, with the half of the state that it reads.
+        blocks = [(sample_rows(operator, points), half) for half in (0, 1)]
+        blocks += [(curvature_rows(operator, scene, *order), 0) for order in _CURVATURES]
         self._lines = []
         for microphone in scene.microphones:
             groups, lag = _delay_groups(operator, microphone, timing)
@@ -95,11 +98,12 @@ class Recorder:
         plain = value_kernel(factor)
         velocity = value_kernel(factor, ahead=timing.dt * timing.sample_rate / 2) / timing.dt
         kernels = [plain, velocity, plain, plain, plain, slope_kernel(factor) * timing.sample_rate]
-        counts = [len(points)] * len(_PROBE_ROWS) + [len(self._lines)]
+        counts = [len(points)] * _PROBE_ROWS + [len(self._lines)]
         self._decimator = Decimator(np.repeat(kernels, counts, axis=0), factor)
         self._lags = [0] * sum(counts[:-1]) + [line.lag for line in self._lines]
         self._signals = np.zeros((sum(counts), timing.samples))
         self._made = 0
+        self._bandwidth = kappa(scene.plate) * np.sqrt(operator.top) / 4  # Hz, at the longest step
 
     def add(self, records: np.ndarray) -> None:
         """Take the next records, shape (n, rows)."""
@@ -124,9 +128,9 @@ class Recorder:
         signals = self._signals[:, :samples]
         probes = {}
         for n, probe in enumerate(scene.probes):
-            w, v, *curvatures = signals[n : len(_PROBE_ROWS) * count : count]
+            w, v, *curvatures = signals[n : _PROBE_ROWS * count : count]
             stresses = surface_stresses(scene.plate, *curvatures)
             probes[probe.name] = {"displacement_m": w, "velocity_m_s": v, **stresses}
         names = [microphone.name for microphone in scene.microphones]
-        sounds = dict(zip(names, signals[len(_PROBE_ROWS) * count :], strict=True))
-        return Traces(self._timing.sample_rate, samples, probes, sounds)
+        sounds = dict(zip(names, signals[_PROBE_ROWS * count :], strict=True))
+        return Traces(self._timing.sample_rate, samples, probes, sounds, self._bandwidth)

@@ -1,17 +1,24 @@
 """Reading a grid at any point, and spreading a load on it."""
 
+from math import factorial
+
 import numpy as np
 import shapely
 from scipy import sparse
 
 from ...geometry.curves import Point
 from ...geometry.region import Region
+from ...scene.plate import PlateScene
+from ..rigid import held_edges
+from .mirrored import clamped_sides
 from .operator import Operator, compose
 
 # Row k holds the t^k coefficients of the four cubic Lagrange polynomials on −1, 0, 1, 2.
 _LAGRANGE = np.linalg.inv(np.vander(np.arange(-1.0, 3.0), increasing=True))
 # Samples across a footprint's radius.
 _SAMPLES = 6
+# In cells.
+_FIT_RADIUS = 9
 
 
 def cubic_weights(t: np.ndarray, derivative: int = 0) -> np.ndarray:
@@ -33,6 +40,43 @@ def sample_rows(operator: Operator, points: object, dx: int = 0, dy: int = 0) ->
         (wy[:, :, None] * wx[:, None, :]).reshape(-1, 16),
     )
     return compose(patch, operator.extend)
+
+
+def curvature_rows(operator: Operator, scene: PlateScene, dx: int, dy: int) -> sparse.csr_array:
+    """Rows that give a second derivative at each probe.
+
+    Beside a held edge that cuts the cells, the ghosts are too rough to differentiate twice: a
+    clamped disc's rim stress came out 23% low at any resolution. A wider fit is within 6%.
+    """
+    points = np.reshape([probe.at for probe in scene.probes], (-1, 2))
+    rows = sample_rows(operator, points, dx, dy)
+    if clamped_sides(scene.region, scene.edges) is not None or not len(points):
+        return rows
+    held, near = held_edges(scene), 3 * min(operator.lattice.spacing)
+    beside = [held.dwithin(shapely.Point(at), near) for at in points]
+    each = [
+        _fitted(operator, at, dx, dy) if beside[n] else rows[[n]] for n, at in enumerate(points)
+    ]
+    return sparse.csr_array(sparse.vstack(each))
+
+
+def _fitted(operator: Operator, at: np.ndarray, dx: int, dy: int) -> sparse.csr_array:
+    """A derivative of the cubic that best fits the unknowns round a point."""
+    lattice = operator.lattice
+    offsets = (lattice.indices(operator.moving) - lattice.locate(at)) / _FIT_RADIUS
+    weights = 1 - (offsets**2).sum(axis=1)
+    (x, y), near = offsets[weights > 0].T, weights > 0
+    powers = [(i, j) for i in range(4) for j in range(4 - i)]
+    terms = np.column_stack([x**i * y**j * weights[near] for i, j in powers])
+    row = np.linalg.pinv(terms, rcond=1e-6)[powers.index((dx, dy))] * weights[near]
+    scale = (
+        factorial(dx)
+        * factorial(dy)
+        / np.prod((_FIT_RADIUS * np.array(lattice.spacing)) ** (dx, dy))
+    )
+    return sparse.csr_array(
+        sparse.csr_array(scale * row[None]) @ lattice.select(operator.moving[near])
+    )
 
 
 def footprint(operator: Operator, region: Region, at: Point, radius: float) -> sparse.csr_array:

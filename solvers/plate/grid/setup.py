@@ -17,12 +17,11 @@ from scipy import sparse
 
 from ...errors import SceneError
 from ...scene.plate import PlateScene
-from ...scene.units import FREQUENCY
 from ..physics import kappa, loss_coefficients
 from .discretise import GridPlate, discretise, lattice_for
 from .limits import check_cells, check_run, estimated_timing
 from .loads import Loads
-from .modes import lowest_modes
+from .modes import growth, lowest_modes
 from .operator import Operator
 from .timing import Timing, choose_timing, stable_step
 
@@ -98,14 +97,8 @@ def _check_decay(scene: PlateScene, plate: GridPlate) -> None:
     sigma0, sigma1 = loss_coefficients(scene)
     if sigma0 > 0 or not sigma1:
         return
-    frequencies, rates = lowest_modes(scene, plate, 3)
-    if rates.min() < 0:
-        raise SceneError(
-            "T60 falls so steeply with frequency that, continued downwards, the mode at "
-            f"{FREQUENCY.show(frequencies[rates.argmin()], 3)} would grow. "
-            "Put the first point near that frequency, or bring the two times closer.",
-            "plate.decay",
-        )
+    if reason := growth(*lowest_modes(scene, plate, 3)):
+        raise SceneError(reason, "plate.decay")
 
 
 @dataclass(frozen=True, eq=False)

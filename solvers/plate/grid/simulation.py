@@ -29,7 +29,9 @@ FRAME_BUDGET = 120 * 2**20  # bytes
 class GridSimulation:
     engine = "grid"
 
-    def __init__(self, setup: Setup, device: str | Gpu, frames: Sequence[float] = ()) -> None:
+    def __init__(
+        self, setup: Setup, device: str, frames: Sequence[float] = (), gpu: Gpu | None = None
+    ) -> None:
         self.setup, scene, lattice = setup, setup.scene, setup.operator.lattice
         self.resolution = "{} × {} cells".format(*lattice.cells)
         self.period = 2 * np.pi * scene.region.area / (20 * kappa(scene.plate))
@@ -38,7 +40,7 @@ class GridSimulation:
         self.step, self.loop_seconds = 0, 0.0
         self._frame_steps = self._choose_frames(frames)
         self._recorder = Recorder(scene, setup.plate, setup.timing)
-        self.stepper = self._choose_stepper(device)
+        self.stepper = self._choose_stepper(device, gpu)
         self.device = self.stepper.name
         self._pacer = Pacer()
         self._failure: RunError | None = None
@@ -59,12 +61,10 @@ class GridSimulation:
         room = max(1, FRAME_BUDGET // (8 * self.setup.operator.lattice.size))
         return steps[:: max(1, ceil(len(steps) / room))].tolist()
 
-    def _choose_stepper(self, device: str | Gpu) -> Stepper:
+    def _choose_stepper(self, device: str, gpu: Gpu | None) -> Stepper:
         arguments = (self.setup, self._recorder.rows, len(self._frame_steps))
-        gpu = None
         try:
-            if device != "cpu":
-                gpu = shared_gpu() if isinstance(device, str) else device
+            gpu = None if device == "cpu" else gpu or shared_gpu()
             if gpu and not (device == "auto" and gpu.is_software):
                 from .gpu import GpuStepper
 

@@ -77,12 +77,13 @@ def test_device_gpu_takes_the_wgsl_path_and_needs_an_adapter(tmp_path):
     assert "doctor" in failed.stderr
 
 
-def test_a_run_never_overwrites_the_scene_that_it_was_given(tmp_path):
+def test_a_run_never_overwrites_a_hand_written_scene(tmp_path):
     scene = tmp_path / "scene.toml"
     text = example_file("steel-plate").read_text().replace('"2 s"', '"5 ms"') + "# mine\n"
     scene.write_text(text)
     assert command("run", scene, "-o", tmp_path, "--device", "cpu").returncode == 0
     assert command("run", scene, "-o", tmp_path, *SHORT).returncode == 2
+    assert command("run", "steel-plate", "-o", tmp_path, *SHORT).returncode == 2
     assert scene.read_text() == text
 
 

@@ -8,8 +8,9 @@ import numpy as np
 import pytest
 from plate_studio.app.media import playback
 from plate_studio.app.media.sound import Sound
+from plate_studio.app.window.document import Document
 from plate_studio.app.window.main_window import MainWindow
-from plate_studio.solvers import load_scene, simulate
+from plate_studio.solvers import load_scene, save_scene, simulate
 from PySide6.QtCore import Qt
 from scenes import plate, recording_device
 
@@ -29,7 +30,8 @@ def opened(qtbot, gpu, played):
         window = MainWindow(gpu, device)
         qtbot.addWidget(window)
         window.show()
-        window.open_scene(scene, Path("test.toml"))
+        window.open_document(Document(scene, Path("test.toml")))
+        qtbot.waitUntil(window.run_action.isEnabled, timeout=PATIENCE)
         return window
 
     return open_window
@@ -93,6 +95,7 @@ def test_another_example_supersedes_a_run(qtbot, opened, played):
     examples = window.sidebar.examples
     where = examples.visualItemRect(examples.item(0)).center()
     qtbot.mouseClick(examples.viewport(), Qt.MouseButton.LeftButton, pos=where)
+    qtbot.waitUntil(lambda: window.windowTitle().startswith("bronze-disc"), timeout=PATIENCE)
     wait_for_motion(qtbot, window)
     assert window.canvas.field.layout.region.size == pytest.approx([0.26, 0.26])
     assert not window.progress.isVisible()
@@ -100,12 +103,13 @@ def test_another_example_supersedes_a_run(qtbot, opened, played):
 
 
 def test_faults_are_messages_and_the_window_lives_on(qtbot, opened, tmp_path, monkeypatch):
-    window = opened(plate(cells=10_000))
+    window = opened(plate(plate={"thickness": "20 mm"}))
+    window.open_document(Document(plate(cells=10_000), Path("huge.toml")))
     qtbot.waitUntil(lambda: "The limit is 4096" in window.notice.text(), timeout=PATIENCE)
+    wait_for_motion(qtbot, window, window.canvas.field.time)
+    assert window.windowTitle().startswith("test")
 
-    window.open_scene(plate(plate={"thickness": "20 mm"}), Path("thick.toml"))
     (tmp_path / "bad.toml").write_text("kind = plate")
-    wait_for_motion(qtbot, window, 1e-5)
     window.open_file(tmp_path / "bad.toml")
     assert "line 1" in window.notice.text()
     assert "too thick" in window.notice.text()
@@ -119,18 +123,33 @@ def test_faults_are_messages_and_the_window_lives_on(qtbot, opened, tmp_path, mo
     assert "No sound device" in window.notice.text()
 
 
+def test_reload_reads_the_file_again_and_keeps_the_settings(qtbot, opened, tmp_path):
+    window, path = opened(plate()), tmp_path / "mine.toml"
+
+    def shown(size):
+        return window.canvas.field and window.canvas.field.layout.region.size == pytest.approx(size)
+
+    save_scene(plate(), path)
+    window.open_file(path, {"outline.height": 0.25})
+    qtbot.waitUntil(lambda: bool(shown([0.3, 0.25])), timeout=PATIENCE)
+    save_scene(plate().edited({"outline.width": 0.4}), path)
+    click(qtbot, window, window.reload_action)
+    qtbot.waitUntil(lambda: bool(shown([0.4, 0.25])), timeout=PATIENCE)
+
+
 PRESS_RUN = """
 from pathlib import Path
 import sounddevice
 from plate_studio.app.window.launch import application
+from plate_studio.app.window.document import Document
 from plate_studio.app.window.main_window import MainWindow
 from plate_studio.solvers import load_scene
 from plate_studio.solvers.gpu.device import shared_gpu
 app = application()
 window = MainWindow(shared_gpu(), "cpu")
-window.open_scene(load_scene("steel-plate", {"run.duration": 0.05}), Path("steel-plate"))
+window.open_document(Document(load_scene("steel-plate", {"run.duration": 0.05}), Path("a")))
 window.ran.connect(lambda: app.exit(0))
-window.run_action.trigger()
+window.run()
 app.exec()
 sounddevice.wait()
 window.close()

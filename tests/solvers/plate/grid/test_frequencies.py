@@ -91,10 +91,12 @@ def test_a_pin_on_a_held_edge_changes_nothing():
     assert find_modes(pinned).frequencies_hz == pytest.approx(find_modes(scene).frequencies_hz)
 
 
-def test_a_narrow_free_bar_has_the_beam_frequency():
-    bar = plate({"shape": "rectangle", "width": 0.3, "height": 0.012}, cells=96)
-    beam = 4.730**2 / (2 * np.pi * 0.3**2) * 1e-3 * np.sqrt(200e9 / (12 * 7850))
-    assert find_modes(bar, 1).frequencies_hz[0] == pytest.approx(beam, rel=0.005)
+@pytest.mark.parametrize(("height", "cells"), [(0.04, 96), (0.02, 48), (0.008, 96), (0.01, 128)])
+@pytest.mark.parametrize(("edges", "root"), [("free", 4.730), ({"left": "clamped"}, 1.8751)])
+def test_a_slender_strip_has_the_beam_frequency(height, cells, edges, root):
+    strip = plate({"shape": "rectangle", "width": 1, "height": height}, edges, cells)
+    beam = root**2 / (2 * np.pi) * 1e-3 * np.sqrt(200e9 / (12 * 7850))
+    assert find_modes(strip, 1).frequencies_hz[0] == pytest.approx(beam, rel=0.005)
 
 
 def test_the_two_sides_of_a_slot_three_cells_wide_move_apart():

@@ -1,5 +1,7 @@
 """Jobs that are refused, and scenes that get a warning."""
 
+from math import cos, pi, sin
+
 import pytest
 from plate_studio.solvers import SceneError, find_modes, inspect_scene, simulate, start
 from plate_studio.solvers.plate.grid import setup
@@ -10,12 +12,29 @@ L_SHAPE = {
     "points": [[0, 0], [0.2, 0], [0.2, 0.1], [0.1, 0.1], [0.1, 0.2], [0, 0.2]],
 }
 SHORT = {"from": 0.1, "to": 0.11, "condition": "clamped"}
+NOTCHED = [
+    [0, 0],
+    [0.149, 0],
+    [0.149, 0.03],
+    [0.151, 0.03],
+    [0.151, 0],
+    [0.3, 0],
+    [0.3, 0.06],
+    [0, 0.06],
+]
+WAISTED = [[0, 0], [0.15, 0.095], [0.3, 0], [0.3, 0.2], [0.15, 0.105], [0, 0.2]]
+DODECAGON = {
+    "shape": "polygon",
+    "edges": "supported",
+    "points": [[0.1 * cos(n * pi / 6), 0.1 * sin(n * pi / 6)] for n in range(12)],
+}
 TAB = [[0, 0], [0.2, 0], [0.2, 0.1], [0.28, 0.1], [0.28, 0.108], [0.2, 0.108], [0.2, 0.2], [0, 0.2]]
 
 
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
+        ({"outline.width": 300, "outline.height": 200}, "300 m across.*bare number is in metres"),
         ({"run.cells": 100_000}, r"run.cells: 100000 cells would make 6.67e\+09 nodes.*4096"),
         ({"run.cells": 2000, "run.duration": 2}, r"would take 5.\d+e\+08 steps"),
         ({"run.duration": 600, "probes": [{"at": [0, 0]}] * 20}, r"about 5\d.\d GB of memory"),
@@ -46,6 +65,10 @@ def test_a_search_for_modes_has_limits_too(cells, count, message):
         ({"outline": L_SHAPE | {"edges": "supported"}}, "re-entrant corner at (100, 100) mm"),
         ({"outline.width": 3, "outline.height": 2}, "it will sound dull"),
         ({"outline.stretches": [SHORT]}, "a clamped stretch at (-45, -100) mm"),
+        ({"outline": {"shape": "polygon", "points": NOTCHED}}, "a hole or gap at (1"),
+        ({"outline": {"shape": "polygon", "points": WAISTED}}, "a neck at (1"),
+        ({"outline": DODECAGON}, "supported edge has a blunt corner"),
+        ({"pins": [{"at": [0, 0]}], "strikes.0.at": [0, 0]}, "(0, 0) mm is held still"),
         ({"strikes": []}, "nothing strikes the plate"),
         ({"strikes.0.time": 1}, "strikes[0].time: 1 s is after the run ends"),
         ({"microphones.0.at": [0, 0, 100]}, "the sound arrives at 291.4 ms"),
@@ -68,4 +91,5 @@ def test_a_decay_that_would_let_the_lowest_mode_grow_is_refused():
     steep = plate(edges="supported", plate={"decay": [[500, 10], [1000, 0.2]]})
     with pytest.raises(SceneError, match=r"plate.decay.*86.\d Hz would grow"):
         start(steep, "cpu")
+    assert "would grow" in find_modes(steep, 1).warnings[0]
     assert start(steep.edited({"plate.decay.0.0": 80}), "cpu").progress == 0

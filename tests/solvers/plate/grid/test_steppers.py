@@ -46,7 +46,7 @@ def test_the_steppers_agree_on_large_tiles_and_on_webgpus_smallest(scene, gpu, s
     scene = scene.edited({"strikes": ROLL, "microphones": NEAR, "run.duration": "1 ms"})
     cpu = simulate(scene, "cpu")
     for adapter in (gpu, small_gpu):
-        found = simulate(scene, adapter)
+        found = run_to_end(start(scene, "gpu", gpu=adapter))
         assert found.device.startswith("gpu")
         assert worst(found.field.values, cpu.field.values) < 1e-4
         assert worst(found.traces.sound, cpu.traces.sound) < 1e-3
@@ -83,7 +83,7 @@ def test_a_lossless_free_plate_keeps_its_energy_and_its_place(
 ):
     # A software adapter would take five minutes over a million steps.
     steps = 17_000 if device != "cpu" and gpu.is_software else 1_000_000
-    cells = 128 if device == "gpu" else 24
+    cells = 128 if device == "gpu" and not gpu.is_software else 24
     scene = plate(outline, cells=cells, duration=20, plate={"decay": "none"}, microphones=[])
     simulation = start(scene, device)
     advance_to(simulation, 1e-3)
@@ -202,5 +202,14 @@ def test_a_row_of_pins_too_long_for_a_tile_is_refused_by_the_gpu_alone(small_gpu
     pins = [{"at": [x, 0.003]} for x in np.arange(-0.1, 0.1, 0.011)]
     scene = plate(cells=60, pins=pins, duration=1e-3)
     with pytest.raises(Unsuitable, match="--device cpu"):
-        start(scene, small_gpu)
+        start(scene, "gpu", gpu=small_gpu)
     assert simulate(scene, "cpu").field.values.any()
+
+
+def test_auto_falls_back_on_the_cpu_and_says_so(small_gpu, monkeypatch):
+    monkeypatch.setattr(type(small_gpu), "is_software", False)
+    assert start(plate(), gpu=small_gpu).device.startswith("gpu")
+    monkeypatch.setitem(small_gpu.limits, "max-storage-buffer-binding-size", 1000)
+    simulation = start(plate(), gpu=small_gpu)
+    assert simulation.device == "cpu"
+    assert simulation.warnings[-1].startswith("Ran on the CPU. This job needs a buffer")

@@ -111,6 +111,21 @@ def test_a_free_disc_rings_at_its_bessel_frequency_for_its_listed_t60():
     assert measured_t60(traces, 260.5) == pytest.approx(find_modes(scene, 1).t60_s[0], rel=0.02)
 
 
+def test_the_stress_on_a_clamped_rim_is_that_of_a_slow_central_load():
+    # σ_r = 3 P / (2π H²) and σ_θ = ν σ_r (Timoshenko and Woinowsky-Krieger, article 19).
+    rim = [{"at": [0.1 * np.cos(a), 0.1 * np.sin(a)]} for a in np.radians([0, 7, 15, 30, 45])]
+    push = {"at": [0, 0], "force": 1, "duration": "80 ms"}
+    scene = plate(DISC, "clamped", 48, 0.045, probes=rim, strikes=[push], microphones=[])
+    peaks = [p["von_mises_pa"].max() for p in simulate(scene, "cpu").traces.probes.values()]
+    print(errors := np.array(peaks) / (3 / (2 * np.pi * 1e-6) * np.sqrt(1 - 0.3 + 0.3**2)) - 1)
+    assert abs(errors).max() < 0.06
+
+
+def test_no_peak_is_named_where_the_grid_cannot_ring():
+    huge = plate(RECTANGLE | {"width": 3, "height": 2}, "supported", cells=40, duration=0.1)
+    assert all(peak.frequency_hz < 550 for peak in simulate(huge, "cpu").traces.spectrum.peaks)
+
+
 def test_a_pin_holds_its_own_point_still(device):
     at = [0.0413, -0.0277]
     probes = [{"name": "pin", "at": at}, {"name": "away", "at": [-0.1, 0.05]}]

@@ -12,6 +12,8 @@ _ISOLATION = 4
 _PROMINENCE = 3.0
 _RANGE = 45.0
 _PADDING = 4
+# A tone that goes round fewer times than this has no pitch worth naming.
+_FEWEST_CYCLES = 10
 _PEAKS = 12
 _LOUD = -30.0
 
@@ -51,7 +53,7 @@ def spectrum(signal: np.ndarray, sample_rate: float, highest: float = np.inf) ->
     levels = 20 * np.log10(np.maximum(size / max(size.max(), 1e-300), 1e-10))
     step = sample_rate / length
     peaks = []
-    tops = _tops(levels[: int(min(len(levels), highest / step + 2))], _ISOLATION * padding)
+    tops = _tops(levels[: int(min(len(levels), highest / step + 2))], padding)
     for top in sorted(_chosen(tops, levels)):
         before, at, after = levels[top - 1 : top + 2]
         frequency = float(step * (top + (before - after) / (2 * (before - 2 * at + after))))
@@ -59,11 +61,12 @@ def spectrum(signal: np.ndarray, sample_rate: float, highest: float = np.inf) ->
     return Spectrum(step * np.arange(len(levels)), levels, peaks)
 
 
-def _tops(levels: np.ndarray, reach: int) -> list[int]:
+def _tops(levels: np.ndarray, padding: int) -> list[int]:
     """The bins of the peaks, strongest first."""
+    reach = _ISOLATION * padding
     highest = levels == ndimage.maximum_filter1d(levels, 2 * reach + 1)
     tops = np.flatnonzero(highest & (levels > -_RANGE))
-    tops = tops[(tops > reach // 2) & (tops < len(levels) - 1)]
+    tops = tops[(tops >= _FEWEST_CYCLES * padding) & (tops < len(levels) - 1)]
 
     def stands_out(top: int) -> bool:
         wide = max(reach, top // 14)

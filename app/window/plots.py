@@ -41,7 +41,9 @@ class TracePlot(Plot):
         super().__init__(theme)
         self.chart.setLabel("bottom", "Time", units="s")
         self.chart.setDownsampling(auto=True, mode="peak")
-        self.chart.addLegend(offset=(-4, 4), labelTextColor=theme.text, colCount=4)
+        self.chart.addLegend(
+            offset=(-4, 4), labelTextColor=theme.text, colCount=4, brush=theme.canvas
+        )
         self.curves: dict[str, Any] = {}
 
     def show_traces(self, traces: Traces | None) -> None:
@@ -124,6 +126,11 @@ class SpectrumPlot(Plot):
                 html = f'<div align="center" style="{style}">{text}</div>'
                 label = pg.TextItem(html=html, anchor=(0.5, 1))
                 label.setTextWidth(self.fontMetrics().horizontalAdvance("G#4 +50¢") + 12)
-                label.setPos(x, peak.level_db)
+                label.setPos(x, self._clear_level(x, room, peak))
                 self.chart.addItem(label, ignoreBounds=True)
                 self.labels.append(label)
+
+    def _clear_level(self, x: float, room: float, peak: Peak) -> float:
+        """The level above which a label this wide is clear of the curve."""
+        under = abs(self.curve.xData - x) < room / 2
+        return self.curve.yData[under].max(initial=peak.level_db)

@@ -1,4 +1,4 @@
-"""A struck, supported rectangle by Navier's double sine series (Leissa 1969, section 4.1).
+"""A struck, supported rectangle by Navier's double sine series.
 
 Each mode is a damped oscillator, solved in closed form. Nothing here comes from the solvers.
 """

@@ -72,7 +72,7 @@ def check_modes(lattice: Lattice, count: int) -> None:
     nodes = lattice.cells[0] * lattice.cells[1]
     if not 1 <= count <= MAX_MODES:
         raise SceneError(f"{count} modes were asked for. Ask for 1 to {MAX_MODES}.")
-    factors = 170 * nodes * max(lattice.cells) ** 0.6  # the fill of the sparse LU, as measured
+    factors = 170 * nodes * max(lattice.cells) ** 0.6  # the sparse LU, with room to spare
     _check_memory(
         factors + 32 * nodes * count, "run.cells", "Lower run.cells, or ask for fewer modes."
     )

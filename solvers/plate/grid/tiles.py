@@ -22,7 +22,7 @@ UNROLL = 4
 SMALLEST_CORE = 8
 MOST_STEPS = 512
 # Costs in microseconds, measured on an H200. Only their ratios matter, to choose between plans.
-STEP_COST, BAND_STEP_COST, TILE_COST, DISPATCH_COST = 1.3, 3.5, 2.0, 4.0
+STEP_COST, BAND_STEP_COST, TILE_COST, DISPATCH_COST = 1.3, 5.2, 2.0, 4.0
 
 
 @dataclass(frozen=True)

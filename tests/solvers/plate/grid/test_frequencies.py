@@ -63,7 +63,7 @@ def test_a_partly_clamped_disc_lies_between_the_supported_and_the_clamped():
 
 
 def test_a_disc_on_a_central_pin_has_its_bessel_umbrella_mode():
-    # ω a² √(ρH / D) = 3.752 at ν = 0.3: Leissa 1969, section 2.1.5.
+    # ω a² √(ρH / D) = 3.752 at ν = 0.3, the classical Bessel solution.
     modes = find_modes(plate(DISC, cells=96, pins=[{"at": [0, 0]}]), 1)
     assert modes.rigid_modes == 2
     assert 2 * np.pi * modes.frequencies_hz[0] * 0.1**2 / 1.5274 == pytest.approx(3.752, rel=0.005)

@@ -112,7 +112,7 @@ def test_a_free_disc_rings_at_its_bessel_frequency_for_its_listed_t60():
 
 
 def test_the_stress_on_a_clamped_rim_is_that_of_a_slow_central_load():
-    # σ_r = 3 P / (2π H²) and σ_θ = ν σ_r (Timoshenko and Woinowsky-Krieger, article 19).
+    # σ_r = 3 P / (2π H²) and σ_θ = ν σ_r, the closed form for a point load.
     rim = [{"at": [0.1 * np.cos(a), 0.1 * np.sin(a)]} for a in np.radians([0, 7, 15, 30, 45])]
     push = {"at": [0, 0], "force": 1, "duration": "80 ms"}
     scene = plate(DISC, "clamped", 48, 0.045, probes=rim, strikes=[push], microphones=[])

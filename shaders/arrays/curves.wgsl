@@ -34,7 +34,8 @@ fn shade(x: f32, low: f32, high: f32, curve: u32, parameter: f32) -> f32 {
     if sizes.x > 0x7f800000u || max(sizes.y, sizes.z) >= 0x7f800000u {
         return bitcast<f32>(sizes.x | 0x7fc00000u);
     }
-    let start = select(low, max(high * 1e-6, 0x1p-126f), curve == 1u && low <= 0.0);
+    let positive = max(select(low, high * 1e-6, low <= 0.0), 0x1p-126f);
+    let start = select(low, positive, curve == 1u);
     if x <= start { return 0.0; }
     if x >= high { return 1.0; }
     if curve == 1u || curve == 2u {
@@ -45,7 +46,8 @@ fn shade(x: f32, low: f32, high: f32, curve: u32, parameter: f32) -> f32 {
     }
     let unit = -common_exponent(start, high);
     let origin = times_two_to(start, unit);
-    let t = saturate((times_two_to(x, unit) - origin) / (times_two_to(high, unit) - origin));
+    let width = max(times_two_to(high, unit) - origin, 0x1p-30f);  // 0 between subnormals
+    let t = saturate((times_two_to(x, unit) - origin) / width);
     if curve == 3u && t > 0.0 { return saturate(pow(t, parameter)); }
     return t;
 }

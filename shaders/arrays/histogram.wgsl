@@ -15,7 +15,10 @@ const NO_BIN = 0xffffffffu;
 
 override FLOAT: bool;
 
-struct Job { values: u32, edges: u32, counts: u32, length: u32, span: u32, bins: u32, last_edge: u32 }
+struct Job {
+    values: u32, edges: u32, counts: u32,
+    length: u32, span: u32, bins: u32, last_edge: u32,
+}
 
 @group(0) @binding(0) var<uniform> job: Job;
 @group(0) @binding(1) var<storage, read> values: array<u32>;

@@ -25,16 +25,11 @@ struct Job { values: u32, out: u32, length: u32, span: u32, reads_partials: u32 
 
 var<workgroup> entries: array<vec2u, LANES>;
 
-fn nothing() -> vec2u {
-    return vec2u(select(LAST_KEY, 0u, OPERATION == SUM), NOWHERE);
-}
-
 fn entry(i: u32) -> vec2u {
     let bits = values[job.values + i];
     if OPERATION == SUM { return vec2u(bits, i); }
     let key = select(bits, float_key(bits), FLOAT);
-    let found = vec2u(select(key, ~key, OPERATION == MAXIMUM), i);
-    return select(found, nothing(), FLOAT && is_nan(bits));
+    return vec2u(select(key, ~key, OPERATION == MAXIMUM && !(FLOAT && is_nan(bits))), i);
 }
 
 fn extreme(key: u32) -> u32 {
@@ -42,13 +37,24 @@ fn extreme(key: u32) -> u32 {
     return select(ascending, select(key_bits(ascending), NAN, key == LAST_KEY), FLOAT);
 }
 
+// A tie keeps a, so a must be the earlier one.
 fn combine(a: vec2u, b: vec2u) -> vec2u {
     if OPERATION == SUM {
         let float_sum = bitcast<u32>(bitcast<f32>(a.x) + bitcast<f32>(b.x));
         return vec2u(select(a.x + b.x, float_sum, FLOAT), 0u);
     }
     if !INDEXED { return vec2u(min(a.x, b.x), 0u); }
-    return select(a, b, (b.x < a.x) | ((b.x == a.x) & (b.y < a.y)));
+    return select(a, b, b.x < a.x);
+}
+
+// Lanes interleave, so the order of their entries shows only in the indices.
+fn combine_lanes(a: vec2u, b: vec2u) -> vec2u {
+    return select(combine(a, b), b, INDEXED && b.x == a.x && b.y < a.y);
+}
+
+fn four_entries(i: u32) -> vec2u {
+    let low = combine(entry(i), entry(i + LANES));
+    return combine(low, combine(entry(i + 2u * LANES), entry(i + 3u * LANES)));
 }
 
 fn write(best: vec2u, group: u32, groups: u32) {
@@ -69,13 +75,12 @@ fn write(best: vec2u, group: u32, groups: u32) {
 fn main(at: Place) {
     let start = at.group.x * job.span;
     let end = min(start + job.span, job.length);
-    var best = nothing();
     var i = start + at.lane;
-    // Four loads in flight for each lane fill the memory bus; one does not.
-    for (; i + 3u * LANES < end; i += 4u * LANES) {
-        let low = combine(entry(i), entry(i + LANES));
-        let high = combine(entry(i + 2u * LANES), entry(i + 3u * LANES));
-        best = combine(best, combine(low, high));
+    // LAST_KEY never displaces this entry. For f32 it is NaN, but for u32 it is a value like any.
+    var best = vec2u(select(LAST_KEY, 0u, OPERATION == SUM), select(NOWHERE, i, !FLOAT && i < end));
+    // A lane needs several loads in flight to fill the memory bus.
+    for (; i + 7u * LANES < end; i += 8u * LANES) {
+        best = combine(best, combine(four_entries(i), four_entries(i + 4u * LANES)));
     }
     for (; i < end; i += LANES) {
         best = combine(best, entry(i));
@@ -83,7 +88,7 @@ fn main(at: Place) {
     for (var half = LANES / 2u; half > 0u; half /= 2u) {
         if at.lane >= half && at.lane < 2u * half { entries[at.lane] = best; }
         workgroupBarrier();
-        if at.lane < half { best = combine(best, entries[at.lane + half]); }
+        if at.lane < half { best = combine_lanes(best, entries[at.lane + half]); }
     }
     if at.lane == 0u { write(best, at.group.x, at.groups.x); }
 }

@@ -20,6 +20,7 @@ fn main(at: Place) {
     if job.reads_limits != 0u { range = vec2f(limits[job.limits], limits[job.limits + 1u]); }
     let start = tile_number(at.group, at.groups) * TILE;
     for (var i = start + at.lane; i < min(start + TILE, job.length); i += LANES) {
-        out[job.out + i] = shade(values[job.values + i], range.x, range.y, job.curve, job.parameter);
+        let x = values[job.values + i];
+        out[job.out + i] = shade(x, range.x, range.y, job.curve, job.parameter);
     }
 }

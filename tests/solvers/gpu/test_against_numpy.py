@@ -12,8 +12,8 @@ from plate_studio.solvers.gpu.recording import MOST_SPANS, SHORTEST_SPAN, TILE
 
 F32, U32 = np.float32, np.uint32
 NOWHERE = 0xFFFFFFFF
-# A lane's run, a workgroup's lanes, its unrolled stride, a tile and a span.
-BLOCKS = [16, 128, 512, TILE, 2 * TILE, SHORTEST_SPAN]
+# A lane's run, a workgroup's lanes, the unrolled strides, tiles and a span.
+BLOCKS = [16, 128, 512, 1024, TILE, 2 * TILE, SHORTEST_SPAN]
 LENGTHS = [0, 1, 2, *(block + step for block in BLOCKS for step in (-1, 0, 1)), 50_001]
 ODDITIES = np.array([np.nan, -np.nan, np.inf, -np.inf, 0.0, -0.0], F32)
 SMALLEST = float(np.finfo(F32).tiny)
@@ -35,11 +35,10 @@ def same_bits(actual, expected):
 
 
 def assert_sums(actual, expected, size):
-    """Within rounding of the sum of magnitudes. Sums that may overflow on the way are left out."""
-    tame = ~np.isfinite(size) | (size < 1e38)
+    """Within rounding of `size`, the sum of magnitudes. Hardware may drop subnormal terms."""
     finite = np.isfinite(expected)
     assert_array_equal(actual[~finite], expected[~finite])
-    assert (abs(actual - expected) <= 2e-6 * size + 1e4 * SMALLEST)[tame & finite].all()
+    assert (abs(actual - expected) <= 2e-6 * size + 1e4 * SMALLEST)[finite].all()
 
 
 def can_overflow(values):
@@ -237,8 +236,8 @@ def test_spans_as_long_as_a_default_binding_allows(bench):
     assert bench.get(out)[0] == length - 1
     bench.run("histogram", array, out, (0, 2))
     assert_array_equal(bench.get(out), [length // 4 * 3, length // 4 - 1, 1])
-    bench.run("percentiles", array, [75], median := bench.blank(F32, 1))
-    assert bench.get(median)[0] == pytest.approx(0.25)
+    bench.run("percentiles", array, [75], quartile := bench.blank(F32, 1))
+    assert bench.get(quartile)[0] == pytest.approx(0.25)
 
 
 @each_kernel

@@ -22,6 +22,11 @@ def test_a_tie_between_distant_workgroups_goes_to_the_lowest_index(bench):
     assert bench.apply("argmax", values, U32, 1)[0] == 40_001
 
 
+@pytest.mark.parametrize(("kernel", "value"), [("argmin", 2**32 - 1), ("argmax", 0)])
+def test_the_neutral_u32_is_found_like_any_value(bench, kernel, value):
+    assert bench.apply(kernel, np.full(20_000, value, U32), U32, 1)[0] == 0
+
+
 @pytest.mark.parametrize("limits", [(0.1, 0.7), (-1e-12, 3e-12), (1000, 1001), (-1e38, 1e38)])
 @pytest.mark.parametrize("bins", [1, 10, 64, 2048, 3000])
 def test_values_on_and_beside_bin_edges_fall_as_in_numpy(bench, limits, bins):
@@ -136,6 +141,15 @@ def test_curves_keep_their_accuracy_at_any_size(bench, curve, low, high, paramet
 def test_equal_limits_make_a_step(bench, curve):
     found = bench.apply("remap", floats(-INF, 1, 2, 3, INF, NAN), F32, 6, (2, 2), curve=curve)
     assert_array_equal(found, [0, 0, 0, 1, 1, NAN])
+
+
+@pytest.mark.parametrize("curve", CURVES)
+def test_subnormal_limits_still_give_a_shade(bench, curve):
+    values = floats(0, 2e-42, 1e-39, 1)
+    for high in 4e-42, 1e-30:
+        found = bench.apply("remap", values, F32, 4, (1e-42, high), curve=curve)
+        assert (found[0], found[-1]) == (0, 1)
+        assert (np.diff(found) >= 0).all()
 
 
 def test_a_log_curve_spans_six_decades_when_the_low_limit_is_not_positive(bench):

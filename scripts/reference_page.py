@@ -1,9 +1,9 @@
 """Prints docs/scene-keys.md from the scene models. Run it with .venv/bin/python."""
 
-from typing import Any, get_args
+from typing import Any
 
 from plate_studio.solvers.scene import edges, materials, plate, shapes
-from plate_studio.solvers.scene.model import Reader, Table
+from plate_studio.solvers.scene.model import Table, reader_of
 
 TABLES: dict[str, type[Table]] = {
     "Top level": plate.PlateScene,
@@ -25,11 +25,6 @@ def accepted(field: Any) -> str:
     if longest := next((m.max_length for m in field.metadata if hasattr(m, "max_length")), 0):
         return f"up to {longest:,} {'characters' if field.annotation is str else 'entries'}"
     return reader.describe() if (reader := reader_of(field)) else ""
-
-
-def reader_of(field: Any) -> Any:
-    inner = [part for option in get_args(field.annotation) for part in get_args(option)]
-    return next((part for part in [*field.metadata, *inner] if isinstance(part, Reader)), None)
 
 
 def default(field: Any) -> str:

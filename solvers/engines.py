@@ -23,20 +23,26 @@ def _plate(scene: Scene) -> PlateScene:
 
 
 def start(
-    scene: Scene, device: str = "auto", *, frames: Sequence[float] = (), gpu: "Gpu | None" = None
+    scene: Scene,
+    device: str = "auto",
+    *,
+    frames: Sequence[float] = (),
+    gpu: "Gpu | None" = None,
+    watched: bool = False,
 ) -> "Simulation":
     """Set a scene up, to be advanced a batch at a time.
 
     `device` is "gpu" for WGSL on whatever adapter there is, "cpu" for Numba, or "auto" for a
     hardware GPU if there is one. `frames` lists times, in seconds, at which to keep the field.
-    `gpu` is the wgpu device to use in place of the process's own.
+    `gpu` is the wgpu device to use in place of the process's own. A `watched` run also keeps
+    what only a picture shows, such as the running peak.
     """
     from .plate.grid.setup import Setup
     from .plate.grid.simulation import GridSimulation
 
     if device not in DEVICES:
         raise SceneError(f"{quote(device)} is not known. {suggest(device, DEVICES)}", "device")
-    return GridSimulation(Setup.of(_plate(scene)), device, frames, gpu)
+    return GridSimulation(Setup.of(_plate(scene)), device, frames, gpu, watched)
 
 
 def simulate(

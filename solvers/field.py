@@ -1,7 +1,7 @@
 """A scalar on a grid: on the GPU for drawing, or on the host for keeping."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 from scipy import sparse
@@ -10,6 +10,8 @@ from .geometry.region import Edge, Region
 
 if TYPE_CHECKING:
     import wgpu
+
+    from .gpu.device import Gpu
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,18 +32,55 @@ class Layout:
     ghosts: np.ndarray
     ghost_rows: sparse.csr_array
 
+    @property
+    def nodes(self) -> int:
+        return self.shape[0] * self.shape[1]
+
+
+class Derivation(Protocol):
+    """Makes a quantity from a plane whose ghosts are filled in, on the GPU."""
+
+    def fill(self) -> tuple[np.ndarray, sparse.csr_array]:
+        """The nodes that `record` leaves at zero, and rows that find them from the others."""
+        ...
+
+    def record(
+        self,
+        gpu: "Gpu",
+        encoder: "wgpu.GPUCommandEncoder",
+        plane: "wgpu.GPUBuffer",
+        out: "wgpu.GPUBuffer",
+    ) -> None: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Quantity:
+    """Something to show of a field: `gain` times one of its planes, or what is derived from it."""
+
+    name: str
+    unit: str
+    signed: bool
+    plane: int
+    gain: float = 1.0
+    derivation: Derivation | None = None
+
 
 @dataclass(frozen=True, eq=False)
 class Field:
-    """The f32 values that start at index `first` of a solver's own buffer, at `time` seconds.
+    """A solver's state at `time` seconds: planes of f32 over the layout, from index `first` on.
 
-    It is no copy: once the solver has stepped on, the buffer holds a later field. Kept frames stay.
+    It never changes. The first of its `quantities` is the one that the layout names.
     """
 
     layout: Layout
     time: float
     buffer: "wgpu.GPUBuffer"
     first: int
+    quantities: tuple[Quantity, ...]
+
+    def quantity(self, name: str) -> Quantity:
+        """The quantity of this name, or else the first."""
+        return next((each for each in self.quantities if each.name == name), self.quantities[0])
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ import numpy as np
 
 from .field import Snapshot
 from .scene.base import Scene
-from .spectrum import Spectrum, spectrum
+from .spectrum import Spectrogram, Spectrum, spectrogram, spectrum
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,14 +36,23 @@ class Traces:
         """Pascals, shape (samples, microphones); None if there is no microphone."""
         return np.column_stack(list(self.microphones.values())) if self.microphones else None
 
+    @property
+    def _heard(self) -> np.ndarray | None:
+        firsts = (next(iter(probe.values())) for probe in self.probes.values())
+        signal = next(iter([*self.microphones.values(), *firsts]), None)
+        return signal if signal is not None and signal.any() else None
+
     @cached_property
     def spectrum(self) -> Spectrum | None:
         """Of the first microphone, or else of the first probe's first quantity."""
-        firsts = (next(iter(probe.values())) for probe in self.probes.values())
-        signal = next(iter([*self.microphones.values(), *firsts]), None)
-        if signal is None or not signal.any():
-            return None
-        return spectrum(signal, self.sample_rate, self.bandwidth)
+        signal = self._heard
+        return None if signal is None else spectrum(signal, self.sample_rate, self.bandwidth)
+
+    @cached_property
+    def spectrogram(self) -> Spectrogram | None:
+        """Of the same signal as the spectrum."""
+        signal = self._heard
+        return None if signal is None else spectrogram(signal, self.sample_rate)
 
 
 @dataclass(frozen=True, eq=False)

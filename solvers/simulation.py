@@ -27,6 +27,8 @@ class Simulation(Protocol):
     period: float
     #: When the field first moves, in seconds.
     onset: float
+    #: The simulated seconds that were asked for.
+    duration: float
 
     @property
     def time(self) -> float:
@@ -51,6 +53,11 @@ class Simulation(Protocol):
         """The field now, or a kept frame, on the GPU."""
         ...
 
+    def resume(self, gpu: "Gpu", field: Field) -> None:
+        """Go on from a field of this scene, earlier or later. The traces never skip: they grow
+        only when the run comes to where they end."""
+        ...
+
     def snapshot(self, frame: int | None = None) -> Snapshot:
         """The field now, or a kept frame, copied to the host."""
         ...
@@ -62,6 +69,11 @@ class Simulation(Protocol):
     def finish(self) -> Result:
         """The result so far."""
         ...
+
+
+def reached(simulation: Simulation, time: float) -> bool:
+    """Whether `advance(until=time)` has nothing left to do."""
+    return simulation.progress == 1 or simulation.time >= time * (1 - 1e-12)
 
 
 def run_to_end(

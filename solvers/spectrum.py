@@ -16,6 +16,7 @@ _PADDING = 4
 _FEWEST_CYCLES = 10
 _PEAKS = 12
 _LOUD = -30.0
+_COLUMNS, _ROWS = 300, 400
 
 
 def note_name(frequency: float) -> str:
@@ -59,6 +60,36 @@ def spectrum(signal: np.ndarray, sample_rate: float, highest: float = np.inf) ->
         frequency = float(step * (top + (before - after) / (2 * (before - 2 * at + after))))
         peaks.append(Peak(frequency, float(at), note_name(frequency)))
     return Spectrum(step * np.arange(len(levels)), levels, peaks)
+
+
+@dataclass(frozen=True, eq=False)
+class Spectrogram:
+    """`levels_db[n, k]`, below the strongest, is at time n × `step` and at `frequencies_hz[k]`.
+
+    The frequencies rise by equal ratios.
+    """
+
+    step: float
+    frequencies_hz: np.ndarray
+    levels_db: np.ndarray
+
+
+def spectrogram(signal: np.ndarray, sample_rate: float) -> Spectrogram:
+    """Hann windows of an eighth of the signal, up to 85 ms, at a few hundred times."""
+    width = int(np.clip(len(signal) // 8, 16, max(16, 0.085 * sample_rate)))
+    hop = max(1, len(signal) // _COLUMNS)
+    padded = np.pad(signal.astype(np.float32), (width // 2, max(0, width - len(signal))))
+    windows = np.lib.stride_tricks.sliding_window_view(padded, width)[::hop]
+    length = fft.next_fast_len(2 * width, real=True) or width
+    sizes = np.abs(np.asarray(fft.rfft(windows * np.hanning(width).astype(np.float32), length)))
+    bins = np.geomspace(max(2.0, 20 * length / max(sample_rate, 400)), length // 2, _ROWS)
+    # A row is the highest of its bins where it has several, and lies between two where it has none.
+    whole, part = np.minimum(bins.astype(int), length // 2 - 1), bins % 1
+    between = sizes[:, whole] * (1 - part) + sizes[:, whole + 1] * part
+    highest = np.maximum.reduceat(sizes, whole, axis=1)
+    rows = np.where(np.diff(whole, append=length) > 1, highest, between)
+    levels = 20 * np.log10(np.maximum(rows / max(rows.max(), 1e-300), 1e-10))
+    return Spectrogram(hop / sample_rate, bins * sample_rate / length, levels.astype(np.float32))
 
 
 def _tops(levels: np.ndarray, padding: int) -> list[int]:

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 from plate_studio.solvers import load_scene
+from plate_studio.solvers.simulation import reached
 
 ROOT = Path(__file__).parent.parent
 RECTANGLE = {"shape": "rectangle", "width": 0.3, "height": 0.2}
@@ -54,3 +55,9 @@ def recording_device(folder):
         f'pcm.!default {{ type file; slave.pcm {{ type null }}; file "{played}"; format raw }}'
     )
     return {"ALSA_CONFIG_PATH": str(config)}, played
+
+
+def advanced(simulation, time):
+    while not reached(simulation, time):
+        simulation.advance(until=time)
+    return simulation

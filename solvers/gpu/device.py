@@ -92,10 +92,8 @@ class Gpu:
             self._pipelines[key] = self.device.create_compute_pipeline(layout="auto", compute=stage)
         return self._pipelines[key]
 
-    def bind(
-        self, pipeline: wgpu.GPUPipelineBase, buffers: dict[int, wgpu.GPUBuffer]
-    ) -> wgpu.GPUBindGroup:
-        """Group 0 of a pipeline, from buffers by binding number."""
+    def bind(self, pipeline: wgpu.GPUPipelineBase, buffers: dict[int, Any]) -> wgpu.GPUBindGroup:
+        """Group 0 of a pipeline, from buffers or texture views by binding number."""
         entries = [wgpu.BindGroupEntry(binding=n, resource=buffer) for n, buffer in buffers.items()]
         return self.device.create_bind_group(
             layout=pipeline.get_bind_group_layout(0), entries=entries

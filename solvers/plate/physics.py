@@ -48,12 +48,17 @@ def impulse(strike: Strike, time: np.ndarray) -> np.ndarray:
     return strike.force * strike.duration / 2 * (phase - np.sin(2 * np.pi * phase) / (2 * np.pi))
 
 
+def stress_per_curvature(plate: Plate) -> float:
+    """E H / (2 (1 − ν²)), in Pa·m."""
+    E, nu, H = plate.solid.youngs_modulus, plate.solid.poisson_ratio, plate.thickness
+    return float(E * H / (2 * (1 - nu**2)))
+
+
 def surface_stresses(
     plate: Plate, wxx: np.ndarray, wyy: np.ndarray, wxy: np.ndarray
 ) -> dict[str, np.ndarray]:
     """The stresses on the +z face from the curvatures; tension is positive."""
-    E, nu, H = plate.solid.youngs_modulus, plate.solid.poisson_ratio, plate.thickness
-    scale = -E * H / (2 * (1 - nu**2))
+    scale, nu = -stress_per_curvature(plate), plate.solid.poisson_ratio
     xx, yy, xy = scale * (wxx + nu * wyy), scale * (wyy + nu * wxx), scale * (1 - nu) * wxy
     mises = np.sqrt((xx**2 + yy**2 + (xx - yy) ** 2) / 2 + 3 * xy**2)
     return {"stress_xx_pa": xx, "stress_yy_pa": yy, "stress_xy_pa": xy, "von_mises_pa": mises}

@@ -38,7 +38,7 @@ class Scene(Table):
 
     def edited(self, changes: Mapping[str, Any]) -> Self:
         """A new scene with values replaced by path, such as `{"plate.thickness": "2 mm"}`."""
-        return self.from_data(self.to_data(given_only=True), changes)
+        return self.from_data(self.given(), changes)
 
     def __reduce__(self) -> tuple[Any, ...]:
         # The classes of shapes are made at run time, so pickle cannot name them.

@@ -71,10 +71,11 @@ class Boundary(Shape):
 
     @model_validator(mode="after")
     def _one_condition_a_side(self) -> Self:
-        self._side_conditions()
+        self.side_conditions()
         return self
 
-    def _side_conditions(self) -> list[str]:
+    def side_conditions(self) -> list[str]:
+        """The condition of each side, where no stretch covers it."""
         if isinstance(self.edges, str):
             return [self.edges] * (self.loop.sides[-1] + 1)
         count = len(self.sides())
@@ -94,7 +95,7 @@ class Boundary(Shape):
         """The boundary, cut wherever its condition changes, with the plate on the left."""
         marks = [mark for stretch in self.stretches for mark in (stretch.start, stretch.end)]
         points, sides, middles = self.loop.cut(marks)
-        conditions = np.array(self._side_conditions(), dtype=object)[sides]
+        conditions = np.array(self.side_conditions(), dtype=object)[sides]
         for stretch in self.stretches:
             conditions[stretch.contains(middles)] = stretch.condition
         changes = np.flatnonzero(conditions != np.roll(conditions, 1)).tolist() or [0]

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ..errors import SceneError, quote
-from .model import as_list, fold
+from .model import Table, as_list, fold
 
 MAX_DEPTH = 16
 
@@ -13,7 +13,7 @@ MAX_DEPTH = 16
 def set_value(
     data: dict[str, Any], path: str, value: Any, with_defaults: Callable[[], dict[str, Any]]
 ) -> dict[str, Any]:
-    """A copy of `data` with the value at `path` replaced.
+    """A copy of `data` with the value at `path` replaced. None leaves it to its default.
 
     A list that `data` leaves out is taken from `with_defaults()`, so that a default can be edited.
     """
@@ -36,9 +36,12 @@ def set_value(
         key, parent = keys[depth], ".".join(keys[:depth])
         if node is None:
             node = default(depth) if key.isdecimal() else {}
+        if isinstance(node, Table):
+            node = node.given()
         if isinstance(node, dict):
             key = next((name for name in node if fold(name) == key), key)
-            return {**node, key: replaced(node.get(key), depth + 1)}
+            entry = replaced(node.get(key), depth + 1)
+            return {name: each for name, each in {**node, key: entry}.items() if each is not None}
         items = as_list(node)
         if items is None:
             raise SceneError(f"{parent} is {quote(node)}, not a table. Set all of {parent}.", path)

@@ -45,9 +45,13 @@ class TwoPoints(Reader):
 class Material(Table):
     """An isotropic solid."""
 
-    density: Annotated[float, Measure(DENSITY, 10, 3e4)] = Field(description="ρ")
-    youngs_modulus: Annotated[float, Measure(PRESSURE, 1e5, 2e12)] = Field(description="E")
-    poisson_ratio: Annotated[float, Measure(NUMBER, -0.5, 0.5)] = Field(0.3, description="ν")
+    density: Annotated[float, Measure(DENSITY, 10, 3e4, usual=(200, 2e4))] = Field(description="ρ")
+    youngs_modulus: Annotated[float, Measure(PRESSURE, 1e5, 2e12, usual=(1e9, 5e11))] = Field(
+        description="E"
+    )
+    poisson_ratio: Annotated[float, Measure(NUMBER, -0.5, 0.5, usual=(0, 0.49))] = Field(
+        0.3, description="ν"
+    )
     decay: Annotated[Decay, TwoPoints()] = Field(
         ((100.0, 4.0), (5000.0, 1.0)), description="Used where the plate gives none"
     )

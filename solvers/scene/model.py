@@ -8,9 +8,10 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from numbers import Real
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic.fields import FieldInfo
 from pydantic_core import core_schema
 
 from ..errors import SceneError, quote, suggest
@@ -30,6 +31,14 @@ class Table(BaseModel):
     @classmethod
     def keys(cls) -> list[str]:
         return [field.alias or name for name, field in cls.model_fields.items()]
+
+    def given(self) -> dict[str, Any]:
+        """The values that were not left to their defaults, by key. Tables stay tables."""
+        return {
+            field.alias or name: value
+            for name, field in type(self).model_fields.items()
+            if name in self.model_fields_set and (value := getattr(self, name)) is not None
+        }
 
     @model_validator(mode="before")
     @classmethod
@@ -71,12 +80,13 @@ class Reader:
 
 @dataclass(frozen=True)
 class Measure(Reader):
-    """A quantity between two limits, both allowed, in SI."""
+    """A quantity between two limits, both allowed, in SI. A slider spans the `usual` values."""
 
     dimension: Dimension
     low: float
     high: float
     whole: bool = False
+    usual: tuple[float, float] | None = None
 
     def read(self, value: Any) -> float:
         if isinstance(value, Real) and not isinstance(value, int):
@@ -133,14 +143,20 @@ class Coordinates(Reader):
         return f"[{', '.join(self.axes)}]"
 
 
+def reader_of(field: FieldInfo) -> Reader | None:
+    """The reader that a field's value goes through, or each entry if it is a list."""
+    inner = [part for option in get_args(field.annotation) for part in get_args(option)]
+    return next((part for part in [*field.metadata, *inner] if isinstance(part, Reader)), None)
+
+
 def as_list(value: Any) -> list[Any] | None:
     """The items of a list, tuple or array; None for anything else."""
-    is_list = isinstance(value, Iterable) and not isinstance(value, str | Mapping)
+    is_list = isinstance(value, Iterable) and not isinstance(value, str | Mapping | Table)
     return list(value) if is_list else None
 
 
-Size = Annotated[float, Measure(LENGTH, 1e-6, 1e4)]
-Fraction = Annotated[float, Measure(NUMBER, 0, 1)]
+Size = Annotated[float, Measure(LENGTH, 1e-6, 1e4, usual=(5e-3, 2))]
+Fraction = Annotated[float, Measure(NUMBER, 0, 1, usual=(0, 1))]
 Position = Annotated[tuple[float, float], Coordinates("xy")]
 
 

@@ -21,7 +21,9 @@ Outline = Annotated[Boundary, AnyShape(Boundary)]
 class Plate(Table):
     """The sheet that the outline is cut from."""
 
-    thickness: Annotated[float, Measure(LENGTH, 1e-7, 1)] = Field(1e-3, description="Uniform")
+    thickness: Annotated[float, Measure(LENGTH, 1e-7, 1, usual=(2e-4, 2e-2))] = Field(
+        1e-3, description="Uniform"
+    )
     material: Annotated[str | Material, NameOrTable()] = Field("steel", description="Isotropic")
     decay: Annotated[Decay, TwoPoints()] | None = Field(
         None, description="T60 at two frequencies; by default the material's"
@@ -43,14 +45,18 @@ class Strike(Table):
     """A push of force × sin²(π t / duration) towards +z, over a raised-cosine footprint."""
 
     at: Position = Field(description="On the plate")
-    force: Annotated[float, Measure(FORCE, -1e7, 1e7)] = Field(10.0, description="At its peak")
-    duration: Annotated[float, Measure(TIME, 1e-7, 600)] = Field(
+    force: Annotated[float, Measure(FORCE, -1e7, 1e7, usual=(0.1, 1e3))] = Field(
+        10.0, description="At its peak"
+    )
+    duration: Annotated[float, Measure(TIME, 1e-7, 600, usual=(5e-5, 1e-2))] = Field(
         0.5e-3, description="Shorter is harder and brighter"
     )
-    radius: Annotated[float, Measure(LENGTH, 0, 1e4)] = Field(
+    radius: Annotated[float, Measure(LENGTH, 0, 1e4, usual=(1e-3, 5e-2))] = Field(
         5e-3, description="Of the footprint. All the force lands on the plate, even at an edge"
     )
-    time: Annotated[float, Measure(TIME, 0, 600)] = Field(0.0, description="When it begins")
+    time: Annotated[float, Measure(TIME, 0, 600, usual=(0, 2))] = Field(
+        0.0, description="When it begins"
+    )
 
 
 class Probe(Table):
@@ -82,12 +88,14 @@ class Microphone(Table):
 class Run(Table):
     """How long and how finely to compute."""
 
-    duration: Annotated[float, Measure(TIME, 1e-6, 600)] = Field(2.0, description="Of the run")
+    duration: Annotated[float, Measure(TIME, 1e-6, 600, usual=(0.05, 10))] = Field(
+        2.0, description="Of the run"
+    )
     sample_rate: Annotated[int, Measure(FREQUENCY, 10, 1e6, whole=True)] = Field(
         48000, description="Of the sound and the probes"
     )
     engine: Annotated[str, Choice(("auto", "grid"))] = Field("auto", description="The method")
-    cells: Annotated[int, Measure(NUMBER, 8, 1e9, whole=True)] = Field(
+    cells: Annotated[int, Measure(NUMBER, 8, 1e9, whole=True, usual=(16, 256))] = Field(
         96, description="Across the longer side; the time taken grows as its fourth power"
     )
     time_step: Annotated[float, Measure(TIME, 1e-12, 1)] | None = Field(

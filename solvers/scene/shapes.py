@@ -24,7 +24,7 @@ class Shape(Table):
 
     shape: str = Field(description="One of the shapes below, whose keys go in the same table")
     center: Position = Field((0.0, 0.0), description="Where the shape's own origin lies")
-    rotation: Annotated[float, Measure(ANGLE, -3600, 3600)] = Field(
+    rotation: Annotated[float, Measure(ANGLE, -3600, 3600, usual=(-180, 180))] = Field(
         0.0, description="Anticlockwise, about `center`"
     )
 
@@ -63,7 +63,7 @@ class Rectangle(Shape):
 
     width: Size = Field(description="Along x")
     height: Size = Field(description="Along y")
-    corner_radius: Annotated[float, Measure(LENGTH, 0, 1e4)] = Field(
+    corner_radius: Annotated[float, Measure(LENGTH, 0, 1e4, usual=(0, 0.1))] = Field(
         0.0, description="Rounds all four corners"
     )
 
@@ -112,8 +112,12 @@ class Star(Shape):
     """r = radius (1 + depth cos(lobes θ)). One side, anticlockwise from +x."""
 
     radius: Size = Field(description="The mean radius")
-    depth: Annotated[float, Measure(NUMBER, -0.99, 0.99)] = Field(description="Of the lobes")
-    lobes: Annotated[int, Measure(NUMBER, 1, 200, whole=True)] = Field(description="How many")
+    depth: Annotated[float, Measure(NUMBER, -0.99, 0.99, usual=(-0.9, 0.9))] = Field(
+        description="Of the lobes"
+    )
+    lobes: Annotated[int, Measure(NUMBER, 1, 200, whole=True, usual=(1, 24))] = Field(
+        description="How many"
+    )
 
     def sides(self) -> list[list[Curve]]:
         return [[Rosette(self.radius, self.depth, self.lobes)]]
@@ -124,7 +128,7 @@ class Superellipse(Shape):
 
     width: Size = Field(description="The full axis along x")
     height: Size = Field(description="The full axis along y")
-    power: Annotated[float, Measure(NUMBER, 0.5, 100)] = Field(
+    power: Annotated[float, Measure(NUMBER, 0.5, 100, usual=(1, 20))] = Field(
         description="1 is a diamond, 2 an ellipse; more is squarer"
     )
 

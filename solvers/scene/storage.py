@@ -12,7 +12,7 @@ import tomlkit
 
 from ... import resources
 from ..errors import SceneError, quote, suggest
-from ..files import staged
+from ..files import replace_text
 from .base import FORMAT, Scene
 from .model import Choice, fold, folded_table
 from .plate import PlateScene
@@ -55,7 +55,7 @@ def load_scene(
 
     `changes` replaces values by path first, such as `{"run.cells": 128}`.
     """
-    data = folded_table(source if isinstance(source, Mapping) else _read(source))
+    data = folded_table(source if isinstance(source, Mapping) else read_file(source)[1])
     version = data.get("format", FORMAT)
     if isinstance(version, int) and version > FORMAT:
         raise SceneError(
@@ -72,16 +72,18 @@ def load_scene(
     return KINDS[data["kind"]].from_data(data, changes)
 
 
-def _read(source: str | PathLike[str]) -> dict[str, Any]:
+def read_file(source: str | PathLike[str]) -> tuple[str, dict[str, Any]]:
+    """A scene file's text, with the line ends that it has, and its data."""
     try:
         with locate(source).open(encoding="utf-8-sig") as file:
             text = file.read(MAX_BYTES + 1)
+            ending = "\r\n" if file.newlines == "\r\n" else "\n"
     except OSError as error:
         raise SceneError(f"Cannot read {source}: {error.strerror}.") from None
     except UnicodeDecodeError:
         raise SceneError(f"{source} is not UTF-8 text. Save the scene as UTF-8.") from None
     try:
-        return parse_toml(text)
+        return text.replace("\n", ending), parse_toml(text)
     except ValueError as error:
         raise SceneError(f"Cannot read {source}: {error}") from None
 
@@ -121,6 +123,4 @@ def _remedy(line: str, fault: str) -> str:
 
 def save_scene(scene: Scene, path: str | PathLike[str]) -> None:
     """Write a scene with all its defaults spelled out, in SI, whole or not at all."""
-    path = Path(path)
-    with staged(path.parent) as scratch:
-        (scratch / path.name).write_text(tomlkit.dumps(scene.to_data()), "utf-8")
+    replace_text(Path(path), tomlkit.dumps(scene.to_data()))

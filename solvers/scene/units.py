@@ -26,6 +26,11 @@ class Dimension:
         unit = self.unit_for(value or 1.0)
         return f"{float(f'{value / self.units[unit]:.{digits}g}'):.12g} {unit}".strip()
 
+    def write(self, value: float, unit: str, digits: int = 12) -> str:
+        """A value in SI as text in a given unit."""
+        number = float(f"{value / _factor(unit, self, unit):.{digits}g}") + 0.0
+        return f"{number:.12g} {unit}".strip()
+
 
 def _spelled(factor: float, *names: str) -> dict[str, float]:
     return dict.fromkeys(names, factor)
@@ -102,10 +107,7 @@ def parse_quantity(value: object, dimension: Dimension) -> float:
     if len(str(value)) > 100:
         raise ValueError(f"{quote(value)} is too long for a number. {example}")
     if isinstance(value, str):
-        # The space keeps 1½ from being read as 11/2.
-        text = unicodedata.normalize("NFKC", re.sub("([¼-¾⅐-⅞])", r" \1", value))
-        match = _QUANTITY.fullmatch(text.translate(str.maketrans("−–⁄", "--/")).strip())
-        if not match:
+        if not (match := _split(value)):
             raise ValueError(f"{quote(value)} is not a number. {example}")
         number = _number(match, value) * _factor(match["unit"], dimension, value)
     else:
@@ -113,6 +115,17 @@ def parse_quantity(value: object, dimension: Dimension) -> float:
     if not math.isfinite(number):
         raise ValueError(f"{quote(value)} is not a finite number. {example}")
     return number
+
+
+def _split(typed: str) -> re.Match[str] | None:
+    # The space keeps 1½ from being read as 11/2.
+    text = unicodedata.normalize("NFKC", re.sub("([¼-¾⅐-⅞])", r" \1", typed))
+    return _QUANTITY.fullmatch(text.translate(str.maketrans("−–⁄", "--/")).strip())
+
+
+def unit_in(typed: str) -> str | None:
+    """The unit of a typed quantity, which is empty for a bare number; None if it is no quantity."""
+    return match["unit"] if len(typed) <= 100 and (match := _split(typed)) else None
 
 
 def _number(match: re.Match[str], text: str) -> float:

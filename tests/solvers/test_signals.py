@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from plate_studio.solvers.decimate import Decimator, slope_kernel, value_kernel
-from plate_studio.solvers.spectrum import note_name, spectrum
+from plate_studio.solvers.spectrum import note_name, spectrogram, spectrum
 
 
 def filtered(kernel, factor, frequency):
@@ -47,3 +47,15 @@ def test_a_crowd_of_strong_partials_does_not_hide_the_fundamental():
 @pytest.mark.parametrize("length", [1, 2, 5, 40])
 def test_a_very_short_signal_has_a_finite_spectrum(length):
     assert np.isfinite(spectrum(np.ones(length), 48000).levels_db).all()
+
+
+def test_a_spectrogram_follows_a_glide_and_a_decay():
+    t = np.arange(96_000) / 48_000
+    found = spectrogram(np.sin(2 * np.pi * (300 * t + 100 * t**2)) * 10 ** (-t), 48_000)
+    times = found.step * np.arange(len(found.levels_db))
+    pitch = found.frequencies_hz[found.levels_db.argmax(axis=1)]
+    assert pitch[10:] == pytest.approx(300 + 200 * times[10:], rel=0.025)
+    assert np.polyfit(times[10:], found.levels_db[10:].max(axis=1), 1)[0] == pytest.approx(
+        -20, abs=0.5
+    )
+    assert [spectrogram(np.ones(n), 10).levels_db.shape[1] for n in (1, 2, 17)] == [400] * 3

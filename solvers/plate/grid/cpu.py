@@ -27,7 +27,9 @@ def _packed(rows: sparse.csr_array) -> tuple[np.ndarray, ...]:
 class CpuStepper:
     name = "cpu"
 
-    def __init__(self, setup: Setup, record_rows: sparse.csr_array, frames: int) -> None:
+    def __init__(
+        self, setup: Setup, record_rows: sparse.csr_array, frames: int, watched: bool
+    ) -> None:
         self._setup = setup
         operator, lattice = setup.operator, setup.operator.lattice
         self._row_count = len(record_rows.indptr) - 1
@@ -47,8 +49,8 @@ class CpuStepper:
         self._band = (operator.band.astype(np.uintp), _packed(stiffness), _packed(loss), sums)
         self._record_runs = _packed(record_rows)
         self._coefficients = np.array(setup.coefficients, np.float32)
-        self._peak = 0.0
-        self._shown: dict[Gpu, wgpu.GPUBuffer] = {}
+        self._largest = 0.0
+        self._peaks = np.zeros(lattice.size * watched, np.float32)
 
     def advance(self, batch: Batch) -> tuple[np.ndarray, int | None]:
         stride, start = self._setup.timing.stride, batch.start
@@ -59,6 +61,7 @@ class CpuStepper:
                 stride,
                 self._record_runs,
                 records[start // stride - batch.start // stride :],
+                self._peaks,
             )
             blown = cpu_kernel.advance(
                 self._flat, self._grid, self._coefficients, self._band, loads, recorder, start, stop
@@ -69,8 +72,8 @@ class CpuStepper:
                 self._frames[batch.frames[stop]] = self._state
             start = stop
         size = float(abs(self._state[0]).max())
-        self._peak = max(self._peak, size)
-        if size < SILENCE * self._peak:
+        self._largest = max(self._largest, size)
+        if size < SILENCE * self._largest:
             self._state[:] = 0
         return records, None
 
@@ -82,8 +85,10 @@ class CpuStepper:
     def read(self, frame: int | None = None) -> np.ndarray:
         return (self._state if frame is None else self._frames[frame]).copy()
 
-    def locate(self, gpu: "Gpu", frame: int | None = None) -> tuple["wgpu.GPUBuffer", int]:
-        if gpu not in self._shown:
-            self._shown[gpu] = gpu.empty(self._state[0].nbytes)
-        gpu.write(self._shown[gpu], self.read(frame)[0])
-        return self._shown[gpu], 0
+    def export(self, gpu: "Gpu", frame: int | None = None) -> "wgpu.GPUBuffer":
+        return gpu.upload(np.concatenate([self.read(frame).ravel(), self._peaks]))
+
+    def restore(self, gpu: "Gpu", exported: "wgpu.GPUBuffer", step: int) -> None:
+        values = gpu.read(exported, self._state.size + len(self._peaks))
+        self._flat[: self._state.size], self._peaks[:] = np.split(values, [self._state.size])
+        self._largest = 0.0

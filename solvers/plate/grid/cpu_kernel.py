@@ -108,7 +108,7 @@ def advance(
     nx, first, last, gain, regular, moves, moment, rest = grid
     band_nodes, band_stiffness, band_loss, band_sums = band
     table, values, forces = loads
-    stride, record_runs, records = recorder
+    stride, record_runs, records, peaks = recorder
     aspect, bending, viscosity, friction, ceiling = coefficients
     size = len(gain)
     w, d = state[:size], state[size : 2 * size]
@@ -137,6 +137,8 @@ def advance(
             for row in range(records.shape[1]):
                 value = row_sum(state, record_runs, row, np.float32(0))
                 records[done // stride - start // stride - 1, row] = value
+            for n in range(len(peaks)):
+                peaks[n] = max(peaks[n], abs(w[n]))
         if (done % CHECK_EVERY == 0 or done == stop) and _blown(d, ceiling):
             return done
     return -1

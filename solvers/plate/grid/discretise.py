@@ -1,6 +1,7 @@
 """From a scene to its operators: what time stepping and the search for modes both start from."""
 
 from dataclasses import dataclass
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -31,7 +32,19 @@ def lattice_for(scene: PlateScene) -> Lattice:
     return Lattice.over(scene.region, scene.run.cells, nodes_on_edges=mirrored)
 
 
+# An edit that leaves the shape alone takes over the operators of the run that it replaces.
+_IN_USE: WeakValueDictionary[tuple, GridPlate] = WeakValueDictionary()
+
+
 def discretise(scene: PlateScene) -> GridPlate:
+    nu = scene.plate.solid.poisson_ratio
+    key = (scene.outline, scene.holes, scene.pins, nu, scene.run.cells)
+    if (plate := _IN_USE.get(key)) is None:
+        plate = _IN_USE[key] = _built(scene)
+    return plate
+
+
+def _built(scene: PlateScene) -> GridPlate:
     lattice, clamped = lattice_for(scene), clamped_sides(scene.region, scene.edges)
     if clamped is None:
         operator = cut_cell_operator(lattice, scene.edges, scene.plate.solid.poisson_ratio)

@@ -21,11 +21,14 @@ SUBMIT_EVERY = 48
 
 
 class GpuStepper:
-    def __init__(self, setup: Setup, record_rows: sparse.csr_array, frames: int, gpu: Gpu) -> None:
+    def __init__(
+        self, setup: Setup, record_rows: sparse.csr_array, frames: int, watched: bool, gpu: Gpu
+    ) -> None:
         self.name = f"gpu: {gpu.name}"
         self._setup, self._gpu = setup, gpu
         self._size = setup.operator.lattice.size
         self._row_count = len(record_rows.indptr) - 1
+        self._peak_bytes = 4 * self._size * watched
         self._half = 0  # of the state buffer that is current; every dispatch flips it
         self.tiling = plan_tiles(gpu, setup.operator)
         self.capacity = max(
@@ -37,6 +40,7 @@ class GpuStepper:
             self._frames = gpu.empty(8 * self._size * frames)
             # One word for the step of a blow-up, then the records.
             self._output = gpu.empty(4 * (1 + self._row_count * self.capacity))
+            self._peaks, self._peak_sizes = gpu.empty(self._peak_bytes), gpu.empty(8, uniform=True)
             self._prepare_steps()
             self._prepare_records(record_rows)
 
@@ -100,6 +104,8 @@ class GpuStepper:
             with gpu.commands() as encoder:
                 rows = min(self._row_count, 2**15)
                 dispatch(encoder, *self._record, (rows, count))
+                if self._peak_bytes:
+                    self._raise_peaks(encoder, count)
                 encoder.copy_buffer_to_buffer(self._clocks, 0, self._output, 0, 4)
                 for step, frame in batch.frames.items():
                     source = (step // stride - first) * state_bytes
@@ -110,6 +116,13 @@ class GpuStepper:
         blown = int(output[:1].view(np.uint32)[0])
         return output[1:].reshape(count, self._row_count), 2**32 - 1 - blown if blown else None
 
+    def _raise_peaks(self, encoder: wgpu.GPUCommandEncoder, snapshots: int) -> None:
+        gpu, groups = self._gpu, ceil(self._size / 256)
+        gpu.write(self._peak_sizes, words(self._size, snapshots))
+        kernel = gpu.pipeline("plate/grid/peaks", "raise_peaks")
+        bindings = gpu.bind(kernel, {0: self._peak_sizes, 1: self._snapshots, 2: self._peaks})
+        dispatch(encoder, kernel, bindings, (min(groups, 2**15), 1))
+
     def subtract(self, planes: np.ndarray) -> None:
         lattice, (w, d) = self._setup.operator.lattice, planes.tolist()
         with device_faults(), self._gpu.commands() as encoder:
@@ -117,13 +130,29 @@ class GpuStepper:
             dispatch(encoder, *self._level, (ceil(lattice.nx / 16), ceil(lattice.ny / 16)))
 
     def read(self, frame: int | None = None) -> np.ndarray:
-        buffer, first = self.locate(self._gpu, frame)
+        buffer, first = self._locate(frame)
         with device_faults():
             return self._gpu.read(buffer, 2 * self._size, first).reshape(2, -1)
 
-    def locate(self, gpu: Gpu, frame: int | None = None) -> tuple[wgpu.GPUBuffer, int]:
-        if gpu is not self._gpu:
-            raise ValueError("A field can be drawn only on the device that steps it.")
+    def _locate(self, frame: int | None) -> tuple[wgpu.GPUBuffer, int]:
         if frame is None:
             return self._state, 2 * self._size * self._half
         return self._frames, 2 * self._size * frame
+
+    def export(self, gpu: Gpu, frame: int | None = None) -> wgpu.GPUBuffer:
+        if gpu is not self._gpu:
+            raise ValueError("A field can be drawn only on the device that steps it.")
+        (source, first), size = self._locate(frame), 8 * self._size
+        with device_faults(), gpu.commands() as encoder:
+            exported = gpu.empty(size + self._peak_bytes)
+            encoder.copy_buffer_to_buffer(source, 4 * first, exported, 0, size)
+            encoder.copy_buffer_to_buffer(self._peaks, 0, exported, size, self._peak_bytes)
+        return exported
+
+    def restore(self, gpu: Gpu, exported: wgpu.GPUBuffer, step: int) -> None:
+        size, self._half = 8 * self._size, 0
+        tiles = self.tiling.counts[0] * self.tiling.counts[1]
+        with device_faults(), gpu.commands() as encoder:
+            gpu.write(self._clocks, np.array([0] + [2 * step] * tiles, np.uint32))
+            encoder.copy_buffer_to_buffer(exported, 0, self._state, 0, size)
+            encoder.copy_buffer_to_buffer(exported, size, self._peaks, 0, self._peak_bytes)

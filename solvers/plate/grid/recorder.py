@@ -91,8 +91,6 @@ class Recorder:
         )
         blocks += [(sparse.csr_array(motions * operator.areas), half) for half in (0, 1)]
         self.rows = sparse.csr_array(sparse.vstack([_over_state(*block, size) for block in blocks]))
-        #: The planes (a, b, c) that w and d held at the last record.
-        self.rigid_motion = np.zeros((2, 3))
 
         factor = timing.oversampling
         plain = value_kernel(factor)
@@ -105,12 +103,15 @@ class Recorder:
         self._made = 0
         self._bandwidth = kappa(scene.plate) * np.sqrt(operator.top) / 4  # Hz, at the longest step
 
+    def rigid_motion(self, record: np.ndarray) -> np.ndarray:
+        """The planes (a, b, c) that w and d held at a record."""
+        return record[len(self._leaks) :].astype(float).reshape(2, -1) @ self._planes
+
     def add(self, records: np.ndarray) -> None:
         """Take the next records, shape (n, rows)."""
         if not len(records):
             return
         sums, rigid = np.hsplit(records.astype(float), [len(self._leaks)])
-        self.rigid_motion = rigid[-1].reshape(2, -1) @ self._planes
         sums -= np.einsum("nk,rk->nr", rigid, self._leaks)
         widths = [len(self._lags) - len(self._lines)] + [len(line.waiting) for line in self._lines]
         probes, *groups = np.hsplit(sums, np.cumsum(widths)[:-1])

@@ -131,6 +131,10 @@ class Stepper(Protocol):
         """[w, d] on the host, shape (2, nodes)."""
         ...
 
-    def locate(self, gpu: "Gpu", frame: int | None = None) -> tuple["wgpu.GPUBuffer", int]:
-        """A buffer that holds w, and the index where it starts."""
+    def export(self, gpu: "Gpu", frame: int | None = None) -> "wgpu.GPUBuffer":
+        """A new buffer of [w, d] and, for a watched run as it is now, the peak of |w| so far."""
+        ...
+
+    def restore(self, gpu: "Gpu", exported: "wgpu.GPUBuffer", step: int) -> None:
+        """Take up the state that was exported at `step`."""
         ...

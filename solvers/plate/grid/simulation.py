@@ -8,10 +8,9 @@ from time import perf_counter
 from typing import NoReturn
 
 import numpy as np
-from scipy import ndimage
 
 from ...errors import RunError
-from ...field import Field, Layout, Snapshot
+from ...field import Field, Layout, Quantity, Snapshot
 from ...gpu.device import Gpu, Unsuitable, shared_gpu
 from ...result import Result, Traces
 from ...scene.units import TIME
@@ -22,6 +21,7 @@ from .advice import highest_frequency, one_percent_frequency
 from .recorder import Recorder
 from .setup import FORCE_CAPACITY, Batch, Setup, Stepper
 from .survey import run_warnings
+from .views import layout_of, quantities_of
 
 FRAME_BUDGET = 120 * 2**20  # bytes
 
@@ -30,14 +30,20 @@ class GridSimulation:
     engine = "grid"
 
     def __init__(
-        self, setup: Setup, device: str, frames: Sequence[float] = (), gpu: Gpu | None = None
+        self,
+        setup: Setup,
+        device: str,
+        frames: Sequence[float] = (),
+        gpu: Gpu | None = None,
+        watched: bool = False,
     ) -> None:
         self.setup, scene, lattice = setup, setup.scene, setup.operator.lattice
         self.resolution = "{} × {} cells".format(*lattice.cells)
         self.period = 2 * np.pi * scene.region.area / (20 * kappa(scene.plate))
         self.onset = min((strike.time for strike in scene.strikes), default=0.0)
+        self.duration, self._watched = scene.run.duration, watched
         self.warnings = run_warnings(scene, lattice)
-        self.step, self.loop_seconds = 0, 0.0
+        self.step, self._recorded, self.loop_seconds = 0, 0, 0.0
         self._frame_steps = self._choose_frames(frames)
         self._recorder = Recorder(scene, setup.plate, setup.timing)
         self.stepper = self._choose_stepper(device, gpu)
@@ -62,7 +68,7 @@ class GridSimulation:
         return steps[:: max(1, ceil(len(steps) / room))].tolist()
 
     def _choose_stepper(self, device: str, gpu: Gpu | None) -> Stepper:
-        arguments = (self.setup, self._recorder.rows, len(self._frame_steps))
+        arguments = (self.setup, self._recorder.rows, len(self._frame_steps), self._watched)
         try:
             gpu = None if device == "cpu" else gpu or shared_gpu()
             if gpu and not (device == "auto" and gpu.is_software):
@@ -101,8 +107,10 @@ class GridSimulation:
         ]
         if start < timing.last_sample_step:
             stops.append(timing.last_sample_step)
+        if start < self._recorded:
+            stops.append(self._recorded)
         if until is not None:
-            stops.append(max(start, ceil(min(until / timing.dt, timing.steps) - 1e-6)))
+            stops.append(max(start, ceil(min(until / timing.dt, timing.steps) * (1 - 1e-13))))
         if is_loose := len(self.setup.plate.planes) > 0:
             stops.append((start // self._level_every + 1) * self._level_every)
         batch = self._batch(min(stops))
@@ -114,10 +122,12 @@ class GridSimulation:
             self._fail(
                 records[: max(0, (blown - 1) // timing.stride - start // timing.stride)], blown
             )
-        self._recorder.add(records)
+        if start == self._recorded:
+            self._recorder.add(records)
+            self._recorded = batch.stop
         self.step = batch.stop
         if is_loose and self.step % self._level_every == 0:
-            self.stepper.subtract(self._recorder.rigid_motion)
+            self.stepper.subtract(self._recorder.rigid_motion(records[-1]))
         elapsed = perf_counter() - began
         self._pacer.took(batch.stop - start, elapsed)
         self.loop_seconds += elapsed
@@ -146,25 +156,27 @@ class GridSimulation:
 
     @cached_property
     def _layout(self) -> Layout:
-        operator, scene, lattice = (
-            self.setup.operator,
-            self.setup.scene,
-            self.setup.operator.lattice,
-        )
-        near = ndimage.maximum_filter(operator.moves.reshape(lattice.shape), size=7).ravel()
-        ghosts = np.flatnonzero(near & ~operator.moves)
-        return Layout(
-            "displacement", "m", scene.region, scene.edges,
-            lattice.origin, lattice.spacing, lattice.shape, ghosts, operator.extend(ghosts),
-        )  # fmt: skip
+        return layout_of(self.setup)
+
+    @cached_property
+    def _quantities(self) -> tuple[Quantity, ...]:
+        return quantities_of(self.setup)
 
     def _time_of(self, frame: int | None) -> float:
         return self.time if frame is None else self.frame_times[frame]
 
     def field(self, gpu: Gpu, frame: int | None = None) -> Field:
-        return Field(
-            self._layout, self._time_of(frame), *self.stepper.locate(gpu, self._index(frame))
-        )
+        buffer = self.stepper.export(gpu, self._index(frame))
+        planes = 3 if self._watched and frame is None else 2
+        held = tuple(each for each in self._quantities if each.plane < planes)
+        return Field(self._layout, self._time_of(frame), buffer, 0, held)
+
+    def resume(self, gpu: Gpu, field: Field) -> None:
+        planes = 1 + max(each.plane for each in field.quantities)
+        if field.layout.shape != self._layout.shape or planes < 2 + self._watched:
+            raise ValueError("A run can resume only from a field of a run like itself.")
+        self.step = round(field.time / self.setup.timing.dt)
+        self.stepper.restore(gpu, field.buffer, self.step)
 
     def snapshot(self, frame: int | None = None) -> Snapshot:
         return Snapshot.of(

@@ -1,0 +1,173 @@
+"""Writing an edited scene into the text that it came from, keeping comments, order and units."""
+
+import tomllib
+from collections.abc import MutableMapping
+from difflib import SequenceMatcher
+from math import isclose
+from typing import Any
+
+import tomlkit
+from tomlkit import items
+from tomlkit.container import OutOfOrderTableProxy
+from tomlkit.exceptions import TOMLKitError
+
+from ..errors import SceneError
+from .base import Scene
+from .materials import TwoPoints
+from .model import COORDINATE, Coordinates, Measure, Reader, Table, fold, reader_of
+from .storage import load_scene
+from .units import FREQUENCY, LENGTH, TIME, Dimension, unit_in
+
+# A changed list that is longer than this is written afresh: matching its entries up is quadratic.
+_LONGEST_MATCHED = 300
+_Dimensions = Dimension | tuple[Dimension, ...] | None
+
+
+def rewritten(text: str, scene: Scene, length_unit: str = "mm") -> str:
+    """`text` with the values of `scene`. A changed value keeps its unit, and a new length is in
+    `length_unit`. With no text, the scene is written afresh.
+
+    Raises ValueError for a file whose layout cannot take the change.
+    """
+    ending = "\r\n" if "\r\n" in text else "\n"
+    try:
+        document = tomlkit.parse(text.replace("\r\n", "\n"))
+        before = load_scene(tomllib.loads(text)) if text else None
+        _Writer(length_unit).table(document, before, scene)
+        written = tomlkit.dumps(document)
+        if _agree(load_scene(tomllib.loads(written)).to_data(), scene.to_data()):
+            return written.replace("\n", ending)
+    except (TOMLKitError, tomllib.TOMLDecodeError, SceneError):
+        pass
+    raise ValueError("its layout cannot take this change")
+
+
+def _agree(a: Any, b: Any) -> bool:
+    if isinstance(a, dict) and isinstance(b, dict):
+        return a.keys() == b.keys() and all(_agree(a[key], b[key]) for key in a)
+    if isinstance(a, list) and isinstance(b, list):
+        return len(a) == len(b) and all(map(_agree, a, b))
+    return isclose(a, b, rel_tol=1e-10) if isinstance(a, float) and isinstance(b, float) else a == b
+
+
+def _dimensions(reader: Reader | None) -> _Dimensions:
+    """Of a value's numbers; a tuple gives one for each place in the innermost lists."""
+    match reader:
+        case Measure():
+            return reader.dimension
+        case Coordinates():
+            return COORDINATE.dimension
+        case TwoPoints():
+            return FREQUENCY, TIME
+    return None
+
+
+def _plain(value: Any) -> Any:
+    """A value that can be compared and hashed, without the defaults."""
+    if isinstance(value, Table):
+        return tuple((key, _plain(each)) for key, each in value.given().items())
+    return tuple(map(_plain, value)) if isinstance(value, tuple) else value
+
+
+class _Writer:
+    def __init__(self, length_unit: str) -> None:
+        self._length_unit = length_unit
+
+    def table(self, node: Any, before: Table | None, after: Table) -> None:
+        spelled = {fold(key): key for key in node}
+        old, new = before.given() if before else {}, after.given()
+        for key in spelled.keys() - new.keys():
+            del node[spelled[key]]
+        readers = {f.alias or name: reader_of(f) for name, f in type(after).model_fields.items()}
+        # A scene opens with its format and a shape with its name, before the keys of its role.
+        for key in sorted(new, key=lambda key: key not in ("format", "kind", "shape")):
+            dimensions, top = _dimensions(readers[key]), isinstance(after, Scene)
+            if key in spelled:
+                self._update(node, spelled[key], old.get(key), new[key], dimensions, top)
+            else:
+                node[key] = self._fresh(new[key], dimensions, top)
+
+    def _update(
+        self, parent: Any, key: str | int, old: Any, new: Any, dimensions: _Dimensions, top: bool
+    ) -> None:
+        node = parent[key]
+        if _plain(old) == _plain(new):
+            return
+        if isinstance(new, Table) and isinstance(old, Table):
+            return self.table(node, old, new)
+        if new and isinstance(new, tuple) and isinstance(old, tuple) and old:
+            if isinstance(new[0], Table | tuple) and not isinstance(dimensions, tuple):
+                if max(len(old), len(new)) <= _LONGEST_MATCHED:
+                    return self._entries(node, old, new, dimensions)
+            elif len(old) == len(new):
+                for n, pair in enumerate(zip(old, new, strict=True)):
+                    self._update(node, n, *pair, _within(dimensions, n, new), top=False)
+                return None
+        if isinstance(node, items.AoT | items.Table | OutOfOrderTableProxy):
+            del parent[key]
+            node = None
+        parent[key] = self._fresh(new, dimensions, top and node is None, like=node)
+
+    def _entries(self, node: Any, old: tuple, new: tuple, dimensions: _Dimensions) -> None:
+        """Edit a list so that each entry that lives on keeps its own comments."""
+        a, b = list(map(_plain, old)), list(map(_plain, new))
+        for _, start, stop, first, last in reversed(
+            SequenceMatcher(None, a, b, False).get_opcodes()
+        ):
+            kept, wanted = list(range(start, stop)), list(range(first, last))
+            while len(kept) > len(wanted):  # drop the entry that is least like any that is wanted
+                gone = min(kept, key=lambda i: max((_alike(a[i], b[j]) for j in wanted), default=0))
+                del node[start + kept.index(gone)]
+                kept.remove(gone)
+            for place, j in enumerate(wanted, start):
+                if kept and isinstance(new[j], Table):
+                    # Even if it is unchanged: a name that came from its place is now written out.
+                    self.table(node[place], old[kept.pop(0)], new[j])
+                elif kept:
+                    self._update(node, place, old[kept.pop(0)], new[j], dimensions, top=False)
+                else:
+                    entry = self._fresh(new[j], dimensions, top=isinstance(node, items.AoT))
+                    node.insert(place, entry)
+
+    def _fresh(self, value: Any, dimensions: _Dimensions, top: bool, like: Any = None) -> Any:
+        """A value as TOML. At the `top` level, tables get headers."""
+        if isinstance(value, Table):
+            table = tomlkit.table() if top else tomlkit.inline_table()
+            self.table(table, None, value)
+            return table
+        if isinstance(value, tuple):
+            entries = [
+                self._fresh(each, _within(dimensions, n, value), top)
+                for n, each in enumerate(value)
+            ]
+            nested = bool(entries) and isinstance(entries[0], list | MutableMapping)
+            if top and nested:
+                return items.AoT(entries)
+            array = tomlkit.array()
+            array.extend(entries)
+            return array.multiline(nested and (len(entries) > 2 or isinstance(value[0], Table)))
+        if isinstance(dimensions, Dimension) and not isinstance(value, str):
+            return self._quantity(value, dimensions, like)
+        return value
+
+    def _quantity(self, value: float, dimension: Dimension, like: Any) -> float | str:
+        if isinstance(like, str):
+            unit = unit_in(like) or ""
+        elif like or not value or len(dimension.shown) == 1:  # a bare 0 says nothing of units
+            unit = ""
+        else:
+            unit = self._length_unit if dimension is LENGTH else dimension.unit_for(value)
+        if unit:
+            return dimension.write(value, unit)
+        return (
+            round(value) if value == round(value) and abs(value) < 1e7 else float(f"{value:.12g}")
+        )
+
+
+def _within(dimensions: _Dimensions, n: int, entries: tuple) -> _Dimensions:
+    innermost = isinstance(dimensions, tuple) and not isinstance(entries[n], tuple)
+    return dimensions[n] if isinstance(dimensions, tuple) and innermost else dimensions
+
+
+def _alike(a: tuple, b: tuple) -> int:
+    return len(set(a) & set(b))

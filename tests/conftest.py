@@ -1,3 +1,4 @@
+import atexit
 import logging
 import os
 import tempfile
@@ -7,6 +8,8 @@ from hypothesis import settings
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 os.environ.setdefault("XDG_RUNTIME_DIR", tempfile.gettempdir())
+os.environ["XDG_DATA_HOME"] = (_HOME := tempfile.TemporaryDirectory()).name  # not the user's own
+atexit.register(_HOME.cleanup)
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the tests run in several processes already
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

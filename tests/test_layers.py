@@ -21,8 +21,19 @@ def test_solvers_know_no_app():
 
 
 def test_only_the_window_imports_qt():
-    users = {file.parent for file, names in imports("app") if names & QT}
-    assert users == {ROOT / "app/window"}
+    users = [file.relative_to(ROOT / "app") for file, names in imports("app") if names & QT]
+    assert {file.parts[0] for file in users} == {"window"}
+    assert not [file for file in users if "editing" in file.parts]
+
+
+def test_only_one_module_of_the_window_knows_of_plates():
+    knowing = {
+        file.name
+        for folder in ("app/window", "app/render", "app/media")
+        for file, names in imports(folder)
+        if names & {"plate", "PlateScene", "materials", "edges"}
+    }
+    assert knowing == {"plate.py", "main_window.py"}  # which lists the kinds
 
 
 @pytest.mark.parametrize(

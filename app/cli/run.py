@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from . import filming
 from .options import Device, DeviceOption, JsonOption, SceneArgument, SetOption, read_scene
-from .reporting import print_json, print_table, warn
+from .reporting import print_json, print_table, progress_bar, warn
 
 if TYPE_CHECKING:
     from ...solvers import Result
@@ -21,6 +22,13 @@ def run(
         typer.Option("--output", "-o", metavar="DIR", help="For the files; by default out/NAME."),
     ] = None,
     play: Annotated[bool, typer.Option("--play", help="Play the sound at the end.")] = False,
+    video: filming.VideoOption = None,
+    video_size: filming.SizeOption = "1280x720",
+    fps: filming.FpsOption = 30,
+    slow: filming.SlowOption = None,
+    video_length: filming.LengthOption = None,
+    view: filming.ViewOption = filming.View.FLAT,
+    quantity: filming.QuantityOption = "",
     settings: SetOption = None,
     device: DeviceOption = Device.AUTO,
     as_json: JsonOption = False,
@@ -31,8 +39,13 @@ def run(
     loaded = read_scene(scene, settings)
     folder = output or Path("out") / Path(scene).stem
     with_scene = _may_write_scene(scene, folder, changed=bool(settings))
+    film = None
+    if video:
+        recording = filming.recording(video, video_size, fps, slow, video_length, view, quantity)
+        film = filming.Film(recording, loaded, device.value)
+        _check_writable(video.parent, "--video")
     simulation = start(loaded, device.value)
-    _check_writable(folder)
+    _check_writable(folder, "-o")
     warn(simulation.warnings)
 
     from ..media.results import write_results
@@ -43,7 +56,12 @@ def run(
         if error.result:
             write_results(error.result, folder, {"error": str(error)}, with_scene)
         raise
-    summary = write_results(result, folder, {}, with_scene)
+    try:
+        extra = {"video": film.shoot(result)} if film else {}
+    except BaseException:  # the run itself is still worth keeping
+        write_results(result, folder, {}, with_scene)
+        raise
+    summary = write_results(result, folder, extra, with_scene)
     if as_json:
         print_json(summary)
     else:
@@ -66,7 +84,7 @@ def _may_write_scene(source: str, folder: Path, changed: bool) -> bool:
     return not same
 
 
-def _check_writable(folder: Path) -> None:
+def _check_writable(folder: Path, option: str) -> None:
     """Find out before the run, not after it."""
     from ...solvers import SceneError
 
@@ -75,19 +93,14 @@ def _check_writable(folder: Path) -> None:
         tempfile.TemporaryFile(dir=folder).close()
     except OSError as error:
         reason = f"cannot write in {folder} ({error.strerror}). Choose another folder."
-        raise SceneError(reason, "-o") from None
+        raise SceneError(reason, option) from None
 
 
 def _with_progress(simulation: "Simulation") -> "Result":
-    from rich.console import Console
-    from rich.progress import Progress
-
     from ...solvers.simulation import run_to_end
 
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task(simulation.resolution, total=1)
-        return run_to_end(simulation, lambda done: bar.update(task, completed=done))
+    with progress_bar(simulation.resolution) as report:
+        return run_to_end(simulation, report)
 
 
 def _describe(summary: dict[str, Any], folder: Path) -> None:
@@ -104,6 +117,9 @@ def _describe(summary: dict[str, Any], folder: Path) -> None:
     for note in summary["notes"]:
         print(note)
     print(f"Wrote {', '.join(summary['files'])} in {folder}")
+    if video := summary.get("video"):
+        size = "{} × {}".format(*video["size"])
+        print(f"Wrote {video['file']}: {video['frames']} frames of {size}, {video['note']}.")
 
 
 def _play(result: "Result") -> None:
@@ -112,7 +128,7 @@ def _play(result: "Result") -> None:
 
     try:
         if sound := Sound.of(result.traces):
-            playback.play(sound, wait=True)
+            playback.Player().play(sound, wait=True)
         else:
             warn(["There is nothing to play: no sound reached a microphone."])
     except playback.NoSound as error:

@@ -8,12 +8,14 @@ from typing import Annotated
 import typer
 
 from .display import NO_DISPLAY, has_display
-from .options import Device, DeviceOption, JsonOption, SceneArgument, SetOption, parse_settings
+from .options import Device, DeviceOption, JsonOption, SetOption, parse_settings
 from .reporting import print_json, warn
 
 
 def open_window(
-    scene: SceneArgument = "steel-plate",
+    scene: Annotated[
+        str | None, typer.Argument(metavar="SCENE", help="A scene file, or the name of an example.")
+    ] = None,
     headless: Annotated[
         bool, typer.Option("--headless", help="Build the window off screen, run, and exit.")
     ] = False,
@@ -30,8 +32,9 @@ def open_window(
     """Open the window on a scene."""
     from ...solvers import RunError, SceneError
     from ...solvers.scene.storage import locate
-    from ..window.document import Document
+    from ..window.editing.document import Document
 
+    is_chosen, scene = bool(scene or settings), scene or "steel-plate"
     document = Document.read(locate(scene), parse_settings(settings))
     if screenshot and screenshot.suffix.lower() not in (".png", ".jpg", ".jpeg"):
         raise SceneError(
@@ -46,7 +49,7 @@ def open_window(
     except ImportError as error:
         raise RunError(f"Qt did not load: {error}. `plate-studio doctor` has the remedy.") from None
 
-    result = launch(document, device.value, headless or bool(screenshot), screenshot)
+    result = launch(document, is_chosen, device.value, headless or bool(screenshot), screenshot)
     warn(result.warnings if result else ())
     if as_json:
         print_json(result.summary() if result else {})

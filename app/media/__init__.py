@@ -1,1 +1,1 @@
-"""Result files and playback."""
+"""Result files, playback and video."""

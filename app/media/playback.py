@@ -1,6 +1,6 @@
 """Playing a sound, on machines that can."""
 
-import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
@@ -36,21 +36,71 @@ def output_name() -> str:
         return audio.query_devices(kind="output")["name"]
 
 
-def play(sound: "Sound", wait: bool = False) -> None:
-    """Play the first two microphones, in place of whatever was playing."""
+def output_names() -> list[str]:
     with _portaudio() as audio:
-        device = audio.query_devices(kind="output")
-        samples, rate = sound.samples[:, : min(2, device["max_output_channels"])], sound.sample_rate
-        try:
-            audio.check_output_settings(channels=samples.shape[1], samplerate=rate)
-        except audio.PortAudioError:
-            from scipy.signal import resample_poly
-
-            rate = round(device["default_samplerate"])
-            samples = resample_poly(samples, rate, sound.sample_rate)
-        audio.play(samples, rate, blocking=wait)
+        devices = audio.query_devices()
+        return list(dict.fromkeys(d["name"] for d in devices if d["max_output_channels"]))
 
 
-def stop() -> None:
-    if audio := sys.modules.get("sounddevice"):
-        audio.stop()
+class Player:
+    """Plays one sound at a time. `volume`, from 0 to 1, may change while it does.
+
+    `device` is a name from `output_names`; with none, or one that has gone, it is the system's.
+    """
+
+    def __init__(self) -> None:
+        self.volume, self.device = 1.0, ""
+        self._stream: Any = None
+        self._played, self._rate = 0, 1
+
+    def play(self, sound: "Sound", wait: bool = False) -> None:
+        """Play the first two microphones, in place of whatever was playing."""
+        self.stop()
+        with _portaudio() as audio:
+            outputs = (d for d in audio.query_devices() if d["max_output_channels"])
+            named = next((d for d in outputs if d["name"] == self.device), None)
+            device = named or audio.query_devices(kind="output")
+            samples, self._rate = _suited(audio, sound, device)
+            self._played, ended = 0, threading.Event()
+
+            def fill(out: Any, frames: int, *_: object) -> None:
+                part = samples[self._played : self._played + frames]
+                out[: len(part)], out[len(part) :] = self.volume**2 * part, 0
+                self._played += len(part)
+                if len(part) < frames:
+                    raise audio.CallbackStop
+
+            # Long blocks, because the callback has to wait its turn with the solver's thread.
+            self._stream = audio.OutputStream(
+                self._rate, 2048, device["index"], samples.shape[1], "float32", "high",
+                callback=fill, finished_callback=ended.set,
+            )  # fmt: skip
+            self._stream.start()
+        if wait:
+            try:
+                ended.wait(len(samples) / self._rate + 5)
+            finally:
+                self.stop()
+
+    @property
+    def position(self) -> float | None:
+        """Seconds into the sound; None when nothing is playing."""
+        return self._played / self._rate if self._stream and self._stream.active else None
+
+    def stop(self) -> None:
+        if self._stream:
+            stream, self._stream = self._stream, None
+            stream.close()
+
+
+def _suited(audio: Any, sound: "Sound", device: dict[str, Any]) -> tuple[Any, int]:
+    """The samples and their rate, as the device can take them."""
+    samples = sound.samples[:, : min(2, device["max_output_channels"])]
+    try:
+        audio.check_output_settings(device["index"], samples.shape[1], samplerate=sound.sample_rate)
+    except audio.PortAudioError:
+        from scipy.signal import resample_poly
+
+        rate = round(device["default_samplerate"])
+        return resample_poly(samples, rate, sound.sample_rate), rate
+    return samples, sound.sample_rate

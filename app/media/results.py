@@ -11,6 +11,7 @@ import soundfile
 from ...solvers import Result, save_scene
 from ...solvers.files import staged
 from ...solvers.result import Traces
+from ...solvers.spectrum import Spectrum
 from ..render.picture import picture
 from .sound import Sound
 
@@ -25,12 +26,11 @@ def write_results(
     with staged(folder) as scratch:
         if with_scene:
             save_scene(result.scene, scratch / "scene.toml")
-        _write_probes(result.traces, scratch / "probes.csv")
+        write_probes(result.traces, scratch / "probes.csv")
         if result.field:
             picture(result.field).save(scratch / "field.png")
         if sound:
-            with (scratch / "sound.wav").open("wb") as file:
-                soundfile.write(file, sound.samples, sound.sample_rate, "PCM_24", format="WAV")
+            write_sound(sound, scratch / "sound.wav")
             summary["pascals_per_unit"] = sound.pascals_per_unit
             summary["channels"] = list(result.traces.microphones)
         summary["files"] = sorted([file.name for file in scratch.iterdir()] + ["summary.json"])
@@ -49,7 +49,17 @@ def earlier_files(folder: Path) -> set[str]:
         return set()
 
 
-def _write_probes(traces: Traces, path: Path) -> None:
+def write_sound(sound: Sound, path: Path) -> None:
+    with path.open("wb") as file:
+        soundfile.write(file, sound.samples, sound.sample_rate, "PCM_24", format="WAV")
+
+
+def write_spectrum(spectrum: Spectrum, path: Path) -> None:
+    table = np.column_stack([spectrum.frequencies_hz, spectrum.levels_db])
+    np.savetxt(path, table, ["%.9g", "%.2f"], ",", header="frequency_hz,level_db", comments="")
+
+
+def write_probes(traces: Traces, path: Path) -> None:
     columns = {"time_s": traces.time} | {
         f"{_as_text(name)}.{quantity}": values
         for name, quantities in traces.probes.items()

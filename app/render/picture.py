@@ -1,13 +1,16 @@
 """A still of a field with its colour bar. It is drawn on the host, so it needs no adapter."""
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
 from scipy import ndimage
 
 from ...solvers.field import Snapshot
-from .style import EDGES, Camera, bar_ticks, round_limit, signed_colours
+from .camera import Camera
+from .lettering import BAR_ROOM, add_caption, add_colour_bar
+from .scale import Scale, round_limit
+from .style import EDGES, Look
 
-_WIDTH, _MARGIN, _BAR_ROOM = 900, 56, 120
+_WIDTH, _MARGIN, _LETTERS = 900, 56, 16
 # Outlines are drawn this much larger and then reduced, to smooth them.
 _FINE = 3
 _INK = "#23272e"
@@ -25,16 +28,16 @@ def picture(snapshot: Snapshot) -> Image.Image:
     values = ndimage.map_coordinates(snapshot.values, [nodes[..., 1], nodes[..., 0]])
     limit = round_limit(abs(values[np.asarray(inside) > 0]).max(initial=0))
 
-    image = Image.new("RGB", (size[0] + _BAR_ROOM, size[1]), "white")
-    image.paste(_coloured(values / limit), mask=inside)
+    scale, colours = Scale(-limit, limit), Look().colours(signed=True)
+    field = colours[np.clip(256 * scale.part(values), 0, 255).astype(int), :3]
+
+    image = Image.new("RGB", (size[0] + round(BAR_ROOM * _LETTERS), size[1]), "white")
+    image.paste(Image.fromarray(field), mask=inside)
     image.paste(strokes, mask=strokes)
-    _annotate(image, snapshot, limit)
+    add_colour_bar(image, layout.quantity, layout.unit, scale, colours, _LETTERS, _INK)
+    caption = f"At {snapshot.time:.4g} s   ·   {1000 * width:.4g} × {1000 * height:.4g} mm"
+    add_caption(image, caption, (_MARGIN, _LETTERS), _LETTERS, _INK)
     return image
-
-
-def _coloured(signed: np.ndarray) -> Image.Image:
-    colours = signed_colours()[np.clip(128 + 128 * signed, 0, 255).astype(int), :3]
-    return Image.fromarray(np.rint(255 * colours).astype(np.uint8))
 
 
 def _outline(snapshot: Snapshot, camera: Camera, size: tuple[int, int]) -> tuple[Image.Image, ...]:
@@ -51,20 +54,3 @@ def _outline(snapshot: Snapshot, camera: Camera, size: tuple[int, int]) -> tuple
         colour, width = EDGES[edge.condition]
         ImageDraw.Draw(strokes).line(traced(edge.points), colour, round(_FINE * width), "curve")
     return inside.reduce(_FINE), strokes.reduce(_FINE)
-
-
-def _annotate(image: Image.Image, snapshot: Snapshot, limit: float) -> None:
-    layout, draw, font = snapshot.layout, ImageDraw.Draw(image), ImageFont.load_default(16)
-    left, top, height = image.width - _BAR_ROOM, _MARGIN, image.height - 2 * _MARGIN
-    image.paste(_coloured(np.linspace(1, -1, height)[:, None] * np.ones(20)), (left, top))
-    ticks, unit = bar_ticks(limit, layout.unit)
-    # Pillow's built-in font has only ASCII.
-    for part, text in ticks:
-        at = (left + 28, top + height * (1 - part))
-        draw.text(at, text.replace("−", "-"), _INK, font, anchor="lm")
-    across, up = 1000 * layout.region.size
-    caption = (
-        f"{layout.quantity.capitalize()} in {unit.replace('µ', 'u')} "
-        f"at {snapshot.time:.4g} s   |   {across:.4g} x {up:.4g} mm"
-    )
-    draw.text((_MARGIN, _MARGIN / 2), caption, _INK, font, anchor="lm")

@@ -1,129 +1,157 @@
-"""Draws a field straight from the solver's buffer: only its peak ever comes back to the host."""
+"""Draws a field from the GPU's own memory: only a few figures of it come back to the host."""
 
+from dataclasses import dataclass
 from math import ceil
+from weakref import WeakKeyDictionary
 
 import numpy as np
-import shapely
 import wgpu
-from PIL import ImageColor
 
-from ...solvers.field import Field, Layout
-from ...solvers.gpu.device import Gpu, dispatch, words
-from .style import EDGES, Camera, signed_colours
+from ...solvers.field import Derivation, Field, Quantity
+from ...solvers.gpu import Gpu
+from ...solvers.gpu.device import dispatch, words
+from .camera import Camera
+from .passes import Passes
+from .scale import Scale, SteadyLimit
+from .shape import Ghosts, Plane, Shape
+from .statistics import Statistics, Surveyor
+from .style import Look
 
-# Not the sRGB format, which would brighten colours that are sRGB already.
-FORMAT = "rgba8unorm"
-# Outlines are drawn to this part of their size.
-_FLATNESS = 1e-4
+# A surface usually rises by this part of its size, and is never drawn more than thrice as high.
+_LIFT = 0.075
+_MOST_LIFT = 3.0
 
 
-def _rgba(colour: str) -> tuple[float, float, float, float]:
-    red, green, blue = ImageColor.getrgb(colour)[:3]
-    return red / 255, green / 255, blue / 255, 1.0
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """What a colour bar shows. `span` holds both the automatic range and the `scale` in use."""
 
-
-class _Geometry:
-    """What stays the same from frame to frame, in metres from the layout's origin."""
-
-    def __init__(self, gpu: Gpu, layout: Layout) -> None:
-        self.layout, self.nodes = layout, layout.shape[0] * layout.shape[1]
-        tolerance = _FLATNESS * layout.region.size.max()
-        triangles = shapely.constrained_delaunay_triangles(
-            layout.region.polygon.simplify(tolerance)
-        )
-        corners = shapely.get_coordinates(triangles).reshape(-1, 4, 2)[:, :3] - layout.origin
-        self.corners, self.corner_count = gpu.upload(corners.astype("f4")), 3 * len(corners)
-
-        strokes = []
-        for edge in sorted(layout.edges, key=lambda edge: EDGES[edge.condition][1]):
-            line = shapely.LineString(edge.points).simplify(tolerance)
-            points = shapely.get_coordinates(line) - layout.origin
-            colour, width = EDGES[edge.condition]
-            look = np.tile([*_rgba(colour)[:3], width], (len(points) - 1, 1))
-            strokes.append(np.hstack([points[:-1], points[1:], look]))
-        self.strokes = gpu.upload(np.vstack(strokes).astype("f4"))
-        self.stroke_count = sum(map(len, strokes))
-
-        rows, counts = layout.ghost_rows, np.zeros(self.nodes + 1, np.int64)
-        counts[layout.ghosts + 1] = np.diff(rows.indptr)
-        self.ghost_bounds = gpu.upload(np.cumsum(counts).astype("u4"))
-        self.ghost_terms = gpu.upload(np.rec.fromarrays([rows.indices, rows.data], formats="u4,f4"))
-        self.values = gpu.empty(4 * self.nodes)
+    quantity: Quantity
+    scale: Scale
+    span: Scale
+    colours: np.ndarray
+    statistics: Statistics
 
 
 class FieldRenderer:
-    """Call `take` with each new field, then `draw` as often as needed."""
+    """Call `take` with each new field or look, then `draw` as often as needed."""
 
     def __init__(self, gpu: Gpu) -> None:
-        self._gpu = gpu
-        self._resolve = gpu.pipeline("render/resolve", "resolve")
-        self._fill, self._stroke = self._pipeline("fill"), self._pipeline("stroke")
-        self._source, self._view = gpu.empty(16, uniform=True), gpu.empty(64, uniform=True)
-        self._peak, self._colours = gpu.empty(4), gpu.upload(signed_colours())
-        self._geometry: _Geometry | None = None
+        self._gpu, self._surveyor, self._passes = gpu, Surveyor(gpu), Passes(gpu)
+        self._colour_limit, self._relief_limit = SteadyLimit(), SteadyLimit()
+        self._fills: WeakKeyDictionary[Derivation, Ghosts] = WeakKeyDictionary()
+        self._shape: Shape | None = None
+        self._look, self._lift = Look(), 0.0
+        self.reading: Reading | None = None
 
-    def _pipeline(self, name: str) -> wgpu.GPURenderPipeline:
-        module = self._gpu.module("render/flat")
-        blend = wgpu.BlendState(
-            color=wgpu.BlendComponent(src_factor="src-alpha", dst_factor="one-minus-src-alpha"),
-            alpha=wgpu.BlendComponent(src_factor="zero", dst_factor="one"),
-        )
-        target = wgpu.ColorTargetState(format=FORMAT, blend=blend if name == "stroke" else None)
-        return self._gpu.device.create_render_pipeline(
-            layout="auto",
-            vertex=wgpu.VertexState(module=module, entry_point=f"{name}_vertex"),
-            fragment=wgpu.FragmentState(
-                module=module, entry_point=f"{name}_fragment", targets=[target]
-            ),
-        )
+    def forget(self) -> None:
+        """The next field does not follow from the last, so its range is found afresh."""
+        self._colour_limit.forget()
+        self._relief_limit.forget()
 
-    def take(self, field: Field) -> float:
-        """Make `field` the one that is drawn, and return its largest magnitude."""
+    def take(self, field: Field, look: Look, raised: bool = False) -> Reading:
+        """Make `field` the one that is drawn; if `raised`, as a surface."""
+        quantity = field.quantity(look.quantity)
+        if self._shape is None or self._shape.layout is not field.layout:
+            self._shape = Shape(self._gpu, field.layout)
+        if (look.quantity, look.percentile) != (self._look.quantity, self._look.percentile):
+            self.forget()
+        shape, self._look = self._shape, look
+        # Velocity and stress are painted on the moving shape; a running peak is its own relief.
+        moving = quantity.derivation or (quantity.signed and quantity is not field.quantities[0])
+        self._relief = shape.first if raised and moving else shape.shown
+        self._resolve(field, quantity, shape)
+        heights = None
+        if self._relief is not shape.shown:
+            heights = self._surveyor.survey(shape, self._relief.array, look.percentile)
+        statistics = self._surveyor.survey(shape, shape.shown.array, look.percentile)
+
+        self._relief_limit.follow(_reach(heights or statistics))
+        level = self._relief_limit.level
+        self._lift = self._usual_lift / level if raised and level > 1e-30 else 0.0
+        top = self._colour_limit.follow(_reach(statistics))
+        bottom = -top if quantity.signed else 0.0
+        low, high = look.limits or (bottom, top)
+        scale = Scale.between(low, high, look.logarithmic)
+        span = Scale.between(min(low, bottom), max(high, top), look.logarithmic)
+        self.reading = Reading(quantity, scale, span, look.colours(quantity.signed), statistics)
+        return self.reading
+
+    @property
+    def _usual_lift(self) -> float:
+        assert self._shape
+        return _LIFT * self._look.relief * float(self._shape.layout.region.size.max())
+
+    @property
+    def most_height(self) -> float:
+        """In metres, above and below the plane."""
+        return _MOST_LIFT * self._usual_lift if self._lift else 0.0
+
+    def _resolve(self, field: Field, quantity: Quantity, shape: Shape) -> None:
         gpu, (ny, nx) = self._gpu, field.layout.shape
-        if self._geometry is None or self._geometry.layout is not field.layout:
-            self._geometry = _Geometry(gpu, field.layout)
-        shape = self._geometry
-        gpu.write(self._source, words(nx, ny, field.first))
-        buffers = (
-            self._source,
-            field.buffer,
-            shape.ghost_bounds,
-            shape.ghost_terms,
-            shape.values,
-            self._peak,
-        )
-        with gpu.commands() as encoder:
-            encoder.clear_buffer(self._peak)
-            bindings = gpu.bind(self._resolve, dict(enumerate(buffers)))
-            dispatch(encoder, self._resolve, bindings, (ceil(nx / 16), ceil(ny / 16)))
-        return float(gpu.read(self._peak, 1)[0])
+        groups = ceil(nx / 16), ceil(ny / 16)
+        resolve, pack = (gpu.pipeline("render/resolve", name) for name in ("resolve", "pack"))
 
-    def draw(
-        self, target: wgpu.GPUTexture, camera: Camera | None, limit: float, background: str
-    ) -> None:
-        """Fill `target`. The colours run from −limit to limit; `camera` is in logical pixels."""
-        gpu, shape = self._gpu, self._geometry
-        clear = wgpu.RenderPassColorAttachment(
-            view=target.create_view(),
-            load_op="clear",
-            store_op="store",
-            clear_value=_rgba(background),
+        def fill(plane: Plane, buffer: wgpu.GPUBuffer, first: int, gain: float, by: Ghosts) -> None:
+            gpu.write(plane.source, words(nx, ny, first, float(gain)))
+            buffers = (plane.source, buffer, by.bounds, by.terms, plane.array.buffer)
+            dispatch(encoder, resolve, gpu.bind(resolve, dict(enumerate(buffers))), groups)
+
+        def read(plane: Plane, of: Quantity) -> None:
+            fill(plane, field.buffer, field.first + of.plane * nx * ny, of.gain, shape.ghosts)
+
+        with gpu.commands() as encoder:
+            if derivation := quantity.derivation:
+                if derivation not in self._fills:
+                    self._fills[derivation] = Ghosts(gpu, nx * ny, *derivation.fill())
+                read(shape.first, quantity)
+                derivation.record(gpu, encoder, shape.first.array.buffer, shape.derived)
+                fill(shape.shown, shape.derived, 0, 1.0, self._fills[derivation])
+            else:
+                read(shape.shown, quantity)
+                if self._relief is not shape.shown:
+                    read(shape.first, field.quantities[0])
+            for plane in {shape.shown, self._relief}:
+                bindings = gpu.bind(pack, {4: plane.array.buffer, 5: plane.texels})
+                dispatch(encoder, pack, bindings, groups)
+
+    def histogram(self) -> np.ndarray:
+        """How many nodes lie in each stretch of the reading's span."""
+        assert self._shape and self.reading
+        return self._surveyor.histogram(self._shape, self.reading.span)
+
+    def sample(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The value shown at each point, and the height in metres at which it is drawn."""
+        assert self._shape and self.reading
+        gpu, layout = self._gpu, self._shape.layout
+        nodes = ((points - layout.origin) / layout.spacing).clip(0, np.flip(layout.shape) - 1)
+        buffer, kernel = gpu.upload(nodes.astype("f4")), gpu.pipeline("render/sample", "sample")
+        bindings = gpu.bind(
+            kernel, {0: buffer, 1: self._shape.shown.texels, 2: self._relief.texels}
         )
         with gpu.commands() as encoder:
-            render = encoder.begin_render_pass(color_attachments=[clear])
-            if shape and camera:
-                layout, ratio = shape.layout, target.width / camera.size[0]
-                center = np.subtract(camera.center, layout.origin).tolist()
-                view = (*center, float(target.width), float(target.height), *layout.spacing)
-                gpu.write(
-                    self._view,
-                    words(*view, *layout.shape[::-1], camera.scale * ratio, ratio, limit),
-                )
-                fill = {0: self._view, 1: shape.corners, 2: shape.values, 3: self._colours}
-                render.set_pipeline(self._fill)
-                render.set_bind_group(0, gpu.bind(self._fill, fill))
-                render.draw(shape.corner_count)
-                render.set_pipeline(self._stroke)
-                render.set_bind_group(0, gpu.bind(self._stroke, {0: self._view, 4: shape.strokes}))
-                render.draw(6, shape.stroke_count)
-            render.end()
+            dispatch(encoder, kernel, bindings, (ceil(len(nodes) / 64), 1))
+        values, relief = gpu.read(buffer, nodes.size).reshape(-1, 2).T.astype(float)
+        heights = np.nan_to_num(relief * self._lift).clip(-self.most_height, self.most_height)
+        return values if self.reading.quantity.signed else values.clip(0), heights
+
+    def draw(self, target: wgpu.GPUTexture, camera: Camera | None, background: str) -> None:
+        """Fill `target`. `camera` is in logical pixels; with none, only the background is drawn."""
+        if not (camera and self._shape and self.reading):
+            return self._passes.clear(target, background)
+        self._passes.set_view(
+            target,
+            camera,
+            self._shape,
+            self.reading.scale,
+            self._look,
+            self._lift,
+            self.most_height,
+        )
+        self._passes.set_colours(self.reading.colours)
+        self._passes.draw(target, background, self._shape, self._relief, bool(camera.orbit))
+
+
+def _reach(statistics: Statistics) -> float:
+    """How far the colours should go. A field that is nearly all still has only its peak."""
+    return statistics.chosen_percentile or statistics.peak

@@ -1,60 +1,71 @@
-"""The colours and scales that every picture of a field shares."""
+"""The colours and choices that every picture of a field shares."""
 
 from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 from cmap import Colormap
-
-from ...solvers.geometry.region import Region
+from PIL import ImageColor
 
 # Colour, and width in logical pixels, of the boundary by its condition.
 EDGES = {"free": ("#8b93a1", 1.6), "supported": ("#2fae8f", 3.2), "clamped": ("#e0a030", 5.5)}
-
-
-@cache
-def signed_colours() -> np.ndarray:
-    """A diverging map (Crameri's vik), as 256 rows of RGBA from 0 to 1."""
-    return np.asarray(Colormap("crameri:vik").lut(256), np.float32)
-
-
-def round_limit(value: float) -> float:
-    """The next round number at or above `value`, for the ends of a colour bar."""
-    if not value > 0:
-        return 1e-6
-    decade = 10 ** np.floor(np.log10(value))
-    return float(decade * next(n for n in (1, 1.5, 2, 3, 4, 5, 6, 8, 10) if n * decade >= value))
-
-
-def bar_ticks(limit: float, unit: str) -> tuple[list[tuple[float, str]], str]:
-    """The height (0 to 1) and text of each tick on a bar from −limit to limit, and their unit."""
-    power = int(np.clip(np.floor(np.log10(limit) / 3 + 1e-9), -4, 3))
-    shown = limit / 1000.0**power
-    ticks = [(n / 4, f"{shown * (n / 2 - 1):.3g}".replace("-", "−")) for n in range(5)]
-    return ticks, ("p", "n", "µ", "m", "", "k", "M", "G")[power + 4] + unit
+# By the name shown, the name in the cmap catalogue. Signed quantities take the first sort.
+DIVERGING = {
+    "vik": "crameri:vik",
+    "berlin": "crameri:berlin",
+    "roma": "crameri:roma_r",
+    "cool to warm": "matplotlib:coolwarm",
+    "purple to green": "colorbrewer:PRGn",
+}
+SEQUENTIAL = {
+    "viridis": "bids:viridis",
+    "inferno": "bids:inferno",
+    "batlow": "crameri:batlow",
+    "turbo": "google:turbo",
+    "grey": "matlab:gray",
+}
 
 
 @dataclass(frozen=True)
-class Camera:
-    """Looks straight down at `center`; `scale` is in pixels a metre, and pixel rows run down."""
+class Look:
+    """How a field is shown. With no `quantity`, it is the field's first.
 
-    center: tuple[float, float]
-    scale: float
-    size: tuple[float, float]
+    With no `limits`, the colours reach the `percentile` of the field's magnitude. `relief` is how
+    much a surface is exaggerated, beyond the usual.
+    """
 
-    @classmethod
-    def fitting(cls, region: Region, size: tuple[float, float], margin: float) -> "Camera":
-        x, y = region.lower + region.size / 2
-        room = np.maximum(np.subtract(size, 2 * margin), 1)
-        return cls((x, y), float((room / region.size).min()), size)
+    quantity: str = ""
+    diverging: str = "vik"
+    sequential: str = "viridis"
+    logarithmic: bool = False
+    limits: tuple[float, float] | None = None
+    percentile: float = 99.5
+    contours: bool = False
+    nodal_lines: bool = False
+    relief: float = 1.0
 
-    def to_pixels(self, points: object) -> np.ndarray:
-        return (np.asarray(points) - self.center) * (self.scale, -self.scale) + np.divide(
-            self.size, 2
-        )
+    def colours(self, signed: bool) -> np.ndarray:
+        return colour_table(self.diverging if signed else self.sequential)
 
-    def to_scene(self, pixels: object) -> np.ndarray:
-        return (np.asarray(pixels) - np.divide(self.size, 2)) / (
-            self.scale,
-            -self.scale,
-        ) + self.center
+
+@cache
+def colour_table(name: str) -> np.ndarray:
+    """A colour map as 256 rows of RGBA bytes."""
+    table = Colormap((DIVERGING | SEQUENTIAL)[name]).lut(256)
+    return np.rint(255 * np.asarray(table)).astype(np.uint8)
+
+
+def rgba(colour: str) -> tuple[float, float, float, float]:
+    red, green, blue = ImageColor.getrgb(colour)[:3]
+    return red / 255, green / 255, blue / 255, 1.0
+
+
+def sentence(text: str) -> str:
+    """With a capital first, and the rest as it is."""
+    return text[:1].upper() + text[1:]
+
+
+def times_slower(slowing: float) -> str:
+    """A rate of slow motion in words."""
+    ratio = float(f"{max(slowing, 1 / slowing):.3g}")
+    return "real time" if ratio == 1 else f"{ratio:,.12g}× {'slower' if slowing > 1 else 'faster'}"

@@ -1,17 +1,25 @@
 """Starting Qt, and the window in it."""
 
+import gc
 import os
 import signal
 import sys
 from pathlib import Path
 
-from PySide6.QtCore import QMessageLogContext, QtMsgType, qInstallMessageHandler
+from PySide6.QtCore import (
+    QMessageLogContext,
+    QStandardPaths,
+    Qt,
+    QTimer,
+    QtMsgType,
+    qInstallMessageHandler,
+)
 from PySide6.QtWidgets import QApplication
 
 from ...solvers import Result, RunError
 from ...solvers.files import staged
 from ...solvers.gpu.device import shared_gpu
-from .document import Document
+from .editing.document import Document
 
 
 def _report_failed_start(kind: QtMsgType, context: QMessageLogContext, message: str) -> None:
@@ -36,30 +44,49 @@ def application() -> QApplication:
     return app
 
 
-def launch(document: Document, device: str, once: bool, screenshot: Path | None) -> Result | None:
-    """Show the window until it is closed; with `once`, only until the scene has run, in silence."""
+def home_folder() -> Path:
+    """Where preferences and autosaves are kept."""
+    shared = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.GenericDataLocation)
+    return Path(shared) / "plate-studio"
+
+
+def launch(
+    document: Document, is_chosen: bool, device: str, once: bool, screenshot: Path | None
+) -> Result | None:
+    """Show the window until it is closed; with `once`, only until the scene has run, in silence.
+
+    `is_chosen` says whether the user asked for this document.
+    """
     app, gpu = application(), shared_gpu()
     from .main_window import MainWindow
 
-    window = MainWindow(gpu, device, plays=not once)
+    window = MainWindow(gpu, document, device, home=None if once else home_folder())
+    session, failures = window.session, []
     signal.signal(signal.SIGINT, lambda *_: app.exit(1))
-    failures: list[Exception] = []
+    # Python runs signal handlers only when it runs at all, which a paused window seldom does.
+    (pulse := QTimer(window, interval=200)).timeout.connect(lambda: None)
+    pulse.start()
+    session.started.connect(settle_memory, Qt.ConnectionType.SingleShotConnection)
     window.show()
-    window.open_document(document)
+    window.files.recover(is_chosen)
     if once:
-        window.failed.connect(failures.append)
-        window.failed.connect(lambda: app.exit(0))
-        window.ran.connect(lambda: app.exit(0))
-        window.run()
+        session.failed.connect(failures.append)
+        session.failed.connect(lambda: app.exit(0))
+        session.run(lambda result: app.exit(0))
     try:
         if app.exec() == 1 and not failures:
             raise KeyboardInterrupt
         if failures:
             raise failures[0]
-        if screenshot and window.result:
+        if screenshot and session.result:
             with staged(screenshot.parent) as scratch:
                 if not window.picture().save(str(scratch / screenshot.name)):
                     raise RunError(f"Cannot write {screenshot}.")
     finally:
-        window.close()
-    return window.result
+        window.shut_down()
+    return session.result
+
+
+def settle_memory() -> None:
+    """Once the libraries are loaded, spare the collector from walking them: that takes 0.1 s."""
+    gc.freeze()

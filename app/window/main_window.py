@@ -1,191 +1,173 @@
-"""The window: a scene in slow motion, its plots, and Run."""
+"""The window: it makes the parts, and tells each what the others have done."""
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
-import qtawesome
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QAction, QCloseEvent, QKeySequence, QPixmap
-from PySide6.QtWidgets import (
-    QApplication,
-    QFileDialog,
-    QHBoxLayout,
-    QMainWindow,
-    QProgressBar,
-    QPushButton,
-    QSplitter,
-    QVBoxLayout,
-    QWidget,
-)
+import wgpu
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QPixmap
+from PySide6.QtWidgets import QApplication, QMainWindow
 
-from ...solvers import Result, SceneError
-from ...solvers.field import Field
-from ...solvers.gpu.device import Gpu
+from ...solvers import Result, RunError, SceneError
+from ...solvers.gpu import Gpu
 from ...solvers.result import Traces
 from ...solvers.scene.storage import example_file
-from ...solvers.simulation import Simulation
-from ..media import playback
 from ..media.sound import Sound
-from . import plate
-from .canvas import Canvas
-from .colour_bar import ColourBar
-from .document import Document
-from .plots import SpectrumPlot, TracePlot
-from .sidebar import Sidebar, plain_label
-from .theme import system_theme
-from .worker import Ticket, Worker
+from ..render.style import Look, sentence
+from .commands import Commands
+from .editing.document import Document
+from .editor import Editor
+from .exports import Exports
+from .filing import Filing
+from .help import help_dialog
+from .kind import Kind
+from .listening import Listener
+from .panels.display import DisplayPanel
+from .panels.gallery import Gallery
+from .panels.inspector import Inspector
+from .panels.plot import Panel
+from .panels.scene_tree import SceneTree
+from .panes import Panes
+from .plate import PlateKind
+from .preferences import Preferences
+from .session import Session
+from .slow_motion import Frame
+from .stage.canvas import Canvas
+from .stage.colour_bar import ColourBar
+from .stage.notice import Notice
+from .stage.timeline import Timeline
+from .status import Status
+from .theme import Theme, icon
+from .toolbar import Toolbar
+from .worker import About
 
-KINDS = {"plate": plate}
+KINDS: dict[str, Kind] = {"plate": PlateKind()}
 
 
 class MainWindow(QMainWindow):
-    ran = Signal(object)  # Result
-    failed = Signal(object)  # Exception
+    """Preferences and autosaves are kept in the folder `home`; with none, nothing is."""
 
-    def __init__(self, gpu: Gpu, device: str = "auto", plays: bool = True) -> None:
+    def __init__(
+        self, gpu: Gpu, document: Document, device: str = "auto", home: Path | None = None
+    ) -> None:
         super().__init__()
-        self._gpu, self._plays, self._theme = gpu, plays, system_theme()
-        self._theme.apply()
-        self.setStyleSheet(self._theme.style_sheet)
-        self.setWindowIcon(qtawesome.icon("mdi6.waveform", color=self._theme.accent))
+        self.preferences, self.editor = Preferences(home), Editor(KINDS, document)
+        self.preferences.theme.apply()
+        self.session, self.listener = Session(self.editor, gpu, device), Listener(self.preferences)
+        self.panels: dict[str, Panel] = {}
+        self._kind: Kind | None = None
+        self._theme: Theme | None = None
+        self._is_shut = False
+        self._build(gpu)
+        self._connect_editing()
+        self._connect_solving()
+        self.setAcceptDrops(True)
         self.resize(1280, 720)
-        self.result: Result | None = None
-        self._viewing: Ticket | None = None
-        self._running: Ticket | None = None
-        self._opening: Ticket | None = None
-        self._refused: Document | None = None  # what Reload should try again
-        self._warnings: tuple[str, ...] = ()
-        self._build_panels()
-        self._build_actions()
-        self._build_status()
-        self._worker = worker = Worker(gpu, device)
-        worker.started.connect(self._on_started)
-        worker.moved.connect(self._on_moved)
-        worker.traced.connect(self._on_traced)
-        worker.progressed.connect(self._on_progressed)
-        worker.finished.connect(self._on_finished)
-        worker.failed.connect(self._on_failed)
-        self._set_running(None)
+        self.files.show(document)
+        self.panes.restore(self, self.preferences)
+        self.canvas.setFocus()
 
-    def _build_panels(self) -> None:
-        self.canvas, self.colour_bar = Canvas(self._gpu, self._theme), ColourBar(self._theme)
-        self.trace, self.spectrum = TracePlot(self._theme), SpectrumPlot(self._theme)
-        self.sidebar, self.notice = Sidebar(), plain_label(role="warning", wraps=True)
-        self.canvas.scaled.connect(self.colour_bar.set_scale)
-        self.sidebar.chosen.connect(lambda name: self.open_file(example_file(name)))
-        self.notice.hide()
-
-        top, plots = QWidget(), QSplitter(childrenCollapsible=False, handleWidth=1)
-        row = QHBoxLayout(top)
-        row.addWidget(self.sidebar)
-        row.addWidget(self.canvas, 1)
-        row.addWidget(self.colour_bar)
-        plots.addWidget(self.trace)
-        plots.addWidget(self.spectrum)
-        plots.setSizes([500, 780])
-        rows = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1)
-        rows.addWidget(top)
-        rows.addWidget(plots)
-        rows.setSizes([4000, 2300])
-        self.setCentralWidget(central := QWidget())
-        column = QVBoxLayout(central)
-        column.addWidget(rows, 1)
-        column.addWidget(self.notice)
-        for layout in (row, column):
-            layout.setContentsMargins(0, 0, 0, 0)
-            layout.setSpacing(0)
-
-    def _action(
-        self, text: str, icon: str, keys: str, tip: str, slot: Callable[[], object]
-    ) -> QAction:
-        colours = {"color": self._theme.text, "color_disabled": self._theme.muted}
-        action = QAction(qtawesome.icon(f"mdi6.{icon}", **colours), text, self)
-        action.setShortcut(QKeySequence(keys))
-        action.setToolTip(f"{tip} ({keys})")
-        action.triggered.connect(lambda: slot())
-        return action
-
-    def _build_actions(self) -> None:
-        new = self._action
-        choose = new(
-            "Open…", "folder-open-outline", "Ctrl+O", "Open a scene file", self._choose_file
+    def _build(self, gpu: Gpu) -> None:
+        editor, preferences = self.editor, self.preferences
+        self.canvas, self.colour_bar = Canvas(gpu, editor, preferences), ColourBar(preferences)
+        self.tree, self.gallery = SceneTree(editor, preferences), Gallery()
+        self.inspector, self.display = Inspector(editor, preferences), DisplayPanel()
+        self.notice, self.status = Notice(self.canvas), Status()
+        self.files = Filing(self, editor, preferences, self.notice)
+        self.exports = Exports(self, self.session, self.canvas, self.files)
+        self.commands = commands = Commands(self)
+        self.toolbar = Toolbar(commands, self.canvas, self.display.quantity, preferences)
+        transport = [commands.restart, commands.step_back, commands.pause, commands.step]
+        self.timeline = Timeline(preferences, transport)
+        pages = {"Inspector": self.inspector, "Display": self.display}
+        self.panes = Panes(
+            self.tree, self.gallery, self.canvas, self.colour_bar, self.timeline, pages
         )
-        self.reload_action = new("Reload", "refresh", "F5", "Read the file again", self._reload)
-        leave = new("Quit", "exit-to-app", "Ctrl+Q", "Close the window", self.close)
-        again = new("Restart", "skip-previous", "Home", "Watch from the beginning", self._restart)
-        self.pause_action = new("Pause", "pause", "Space", "Hold the slow motion", self._pause)
-        self.pause_action.setCheckable(True)
-        self.run_action = new(
-            "Run", "play-circle", "Ctrl+R", "Compute it all, then play it", self.run
+        commands.offer_panes(self.panes)
+        self.canvas.selection_actions = [commands.duplicate, commands.delete]
+        self.tree.addActions(self.canvas.selection_actions)
+        self.addToolBar(self.toolbar)
+        self.setCentralWidget(self.panes.root)
+        self.setStatusBar(self.status)
+
+    def _connect_editing(self) -> None:
+        editor = self.editor
+        editor.opened.connect(self._on_opened)
+        editor.settled.connect(self._enable)
+        editor.selected.connect(self._enable)
+        editor.refused.connect(self._on_refused)
+        editor.noted.connect(self.status.note)
+        editor.rewound.connect(lambda: self.set_paused(False))
+        self.preferences.changed.connect(self._on_preferences)
+        self.toolbar.hinted.connect(self.status.hint)
+        self.toolbar.hinted.connect(self._enable)
+        self.gallery.chosen.connect(self._open_example)
+        self.display.changed.connect(self._on_look)
+        self.colour_bar.limited.connect(lambda limits: self.display.set(limits=limits))
+        self.status.warnings_wanted.connect(
+            lambda text: self.notice.say(text, "warning", "warnings")
         )
-        self.cancel_action = new("Cancel", "close", "Esc", "Stop the run", self.cancel)
-        self.play_action = new(
-            "Play", "volume-high", "Ctrl+P", "Hear the last run again", self.play
-        )
-        menus = {
-            "&File": [choose, self.reload_action, leave],
-            "&View": [again, self.pause_action],
-            "&Run": [self.run_action, self.cancel_action, self.play_action],
-        }
-        self.toolbar = self.addToolBar("Main")
-        self.toolbar.setMovable(False)
-        self.toolbar.toggleViewAction().setVisible(False)
-        self.toolbar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        for title, actions in menus.items():
-            self.menuBar().addMenu(title).addActions(actions)
-            if self.toolbar.actions():
-                self.toolbar.addSeparator()
-            self.toolbar.addActions([a for a in actions if a not in (leave, self.cancel_action)])
+        self.exports.written.connect(lambda path, more: self.notice.say(f"Wrote {path}{more}.", ""))
 
-    def _build_status(self) -> None:
-        self._engine, self.outcome = plain_label(role="muted"), plain_label()
-        self._engine.setMinimumWidth(1)
-        self._engine.setContentsMargins(8, 3, 8, 3)
-        self.outcome.setContentsMargins(8, 3, 8, 3)
-        self.progress, self.cancel_button = QProgressBar(maximum=1000), QPushButton("Cancel")
-        self.progress.setFixedWidth(200)
-        self.cancel_button.clicked.connect(self.cancel)
-        self.statusBar().setSizeGripEnabled(False)
-        self.statusBar().setMinimumHeight(self.cancel_button.sizeHint().height() + 6)
-        self.statusBar().addWidget(self._engine, 1)
-        for widget in (self.outcome, self.progress, self.cancel_button):
-            self.statusBar().addPermanentWidget(widget)
-
-    def open_document(self, document: Document) -> None:
-        """Set a scene up. Until that has worked, the scene that is open stays."""
-        self.cancel()
-        self._opening = Ticket(document)
-        self.outcome.setText("Setting up…")
-        self._worker.view(self._opening)
-
-    def open_file(self, path: Path, changes: dict[str, Any] | None = None) -> None:
-        try:
-            self.open_document(Document.read(path, changes))
-        except SceneError as error:
-            self._notify(f"{path.name} was not opened. {error}")
+    def _connect_solving(self) -> None:
+        session, canvas = self.session, self.canvas
+        session.started.connect(self._on_started)
+        session.moved.connect(self._on_moved)
+        session.traced.connect(self._on_traced)
+        session.busied.connect(self._enable)
+        session.failed.connect(self._on_failed)
+        canvas.broke.connect(session.failed)
+        canvas.measured.connect(self.colour_bar.show_reading)
+        canvas.measured.connect(self.display.show_reading)
+        self.timeline.track.sought.connect(self.seek)
+        self.timeline.paced.connect(session.set_pace)
+        self.status.cancel_button.clicked.connect(self.cancel)
+        self.listener.moved.connect(self._on_playing)
+        self.listener.failed.connect(lambda reason: self.notice.say(reason, "warning"))
 
     def run(self) -> None:
-        if (latest := self._opening or self._viewing) and not self._running:
-            playback.stop()
-            self._notify()
-            self.outcome.setText("Running")
-            self._set_running(ticket := Ticket(latest.document))
-            self._worker.run(ticket)
-
-    def cancel(self) -> None:
-        if self._running:
-            self._worker.cancel()
-            self._set_running(None)
-            self.outcome.setText("Cancelled")
-            self._plot(self.result and self.result.traces)
+        self.listener.stop()
+        self.session.run(self._hear)
 
     def play(self) -> None:
-        try:
-            if sound := self.result and Sound.of(self.result.traces):
-                playback.play(sound)
-        except playback.NoSound as error:
-            self._notify(str(error))
+        self.session.with_result(self._hear)
+
+    def _hear(self, result: Result) -> None:
+        self.listener.play(Sound.of(result.traces))
+
+    def cancel(self) -> None:
+        self.session.cancel()
+        self.status.note("Cancelled.")
+
+    def escape(self) -> None:
+        """Give up whatever is most under way."""
+        if self.canvas.cancel():
+            return
+        if not self.toolbar.tools["Select"].isChecked():
+            self.toolbar.select()
+        elif self.session.jobs:
+            self.cancel()
+        else:
+            self.notice.hide()
+            self.editor.select(None)
+
+    def set_paused(self, is_paused: bool) -> None:
+        self.session.worker.paused = is_paused
+        self.commands.pause.setText("Go on" if is_paused else "Pause")
+        self.commands.set_icon(self.commands.pause, "play" if is_paused else "pause")
+
+    def seek(self, time: float, slack: float = 0.0) -> None:
+        self.set_paused(True)
+        self.session.seek(time, slack)
+
+    def step(self, frames: int) -> None:
+        self.set_paused(True)
+        self.session.step(frames)
+
+    def show_help(self) -> None:
+        dialog = help_dialog(self, self.findChildren(QAction))
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.show()
 
     def picture(self) -> QPixmap:
         """The whole window, with the latest field."""
@@ -193,119 +175,168 @@ class MainWindow(QMainWindow):
         self.canvas.force_draw()
         return self.grab()
 
+    def _open_example(self, name: str) -> None:
+        self.files.open(example_file(name))
+        self._enable()
+
+    def _on_opened(self) -> None:
+        if (kind := self.editor.kind) is not self._kind:
+            self._kind, self._theme = kind, None
+            self.toolbar.offer(kind)
+            self.panels = {sort.title: sort() for sort in kind.panels}
+            for panel in self.panels.values():
+                panel.sought.connect(self.seek)
+            self._on_preferences()
+            self.panes.show_panels(list(self.panels.values()))
+        for panel in self.panels.values():
+            panel.forget()
+            panel.show_traces(None, False)
+        self.toolbar.select()
+        self.listener.stop()
+        self.display.set(limits=None)
+        self.set_paused(False)
+        if self.notice.topic != "device":
+            self.notice.hide()
+
+    def _on_preferences(self) -> None:
+        for name, pane in self.panes.optional.items():
+            is_shown = name not in self.preferences.now.hidden
+            self.commands.panes[name].setChecked(is_shown)
+            pane.setHidden(not is_shown)
+        if (theme := self.preferences.theme) is not self._theme:
+            self._theme = theme
+            theme.apply()
+            self.setStyleSheet(theme.style_sheet)
+            self.setWindowIcon(icon("waveform", theme, theme.accent))
+            for action, name in self.commands.icons.items():
+                action.setIcon(icon(name, theme))
+            for panel in self.panels.values():
+                panel.set_theme(theme)
+
+    def _enable(self) -> None:
+        commands, document, session = self.commands, self.editor.document, self.session
+        self.setWindowTitle(f"{document.name.replace('[*]', '[*][*]')}[*] - plate-studio")
+        self.setWindowModified(document.is_modified)
+        self.gallery.mark(None if document.path else document.name)
+        for action, verb, label in (
+            (commands.undo, "Undo", document.undo_label),
+            (commands.redo, "Redo", document.redo_label),
+        ):
+            action.setText(f"{verb} {(label or '').lower()}".strip())
+            action.setEnabled(label is not None)
+        is_listed = bool(self.editor.item and self.editor.item.layer.is_list)
+        is_selecting = self.toolbar.tools["Select"].isChecked()
+        commands.duplicate.setEnabled(is_listed)
+        commands.delete.setEnabled(is_listed or self.editor.vertex is not None or not is_selecting)
+        commands.reload.setEnabled(document.path is not None)
+        commands.run.setEnabled(not session.is_running)
+        commands.cancel.setEnabled(bool(session.jobs))
+        self.status.show_jobs(list(session.jobs.values()))
+
+    def _on_refused(self) -> None:
+        if not (refusal := self.editor.refusal):
+            return self.notice.withdraw("refusal")
+        item = self.editor.faulty_item
+        rest = refusal.path.removeprefix(item.path) if item else refusal.path
+        place = " ".join(
+            [
+                item.title(self.editor.scene) if item else "",
+                *filter(str.isalpha, rest.replace("_", ".").split(".")),
+            ]
+        )
+        self.notice.say(
+            f"{sentence(place.strip())}: {refusal.reason}".lstrip(": "), topic="refusal"
+        )
+
+    def _on_look(self, look: Look) -> None:
+        self.canvas.set_look(look)
+        self.colour_bar.is_automatic = look.limits is None
+
+    def _on_started(self, about: About) -> None:
+        if about.warnings != self.status.warnings:
+            self.notice.withdraw("warnings")
+        self.status.show_about(about, self.session.worker.gpu.name)
+        self.timeline.track.duration = about.duration
+
+    def _on_moved(self, frame: Frame | None) -> None:
+        self.canvas.show_frame(frame)
+        self.timeline.show_frame(frame)
+        for action in (self.commands.export_picture, self.commands.record):
+            action.setEnabled(frame is not None)
+        if not frame:
+            return self.colour_bar.show_reading(None)
+        self.display.offer(frame.field.quantities)
+        self.commands.nodal.setEnabled(frame.field.quantity(self.display.look.quantity).signed)
+        for panel in self.panels.values():
+            panel.show_time(frame.field.time)
+
+    def _on_traced(self, traces: Traces | None, is_whole: bool) -> None:
+        self.status.show_result(self.session.result)
+        for panel in self.panels.values():
+            panel.show_traces(traces, is_whole)
+
+    def _on_playing(self, time: float | None) -> None:
+        self.commands.stop.setEnabled(time is not None)
+        for panel in self.panels.values():
+            panel.show_playing(time)
+
+    def _on_failed(self, error: Exception) -> None:
+        choices: dict[str, Callable[[], None]] = {}
+        match error:
+            case SceneError():  # it is marked as a refusal
+                return
+            case RunError(__cause__=wgpu.GPUError() as fault):
+                cause = str(fault).strip().splitlines()[-1].strip(" .")
+                reason, choices = (
+                    f"The graphics device failed: {cause}.",
+                    {"Try again": self.reconnect},
+                )
+            case MemoryError():
+                reason = "The memory ran out. Lower the cells or the duration of the run."
+            case OSError():
+                reason = f"Nothing was written: {error.strerror or error}."
+            case RunError():
+                reason = str(error)
+            case _:
+                reason = f"An internal fault: {type(error).__name__}: {error}."
+        if choices:
+            reason += " Your scene is intact, and can be edited and saved."
+        self.notice.say(reason, topic="device" if choices else "", choices=choices)
+
+    def reconnect(self) -> None:
+        """Open the graphics device afresh."""
+        try:
+            gpu = Gpu()
+            self.canvas.attach(gpu)
+        except RunError as error:
+            return self.notice.say(
+                str(error), topic="device", choices={"Try again": self.reconnect}
+            )
+        self.session.attach(gpu)
+        self.canvas.force_draw()  # a frame that was lost on its way would hold up all others
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        event.acceptProposedAction()
+        # Later, or the program that the file came from would hang while a question is asked.
+        QTimer.singleShot(0, self, lambda: self.files.open(paths[0]))
+
     def closeEvent(self, event: QCloseEvent) -> None:
-        self._opening = self._viewing = self._running = None
-        self._worker.close()
-        playback.stop()
-        self.canvas.close()
-        super().closeEvent(event)
+        if self._is_shut or self.files.may_leave():
+            self.shut_down(keeps_work=False)
+        else:
+            event.ignore()
 
-    def _choose_file(self) -> None:
-        path, _ = QFileDialog.getOpenFileName(
-            self, "Open a scene", filter="Scenes (*.toml);;All (*)"
-        )
-        if path:
-            self.open_file(Path(path))
-
-    def _reload(self) -> None:
-        if document := self._refused or (self._viewing and self._viewing.document):
-            self.open_file(document.path, document.changes)
-
-    def _restart(self) -> None:
-        if self._viewing and not self._opening:
-            self._opening = Ticket(self._viewing.document)
-            self._worker.view(self._opening)
-
-    def _pause(self) -> None:
-        self._worker.paused = self.pause_action.isChecked()
-
-    def _set_running(self, ticket: Ticket | None) -> None:
-        self._running, busy = ticket, ticket is not None
-        self.progress.setValue(0)
-        self.progress.setVisible(busy)
-        self.cancel_button.setVisible(busy)
-        self.cancel_action.setEnabled(busy)
-        self.run_action.setEnabled(not busy and self._viewing is not None)
-        self.play_action.setEnabled(bool(self.result and self.result.traces.microphones))
-
-    def _notify(self, *messages: str) -> None:
-        """Show these under the plots, with the scene's own warnings."""
-        lines = [*messages, *self._warnings]
-        self.notice.setText(
-            "\n".join(lines[:4] + [f"And {len(lines) - 4} more."] * (len(lines) > 4))
-        )
-        self.notice.setVisible(bool(lines))
-
-    def _plot(self, traces: Traces | None) -> None:
-        self.trace.show_traces(traces)
-        self.spectrum.show_spectrum(traces and traces.spectrum)
-
-    def _on_started(self, ticket: Ticket, simulation: Simulation) -> None:
-        is_new = not self._viewing or self._viewing.document is not ticket.document
-        self._viewing, self._refused = ticket, None
-        if ticket is self._opening:
-            self._opening = None
-        self.pause_action.setChecked(False)
-        self._pause()
-        if is_new:
-            self._present(ticket.document, simulation)
-
-    def _present(self, document: Document, simulation: Simulation) -> None:
-        playback.stop()
-        scene, name = document.scene, document.path.stem
-        kind, self.result, self._warnings = KINDS[scene.kind], None, simulation.warnings
-        self.setWindowTitle(f"{name} - plate-studio")
-        self.sidebar.describe(name, scene.title, kind.facts(scene))
-        self.canvas.begin(kind.markers(scene))
-        place = "CPU" if simulation.device == "cpu" else "GPU"
-        parts = (
-            self._gpu.name,
-            f"{simulation.engine} engine on the {place}",
-            simulation.resolution,
-        )
-        self._engine.setText("   ·   ".join(parts))
-        self._plot(None)
-        self._notify()
-        self._set_running(self._running)
-        if not self._running:
-            self.outcome.setText("Press Run to hear it")
-
-    def _on_moved(self, ticket: Ticket, field: Field, slowing: float) -> None:
-        if ticket is self._viewing:
-            self.canvas.show_field(field, slowing)
-
-    def _on_traced(self, ticket: Ticket, traces: Traces) -> None:
-        if ticket is self._running or (ticket is self._viewing and not self.result):
-            self._plot(traces)
-
-    def _on_progressed(self, ticket: Ticket, done: float) -> None:
-        if ticket is self._running:
-            self.progress.setValue(round(1000 * done))
-
-    def _on_finished(self, ticket: Ticket, result: Result) -> None:
-        if ticket is self._running:
-            self.result = result
-            self._set_running(None)
-            self._plot(result.traces)
-            seconds = result.evidence["loop_seconds"]
-            speed = result.traces.samples / result.traces.sample_rate / seconds
-            self.outcome.setText(f"Ran in {seconds:.1f} s   ·   {speed:.2g}× real time")
-            self.outcome.setToolTip("\n".join(result.evidence["notes"]))
-            if self._plays:
-                self.play()
-            self.ran.emit(result)
-
-    def _on_failed(self, ticket: Ticket, error: Exception) -> None:
-        reason = str(error) or type(error).__name__
-        if ticket is self._opening:
-            self._opening, self._refused = None, ticket.document
-            self.cancel()
-            self.outcome.clear()
-            reason = f"{ticket.document.path.name} was not opened. {reason}"
-        elif ticket is self._running:
-            self._set_running(None)
-            self.outcome.setText("The run failed")
-        elif ticket is not self._viewing:
-            return
-        self._notify(reason)
-        self.failed.emit(error)
+    def shut_down(self, keeps_work: bool = True) -> None:
+        """Stop everything, asking nothing. With `keeps_work`, the next start restores any edits."""
+        if not self._is_shut:
+            self._is_shut = True
+            self.files.close(keeps_work)
+            self.panes.remember(self, self.preferences)
+            self.session.close()
+            self.listener.stop()
+            self.canvas.close()

@@ -5,162 +5,196 @@ canvas's own calls to the shared device wait for it.
 """
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from dataclasses import dataclass
 from queue import Empty, SimpleQueue
 from time import perf_counter
+from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from ...solvers import start
-from ...solvers.gpu.device import Gpu
+from ...solvers import Result, Scene, start
+from ...solvers.gpu import Gpu
+from ...solvers.gpu.device import device_faults
 from ...solvers.result import Traces
-from ...solvers.simulation import Simulation
-from .document import Document
+from ...solvers.simulation import Simulation, reached
+from .slow_motion import SlowMotion, run_marks
 
 FRAME_SECONDS = 1 / 30
-# A software adapter draws with the cores that a run needs, so the picture gives way to it.
+# A software adapter draws with the cores that a job needs, so the picture gives way to it.
 BUSY_FRAME_SECONDS = 1 / 8
 PLOT_SECONDS = 0.25
-# On the clock, for one period of the slowest motion.
-SLOW_PERIOD_SECONDS = 4.0
+
+# Work that is done a little at a time. It yields the part done, and returns what it has made.
+Steps = Generator[float, None, Any]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Ticket:
     """One request. Every signal carries its ticket, so that news of an older one can be ignored."""
 
-    document: Document
+    scene: Scene
+    is_wanted: bool = True
+
+
+@dataclass(frozen=True)
+class About:
+    """What the window says of a simulation."""
+
+    engine: str
+    device: str
+    resolution: str
+    warnings: tuple[str, ...]
+    duration: float
 
 
 class Worker(QObject):
-    """Keeps a slow-motion view going, and runs a scene at full speed beside it when asked."""
+    """Keeps a slow-motion view going, with runs and exports beside it."""
 
-    started = Signal(Ticket, object)  # the view's Simulation, to be read for its labels alone
-    moved = Signal(Ticket, object, float)  # the view's Field, and how many times slowed it is
+    started = Signal(Ticket, About)
+    moved = Signal(Ticket, object)  # Frame
     traced = Signal(Ticket, object)  # Traces so far
     progressed = Signal(Ticket, float)
-    finished = Signal(Ticket, object)  # Result
+    finished = Signal(Ticket, object)  # what a job has made
     failed = Signal(Ticket, object)  # Exception
 
     def __init__(self, gpu: Gpu, device: str) -> None:
         super().__init__()
-        self._gpu, self._device = gpu, device
-        self._orders: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
-        self._view: tuple[Ticket, Simulation] | None = None
-        self._run: tuple[Ticket, Simulation] | None = None
-        self._shown_time = self._frame_clock = self._plot_clock = 0.0
-        # The latest requests: an order that has been superseded is not even set up.
-        self._next_view: Ticket | None = None
-        self._next_run: Ticket | None = None
-        self.paused = False
+        self.gpu, self._device = gpu, device
+        self.paused, self.pace = False, 1.0
+        self._orders: SimpleQueue[tuple[Ticket | None, Callable[[], None]] | None] = SimpleQueue()
+        self._view: tuple[Ticket, SlowMotion] | None = None
+        self._jobs: dict[Ticket, Steps] = {}
+        self._frame_clock = self._plot_clock = 0.0
+        self._plotted_until = -1.0
         self._thread = threading.Thread(target=self._loop, name="solver", daemon=True)
         self._thread.start()
 
-    def view(self, ticket: Ticket) -> None:
-        """Show a scene from its beginning. The old view goes on if this one cannot be set up."""
-        self._next_view = ticket
-        self._orders.put(lambda: self._guarded(ticket, self._start_view))
+    def view(self, ticket: Ticket, keeps_time: bool) -> None:
+        """Show a scene. The old view goes on if this one cannot be set up."""
+        self._orders.put((ticket, lambda: self._start_view(ticket, keeps_time)))
 
-    def run(self, ticket: Ticket) -> None:
-        self._next_run = ticket
-        self._orders.put(lambda: self._guarded(ticket, self._start_run))
+    def steer(self, action: Callable[[SlowMotion], None]) -> None:
+        """Act on the view, in its turn."""
+        self._orders.put((None, lambda: action(self._view[1]) if self._view else None))
 
-    def cancel(self) -> None:
-        self._next_run = None
-        self._orders.put(lambda: setattr(self, "_run", None))
+    def begin(self, ticket: Ticket, steps: Steps) -> None:
+        """Take on a job. It is closed as soon as its ticket is no longer wanted."""
+        self._orders.put((ticket, lambda: self._jobs.update({ticket: steps})))
 
     def close(self) -> None:
         """Stop. A long set-up cannot be interrupted, and is left to end with the process."""
-        self._next_view = self._next_run = None
         self.blockSignals(True)
         self._orders.put(None)
-        self._thread.join(timeout=1)
+        self._thread.join(timeout=3)
+
+    def simulation(self, scene: Scene) -> Simulation:
+        return start(scene, self._device, gpu=self.gpu, watched=True)
+
+    def running(self, ticket: Ticket) -> Generator[float, None, Result]:
+        """The job of running a scene at full speed. The view of that scene gets its frames."""
+        simulation = self.simulation(ticket.scene)
+        for mark in [*run_marks(simulation.duration).tolist(), float("inf")]:
+            while not reached(simulation, mark):
+                simulation.advance(until=mark)
+                self._plot(ticket, simulation)
+                yield simulation.progress
+            if self._view and self._view[0].scene is ticket.scene and simulation.progress < 1:
+                self._view[1].reel.keep(simulation.field(self.gpu))
+        result = simulation.finish()
+        _analysed(result.traces)
+        return result
 
     def _loop(self) -> None:
         while True:
-            due = self._frame_clock + self._frame_seconds - perf_counter()
+            is_seeking = bool(self._view and self._view[1].goal is not None)
+            due = 0 if is_seeking else self._frame_clock + self._frame_seconds - perf_counter()
             try:
-                order = self._orders.get(timeout=0 if self._run else max(0.002, due))
+                order = self._orders.get(timeout=0 if self._jobs else max(0.002, due))
             except Empty:
-                self._work(frame_is_due=due <= 0 or not self._run)
+                self._work(frame_is_due=due <= 0 or not self._jobs)
                 continue
             if order is None:
-                return
-            order()
+                break
+            ticket = order[0] or (self._view and self._view[0])
+            if ticket and (ticket.is_wanted or not order[0]):
+                self._guarded(ticket, order[1])
+        for steps in self._jobs.values():
+            steps.close()
+        self._view, self._jobs = None, {}
 
     @property
     def _frame_seconds(self) -> float:
-        return BUSY_FRAME_SECONDS if self._run and self._gpu.is_software else FRAME_SECONDS
+        return BUSY_FRAME_SECONDS if self._jobs and self.gpu.is_software else FRAME_SECONDS
 
     def _work(self, frame_is_due: bool) -> None:
         if frame_is_due:
             self._frame_clock = perf_counter()
-            if self._view and not self.paused:
+            if self._view and (self._view[1].goal is not None or not self.paused):
                 self._guarded(self._view[0], self._advance_view)
-        if self._run:
-            self._guarded(self._run[0], self._advance_run)
+        for ticket in list(self._jobs):
+            self._guarded(ticket, lambda ticket=ticket: self._advance_job(ticket))
 
-    def _guarded(self, ticket: Ticket, action: Callable[[Ticket], None]) -> None:
+    def _guarded(self, ticket: Ticket, action: Callable[[], None]) -> None:
         try:
-            action(ticket)
+            with device_faults():
+                action()
         except Exception as error:  # whatever it is, the window must hear of it and live on
             if self._view and self._view[0] is ticket:
                 self._view = None
-            if self._run and self._run[0] is ticket:
-                self._run = None
+            self._jobs.pop(ticket, None)
             self.failed.emit(ticket, error)
 
-    def _start(self, ticket: Ticket) -> Simulation:
-        return start(ticket.document.scene, self._device, gpu=self._gpu)
+    def _start_view(self, ticket: Ticket, keeps_time: bool) -> None:
+        """It is shown even if a newer edit has come meanwhile: a drag is a stream of them."""
+        simulation, old = self.simulation(ticket.scene), self._view and self._view[1]
+        motion, time = SlowMotion(simulation, self.gpu), simulation.onset
+        if old and keeps_time:
+            time = old.simulation.time if old.goal is None else old.goal
+            if not self.paused:  # no farther than can be reached at once
+                time = max(simulation.onset, min(time, simulation.onset + simulation.period / 8))
+        motion.seek(time if time < simulation.duration else 0)
+        self._view, self._plotted_until = (ticket, motion), -1.0
+        self.started.emit(
+            ticket,
+            About(
+                simulation.engine, simulation.device, simulation.resolution,
+                simulation.warnings, simulation.duration,
+            ),
+        )  # fmt: skip
+        self._advance_view()
 
-    def _start_view(self, ticket: Ticket) -> None:
-        if ticket is not self._next_view:
-            return
-        simulation = self._start(ticket)
-        if ticket is self._next_view:
-            self._view, self._shown_time = (ticket, simulation), simulation.onset
-            self.started.emit(ticket, simulation)
-            self._advance_view(ticket)
-
-    def _start_run(self, ticket: Ticket) -> None:
-        if ticket is self._next_run:
-            self._run = ticket, self._start(ticket)
-
-    def _advance_view(self, ticket: Ticket) -> None:
+    def _advance_view(self) -> None:
         assert self._view
-        if self._view[1].progress == 1:
-            self._view = ticket, self._start(ticket)
-        simulation = self._view[1]
-        slowing = SLOW_PERIOD_SECONDS / simulation.period
-        # A view that cannot keep up is not left with a debt of time.
-        reached = max(simulation.onset, min(self._shown_time, simulation.time))
-        self._shown_time = reached + self._frame_seconds / slowing
-        simulation.advance(until=self._shown_time)
-        self.moved.emit(ticket, simulation.field(self._gpu), slowing)
-        if not self._run:
-            self._plot(ticket, simulation)
+        ticket, motion = self._view
+        motion.pace = self.pace
+        self.moved.emit(ticket, motion.frame(0 if self.paused else self._frame_seconds))
+        if not self._jobs and motion.simulation.time > self._plotted_until:
+            is_last = self.paused and motion.goal is None
+            if self._plot(ticket, motion.simulation, at_once=is_last):
+                self._plotted_until = motion.simulation.time
 
-    def _advance_run(self, ticket: Ticket) -> None:
-        assert self._run
-        simulation = self._run[1]
-        simulation.advance()
-        self.progressed.emit(ticket, simulation.progress)
-        if simulation.progress < 1:
-            return self._plot(ticket, simulation)
-        result = simulation.finish()
-        self._run = None
-        _analysed(result.traces)
-        self.finished.emit(ticket, result)
+    def _advance_job(self, ticket: Ticket) -> None:
+        if not ticket.is_wanted:
+            return self._jobs.pop(ticket).close()
+        try:
+            self.progressed.emit(ticket, next(self._jobs[ticket]))
+        except StopIteration as end:
+            del self._jobs[ticket]
+            self.finished.emit(ticket, end.value)
+            if self._view and self.paused:  # the timeline may have grown
+                self._advance_view()
 
-    def _plot(self, ticket: Ticket, simulation: Simulation) -> None:
-        if (began := perf_counter()) > self._plot_clock:
-            self.traced.emit(ticket, _analysed(simulation.traces()))
-            # Long traces are plotted less often, so that plotting stays a small part of the work.
-            self._plot_clock = began + max(PLOT_SECONDS, 30 * (perf_counter() - began))
+    def _plot(self, ticket: Ticket, simulation: Simulation, at_once: bool = False) -> bool:
+        if (began := perf_counter()) < self._plot_clock and not at_once:
+            return False
+        self.traced.emit(ticket, _analysed(simulation.traces()))
+        # Long traces are plotted less often, so that plotting stays a small part of the work.
+        self._plot_clock = began + max(PLOT_SECONDS, 30 * (perf_counter() - began))
+        return True
 
 
 def _analysed(traces: Traces) -> Traces:
-    """The traces, with their spectrum worked out here and not on the GUI thread."""
-    _ = traces.spectrum
+    """The traces, with their spectra worked out here and not on the GUI thread."""
+    _ = traces.spectrum, traces.spectrogram
     return traces

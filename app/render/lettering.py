@@ -1,0 +1,62 @@
+"""The caption and the colour bar of a picture that is made without Qt."""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from .scale import Scale
+from .style import sentence
+
+# In letter heights.
+BAR_ROOM = 7.0
+
+
+@cache
+def _font(size: float) -> Any:
+    return ImageFont.load_default(size)
+
+
+def lettered(text: str, size: float) -> Image.Image:
+    """The mask of a line of text. Pillow's own font is ASCII, so other signs are made from it."""
+    plain, font = text.translate(str.maketrans("µμ×−·", "uux-|")), _font(size)
+    mask = Image.new("L", (round(font.getlength(plain)) + 2, round(1.4 * size)))
+    draw = ImageDraw.Draw(mask)
+    draw.text((0, size), plain, 255, font, anchor="ls")
+    for n in (n for n, sign in enumerate(text) if sign in "µμ"):  # the tail is an l, set low
+        draw.text((font.getlength(plain[:n]), 1.21 * size), "l", 255, font, anchor="ls")
+    return mask
+
+
+def add_caption(image: Image.Image, text: str, at: tuple[int, int], size: float, ink: str) -> None:
+    """In smaller letters, if it would not fit otherwise."""
+    room = image.width - 2 * at[0]
+    size *= min(1, room / max(1, _font(size).getlength(text)))
+    image.paste(ink, at, lettered(text, max(4, size)))
+
+
+def add_colour_bar(
+    image: Image.Image,
+    name: str,
+    unit: str,
+    scale: Scale,
+    colours: np.ndarray,
+    size: float,
+    ink: str,
+) -> None:
+    """Draw it in the BAR_ROOM at the right of the picture."""
+    left, top = image.width - round(BAR_ROOM * size), round(3.5 * size)
+    width, height = round(1.1 * size), max(2, image.height - 2 * top)
+    strip = colours[np.linspace(255, 0, height).round().astype(int), None, :3]
+    image.paste(Image.fromarray(np.repeat(strip, width, axis=1)), (left, top))
+    ticks, symbol = scale.ticks(unit, int(np.clip(height / (2 * size), 3, 7)))
+    for part, text in ticks:
+        y = round(top + (height - 1) * (1 - part))
+        image.paste(ink, (left + width, y, left + width + round(0.3 * size), y + 1))
+        image.paste(ink, (left + round(1.7 * size), y - round(0.65 * size)), lettered(text, size))
+    title = f"{sentence(name)} ({symbol})"
+    small = size * min(1, 0.9 * image.height / _font(size).getlength(title))
+    upright = lettered(title, max(4, small)).transpose(Image.Transpose.ROTATE_90)
+    at = image.width - round(2.1 * size), (image.height - upright.height) // 2
+    image.paste(ink, at, upright)

@@ -1,0 +1,108 @@
+"""What a renderer keeps on the GPU for one layout. Positions are in metres from its origin."""
+
+from functools import cached_property
+from math import ceil
+
+import numpy as np
+import shapely
+import wgpu
+from scipy import sparse
+
+from ...solvers.field import Layout
+from ...solvers.gpu import Array, Gpu
+from .style import EDGES, rgba
+
+# Outlines are drawn to this part of their size.
+_FLATNESS = 3e-5
+# A stroke that turns by more radians than this gets a round join.
+_CORNER = 0.4
+# The fewest and the most squares across the mesh of a surface.
+_MESH = {"software": (96, 128), "hardware": (256, 768)}
+
+
+class Ghosts:
+    """Sparse rows that fill in some nodes from others, for shaders/render/resolve.wgsl."""
+
+    def __init__(self, gpu: Gpu, size: int, nodes: np.ndarray, rows: sparse.csr_array) -> None:
+        counts = np.zeros(size + 1, np.int64)
+        counts[nodes + 1] = np.diff(rows.indptr)
+        self.bounds = gpu.upload(np.cumsum(counts).astype("u4"))
+        self.terms = gpu.upload(np.rec.fromarrays([rows.indices, rows.data], formats="u4,f4"))
+
+
+class Plane:
+    """Values at all the nodes: as an array to compute with, and as a texture to draw from."""
+
+    def __init__(self, gpu: Gpu, layout: Layout) -> None:
+        self.array = Array.empty(gpu, "f32", layout.nodes)
+        self.source = gpu.empty(16, uniform=True)
+        usage = wgpu.TextureUsage.STORAGE_BINDING | wgpu.TextureUsage.TEXTURE_BINDING
+        self.texels = gpu.device.create_texture(
+            size=(layout.shape[1], layout.shape[0], 1), format="rgba32float", usage=usage
+        ).create_view()
+
+
+class Shape:
+    def __init__(self, gpu: Gpu, layout: Layout) -> None:
+        self._gpu, self.layout = gpu, layout
+        region = layout.region
+        self._tolerance = _FLATNESS * region.size.max()
+        triangles = shapely.constrained_delaunay_triangles(region.polygon.simplify(self._tolerance))
+        corners = shapely.get_coordinates(triangles).reshape(-1, 4, 2)[:, :3] - layout.origin
+        self.corners, self.corner_count = gpu.upload(corners.astype("f4")), 3 * len(corners)
+        across = np.clip(
+            2 * max(layout.shape), *_MESH["software" if gpu.is_software else "hardware"]
+        )
+        columns, rows = (ceil(across * side / region.size.max()) + 1 for side in region.size)
+        self.mesh = max(columns, 9), max(rows, 9)
+        self.strokes, self.stroke_count = self._strokes(region.size.max() / across)
+        self.ghosts = Ghosts(gpu, layout.nodes, layout.ghosts, layout.ghost_rows)
+        self.shown = Plane(gpu, layout)
+
+        j, i = np.ogrid[: layout.shape[0], : layout.shape[1]]
+        x, y = (layout.origin[n] + layout.spacing[n] * steps for n, steps in enumerate((i, j)))
+        # Nodes that lie on the boundary count, whichever way their positions were rounded.
+        slack = 1e-6 * min(layout.spacing)
+        inside = np.zeros(layout.shape, bool)
+        for dx, dy in ((1, 1), (1, -1), (-1, 1), (-1, -1)) if region.is_box else ((0, 0),):
+            inside |= shapely.intersects_xy(region.polygon, x + dx * slack, y + dy * slack)
+        #: The nodes in the region, and a flag for each node that says so.
+        self.inner = np.flatnonzero(inside)
+        self.flags = Array.upload(gpu, inside.ravel().astype("u4"))
+        self.mask: wgpu.GPUTextureView | None = None
+
+    def _strokes(self, longest: float) -> tuple[wgpu.GPUBuffer, int]:
+        """Segments short enough to follow a surface. Wide ones come last, and so lie on top."""
+        strokes = []
+        for edge in sorted(self.layout.edges, key=lambda edge: EDGES[edge.condition][1]):
+            line = shapely.LineString(edge.points).simplify(self._tolerance).segmentize(longest)
+            points = shapely.get_coordinates(line) - self.layout.origin
+            steps = np.diff(points @ (1, 1j))
+            is_bent = abs(np.angle(steps[1:] * steps[:-1].conj())) > _CORNER
+            dots = points[np.concatenate([[True], is_bent, [True]])]
+            ends = np.vstack([np.hstack([points[:-1], points[1:]]), np.hstack([dots, dots])])
+            colour, width = EDGES[edge.condition]
+            strokes.append(np.hstack([ends, np.tile([*rgba(colour)[:3], width], (len(ends), 1))]))
+        return self._gpu.upload(np.vstack(strokes).astype("f4")), sum(map(len, strokes))
+
+    @cached_property
+    def first(self) -> Plane:
+        """For the field's first quantity, while another is shown."""
+        return Plane(self._gpu, self.layout)
+
+    @cached_property
+    def derived(self) -> wgpu.GPUBuffer:
+        return self._gpu.empty(4 * self.layout.nodes)
+
+    @cached_property
+    def mesh_indices(self) -> wgpu.GPUBuffer:
+        columns, rows = self.mesh
+        squares = np.add.outer(columns * np.arange(rows - 1), np.arange(columns - 1))
+        indices = np.add.outer(squares, [0, 1, columns, 1, columns + 1, columns]).astype("u4")
+        return self._gpu.device.create_buffer_with_data(data=indices.data, usage="INDEX")
+
+    def position(self, inner_index: int) -> tuple[float, float]:
+        """Where one of the nodes in the region lies in the scene."""
+        j, i = divmod(int(self.inner[inner_index]), self.layout.shape[1])
+        (x, y), (hx, hy) = self.layout.origin, self.layout.spacing
+        return x + i * hx, y + j * hy

@@ -1,0 +1,240 @@
+"""The window's actions, and the menus that hold them."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QMenu
+
+from ...solvers import example_names
+from ...solvers.scene.storage import example_file
+from .editing.units import LENGTH_UNITS
+from .theme import THEMES, icon
+
+if TYPE_CHECKING:
+    from .main_window import MainWindow
+    from .panes import Panes
+
+
+def _literal(text: str) -> str:
+    """A name as a menu shows it, where & would mark a shortcut."""
+    return text.replace("&", "&&")
+
+
+class Commands:
+    def __init__(self, window: "MainWindow") -> None:
+        self._window = window
+        self.icons: dict[QAction, str] = {}
+        self._file_menu(window.menuBar().addMenu("&File"))
+        self._edit_menu(window.menuBar().addMenu("&Edit"))
+        self._view_menu(window.menuBar().addMenu("&View"))
+        self._run_menu(window.menuBar().addMenu("&Run"))
+        self.tools_menu = window.menuBar().addMenu("&Tools")
+        self.action(
+            window.menuBar().addMenu("&Help"),
+            "Mouse and keys",
+            "help-circle-outline",
+            "F1",
+            window.show_help,
+        )
+        self.escape = self.action(None, "Cancel", "", "Esc", window.escape)
+
+    def action(
+        self, menu: QMenu | None, text: str, picture: str, keys: str, slot: Callable[..., object],
+        tip: str = "", is_switch: bool = False,
+    ) -> QAction:  # fmt: skip
+        """A switch's slot is told whether it is on. Spaces separate several `keys`."""
+        action = QAction(text, self._window, checkable=is_switch)
+        shortcuts = [QKeySequence(each) for each in keys.split()]
+        action.setShortcuts(shortcuts)
+        shown = (
+            f" ({shortcuts[0].toString(QKeySequence.SequenceFormat.NativeText)})" if keys else ""
+        )
+        action.setToolTip((tip or text.rstrip("…")) + shown)
+        action.triggered.connect(lambda: slot(action.isChecked()) if is_switch else slot())
+        action.setIconVisibleInMenu(not is_switch)
+        if picture:
+            self.set_icon(action, picture)
+        (menu or self._window).addAction(action)
+        return action
+
+    def set_icon(self, action: QAction, name: str) -> None:
+        self.icons[action] = name
+        action.setIcon(icon(name, self._window.preferences.theme))
+
+    def _choices(self, menu: QMenu, key: str, names: Callable[[], dict[str, str]]) -> None:
+        """A menu that sets one preference. It is filled as it opens."""
+        preferences, group = self._window.preferences, QActionGroup(menu)
+
+        def fill() -> None:
+            menu.clear()
+            for value, name in names().items():
+                action = menu.addAction(
+                    _literal(name), lambda value=value: preferences.set(**{key: value})
+                )
+                action.setCheckable(True)
+                action.setChecked(value == getattr(preferences.now, key))
+                group.addAction(action)
+
+        menu.aboutToShow.connect(fill)
+
+    def _file_menu(self, menu: QMenu) -> None:
+        window, new = self._window, self.action
+        files, exports = window.files, window.exports
+        self.new = new(menu, "New", "file-outline", "Ctrl+N", files.new)
+        self.open = new(menu, "Open…", "folder-open-outline", "Ctrl+O", files.choose)
+        self.recent = menu.addMenu("Open recent")
+        self.recent.aboutToShow.connect(self._list_recent)
+        examples = menu.addMenu("Open example")
+        for name in example_names():
+            examples.addAction(name, lambda name=name: files.open(example_file(name)))
+        self.reload = new(menu, "Reload", "refresh", "F5", files.reload)
+        menu.addSeparator()
+        self.save = new(menu, "Save", "content-save-outline", "Ctrl+S", files.save)
+        self.save_as = new(menu, "Save as…", "", "Ctrl+Shift+S", files.save_as)
+        menu.addSeparator()
+        self.export_picture = new(
+            menu, "Export picture…", "image-outline", "Ctrl+E", exports.picture
+        )
+        self.export_traces = new(menu, "Export traces…", "table", "", exports.traces)
+        self.export_spectrum = new(
+            menu, "Export spectrum…", "chart-bell-curve", "", exports.spectrum
+        )
+        self.export_sound = new(menu, "Export sound…", "file-music-outline", "", exports.sound)
+        self.record = new(
+            menu, "Record…", "video-outline", "Ctrl+Shift+R", exports.video, "Record a video"
+        )
+        menu.addSeparator()
+        new(menu, "Quit", "exit-to-app", "Ctrl+Q", window.close)
+
+    def _list_recent(self) -> None:
+        self.recent.clear()
+        for path in self._window.preferences.now.recent:
+            self.recent.addAction(
+                _literal(path), lambda path=path: self._window.files.open(Path(path))
+            )
+        if self.recent.isEmpty():
+            self.recent.addAction("None yet").setEnabled(False)
+
+    def _edit_menu(self, menu: QMenu) -> None:
+        window, new = self._window, self.action
+        editor, canvas, preferences = window.editor, window.canvas, window.preferences
+
+        def delete() -> None:
+            if not canvas.tool.key(Qt.Key.Key_Delete):
+                editor.delete()
+            canvas.repaint_overlay()
+
+        self.undo = new(menu, "Undo", "undo", "Ctrl+Z", editor.undo)
+        self.redo = new(menu, "Redo", "redo", "Ctrl+Shift+Z Ctrl+Y", editor.redo)
+        menu.addSeparator()
+        self.duplicate = new(
+            menu,
+            "Duplicate",
+            "content-duplicate",
+            "Ctrl+D",
+            lambda: editor.duplicate(2 * canvas.step(None)),
+        )
+        self.delete = new(menu, "Delete", "delete-outline", "Del Backspace", delete)
+        menu.addSeparator()
+        self.snap = new(
+            menu, "Snap", "magnet", "G", lambda on: preferences.set(snaps=on),
+            "Snap to round lengths, corners and centres", is_switch=True,
+        )  # fmt: skip
+        self.snap.setChecked(preferences.now.snaps)
+        self.units = menu.addMenu("Units")
+        self._choices(self.units, "length_unit", lambda: LENGTH_UNITS)
+
+    def _view_menu(self, menu: QMenu) -> None:
+        window, new = self._window, self.action
+        canvas, display = window.canvas, window.display
+
+        def mark_peak(on: bool) -> None:
+            canvas.marks_peak = on
+            canvas.repaint_overlay()
+
+        self.surface = new(
+            menu, "3-D surface", "cube-outline", "3", canvas.set_raised, is_switch=True
+        )
+        self.contours = new(
+            menu,
+            "Contour lines",
+            "bullseye",
+            "L",
+            lambda on: display.set(contours=on),
+            is_switch=True,
+        )
+        self.nodal = new(
+            menu, "Nodal lines", "sine-wave", "N", lambda on: display.set(nodal_lines=on),
+            "Nodal lines, where the field is zero", is_switch=True,
+        )  # fmt: skip
+        new(menu, "Peak marker", "", "", mark_peak, is_switch=True).setChecked(True)
+        menu.addSeparator()
+        new(menu, "Zoom in", "magnify-plus-outline", "Ctrl++ Ctrl+=", lambda: canvas.zoom(1.4))
+        new(menu, "Zoom out", "magnify-minus-outline", "Ctrl+-", lambda: canvas.zoom(1 / 1.4))
+        self.fit = new(menu, "Fit in view", "fit-to-screen-outline", "Ctrl+0", canvas.fit)
+        menu.addSeparator()
+        self.panes: dict[str, QAction] = {}
+        self._pane_menu = menu.addMenu("Panels")
+        self.themes = menu.addMenu("Theme")
+        self._choices(self.themes, "theme", lambda: {name: name.capitalize() for name in THEMES})
+        new(
+            menu,
+            "Full screen",
+            "fullscreen",
+            "F11",
+            lambda: window.setWindowState(window.windowState() ^ Qt.WindowState.WindowFullScreen),
+        )
+
+    def offer_panes(self, panes: "Panes") -> None:
+        preferences = self._window.preferences
+
+        def show(name: str, on: bool) -> None:
+            preferences.set(
+                hidden=[each for each in preferences.now.hidden if each != name] + [name] * (not on)
+            )
+
+        def reset() -> None:
+            preferences.set(hidden=[])
+            panes.reset()
+
+        for name in panes.optional:
+            self.panes[name] = self.action(
+                self._pane_menu, name, "", "", partial(show, name), is_switch=True
+            )
+        self._pane_menu.addSeparator()
+        self.action(self._pane_menu, "Reset the layout", "", "", reset)
+
+    def _run_menu(self, menu: QMenu) -> None:
+        window, new = self._window, self.action
+        session, listener = window.session, window.listener
+        self.run = new(
+            menu, "Run", "play-circle", "Ctrl+R", window.run, "Compute it all, then play it"
+        )
+        self.cancel = new(menu, "Cancel", "close", "", window.cancel)
+        menu.addSeparator()
+        self.play = new(menu, "Play", "volume-high", "Ctrl+P", window.play, "Hear it")
+        self.stop = new(menu, "Stop", "stop", "Ctrl+.", listener.stop, "Stop the sound")
+        self.devices = menu.addMenu("Output device")
+        self._choices(
+            self.devices,
+            "output_device",
+            lambda: {"": "The system's"} | {name: name for name in listener.devices()},
+        )
+        menu.addSeparator()
+        self.restart = new(
+            menu, "Restart", "skip-backward", "Home", session.restart, "Watch from the beginning"
+        )
+        self.step_back = new(menu, "Step back", "step-backward", ",", lambda: window.step(-1))
+        self.pause = new(
+            menu,
+            "Pause",
+            "pause",
+            "Space",
+            lambda: window.set_paused(not session.worker.paused),
+            "Pause the slow motion, or go on",
+        )
+        self.step = new(menu, "Step", "step-forward", ".", lambda: window.step(1), "Step forward")

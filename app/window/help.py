@@ -1,0 +1,36 @@
+"""The page of mouse gestures and keys."""
+
+from html import escape
+
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QDialog, QTextBrowser, QVBoxLayout, QWidget
+
+GESTURES = {
+    "Click an edge": "Select its shape, and show its handles",
+    "Drag a handle": "Resize or rotate. Shift keeps the proportions, and Alt works from the middle",
+    "Double-click an edge": "Add a vertex. Double-click a vertex to delete it",
+    "Right-click an edge": "Change its condition, or bend it",
+    "Arrow keys": "Nudge the selection",
+    "Ctrl, while dragging": "Do not snap",
+    "Esc": "Give up a drag, a drawing, a tool or a run",
+    "Scroll": "Zoom",
+    "Drag the background": "Pan; in 3-D, orbit. The right button always pans",
+}
+
+
+def help_dialog(parent: QWidget, actions: list[QAction]) -> QDialog:
+    keys = {
+        action.shortcut().toString(QKeySequence.SequenceFormat.NativeText): action.iconText()
+        for action in actions
+        if not action.shortcut().isEmpty() and action.shortcut() != QKeySequence("Esc")
+    }
+    rows = "".join(
+        f"<tr><td><b>{escape(how)}</b></td><td>{escape(what)}</td></tr>"
+        for how, what in (GESTURES | keys).items()
+    )
+    dialog, page = QDialog(parent), QTextBrowser()
+    page.setHtml(f'<table cellpadding="3">{rows}</table>')
+    QVBoxLayout(dialog).addWidget(page)
+    dialog.setWindowTitle("Mouse and keys")
+    dialog.resize(560, 560)
+    return dialog

@@ -1,0 +1,74 @@
+"""What the window needs to be told about a kind of scene."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ...solvers import Scene
+from ...solvers.geometry.region import Region
+from .editing.items import Changes, Item, Layer, addition
+from .editing.rows import Makers
+
+if TYPE_CHECKING:
+    from .panels.plot import Panel
+    from .stage.canvas import Canvas
+    from .tools.tool import Tool
+
+
+@dataclass(frozen=True, eq=False)
+class ToolButton:
+    """`others` are variants of the tool, in a menu on the button."""
+
+    name: str
+    icon: str
+    keys: str
+    make: "Callable[[Canvas], Tool]"
+    others: tuple["ToolButton", ...] = ()
+
+
+class Kind:
+    """A kind lists its layers, tools and panels, and overrides the rules that differ for it."""
+
+    layers: tuple[Layer, ...]
+    #: In groups, after the tool that selects.
+    tools: tuple[tuple[ToolButton, ...], ...]
+    panels: "tuple[type[Panel], ...]"
+    #: That a side of a shape may have.
+    conditions: tuple[str, ...]
+    row_makers: Makers
+    #: The scene that File > New starts from.
+    blank: dict[str, Any]
+    #: What a click with the selecting tool does, as part of its hint.
+    tap_hint = ""
+
+    def region(self, scene: Scene) -> Region:
+        """What the field fills, and the view is fitted to."""
+        raise NotImplementedError
+
+    def edited(self, scene: Scene, changes: Changes) -> tuple[Scene, str]:
+        """The scene after an edit, and a note of anything else that had to change with it."""
+        return scene.edited(changes), ""
+
+    def drawn(self, scene: Scene, layer: Layer, shape: Changes) -> tuple[Changes, Item]:
+        """The changes that put a newly drawn shape in."""
+        return addition(scene, layer, shape)
+
+    def new_point(self, scene: Scene, layer: Layer, at: np.ndarray) -> Changes:
+        """The table of a marker placed here."""
+        return {"at": tuple(at.tolist())}
+
+    def confined(self, scene: Scene, layer: Layer, at: np.ndarray) -> np.ndarray:
+        """The nearest place where a marker of this layer may be."""
+        return at
+
+    def passengers(self, scene: Scene, item: Item) -> list[Item]:
+        """What moves and turns with an item."""
+        return []
+
+    def tapped(
+        self, scene: Scene, chosen: Item | None, at: np.ndarray
+    ) -> tuple[Changes, float] | None:
+        """What a click on bare field does, if anything: changes, and the time to watch from."""
+        return None

@@ -1,0 +1,49 @@
+"""Playing the last run's sound from the window."""
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from ..media import playback
+from ..media.sound import Sound
+from .preferences import Preferences
+
+
+class Listener(QObject):
+    moved = Signal(object)  # seconds into the sound; None once it has stopped
+    failed = Signal(str)
+
+    def __init__(self, preferences: Preferences) -> None:
+        super().__init__()
+        self._preferences, self.player = preferences, playback.Player()
+        self._timer = QTimer(self, interval=50)
+        self._timer.timeout.connect(self._follow)
+        preferences.changed.connect(self._adjust)
+        self._adjust()
+
+    def _adjust(self) -> None:
+        self.player.volume = self._preferences.now.volume
+        self.player.device = self._preferences.now.output_device
+
+    def play(self, sound: Sound | None) -> None:
+        try:
+            if not sound:
+                raise playback.NoSound("There is nothing to hear: no sound reaches a microphone.")
+            self.player.play(sound)
+        except playback.NoSound as error:
+            return self.failed.emit(str(error))
+        self._timer.start()
+        self.moved.emit(0.0)
+
+    def stop(self) -> None:
+        self.player.stop()
+        self._timer.stop()
+        self.moved.emit(None)
+
+    def _follow(self) -> None:
+        position = self.player.position
+        self.stop() if position is None else self.moved.emit(position)
+
+    def devices(self) -> list[str]:
+        try:
+            return playback.output_names()
+        except playback.NoSound:
+            return []

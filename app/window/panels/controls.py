@@ -1,0 +1,206 @@
+"""The widgets that stand for the inspector's cells."""
+
+from collections.abc import Callable
+from math import log
+from typing import Any, Protocol
+
+from PySide6.QtCore import QEvent, QSignalBlocker, Qt, QTimer
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QWheelEvent
+from PySide6.QtWidgets import (
+    QComboBox,
+    QHBoxLayout,
+    QLineEdit,
+    QSlider,
+    QSpinBox,
+    QToolButton,
+    QWidget,
+)
+
+from ..editing.items import Changes
+from ..editing.rows import Cell, Number, Options, Pager, Text
+from ..editing.units import unit_of
+
+_NOTCHES = 200
+
+
+class Form(Protocol):
+    """What a control tells of the user's doings."""
+
+    @property
+    def length_unit(self) -> str: ...
+
+    def submit(self, cell: Cell, changes: Callable[[], Changes], is_final: bool = True) -> bool:
+        """Returns whether the edit was possible. `changes` may raise ValueError."""
+        ...
+
+    def turn_to(self, cell: Pager, page: int) -> None: ...
+
+
+class Entry(QLineEdit):
+    """Text that is submitted on Enter or on leaving. If it is refused it stays, marked."""
+
+    def __init__(self, form: Form) -> None:
+        super().__init__()
+        self._form, self._shown, self._unit = form, "", ""
+        self.cell = Cell("", None)
+        self.setMinimumWidth(44)
+        self.editingFinished.connect(self._submit)
+
+    def show_cell(self, cell: Cell, is_wrong: bool) -> None:
+        self.cell, self._shown = cell, cell.value or ""
+        if isinstance(cell, Number):
+            self._unit = unit_of(cell.value or 0, cell.dimension, self._form.length_unit)
+            if cell.value is not None:
+                self._shown = cell.dimension.write(
+                    cell.value, self._unit, 9 if cell.is_whole else 5
+                )
+            self.setPlaceholderText("automatic" if cell.is_optional else "")
+        if not (is_wrong or self.isModified()) and self.text() != self._shown:
+            self.setText(self._shown)
+            self.setCursorPosition(0)
+        if self.property("wrong") != is_wrong:
+            self.setProperty("wrong", is_wrong)
+            self.style().polish(self)
+
+    def _submit(self) -> None:
+        if self.isModified():
+            self.setModified(False)
+            cell, text = self.cell, self.text()
+            if isinstance(cell, Number):
+                self._form.submit(cell, lambda: cell.typed(text, self._unit))
+            else:
+                self._form.submit(cell, lambda: cell.changes(text))
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        super().focusInEvent(event)
+        if isinstance(self.cell, Number):  # after the click has placed the caret
+            QTimer.singleShot(0, self, self.selectAll)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
+            keys = QKeySequence.StandardKey
+            if not self.isModified() and (event.matches(keys.Undo) or event.matches(keys.Redo)):
+                return False  # it is the scene's last edit that is meant
+            if self.isModified() and event.key() == Qt.Key.Key_Escape:
+                self.setText(self._shown)
+                event.accept()
+                return True
+        return super().event(event)
+
+
+class Slider(QSlider):
+    """Spans a number's usual values: by ratios, if they are all above zero."""
+
+    def __init__(self, form: Form) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        self.setRange(0, _NOTCHES)
+        self._form, self.cell = form, Number("", 0)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.setSingleStep(2)
+        self.setMinimumWidth(50)
+        self.valueChanged.connect(self._submit)
+        self.sliderReleased.connect(self._release)
+        self._has_moved = False
+
+    def show_cell(self, cell: Any, is_wrong: bool) -> None:
+        self.cell, (low, high) = cell, cell.usual
+        value = min(max(cell.value, low), high)
+        part = log(value / low) / log(high / low) if low > 0 else (value - low) / (high - low)
+        if not self.isSliderDown():
+            with QSignalBlocker(self):
+                self.setValue(round(_NOTCHES * part))
+
+    def _release(self) -> None:
+        if self._has_moved:
+            self._submit()
+
+    def _submit(self) -> None:
+        cell, part = self.cell, self.value() / _NOTCHES
+        low, high = cell.usual or (0, 1)
+        value = low * (high / low) ** part if low > 0 else low + part * (high - low)
+        unit = unit_of(value, cell.dimension, self._form.length_unit)
+        text = cell.dimension.write(round(value) if cell.is_whole else value, unit, 3)
+        self._has_moved = self.isSliderDown()
+        self._form.submit(cell, lambda: cell.typed(text, unit), is_final=not self.isSliderDown())
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # the wheel scrolls the inspector, and changes no value on its way
+
+
+class Chooser(QComboBox):
+    def __init__(self, form: Form) -> None:
+        super().__init__()
+        self.cell = Options("", "")
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMaxVisibleItems(20)
+        self.textActivated.connect(self._submit)
+        self._form = form
+
+    def show_cell(self, cell: Any, is_wrong: bool) -> None:
+        if cell.names != self.cell.names:
+            self.clear()
+            self.addItems(cell.names)
+        self.cell = cell
+        self.setPlaceholderText(cell.value)
+        self.setCurrentIndex(self.findText(cell.value))
+
+    def _submit(self, name: str) -> None:
+        if name != self.cell.value:
+            self._form.submit(self.cell, lambda: self.cell.changes(name))
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+
+class Pages(QWidget):
+    def __init__(self, form: Form) -> None:
+        super().__init__()
+        self._form, self.cell = form, Pager("", 0)
+        self.number, self.add, self.remove = QSpinBox(), QToolButton(), QToolButton()
+        self.number.setKeyboardTracking(False)
+        self.number.setWrapping(True)
+        self.number.valueChanged.connect(lambda n: form.turn_to(self.cell, n - 1))
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.setSpacing(2)
+        row.addWidget(self.number, 1)
+        for button, text, tip in (
+            (self.add, "+", "Add one"),
+            (self.remove, "−", "Delete this one"),
+        ):
+            button.setText(text)
+            button.setToolTip(tip)
+            button.setFixedWidth(24)
+            row.addWidget(button)
+        self.add.clicked.connect(self._add)
+        self.remove.clicked.connect(lambda: form.submit(self.cell, self.cell.remove or dict))
+
+    def _add(self) -> None:
+        page = self.cell.value + bool(self.cell.count)
+        if self._form.submit(self.cell, self.cell.add or dict):
+            self._form.turn_to(self.cell, page)
+
+    def show_cell(self, cell: Any, is_wrong: bool) -> None:
+        self.cell = cell
+        with QSignalBlocker(self.number):
+            self.number.setRange(min(1, cell.count), cell.count)
+            self.number.setValue(cell.value + 1)
+            self.number.setSuffix(f" of {cell.count}")
+            self.number.setSpecialValueText("" if cell.count else "none")
+        self.number.setEnabled(cell.count > 0)
+        self.add.setVisible(bool(cell.add))
+        self.remove.setVisible(bool(cell.remove))
+        self.remove.setEnabled(cell.count > 0)
+
+
+Control = Entry | Slider | Chooser | Pages
+
+
+def controls_for(cell: Cell, form: Form) -> list[Control]:
+    match cell:
+        case Number(usual=usual):
+            return [Entry(form), Slider(form)] if usual else [Entry(form)]
+        case Text():
+            return [Entry(form)]
+    return [Pages(form) if isinstance(cell, Pager) else Chooser(form)]

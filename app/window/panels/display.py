@@ -1,0 +1,132 @@
+"""The choices of how the field is shown."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtGui import QIcon, QImage, QPixmap
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDoubleSpinBox,
+    QFormLayout,
+    QWidget,
+)
+
+from ....solvers.field import Quantity
+from ...render.renderer import Reading
+from ...render.scale import with_unit
+from ...render.style import DIVERGING, SEQUENTIAL, Look, colour_table, sentence
+from ..theme import plain_label, slider
+
+_FIGURES = {"median": "Median", "percentile_95": "95th percentile", "peak": "Peak"}
+
+
+def _swatch(name: str) -> QIcon:
+    row = colour_table(name).tobytes()
+    return QIcon(
+        QPixmap.fromImage(QImage(row, 256, 1, QImage.Format.Format_RGBA8888).scaled(96, 24))
+    )
+
+
+class DisplayPanel(QWidget):
+    """It holds the look. `quantity` is a control of its own, for the toolbar."""
+
+    changed = Signal(Look)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.look, self.is_signed = Look(), True
+        self._reading: Reading | None = None
+        self.quantity, self.colours = QComboBox(), QComboBox(iconSize=QSize(48, 12))
+        self.quantity.setToolTip("What the colours show")
+        self.quantity.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.quantity.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.colours.setSizeAdjustPolicy(
+            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
+        )
+        self.logarithmic, self.automatic = QCheckBox("Logarithmic"), QCheckBox("Automatic limits")
+        self.percentile = QDoubleSpinBox(
+            minimum=50, maximum=100, decimals=1, singleStep=0.5, suffix=" %"
+        )
+        self.percentile.setToolTip(
+            "The automatic limit covers this part of the field, so a spike cannot wreck it"
+        )
+        self.percentile.setKeyboardTracking(False)
+        self.relief = slider(0, 30, 10, "How much the 3-D view exaggerates the motion")
+        self.limits = plain_label()
+        self.figures = {key: plain_label() for key in _FIGURES}
+        self._lay_out()
+        self._offer_colours()
+        self._show_look()
+        self.quantity.activated.connect(
+            lambda: self.set(quantity=self.quantity.currentData(), limits=None)
+        )
+        self.colours.textActivated.connect(
+            lambda name: self.set(**{"diverging" if self.is_signed else "sequential": name})
+        )
+        self.logarithmic.clicked.connect(lambda on: self.set(logarithmic=on))
+        self.automatic.clicked.connect(self._set_automatic)
+        self.percentile.valueChanged.connect(lambda value: self.set(percentile=value))
+        self.relief.valueChanged.connect(lambda notch: self.set(relief=notch / 10))
+
+    def _lay_out(self) -> None:
+        form = QFormLayout(self)
+        form.setContentsMargins(12, 10, 10, 10)
+        form.addRow(plain_label("Colours", "title"))
+        form.addRow("Map", self.colours)
+        form.addRow("", self.logarithmic)
+        form.addRow("", self.automatic)
+        form.addRow("Percentile", self.percentile)
+        form.addRow("Limits", self.limits)
+        form.addRow("3-D relief", self.relief)
+        form.addRow(plain_label())
+        form.addRow(plain_label("Magnitude in this frame", "title"))
+        for key, label in self.figures.items():
+            form.addRow(_FIGURES[key], label)
+
+    def set(self, **choices: Any) -> None:
+        self.look = replace(self.look, **choices)
+        self._show_look()
+        self.changed.emit(self.look)
+
+    def _set_automatic(self, is_automatic: bool) -> None:
+        scale = self._reading and self._reading.scale
+        self.set(limits=None if is_automatic or not scale else (scale.low, scale.high))
+
+    def _show_look(self) -> None:
+        self.automatic.setChecked(self.look.limits is None)
+        self.percentile.setEnabled(self.look.limits is None)
+        with QSignalBlocker(self.percentile):
+            self.percentile.setValue(self.look.percentile)
+
+    def _offer_colours(self) -> None:
+        self.colours.clear()
+        for name in DIVERGING if self.is_signed else SEQUENTIAL:
+            self.colours.addItem(_swatch(name), name)
+        self.colours.setCurrentText(self.look.diverging if self.is_signed else self.look.sequential)
+
+    def offer(self, quantities: tuple[Quantity, ...]) -> None:
+        names = [quantity.name for quantity in quantities]
+        if names != [self.quantity.itemData(n) for n in range(self.quantity.count())]:
+            self.quantity.clear()
+            for name in names:
+                self.quantity.addItem(sentence(name), name)
+            self.quantity.setCurrentIndex(max(0, self.quantity.findData(self.look.quantity)))
+
+    def show_reading(self, reading: Reading, counts: np.ndarray | None = None) -> None:
+        self._reading, unit = reading, reading.quantity.unit
+        if reading.quantity.signed != self.is_signed:
+            self.is_signed = reading.quantity.signed
+            self._offer_colours()
+        if self.isVisible():
+            self.limits.setText(
+                f"{with_unit(reading.scale.low, unit)} to {with_unit(reading.scale.high, unit)}"
+            )
+            for key, label in self.figures.items():
+                label.setText(with_unit(getattr(reading.statistics, key), unit))
+
+    def showEvent(self, event: object) -> None:
+        if self._reading:
+            self.show_reading(self._reading)

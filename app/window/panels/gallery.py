@@ -1,0 +1,44 @@
+"""The examples, each with its picture."""
+
+import tomllib
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QIcon, QKeyEvent, QPixmap
+from PySide6.QtWidgets import QListWidget, QListWidgetItem
+
+from ....solvers import example_names
+from ....solvers.scene.storage import example_file
+
+
+class Gallery(QListWidget):
+    chosen = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setViewMode(QListWidget.ViewMode.IconMode)
+        self.setResizeMode(QListWidget.ResizeMode.Adjust)
+        self.setMovement(QListWidget.Movement.Static)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setIconSize(QSize(80, 54))
+        self.setGridSize(QSize(92, 60 + self.fontMetrics().height() + 6))
+        self.setMinimumHeight(self.gridSize().height() + 4)
+        for name in example_names():
+            file, picture = example_file(name), QIcon()
+            for mode in (QIcon.Mode.Normal, QIcon.Mode.Selected):  # or selecting would tint it
+                picture.addPixmap(QPixmap(file.with_suffix(".png")), mode)
+            item = QListWidgetItem(picture, name, self)
+            item.setToolTip(tomllib.loads(file.read_text("utf-8")).get("title", ""))
+        self.itemClicked.connect(self._choose)
+
+    def _choose(self, item: QListWidgetItem) -> None:
+        self.chosen.emit(item.text())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.currentRow() >= 0:
+            return self._choose(self.currentItem())
+        super().keyPressEvent(event)
+
+    def mark(self, name: str | None) -> None:
+        """Highlight the example that is open, if one is."""
+        names = example_names()
+        self.setCurrentRow(names.index(name) if name in names else -1)

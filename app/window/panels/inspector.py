@@ -1,0 +1,144 @@
+"""Every value of the selected item, to read and to change."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QScrollArea, QVBoxLayout, QWidget
+
+from ....solvers import SceneError
+from ...render.style import sentence
+from ..editing.items import Changes, Item, is_within
+from ..editing.rows import Cell, Pager, Row, rows
+from ..editor import Editor
+from ..preferences import Preferences
+from ..theme import plain_label
+from .controls import Control, controls_for
+
+
+class Inspector(QScrollArea):
+    def __init__(self, editor: Editor, preferences: Preferences) -> None:
+        super().__init__(widgetResizable=True)
+        self.setFrameShape(QScrollArea.Shape.NoFrame)
+        self._editor, self._preferences = editor, preferences
+        self._pages: dict[str, int] = {}
+        self._outline: object = None
+        self.rows: list[Row] = []
+        #: By the path of their cell.
+        self.controls: dict[str, list[Control]] = {}
+        # The cell that was last submitted, and whether that is still going on.
+        self._typed, self._is_submitting = "", False
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        editor.selected.connect(self._on_selected)
+        for signal in (editor.changed, editor.refused, preferences.changed):
+            signal.connect(self._refresh)
+
+    @property
+    def length_unit(self) -> str:
+        return self._preferences.now.length_unit
+
+    def submit(self, cell: Cell, changes: Callable[[], Changes], is_final: bool = True) -> bool:
+        editor, self._typed, self._is_submitting = self._editor, cell.path, True
+        try:
+            is_done = editor.preview(changes())
+        except ValueError as error:
+            editor.refuse(SceneError(str(error), cell.path))
+            is_done = False
+        self._is_submitting = False
+        if is_final:
+            label = next(
+                (row.label for row in self.rows if is_within(cell.path, row.path)), "value"
+            )
+            editor.commit(f"Change {label.strip().lower()}")
+        self._refresh(keeps_mark=True)
+        return is_done
+
+    def turn_to(self, cell: Pager, page: int) -> None:
+        self._pages[cell.path] = page
+        if cell.path.endswith(".points"):
+            self._editor.select(self._editor.item, page)
+        self._refresh()
+
+    def _on_selected(self) -> None:
+        item, vertex = self._editor.item, self._editor.vertex
+        if item and vertex is not None:  # a segment's own vertex is the one that it ends at
+            before = (vertex - 1) % max(1, len(item.of(self._editor.scene).sides()))
+            self._pages |= item.prefixed({"points": vertex, "segments": before, "edges": vertex})
+        self._refresh()
+
+    def _refresh(self, keeps_mark: bool = False) -> None:
+        editor, item = self._editor, self._editor.item
+        if self._is_submitting:  # a control must not be rebuilt while it is still speaking
+            return
+        if not (keeps_mark and editor.refusal):
+            self._typed = ""
+        self.rows = []
+        if item and item.is_in(editor.scene):
+            others = () if item.layer.key else tuple(layer.key for layer in editor.kind.layers)
+            self.rows = list(
+                rows(item.of(editor.scene), item.path, self._pages, editor.kind.row_makers, others)
+            )
+        outline = item, [(row.label, [(type(c), c.path) for c in row.cells]) for row in self.rows]
+        if outline != self._outline:
+            self._outline = outline
+            self._build(item)
+        self._title.setText(item.title(editor.scene) if item and self.rows else "")
+        wrong = self._wrong_row()
+        for row, reason in zip(self.rows, self._reasons, strict=True):
+            reason.setVisible(row is wrong)
+            if row is wrong and editor.refusal:
+                reason.setText(sentence(editor.refusal.reason))
+            for cell in row.cells:
+                for control in self.controls[cell.path]:
+                    control.show_cell(cell, row is wrong and self._typed in ("", cell.path))
+
+    def _wrong_row(self) -> Row | None:
+        """The row where a refused value was typed, or else the one that the refusal names."""
+        if not (refusal := self._editor.refusal):
+            return None
+        typed = [row for row in self.rows if any(cell.path == self._typed for cell in row.cells)]
+        return next(
+            iter(typed + [row for row in self.rows[::-1] if is_within(refusal.path, row.path)]),
+            None,
+        )
+
+    def _build(self, item: Item | None) -> None:
+        page, grid = QWidget(), QGridLayout()
+        page.setProperty("role", "page")
+        self._title, self.controls = plain_label(role="title"), {}
+        self._title.setMinimumWidth(1)
+        self._reasons: list[QLabel] = []
+        column = QVBoxLayout(page)
+        column.setContentsMargins(12, 10, 10, 10)
+        column.addWidget(self._title)
+        column.addWidget(plain_label(self._about(item), "muted", wraps=True))
+        column.addLayout(grid)
+        column.addStretch(1)
+        grid.setContentsMargins(0, 4, 0, 0)
+        grid.setVerticalSpacing(5)
+        grid.setColumnStretch(1, 1)
+        for n, row in enumerate(self.rows):
+            label, line = plain_label(row.label), QHBoxLayout()
+            label.setToolTip(row.help)
+            line.setSpacing(6)
+            for cell in row.cells:
+                self.controls[cell.path] = controls_for(cell, self)
+                for control in self.controls[cell.path]:
+                    control.setToolTip(row.help)
+                    control.setAccessibleName(row.label.strip())
+                    line.addWidget(control, 1)
+            self._reasons.append(plain_label(role="error", wraps=True))
+            grid.addWidget(label, 2 * n, 0)
+            grid.addLayout(line, 2 * n, 1)
+            grid.addWidget(self._reasons[-1], 2 * n + 1, 0, 1, 2)
+        if old := self.takeWidget():
+            old.setParent(self)
+            old.deleteLater()
+        self.setWidget(page)
+
+    def _about(self, item: Item | None) -> str:
+        if not (item and self.rows):
+            return "Select something in the list or on the canvas."
+        if item.layer.form == "shape":
+            return "Double-click an edge to add a vertex; right-click it for more."
+        table = item.of(self._editor.scene)
+        return " ".join((type(table).__doc__ or "").split())

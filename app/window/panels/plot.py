@@ -1,0 +1,139 @@
+"""What the plots under the canvas share."""
+
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from ....solvers.result import Traces
+from ...render.scale import round_step
+from ..theme import Theme
+
+
+def frequency_ticks(leads: tuple[int, ...] = (1, 2, 5)) -> list[list[tuple[float, str]]]:
+    """For an axis of log10 hertz."""
+    values = [n * 10.0**power for power in range(-1, 6) for n in leads]
+    return [[(np.log10(f), f"{f / 1000:g}k" if f >= 1000 else f"{f:g}") for f in values]]
+
+
+class Panel(pg.PlotWidget):
+    """`corner` is a control to show beside the panel's tab."""
+
+    sought = Signal(float)
+    title = ""
+    corner: QWidget | None = None
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.chart: Any = self.getPlotItem()
+        self.chart.setContentsMargins(4, 8, 14, 2)
+        self.chart.setMenuEnabled(False)
+        self.chart.hideButtons()
+        self.chart.showGrid(x=True, y=True, alpha=0.12)
+        for side in ("left", "bottom"):
+            self.chart.getAxis(side).setStyle(maxTickLevel=1, hideOverlappingLabels=side == "left")
+        self.chart.getAxis("left").setWidth(54)
+        self.setMinimumSize(240, 130)
+        self.setToolTip("Drag to pan and scroll to zoom. Double-click to see it all.")
+        #: Whether the user has zoomed or panned, so that new data must leave the view alone.
+        self.is_zoomed = False
+        self.chart.vb.sigRangeChangedManually.connect(self._on_zoomed)
+        self.chart.scene().sigMouseClicked.connect(self._on_clicked)
+
+    def set_theme(self, theme: Theme) -> None:
+        self.theme = theme
+        self.setBackground(theme.canvas)
+        for side in ("left", "bottom"):
+            self.chart.getAxis(side).setPen(theme.muted)
+            self.chart.getAxis(side).setTextPen(theme.muted)
+
+    def show_traces(self, traces: Traces | None, is_whole: bool) -> None:
+        """`is_whole` if they are those of a finished run."""
+
+    def show_time(self, time: float) -> None:
+        """Of the field on the canvas."""
+
+    def show_playing(self, time: float | None) -> None:
+        """Of the sound, while it plays."""
+
+    def forget(self) -> None:
+        """Another document has been opened."""
+        self.is_zoomed = False
+
+    def fit(self) -> None:
+        """Show all of the data."""
+
+    def clicked_at(self, x: float) -> None: ...
+
+    def _on_zoomed(self) -> None:
+        self.is_zoomed = True
+
+    def _on_clicked(self, event: Any) -> None:
+        if event.double():
+            self.is_zoomed = False
+            self.fit()
+        elif event.button() == Qt.MouseButton.LeftButton:
+            self.clicked_at(self.chart.vb.mapSceneToView(event.scenePos()).x())
+
+
+class Cursor(QWidget):
+    """A line over a plot. It is a widget of its own, so that little is redrawn as it moves."""
+
+    def __init__(self, panel: Panel) -> None:
+        super().__init__(panel)
+        self._panel, self.time, self.colour = panel, None, "white"
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        panel.chart.vb.sigTransformChanged.connect(self._place)
+        self.hide()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), QColor(self.colour))
+
+    def set_time(self, time: float | None) -> None:
+        self.time = time
+        self._place()
+
+    def _place(self) -> None:
+        view = self._panel.chart.vb
+        (low, high), box = view.viewRange()[0], view.sceneBoundingRect()
+        is_seen = self.time is not None and low <= self.time <= high
+        if is_seen and self.time is not None:
+            x = box.left() + box.width() * (self.time - low) / (high - low)
+            self.setGeometry(round(x), round(box.top()), 1, round(box.height()))
+        self.setVisible(is_seen)
+
+
+class TimePanel(Panel):
+    """A plot against time, with a cursor for the canvas and another for the sound."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.chart.setLabel("bottom", "Time", units="s")
+        self.setToolTip(f"Click to go to a moment. {self.toolTip()}")
+        self.time_cursor, self.sound_cursor = Cursor(self), Cursor(self)
+
+    def set_theme(self, theme: Theme) -> None:
+        super().set_theme(theme)
+        self.time_cursor.colour, self.sound_cursor.colour = theme.warning, theme.text
+
+    def show_time(self, time: float) -> None:
+        self.time_cursor.set_time(time)
+
+    def show_playing(self, time: float | None) -> None:
+        self.sound_cursor.set_time(time)
+
+    def clicked_at(self, x: float) -> None:
+        self.sought.emit(x)
+
+    def fit_time(self, traces: Traces, is_whole: bool) -> None:
+        """Traces that are still growing get room ahead, so that the axis seldom moves."""
+        end = max(traces.samples, 1) / traces.sample_rate
+        self.chart.setXRange(
+            0,
+            end if is_whole else round_step(max(1.15 * end, 200 / traces.sample_rate)),
+            padding=0.025,
+        )

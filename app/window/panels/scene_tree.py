@@ -1,0 +1,47 @@
+"""The list of what is in the scene."""
+
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
+from PySide6.QtWidgets import QListWidget
+
+from ..editing.items import Item, items
+from ..editor import Editor
+from ..preferences import Preferences
+from ..theme import icon
+
+
+class SceneTree(QListWidget):
+    def __init__(self, editor: Editor, preferences: Preferences) -> None:
+        super().__init__()
+        self._editor, self._preferences = editor, preferences
+        self.listed: list[Item] = []
+        self._shown: object = None
+        self.setIconSize(QSize(16, 16))
+        self.setUniformItemSizes(True)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.currentRowChanged.connect(
+            lambda row: editor.select(self.listed[row] if row >= 0 else None)
+        )
+        for signal in (editor.changed, editor.selected, editor.refused, preferences.changed):
+            signal.connect(self._refresh)
+
+    def keyboardSearch(self, search: str) -> None:
+        """Letters are the tools' shortcuts."""
+
+    def _refresh(self) -> None:
+        editor, theme, faulty = self._editor, self._preferences.theme, self._editor.faulty_item
+        self.listed = list(items(editor.scene, editor.kind.layers))
+        entries = [
+            ("alert-circle" if item == faulty else item.layer.icon, item.title(editor.scene))
+            for item in self.listed
+        ]
+        with QSignalBlocker(self):
+            if self._shown != (entries, theme):
+                self._shown, scrolled = (entries, theme), self.verticalScrollBar().value()
+                self.clear()
+                self.addItems([title for _, title in entries])
+                for row, (name, _) in enumerate(entries):
+                    colour = theme.error if name == "alert-circle" else theme.muted
+                    self.item(row).setIcon(icon(name, theme, colour))
+                self.verticalScrollBar().setValue(scrolled)
+            self.setCurrentRow(self.listed.index(editor.item) if editor.item in self.listed else -1)

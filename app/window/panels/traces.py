@@ -1,0 +1,130 @@
+"""Each probe's signal against time."""
+
+from html import escape
+from itertools import cycle
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QComboBox
+
+from ....solvers.result import Traces
+from ...render.scale import round_limit
+from ..theme import Theme
+from .plot import TimePanel
+
+MOST_CURVES = 16
+# The ending of a column's name, and the unit that it stands for.
+_UNITS = {"_m_s": "m/s", "_m": "m", "_pa": "Pa"}
+_SOUND = "sound_pa"
+
+
+def _described(column: str) -> tuple[str, str]:
+    ending = next((each for each in _UNITS if column.endswith(each)), "")
+    name = column.removesuffix(ending).replace("_", " ").capitalize()
+    return name.replace("mises", "Mises"), _UNITS.get(ending, "")
+
+
+def envelope(values: np.ndarray, first: int, last: int, columns: int) -> np.ndarray:
+    """The samples to draw between two: all, or the least and greatest under each column."""
+    each = (last - first) // columns
+    if each < 4:
+        return np.arange(first, last)
+    starts = np.arange(first, last - each + 1, each)
+    blocks = values[first : starts[-1] + each].reshape(-1, each)
+    return np.sort(
+        [starts + blocks.argmin(axis=1), starts + blocks.argmax(axis=1)], axis=0
+    ).T.ravel()
+
+
+class TracePlot(TimePanel):
+    title = "Traces"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.corner = self.chooser = QComboBox(
+            sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents
+        )
+        self.chooser.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.chooser.setToolTip("What the traces show")
+        self.chooser.activated.connect(self._choose)
+        self._legend = self.chart.addLegend(offset=(-4, 2), colCount=4, verSpacing=-4)
+        self.curves: dict[str, Any] = {}
+        self.signals: dict[str, np.ndarray] = {}
+        self._traces: Traces | None = None
+        self._is_whole = False
+        self.chart.setMouseEnabled(y=False)
+        self.chart.disableAutoRange()
+        self.chart.vb.sigXRangeChanged.connect(self._draw)
+        self.chart.vb.sigResized.connect(self._draw)
+
+    def set_theme(self, theme: Theme) -> None:
+        super().set_theme(theme)
+        self._legend.setLabelTextColor(theme.text)
+        self._legend.setBrush(theme.faint(theme.canvas, 0.85))
+        self._name_curves(list(self.curves))
+        self._draw()
+
+    def _choose(self) -> None:
+        self.show_traces(self._traces, self._is_whole)
+
+    def show_traces(self, traces: Traces | None, is_whole: bool) -> None:
+        self._traces, self._is_whole, self.signals = traces, is_whole, {}
+        if traces:
+            self._offer(
+                [*next(iter(traces.probes.values()), {}), *[_SOUND] * bool(traces.microphones)]
+            )
+            column = self.chooser.currentData()
+            probes = {
+                name: probe[column] for name, probe in traces.probes.items() if column in probe
+            }
+            self.signals = traces.microphones if column == _SOUND else probes
+            name, unit = _described(column or "")
+            axis = self.chart.getAxis("left")
+            if (axis.labelText, axis.labelUnits) != (name, unit):
+                self.chart.setLabel("left", name, units=unit)
+            if (names := list(self.signals)[:MOST_CURVES]) != list(self.curves):
+                self._name_curves(names)
+        if not self.is_zoomed:
+            self.fit()
+        self._draw()
+
+    def _offer(self, columns: list[str]) -> None:
+        if columns != [self.chooser.itemData(n) for n in range(self.chooser.count())]:
+            chosen = self.chooser.currentData()
+            self.chooser.clear()
+            for column in columns:
+                self.chooser.addItem(_described(column)[0], column)
+            self.chooser.setCurrentIndex(max(0, self.chooser.findData(chosen)))
+
+    def _name_curves(self, names: list[str]) -> None:
+        self.chart.clear()
+        self.curves = {
+            name: self.chart.plot(
+                name=escape(name if len(name) < 20 else f"{name[:18]}…"), pen=colour
+            )
+            for name, colour in zip(names, cycle(self.theme.curves))
+        }
+
+    def fit(self) -> None:
+        if self._traces:
+            self.fit_time(self._traces, self._is_whole)
+
+    def _draw(self) -> None:
+        traces, (start, end), low, high = self._traces, self.chart.vb.viewRange()[0], 0.0, 0.0
+        columns = max(100, round(self.chart.vb.width() * self.devicePixelRatioF()))
+        for name, curve in self.curves.items():
+            if not traces or name not in self.signals:
+                curve.setData([], [])
+                continue
+            values, rate = self.signals[name], traces.sample_rate
+            first, last = np.clip([start * rate - 1, end * rate + 2], 0, len(values)).astype(int)
+            shown = envelope(values, first, last, columns)
+            # Smoothing a curve that fills its plot would be slow, and would not show.
+            swings = abs(np.diff(values[shown])).sum() / (abs(values[shown]).max(initial=0) or 1)
+            curve.setData(shown / rate, values[shown], antialias=bool(swings < 100))
+            low, high = values[shown].min(initial=low), values[shown].max(initial=high)
+        if low < high:
+            top = round_limit(max(high, -low))
+            self.chart.setYRange(-top * (low < 0), top, padding=0.06)
+        self.chart.getAxis("left").resizeEvent()  # pyqtgraph leaves a changed label off centre

@@ -1,0 +1,122 @@
+"""Where the panels sit, and remembering how the user has arranged them."""
+
+from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QSplitter, QTabWidget, QVBoxLayout, QWidget
+
+from .panels.plot import Panel
+from .preferences import Preferences
+from .theme import plain_label
+
+_ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+
+
+def _stacked(orientation: Qt.Orientation, *widgets: QWidget, margin: int = 0) -> QWidget:
+    """The widget that is most ready to grow takes the spare room."""
+    box = QWidget()
+    layout = (QHBoxLayout if orientation == _ACROSS else QVBoxLayout)(box)
+    layout.setContentsMargins(margin, margin, margin // 2, 0)
+    layout.setSpacing(margin // 2)
+    for widget in widgets:
+        layout.addWidget(widget)
+    return box
+
+
+def _split(orientation: Qt.Orientation, grows: int, *widgets: QWidget) -> QSplitter:
+    splitter = QSplitter(orientation, childrenCollapsible=False, handleWidth=1)
+    for n, widget in enumerate(widgets):
+        splitter.addWidget(widget)
+        splitter.setStretchFactor(n, int(grows in (n, -1)))
+    return splitter
+
+
+class Panes:
+    """`root` holds them all. Those in `optional` can be put away, by name."""
+
+    def __init__(
+        self,
+        tree: QWidget,
+        gallery: QWidget,
+        canvas: QWidget,
+        colour_bar: QWidget,
+        timeline: QWidget,
+        pages: dict[str, QWidget],
+    ) -> None:
+        self.tabs = {
+            name: QTabWidget(documentMode=True) for name in ("side", "first plots", "other plots")
+        }
+        for tabs in self.tabs.values():
+            tabs.tabBar().setDrawBase(False)
+        for title, page in pages.items():
+            self.tabs["side"].addTab(page, title)
+        self.tabs["side"].setMinimumWidth(250)
+        lists = [
+            _stacked(_DOWN, plain_label(title, "heading"), widget, margin=8)
+            for title, widget in (("Scene", tree), ("Examples", gallery))
+        ]
+        stage = _stacked(_DOWN, picture := _stacked(_ACROSS, canvas, colour_bar), timeline)
+        picture.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        left = _split(_DOWN, -1, *lists)
+        plots = _split(_ACROSS, -1, self.tabs["first plots"], self.tabs["other plots"])
+        top = _split(_ACROSS, 1, left, stage)
+        rows = _split(_DOWN, -1, top, plots)
+        self.root = _split(_ACROSS, 0, rows, self.tabs["side"])
+        self._splitters = {
+            "left": left,
+            "top": top,
+            "plots": plots,
+            "rows": rows,
+            "root": self.root,
+        }
+        self.optional: dict[str, QWidget] = {
+            "Scene and examples": left,
+            "Inspector": self.tabs["side"],
+            "Plots": plots,
+        }
+        self.reset()
+
+    def reset(self) -> None:
+        usual = {
+            "left": (2150, 2000),
+            "top": (208, 790),
+            "plots": (4100, 5900),
+            "rows": (6800, 3200),
+            "root": (1000, 276),
+        }
+        for name, sizes in usual.items():
+            splitter = self._splitters[name]
+            if name in ("top", "root") and splitter.isVisible():  # the side keeps its pixels
+                spare = splitter.width() - sum(sizes)
+                sizes = (
+                    (sizes[0], sizes[1] + spare) if name == "top" else (sizes[0] + spare, sizes[1])
+                )
+            splitter.setSizes(list(sizes))
+
+    def show_panels(self, panels: list[Panel]) -> None:
+        """The first has a place of its own, and the rest share one."""
+        for name, own in (("first plots", panels[:1]), ("other plots", panels[1:])):
+            tabs = self.tabs[name]
+            while old := tabs.widget(0):
+                tabs.removeTab(0)
+                old.deleteLater()
+            for panel in own:
+                tabs.addTab(panel, panel.title)
+            if own and own[0].corner:
+                tabs.setCornerWidget(own[0].corner)
+            tabs.setVisible(bool(own))
+
+    def restore(self, window: QWidget, preferences: Preferences) -> None:
+        now = preferences.now
+        window.restoreGeometry(QByteArray.fromBase64(now.geometry.encode()))
+        for name in now.sizes.keys() & self._splitters.keys():
+            self._splitters[name].setSizes(now.sizes[name])
+        for name in now.tabs.keys() & self.tabs.keys():
+            self.tabs[name].setCurrentIndex(now.tabs[name])
+
+    def remember(self, window: QWidget, preferences: Preferences) -> None:
+        shown = {name: each.sizes() for name, each in self._splitters.items() if all(each.sizes())}
+        preferences.set(
+            geometry=bytes(window.saveGeometry().toBase64().data()).decode(),
+            sizes=preferences.now.sizes | shown,
+            tabs={name: tabs.currentIndex() for name, tabs in self.tabs.items()},
+        )
+        preferences.store()

@@ -1,0 +1,254 @@
+"""The field with the scene over it, and the pointer handed to a tool."""
+
+import numpy as np
+from PySide6.QtCore import QEvent, Qt, QTimer, Signal
+from PySide6.QtGui import (
+    QAction,
+    QColor,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QMenu
+
+from ....solvers import RunError
+from ....solvers.gpu import Gpu
+from ....solvers.gpu.device import device_faults
+from ...render.camera import Camera
+from ...render.scale import with_unit
+from ..editing.items import Item
+from ..editing.units import grid_step, length_text
+from ..editor import Editor
+from ..preferences import Preferences
+from ..tools.menu import fill_menu
+from ..tools.select import Select
+from ..tools.tool import Pointer, Tool
+from .field_view import FieldView
+from .overlay import GRIP, Overlay
+from .readout import Readout, read
+from .rulers import RULER, paint_rulers
+
+# The markers of a layer that has more than this go without their labels.
+MOST_LABELS = 6
+# A press becomes a drag once it has moved this many pixels.
+_DRAG = 4
+_BUTTON, _HELD = Qt.MouseButton, Qt.KeyboardModifier
+
+
+class Canvas(FieldView):
+    tool_finished = Signal()
+    escaped = Signal()  # with nothing under way
+
+    def __init__(self, gpu: Gpu, editor: Editor, preferences: Preferences) -> None:
+        super().__init__(gpu, preferences)
+        self.editor, self.readout, self.marks_peak = editor, Readout(), True
+        self.tool: Tool = Select(self)
+        #: Offered for the selection in the context menu.
+        self.selection_actions: list[QAction] = []
+        self.menu = QMenu(self)
+        self.pointer: Pointer | None = None
+        self._press: tuple[Qt.MouseButton, Pointer, Camera] | None = None
+        self._is_dragging = False
+        self._sampler = QTimer(self, singleShot=True, interval=30)
+        self._sampler.timeout.connect(self._sample_still)
+        self.setAttribute(Qt.WidgetAttribute.WA_InputMethodEnabled, False)
+        editor.opened.connect(lambda: self.follow(editor.kind.region(editor.scene), is_new=True))
+        editor.settled.connect(lambda: self.follow(editor.kind.region(editor.scene), is_new=False))
+        for signal in (editor.changed, editor.selected, editor.refused):
+            signal.connect(self.repaint_overlay)
+        preferences.changed.connect(self.request_draw)
+
+    def set_tool(self, tool: Tool) -> None:
+        if self._is_dragging:
+            self.cancel()
+        self.tool, self._press = tool, None
+        self.setCursor(tool.cursor)
+        self.repaint_overlay()
+
+    def cancel(self) -> bool:
+        """Returns whether there was anything to cancel."""
+        was_busy = self.tool.cancel() | self._is_dragging | bool(self.editor.refusal)
+        self._press, self._is_dragging = None, False
+        self.editor.abandon()
+        self.repaint_overlay()
+        return was_busy
+
+    def snaps(self, pointer: Pointer | None) -> bool:
+        return self.preferences.now.snaps != bool(pointer and pointer.ctrl)
+
+    @property
+    def fine_step(self) -> float:
+        """A round length of about a pixel."""
+        return grid_step(0.5 / self.camera.scale, self.preferences.now.length_unit)
+
+    def step(self, pointer: Pointer | None) -> float:
+        """The spacing of the grid that points are put on."""
+        coarse = grid_step(4 / self.camera.scale, self.preferences.now.length_unit)
+        return coarse if self.snaps(pointer) else self.fine_step
+
+    @staticmethod
+    def on_grid(at: np.ndarray, step: float) -> np.ndarray:
+        return np.round(at / step) * step
+
+    def snapped(
+        self, at: np.ndarray, pointer: Pointer, without: set[Item] | None = None
+    ) -> np.ndarray:
+        """A corner, centre or marker that is close, or else the nearest point of the grid."""
+        if self.snaps(pointer):
+            feature = self.editor.picker.feature(
+                at, 0.7 * GRIP / self.camera.scale, without or set()
+            )
+            if feature is not None:
+                return feature
+        return self.on_grid(at, self.step(pointer))
+
+    def markers(self) -> list[tuple[Item, np.ndarray]]:
+        """Each marker's pixel. One that is out of sight is held at the rim."""
+        return [(item, pixel.clip(*self._rim)) for item, pixel in self._marker_pixels()]
+
+    @property
+    def _rim(self) -> tuple[float, np.ndarray]:
+        return 14 + RULER * (not self.camera.orbit), np.subtract(self.camera.size, (14, 38))
+
+    def _marker_pixels(self) -> list[tuple[Item, np.ndarray]]:
+        points = self.editor.markers()
+        at, heights = np.reshape(list(points.values()), (-1, 2)), self.readout.heights
+        raised = heights if self.camera.orbit and len(heights) == len(at) else 0.0
+        return list(zip(points, self.camera.to_pixels(at, raised), strict=True))
+
+    def sample(self) -> None:
+        self.readout = Readout()
+        if self.is_current and self.renderer and self.frame:
+            pixel = self.pointer and self.pointer.pixel
+            points = list(self.editor.markers().values())
+            region = self.frame.field.layout.region
+            self.readout = read(self.renderer, region, self.camera, points, pixel)
+
+    def _sample_still(self) -> None:
+        try:
+            with device_faults():
+                if self.is_current:
+                    self.sample()
+        except RunError as error:
+            self.fail(error)
+        self.repaint_overlay()
+
+    def navigate(self, start: Pointer, pointer: Pointer) -> None:
+        """Orbit a surface, or pan."""
+        assert self._press
+        button, _, camera = self._press
+        if camera.orbit and button == _BUTTON.LeftButton and not pointer.shift:
+            self.orbit(camera, pointer.pixel - start.pixel)
+        else:
+            self.set_camera(camera.holding(start.at, pointer.pixel))
+
+    def _pointer(self, event: QMouseEvent) -> Pointer:
+        pixel, held = np.array([event.position().x(), event.position().y()]), event.modifiers()
+        keys = (_HELD.ShiftModifier, _HELD.ControlModifier, _HELD.AltModifier)
+        self.pointer = Pointer(pixel, self.camera.to_scene(pixel), *(key in held for key in keys))
+        self.repaint_overlay()
+        return self.pointer
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if not self._press:
+            self._press = event.button(), (pointer := self._pointer(event)), self.camera
+            if event.button() == _BUTTON.LeftButton:
+                self.tool.press(pointer)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        pointer = self._pointer(event)
+        if not self._sampler.isActive():
+            self._sampler.start()
+        if not self._press:
+            return self.tool.hover(pointer)
+        button, start, _ = self._press
+        self._is_dragging |= bool(np.hypot(*(pointer.pixel - start.pixel)) >= _DRAG)
+        if self._is_dragging:
+            (self.tool.drag if button == _BUTTON.LeftButton else self.navigate)(start, pointer)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if not self._press or event.button() != self._press[0]:
+            return
+        (button, start, _), was_dragging = self._press, self._is_dragging
+        self._press, self._is_dragging, pointer = None, False, self._pointer(event)
+        if button == _BUTTON.LeftButton:
+            self.tool.drop(start, pointer) if was_dragging else self.tool.click(pointer)
+        elif button == _BUTTON.RightButton and not was_dragging:
+            self.menu.clear()
+            fill_menu(self.menu, self, pointer, self.selection_actions)
+            self.menu.popup(event.globalPosition().toPoint())
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if event.button() == _BUTTON.LeftButton:
+            self._press = None
+            self.tool.double_click(self._pointer(event))
+
+    def leaveEvent(self, event: QEvent) -> None:
+        if not self._press:
+            self.pointer, self.readout.cursor = None, None
+            self.tool.hover(None)
+            self.repaint_overlay()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if not self._press:
+            self.zoom(
+                1.0015 ** event.angleDelta().y(), (event.position().x(), event.position().y())
+            )
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if not self.tool.key(event.key()):
+            event.ignore()
+        self.repaint_overlay()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        pixel, unit = self.pointer and self.pointer.pixel, self.preferences.now.length_unit
+        with QPainter(self) as painter:
+            overlay = Overlay(painter, self.camera, self.theme, unit, pixel)
+            if not self.frame:
+                painter.fillRect(self.rect(), QColor(self.theme.canvas))
+                for item in self.editor.picker.shapes:
+                    overlay.outline(item.of(self.editor.base).loop.points, self.theme.muted)
+            elif self.marks_peak and self.readout.peak is not None:
+                overlay.peak(self.readout.peak)
+            if (refusal := self.editor.refusal) and refusal.outline is not None:
+                overlay.outline(refusal.outline, self.theme.error, 2, filled=True, dashed=True)
+            self._paint_markers(overlay)
+            self.tool.paint(overlay)
+            conditions = (
+                {edge.condition for edge in self.frame.field.layout.edges} if self.frame else set()
+            )
+            overlay.footer(RULER * (not self.camera.orbit), conditions, self.caption())
+            if not self.camera.orbit:
+                paint_rulers(overlay, pixel)
+
+    def _paint_markers(self, overlay: Overlay) -> None:
+        editor = self.editor
+        rims = {editor.item: self.theme.accent, editor.faulty_item: self.theme.error}
+        for item, pixel in self._marker_pixels():
+            held = pixel.clip(*self._rim)
+            is_few = len(getattr(editor.scene, item.layer.key)) <= MOST_LABELS
+            label = getattr(item.of(editor.scene), "name", "") * (is_few or item == editor.item)
+            overlay.marker(
+                held, item.layer.icon, label, rims.get(item), bool((held != pixel).any())
+            )
+
+    def caption(self) -> str:
+        """The value under the pointer, or else the peak."""
+        reading = self.frame and self.renderer and self.renderer.reading
+        unit = self.preferences.now.length_unit
+        if self.pointer and (self.readout.cursor or not self.camera.orbit):
+            at = (
+                self.readout.cursor[0]
+                if self.readout.cursor and self.camera.orbit
+                else self.pointer.at
+            )
+            place = ", ".join(length_text(each, unit) for each in self.on_grid(at, self.fine_step))
+            if reading and self.readout.cursor:
+                return f"{with_unit(self.readout.cursor[1], reading.quantity.unit)}  at  {place}"
+            return place
+        return (
+            f"Peak {with_unit(reading.statistics.peak, reading.quantity.unit)}" if reading else ""
+        )

@@ -1,0 +1,106 @@
+"""The status bar: what is solving, the tool's hint, progress, and the scene's warnings."""
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QLabel,
+    QProgressBar,
+    QPushButton,
+    QSizePolicy,
+    QStatusBar,
+    QToolButton,
+)
+
+from ...solvers import Result
+from .session import Job
+from .theme import plain_label
+from .worker import About
+
+NOTE_MS = 6000
+
+
+class Elided(QLabel):
+    """Plain text that gives up its end when there is no room."""
+
+    def __init__(self) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        box = self.rect().adjusted(8, 0, -8, 0)
+        with QPainter(self) as painter:
+            text = self.fontMetrics().elidedText(
+                self.text(), Qt.TextElideMode.ElideRight, box.width()
+            )
+            painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, text)
+
+
+class Status(QStatusBar):
+    warnings_wanted = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__(sizeGripEnabled=False)
+        self.message, self.engine, self.outcome = Elided(), plain_label(role="muted"), plain_label()
+        self.progress, self.cancel_button = QProgressBar(maximum=1000), QPushButton("Cancel")
+        self.warnings_button = QToolButton()
+        self.warnings_button.setProperty("role", "warning")
+        self.warnings_button.clicked.connect(
+            lambda: self.warnings_wanted.emit("\n\n".join(self.warnings))
+        )
+        self.warnings: tuple[str, ...] = ()
+        self._hint = ""
+        self._timer = QTimer(self, singleShot=True, interval=NOTE_MS)
+        self._timer.timeout.connect(lambda: self.note(""))
+        self.progress.setFixedSize(150, 18)
+        self.setFixedHeight(self.cancel_button.sizeHint().height() + 6)
+        self.addWidget(self.message, 1)
+        for widget in (
+            self.warnings_button,
+            self.outcome,
+            self.progress,
+            self.cancel_button,
+            self.engine,
+        ):
+            widget.setContentsMargins(6, 0, 6, 0)
+            self.addPermanentWidget(widget)
+        self.show_jobs([])
+        self.warnings_button.hide()
+
+    def hint(self, text: str) -> None:
+        self._hint = text
+        if not self._timer.isActive():
+            self.message.setText(text)
+
+    def note(self, text: str) -> None:
+        """Show this in place of the hint, for a while."""
+        self.message.setText(text or self._hint)
+        self._timer.start() if text else self._timer.stop()
+
+    def show_about(self, about: About, adapter: str) -> None:
+        place = "CPU" if about.device == "cpu" else "GPU"
+        parts = (
+            adapter.partition(" (")[0],
+            f"{about.engine} engine on the {place}",
+            about.resolution,
+        )
+        self.engine.setText("  ·  ".join(parts))
+        self.engine.setToolTip(adapter)
+        self.warnings, count = about.warnings, len(about.warnings)
+        self.warnings_button.setText(f"⚠ {count} warning{'s' * (count > 1)}")
+        self.warnings_button.setVisible(count > 0)
+
+    def show_jobs(self, jobs: list[Job]) -> None:
+        for widget in (self.progress, self.cancel_button):
+            widget.setVisible(bool(jobs))
+        self.outcome.setVisible(not jobs)
+        if jobs:
+            self.progress.setFormat(f"{jobs[-1].label} %p%")
+            self.progress.setValue(round(1000 * jobs[-1].done))
+
+    def show_result(self, result: Result | None) -> None:
+        if not result:
+            return self.outcome.clear()
+        seconds = result.evidence["loop_seconds"]
+        speed = result.traces.samples / result.traces.sample_rate / seconds
+        self.outcome.setText(f"Ran in {seconds:.1f} s  ·  {speed:.2g}× real time")
+        self.outcome.setToolTip("\n".join(result.evidence["notes"]))

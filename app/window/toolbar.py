@@ -1,0 +1,108 @@
+"""The toolbar: the kind's tools, then the view, then Run, Play and Record."""
+
+from functools import partial
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QAction, QActionGroup
+from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
+
+from .commands import Commands
+from .kind import Kind, ToolButton
+from .preferences import Preferences
+from .stage.canvas import Canvas
+from .theme import slider
+from .tools.select import Select
+
+_SELECT = ToolButton("Select", "cursor-default-outline", "V", Select)
+
+
+class Toolbar(QToolBar):
+    hinted = Signal(str)
+
+    def __init__(
+        self, commands: Commands, canvas: Canvas, quantity: QWidget, preferences: Preferences
+    ) -> None:
+        super().__init__("Main", movable=False, iconSize=QSize(20, 20))
+        self._commands, self._canvas, self._group = commands, canvas, QActionGroup(self)
+        #: By name.
+        self.tools: dict[str, QAction] = {}
+        self._placed: list[QAction] = []
+        self.toggleViewAction().setVisible(False)
+        self.addActions([commands.undo, commands.redo])
+        self._after_tools = self.addSeparator()
+        self.addAction(commands.snap)
+        self.addSeparator()
+        self.addWidget(quantity)
+        self.addActions([commands.surface, commands.contours, commands.nodal, commands.fit])
+        gap = QWidget()
+        gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        self.addWidget(gap)
+        self.addActions([commands.run, commands.play, commands.stop])
+        self.volume = slider(0, 100, round(100 * preferences.now.volume), "Volume")
+        self.volume.setFixedWidth(64)
+        self.volume.valueChanged.connect(lambda notch: preferences.set(volume=notch / 100))
+        self.addWidget(self.volume)
+        self.addSeparator()
+        self.addAction(commands.record)
+        for action in (commands.run, commands.play, commands.record):
+            self.button(action).setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        commands.record.setIconText("Record")
+        canvas.tool_finished.connect(self.select)
+
+    def button(self, action: QAction) -> QToolButton:
+        button = self.widgetForAction(action)
+        assert isinstance(button, QToolButton)
+        return button
+
+    def offer(self, kind: Kind) -> None:
+        """The tools of a kind, in place of any others."""
+        for action in {*self._placed, *self.tools.values()}:
+            self._commands.icons.pop(action, None)
+            self.removeAction(action)
+            action.deleteLater()
+        self._commands.tools_menu.clear()
+        self.tools, self._placed = {}, []
+        for group in ((_SELECT, *kind.tools[0]), *kind.tools[1:]):
+            self._placed.append(self.insertSeparator(self._after_tools))
+            for tool in group:
+                variants = [self._action(each) for each in (tool, *tool.others)]
+                self._placed.append(
+                    self.insertWidget(self._after_tools, self._tool_button(variants))
+                )
+            self._commands.tools_menu.addSeparator()
+
+    def _tool_button(self, variants: list[QAction]) -> QToolButton:
+        button = QToolButton()
+        button.setIconSize(self.iconSize())
+        button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        button.setDefaultAction(variants[0])
+        if len(variants) > 1:
+            menu = QMenu(button)
+            menu.addActions(variants)
+            button.setMenu(menu)
+            button.setPopupMode(QToolButton.ToolButtonPopupMode.MenuButtonPopup)
+            for action in variants:
+                action.triggered.connect(lambda _, chosen=action: button.setDefaultAction(chosen))
+        return button
+
+    def _action(self, tool: ToolButton) -> QAction:
+        commands = self._commands
+        action = commands.action(
+            commands.tools_menu,
+            tool.name,
+            tool.icon,
+            tool.keys,
+            partial(self._take_up, tool),
+            is_switch=True,
+        )
+        action.setIconVisibleInMenu(True)
+        self.tools[tool.name] = self._group.addAction(action)
+        return action
+
+    def _take_up(self, tool: ToolButton, is_on: bool) -> None:
+        self._canvas.set_tool(tool.make(self._canvas))
+        self._canvas.setFocus()
+        self.hinted.emit(self._canvas.tool.hint)
+
+    def select(self) -> None:
+        self.tools[_SELECT.name].trigger()

@@ -1,0 +1,84 @@
+"""Giving edges their conditions."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtCore import Qt
+
+from ...render.style import EDGES
+from ..editing import conditions
+from ..editing.picking import EdgeHit
+from ..stage.overlay import GRIP, Overlay
+from .tool import Pointer, Tool
+
+if TYPE_CHECKING:
+    from ..stage.canvas import Canvas
+
+
+class Brush(Tool):
+    cursor = Qt.CursorShape.PointingHandCursor
+
+    def __init__(self, condition: str, canvas: "Canvas") -> None:
+        super().__init__(canvas)
+        self._condition = condition
+        self.hint = (
+            f"Click an edge to make it {condition}, or drag along a stretch of it. "
+            "Shift and click does the whole boundary."
+        )
+        self._hit: EdgeHit | None = None
+        self._span: tuple[float, float] | None = None
+        # How far round the drag has gone, forwards or back, and where it is now.
+        self._travel = self._place = 0.0
+
+    def hover(self, pointer: Pointer | None) -> None:
+        hit = self._hit = pointer and self.editor.picker.edge(
+            pointer.at, 2 * GRIP / self.canvas.camera.scale
+        )
+        self._span = hit and conditions.span_at(hit.item.of(self.editor.base), hit.place)
+
+    def press(self, pointer: Pointer) -> None:
+        self.hover(pointer)
+        self._travel, self._place = 0.0, self._hit.place if self._hit else 0.0
+
+    def click(self, pointer: Pointer) -> None:
+        if hit := self._hit:
+            shape = hit.item.of(self.editor.scene)
+            if pointer.shift:
+                keys = conditions.with_all(shape, self._condition)
+            else:
+                keys = conditions.with_condition_at(shape, hit.place, self._condition)
+            self.editor.edit(f"Make {self._condition}", hit.item.prefixed(keys))
+        self._hit = None
+
+    def drag(self, start: Pointer, pointer: Pointer) -> None:
+        if not (hit := self._hit):
+            return
+        shape = hit.item.of(self.editor.base)
+        place = conditions.place_of(shape.loop, pointer.at)
+        self._travel += (place - self._place + 0.5) % 1 - 0.5
+        self._place, self._span = place, None
+        first, last = sorted(self._to_corner(hit, hit.place + each) for each in (0, self._travel))
+        if last - first > 1e-4:
+            keys = conditions.with_stretch(shape, first, last - first, self._condition)
+            self.editor.preview(hit.item.prefixed(keys))
+
+    def _to_corner(self, hit: EdgeHit, place: float) -> float:
+        """The place of a corner that is close by; or else the place itself, rounded."""
+        loop = hit.item.of(self.editor.base).loop
+        side = conditions.side_span(loop, conditions.side_at(loop, place % 1))
+        nearest = min(side, key=lambda end: abs(end - place % 1))
+        length = np.hypot(*np.diff(loop.points, axis=0).T).sum() * self.canvas.camera.scale
+        is_close = loop.corners and abs(nearest - place % 1) * length < GRIP
+        return place // 1 + nearest if is_close else round(place, 3)
+
+    def drop(self, start: Pointer, pointer: Pointer) -> None:
+        self._hit = None
+        self.editor.commit(f"Make {self._condition}")
+
+    def paint(self, overlay: Overlay) -> None:
+        if (hit := self._hit) and self._span and hit.item.is_in(self.editor.base):
+            shape = hit.item.of(self.editor.base)
+            points = conditions.points_along(shape.loop, *self._span)
+            overlay.glow(points, EDGES[self._condition][0])
+            now = conditions.condition_at(shape, hit.place)
+            overlay.pointer_label(now if now == self._condition else f"{now} → {self._condition}")

@@ -1,0 +1,56 @@
+"""The menu that a right click on the canvas opens."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QMenu
+
+from ..editing import conditions, figures
+from ..editing.contour import SIDE_FORMS, Contour
+from ..editing.handles import Handle
+from ..editing.items import Item
+from ..editing.picking import EdgeHit
+from ..stage.overlay import GRIP
+from ..theme import icon
+from .select import Select
+from .tool import Pointer
+
+if TYPE_CHECKING:
+    from ..stage.canvas import Canvas
+
+_FORMS = dict(zip(SIDE_FORMS, ("Make straight", "Make an arc", "Make a curve"), strict=True))
+
+
+def fill_menu(menu: QMenu, canvas: "Canvas", pointer: Pointer, shared: list[QAction]) -> None:
+    """With what can be done at the pointer. `shared` are the actions on the selection."""
+    editor, select = canvas.editor, Select(canvas)
+    over = select.find(pointer)
+    is_vertex = isinstance(over, Handle) and over.role == "vertex"
+    select.press(pointer)
+    edge = editor.picker.edge(pointer.at, GRIP / canvas.camera.scale)
+    if edge and not is_vertex and not isinstance(over, Item):
+        _add_edge_actions(menu, select, edge)
+    if over:
+        menu.addActions([action for action in shared if action.isEnabled()])
+        menu.addSeparator()
+    menu.addAction("Fit in view", canvas.fit)
+
+
+def _add_edge_actions(menu: QMenu, select: Select, edge: EdgeHit) -> None:
+    editor, item = select.editor, edge.item
+    shape = item.of(editor.scene)
+    for name in editor.kind.conditions:
+        changes = item.prefixed(conditions.with_condition_at(shape, edge.place, name))
+        edit = partial(editor.edit, f"Make {name}", changes)
+        action = menu.addAction(icon(name, select.canvas.theme), name.capitalize(), edit)
+        action.setEnabled(name != conditions.condition_at(shape, edge.place))
+    menu.addSeparator()
+    menu.addAction("Add vertex", lambda: select.add_vertex(edge))
+    contour = Contour.of(shape)
+    side, _ = contour.nearest(figures.to_local(shape, edge.at))
+    for form, label in _FORMS.items():
+        if form != contour.sides[side].form:
+            changes = item.prefixed(figures.redrawn(shape, contour.with_form(side, form)))
+            menu.addAction(label, partial(editor.edit, label, changes))
+    menu.addSeparator()

@@ -1,0 +1,193 @@
+"""The tool that selects, moves and reshapes, and taps the field."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtCore import Qt
+
+from ..editing import conditions, figures
+from ..editing.contour import Contour, tidy
+from ..editing.handles import Handle, dragged, handles
+from ..editing.items import Item
+from ..editing.picking import EdgeHit
+from ..stage.overlay import GRIP, Overlay
+from .tool import Pointer, Tool
+
+if TYPE_CHECKING:
+    from ..stage.canvas import Canvas
+
+_NUDGES = {
+    Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0),
+    Qt.Key.Key_Up: (0, 1), Qt.Key.Key_Down: (0, -1),
+}  # fmt: skip
+_LABELS = {"size": "Resize", "turn": "Rotate", "vertex": "Move vertex", "control": "Bend"}
+# Turns snap to this many degrees.
+_TURN_STEP = 5
+
+
+class Select(Tool):
+    cursor = Qt.CursorShape.ArrowCursor
+
+    def __init__(self, canvas: "Canvas") -> None:
+        super().__init__(canvas)
+        self.hint = f"{self.editor.kind.tap_hint} Click an edge to reshape it.".strip()
+        self._over: Handle | Item | EdgeHit | None = None
+        self._is_dragging = False
+        self._held: tuple[object, list[Handle]] = None, []
+
+    def handles(self) -> list[Handle]:
+        item, camera = self.editor.item, self.canvas.camera
+        if not item or item.layer.form != "shape":
+            return []
+        if self._held[0] != (key := (shape := item.of(self.editor.scene), camera)):
+            seen = camera.to_scene(np.multiply([(0, 0), (1, 0), (0, 1), (1, 1)], camera.size))
+            view = np.array([seen.min(axis=0), seen.max(axis=0)])
+            self._held = key, handles(shape, 1 / camera.scale, view)
+        return self._held[1]
+
+    def find(self, pointer: Pointer) -> Handle | Item | EdgeHit | None:
+        """A handle, a marker, an edge, or a shape that a drag would move."""
+        editor, camera = self.editor, self.canvas.camera
+        near = [(handle, camera.to_pixels(handle.shown), GRIP) for handle in self.handles()]
+        near += [(item, pixel, GRIP + 4) for item, pixel in self.canvas.markers()]
+        away = [np.hypot(*(pixel - pointer.pixel)) / grip for _, pixel, grip in near]
+        if min(away, default=1) < 1:
+            return near[len(away) - 1 - int(np.argmin(away[::-1]))][0]
+        if edge := editor.picker.edge(pointer.at, GRIP / camera.scale):
+            return edge
+        shape = editor.picker.shape(pointer.at)
+        return (
+            shape
+            if shape and (shape.layer.is_list or (shape == editor.item and not camera.orbit))
+            else None
+        )
+
+    def hover(self, pointer: Pointer | None) -> None:
+        self._over = over = pointer and self.find(pointer)
+        is_ground = over is None or (isinstance(over, Item) and not over.layer.is_list)
+        shapes = Qt.CursorShape
+        self.canvas.setCursor(self.cursor if is_ground else shapes.SizeAllCursor)
+
+    def press(self, pointer: Pointer) -> None:
+        self._over = over = self.find(pointer)
+        if isinstance(over, Handle):
+            self.editor.select(self.editor.item, over.key[0] if over.role == "vertex" else None)
+        elif over:
+            self.editor.select(over.item if isinstance(over, EdgeHit) else over)
+
+    def click(self, pointer: Pointer) -> None:
+        editor, over = self.editor, self._over
+        if over is None or (isinstance(over, Item) and not over.layer.is_list):
+            at = self.canvas.on_grid(pointer.at, self.canvas.fine_step)
+            if tapped := editor.kind.tapped(editor.scene, editor.item, at):
+                editor.edit("Strike", tapped[0])
+                editor.rewound.emit(tapped[1])
+            else:
+                editor.select(None)
+
+    def double_click(self, pointer: Pointer) -> None:
+        """On an edge it adds a vertex, and on a vertex it deletes it."""
+        over = self.find(pointer)
+        if isinstance(over, Handle) and over.role == "vertex":
+            self.editor.select(self.editor.item, over.key[0])
+            self.editor.delete()
+        elif edge := self.editor.picker.edge(pointer.at, GRIP / self.canvas.camera.scale):
+            self.add_vertex(edge)
+        else:
+            self.press(pointer)
+            self.click(pointer)
+        self._over = None
+
+    def add_vertex(self, edge: EdgeHit) -> None:
+        shape = edge.item.of(self.editor.scene)
+        contour = Contour.of(shape)
+        side, t = contour.nearest(figures.to_local(shape, edge.at))
+        keys = figures.redrawn(shape, contour.split(side, t))
+        if self.editor.edit("Add vertex", edge.item.prefixed(keys), edge.item):
+            self.editor.select(edge.item, side + 1)
+
+    def drag(self, start: Pointer, pointer: Pointer) -> None:
+        editor, item, over = self.editor, self.editor.item, self._over
+        if over is None or item is None:
+            return self.canvas.navigate(start, pointer)
+        self._is_dragging, table, shift = True, item.of(editor.base), pointer.at - start.at
+        moving = {item, *editor.kind.passengers(editor.base, item)}
+        if isinstance(over, Handle) and over.role == "turn":
+            editor.preview(editor.carry(item, (0, 0), self._turn(item, start, pointer)))
+        elif isinstance(over, Handle):
+            to = self.canvas.snapped(over.at + shift, pointer, without={item})
+            editor.preview(item.prefixed(dragged(table, over, to, pointer.shift, pointer.alt)))
+        elif item.layer.form == "point":
+            # A marker that is out of sight is shown at the rim, and comes to the pointer.
+            is_far = np.hypot(*(start.at - table.at[:2])) * self.canvas.camera.scale > 3 * GRIP
+            wanted = pointer.at if is_far and not self.canvas.camera.orbit else table.at[:2] + shift
+            to = editor.kind.confined(
+                editor.base, item.layer, self.canvas.snapped(wanted, pointer, moving)
+            )
+            editor.preview(editor.carry(item, to - table.at[:2]))
+        else:
+            if pointer.shift:
+                shift = shift * (abs(shift) == abs(shift).max())
+            to = self.canvas.snapped(table.center + shift, pointer, moving)
+            editor.preview(editor.carry(item, to - table.center))
+
+    def _turn(self, item: Item, start: Pointer, pointer: Pointer) -> float:
+        shape = item.of(self.editor.base)
+        pivot = figures.middle(shape)
+        turn = np.angle(
+            complex(*(pointer.at - pivot)) * complex(*(start.at - pivot)).conjugate(), deg=True
+        )
+        step = 15 if pointer.shift else _TURN_STEP if self.canvas.snaps(pointer) else 0.1
+        return round((shape.rotation + turn) / step) * step - shape.rotation
+
+    def drop(self, start: Pointer, pointer: Pointer) -> None:
+        if self._is_dragging:
+            self.editor.commit(
+                _LABELS[self._over.role] if isinstance(self._over, Handle) else "Move"
+            )
+        self._is_dragging, self._over = False, None
+
+    def cancel(self) -> bool:
+        was_dragging, self._is_dragging, self._over = self._is_dragging, False, None
+        return was_dragging
+
+    def key(self, key: int) -> bool:
+        editor, item = self.editor, self.editor.item
+        if key not in _NUDGES or not item or item.layer.form == "table" or self._is_dragging:
+            return False
+        shift, table = (
+            self.canvas.step(None) * np.array(_NUDGES[Qt.Key(key)]),
+            item.of(editor.scene),
+        )
+        vertices = [h for h in self.handles() if (h.role, h.key[0]) == ("vertex", editor.vertex)]
+        if vertices:
+            changes = item.prefixed(
+                dragged(table, vertices[0], vertices[0].at + shift, False, False)
+            )
+        elif item.layer.form == "point":
+            to = editor.kind.confined(editor.scene, item.layer, table.at[:2] + shift)
+            changes = editor.carry(item, np.subtract(tidy(to), table.at[:2]))
+        else:
+            changes = editor.carry(item, shift)
+        editor.edit("Move", changes)
+        return True
+
+    def paint(self, overlay: Overlay) -> None:
+        editor, over = self.editor, self._over
+        if isinstance(over, EdgeHit) and not self._is_dragging and over.item.is_in(editor.scene):
+            shape = over.item.of(editor.scene)
+            span = conditions.span_at(shape, over.place)
+            overlay.glow(conditions.points_along(shape.loop, *span), overlay.theme.accent)
+            overlay.pointer_label(conditions.condition_at(shape, over.place))
+        if not ((item := editor.item) and item.layer.form == "shape"):
+            return
+        shape = item.of(editor.scene)
+        overlay.outline(shape.loop.points, overlay.theme.accent, width=1.2)
+        for handle in self.handles():
+            is_chosen = handle.role == "vertex" and handle.key[0] == editor.vertex
+            overlay.handle(handle.shown, handle.role, handle.ties, is_chosen)
+        if self._is_dragging and isinstance(over, Handle) and over.role == "turn":
+            overlay.pointer_label(f"{shape.rotation:g}°".replace("-", "−"))
+        elif self._is_dragging and isinstance(over, Handle) and over.role == "size":
+            width, height = np.diff(figures.local_box(shape), axis=0)[0]
+            overlay.size_label({"width": width, "height": height} | shape.given())

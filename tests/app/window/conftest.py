@@ -1,0 +1,45 @@
+import pytest
+from plate_studio.app.media import playback
+from plate_studio.app.window import filing
+from plate_studio.app.window.editing.document import Document
+from plate_studio.app.window.main_window import MainWindow
+from scenes import plate
+from studio import Studio
+
+
+@pytest.fixture
+def played(monkeypatch):
+    sounds = []
+    monkeypatch.setattr(playback.Player, "play", lambda self, sound: sounds.append(sound))
+    return sounds
+
+
+@pytest.fixture
+def answers(monkeypatch):
+    """What the user will say to each question or file dialog, in turn."""
+    waiting = []
+    monkeypatch.setattr(filing, "ask", lambda *_: waiting.pop(0))
+    monkeypatch.setattr(filing, "choose_target", lambda *_: waiting.pop(0))
+    yield waiting
+    assert not waiting
+
+
+@pytest.fixture
+def opened(qtbot, gpu, played, answers):
+    """Opens a window on a scene or a file; by default on a free 300 by 200 mm plate."""
+    windows = []
+
+    def open_window(source=None, device="cpu", home=None, gpu=gpu):
+        source = source or plate(duration=0.05)
+        document = Document(source) if hasattr(source, "kind") else Document.read(source)
+        windows.append(window := MainWindow(gpu, document, device, home))
+        with qtbot.waitActive(window):
+            window.show()
+        (studio := Studio(window, qtbot.waitUntil)).settle()
+        return studio
+
+    yield open_window
+    for window in windows:
+        window.shut_down(keeps_work=False)
+        window.close()
+        window.deleteLater()

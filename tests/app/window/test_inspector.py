@@ -1,0 +1,99 @@
+import pytest
+from plate_studio.solvers import load_scene
+from scenes import ROOT, plate
+from studio import drag_on
+
+
+def leaves(node, path=""):
+    if isinstance(node, dict | list):
+        for key, value in node.items() if isinstance(node, dict) else enumerate(node):
+            yield from leaves(value, f"{path}.{key}".lstrip("."))
+    else:
+        yield path
+
+
+def test_every_value_of_a_scene_has_a_control(opened):
+    scene = load_scene(ROOT / "tests/data/every-key.toml", {"run.cells": 48, "run.time_step": 1e-6})
+    studio, shown = opened(scene), {"format", "kind"}
+    inspector = studio.window.inspector
+    for item in studio.window.tree.listed:
+        studio.choose(item.title(scene))
+        shown |= set(inspector.controls)
+        for pager in [c for row in inspector.rows for c in row.cells if hasattr(c, "count")]:
+            for page in range(pager.count):
+                studio.control(pager.path).number.setValue(page + 1)
+                shown |= set(inspector.controls)
+    assert set(leaves(scene.to_data())) - shown == set()
+    assert studio.scene is scene
+
+
+def test_sizes_are_typed_in_any_unit_and_shown_in_the_chosen_one(opened):
+    studio = opened()
+    studio.choose("Outline")
+    studio.type("outline.width", "250,5")
+    assert studio.scene.outline.width == pytest.approx(0.2505)
+    studio.menu(studio.commands.units, "Inches")
+    studio.type("outline.width", "10 1/2")
+    studio.type("outline.height", "25.4 cm")
+    assert studio.scene.region.size == pytest.approx([10.5 * 0.0254, 0.254])
+    assert studio.control("outline.height").text() == "10 in"
+    studio.keys("Ctrl+Z")  # with the keyboard still in the field
+    assert studio.scene.outline.height == 0.2
+
+    studio.pick("outline.shape", "path")
+    studio.type("outline.width", "12")
+    assert studio.scene.region.size == pytest.approx([12 * 0.0254, 0.2])
+
+
+@pytest.mark.parametrize(
+    ("item", "path", "text", "reason"),
+    [
+        ("Plate", "plate.thickness", "thick", "is not a number"),
+        ("Plate", "plate.thickness", "3 Hz", "unit of frequency"),
+        ("Outline", "outline.corner_radius", "150", "at most 100 mm"),
+        ("Strike 1", "strikes.0.at.0", "900", "off the plate"),
+        ("Run", "run.cells", "9000", "The limit is 4096"),
+        ("Run", "run.time_step", "1 ms", "would blow up"),
+    ],
+)
+def test_a_bad_value_is_marked_where_it_was_typed_and_the_field_goes_on(
+    opened, item, path, text, reason
+):
+    studio = opened()
+    studio.choose(item)
+    studio.type(path, text)
+    studio.until(lambda: reason in studio.window.notice.text())
+    assert studio.control(path).property("wrong")
+    assert studio.control(path).text() == text
+    time = studio.time
+    studio.until(lambda: studio.time != time)
+    studio.type(path, {"run.cells": "20", "run.time_step": ""}.get(path, "2"))
+    studio.settle()
+    assert not studio.control(path).property("wrong")
+    assert not studio.window.notice.text()
+
+
+def test_a_slider_is_one_step_and_a_material_can_be_ones_own(opened):
+    studio = opened()
+    slider = studio.control("plate.thickness", 1)
+    x, y = 6 + (slider.width() - 12) * slider.value() / slider.maximum(), slider.height() / 2
+    drag_on(slider, (x, y), (x + 5, y), (x + 12, y))
+    assert 1.5e-3 < studio.scene.plate.thickness < 3e-3
+    studio.press(studio.commands.undo)
+    assert (studio.scene.plate.thickness, studio.commands.undo.isEnabled()) == (1e-3, False)
+
+    studio.pick("plate.material", "your own")
+    studio.type("plate.material.youngs_modulus", "70")
+    studio.pick("plate.decay", "two points")
+    studio.type("plate.decay.0.1", "9")
+    assert studio.scene.plate.solid.youngs_modulus == 70e9
+    assert studio.scene.plate.decay[0][1] == 9
+
+
+def test_a_users_words_stay_text(opened):
+    studio = opened(plate(probes=[{"name": "<b>x", "at": [0.1, 0.05]}]))
+    result = studio.run()
+    assert studio.window.panels["Traces"].curves["<b>x"].name() == "&lt;b&gt;x"
+    studio.choose("Title")
+    studio.type("title", "<i>mine")
+    assert (studio.scene.title, studio.session.result) == ("<i>mine", result)

@@ -1,0 +1,284 @@
+"""The views, the timeline, runs and faults."""
+
+import gc
+
+import numpy as np
+import pytest
+import wgpu
+from plate_studio.app.media import playback
+from plate_studio.app.window import theme
+from plate_studio.solvers import load_scene
+from plate_studio.solvers.gpu import Gpu
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QToolButton
+from scenes import plate
+from studio import LEFT, PLAIN, RIGHT, drag_on
+
+PROBE = {"name": "p", "at": [0.06, -0.04]}
+
+
+def supported(**more):
+    return plate(edges="supported", **{"cells": 36, "duration": 0.05, "probes": [PROBE]} | more)
+
+
+@pytest.mark.parametrize("device", ["cpu", "gpu"])
+def test_it_opens_moving_and_pauses_and_steps(qtbot, opened, device):
+    studio = opened(load_scene("steel-plate"), device)
+    studio.until(lambda: studio.time > 2e-4)
+    first, time = studio.window.picture().toImage(), studio.time
+    studio.until(lambda: studio.time > time + 2e-4)
+    assert studio.window.picture().toImage() != first
+    assert 1e-6 < studio.window.colour_bar.reading.scale.high < 1e-3
+
+    studio.hold_at(time := 5e-4)
+    held = studio.time
+    qtbot.wait(200)
+    assert studio.time == held
+    studio.press(studio.commands.step)
+    studio.until(lambda: studio.time > held + 1e-4)
+    assert studio.time == pytest.approx(held + 1 / 30 / studio.session.frame.slowing, abs=1e-5)
+    studio.press(studio.commands.step_back)
+    studio.until(lambda: studio.time < held + 2e-5)
+    studio.window.timeline.pace.setValue(-4)
+    studio.until(lambda: studio.window.timeline.rate.text() == "1,500× slower")
+
+
+def test_drawing_a_gpu_stepped_frame_reads_no_field_back(opened, gpu, monkeypatch):
+    studio = opened(supported(cells=128), "gpu")
+    studio.hold_at(2e-5)
+    studio.until(lambda: studio.session.frame.field.time >= 2e-5)
+    studio.hover((0, 0))
+    sizes, mapped = [], wgpu.backends.wgpu_native.GPUBuffer.map_async
+
+    def counted(buffer, *arguments):
+        sizes.append(buffer.size)
+        return mapped(buffer, *arguments)
+
+    monkeypatch.setattr(wgpu.backends.wgpu_native.GPUBuffer, "map_async", counted)
+    monkeypatch.setattr(
+        wgpu.backends.wgpu_native.GPUBuffer, "map_sync", lambda b, *a: counted(b, *a).sync_wait()
+    )
+    for quantity in ("Velocity", "Von Mises stress", "Peak displacement", "Displacement"):
+        studio.pick(studio.window.display.quantity, quantity)
+        for _ in range(2):
+            studio.press(studio.commands.surface)
+            studio.canvas.force_draw()
+    picture = 4 * studio.canvas.width() * studio.canvas.height()
+    others = [size for size in sizes if size < picture]
+    assert len(sizes) - len(others) >= 8
+    assert 0 < max(others) < 1024 < 4 * studio.canvas.frame.field.layout.nodes / 40
+
+
+def test_the_value_under_the_cursor_is_what_a_probe_there_records(opened):
+    studio = opened(supported(cells=60, strikes=[{"at": [-0.05, 0.03], "duration": 2e-3}]))
+    traces = studio.run().traces
+    probe, sample = traces.probes["p"], 192
+    studio.hold_at(sample / traces.sample_rate - 1e-9)
+    studio.canvas.zoom(20, studio.pixel((60, -40)))
+    studio.hover((60, -40))
+    expected = {
+        "Displacement": probe["displacement_m"][sample],
+        "Velocity": probe["velocity_m_s"][sample],
+        "Von Mises stress": probe["von_mises_pa"][sample],
+        "Peak displacement": abs(probe["displacement_m"][: sample + 1]).max(),
+    }
+    for quantity, value in expected.items():
+        studio.pick(studio.window.display.quantity, quantity)
+        studio.canvas.force_draw()
+        assert studio.canvas.readout.cursor[1] == pytest.approx(value, rel=0.02), quantity
+    assert studio.canvas.caption().endswith("at  60 mm, −40 mm")
+
+
+def test_in_3d_the_cursor_finds_the_raised_surface(opened):
+    studio = opened(supported())
+    studio.hold_at(0.004)
+    studio.press(studio.commands.surface)
+    studio.canvas.force_draw()
+    statistics = studio.window.colour_bar.reading.statistics
+    top = studio.canvas.readout.peak
+    assert np.hypot(*(top - studio.canvas.camera.to_pixels(statistics.peak_at))) > 15
+    QTest.mouseMove(studio.canvas, QPoint(*top.round().astype(int).tolist()))
+    studio.canvas.force_draw()
+    assert abs(studio.canvas.readout.cursor[1]) == pytest.approx(statistics.peak, rel=0.05)
+    drag_on(studio.canvas, (60, 60), (110, 35))
+    assert studio.canvas.camera.orbit == pytest.approx((65, -45))
+
+
+def test_zoom_holds_the_point_under_the_pointer_and_pan_follows_it(opened):
+    studio = opened()
+    pixel, scale = studio.pixel((100, 50)), studio.canvas.camera.scale
+    turn = QWheelEvent(
+        QPointF(*pixel), QPointF(), QPoint(), QPoint(0, 480),
+        Qt.MouseButton.NoButton, PLAIN, Qt.ScrollPhase.NoScrollPhase, False,
+    )  # fmt: skip
+    QApplication.sendEvent(studio.canvas, turn)
+    assert studio.canvas.camera.scale > 2 * scale
+    drag_on(studio.canvas, (200, 200), (170, 240), button=RIGHT)
+    assert studio.pixel((100, 50)) - pixel == pytest.approx([-30, 40])
+    studio.press(studio.commands.fit)
+    assert studio.pixel((100, 50)) == pytest.approx(pixel)
+
+
+def test_the_timeline_scrubs_a_runs_frames_with_a_cursor_in_the_plots(opened):
+    studio = opened(supported(duration=0.2))
+    studio.run()
+    track, plot = studio.window.timeline.track, studio.window.panels["Traces"]
+    drag_on(track, (track.x_of(0.02), 10), (track.x_of(0.15), 10))
+    studio.until(lambda: studio.time == pytest.approx(0.15, rel=0.02))
+    assert studio.session.frame.kept_until == pytest.approx(0.2)
+    assert plot.time_cursor.time == studio.time
+    cursor = plot.chart.vb.mapSceneToView(QPointF(plot.time_cursor.pos()))
+    assert cursor.x() == pytest.approx(0.15, rel=0.03)
+
+    QTest.mouseClick(
+        plot.viewport(), LEFT, PLAIN, plot.chart.vb.mapViewToScene(QPointF(0.1, 0)).toPoint()
+    )
+    studio.until(lambda: studio.time == pytest.approx(0.1, rel=0.02))
+    time = studio.time
+    studio.press(studio.commands.pause)
+    studio.until(lambda: time + 1e-4 < studio.time < time + 0.01)
+
+
+def test_colour_limits_are_dragged_and_a_double_click_frees_them(opened):
+    studio = opened(supported())
+    studio.hold_at(0.004)
+    bar = studio.window.colour_bar
+    automatic, box = bar.reading.scale.high, bar.bar
+    assert bar.counts.sum() == 37 * 25
+    drag_on(bar, (box.left(), box.top()), (box.left(), box.top() + box.height() / 4))
+    studio.canvas.force_draw()
+    scale = bar.reading.scale
+    assert (scale.low, scale.high) == pytest.approx((-automatic / 2, automatic / 2), rel=0.02)
+    assert bar.reading.span.high == automatic
+    QTest.mouseDClick(bar, LEFT)
+    studio.canvas.force_draw()
+    assert bar.reading.scale.high == automatic
+
+
+def test_run_plots_the_result_and_plays_it(opened, played):
+    studio = opened(load_scene("steel-plate", {"run.duration": 0.2}))
+    traces, panels = studio.run().traces, studio.window.panels
+    assert not studio.window.status.progress.isVisible()
+    studio.pick(panels["Traces"].chooser, "Velocity")
+    drawn = panels["Traces"].curves["pickup"].yData
+    assert drawn.max() == traces.probes["pickup"]["velocity_m_s"].max()
+    strongest = max(traces.spectrum.peaks, key=lambda peak: peak.level_db)
+    assert strongest.note in panels["Spectrum"].labels[0]
+    assert panels["Spectrogram"].image.image.max() == 0
+    studio.press(studio.commands.play)
+    assert [sound.samples.shape for sound in played] == [(9600, 1)] * 2
+
+
+def test_cancel_stops_a_run_and_an_edit_starts_it_again(opened, played):
+    studio = opened(plate(cells=48, duration=30, probes=[]))
+    status = studio.window.status
+    studio.press(studio.commands.run)
+    studio.until(lambda: status.progress.value() > 0)
+    QTest.mouseClick(status.cancel_button, LEFT)
+    assert (studio.session.result, played, studio.commands.run.isEnabled()) == (None, [], True)
+
+    studio.press(studio.commands.run)
+    studio.choose("Run")
+    studio.type("run.duration", "10 ms")
+    studio.until(lambda: played)
+    assert [len(sound.samples) for sound in played] == [480]
+
+
+def test_warnings_and_a_missing_sound_device_are_told(opened, monkeypatch):
+    def no_device(self, sound):
+        raise playback.NoSound("No sound device")
+
+    monkeypatch.setattr(playback.Player, "play", no_device)
+    studio = opened(plate(plate={"thickness": "20 mm"}))
+    QTest.mouseClick(studio.window.status.warnings_button, LEFT)
+    assert "too thick" in studio.window.notice.text()
+    studio.run()
+    assert "No sound device" in studio.window.notice.text()
+
+
+def test_a_failed_allocation_is_a_message(opened, gpu, monkeypatch):
+    studio = opened(supported(), "gpu")
+    create = gpu.device.create_buffer
+
+    def short_of_memory(**options):
+        if options["size"] > 2**24:
+            raise wgpu.GPUValidationError("Not enough memory left.")
+        return create(**options)
+
+    monkeypatch.setattr(gpu.device, "create_buffer", short_of_memory)
+    studio.choose("Run")
+    studio.type("run.cells", "100")
+    studio.until(lambda: "Not enough memory" in studio.window.notice.text())
+    time = studio.time
+    studio.until(lambda: studio.time != time)
+    assert studio.scene.run.cells == 100
+
+
+def test_after_a_lost_device_the_scene_can_be_saved_and_shown_again(
+    opened, answers, tmp_path, caplog
+):
+    studio = opened(supported(), gpu=(doomed := Gpu()))
+    studio.type("plate.thickness", "2")
+    studio.hold_at(1e-3)
+    doomed.device.destroy()
+    studio.press(studio.commands.step)
+    studio.until(lambda: "device is lost" in studio.window.notice.text())
+    studio.canvas.force_draw()
+    studio.type("plate.thickness", "3")
+    answers.append(path := tmp_path / "kept.toml")
+    studio.keys("Ctrl+S")
+    assert load_scene(path).plate.thickness == 0.003
+
+    studio.until(lambda: "device is lost" in studio.window.notice.text())
+    QTest.mouseClick(studio.window.notice.buttons[0], LEFT)
+    studio.settle()
+    studio.hold_at(1e-3)
+    assert studio.window.colour_bar.reading.statistics.peak > 0
+    assert not studio.window.notice.text()
+    caplog.clear()  # wgpu logs the loss as an error
+
+
+def test_an_exception_in_a_draw_function_is_logged_as_an_error(opened, monkeypatch, caplog):
+    """Which is what fails any other test that has one."""
+    studio = opened()
+    studio.hold_at(1e-3)
+    with monkeypatch.context() as patch:
+        patch.setattr(studio.canvas.renderer, "draw", lambda *_: 1 / 0)
+        studio.canvas.force_draw()
+    (record,) = caplog.get_records("call")
+    assert (record.levelname, record.exc_info[0]) == ("ERROR", ZeroDivisionError)
+    caplog.clear()
+
+
+def test_edits_leave_nothing_behind_on_the_gpu(opened):
+    studio, counts = opened(supported(cells=16)), []
+    studio.hold_at(1e-4)
+    for turn in range(60):
+        studio.editor.edit("Resize", {"outline.width": 0.3 + 0.002 * (turn % 20 + 1)})
+        studio.settle()
+        if turn % 20 == 19:
+            gc.collect()
+            held = wgpu.diagnostics.object_counts.get_dict()
+            counts.append(held["Buffer"]["count"] + held["Texture"]["count"])
+    assert counts[2] <= counts[1] + 4
+
+
+@pytest.mark.parametrize("name", ["Light", "Dark"])
+def test_each_theme_fits_1280_by_720_and_every_button_has_a_tip(opened, name):
+    studio = opened()
+    window = studio.window
+    studio.menu(studio.commands.themes, name)
+    picture = window.picture().toImage()
+    assert (picture.width(), picture.height()) == (1280, 720)
+    corner = studio.canvas.mapTo(window, QPoint(30, 60))
+    assert picture.pixelColor(corner).name() == getattr(theme, name.upper()).canvas
+    buttons = [each for each in window.toolbar.findChildren(QToolButton) if each.defaultAction()]
+    assert all(each.isVisible() and each.toolTip().endswith(")") for each in buttons)
+    keys = [
+        key.toString()
+        for each in window.findChildren(type(studio.commands.run))
+        for key in each.shortcuts()
+    ]
+    assert len(keys) == len(set(keys))

@@ -11,7 +11,6 @@ import av
 import numpy as np
 from av.error import FFmpegError
 from PIL import Image
-from scipy.signal import resample_poly
 
 from ...solvers import RunError
 from ...solvers.files import staged
@@ -80,6 +79,8 @@ def _track(sound: Sound | None, seconds: float) -> np.ndarray | None:
     """Up to two channels, shape (channels, samples), and no longer than the video."""
     if sound is None:
         return None
+    from scipy.signal import resample_poly  # which takes a second to import
+
     heard = sound.samples[: round(seconds * sound.sample_rate), :2]
     samples = np.array(resample_poly(heard, _RATE, sound.sample_rate), np.float32)
     fade = min(len(samples) // 4, round(_FADE_SECONDS * _RATE))

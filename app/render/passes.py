@@ -16,7 +16,6 @@ from .style import Look, rgba
 # Not the sRGB format, which would brighten colours that are sRGB already.
 FORMAT = "rgba8unorm"
 CONTOUR_BANDS = 12
-_SAMPLES = 4
 _MASK_TEXELS = 2048
 # Right, up and towards the eye.
 _LAMP = np.array([-0.45, 0.6, 0.66])
@@ -24,7 +23,10 @@ _USAGE = wgpu.TextureUsage
 
 
 class Passes:
-    def __init__(self, gpu: Gpu) -> None:
+    """A surface is drawn with this many `samples` to a pixel: 1 or 4."""
+
+    def __init__(self, gpu: Gpu, samples: int) -> None:
+        self._samples = samples
         self._gpu, self._view = gpu, gpu.empty(176, uniform=True)
         self._colours = self._texture((256, 1), FORMAT, _USAGE.TEXTURE_BINDING | _USAGE.COPY_DST)
         self._colour_view, self._table = self._colours.create_view(), None
@@ -56,7 +58,7 @@ class Passes:
                     module=module, entry_point=f"{name}_fragment", targets=[target]
                 ),
                 depth_stencil=depth if raised else None,
-                multisample=wgpu.MultisampleState(count=_SAMPLES if raised else 1),
+                multisample=wgpu.MultisampleState(count=self._samples if raised else 1),
             )
         return self._pipelines[name, raised]
 
@@ -127,12 +129,15 @@ class Passes:
             return encoder.begin_render_pass(color_attachments=[_cleared(view, rgba(ground))])
         if not self._attachments or self._attachments[0] != size:
             self._attachments = size, [
-                self._texture(size, form, _USAGE.RENDER_ATTACHMENT, _SAMPLES).create_view()
+                self._texture(size, form, _USAGE.RENDER_ATTACHMENT, self._samples).create_view()
                 for form in (FORMAT, "depth32float")
             ]  # fmt: skip
         samples, depth = self._attachments[1]
+        colour = _cleared(view, rgba(ground))
+        if self._samples > 1:
+            colour = _cleared(samples, rgba(ground), resolve_target=view)
         return encoder.begin_render_pass(
-            color_attachments=[_cleared(samples, rgba(ground), resolve_target=view)],
+            color_attachments=[colour],
             depth_stencil_attachment=wgpu.RenderPassDepthStencilAttachment(
                 view=depth, depth_clear_value=1.0, depth_load_op="clear", depth_store_op="store"
             ),

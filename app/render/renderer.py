@@ -34,10 +34,16 @@ class Reading:
 
 
 class FieldRenderer:
-    """Call `take` with each new field or look, then `draw` as often as needed."""
+    """Call `take` with each new field or look, then `draw` as often as needed.
 
-    def __init__(self, gpu: Gpu) -> None:
-        self._gpu, self._surveyor, self._passes = gpu, Surveyor(gpu), Passes(gpu)
+    If it `is_live` on a software adapter, a surface is drawn coarsely, at five times the speed.
+    """
+
+    def __init__(self, gpu: Gpu, is_live: bool = False) -> None:
+        is_draft = is_live and gpu.is_software
+        self._gpu, self._surveyor = gpu, Surveyor(gpu)
+        self._passes = Passes(gpu, samples=1 if is_draft else 4)
+        self._squares = (64, 64) if is_draft else (128, 128) if gpu.is_software else (256, 768)
         self._colour_limit, self._relief_limit = SteadyLimit(), SteadyLimit()
         self._fills: WeakKeyDictionary[Derivation, Ghosts] = WeakKeyDictionary()
         self._shape: Shape | None = None
@@ -53,7 +59,7 @@ class FieldRenderer:
         """Make `field` the one that is drawn; if `raised`, as a surface."""
         quantity = field.quantity(look.quantity)
         if self._shape is None or self._shape.layout is not field.layout:
-            self._shape = Shape(self._gpu, field.layout)
+            self._shape = Shape(self._gpu, field.layout, self._squares)
         if (look.quantity, look.percentile) != (self._look.quantity, self._look.percentile):
             self.forget()
         shape, self._look = self._shape, look

@@ -16,8 +16,6 @@ from .style import EDGES, rgba
 _FLATNESS = 3e-5
 # A stroke that turns by more radians than this gets a round join.
 _CORNER = 0.4
-# The fewest and the most squares across the mesh of a surface.
-_MESH = {"software": (96, 128), "hardware": (256, 768)}
 
 
 class Ghosts:
@@ -43,16 +41,16 @@ class Plane:
 
 
 class Shape:
-    def __init__(self, gpu: Gpu, layout: Layout) -> None:
+    """The mesh of its surface has two squares to a cell, within the limits `squares`."""
+
+    def __init__(self, gpu: Gpu, layout: Layout, squares: tuple[int, int]) -> None:
         self._gpu, self.layout = gpu, layout
         region = layout.region
         self._tolerance = _FLATNESS * region.size.max()
         triangles = shapely.constrained_delaunay_triangles(region.polygon.simplify(self._tolerance))
         corners = shapely.get_coordinates(triangles).reshape(-1, 4, 2)[:, :3] - layout.origin
         self.corners, self.corner_count = gpu.upload(corners.astype("f4")), 3 * len(corners)
-        across = np.clip(
-            2 * max(layout.shape), *_MESH["software" if gpu.is_software else "hardware"]
-        )
+        across = np.clip(2 * max(layout.shape), *squares)
         columns, rows = (ceil(across * side / region.size.max()) + 1 for side in region.size)
         self.mesh = max(columns, 9), max(rows, 9)
         self.strokes, self.stroke_count = self._strokes(region.size.max() / across)

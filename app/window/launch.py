@@ -36,6 +36,9 @@ def _report_failed_start(kind: QtMsgType, context: QMessageLogContext, message: 
 def application() -> QApplication:
     if isinstance(running := QApplication.instance(), QApplication):
         return running
+    # Each of the GUI thread's many calls to wgpu lets go of the interpreter, and by default would
+    # wait up to 5 ms to get it back from the solver's thread.
+    sys.setswitchinterval(0.0005)
     qInstallMessageHandler(_report_failed_start)
     app = QApplication(["plate-studio"])
     # The offscreen platform warns of every window-manager call that it lacks.

@@ -95,8 +95,9 @@ class Session(QObject):
             self._views[-1].is_wanted = False
         self._views.append(ticket := Ticket(self._editor.scene))
         self.worker.view(ticket, keeps_time and self.frame is not None)
-        self.result = None
-        self.traced.emit(None, False)
+        if self.result:  # live traces are left until the new view's replace them
+            self.result = None
+            self.traced.emit(None, False)
 
     def seek(self, time: float, slack: float = 0.0) -> None:
         self.worker.steer(lambda motion: motion.seek(time, slack))

@@ -48,6 +48,7 @@ class Canvas(FieldView):
         #: Offered for the selection in the context menu.
         self.selection_actions: list[QAction] = []
         self.menu = QMenu(self)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.pointer: Pointer | None = None
         self._press: tuple[Qt.MouseButton, Pointer, Camera] | None = None
         self._is_dragging = False
@@ -207,7 +208,7 @@ class Canvas(FieldView):
         pixel, unit = self.pointer and self.pointer.pixel, self.preferences.now.length_unit
         with QPainter(self) as painter:
             overlay = Overlay(painter, self.camera, self.theme, unit, pixel)
-            if not self.frame:
+            if not (self.frame and self.renderer and self.renderer.reading):
                 painter.fillRect(self.rect(), QColor(self.theme.canvas))
                 for item in self.editor.picker.shapes:
                     overlay.outline(item.of(self.editor.base).loop.points, self.theme.muted)

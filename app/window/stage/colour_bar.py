@@ -1,7 +1,7 @@
 """The key to the canvas's colours, with a histogram of the field and limits to drag."""
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPolygonF
 from PySide6.QtWidgets import QWidget
 
@@ -13,6 +13,12 @@ from ..preferences import Preferences
 _HISTOGRAM, _BAR, _MARGIN = 30, 13, 30
 # The limits stay at least this part of the bar apart.
 _LEAST = 0.02
+# The histogram alone is redrawn no more often than this.
+_HISTOGRAM_MS = 120
+
+
+def _key(reading: Reading) -> tuple:
+    return reading.scale, reading.span, reading.quantity.name, id(reading.colours)
 
 
 class ColourBar(QWidget):
@@ -26,13 +32,20 @@ class ColourBar(QWidget):
         self.is_automatic = True
         # Whether it is the upper limit that is held, and the span when it was taken hold of.
         self._held: tuple[bool, Scale] | None = None
+        self._timer = QTimer(self, singleShot=True, interval=_HISTOGRAM_MS)
+        self._timer.timeout.connect(self.update)
         self.setFixedWidth(122)
         self.setCursor(Qt.CursorShape.SizeVerCursor)
         self.setToolTip("Drag a limit to set it. Double-click for automatic limits.")
 
     def show_reading(self, reading: Reading | None, counts: np.ndarray | None = None) -> None:
-        self.reading, self.counts = reading, np.zeros(1) if counts is None else counts
-        self.update()
+        old, self.reading = self.reading, reading
+        self.counts = np.zeros(1) if counts is None else counts
+        if old and reading and _key(old) == _key(reading):
+            if not self._timer.isActive():
+                self._timer.start()
+        else:
+            self.update()
 
     @property
     def bar(self) -> QRectF:

@@ -34,7 +34,7 @@ class FieldView(QRenderWidget):
 
     def __init__(self, gpu: Gpu, preferences: Preferences) -> None:
         self._region: Region | None = None
-        super().__init__(present_method="bitmap", update_mode="ondemand", max_fps=60)
+        super().__init__(present_method="bitmap", update_mode="ondemand", max_fps=100)
         self.setMinimumSize(300, 220)
         self.preferences, self.look = preferences, Look()
         self.camera = Camera((0, 0), 1000, (300, 220), 1)
@@ -52,7 +52,7 @@ class FieldView(QRenderWidget):
         self._context.unconfigure()  # or it would keep the old device's texture
         self._context.configure(device=gpu.device, format=FORMAT)
         with device_faults():
-            self.renderer: FieldRenderer | None = FieldRenderer(gpu)
+            self.renderer: FieldRenderer | None = FieldRenderer(gpu, is_live=True)
         self.frame = None
         self._taken: tuple[Frame, Look, bool] | None = None
 

@@ -27,9 +27,17 @@ class Track(QWidget):
         super().__init__()
         self._preferences = preferences
         self.duration, self.time, self.kept_until = 1.0, 0.0, 0.0
+        self._drawn: object = None
         self.setMinimumSize(120, 32)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setToolTip("Drag to go to any moment. The frames under the bright part are kept.")
+
+    def show_times(self, time: float, kept_until: float) -> None:
+        self.time, self.kept_until = time, kept_until
+        drawn = round(self.x_of(time)), round(self.x_of(kept_until)), self.duration
+        if drawn != self._drawn:
+            self._drawn = drawn
+            self.update()
 
     def x_of(self, time: float) -> float:
         return _INSET + (self.width() - 2 * _INSET) * sqrt(min(1, time / self.duration))
@@ -108,9 +116,8 @@ class Timeline(QWidget):
         row.addWidget(self.rate)
 
     def show_frame(self, frame: Frame | None) -> None:
-        self.track.time = time = frame.field.time if frame else 0.0
-        self.track.kept_until = frame.kept_until if frame else 0.0
-        self.track.update()
+        time, kept_until = (frame.field.time, frame.kept_until) if frame else (0.0, 0.0)
+        self.track.show_times(time, kept_until)
         unit = TIME.unit_for(max(time, 1e-3 * self.track.duration))
         self.clock.setText(f"{time / TIME.units[unit]:.{4 if unit == 's' else 2}f} {unit}")
         self.rate.setText(times_slower(frame.slowing) if frame else "")

@@ -100,7 +100,8 @@ class Ghosts:
 
     def extend(self, nodes: np.ndarray) -> sparse.csr_array:
         """Rows that give the value at each of `nodes` from the unknowns."""
-        ghost = ~self.moves[nodes]
+        if not (ghost := ~self.moves[nodes]).any():
+            return self.lattice.select(nodes)
         rows = sparse.vstack([self.lattice.select(nodes[~ghost]), self._fit(nodes[ghost])])
         return sparse.csr_array(rows)[np.argsort(np.argsort(ghost, kind="stable"))]
 
@@ -124,7 +125,9 @@ class Ghosts:
             wider[:, :-1] |= reached[:, 1:]
             wider[:, :, 1:] |= reached[:, :, :-1]
             wider[:, :, :-1] |= reached[:, :, 1:]
-            reached = wider & window
+            if np.array_equal(reached, wider := wider & window):
+                break
+            reached = wider
         return reached.reshape(-1, side**2)
 
     def _fit(self, ghosts: np.ndarray) -> sparse.csr_array:

@@ -22,6 +22,9 @@ def run(
         typer.Option("--output", "-o", metavar="DIR", help="For the files; by default out/NAME."),
     ] = None,
     play: Annotated[bool, typer.Option("--play", help="Play the sound at the end.")] = False,
+    settings: SetOption = None,
+    device: DeviceOption = Device.AUTO,
+    as_json: JsonOption = False,
     video: filming.VideoOption = None,
     video_size: filming.SizeOption = "1280x720",
     fps: filming.FpsOption = 30,
@@ -29,9 +32,6 @@ def run(
     video_length: filming.LengthOption = None,
     view: filming.ViewOption = filming.View.FLAT,
     quantity: filming.QuantityOption = "",
-    settings: SetOption = None,
-    device: DeviceOption = Device.AUTO,
-    as_json: JsonOption = False,
 ) -> None:
     """Solve a scene without a window, and write the result files."""
     from ...solvers import RunError, start
@@ -128,7 +128,7 @@ def _play(result: "Result") -> None:
 
     try:
         if sound := Sound.of(result.traces):
-            playback.Player().play(sound, wait=True)
+            playback.play(sound, wait=True)
         else:
             warn(["There is nothing to play: no sound reached a microphone."])
     except playback.NoSound as error:

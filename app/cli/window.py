@@ -49,7 +49,7 @@ def open_window(
     except ImportError as error:
         raise RunError(f"Qt did not load: {error}. `plate-studio doctor` has the remedy.") from None
 
-    result = launch(document, is_chosen, device.value, headless or bool(screenshot), screenshot)
+    result = launch(document, device.value, headless or bool(screenshot), screenshot, is_chosen)
     warn(result.warnings if result else ())
     if as_json:
         print_json(result.summary() if result else {})

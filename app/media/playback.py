@@ -26,7 +26,7 @@ def _portaudio() -> Iterator[Any]:
     except sounddevice.PortAudioError as error:
         raise NoSound(
             f"No sound device can be used ({error}). Connect one and start again, "
-            "or listen to the sound.wav that `plate-studio run` writes."
+            "or listen to the sound as a WAV file."
         ) from None
 
 
@@ -91,6 +91,10 @@ class Player:
         if self._stream:
             stream, self._stream = self._stream, None
             stream.close()
+
+
+_PLAYER = Player()
+play, stop = _PLAYER.play, _PLAYER.stop
 
 
 def _suited(audio: Any, sound: "Sound", device: dict[str, Any]) -> tuple[Any, int]:

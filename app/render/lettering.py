@@ -1,6 +1,7 @@
 """The caption and the colour bar of a picture that is made without Qt."""
 
-from functools import cache
+from functools import lru_cache
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -11,29 +12,38 @@ from .style import sentence
 
 # In letter heights.
 BAR_ROOM = 7.0
+# Smaller letters are spaced unevenly, so they are drawn at least this large and reduced.
+_SMOOTH_SIZE = 48
 
 
-@cache
+@lru_cache(maxsize=8)
 def _font(size: float) -> Any:
     return ImageFont.load_default(size)
 
 
+@lru_cache(maxsize=64)
 def lettered(text: str, size: float) -> Image.Image:
     """The mask of a line of text. Pillow's own font is ASCII, so other signs are made from it."""
-    plain, font = text.translate(str.maketrans("µμ×−·", "uux-|")), _font(size)
-    mask = Image.new("L", (round(font.getlength(plain)) + 2, round(1.4 * size)))
+    fine = ceil(_SMOOTH_SIZE / size)
+    plain, size = text.translate(str.maketrans("µμ×−·", "uux-|")), fine * size
+    font = _font(size)
+    mask = Image.new("L", (round(font.getlength(plain)) + 2 * fine, round(1.4 * size)))
     draw = ImageDraw.Draw(mask)
     draw.text((0, size), plain, 255, font, anchor="ls")
     for n in (n for n, sign in enumerate(text) if sign in "µμ"):  # the tail is an l, set low
         draw.text((font.getlength(plain[:n]), 1.21 * size), "l", 255, font, anchor="ls")
-    return mask
+    return mask.reduce(fine)
 
 
 def add_caption(image: Image.Image, text: str, at: tuple[int, int], size: float, ink: str) -> None:
-    """In smaller letters, if it would not fit otherwise."""
+    """If it does not fit, its parts between dots go on lines of their own, in smaller letters."""
     room = image.width - 2 * at[0]
-    size *= min(1, room / max(1, _font(size).getlength(text)))
-    image.paste(ink, at, lettered(text, max(4, size)))
+    lines = [text] if _font(size).getlength(text) <= room else text.split("·")
+    size *= min(1, room / max(1, *map(_font(size).getlength, lines)))
+    for n, line in enumerate(lines):
+        image.paste(
+            ink, (at[0], at[1] + round(1.2 * n * size)), lettered(line.strip(), max(4, size))
+        )
 
 
 def add_colour_bar(

@@ -15,6 +15,9 @@ from .passes import FORMAT
 from .renderer import FieldRenderer
 from .style import Look
 
+# A picture too small for letters of this many pixels shows the field alone.
+_SMALLEST_LETTERS = 5
+
 
 @dataclass(frozen=True)
 class Framing:
@@ -55,7 +58,9 @@ class OffscreenCanvas:
     def picture(self, field: Field, caption: str) -> Image.Image:
         """At the framing's size. Lines are as wide, beside the letters, as in the window."""
         (width, height), ink = self._framing.size, self._framing.ink
-        letters = max(5.0, min(height / 40, width / 50))
+        letters = max(min(height / 40, width / 50), min(11, height / 16, width / 28))
+        if letters < _SMALLEST_LETTERS:
+            return self.bare(field, (width, height), 0.5, margin=6).convert("RGB")
         image = Image.new("RGB", (width, height), self._framing.ground)
         size = width - round(BAR_ROOM * letters), height
         image.paste(self.bare(field, size, letters / 14, margin=49))

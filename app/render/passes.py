@@ -18,7 +18,7 @@ FORMAT = "rgba8unorm"
 CONTOUR_BANDS = 12
 _MASK_TEXELS = 2048
 # Right, up and towards the eye.
-_LAMP = np.array([-0.45, 0.6, 0.66])
+_LAMP = np.array([-0.65, 0.55, 0.5])
 _USAGE = wgpu.TextureUsage
 
 

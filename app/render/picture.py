@@ -8,7 +8,7 @@ from ...solvers.field import Snapshot
 from .camera import Camera
 from .lettering import BAR_ROOM, add_caption, add_colour_bar
 from .scale import Scale, round_limit
-from .style import EDGES, Look
+from .style import Look, edge_style
 
 _WIDTH, _MARGIN, _LETTERS = 900, 56, 16
 # Outlines are drawn this much larger and then reduced, to smooth them.
@@ -51,6 +51,6 @@ def _outline(snapshot: Snapshot, camera: Camera, size: tuple[int, int]) -> tuple
     for loop in (region.outline, *region.holes):
         ImageDraw.Draw(inside).polygon(traced(loop.points), fill=255 * (loop is region.outline))
     for edge in snapshot.layout.edges:
-        colour, width = EDGES[edge.condition]
+        colour, width = edge_style(edge.condition)
         ImageDraw.Draw(strokes).line(traced(edge.points), colour, round(_FINE * width), "curve")
     return inside.reduce(_FINE), strokes.reduce(_FINE)

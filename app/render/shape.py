@@ -10,7 +10,7 @@ from scipy import sparse
 
 from ...solvers.field import Layout
 from ...solvers.gpu import Array, Gpu
-from .style import EDGES, rgba
+from .style import edge_style, rgba
 
 # Outlines are drawn to this part of their size.
 _FLATNESS = 3e-5
@@ -59,11 +59,11 @@ class Shape:
 
         j, i = np.ogrid[: layout.shape[0], : layout.shape[1]]
         x, y = (layout.origin[n] + layout.spacing[n] * steps for n, steps in enumerate((i, j)))
-        # Nodes that lie on the boundary count, whichever way their positions were rounded.
-        slack = 1e-6 * min(layout.spacing)
-        inside = np.zeros(layout.shape, bool)
-        for dx, dy in ((1, 1), (1, -1), (-1, 1), (-1, -1)) if region.is_box else ((0, 0),):
-            inside |= shapely.intersects_xy(region.polygon, x + dx * slack, y + dy * slack)
+        if region.is_box:  # nodes on its sides count, however their positions were rounded
+            (cx, cy), (a, b) = region.lower + region.size / 2, region.size * (0.5 + 1e-7)
+            inside = (abs(x - cx) <= a) & (abs(y - cy) <= b)
+        else:
+            inside = shapely.intersects_xy(region.polygon, x, y)
         #: The nodes in the region, and a flag for each node that says so.
         self.inner = np.flatnonzero(inside)
         self.flags = Array.upload(gpu, inside.ravel().astype("u4"))
@@ -72,14 +72,14 @@ class Shape:
     def _strokes(self, longest: float) -> tuple[wgpu.GPUBuffer, int]:
         """Segments short enough to follow a surface. Wide ones come last, and so lie on top."""
         strokes = []
-        for edge in sorted(self.layout.edges, key=lambda edge: EDGES[edge.condition][1]):
+        for edge in sorted(self.layout.edges, key=lambda edge: edge_style(edge.condition)[1]):
             line = shapely.LineString(edge.points).simplify(self._tolerance).segmentize(longest)
             points = shapely.get_coordinates(line) - self.layout.origin
             steps = np.diff(points @ (1, 1j))
             is_bent = abs(np.angle(steps[1:] * steps[:-1].conj())) > _CORNER
             dots = points[np.concatenate([[True], is_bent, [True]])]
             ends = np.vstack([np.hstack([points[:-1], points[1:]]), np.hstack([dots, dots])])
-            colour, width = EDGES[edge.condition]
+            colour, width = edge_style(edge.condition)
             strokes.append(np.hstack([ends, np.tile([*rgba(colour)[:3], width], (len(ends), 1))]))
         return self._gpu.upload(np.vstack(strokes).astype("f4")), sum(map(len, strokes))
 

@@ -48,6 +48,10 @@ class Look:
         return colour_table(self.diverging if signed else self.sequential)
 
 
+def edge_style(condition: str) -> tuple[str, float]:
+    return EDGES.get(condition, EDGES["free"])
+
+
 @cache
 def colour_table(name: str) -> np.ndarray:
     """A colour map as 256 rows of RGBA bytes."""

@@ -19,6 +19,10 @@ if TYPE_CHECKING:
     from .panes import Panes
 
 
+# Any other command first ends a drag, or takes what is being typed.
+_DURING_GESTURES = ("Esc", "Space", "G")
+
+
 def _literal(text: str) -> str:
     """A name as a menu shows it, where & would mark a shortcut."""
     return text.replace("&", "&&")
@@ -54,7 +58,13 @@ class Commands:
             f" ({shortcuts[0].toString(QKeySequence.SequenceFormat.NativeText)})" if keys else ""
         )
         action.setToolTip((tip or text.rstrip("…")) + shown)
-        action.triggered.connect(lambda: slot(action.isChecked()) if is_switch else slot())
+
+        def act() -> None:
+            if keys not in _DURING_GESTURES:
+                self._window.finish_input()
+            slot(action.isChecked()) if is_switch else slot()
+
+        action.triggered.connect(act)
         action.setIconVisibleInMenu(not is_switch)
         if picture:
             self.set_icon(action, picture)
@@ -123,12 +133,12 @@ class Commands:
         window, new = self._window, self.action
         editor, canvas, preferences = window.editor, window.canvas, window.preferences
 
-        def delete() -> None:
-            if not canvas.tool.key(Qt.Key.Key_Delete):
-                editor.delete()
+        def take_back(otherwise: Callable[[], None]) -> None:
+            canvas.tool.key(Qt.Key.Key_Delete) if canvas.tool.has_points else otherwise()
             canvas.repaint_overlay()
+            canvas.used.emit()
 
-        self.undo = new(menu, "Undo", "undo", "Ctrl+Z", editor.undo)
+        self.undo = new(menu, "Undo", "undo", "Ctrl+Z", partial(take_back, editor.undo))
         self.redo = new(menu, "Redo", "redo", "Ctrl+Shift+Z Ctrl+Y", editor.redo)
         menu.addSeparator()
         self.duplicate = new(
@@ -138,7 +148,9 @@ class Commands:
             "Ctrl+D",
             lambda: editor.duplicate(2 * canvas.step(None)),
         )
-        self.delete = new(menu, "Delete", "delete-outline", "Del Backspace", delete)
+        self.delete = new(
+            menu, "Delete", "delete-outline", "Del Backspace", partial(take_back, editor.delete)
+        )
         menu.addSeparator()
         self.snap = new(
             menu, "Snap", "magnet", "G", lambda on: preferences.set(snaps=on),

@@ -43,7 +43,10 @@ class Editor(QObject):
         self.item: Item | None = None
         #: The selected vertex of the selected shape.
         self.vertex: int | None = None
-        self.refusal: Refusal | None = None
+        #: Of the last edit, which was not made.
+        self.rejection: Refusal | None = None
+        #: Of the scene as it stands, which is valid but cannot be run.
+        self.obstacle: Refusal | None = None
         self._before: Scene | None = None
         self._picker: Picker | None = None
 
@@ -74,8 +77,8 @@ class Editor(QObject):
     def open(self, document: Document) -> None:
         self.document, self._before, self.vertex = document, None, None
         self.item = next(items(self.scene, self.kind.layers))
-        self._refuse(None)
-        for signal in (self.opened, self.selected, self.settled):
+        self.rejection = self.obstacle = None
+        for signal in (self.opened, self.refused, self.selected, self.settled):
             signal.emit()
 
     def select(self, item: Item | None, vertex: int | None = None) -> None:
@@ -117,6 +120,10 @@ class Editor(QObject):
         self.document.commit(label)
         self.settled.emit()
 
+    @property
+    def is_dragging(self) -> bool:
+        return self._before is not None
+
     def abandon(self) -> None:
         """Take back a drag that is under way."""
         scene, self._before = self.base, None
@@ -127,13 +134,24 @@ class Editor(QObject):
         self._refuse(Refusal(error.reason, dotted(error.field), outline))
 
     def _refuse(self, refusal: Refusal | None) -> None:
-        if refusal or self.refusal:
-            self.refusal = refusal
+        if refusal or self.rejection:
+            self.rejection = refusal
+            self.refused.emit()
+
+    def set_obstacle(self, error: SceneError | None) -> None:
+        if error or self.obstacle:
+            self.obstacle = error and Refusal(error.reason, dotted(error.field))
             self.refused.emit()
 
     @property
+    def refusal(self) -> Refusal | None:
+        return self.rejection or self.obstacle
+
+    @property
     def faulty_item(self) -> Item | None:
-        path = self.refusal.path if self.refusal else ""
+        if not self.refusal:
+            return None
+        path = self.refusal.path
         return next(
             (i for i in items(self.scene, self.kind.layers) if is_within(path, i.path)), None
         )

@@ -7,13 +7,13 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from ...solvers import Result, RunError, SceneError
+from ...solvers import Result, RunError, Scene, SceneError
 from ...solvers.files import staged
 from ...solvers.scene.units import TIME
 from ..media.recording import Recording, record
 from ..media.results import write_probes, write_sound, write_spectrum
 from ..media.sound import Sound
-from ..media.video import carries_sound
+from ..media.video import SUFFIXES, carries_sound, frame_file
 from ..render.offscreen import Framing, OffscreenCanvas
 from . import filing
 from .record_dialog import FORMATS, RecordDialog
@@ -22,12 +22,6 @@ from .stage.canvas import Canvas
 from .worker import Steps
 
 PICTURE_SIZE = (1920, 1080)
-
-
-def _writing(path: Path, write: Callable[[Path], object]) -> Steps:
-    yield 0.0
-    with staged(path.parent) as scratch:
-        write(scratch / path.name)
 
 
 class Exports(QObject):
@@ -43,19 +37,28 @@ class Exports(QObject):
         self.dialog = RecordDialog(window)
         self.dialog.accepted.connect(self._record)
 
-    def _target(self, title: str, ending: str, sort: str) -> Path | None:
-        return filing.choose_target(
-            self._canvas.window(), title, self._files.usual_path(ending), sort
-        )
+    def _target(self, title: str, ending: str, sort: str, *others: str) -> Path | None:
+        """A file with the ending that suits it, or one of the `others`."""
+        usual = self._files.usual_path(ending)
+        path = filing.choose_target(self._canvas.window(), title, usual, sort)
+        if path and path.suffix.lower() not in (usual.suffix, *others):
+            refusal = f'"{path.name}" was not written. End its name in {usual.suffix}.'
+            return self._session.failed.emit(RunError(refusal))
+        return path
 
-    def _write(self, path: Path, write: Callable[[Path], object]) -> None:
-        self._session.work("Writing", _writing(path, write), lambda _: self.written.emit(path, ""))
+    def _write(
+        self, path: Path | None, write: Callable[[Any, Path], object], needs_run: bool = True
+    ) -> None:
+        """`write` is given the run's result, if it needs one, and where to write."""
+        if not path:
+            return
 
-    def _of_run(self, path: Path | None, write: Callable[[Result, Path], object]) -> None:
-        if path:
-            self._session.with_result(
-                lambda result: self._write(path, lambda to: write(result, to))
-            )
+        def steps(scene: Scene, result: Result | None) -> Steps:
+            yield 1.0
+            with staged(path.parent) as scratch:
+                write(result, scratch / path.name)
+
+        self._session.export("Exporting", steps, lambda _: self.written.emit(path, ""), needs_run)
 
     def _framing(self, size: tuple[int, int]) -> Framing:
         canvas = self._canvas
@@ -64,31 +67,28 @@ class Exports(QObject):
         )
 
     def picture(self) -> None:
-        frame, framing, gpu = (
-            self._session.frame,
-            self._framing(PICTURE_SIZE),
-            self._session.worker.gpu,
-        )
-        if frame and (path := self._target("Export the picture", ".png", "Pictures")):
+        frame, gpu = self._session.frame, self._session.worker.gpu
+        if frame:
+            framing = self._framing(PICTURE_SIZE)
             caption = f"{self._canvas.editor.document.name}   ·   {TIME.show(frame.field.time)}"
-            self._write(
-                path,
-                lambda to: (
-                    OffscreenCanvas(gpu, framing).picture(frame.field, caption).save(to, "PNG")
-                ),
-            )
+
+            def write(_: object, to: Path) -> None:
+                OffscreenCanvas(gpu, framing).picture(frame.field, caption).save(to)
+
+            path = self._target("Export the picture", ".png", "Pictures", ".jpg", ".jpeg")
+            self._write(path, write, needs_run=False)
 
     def traces(self) -> None:
         path = self._target("Export the probes' traces", ".csv", "Tables")
-        self._of_run(path, lambda result, to: write_probes(result.traces, to))
+        self._write(path, lambda result, to: write_probes(result.traces, to))
 
     def spectrum(self) -> None:
         path = self._target("Export the spectrum", "-spectrum.csv", "Tables")
-        self._of_run(path, lambda result, to: write_spectrum(_heard(result.traces.spectrum), to))
+        self._write(path, lambda result, to: write_spectrum(_heard(result.traces.spectrum), to))
 
     def sound(self) -> None:
         path = self._target("Export the sound", ".wav", "Sounds")
-        self._of_run(path, lambda result, to: write_sound(_heard(Sound.of(result.traces)), to))
+        self._write(path, lambda result, to: write_sound(_heard(Sound.of(result.traces)), to))
 
     def video(self) -> None:
         if (frame := self._session.frame) and (about := self._session.about):
@@ -96,7 +96,8 @@ class Exports(QObject):
 
     def _record(self) -> None:
         dialog, session = self.dialog, self._session
-        if not (path := self._target("Record a video", dialog.suffix, FORMATS[dialog.suffix])):
+        path = self._target("Record a video", dialog.suffix, FORMATS[dialog.suffix], *SUFFIXES)
+        if not path or not self._may_replace_frames(path):
             return
         try:
             recording = Recording(
@@ -106,16 +107,21 @@ class Exports(QObject):
         except SceneError as error:
             return session.failed.emit(RunError(str(error)))
 
-        def film(result: Result | None) -> None:
-            scene, worker = self._canvas.editor.scene, session.worker
+        worker = session.worker
 
-            def steps() -> Steps:
-                sound = result and Sound.of(result.traces)
-                return (yield from record(recording, worker.simulation(scene), worker.gpu, sound))
+        def steps(scene: Scene, result: Result | None) -> Steps:
+            sound = result and Sound.of(result.traces)
+            return record(recording, worker.simulation(scene), worker.gpu, sound)
 
-            session.work("Recording", steps(), self._on_recorded)
+        session.export("Recording", steps, self._on_recorded, needs_run=carries_sound(path))
 
-        session.with_result(film) if carries_sound(path) else film(None)
+    def _may_replace_frames(self, path: Path) -> bool:
+        """The file dialog has asked only about the name itself, which frames never take."""
+        if path.suffix.lower() != ".png" or not (first := frame_file(path, 0)).exists():
+            return True
+        return filing.confirm(
+            self._canvas.window(), f"Replace {first.name} and the frames after it?"
+        )
 
     def _on_recorded(self, video: dict[str, Any]) -> None:
         self.written.emit(Path(video["file"]), f": {video['frames']} frames, {video['note']}")
@@ -123,5 +129,5 @@ class Exports(QObject):
 
 def _heard(found: Any) -> Any:
     if found is None:
-        raise RunError("There is no sound to export: the scene needs a strike and a microphone.")
+        raise RunError("There is no sound to export: nothing in this scene is heard.")
     return found

@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from ...solvers import SceneError, load_scene
@@ -26,6 +26,10 @@ def ask(parent: QWidget, question: str, buttons: QMessageBox.StandardButton) -> 
     return answer
 
 
+def confirm(parent: QWidget, question: str) -> bool:
+    return ask(parent, question, _BUTTON.Yes | _BUTTON.Cancel) == _BUTTON.Yes
+
+
 def choose_target(parent: QWidget, title: str, usual: Path, sort: str) -> Path | None:
     """Ask for a file to write. A name typed with no ending gets that of `usual`."""
     dialog = QFileDialog(parent, title, str(usual), f"{sort} (*{usual.suffix})")
@@ -37,6 +41,8 @@ def choose_target(parent: QWidget, title: str, usual: Path, sort: str) -> Path |
 
 
 class Filing(QObject):
+    about_to_act = Signal()  # so any drag or typing must be finished
+
     def __init__(
         self, window: QWidget, editor: Editor, preferences: Preferences, notice: Notice
     ) -> None:
@@ -62,16 +68,12 @@ class Filing(QObject):
 
     def may_leave(self) -> bool:
         """Whether the document can be put away, once the user has been asked about any edits."""
-        self._finish_typing()
+        self.about_to_act.emit()
         if not (document := self._editor.document).is_modified:
             return True
         question = f'Save the changes to "{document.name}"?'
         answer = ask(self._window, question, _BUTTON.Save | _BUTTON.Discard | _BUTTON.Cancel)
         return self.save() if answer == _BUTTON.Save else answer == _BUTTON.Discard
-
-    def _finish_typing(self) -> None:
-        if typing := self._window.focusWidget():
-            typing.clearFocus()
 
     def new(self) -> None:
         if self.may_leave():
@@ -103,21 +105,18 @@ class Filing(QObject):
             self.open(path, self._editor.document.changes)
 
     def save(self) -> bool:
-        self._finish_typing()
+        self.about_to_act.emit()
         document = self._editor.document
         if not document.path:
             return self.save_as()
         question = f'"{document.path.name}" has been changed by another program. Replace it?'
         with suppress(OSError):  # writing will say what is wrong
-            if (
-                document.has_changed_on_disk()
-                and ask(self._window, question, _BUTTON.Yes | _BUTTON.Cancel) != _BUTTON.Yes
-            ):
+            if document.has_changed_on_disk() and not confirm(self._window, question):
                 return False
         return self._write(document.path)
 
     def save_as(self) -> bool:
-        self._finish_typing()
+        self.about_to_act.emit()
         path = choose_target(self._window, "Save the scene", self.usual_path(".toml"), "Scenes")
         return bool(path and self._write(path))
 

@@ -40,8 +40,8 @@ class Kind:
     row_makers: Makers
     #: The scene that File > New starts from.
     blank: dict[str, Any]
-    #: What a click with the selecting tool does, as part of its hint.
-    tap_hint = ""
+    #: What a click on bare field does: as a step to undo, and as a hint.
+    tap_label = tap_hint = ""
 
     def region(self, scene: Scene) -> Region:
         """What the field fills, and the view is fitted to."""

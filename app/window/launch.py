@@ -4,7 +4,9 @@ import gc
 import os
 import signal
 import sys
+import traceback
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import (
     QMessageLogContext,
@@ -20,6 +22,9 @@ from ...solvers import Result, RunError
 from ...solvers.files import staged
 from ...solvers.gpu.device import shared_gpu
 from .editing.document import Document
+
+if TYPE_CHECKING:
+    from .main_window import MainWindow
 
 
 def _report_failed_start(kind: QtMsgType, context: QMessageLogContext, message: str) -> None:
@@ -54,7 +59,7 @@ def home_folder() -> Path:
 
 
 def launch(
-    document: Document, is_chosen: bool, device: str, once: bool, screenshot: Path | None
+    document: Document, device: str, once: bool, screenshot: Path | None, is_chosen: bool = True
 ) -> Result | None:
     """Show the window until it is closed; with `once`, only until the scene has run, in silence.
 
@@ -70,6 +75,7 @@ def launch(
     (pulse := QTimer(window, interval=200)).timeout.connect(lambda: None)
     pulse.start()
     session.started.connect(settle_memory, Qt.ConnectionType.SingleShotConnection)
+    sys.excepthook = lambda kind, error, trace: _report(window, error)
     window.show()
     window.files.recover(is_chosen)
     if once:
@@ -88,6 +94,13 @@ def launch(
     finally:
         window.shut_down()
     return session.result
+
+
+def _report(window: "MainWindow", error: BaseException) -> None:
+    """A fault in a handler of Qt's is told, and the window lives on."""
+    if os.environ.get("PLATE_STUDIO_TRACEBACK"):
+        traceback.print_exception(error)
+    window.session.failed.emit(error)
 
 
 def settle_memory() -> None:

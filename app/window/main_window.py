@@ -1,9 +1,7 @@
 """The window: it makes the parts, and tells each what the others have done."""
 
-from collections.abc import Callable
 from pathlib import Path
 
-import wgpu
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QPixmap
 from PySide6.QtWidgets import QApplication, QMainWindow
@@ -13,15 +11,16 @@ from ...solvers.gpu import Gpu
 from ...solvers.result import Traces
 from ...solvers.scene.storage import example_file
 from ..media.sound import Sound
-from ..render.style import Look, sentence
+from ..render.style import Look
 from .commands import Commands
 from .editing.document import Document
 from .editor import Editor
 from .exports import Exports
-from .filing import Filing
+from .filing import Filing, confirm
 from .help import help_dialog
 from .kind import Kind
 from .listening import Listener
+from .messages import fault_text, is_device_fault, refusal_text
 from .panels.display import DisplayPanel
 from .panels.gallery import Gallery
 from .panels.inspector import Inspector
@@ -72,7 +71,7 @@ class MainWindow(QMainWindow):
         self.canvas, self.colour_bar = Canvas(gpu, editor, preferences), ColourBar(preferences)
         self.tree, self.gallery = SceneTree(editor, preferences), Gallery()
         self.inspector, self.display = Inspector(editor, preferences), DisplayPanel()
-        self.notice, self.status = Notice(self.canvas), Status()
+        self.notice, self.status = Notice(self.canvas), Status(self.session)
         self.files = Filing(self, editor, preferences, self.notice)
         self.exports = Exports(self, self.session, self.canvas, self.files)
         self.commands = commands = Commands(self)
@@ -94,7 +93,10 @@ class MainWindow(QMainWindow):
         editor = self.editor
         editor.opened.connect(self._on_opened)
         editor.settled.connect(self._enable)
+        editor.settled.connect(lambda: self.canvas.renderer or self.reconnect())
         editor.selected.connect(self._enable)
+        self.canvas.used.connect(self._enable)
+        self.files.about_to_act.connect(self.finish_input)
         editor.refused.connect(self._on_refused)
         editor.noted.connect(self.status.note)
         editor.rewound.connect(lambda: self.set_paused(False))
@@ -107,7 +109,9 @@ class MainWindow(QMainWindow):
         self.status.warnings_wanted.connect(
             lambda text: self.notice.say(text, "warning", "warnings")
         )
-        self.exports.written.connect(lambda path, more: self.notice.say(f"Wrote {path}{more}.", ""))
+        self.exports.written.connect(
+            lambda path, more: self.notice.say(f"Wrote {path}{more}.", "", is_brief=True)
+        )
 
     def _connect_solving(self) -> None:
         session, canvas = self.session, self.canvas
@@ -123,7 +127,9 @@ class MainWindow(QMainWindow):
         self.timeline.paced.connect(session.set_pace)
         self.status.cancel_button.clicked.connect(self.cancel)
         self.listener.moved.connect(self._on_playing)
-        self.listener.failed.connect(lambda reason: self.notice.say(reason, "warning"))
+        self.listener.failed.connect(
+            lambda reason: self.notice.say(reason, "warning", is_brief=True)
+        )
 
     def run(self) -> None:
         self.listener.stop()
@@ -145,11 +151,17 @@ class MainWindow(QMainWindow):
             return
         if not self.toolbar.tools["Select"].isChecked():
             self.toolbar.select()
-        elif self.session.jobs:
-            self.cancel()
+        elif self.session.is_running:  # an export takes the Cancel button
+            self.session.stop_run()
         else:
             self.notice.hide()
             self.editor.select(None)
+
+    def finish_input(self) -> None:
+        self.inspector.finish_typing()
+        self.canvas.finish()
+        if self.editor.is_dragging:  # a slider
+            self.editor.commit("Change")
 
     def set_paused(self, is_paused: bool) -> None:
         self.session.worker.paused = is_paused
@@ -225,38 +237,29 @@ class MainWindow(QMainWindow):
             action.setText(f"{verb} {(label or '').lower()}".strip())
             action.setEnabled(label is not None)
         is_listed = bool(self.editor.item and self.editor.item.layer.is_list)
-        is_selecting = self.toolbar.tools["Select"].isChecked()
+        has_points = self.canvas.tool.has_points
+        commands.undo.setEnabled(commands.undo.isEnabled() or has_points)
         commands.duplicate.setEnabled(is_listed)
-        commands.delete.setEnabled(is_listed or self.editor.vertex is not None or not is_selecting)
+        commands.delete.setEnabled(is_listed or self.editor.vertex is not None or has_points)
         commands.reload.setEnabled(document.path is not None)
         commands.run.setEnabled(not session.is_running)
         commands.cancel.setEnabled(bool(session.jobs))
-        self.status.show_jobs(list(session.jobs.values()))
 
     def _on_refused(self) -> None:
-        if not (refusal := self.editor.refusal):
-            return self.notice.withdraw("refusal")
-        item = self.editor.faulty_item
-        rest = refusal.path.removeprefix(item.path) if item else refusal.path
-        place = " ".join(
-            [
-                item.title(self.editor.scene) if item else "",
-                *filter(str.isalpha, rest.replace("_", ".").split(".")),
-            ]
-        )
-        self.notice.say(
-            f"{sentence(place.strip())}: {refusal.reason}".lstrip(": "), topic="refusal"
-        )
+        if self.editor.refusal:
+            self.notice.say(refusal_text(self.editor), topic="refusal")
+        else:
+            self.notice.withdraw("refusal")
 
     def _on_look(self, look: Look) -> None:
         self.canvas.set_look(look)
         self.colour_bar.is_automatic = look.limits is None
 
     def _on_started(self, about: About) -> None:
-        if about.warnings != self.status.warnings:
-            self.notice.withdraw("warnings")
-        self.status.show_about(about, self.session.worker.gpu.name)
+        self.notice.withdraw("warnings")
         self.timeline.track.duration = about.duration
+        for panel in self.panels.values():
+            panel.duration = about.duration
 
     def _on_moved(self, frame: Frame | None) -> None:
         self.canvas.show_frame(frame)
@@ -271,7 +274,6 @@ class MainWindow(QMainWindow):
             panel.show_time(frame.field.time)
 
     def _on_traced(self, traces: Traces | None, is_whole: bool) -> None:
-        self.status.show_result(self.session.result)
         for panel in self.panels.values():
             panel.show_traces(traces, is_whole)
 
@@ -281,27 +283,13 @@ class MainWindow(QMainWindow):
             panel.show_playing(time)
 
     def _on_failed(self, error: Exception) -> None:
-        choices: dict[str, Callable[[], None]] = {}
-        match error:
-            case SceneError():  # it is marked as a refusal
-                return
-            case RunError(__cause__=wgpu.GPUError() as fault):
-                cause = str(fault).strip().splitlines()[-1].strip(" .")
-                reason, choices = (
-                    f"The graphics device failed: {cause}.",
-                    {"Try again": self.reconnect},
-                )
-            case MemoryError():
-                reason = "The memory ran out. Lower the cells or the duration of the run."
-            case OSError():
-                reason = f"Nothing was written: {error.strerror or error}."
-            case RunError():
-                reason = str(error)
-            case _:
-                reason = f"An internal fault: {type(error).__name__}: {error}."
-        if choices:
-            reason += " Your scene is intact, and can be edited and saved."
-        self.notice.say(reason, topic="device" if choices else "", choices=choices)
+        if is_device_fault(error):
+            self._offer_reconnection(error)
+        elif not isinstance(error, SceneError):  # which is marked as a refusal
+            self.notice.say(fault_text(error))
+
+    def _offer_reconnection(self, error: Exception) -> None:
+        self.notice.say(fault_text(error), topic="device", choices={"Try again": self.reconnect})
 
     def reconnect(self) -> None:
         """Open the graphics device afresh."""
@@ -309,9 +297,8 @@ class MainWindow(QMainWindow):
             gpu = Gpu()
             self.canvas.attach(gpu)
         except RunError as error:
-            return self.notice.say(
-                str(error), topic="device", choices={"Try again": self.reconnect}
-            )
+            return self._offer_reconnection(error)
+        self.notice.withdraw("device")
         self.session.attach(gpu)
         self.canvas.force_draw()  # a frame that was lost on its way would hold up all others
 
@@ -326,7 +313,9 @@ class MainWindow(QMainWindow):
         QTimer.singleShot(0, self, lambda: self.files.open(paths[0]))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self._is_shut or self.files.may_leave():
+        question = "A file is still being written. Give it up?"
+        is_held = self.session.is_exporting and not confirm(self, question)
+        if self._is_shut or (not is_held and self.files.may_leave()):
             self.shut_down(keeps_work=False)
         else:
             event.ignore()

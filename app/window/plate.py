@@ -1,12 +1,12 @@
-"""Plates in the window. No other module of the window knows the kind."""
+"""Plates in the window: their layers, tools and panels, and the rules of editing them."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
-import shapely
 
 from ...solvers import Scene, SceneError
 from ...solvers.geometry.region import Region
@@ -108,7 +108,7 @@ class PlateKind(Kind):
     )
     panels = (TracePlot, SpectrumPlot, SpectrogramPlot)
     conditions = CONDITIONS
-    tap_hint = "Click the plate to strike it."
+    tap_label, tap_hint = "Strike", "Click the plate to strike it."
 
     def __init__(self) -> None:
         own = {NameOrTable: _material_rows, TwoPoints: _decay_rows}
@@ -126,6 +126,8 @@ class PlateKind(Kind):
             p: v for p, v in changes.items() if is_within(p, "outline") or is_within(p, "holes")
         }
         if not shaping:
+            return scene.edited(changes), ""
+        with suppress(SceneError):  # the usual case, in one pass
             return scene.edited(changes), ""
         shaped = old.edited(shaping | {layer.key: () for layer in _ON_THE_PLATE})
         rest = {path: value for path, value in changes.items() if path not in shaping}
@@ -153,7 +155,7 @@ class PlateKind(Kind):
             inside = PlateScene.from_data({"kind": "plate", "outline": shape}).region.polygon
         except SceneError:  # the edit itself will report it
             return addition(old, layer, shape)
-        fitting = [h for h in old.holes if inside.contains_properly(shapely.Polygon(h.loop.points))]
+        fitting = [h for h in old.holes if inside.contains_properly(h.loop.polygon)]
         return {"outline": shape, "holes": fitting or None}, Item(layer)
 
     def new_point(self, scene: Scene, layer: Layer, at: np.ndarray) -> Changes:

@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from ...solvers import Result, SceneError
+from ...solvers import Result, Scene, SceneError
 from ...solvers.gpu import Gpu
 from ...solvers.result import Traces
 from .editor import Editor
@@ -26,8 +26,8 @@ class Session(QObject):
     moved = Signal(object)  # Frame; None when there is nothing to show
     traced = Signal(object, bool)  # Traces or None, and whether they are a whole run's
     busied = Signal()  # a job has begun, moved on or ended
-    ran = Signal(Result)
     failed = Signal(Exception)
+    _solved = Signal(Result)  # by an export, on the worker's thread
 
     def __init__(self, editor: Editor, gpu: Gpu, device: str) -> None:
         super().__init__()
@@ -39,9 +39,11 @@ class Session(QObject):
         # The views asked for since the document was opened and not yet outdone, oldest first.
         self._views: list[Ticket] = []
         self._shown: Ticket | None = None
+        self._failed: Ticket | None = None
         self._run: Ticket | None = None
         self._after_run: list[Callable[[Result], None]] = []
         self._hire(gpu)
+        self._solved.connect(self._on_ran)
         editor.opened.connect(self._on_opened)
         editor.changed.connect(self._on_changed)
         editor.rewound.connect(self.seek)
@@ -74,7 +76,7 @@ class Session(QObject):
         self._views, self.frame = [], None
 
     def _on_opened(self) -> None:
-        self._stop_run()
+        self.stop_run()
         self._forget_views()
         self.moved.emit(None)
         self._view(keeps_time=False)
@@ -84,7 +86,7 @@ class Session(QObject):
         untitled = {"title": ""}
         if not latest or latest.given() | untitled != self._editor.scene.given() | untitled:
             waiting = self._after_run if self._run else None
-            self._stop_run()
+            self.stop_run()
             self._view(keeps_time=True)
             if waiting is not None:  # a run starts again, on the new scene
                 self._after_run = waiting
@@ -118,6 +120,10 @@ class Session(QObject):
         return self._views[-1:] == [self._shown]
 
     @property
+    def is_setting_up(self) -> bool:
+        return bool(self._views) and self._views[-1] not in (self._shown, self._failed)
+
+    @property
     def is_running(self) -> bool:
         return self._run is not None
 
@@ -134,8 +140,28 @@ class Session(QObject):
             return action(self.result)
         self.run(action)
 
-    def work(self, label: str, steps: Steps, then: Callable[[Any], None]) -> None:
-        self._begin(Ticket(self._editor.scene), Job(label, then), steps)
+    def export(
+        self,
+        label: str,
+        make: Callable[[Scene, Result | None], Steps],
+        then: Callable[[Any], None],
+        needs_run: bool,
+    ) -> None:
+        """A job on the scene as it stands now, whatever is edited or opened meanwhile."""
+        ticket = Ticket(self._views[-1].scene if self._views else self._editor.scene)
+        worker, known = self.worker, self.result
+
+        def steps() -> Steps:
+            result = known
+            if needs_run and not result:
+                self._solved.emit(result := (yield from worker.running(ticket)))
+            return (yield from make(ticket.scene, result))
+
+        self._begin(ticket, Job(label, then), steps())
+
+    @property
+    def is_exporting(self) -> bool:
+        return any(ticket is not self._run for ticket in self.jobs)
 
     def _begin(self, ticket: Ticket, job: Job, steps: Steps) -> None:
         self.jobs[ticket] = job
@@ -144,11 +170,11 @@ class Session(QObject):
 
     def cancel(self) -> None:
         """Every job."""
-        self._stop_run()
+        self.stop_run()
         for ticket in list(self.jobs):
             self._end(ticket)
 
-    def _stop_run(self) -> None:
+    def stop_run(self) -> None:
         if self._run:
             self._end(self._run)
             self.traced.emit(self.result and self.result.traces, bool(self.result))
@@ -161,14 +187,15 @@ class Session(QObject):
         return job
 
     def _on_ran(self, result: Result) -> None:
-        self.result = result
-        self.traced.emit(result.traces, True)
-        self.ran.emit(result)
+        if self._views and result.scene is self._views[-1].scene:
+            self.result = result
+            self.traced.emit(result.traces, True)
 
     def _on_started(self, ticket: Ticket, about: About) -> None:
         if ticket in self._views:
             del self._views[: self._views.index(ticket)]
             self.about = about
+            self._editor.set_obstacle(None)
             self.started.emit(about)
 
     def _on_moved(self, ticket: Ticket, frame: Frame) -> None:
@@ -197,7 +224,8 @@ class Session(QObject):
             self._end(ticket)
         elif ticket not in self._views:
             return
+        self._failed = ticket
         # A newer edit may have mended what an older view failed on.
-        if isinstance(error, SceneError) and ticket not in self._views[:-1]:
-            self._editor.refuse(error)
+        if isinstance(error, SceneError) and [ticket] == self._views[-1:]:
+            self._editor.set_obstacle(error)
         self.failed.emit(error)

@@ -12,11 +12,12 @@ from PySide6.QtWidgets import (
 )
 
 from ...solvers import Result
-from .session import Job
+from .session import Session
 from .theme import plain_label
 from .worker import About
 
 NOTE_MS = 6000
+BUSY_MS = 400
 
 
 class Elided(QLabel):
@@ -38,8 +39,9 @@ class Elided(QLabel):
 class Status(QStatusBar):
     warnings_wanted = Signal(str)
 
-    def __init__(self) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__(sizeGripEnabled=False)
+        self._session = session
         self.message, self.engine, self.outcome = Elided(), plain_label(role="muted"), plain_label()
         self.progress, self.cancel_button = QProgressBar(maximum=1000), QPushButton("Cancel")
         self.warnings_button = QToolButton()
@@ -63,8 +65,23 @@ class Status(QStatusBar):
         ):
             widget.setContentsMargins(6, 0, 6, 0)
             self.addPermanentWidget(widget)
-        self.show_jobs([])
         self.warnings_button.hide()
+        self._show_jobs()
+        session.started.connect(self._show_about)
+        session.busied.connect(self._show_jobs)
+        session.traced.connect(lambda: self._show_result(session.result))
+        self._was_setting_up = False
+        (watch := QTimer(self, interval=BUSY_MS)).timeout.connect(self._watch_set_up)
+        watch.start()
+
+    def _watch_set_up(self) -> None:
+        """Only a set-up that is seen twice running is worth a sign."""
+        is_slow = self._was_setting_up and self._session.is_setting_up
+        self._was_setting_up = self._session.is_setting_up
+        if is_slow != (self.progress.maximum() == 0):
+            self.progress.setMaximum(0 if is_slow else 1000)
+            self.note("Setting up. An edit or Undo takes its place." * is_slow)
+            self._show_jobs()
 
     def hint(self, text: str) -> None:
         self._hint = text
@@ -76,7 +93,8 @@ class Status(QStatusBar):
         self.message.setText(text or self._hint)
         self._timer.start() if text else self._timer.stop()
 
-    def show_about(self, about: About, adapter: str) -> None:
+    def _show_about(self, about: About) -> None:
+        adapter = self._session.worker.gpu.name
         place = "CPU" if about.device == "cpu" else "GPU"
         parts = (
             adapter.partition(" (")[0],
@@ -89,15 +107,16 @@ class Status(QStatusBar):
         self.warnings_button.setText(f"⚠ {count} warning{'s' * (count > 1)}")
         self.warnings_button.setVisible(count > 0)
 
-    def show_jobs(self, jobs: list[Job]) -> None:
-        for widget in (self.progress, self.cancel_button):
-            widget.setVisible(bool(jobs))
+    def _show_jobs(self) -> None:
+        jobs = list(self._session.jobs.values())
+        self.progress.setVisible(bool(jobs) or self.progress.maximum() == 0)
+        self.cancel_button.setVisible(bool(jobs))
         self.outcome.setVisible(not jobs)
         if jobs:
             self.progress.setFormat(f"{jobs[-1].label} %p%")
             self.progress.setValue(round(1000 * jobs[-1].done))
 
-    def show_result(self, result: Result | None) -> None:
+    def _show_result(self, result: Result | None) -> None:
         if not result:
             return self.outcome.clear()
         seconds = result.evidence["loop_seconds"]

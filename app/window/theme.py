@@ -47,7 +47,9 @@ class Theme:
 
     @property
     def style_sheet(self) -> str:
-        tint = self.faint(self.accent, 0.24).name(QColor.NameFormat.HexArgb)
+        tint, shade = (
+            self.faint(self.accent, part).name(QColor.NameFormat.HexArgb) for part in (0.24, 0.45)
+        )
         return f"""
             QWidget {{ color: {self.text}; }}
             QWidget:disabled {{ color: {self.muted}; }}
@@ -86,6 +88,11 @@ class Theme:
                 background: {self.line}; }}
             QSlider::handle:horizontal {{ width: 12px; margin: -4px 0; border-radius: 6px;
                 background: {self.accent}; }}
+            QProgressBar {{ border: none; border-radius: 4px; text-align: center;
+                background: {self.line}; }}
+            QProgressBar::chunk {{ background: {shade}; border-radius: 4px; }}
+            QCheckBox::indicator:unchecked {{ width: 12px; height: 12px;
+                border: 1px solid {self.muted}; background: {self.canvas}; }}
             QLabel[role="heading"] {{ color: {self.muted}; font-weight: bold; }}
             QLabel[role="title"] {{ font-weight: bold; }}
             QLabel[role="muted"] {{ color: {self.muted}; }}

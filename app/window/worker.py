@@ -6,7 +6,9 @@ canvas's own calls to the shared device wait for it.
 
 import threading
 from collections.abc import Callable, Generator
+from concurrent.futures import Future
 from dataclasses import dataclass
+from functools import partial
 from queue import Empty, SimpleQueue
 from time import perf_counter
 from typing import Any
@@ -18,6 +20,7 @@ from ...solvers.gpu import Gpu
 from ...solvers.gpu.device import device_faults
 from ...solvers.result import Traces
 from ...solvers.simulation import Simulation, reached
+from .set_ups import SetUps
 from .slow_motion import SlowMotion, run_marks
 
 FRAME_SECONDS = 1 / 30
@@ -64,6 +67,7 @@ class Worker(QObject):
         self.paused, self.pace = False, 1.0
         self._orders: SimpleQueue[tuple[Ticket | None, Callable[[], None]] | None] = SimpleQueue()
         self._view: tuple[Ticket, SlowMotion] | None = None
+        self._set_ups = SetUps[tuple[Ticket, bool]](lambda asked: self.simulation(asked[0].scene))
         self._jobs: dict[Ticket, Steps] = {}
         self._frame_clock = self._plot_clock = 0.0
         self._plotted_until = -1.0
@@ -72,7 +76,7 @@ class Worker(QObject):
 
     def view(self, ticket: Ticket, keeps_time: bool) -> None:
         """Show a scene. The old view goes on if this one cannot be set up."""
-        self._orders.put((ticket, lambda: self._start_view(ticket, keeps_time)))
+        self._orders.put((ticket, lambda: self._tend_set_ups((ticket, keeps_time))))
 
     def steer(self, action: Callable[[SlowMotion], None]) -> None:
         """Act on the view, in its turn."""
@@ -83,7 +87,7 @@ class Worker(QObject):
         self._orders.put((ticket, lambda: self._jobs.update({ticket: steps})))
 
     def close(self) -> None:
-        """Stop. A long set-up cannot be interrupted, and is left to end with the process."""
+        """Stop. A set-up that is under way is left to end with the process."""
         self.blockSignals(True)
         self._orders.put(None)
         self._thread.join(timeout=3)
@@ -128,12 +132,13 @@ class Worker(QObject):
         return BUSY_FRAME_SECONDS if self._jobs and self.gpu.is_software else FRAME_SECONDS
 
     def _work(self, frame_is_due: bool) -> None:
+        self._tend_set_ups()
         if frame_is_due:
             self._frame_clock = perf_counter()
             if self._view and (self._view[1].goal is not None or not self.paused):
                 self._guarded(self._view[0], self._advance_view)
         for ticket in list(self._jobs):
-            self._guarded(ticket, lambda ticket=ticket: self._advance_job(ticket))
+            self._guarded(ticket, partial(self._advance_job, ticket))
 
     def _guarded(self, ticket: Ticket, action: Callable[[], None]) -> None:
         try:
@@ -145,9 +150,14 @@ class Worker(QObject):
             self._jobs.pop(ticket, None)
             self.failed.emit(ticket, error)
 
-    def _start_view(self, ticket: Ticket, keeps_time: bool) -> None:
+    def _tend_set_ups(self, asked: tuple[Ticket, bool] | None = None) -> None:
+        self._set_ups.waiting = asked or self._set_ups.waiting
+        for (ticket, keeps_time), made in self._set_ups.finished():
+            self._guarded(ticket, partial(self._start_view, ticket, made, keeps_time))
+
+    def _start_view(self, ticket: Ticket, made: Future[Simulation], keeps_time: bool) -> None:
         """It is shown even if a newer edit has come meanwhile: a drag is a stream of them."""
-        simulation, old = self.simulation(ticket.scene), self._view and self._view[1]
+        simulation, old = made.result(), self._view and self._view[1]
         motion, time = SlowMotion(simulation, self.gpu), simulation.onset
         if old and keeps_time:
             time = old.simulation.time if old.goal is None else old.goal

@@ -109,7 +109,7 @@ fn surface_fragment(in: Surface) -> @location(0) vec4f {
         discard;
     }
     let normal = normalize(vec3f(-in.slopes, 1.0));
-    let diffuse = 0.30 + 0.74 * max(dot(normal, view.lamp), 0.0);
+    let diffuse = 0.34 + 0.78 * max(dot(normal, view.lamp), 0.0);
     let gloss = 0.2 * pow(max(dot(normal, view.halfway), 1e-6), 48.0);
     return vec4f(colour * diffuse + gloss, 1.0);
 }

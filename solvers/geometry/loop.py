@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from weakref import WeakValueDictionary
 
 import numpy as np
+import shapely
 
 from .curves import Curve, Point, end_directions, flatten
 
@@ -19,6 +21,21 @@ class Corner:
 
     at: Point
     turn: float
+
+
+class Sampling:
+    """The points on each curve but its last, before the loop is turned and moved."""
+
+    def __init__(self, curves: tuple[Curve, ...]) -> None:
+        rough = np.vstack([flatten(curve, np.inf) for curve in curves])
+        tolerance = FLATNESS * np.ptp(rough, axis=0).max()
+        self.chords = [flatten(curve, tolerance)[:-1] for curve in curves]
+        #: Whether they have been found not to cross.
+        self.is_simple = False
+
+
+# Loops of the same curves share one: a row of holes, or a shape and its next place in a drag.
+_SAMPLINGS: WeakValueDictionary[tuple[Curve, ...], Sampling] = WeakValueDictionary()
 
 
 @dataclass(frozen=True)
@@ -40,15 +57,23 @@ class Loop:
         return points @ np.array([[cos, sin], [-sin, cos]]) + self.center
 
     @cached_property
+    def sampling(self) -> Sampling:
+        if (found := _SAMPLINGS.get(self.curves)) is None:
+            found = _SAMPLINGS[self.curves] = Sampling(self.curves)
+        return found
+
+    @property
     def _chords(self) -> list[np.ndarray]:
-        rough = np.vstack([flatten(curve, np.inf) for curve in self.curves])
-        tolerance = FLATNESS * np.ptp(rough, axis=0).max()
-        return [flatten(curve, tolerance)[:-1] for curve in self.curves]
+        return self.sampling.chords
 
     @cached_property
     def points(self) -> np.ndarray:
         """A closed polyline on the curves, shape (n + 1, 2): the last point repeats the first."""
         return self.place(np.vstack([*self._chords, self._chords[0][:1]]))
+
+    @cached_property
+    def polygon(self) -> shapely.Polygon:
+        return shapely.Polygon(self.points)
 
     @cached_property
     def segment_sides(self) -> np.ndarray:

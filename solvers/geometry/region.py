@@ -93,8 +93,8 @@ class Region:
 
 def self_crossing(loop: Loop) -> Point | None:
     """Where a loop crosses or touches itself, if it does."""
-    ring = shapely.Polygon(loop.points)
-    if ring.is_valid:
+    if loop.sampling.is_simple or (ring := loop.polygon).is_valid:
+        loop.sampling.is_simple = True
         return None
     x, y = shapely.is_valid_reason(ring).partition("[")[2].rstrip("]").split()
     return float(x), float(y)

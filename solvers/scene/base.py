@@ -1,6 +1,7 @@
 """What every kind of scene has."""
 
 from collections.abc import Mapping
+from functools import cache
 from typing import Annotated, Any, Self
 
 from pydantic import Field, ValidationError
@@ -25,9 +26,9 @@ class Scene(Table):
     def from_data(cls, data: Mapping[str, Any], changes: Mapping[str, Any] | None = None) -> Self:
         """The scene that plain data describes, after `changes`."""
         try:
-            edited = dict(data)
+            edited, with_defaults = dict(data), cache(lambda: cls.model_validate(data).to_data())
             for path, value in (changes or {}).items():
-                edited = set_value(edited, path, value, lambda: cls.model_validate(data).to_data())
+                edited = set_value(edited, path, value, with_defaults)
             return cls.model_validate(edited)
         except ValidationError as error:
             raise explain(error) from None

@@ -103,6 +103,10 @@ class Run(Table):
     )
 
 
+def _hole_at(hole: shapely.Polygon) -> str:
+    return f"the hole at {show_point(hole.centroid.coords[0])}"
+
+
 class PlateScene(Scene):
     """A thin plate, how it is held and struck, and what is recorded."""
 
@@ -142,21 +146,22 @@ class PlateScene(Scene):
         return self
 
     def _check_holes(self) -> None:
-        outline = shapely.Polygon(self.outline.loop.points)
+        outline = self.outline.loop.polygon
         shapely.prepare(outline)
-        holes = [shapely.Polygon(hole.loop.points) for hole in self.holes]
+        holes = [hole.loop.polygon for hole in self.holes]
         tree = shapely.STRtree(holes)
         for n, hole in enumerate(holes):
-            where = f"the hole at {show_point(hole.centroid.coords[0])}"
             if not outline.contains_properly(hole):
                 raise SceneError(
-                    f"{where} is not wholly inside the outline. Move it or make it smaller; "
-                    "draw a notch as part of the outline.",
+                    f"{_hole_at(hole)} is not wholly inside the outline. Move it or make it "
+                    "smaller; draw a notch as part of the outline.",
                     f"holes[{n}]",
                 )
-            if (other := tree.query(hole, "intersects").min()) < n:
+            earlier = (k for k in sorted(tree.query(hole)) if k < n)
+            if (other := next((k for k in earlier if hole.intersects(holes[k])), n)) < n:
                 raise SceneError(
-                    f"{where} meets holes[{other}]. Move them apart, or draw both as one path.",
+                    f"{_hole_at(hole)} meets holes[{other}]. "
+                    "Move them apart, or draw both as one path.",
                     f"holes[{n}]",
                 )
 

@@ -1,6 +1,8 @@
 """Writing an edited scene into the text that it came from, keeping comments, order and units."""
 
+import re
 import tomllib
+from collections import Counter
 from collections.abc import MutableMapping
 from difflib import SequenceMatcher
 from math import isclose
@@ -12,34 +14,44 @@ from tomlkit.container import OutOfOrderTableProxy
 from tomlkit.exceptions import TOMLKitError
 
 from ..errors import SceneError
+from . import headings
 from .base import Scene
 from .materials import TwoPoints
 from .model import COORDINATE, Coordinates, Measure, Reader, Table, fold, reader_of
 from .storage import load_scene
 from .units import FREQUENCY, LENGTH, TIME, Dimension, unit_in
 
-# A changed list that is longer than this is written afresh: matching its entries up is quadratic.
+# Matching entries up is quadratic, and so is adding or deleting them. Past this many they are
+# paired in order, and a list whose length changes by more is written afresh.
 _LONGEST_MATCHED = 300
+_MOST_COMPARED = 30
+_UNFIT = "its layout cannot take this change"
 _Dimensions = Dimension | tuple[Dimension, ...] | None
 
 
 def rewritten(text: str, scene: Scene, length_unit: str = "mm") -> str:
-    """`text` with the values of `scene`. A changed value keeps its unit, and a new length is in
-    `length_unit`. With no text, the scene is written afresh.
+    """`text` with the values of `scene`. A changed value keeps its unit, and a new length takes
+    the text's commonest, or else `length_unit`. With no text, the scene is written afresh.
 
     Raises ValueError for a file whose layout cannot take the change.
     """
     ending = "\r\n" if "\r\n" in text else "\n"
     try:
-        document = tomlkit.parse(text.replace("\r\n", "\n"))
+        bare, leads = headings.lifted(text.replace("\r\n", "\n"))
+        document = tomlkit.parse(bare)
         before = load_scene(tomllib.loads(text)) if text else None
-        _Writer(length_unit).table(document, before, scene)
-        written = tomlkit.dumps(document)
+        _Writer(_commonest_unit(bare) or length_unit).table(document, before, scene)
+        written = headings.restored(tomlkit.dumps(document), leads)
         if _agree(load_scene(tomllib.loads(written)).to_data(), scene.to_data()):
             return written.replace("\n", ending)
     except (TOMLKitError, tomllib.TOMLDecodeError, SceneError):
         pass
-    raise ValueError("its layout cannot take this change")
+    raise ValueError(_UNFIT)
+
+
+def _commonest_unit(text: str) -> str | None:
+    units = Counter(re.findall(r"""\d ?(mm|cm|in)["']""", text))
+    return units.most_common(1)[0][0] if units else None
 
 
 def _agree(a: Any, b: Any) -> bool:
@@ -97,8 +109,10 @@ class _Writer:
             return self.table(node, old, new)
         if new and isinstance(new, tuple) and isinstance(old, tuple) and old:
             if isinstance(new[0], Table | tuple) and not isinstance(dimensions, tuple):
-                if max(len(old), len(new)) <= _LONGEST_MATCHED:
+                if abs(len(old) - len(new)) <= _LONGEST_MATCHED:
                     return self._entries(node, old, new, dimensions)
+                if "#" in node.as_string():
+                    raise ValueError(_UNFIT)
             elif len(old) == len(new):
                 for n, pair in enumerate(zip(old, new, strict=True)):
                     self._update(node, n, *pair, _within(dimensions, n, new), top=False)
@@ -111,20 +125,22 @@ class _Writer:
     def _entries(self, node: Any, old: tuple, new: tuple, dimensions: _Dimensions) -> None:
         """Edit a list so that each entry that lives on keeps its own comments."""
         a, b = list(map(_plain, old)), list(map(_plain, new))
-        for _, start, stop, first, last in reversed(
-            SequenceMatcher(None, a, b, False).get_opcodes()
-        ):
+        for start, stop, first, last in reversed(_blocks(a, b)):
             kept, wanted = list(range(start, stop)), list(range(first, last))
             while len(kept) > len(wanted):  # drop the entry that is least like any that is wanted
-                gone = min(kept, key=lambda i: max((_alike(a[i], b[j]) for j in wanted), default=0))
+                likely = wanted if len(kept) <= _MOST_COMPARED else ()
+                gone = min(
+                    kept[::-1], key=lambda i: max((_alike(a[i], b[j]) for j in likely), default=0)
+                )
                 del node[start + kept.index(gone)]
                 kept.remove(gone)
+            kept.reverse()
             for place, j in enumerate(wanted, start):
                 if kept and isinstance(new[j], Table):
                     # Even if it is unchanged: a name that came from its place is now written out.
-                    self.table(node[place], old[kept.pop(0)], new[j])
+                    self.table(node[place], old[kept.pop()], new[j])
                 elif kept:
-                    self._update(node, place, old[kept.pop(0)], new[j], dimensions, top=False)
+                    self._update(node, place, old[kept.pop()], new[j], dimensions, top=False)
                 else:
                     entry = self._fresh(new[j], dimensions, top=isinstance(node, items.AoT))
                     node.insert(place, entry)
@@ -162,6 +178,19 @@ class _Writer:
         return (
             round(value) if value == round(value) and abs(value) < 1e7 else float(f"{value:.12g}")
         )
+
+
+def _blocks(a: list, b: list) -> list[tuple[int, int, int, int]]:
+    """Both lists cut into stretches that answer to each other: the ends in `a`, then in `b`."""
+    shortest = min(len(a), len(b))
+    head = next((n for n in range(shortest) if a[n] != b[n]), shortest)
+    tail = next((n for n in range(shortest - head) if a[~n] != b[~n]), shortest - head)
+    stop, last = len(a) - tail, len(b) - tail
+    middle = [(head, stop, head, last)]
+    if max(stop, last) - head <= _LONGEST_MATCHED:
+        found = SequenceMatcher(None, a[head:stop], b[head:last], False).get_opcodes()
+        middle = [(head + i, head + j, head + k, head + m) for _, i, j, k, m in found]
+    return [(0, head, 0, head), *middle, (stop, len(a), last, len(b))]
 
 
 def _within(dimensions: _Dimensions, n: int, entries: tuple) -> _Dimensions:

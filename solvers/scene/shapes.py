@@ -47,7 +47,7 @@ class Shape(Table):
         if at := self_crossing(self.loop):
             raise SceneError(
                 f"crosses or touches itself at {show_point(at)}. "
-                "List the points in order round the shape, or move them apart."
+                "Move its points apart, or put them in order round the shape."
             )
         return self
 

@@ -101,7 +101,8 @@ _QUANTITY = re.compile(
 
 def parse_quantity(value: object, dimension: Dimension) -> float:
     """A bare number (SI, or degrees) or a string with a unit, as a finite float."""
-    example = f'Write it like "2 {dimension.unit_for(1.0)}".'.replace('"2 "', "0.3")
+    usual = dimension.unit_for(2e-3 if dimension is LENGTH else 1.0)
+    example = f'Write it like "2 {usual}".'.replace('"2 "', "0.3")
     if isinstance(value, bool) or not isinstance(value, str | int | float):
         raise ValueError(f"{quote(value)} is not a number. {example}")
     if len(str(value)) > 100:
@@ -167,8 +168,8 @@ def _factor(unit: str, dimension: Dimension, text: str) -> float:
     found = f"is in a unit of {other}" if other else "has an unknown unit"
     symbols = {factor: name for name, factor in reversed(dimension.units.items()) if name}
     raise ValueError(
-        f"{quote(text)} {found}, but this is a value of type {dimension.name}. "
-        f"Use one of: {', '.join(reversed(symbols.values()))}."
+        f"{quote(text)} {found}. "
+        f"For this {dimension.name}, use one of: {', '.join(reversed(symbols.values()))}."
     )
 
 

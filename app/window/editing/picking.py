@@ -27,9 +27,7 @@ class Picker:
 
     @cached_property
     def _rings(self) -> shapely.STRtree:
-        return shapely.STRtree(
-            [shapely.LinearRing(i.of(self.scene).loop.points) for i in self.shapes]
-        )
+        return shapely.STRtree([i.of(self.scene).loop.polygon.exterior for i in self.shapes])
 
     def edge(self, point: np.ndarray, reach: float) -> EdgeHit | None:
         """The nearest boundary within `reach`."""
@@ -44,7 +42,7 @@ class Picker:
     def shape(self, point: np.ndarray) -> Item | None:
         """The last of the shapes that hold a point."""
         for n in sorted(self._rings.query(shapely.Point(point)), reverse=True):
-            if shapely.contains_xy(shapely.Polygon(self._rings.geometries[n]), *point):
+            if shapely.contains_xy(self.shapes[n].of(self.scene).loop.polygon, *point):
                 return self.shapes[n]
         return None
 

@@ -98,9 +98,10 @@ def condition_rows(names: tuple[str, ...]) -> Makers:
         yield replace(entry.row(whole), help="How the whole boundary is held")
         shown = range(len(sides) if len(sides) > 1 else 0)
         if len(sides) > _MOST_SIDES:
-            shown = [entry.page(len(sides))]
+            path = f"{entry.path}.side"
+            shown = [min(entry.pages.get(path, 0), len(sides) - 1)]
             yield Row(
-                "Side", "", f"{entry.path}.side", (Pager(entry.path, shown[0], None, len(sides)),)
+                "Side", "Which side is shown", path, (Pager(path, shown[0], None, len(sides)),)
             )
         for n in shown:
 

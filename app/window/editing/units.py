@@ -9,7 +9,8 @@ LENGTH_UNITS = {"mm": "Millimetres", "in": "Inches"}
 
 
 def unit_of(value: float, dimension: Dimension, length_unit: str) -> str:
-    return length_unit if dimension is LENGTH else dimension.unit_for(value or 1.0)
+    is_chosen = dimension is LENGTH and not (length_unit == "mm" and abs(value) >= 10)
+    return length_unit if is_chosen else dimension.unit_for(value or 1.0)
 
 
 def length_text(value: float, unit: str, digits: int = 5) -> str:

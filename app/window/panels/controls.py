@@ -41,10 +41,10 @@ class Entry(QLineEdit):
 
     def __init__(self, form: Form) -> None:
         super().__init__()
-        self._form, self._shown, self._unit = form, "", ""
+        self._form, self._shown, self._unit, self._is_typed = form, "", "", False
         self.cell = Cell("", None)
         self.setMinimumWidth(44)
-        self.editingFinished.connect(self._submit)
+        self.editingFinished.connect(self.finish)
 
     def show_cell(self, cell: Cell, is_wrong: bool) -> None:
         self.cell, self._shown = cell, cell.value or ""
@@ -55,16 +55,19 @@ class Entry(QLineEdit):
                     cell.value, self._unit, 9 if cell.is_whole else 5
                 )
             self.setPlaceholderText("automatic" if cell.is_optional else "")
-        if not (is_wrong or self.isModified()) and self.text() != self._shown:
+        self._is_typed &= is_wrong
+        if not (self._is_typed or self.isModified()) and self.text() != self._shown:
             self.setText(self._shown)
             self.setCursorPosition(0)
         if self.property("wrong") != is_wrong:
             self.setProperty("wrong", is_wrong)
             self.style().polish(self)
 
-    def _submit(self) -> None:
+    def finish(self) -> None:
+        """Submit what has been typed, if anything has."""
         if self.isModified():
             self.setModified(False)
+            self._is_typed = True
             cell, text = self.cell, self.text()
             if isinstance(cell, Number):
                 self._form.submit(cell, lambda: cell.typed(text, self._unit))

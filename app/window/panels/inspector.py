@@ -12,7 +12,7 @@ from ..editing.rows import Cell, Pager, Row, rows
 from ..editor import Editor
 from ..preferences import Preferences
 from ..theme import plain_label
-from .controls import Control, controls_for
+from .controls import Control, Entry, controls_for
 
 
 class Inspector(QScrollArea):
@@ -52,6 +52,10 @@ class Inspector(QScrollArea):
         self._refresh(keeps_mark=True)
         return is_done
 
+    def finish_typing(self) -> None:
+        if isinstance(typing := self.window().focusWidget(), Entry):
+            typing.finish()
+
     def turn_to(self, cell: Pager, page: int) -> None:
         self._pages[cell.path] = page
         if cell.path.endswith(".points"):
@@ -62,7 +66,9 @@ class Inspector(QScrollArea):
         item, vertex = self._editor.item, self._editor.vertex
         if item and vertex is not None:  # a segment's own vertex is the one that it ends at
             before = (vertex - 1) % max(1, len(item.of(self._editor.scene).sides()))
-            self._pages |= item.prefixed({"points": vertex, "segments": before, "edges": vertex})
+            self._pages |= item.prefixed(
+                {"points": vertex, "segments": before, "edges.side": vertex}
+            )
         self._refresh()
 
     def _refresh(self, keeps_mark: bool = False) -> None:

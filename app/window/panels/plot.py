@@ -25,6 +25,8 @@ class Panel(pg.PlotWidget):
     sought = Signal(float)
     title = ""
     corner: QWidget | None = None
+    #: Of the scene's run, in seconds.
+    duration = 1.0
 
     def __init__(self) -> None:
         super().__init__()
@@ -132,8 +134,5 @@ class TimePanel(Panel):
     def fit_time(self, traces: Traces, is_whole: bool) -> None:
         """Traces that are still growing get room ahead, so that the axis seldom moves."""
         end = max(traces.samples, 1) / traces.sample_rate
-        self.chart.setXRange(
-            0,
-            end if is_whole else round_step(max(1.15 * end, 200 / traces.sample_rate)),
-            padding=0.025,
-        )
+        ahead = min(self.duration, round_step(max(1.15 * end, 200 / traces.sample_rate)))
+        self.chart.setXRange(0, end if is_whole else max(end, ahead), padding=0.025)

@@ -1,16 +1,17 @@
 """Each probe's signal against time."""
 
-from html import escape
 from itertools import cycle
 from typing import Any
 
 import numpy as np
+import pyqtgraph as pg
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QWidget
 
 from ....solvers.result import Traces
 from ...render.scale import round_limit
 from ..theme import Theme
+from .legend import Legend
 from .plot import TimePanel
 
 MOST_CURVES = 16
@@ -42,14 +43,19 @@ class TracePlot(TimePanel):
 
     def __init__(self) -> None:
         super().__init__()
-        self.corner = self.chooser = QComboBox(
-            sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents
-        )
+        self.chooser = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.chooser.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.chooser.setToolTip("What the traces show")
         self.chooser.activated.connect(self._choose)
-        self._legend = self.chart.addLegend(offset=(-4, 2), colCount=4, verSpacing=-4)
+        self.legend, self.corner = Legend(), QWidget()
+        row = QHBoxLayout(self.corner)
+        row.setContentsMargins(0, 1, 6, 1)
+        row.addWidget(self.legend)
+        row.addWidget(self.chooser)
+        self._advice = pg.TextItem("Add a probe to see its trace.")
+        self._advice.setParentItem(self.chart.vb)
         self.curves: dict[str, Any] = {}
+        self._colours: dict[str, str] = {}
         self.signals: dict[str, np.ndarray] = {}
         self._traces: Traces | None = None
         self._is_whole = False
@@ -60,8 +66,7 @@ class TracePlot(TimePanel):
 
     def set_theme(self, theme: Theme) -> None:
         super().set_theme(theme)
-        self._legend.setLabelTextColor(theme.text)
-        self._legend.setBrush(theme.faint(theme.canvas, 0.85))
+        self._advice.setColor(theme.muted)
         self._name_curves(list(self.curves))
         self._draw()
 
@@ -99,12 +104,8 @@ class TracePlot(TimePanel):
 
     def _name_curves(self, names: list[str]) -> None:
         self.chart.clear()
-        self.curves = {
-            name: self.chart.plot(
-                name=escape(name if len(name) < 20 else f"{name[:18]}…"), pen=colour
-            )
-            for name, colour in zip(names, cycle(self.theme.curves))
-        }
+        self._colours = dict(zip(names, cycle(self.theme.curves)))
+        self.curves = {name: self.chart.plot(pen=colour) for name, colour in self._colours.items()}
 
     def fit(self) -> None:
         if self._traces:
@@ -113,6 +114,10 @@ class TracePlot(TimePanel):
     def _draw(self) -> None:
         traces, (start, end), low, high = self._traces, self.chart.vb.viewRange()[0], 0.0, 0.0
         columns = max(100, round(self.chart.vb.width() * self.devicePixelRatioF()))
+        self.legend.set_entries(self._colours, self.width() - self.chooser.sizeHint().width() - 90)
+        self.chooser.setVisible(self.chooser.count() > 0)
+        self._advice.setVisible(bool(traces) and not self.signals)
+        self.chart.getAxis("left").setStyle(showValues=bool(self.curves))
         for name, curve in self.curves.items():
             if not traces or name not in self.signals:
                 curve.setData([], [])

@@ -1,5 +1,9 @@
 """The field with the scene over it, and the pointer handed to a tool."""
 
+import sys
+from collections.abc import Callable
+from functools import wraps
+
 import numpy as np
 from PySide6.QtCore import QEvent, Qt, QTimer, Signal
 from PySide6.QtGui import (
@@ -18,7 +22,7 @@ from ....solvers.gpu import Gpu
 from ....solvers.gpu.device import device_faults
 from ...render.camera import Camera
 from ...render.scale import with_unit
-from ..editing.items import Item
+from ..editing.items import Item, items
 from ..editing.units import grid_step, length_text
 from ..editor import Editor
 from ..preferences import Preferences
@@ -37,13 +41,28 @@ _DRAG = 4
 _BUTTON, _HELD = Qt.MouseButton, Qt.KeyboardModifier
 
 
+def _guarded(handler: Callable[..., None]) -> Callable[..., None]:
+    """An exception that passed through QRenderWidget's own `event` would crash the process."""
+
+    @wraps(handler)
+    def guarded(canvas: "Canvas", event: QEvent) -> None:
+        try:
+            handler(canvas, event)
+        except Exception as error:
+            if not isinstance(event, QPaintEvent):
+                canvas.cancel()
+            sys.excepthook(type(error), error, error.__traceback__)
+
+    return guarded
+
+
 class Canvas(FieldView):
     tool_finished = Signal()
-    escaped = Signal()  # with nothing under way
+    used = Signal()  # a gesture has ended
 
     def __init__(self, gpu: Gpu, editor: Editor, preferences: Preferences) -> None:
         super().__init__(gpu, preferences)
-        self.editor, self.readout, self.marks_peak = editor, Readout(), True
+        self.editor, self.marks_peak = editor, True
         self.tool: Tool = Select(self)
         #: Offered for the selection in the context menu.
         self.selection_actions: list[QAction] = []
@@ -70,11 +89,18 @@ class Canvas(FieldView):
 
     def cancel(self) -> bool:
         """Returns whether there was anything to cancel."""
-        was_busy = self.tool.cancel() | self._is_dragging | bool(self.editor.refusal)
+        was_busy = self.tool.cancel() | self._is_dragging | bool(self.editor.rejection)
         self._press, self._is_dragging = None, False
         self.editor.abandon()
         self.repaint_overlay()
         return was_busy
+
+    def finish(self) -> None:
+        """End a drag where it stands, as if the button had been let go."""
+        press, was_dragging = self._press, self._is_dragging
+        self._press, self._is_dragging = None, False
+        if press and was_dragging and press[0] == _BUTTON.LeftButton and self.pointer:
+            self.tool.drop(press[1], self.pointer)
 
     def snaps(self, pointer: Pointer | None) -> bool:
         return self.preferences.now.snaps != bool(pointer and pointer.ctrl)
@@ -119,19 +145,17 @@ class Canvas(FieldView):
         raised = heights if self.camera.orbit and len(heights) == len(at) else 0.0
         return list(zip(points, self.camera.to_pixels(at, raised), strict=True))
 
-    def sample(self) -> None:
-        self.readout = Readout()
-        if self.is_current and self.renderer and self.frame:
-            pixel = self.pointer and self.pointer.pixel
-            points = list(self.editor.markers().values())
-            region = self.frame.field.layout.region
-            self.readout = read(self.renderer, region, self.camera, points, pixel)
+    def sample(self) -> Readout:
+        if not (self.is_current and self.renderer and self.frame):
+            return Readout()
+        pixel, points = self.pointer and self.pointer.pixel, list(self.editor.markers().values())
+        return read(self.renderer, self.frame.field.layout.region, self.camera, points, pixel)
 
     def _sample_still(self) -> None:
         try:
             with device_faults():
-                if self.is_current:
-                    self.sample()
+                if self.is_current and self.is_presented:
+                    self.readout = self.sample()
         except RunError as error:
             self.fail(error)
         self.repaint_overlay()
@@ -152,16 +176,20 @@ class Canvas(FieldView):
         self.repaint_overlay()
         return self.pointer
 
+    @_guarded
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if not self._press:
             self._press = event.button(), (pointer := self._pointer(event)), self.camera
             if event.button() == _BUTTON.LeftButton:
                 self.tool.press(pointer)
 
+    @_guarded
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         pointer = self._pointer(event)
         if not self._sampler.isActive():
             self._sampler.start()
+        if self._press and self._press[0] not in event.buttons():  # its release went elsewhere
+            self.finish()
         if not self._press:
             return self.tool.hover(pointer)
         button, start, _ = self._press
@@ -169,6 +197,7 @@ class Canvas(FieldView):
         if self._is_dragging:
             (self.tool.drag if button == _BUTTON.LeftButton else self.navigate)(start, pointer)
 
+    @_guarded
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if not self._press or event.button() != self._press[0]:
             return
@@ -180,50 +209,65 @@ class Canvas(FieldView):
             self.menu.clear()
             fill_menu(self.menu, self, pointer, self.selection_actions)
             self.menu.popup(event.globalPosition().toPoint())
+        self.used.emit()
 
+    @_guarded
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if event.button() == _BUTTON.LeftButton:
             self._press = None
             self.tool.double_click(self._pointer(event))
 
+    @_guarded
     def leaveEvent(self, event: QEvent) -> None:
         if not self._press:
             self.pointer, self.readout.cursor = None, None
             self.tool.hover(None)
             self.repaint_overlay()
 
+    @_guarded
     def wheelEvent(self, event: QWheelEvent) -> None:
         if not self._press:
             self.zoom(
                 1.0015 ** event.angleDelta().y(), (event.position().x(), event.position().y())
             )
 
+    @_guarded
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if not self.tool.key(event.key()):
+        if self._press or not self.tool.key(event.key()):
             event.ignore()
         self.repaint_overlay()
 
+    @_guarded
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
         pixel, unit = self.pointer and self.pointer.pixel, self.preferences.now.length_unit
         with QPainter(self) as painter:
             overlay = Overlay(painter, self.camera, self.theme, unit, pixel)
-            if not (self.frame and self.renderer and self.renderer.reading):
+            frame = self.frame if self.renderer and self.renderer.reading else None
+            if not frame:
                 painter.fillRect(self.rect(), QColor(self.theme.canvas))
-                for item in self.editor.picker.shapes:
-                    overlay.outline(item.of(self.editor.base).loop.points, self.theme.muted)
             elif self.marks_peak and self.readout.peak is not None:
                 overlay.peak(self.readout.peak)
-            if (refusal := self.editor.refusal) and refusal.outline is not None:
-                overlay.outline(refusal.outline, self.theme.error, 2, filled=True, dashed=True)
+            conditions = {edge.condition for edge in frame.field.layout.edges} if frame else set()
+            overlay.footer(RULER * (not self.camera.orbit), conditions, self.caption())
+            self._paint_unsolved(overlay, has_field=bool(frame))
             self._paint_markers(overlay)
             self.tool.paint(overlay)
-            conditions = (
-                {edge.condition for edge in self.frame.field.layout.edges} if self.frame else set()
-            )
-            overlay.footer(RULER * (not self.camera.orbit), conditions, self.caption())
             if not self.camera.orbit:
                 paint_rulers(overlay, pixel)
+
+    def _paint_unsolved(self, overlay: Overlay, has_field: bool) -> None:
+        """Shapes that the field is not of: a scene that cannot run, or an impossible edit."""
+        editor, theme = self.editor, self.theme
+        if editor.obstacle or not has_field:
+            colour, is_stuck = (
+                theme.error if editor.obstacle else theme.muted,
+                bool(editor.obstacle),
+            )
+            for item in items(editor.scene, editor.kind.layers, "shape"):
+                overlay.outline(item.of(editor.scene).loop.points, colour, 2, dashed=is_stuck)
+        if editor.rejection and editor.rejection.outline is not None:
+            overlay.outline(editor.rejection.outline, theme.error, 2, filled=True, dashed=True)
 
     def _paint_markers(self, overlay: Overlay) -> None:
         editor = self.editor
@@ -250,6 +294,4 @@ class Canvas(FieldView):
             if reading and self.readout.cursor:
                 return f"{with_unit(self.readout.cursor[1], reading.quantity.unit)}  at  {place}"
             return place
-        return (
-            f"Peak {with_unit(reading.statistics.peak, reading.quantity.unit)}" if reading else ""
-        )
+        return f"Peak {with_unit(self.readout.largest, reading.quantity.unit)}" if reading else ""

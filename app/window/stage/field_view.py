@@ -20,6 +20,7 @@ from ...render.style import Look
 from ..preferences import Preferences
 from ..slow_motion import Frame
 from ..theme import Theme
+from .readout import Readout
 from .rulers import RULER
 
 # Round a fitted shape, in pixels: room for the rulers, the footer and the turning handle.
@@ -39,6 +40,7 @@ class FieldView(QRenderWidget):
         self.preferences, self.look = preferences, Look()
         self.camera = Camera((0, 0), 1000, (300, 220), 1)
         self.frame: Frame | None = None
+        self.readout, self._drawn = Readout(), None
         self._is_fitted = True
         self._context = self.get_wgpu_context()
         self.attach(gpu)
@@ -122,8 +124,19 @@ class FieldView(QRenderWidget):
         else:
             self.set_camera(replace(self.camera, size=(self.width(), self.height())))
 
-    def sample(self) -> None:
+    def sample(self) -> Readout:
         """Read what the overlay needs from the renderer, before the picture is drawn."""
+        return Readout()
+
+    @property
+    def is_presented(self) -> bool:
+        """Whether the picture on the screen is the last that was drawn."""
+        return self._drawn is None
+
+    def _rc_present_bitmap(self, **picture: Any) -> None:
+        """A picture arrives a while after it is drawn, and its readout must not run ahead of it."""
+        super()._rc_present_bitmap(**picture)
+        self.readout, self._drawn = self._drawn or self.readout, None
 
     def _draw(self) -> None:
         if not (renderer := self.renderer):
@@ -137,7 +150,7 @@ class FieldView(QRenderWidget):
                     reading = renderer.take(wanted[0].field, *wanted[1:])
                     self._taken = wanted
                     self.measured.emit(reading, renderer.histogram())
-                self.sample()
+                self._drawn = self.sample()
                 target: Any = self._context.get_current_texture()
                 renderer.draw(target, self.frame and self.camera, self.theme.canvas)
         except RunError as error:

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Mapping
 
-from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QToolButton, QWidget
 
 from ..theme import plain_label
 
 MOST_LETTERS = 900
+BRIEF_MS = 7000
 _MARGIN, _WIDEST = 30, 720
 
 
@@ -30,6 +31,8 @@ class Notice(QFrame):
             button.clicked.connect(lambda _, n=n: self._choose(n))
             row.addWidget(button)
         row.addWidget(close)
+        self._timer = QTimer(self, singleShot=True, interval=BRIEF_MS)
+        self._timer.timeout.connect(self.hide)
         over.installEventFilter(self)
         self.hide()
 
@@ -43,6 +46,7 @@ class Notice(QFrame):
         role: str = "error",
         topic: str = "",
         choices: Mapping[str, Callable[[], object]] | None = None,
+        is_brief: bool = False,
     ) -> None:
         """`role` is error, warning or empty. Each of the `choices` gets a button."""
         self.topic, self._choices = topic, list((choices or {}).values())
@@ -53,6 +57,7 @@ class Notice(QFrame):
         for button, label in zip(self.buttons, labels, strict=False):
             button.setText(label)
             button.setVisible(bool(label))
+        self._timer.start() if is_brief else self._timer.stop()
         self.show()
         self._place()
 

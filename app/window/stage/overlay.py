@@ -9,7 +9,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from ...render.camera import Camera
-from ...render.style import EDGES
+from ...render.style import edge_style
 from ..editing.units import length_text
 from ..theme import Theme, icon
 
@@ -117,7 +117,7 @@ class Overlay:
         painter, (x, y), (right, bottom) = self.painter, self._pointer, self.camera.size
         width = painter.fontMetrics().horizontalAdvance(text) + 14
         box = QRectF(
-            min(x + 14, right - width - 2), y + 18 if y < bottom - 44 else y - 32, width, 22
+            min(x + 14, right - width - 2), y + 18 if y < bottom - 66 else y - 32, width, 22
         )
         painter.setPen(QColor(self.theme.line))
         painter.setBrush(self.theme.faint(self.theme.window, 0.94))
@@ -142,8 +142,8 @@ class Overlay:
             QRectF(left, height - 24, width, 24), self.theme.faint(self.theme.canvas, 0.85)
         )
         x, y = left + 12, height - 12
-        for condition in (name for name in EDGES if name in conditions):
-            colour, thickness = EDGES[condition]
+        for condition in sorted(conditions, key=lambda name: (edge_style(name)[1], name)):
+            colour, thickness = edge_style(condition)
             painter.setPen(QPen(QColor(colour), thickness, c=Qt.PenCapStyle.RoundCap))
             painter.drawLine(QPointF(x, y), QPointF(x + 14, y))
             painter.setPen(QColor(self.theme.muted))

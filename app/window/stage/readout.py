@@ -16,10 +16,11 @@ _SIGHT_POINTS = 48
 
 @dataclass(eq=False)
 class Readout:
-    """The height of each marker, the peak's pixel, and the point and value under the pointer."""
+    """The height of each marker, the peak's pixel and size, and what is under the pointer."""
 
     heights: np.ndarray = field(default_factory=lambda: np.zeros(0))
     peak: np.ndarray | None = None
+    largest: float = 0.0
     cursor: tuple[np.ndarray, float] | None = None
 
 
@@ -30,9 +31,10 @@ def read(
     markers: list[Point],
     pixel: np.ndarray | None,
 ) -> Readout:
-    peak_at = renderer.reading.statistics.peak_at if renderer.reading else None
+    assert renderer.reading
+    peak_at, largest = renderer.reading.statistics.peak_at, renderer.reading.statistics.peak
     if not camera.orbit and pixel is None:
-        return Readout(peak=None if peak_at is None else camera.to_pixels(peak_at))
+        return Readout(peak=None if peak_at is None else camera.to_pixels(peak_at), largest=largest)
     levels = (
         np.linspace(1, -1, _SIGHT_POINTS) * renderer.most_height if camera.orbit else np.zeros(1)
     )
@@ -44,7 +46,9 @@ def read(
     heights *= np.concatenate(
         [[True], shapely.intersects_xy(region.polygon, np.vstack([fixed[1:], sight]))]
     )
-    readout = Readout(heights[1 : len(fixed)], peak_at and camera.to_pixels(peak_at, heights[0]))
+    readout = Readout(
+        heights[1 : len(fixed)], peak_at and camera.to_pixels(peak_at, heights[0]), largest
+    )
     if len(sight):
         values, above = values[len(fixed) :], levels - heights[len(fixed) :]
         # Between the last point that is above the surface and the first that is not.

@@ -100,7 +100,7 @@ class Timeline(QWidget):
         self.pace.valueChanged.connect(lambda notch: self.paced.emit(2 ** (notch / 2)))
         self.clock.setFixedWidth(self.fontMetrics().horizontalAdvance("888.88 ms") + 6)
         self.clock.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self.rate.setFixedWidth(self.fontMetrics().horizontalAdvance("88,888× slower"))
+        self.rate.setMinimumWidth(self.fontMetrics().horizontalAdvance("88,888× slower"))
         row = QHBoxLayout(self)
         row.setContentsMargins(6, 2, 4, 1)
         row.setSpacing(2)

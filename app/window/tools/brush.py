@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from PySide6.QtCore import Qt
 
-from ...render.style import EDGES
+from ...render.style import edge_style
 from ..editing import conditions
 from ..editing.picking import EdgeHit
 from ..stage.overlay import GRIP, Overlay
@@ -79,6 +79,6 @@ class Brush(Tool):
         if (hit := self._hit) and self._span and hit.item.is_in(self.editor.base):
             shape = hit.item.of(self.editor.base)
             points = conditions.points_along(shape.loop, *self._span)
-            overlay.glow(points, EDGES[self._condition][0])
+            overlay.glow(points, edge_style(self._condition)[0])
             now = conditions.condition_at(shape, hit.place)
             overlay.pointer_label(now if now == self._condition else f"{now} → {self._condition}")

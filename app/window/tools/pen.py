@@ -86,6 +86,10 @@ class Pen(Draw):
             return False
         return True
 
+    @property
+    def has_points(self) -> bool:
+        return bool(self._nodes)
+
     def cancel(self) -> bool:
         nodes, self._nodes = self._nodes, []
         return bool(nodes)

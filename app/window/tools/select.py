@@ -80,7 +80,7 @@ class Select(Tool):
         if over is None or (isinstance(over, Item) and not over.layer.is_list):
             at = self.canvas.on_grid(pointer.at, self.canvas.fine_step)
             if tapped := editor.kind.tapped(editor.scene, editor.item, at):
-                editor.edit("Strike", tapped[0])
+                editor.edit(editor.kind.tap_label, tapped[0])
                 editor.rewound.emit(tapped[1])
             else:
                 editor.select(None)
@@ -182,7 +182,8 @@ class Select(Tool):
         if not ((item := editor.item) and item.layer.form == "shape"):
             return
         shape = item.of(editor.scene)
-        overlay.outline(shape.loop.points, overlay.theme.accent, width=1.2)
+        if not editor.obstacle:
+            overlay.outline(shape.loop.points, overlay.theme.accent, width=1.2)
         for handle in self.handles():
             is_chosen = handle.role == "vertex" and handle.key[0] == editor.vertex
             overlay.handle(handle.shown, handle.role, handle.ties, is_chosen)

@@ -48,6 +48,11 @@ class Tool:
         """Returns whether the key meant something."""
         return False
 
+    @property
+    def has_points(self) -> bool:
+        """Whether Undo and Delete should take a point back, and leave the scene alone."""
+        return False
+
     def cancel(self) -> bool:
         """Returns whether anything was under way."""
         return False

@@ -104,7 +104,7 @@ def test_run_films_a_scene_and_says_how_the_sound_relates(tmp_path):
     assert (video["size"], video["frames"]) == ([322, 182], 15)
     assert video["note"] == "25× slower than the sound, which plays in real time"
     last = decoded(path)[-1].astype(int)
-    top, bottom = last[20, 292], last[-20, 292]  # of the colour bar
+    top, bottom = last[41, 250], last[-42, 250]  # of the colour bar
     assert top[0] > 200 > 100 > bottom[0]
 
 

@@ -29,13 +29,14 @@ def opened(qtbot, gpu, played, answers):
     """Opens a window on a scene or a file; by default on a free 300 by 200 mm plate."""
     windows = []
 
-    def open_window(source=None, device="cpu", home=None, gpu=gpu):
+    def open_window(source=None, device="cpu", home=None, gpu=gpu, moving=False):
         source = source or plate(duration=0.05)
         document = Document(source) if hasattr(source, "kind") else Document.read(source)
         windows.append(window := MainWindow(gpu, document, device, home))
         with qtbot.waitActive(window):
             window.show()
         (studio := Studio(window, qtbot.waitUntil)).settle()
+        window.set_paused(not moving)  # which spares the processor
         return studio
 
     yield open_window

@@ -1,7 +1,12 @@
 """Editing on the canvas, with the mouse."""
 
+import tomllib
+
 import numpy as np
 import pytest
+from plate_studio.solvers import load_scene
+from plate_studio.solvers.scene.rewriting import rewritten
+from PySide6.QtWidgets import QApplication
 from scenes import DISC, RECTANGLE, plate
 from studio import CTRL, RIGHT, SHIFT
 
@@ -41,7 +46,7 @@ def test_moving_and_turning_the_outline_carries_what_is_on_it(opened):
 
 
 def test_an_impossible_drag_is_marked_and_the_last_good_scene_runs_on(opened):
-    studio = opened(plate(holes=[HOLE]))
+    studio = opened(plate(holes=[HOLE]), moving=True)
     studio.drag((-50, 0), (-50, 60), (-50, 95), steps=1)
     assert studio.scene.holes[0].center == (-0.05, 0.06)
     assert studio.window.notice.text().startswith("Hole 1: the hole at (-50, 95) mm is not wholly")
@@ -176,3 +181,78 @@ def test_a_click_strikes_the_plate_there(opened, is_raised):
     assert studio.window.colour_bar.reading.statistics.peak_at == pytest.approx(
         (-0.06, 0.04), abs=7e-3
     )
+
+
+def test_a_command_in_the_middle_of_a_drag_ends_the_drag_first(opened, answers, tmp_path):
+    studio = opened(plate(holes=[HOLE]))
+    studio.drag((-50, 0), (-50, 30), release=False)
+    answers.append(path := tmp_path / "a.toml")
+    studio.keys("Ctrl+S")
+    studio.keys("Esc")
+    assert load_scene(path).holes[0].center == studio.scene.holes[0].center == (-0.05, 0.03)
+
+    studio.tool("Pen")
+    studio.click((-100, -80))
+    studio.drag((0, 0), (20, 20), release=False)
+    studio.keys("Ctrl+Z")
+    studio.hover((40, 40))
+    studio.keys("Ctrl+Z")
+    assert not studio.canvas.tool.has_points
+    assert studio.scene.holes[0].center == (-0.05, 0.03)
+
+
+def test_a_fault_in_a_tool_is_reported_and_does_not_end_the_process(opened, qtbot, monkeypatch):
+    studio = opened()
+    monkeypatch.setattr(studio.canvas.tool, "press", lambda pointer: 1 / 0)
+    with qtbot.captureExceptions() as caught:
+        studio.click((0, 0))
+    assert [each[0] for each in caught] == [ZeroDivisionError]
+
+
+def test_a_storm_of_gestures_can_be_saved_and_undone(opened):
+    """Any exception in a handler fails it too."""
+    studio, random = opened(first := plate(cells=12, holes=[HOLE])), np.random.default_rng(0)
+    keys = [
+        *"VVVVVVREPHFSCKIBM3",
+        "Shift+P",
+        "Del",
+        "Esc",
+        "Return",
+        "Ctrl+Z",
+        "Ctrl+Y",
+        "Ctrl+D",
+        "Up",
+    ]
+
+    def somewhere():
+        edge = random.choice(studio.scene.edges).points
+        grips = [each.shown for each in getattr(studio.canvas.tool, "handles", list)()]
+        likely = [
+            random.uniform(-0.13, 0.13, 2),
+            random.choice(edge[:-1] + edge[1:]) / 2,
+            *grips[-6:],
+        ]
+        return 1000 * random.choice(likely)
+
+    for _ in range(100):
+        at = somewhere()
+        match random.integers(6):
+            case 0 | 1:
+                studio.keys(random.choice(keys))
+            case 2:
+                studio.click(at)
+            case 3:
+                studio.double_click(at)
+            case _:
+                studio.drag(
+                    at, at + random.normal(0, 25, 2), steps=2, release=random.random() > 0.2
+                )
+        QApplication.processEvents()
+    studio.keys("V")
+    assert load_scene(tomllib.loads(rewritten("", studio.scene))).region.area == pytest.approx(
+        studio.scene.region.area
+    )
+    assert studio.scene != first
+    while studio.commands.undo.isEnabled():
+        studio.commands.undo.trigger()
+    assert studio.scene.to_data() == first.to_data()

@@ -184,9 +184,29 @@ def test_giving_up_a_recording_leaves_no_file(opened, answers, tmp_path, closes)
     studio.press(studio.commands.record)
     answers.append(tmp_path / "long.mp4")
     QTest.mouseClick(studio.window.exports.dialog.record_button, LEFT)
-    studio.until(
-        lambda: any(j.label == "Recording" and j.done for j in studio.session.jobs.values())
-    )
-    assert list(tmp_path.iterdir())
+    studio.until(lambda: list(tmp_path.glob("*/long.mp4")))
+    studio.keys("Esc")
+    assert studio.session.jobs
+    answers += [SAY.Yes] * closes
     studio.window.close() if closes else QTest.mouseClick(studio.window.status.cancel_button, LEFT)
     studio.until(lambda: not list(tmp_path.iterdir()))
+
+
+def test_an_export_is_of_the_scene_as_it_stood_whatever_happens_next(opened, answers, tmp_path):
+    studio = opened(plate(duration=0.5))
+    answers += [tmp_path / "a.mp3", path := tmp_path / "a.wav"]
+    studio.commands.export_sound.trigger()
+    assert "End its name in .wav" in studio.window.notice.text()
+    studio.commands.export_sound.trigger()
+    studio.keys("Ctrl+N")
+    studio.until(lambda: not studio.session.jobs)
+    assert (soundfile.info(path).duration, studio.session.result) == (0.5, None)
+
+
+def test_frames_are_not_replaced_unasked(opened, answers, tmp_path):
+    (old := tmp_path / "f-00000.png").write_text("mine")
+    studio = opened()
+    studio.press(studio.commands.record)
+    answers += [tmp_path / "f.png", SAY.Cancel]
+    QTest.mouseClick(studio.window.exports.dialog.record_button, LEFT)
+    assert (old.read_text(), studio.session.jobs) == ("mine", {})

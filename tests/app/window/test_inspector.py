@@ -1,7 +1,10 @@
+import threading
+
 import pytest
 from plate_studio.solvers import load_scene
-from scenes import ROOT, plate
-from studio import drag_on
+from PySide6.QtTest import QTest
+from scenes import DISC, ROOT, plate
+from studio import LEFT, drag_on
 
 
 def leaves(node, path=""):
@@ -59,7 +62,7 @@ def test_sizes_are_typed_in_any_unit_and_shown_in_the_chosen_one(opened):
 def test_a_bad_value_is_marked_where_it_was_typed_and_the_field_goes_on(
     opened, item, path, text, reason
 ):
-    studio = opened()
+    studio = opened(moving=True)
     studio.choose(item)
     studio.type(path, text)
     studio.until(lambda: reason in studio.window.notice.text())
@@ -67,6 +70,9 @@ def test_a_bad_value_is_marked_where_it_was_typed_and_the_field_goes_on(
     assert studio.control(path).text() == text
     time = studio.time
     studio.until(lambda: studio.time != time)
+    studio.keys("Esc")  # dismisses an edit that was refused, but not a scene that cannot run
+    assert bool(studio.editor.refusal) == (item == "Run")
+    studio.choose(item)
     studio.type(path, {"run.cells": "20", "run.time_step": ""}.get(path, "2"))
     studio.settle()
     assert not studio.control(path).property("wrong")
@@ -93,7 +99,46 @@ def test_a_slider_is_one_step_and_a_material_can_be_ones_own(opened):
 def test_a_users_words_stay_text(opened):
     studio = opened(plate(probes=[{"name": "<b>x", "at": [0.1, 0.05]}]))
     result = studio.run()
-    assert studio.window.panels["Traces"].curves["<b>x"].name() == "&lt;b&gt;x"
+    assert studio.window.panels["Traces"].legend.toolTip().endswith("&lt;b&gt;x")
     studio.choose("Title")
     studio.type("title", "<i>mine")
     assert (studio.scene.title, studio.session.result) == ("<i>mine", result)
+
+
+def test_the_sides_of_a_many_sided_shape_are_shown_one_at_a_time(opened):
+    studio = opened(plate(DISC))
+    studio.choose("Outline")
+    studio.pick("outline.shape", "polygon")
+    studio.control("outline.edges.side").number.setValue(9)
+    studio.pick("outline.edges.8", "clamped")
+    assert studio.scene.outline.edges == ("free",) * 8 + ("clamped",) + ("free",) * 7
+    QTest.mouseClick(studio.control("outline.points").remove, LEFT)
+    assert studio.scene.outline.edges.index("clamped") == 7
+
+
+def test_a_command_takes_a_value_that_is_still_being_typed(opened):
+    studio = opened()
+    (entry := studio.control("plate.thickness")).setFocus()
+    entry.selectAll()
+    QTest.keyClicks(entry, "4")
+    assert studio.run().scene.plate.thickness == 0.004
+
+
+def test_a_slow_set_up_holds_back_neither_the_field_nor_the_next_edit(opened, monkeypatch):
+    studio, freed = opened(moving=True), threading.Event()
+    make = studio.session.worker.simulation
+    monkeypatch.setattr(
+        studio.session.worker,
+        "simulation",
+        lambda s: make(s) if s.run.cells != 99 or freed.wait(60) else None,
+    )
+    studio.choose("Run")
+    studio.type("run.cells", "99")
+    studio.until(studio.window.status.progress.isVisible)
+    time = studio.time
+    studio.until(lambda: studio.time != time)
+    studio.type("run.cells", "20")
+    studio.settle()
+    freed.set()
+    studio.hold_at(1e-3)
+    assert studio.session.about.resolution == "20 × 13 cells"

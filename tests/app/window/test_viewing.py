@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import wgpu
 from plate_studio.app.media import playback
-from plate_studio.app.window import theme
+from plate_studio.app.window import main_window, theme
 from plate_studio.solvers import load_scene
 from plate_studio.solvers.gpu import Gpu
 from PySide6.QtCore import QPoint, QPointF, Qt
@@ -25,7 +25,7 @@ def supported(**more):
 
 @pytest.mark.parametrize("device", ["cpu", "gpu"])
 def test_it_opens_moving_and_pauses_and_steps(qtbot, opened, device):
-    studio = opened(load_scene("steel-plate"), device)
+    studio = opened(load_scene("steel-plate"), device, moving=True)
     studio.until(lambda: studio.time > 2e-4)
     first, time = studio.window.picture().toImage(), studio.time
     studio.until(lambda: studio.time > time + 2e-4)
@@ -45,30 +45,32 @@ def test_it_opens_moving_and_pauses_and_steps(qtbot, opened, device):
     studio.until(lambda: studio.window.timeline.rate.text() == "1,500× slower")
 
 
-def test_drawing_a_gpu_stepped_frame_reads_no_field_back(opened, gpu, monkeypatch):
-    studio = opened(supported(cells=128), "gpu")
-    studio.hold_at(2e-5)
-    studio.until(lambda: studio.session.frame.field.time >= 2e-5)
+def test_drawing_a_gpu_stepped_frame_reads_no_field_back(opened, monkeypatch):
+    """Every read, by any route, maps a buffer."""
+    studio, sizes = opened(supported(cells=128, microphones=[]), "gpu"), []
+    studio.hold_at(1e-5)
     studio.hover((0, 0))
-    sizes, mapped = [], wgpu.backends.wgpu_native.GPUBuffer.map_async
+    buffers = wgpu.backends.wgpu_native.GPUBuffer
+    mapped = buffers.map_async
 
     def counted(buffer, *arguments):
-        sizes.append(buffer.size)
+        if buffer.label != "copy-buffer":  # rendercanvas's, for the finished picture
+            sizes.append(buffer.size)
         return mapped(buffer, *arguments)
 
-    monkeypatch.setattr(wgpu.backends.wgpu_native.GPUBuffer, "map_async", counted)
-    monkeypatch.setattr(
-        wgpu.backends.wgpu_native.GPUBuffer, "map_sync", lambda b, *a: counted(b, *a).sync_wait()
-    )
-    for quantity in ("Velocity", "Von Mises stress", "Peak displacement", "Displacement"):
+    monkeypatch.setattr(buffers, "map_async", counted)
+    monkeypatch.setattr(buffers, "map_sync", lambda *all: counted(*all).sync_wait())
+    for n, quantity in enumerate(
+        ("Velocity", "Von Mises stress", "Peak displacement", "Displacement")
+    ):
         studio.pick(studio.window.display.quantity, quantity)
-        for _ in range(2):
+        for view in range(2):
             studio.press(studio.commands.surface)
-            studio.canvas.force_draw()
-    picture = 4 * studio.canvas.width() * studio.canvas.height()
-    others = [size for size in sizes if size < picture]
-    assert len(sizes) - len(others) >= 8
-    assert 0 < max(others) < 1024 < 4 * studio.canvas.frame.field.layout.nodes / 40
+            studio.hold_at(1e-5 * (2 + 2 * n + view))
+    assert studio.window.colour_bar.reading.statistics.peak > 0
+    assert 0 < max(sizes) < 1024 < 4 * studio.canvas.frame.field.layout.nodes / 40
+    studio.session.worker.steer(lambda motion: motion.simulation.snapshot())
+    studio.until(lambda: max(sizes) > 40 * 1024)  # so a field would have been noticed
 
 
 def test_the_value_under_the_cursor_is_what_a_probe_there_records(opened):
@@ -199,7 +201,7 @@ def test_warnings_and_a_missing_sound_device_are_told(opened, monkeypatch):
 
 
 def test_a_failed_allocation_is_a_message(opened, gpu, monkeypatch):
-    studio = opened(supported(), "gpu")
+    studio = opened(supported(), "gpu", moving=True)
     create = gpu.device.create_buffer
 
     def short_of_memory(**options):
@@ -213,7 +215,11 @@ def test_a_failed_allocation_is_a_message(opened, gpu, monkeypatch):
     studio.until(lambda: "Not enough memory" in studio.window.notice.text())
     time = studio.time
     studio.until(lambda: studio.time != time)
-    assert studio.scene.run.cells == 100
+    monkeypatch.setattr(main_window, "Gpu", lambda: gpu)
+    monkeypatch.setattr(gpu.device, "create_buffer", create)
+    QTest.mouseClick(studio.window.notice.buttons[0], LEFT)
+    studio.settle()
+    assert studio.session.about.resolution == "100 × 67 cells"
 
 
 def test_after_a_lost_device_the_scene_can_be_saved_and_shown_again(
@@ -225,15 +231,11 @@ def test_after_a_lost_device_the_scene_can_be_saved_and_shown_again(
     doomed.device.destroy()
     studio.press(studio.commands.step)
     studio.until(lambda: "device is lost" in studio.window.notice.text())
+    assert studio.window.notice.buttons[0].text() == "Try again"
     studio.canvas.force_draw()
-    studio.type("plate.thickness", "3")
     answers.append(path := tmp_path / "kept.toml")
-    studio.keys("Ctrl+S")
-    assert load_scene(path).plate.thickness == 0.003
-
-    studio.until(lambda: "device is lost" in studio.window.notice.text())
-    QTest.mouseClick(studio.window.notice.buttons[0], LEFT)
-    studio.settle()
+    studio.keys("Ctrl+S")  # after which, as after any edit, it tries again by itself
+    assert load_scene(path).plate.thickness == 0.002
     studio.hold_at(1e-3)
     assert studio.window.colour_bar.reading.statistics.peak > 0
     assert not studio.window.notice.text()

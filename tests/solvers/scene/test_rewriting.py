@@ -156,3 +156,49 @@ def test_a_save_goes_through_a_link_and_keeps_the_files_permissions(tmp_path):
     document.save(link)
     assert real.read_bytes().decode() == TYPED.replace("= 40", "= 64").replace("\n", "\r\n")
     assert (link.is_symlink(), real.stat().st_mode & 0o777) == (True, 0o640)
+
+
+HEADED = """\
+kind = "plate"
+
+[outline]
+shape = "circle"
+radius = "6 in"
+
+# soft
+[[strikes]]
+at = [0, 0]
+
+# hard
+# very
+[[strikes]]  # (new)
+at = [0.1, 0]
+
+# measured on 3 May
+[plate]
+thickness = 0.002
+"""
+
+
+@pytest.mark.parametrize(
+    ("changes", "old", "new"),
+    [
+        ({"strikes": [{"at": [0, 0]}]},
+         "\n# hard\n# very\n[[strikes]]  # (new)\nat = [0.1, 0]\n", ""),
+        ({"strikes": [{"at": [0.1, 0]}]}, "\n# soft\n[[strikes]]\nat = [0, 0]\n", ""),
+        ({"strikes.0.radius": 0.0254}, "at = [0, 0]\n", 'at = [0, 0]\nradius = "1 in"\n'),
+        ({"strikes.2": {"at": [0, 0]}}, "[0.1, 0]\n", "[0.1, 0]\n\n[[strikes]]\nat = [0, 0]\n"),
+    ],
+    ids=["last", "first", "key", "entry"],
+)  # fmt: skip
+def test_a_comment_above_a_header_stays_with_its_table(changes, old, new):
+    assert saved(HEADED, changes) == HEADED.replace(old, new)
+
+
+def test_a_long_list_keeps_its_comments():
+    rows = "".join(f"[[strikes]]\nat = [{n / 4000}, 0]  # number {n}\n" for n in range(400))
+    text = HEADED.partition("# soft")[0] + rows
+    strikes = load_scene(tomllib.loads(text)).strikes
+    without = saved(text, {"strikes": strikes[:7] + strikes[8:]})
+    assert (without.count("# number"), "number 7\n" in without) == (399, False)
+    assert saved(text, {f"strikes.{n}.force": 2 for n in range(400)}).count("# number") == 400

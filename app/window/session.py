@@ -25,7 +25,8 @@ class Session(QObject):
     started = Signal(About)
     moved = Signal(object)  # Frame; None when there is nothing to show
     traced = Signal(object, bool)  # Traces or None, and whether they are a whole run's
-    busied = Signal()  # a job has begun, moved on or ended
+    busied = Signal()  # a job has begun or ended
+    progressed = Signal()
     failed = Signal(Exception)
     _solved = Signal(Result)  # by an export, on the worker's thread
 
@@ -209,9 +210,9 @@ class Session(QObject):
             self.traced.emit(traces, False)
 
     def _on_progressed(self, ticket: Ticket, done: float) -> None:
-        if ticket in self.jobs and round(200 * done) != round(200 * self.jobs[ticket].done):
+        if ticket in self.jobs and round(100 * done) != round(100 * self.jobs[ticket].done):
             self.jobs[ticket].done = done
-            self.busied.emit()
+            self.progressed.emit()
 
     def _on_finished(self, ticket: Ticket, made: Any) -> None:
         if ticket in self.jobs:

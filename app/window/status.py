@@ -69,6 +69,7 @@ class Status(QStatusBar):
         self._show_jobs()
         session.started.connect(self._show_about)
         session.busied.connect(self._show_jobs)
+        session.progressed.connect(self._show_jobs)
         session.traced.connect(lambda: self._show_result(session.result))
         self._was_setting_up = False
         (watch := QTimer(self, interval=BUSY_MS)).timeout.connect(self._watch_set_up)

@@ -25,8 +25,9 @@ from .slow_motion import SlowMotion, run_marks
 
 FRAME_SECONDS = 1 / 30
 # A software adapter draws with the cores that a job needs, so the picture gives way to it.
-BUSY_FRAME_SECONDS = 1 / 8
+BUSY_FRAME_SECONDS = 1 / 5
 PLOT_SECONDS = 0.25
+BUSY_PLOT_SECONDS = 0.7
 
 # Work that is done a little at a time. It yields the part done, and returns what it has made.
 Steps = Generator[float, None, Any]
@@ -200,7 +201,9 @@ class Worker(QObject):
             return False
         self.traced.emit(ticket, _analysed(simulation.traces()))
         # Long traces are plotted less often, so that plotting stays a small part of the work.
-        self._plot_clock = began + max(PLOT_SECONDS, 30 * (perf_counter() - began))
+        self._plot_clock = began + max(
+            BUSY_PLOT_SECONDS if self._jobs else PLOT_SECONDS, 30 * (perf_counter() - began)
+        )
         return True
 
 

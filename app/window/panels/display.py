@@ -96,6 +96,7 @@ class DisplayPanel(QWidget):
         self.set(limits=None if is_automatic or not scale else (scale.low, scale.high))
 
     def _show_look(self) -> None:
+        self.logarithmic.setChecked(self.look.logarithmic)
         self.automatic.setChecked(self.look.limits is None)
         self.percentile.setEnabled(self.look.limits is None)
         with QSignalBlocker(self.percentile):

@@ -120,7 +120,7 @@ class TimePanel(Panel):
 
     def set_theme(self, theme: Theme) -> None:
         super().set_theme(theme)
-        self.time_cursor.colour, self.sound_cursor.colour = theme.warning, theme.text
+        self.time_cursor.colour, self.sound_cursor.colour = theme.text, theme.error
 
     def show_time(self, time: float) -> None:
         self.time_cursor.set_time(time)

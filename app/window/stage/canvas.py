@@ -8,7 +8,6 @@ import numpy as np
 from PySide6.QtCore import QEvent, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QAction,
-    QColor,
     QKeyEvent,
     QMouseEvent,
     QPainter,
@@ -21,21 +20,19 @@ from ....solvers import RunError
 from ....solvers.gpu import Gpu
 from ....solvers.gpu.device import device_faults
 from ...render.camera import Camera
-from ...render.scale import with_unit
-from ..editing.items import Item, items
-from ..editing.units import grid_step, length_text
+from ..editing.items import Item
+from ..editing.units import grid_step
 from ..editor import Editor
 from ..preferences import Preferences
 from ..tools.menu import fill_menu
 from ..tools.select import Select
 from ..tools.tool import Pointer, Tool
 from .field_view import FieldView
-from .overlay import GRIP, Overlay
+from .overlay import GRIP
+from .painting import paint_scene
 from .readout import Readout, read
-from .rulers import RULER, paint_rulers
+from .rulers import RULER
 
-# The markers of a layer that has more than this go without their labels.
-MOST_LABELS = 6
 # A press becomes a drag once it has moved this many pixels.
 _DRAG = 4
 _BUTTON, _HELD = Qt.MouseButton, Qt.KeyboardModifier
@@ -133,13 +130,13 @@ class Canvas(FieldView):
 
     def markers(self) -> list[tuple[Item, np.ndarray]]:
         """Each marker's pixel. One that is out of sight is held at the rim."""
-        return [(item, pixel.clip(*self._rim)) for item, pixel in self._marker_pixels()]
+        return [(item, pixel.clip(*self.rim)) for item, pixel in self.marker_pixels()]
 
     @property
-    def _rim(self) -> tuple[float, np.ndarray]:
+    def rim(self) -> tuple[float, np.ndarray]:
         return 14 + RULER * (not self.camera.orbit), np.subtract(self.camera.size, (14, 38))
 
-    def _marker_pixels(self) -> list[tuple[Item, np.ndarray]]:
+    def marker_pixels(self) -> list[tuple[Item, np.ndarray]]:
         points = self.editor.markers()
         at, heights = np.reshape(list(points.values()), (-1, 2)), self.readout.heights
         raised = heights if self.camera.orbit and len(heights) == len(at) else 0.0
@@ -240,58 +237,5 @@ class Canvas(FieldView):
     @_guarded
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
-        pixel, unit = self.pointer and self.pointer.pixel, self.preferences.now.length_unit
         with QPainter(self) as painter:
-            overlay = Overlay(painter, self.camera, self.theme, unit, pixel)
-            frame = self.frame if self.renderer and self.renderer.reading else None
-            if not frame:
-                painter.fillRect(self.rect(), QColor(self.theme.canvas))
-            elif self.marks_peak and self.readout.peak is not None:
-                overlay.peak(self.readout.peak)
-            conditions = {edge.condition for edge in frame.field.layout.edges} if frame else set()
-            overlay.footer(RULER * (not self.camera.orbit), conditions, self.caption())
-            self._paint_unsolved(overlay, has_field=bool(frame))
-            self._paint_markers(overlay)
-            self.tool.paint(overlay)
-            if not self.camera.orbit:
-                paint_rulers(overlay, pixel)
-
-    def _paint_unsolved(self, overlay: Overlay, has_field: bool) -> None:
-        """Shapes that the field is not of: a scene that cannot run, or an impossible edit."""
-        editor, theme = self.editor, self.theme
-        if editor.obstacle or not has_field:
-            colour, is_stuck = (
-                theme.error if editor.obstacle else theme.muted,
-                bool(editor.obstacle),
-            )
-            for item in items(editor.scene, editor.kind.layers, "shape"):
-                overlay.outline(item.of(editor.scene).loop.points, colour, 2, dashed=is_stuck)
-        if editor.rejection and editor.rejection.outline is not None:
-            overlay.outline(editor.rejection.outline, theme.error, 2, filled=True, dashed=True)
-
-    def _paint_markers(self, overlay: Overlay) -> None:
-        editor = self.editor
-        rims = {editor.item: self.theme.accent, editor.faulty_item: self.theme.error}
-        for item, pixel in self._marker_pixels():
-            held = pixel.clip(*self._rim)
-            is_few = len(getattr(editor.scene, item.layer.key)) <= MOST_LABELS
-            label = getattr(item.of(editor.scene), "name", "") * (is_few or item == editor.item)
-            overlay.marker(
-                held, item.layer.icon, label, rims.get(item), bool((held != pixel).any())
-            )
-
-    def caption(self) -> str:
-        """The value under the pointer, or else the peak."""
-        reading = self.frame and self.renderer and self.renderer.reading
-        unit = self.preferences.now.length_unit
-        if self.pointer and (self.readout.cursor or not self.camera.orbit):
-            at = (
-                self.readout.cursor[0]
-                if self.readout.cursor and self.camera.orbit
-                else self.pointer.at
-            )
-            place = ", ".join(length_text(each, unit) for each in self.on_grid(at, self.fine_step))
-            if reading and self.readout.cursor:
-                return f"{with_unit(self.readout.cursor[1], reading.quantity.unit)}  at  {place}"
-            return place
-        return f"Peak {with_unit(self.readout.largest, reading.quantity.unit)}" if reading else ""
+            paint_scene(self, painter)

@@ -7,6 +7,7 @@ import pytest
 import wgpu
 from plate_studio.app.media import playback
 from plate_studio.app.window import main_window, theme
+from plate_studio.app.window.stage.painting import caption
 from plate_studio.solvers import load_scene
 from plate_studio.solvers.gpu import Gpu
 from PySide6.QtCore import QPoint, QPointF, Qt
@@ -90,7 +91,7 @@ def test_the_value_under_the_cursor_is_what_a_probe_there_records(opened):
         studio.pick(studio.window.display.quantity, quantity)
         studio.canvas.force_draw()
         assert studio.canvas.readout.cursor[1] == pytest.approx(value, rel=0.02), quantity
-    assert studio.canvas.caption().endswith("at  60 mm, −40 mm")
+    assert caption(studio.canvas).endswith("at  60 mm, −40 mm")
 
 
 def test_in_3d_the_cursor_finds_the_raised_surface(opened):

@@ -1,0 +1,73 @@
+"""All that is painted over the field, from back to front."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QColor, QPainter
+
+from ...render.scale import with_unit
+from ..editing.items import items
+from ..editing.units import length_text
+from ..editor import Editor
+from .overlay import Overlay
+from .rulers import RULER, paint_rulers
+
+if TYPE_CHECKING:
+    from .canvas import Canvas
+
+# The markers of a layer that has more than this go without their labels.
+MOST_LABELS = 6
+
+
+def paint_scene(canvas: "Canvas", painter: QPainter) -> None:
+    pixel, camera = canvas.pointer and canvas.pointer.pixel, canvas.camera
+    overlay = Overlay(painter, camera, canvas.theme, canvas.preferences.now.length_unit, pixel)
+    frame = canvas.frame if canvas.renderer and canvas.renderer.reading else None
+    if not frame:
+        painter.fillRect(canvas.rect(), QColor(canvas.theme.canvas))
+    elif canvas.marks_peak and canvas.readout.peak is not None:
+        overlay.peak(canvas.readout.peak)
+    conditions = {edge.condition for edge in frame.field.layout.edges} if frame else set()
+    overlay.footer(RULER * (not camera.orbit), conditions, caption(canvas))
+    _paint_unsolved(canvas.editor, overlay, has_field=bool(frame))
+    _paint_markers(canvas, overlay)
+    canvas.tool.paint(overlay)
+    if not camera.orbit:
+        paint_rulers(overlay, pixel)
+
+
+def _paint_unsolved(editor: Editor, overlay: Overlay, has_field: bool) -> None:
+    """Shapes that the field is not of: a scene that cannot run, or an impossible edit."""
+    theme, is_stuck = overlay.theme, bool(editor.obstacle)
+    if is_stuck or not has_field:
+        for item in items(editor.scene, editor.kind.layers, "shape"):
+            points = item.of(editor.scene).loop.points
+            overlay.outline(points, theme.error if is_stuck else theme.muted, 2, dashed=is_stuck)
+    if editor.rejection and editor.rejection.outline is not None:
+        overlay.outline(editor.rejection.outline, theme.error, 2, filled=True, dashed=True)
+
+
+def _paint_markers(canvas: "Canvas", overlay: Overlay) -> None:
+    editor = canvas.editor
+    rims = {editor.item: overlay.theme.accent, editor.faulty_item: overlay.theme.error}
+    for item, pixel in canvas.marker_pixels():
+        held = pixel.clip(*canvas.rim)
+        is_few = len(getattr(editor.scene, item.layer.key)) <= MOST_LABELS
+        label = getattr(item.of(editor.scene), "name", "") * (is_few or item == editor.item)
+        overlay.marker(held, item.layer.icon, label, rims.get(item), bool((held != pixel).any()))
+
+
+def caption(canvas: "Canvas") -> str:
+    """The value under the pointer, or else the peak."""
+    reading = canvas.frame and canvas.renderer and canvas.renderer.reading
+    cursor, is_flat = canvas.readout.cursor, not canvas.camera.orbit
+    if not (canvas.pointer and (cursor or is_flat)):
+        return f"Peak {with_unit(canvas.readout.largest, reading.quantity.unit)}" if reading else ""
+    at = canvas.on_grid(
+        cursor[0] if cursor and not is_flat else canvas.pointer.at, canvas.fine_step
+    )
+    place = ", ".join(length_text(each, canvas.preferences.now.length_unit) for each in at)
+    return (
+        f"{with_unit(cursor[1], reading.quantity.unit)}  at  {place}"
+        if reading and cursor
+        else place
+    )

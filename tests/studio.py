@@ -135,4 +135,5 @@ class Studio:
     def run(self):
         self.press(self.commands.run)
         self.until(lambda: not self.session.jobs)
+        self.window.plots.catch_up()
         return self.session.result

@@ -36,14 +36,14 @@ class Reading:
 class FieldRenderer:
     """Call `take` with each new field or look, then `draw` as often as needed.
 
-    If it `is_live` on a software adapter, a surface is drawn coarsely, at five times the speed.
+    If it `is_live` on a software adapter, a surface is drawn coarsely, to keep up.
     """
 
     def __init__(self, gpu: Gpu, is_live: bool = False) -> None:
         is_draft = is_live and gpu.is_software
         self._gpu, self._surveyor = gpu, Surveyor(gpu)
         self._passes = Passes(gpu, samples=1 if is_draft else 4)
-        self._squares = (64, 64) if is_draft else (128, 128) if gpu.is_software else (256, 768)
+        self._squares = (64, 64) if is_draft else (96, 96) if gpu.is_software else (256, 768)
         self._colour_limit, self._relief_limit = SteadyLimit(), SteadyLimit()
         self._fills: WeakKeyDictionary[Derivation, Ghosts] = WeakKeyDictionary()
         self._shape: Shape | None = None

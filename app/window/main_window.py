@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QApplication, QMainWindow
 
 from ...solvers import Result, RunError, SceneError
 from ...solvers.gpu import Gpu
-from ...solvers.result import Traces
 from ...solvers.scene.storage import example_file
 from ..media.sound import Sound
 from ..render.style import Look
@@ -24,7 +23,7 @@ from .messages import fault_text, is_device_fault, refusal_text
 from .panels.display import DisplayPanel
 from .panels.gallery import Gallery
 from .panels.inspector import Inspector
-from .panels.plot import Panel
+from .panels.plots import Plots
 from .panels.scene_tree import SceneTree
 from .panes import Panes
 from .plate import PlateKind
@@ -53,7 +52,7 @@ class MainWindow(QMainWindow):
         self.preferences, self.editor = Preferences(home), Editor(KINDS, document)
         self.preferences.theme.apply()
         self.session, self.listener = Session(self.editor, gpu, device), Listener(self.preferences)
-        self.panels: dict[str, Panel] = {}
+        self.plots = Plots()
         self._kind: Kind | None = None
         self._theme: Theme | None = None
         self._is_shut = False
@@ -117,7 +116,8 @@ class MainWindow(QMainWindow):
         session, canvas = self.session, self.canvas
         session.started.connect(self._on_started)
         session.moved.connect(self._on_moved)
-        session.traced.connect(self._on_traced)
+        session.traced.connect(self.plots.show_traces)
+        self.plots.sought.connect(self.seek)
         session.busied.connect(self._enable)
         session.failed.connect(self._on_failed)
         canvas.broke.connect(session.failed)
@@ -183,6 +183,7 @@ class MainWindow(QMainWindow):
 
     def picture(self) -> QPixmap:
         """The whole window, with the latest field."""
+        self.plots.catch_up()
         QApplication.processEvents()  # lays out labels that have just changed
         self.canvas.force_draw()
         return self.grab()
@@ -195,14 +196,10 @@ class MainWindow(QMainWindow):
         if (kind := self.editor.kind) is not self._kind:
             self._kind, self._theme = kind, None
             self.toolbar.offer(kind)
-            self.panels = {sort.title: sort() for sort in kind.panels}
-            for panel in self.panels.values():
-                panel.sought.connect(self.seek)
+            self.plots.offer(kind.panels)
             self._on_preferences()
-            self.panes.show_panels(list(self.panels.values()))
-        for panel in self.panels.values():
-            panel.forget()
-            panel.show_traces(None, False)
+            self.panes.show_panels(list(self.plots.panels.values()))
+        self.plots.forget()
         self.toolbar.select()
         self.listener.stop()
         self.display.set(limits=None)
@@ -222,8 +219,7 @@ class MainWindow(QMainWindow):
             self.setWindowIcon(icon("waveform", theme, theme.accent))
             for action, name in self.commands.icons.items():
                 action.setIcon(icon(name, theme))
-            for panel in self.panels.values():
-                panel.set_theme(theme)
+            self.plots.set_theme(theme)
 
     def _enable(self) -> None:
         commands, document, session = self.commands, self.editor.document, self.session
@@ -258,8 +254,7 @@ class MainWindow(QMainWindow):
     def _on_started(self, about: About) -> None:
         self.notice.withdraw("warnings")
         self.timeline.track.duration = about.duration
-        for panel in self.panels.values():
-            panel.duration = about.duration
+        self.plots.set_duration(about.duration)
 
     def _on_moved(self, frame: Frame | None) -> None:
         self.canvas.show_frame(frame)
@@ -270,17 +265,11 @@ class MainWindow(QMainWindow):
             return self.colour_bar.show_reading(None)
         self.display.offer(frame.field.quantities)
         self.commands.nodal.setEnabled(frame.field.quantity(self.display.look.quantity).signed)
-        for panel in self.panels.values():
-            panel.show_time(frame.field.time)
-
-    def _on_traced(self, traces: Traces | None, is_whole: bool) -> None:
-        for panel in self.panels.values():
-            panel.show_traces(traces, is_whole)
+        self.plots.show_time(frame.field.time)
 
     def _on_playing(self, time: float | None) -> None:
         self.commands.stop.setEnabled(time is not None)
-        for panel in self.panels.values():
-            panel.show_playing(time)
+        self.plots.show_playing(time)
 
     def _on_failed(self, error: Exception) -> None:
         if is_device_fault(error):

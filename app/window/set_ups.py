@@ -13,7 +13,7 @@ from typing import Generic, TypeVar
 from ...solvers.simulation import Simulation
 
 # Most take less than this many seconds, and are quickest with nothing running beside them.
-_USUAL = 0.4
+_USUAL = 0.7
 # A newer request stops waiting for a set-up that has taken this long.
 _PATIENCE = 1.5
 _MOST_AT_ONCE = 3

@@ -81,8 +81,8 @@ class FieldView(QRenderWidget):
         is_seen = (pixels > RULER).all() and (pixels < self.camera.size).all()
         if is_new or (self._is_fitted and not (is_seen and fitted.scale < 2 * self.camera.scale)):
             self.fit()
-        else:
-            self.set_camera(replace(self.camera, reach=fitted.reach), self._is_fitted)
+        else:  # with no redraw, which would slow the set-up of the frame that is coming
+            self.camera = replace(self.camera, reach=fitted.reach)
 
     def _fitting(self, orbit: tuple[float, float] | None) -> Camera:
         size = (self.width(), self.height())

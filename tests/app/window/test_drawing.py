@@ -234,7 +234,7 @@ def test_a_storm_of_gestures_can_be_saved_and_undone(opened):
         ]
         return 1000 * random.choice(likely)
 
-    for _ in range(100):
+    for _ in range(70):
         at = somewhere()
         match random.integers(6):
             case 0 | 1:

@@ -129,7 +129,7 @@ def test_the_layout_the_choices_and_recent_files_are_remembered(opened, file, tm
     studio = opened(home=home)
     assert studio.control("plate.thickness").text().endswith(" in")
     assert not studio.window.tree.isVisible()
-    assert studio.window.panels["Spectrogram"].isVisible()
+    assert studio.window.plots.panels["Spectrogram"].isVisible()
     assert studio.window.inspector.width() == pytest.approx(width, abs=2)
     studio.menu(studio.commands.recent, str(file).replace("&", "&&"))
     assert studio.editor.document.path == file

@@ -99,7 +99,7 @@ def test_a_slider_is_one_step_and_a_material_can_be_ones_own(opened):
 def test_a_users_words_stay_text(opened):
     studio = opened(plate(probes=[{"name": "<b>x", "at": [0.1, 0.05]}]))
     result = studio.run()
-    assert studio.window.panels["Traces"].legend.toolTip().endswith("&lt;b&gt;x")
+    assert studio.window.plots.panels["Traces"].legend.toolTip().endswith("&lt;b&gt;x")
     studio.choose("Title")
     studio.type("title", "<i>mine")
     assert (studio.scene.title, studio.session.result) == ("<i>mine", result)

@@ -127,7 +127,7 @@ def test_zoom_holds_the_point_under_the_pointer_and_pan_follows_it(opened):
 def test_the_timeline_scrubs_a_runs_frames_with_a_cursor_in_the_plots(opened):
     studio = opened(supported(duration=0.2))
     studio.run()
-    track, plot = studio.window.timeline.track, studio.window.panels["Traces"]
+    track, plot = studio.window.timeline.track, studio.window.plots.panels["Traces"]
     drag_on(track, (track.x_of(0.02), 10), (track.x_of(0.15), 10))
     studio.until(lambda: studio.time == pytest.approx(0.15, rel=0.02))
     assert studio.session.frame.kept_until == pytest.approx(0.2)
@@ -162,7 +162,7 @@ def test_colour_limits_are_dragged_and_a_double_click_frees_them(opened):
 
 def test_run_plots_the_result_and_plays_it(opened, played):
     studio = opened(load_scene("steel-plate", {"run.duration": 0.2}))
-    traces, panels = studio.run().traces, studio.window.panels
+    traces, panels = studio.run().traces, studio.window.plots.panels
     assert not studio.window.status.progress.isVisible()
     studio.pick(panels["Traces"].chooser, "Velocity")
     drawn = panels["Traces"].curves["pickup"].yData

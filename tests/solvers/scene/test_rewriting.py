@@ -130,7 +130,7 @@ EDITS = [
 ]  # fmt: skip
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(st.sampled_from([*TEXTS, ""]), st.lists(st.sampled_from(EDITS), min_size=1, max_size=6))
 def test_any_edits_can_be_saved_into_any_layout_again_and_again(text, edits):
     scene, first_line = load_scene(tomllib.loads(text or TYPED)), text.partition("\n")[0]

@@ -70,9 +70,10 @@ def launch(
 
     window = MainWindow(gpu, document, device, home=None if once else home_folder())
     session, failures = window.session, []
-    signal.signal(signal.SIGINT, lambda *_: app.exit(1))
-    # Python runs signal handlers only when it runs at all, which a paused window seldom does.
-    (pulse := QTimer(window, interval=200)).timeout.connect(lambda: None)
+    _exit_on_signals()
+    # rendercanvas takes the signals over once it draws, and would close only the canvas. The timer
+    # also lets Python run their handlers while the window is idle.
+    (pulse := QTimer(window, interval=200)).timeout.connect(_exit_on_signals)
     pulse.start()
     session.started.connect(settle_memory, Qt.ConnectionType.SingleShotConnection)
     sys.excepthook = lambda kind, error, trace: _report(window, error)
@@ -92,8 +93,14 @@ def launch(
                 if not window.picture().save(str(scratch / screenshot.name)):
                     raise RunError(f"Cannot write {screenshot}.")
     finally:
+        sys.excepthook = sys.__excepthook__
         window.shut_down()
     return session.result
+
+
+def _exit_on_signals() -> None:
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: QApplication.exit(1))
 
 
 def _report(window: "MainWindow", error: BaseException) -> None:

@@ -64,6 +64,8 @@ class Theme:
             QToolButton[popupMode="1"] {{ padding-right: 14px; }}
             QToolButton::menu-button {{ border: none; width: 12px; }}
             QToolButton[popupMode="2"]::menu-indicator {{ image: none; }}
+            QMenu {{ background: {self.window}; border: 1px solid {self.muted}; }}
+            QMenu::item:selected {{ background: {tint}; }}
             QSplitter::handle {{ background: {self.line}; }}
             QStatusBar {{ border-top: 1px solid {self.line}; }}
             QStatusBar::item {{ border: none; }}

@@ -164,3 +164,26 @@ def test_headless_leaves_no_trace_in_the_users_folder(tmp_path):
     assert (done.returncode, done.stderr, home.exists()) == (0, "", False)
     with Image.open(picture) as image:
         assert image.size == (2560, 1440)
+
+
+def test_ctrl_c_ends_the_window_and_keeps_unsaved_work(tmp_path):
+    script = """
+import os, signal
+from plate_studio.app.window import launch, main_window
+from plate_studio.app.window.editing.document import Document
+from plate_studio.solvers import load_scene
+
+def on_measured(window, drawn=[]):
+    drawn.append(True)
+    if len(drawn) == 30:
+        window.editor.edit("Change", {"plate.thickness": 0.002})
+        os.kill(os.getpid(), signal.SIGINT)
+
+show = main_window.MainWindow.show
+main_window.MainWindow.show = lambda w: (w.canvas.measured.connect(lambda: on_measured(w)), show(w))
+launch.launch(Document(load_scene("steel-plate")), "cpu", False, None)
+"""
+    env = os.environ | {"XDG_DATA_HOME": tmp_path}
+    done = subprocess.run([sys.executable, "-c", script], env=env, capture_output=True, timeout=90)
+    assert done.stderr.endswith(b"KeyboardInterrupt\n")
+    assert "0.002" in next(tmp_path.glob("*/autosave/*.json")).read_text()

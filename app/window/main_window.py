@@ -52,7 +52,7 @@ class MainWindow(QMainWindow):
         self.preferences, self.editor = Preferences(home), Editor(KINDS, document)
         self.preferences.theme.apply()
         self.session, self.listener = Session(self.editor, gpu, device), Listener(self.preferences)
-        self.plots = Plots()
+        self.plots = Plots(self)
         self._kind: Kind | None = None
         self._theme: Theme | None = None
         self._is_shut = False

@@ -13,8 +13,8 @@ _TURN_MS = 40
 class Plots(QObject):
     sought = Signal(float)
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, window: QObject) -> None:
+        super().__init__(window)  # so that its timer ends with the plots
         #: By title.
         self.panels: dict[str, Panel] = {}
         self._due: list[Panel] = []

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from .errors import SceneError, quote, suggest
 from .scene.base import Scene
 from .scene.plate import PlateScene
+from .scene.waves import WaveScene
 
 if TYPE_CHECKING:
     from .gpu.device import Gpu
@@ -17,6 +18,11 @@ DEVICES = ("auto", "gpu", "cpu")
 
 
 def _plate(scene: Scene) -> PlateScene:
+    if isinstance(scene, WaveScene):
+        raise SceneError(
+            "only a plate has a list of modes. For a tank's, run it: the spectrum names them.",
+            "kind",
+        )
     if not isinstance(scene, PlateScene):
         raise TypeError(f"Expected a scene from load_scene(), and got {quote(scene)}.")
     return scene
@@ -35,13 +41,17 @@ def start(
     `device` is "gpu" for WGSL on whatever adapter there is, "cpu" for Numba, or "auto" for a
     hardware GPU if there is one. `frames` lists times, in seconds, at which to keep the field.
     `gpu` is the wgpu device to use in place of the process's own. A `watched` run also keeps
-    what only a picture shows, such as the running peak.
+    what only a picture shows, such as the running peak or RMS.
     """
+    if device not in DEVICES:
+        raise SceneError(f"{quote(device)} is not known. {suggest(device, DEVICES)}", "device")
+    if isinstance(scene, WaveScene):
+        from .waves import setup, simulation
+
+        return simulation.WaveSimulation(setup.Setup.of(scene, watched), device, frames, gpu)
     from .plate.grid.setup import Setup
     from .plate.grid.simulation import GridSimulation
 
-    if device not in DEVICES:
-        raise SceneError(f"{quote(device)} is not known. {suggest(device, DEVICES)}", "device")
     return GridSimulation(Setup.of(_plate(scene)), device, frames, gpu, watched)
 
 
@@ -71,6 +81,10 @@ def find_modes(scene: Scene, count: int = 10) -> "Modes":
 
 def inspect_scene(scene: Scene) -> dict[str, Any]:
     """A scene's size, what a run of it would cost, and its warnings, without solving it."""
+    if isinstance(scene, WaveScene):
+        from .waves import survey as tanks
+
+        return tanks.survey(scene)
     from .plate.grid.survey import survey
 
     return survey(_plate(scene))

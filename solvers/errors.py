@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from .result import Result
 
+COARSER = "Lower run.cells or widen tank.spacing"
+
 
 class SceneError(ValueError):
     """Bad input. `field` is the path of the value at fault, such as `strikes[0].at`."""

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 from scipy import sparse
+from shapely.geometry.base import BaseGeometry
 
 from .geometry.region import Edge, Region
 
@@ -12,6 +13,16 @@ if TYPE_CHECKING:
     import wgpu
 
     from .gpu.device import Gpu
+
+DECIBELS = "dB"
+
+
+@dataclass(frozen=True, eq=False)
+class Mark:
+    """Something drawn over a field: areas, lines or points. `role` chooses its colours."""
+
+    role: str
+    geometry: BaseGeometry
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +42,7 @@ class Layout:
     shape: tuple[int, int]
     ghosts: np.ndarray
     ghost_rows: sparse.csr_array
+    marks: tuple[Mark, ...] = ()
 
     @property
     def nodes(self) -> int:
@@ -55,7 +67,10 @@ class Derivation(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class Quantity:
-    """Something to show of a field: `gain` times one of its planes, or what is derived from it."""
+    """Something to show of a field: `gain` times one of its planes, or what is derived from it.
+
+    With the unit DECIBELS its values are ratios of power, and are shown as levels.
+    """
 
     name: str
     unit: str

@@ -1,5 +1,6 @@
 """What a run gives back."""
 
+import dataclasses
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
@@ -60,6 +61,7 @@ class Result:
     """The traces and the final field, with the evidence for them.
 
     `evidence` holds the resolution, the error estimate and the timing, keyed as in the summary.
+    `profiles[name][column]` is the final field along one of the scene's lines.
     """
 
     scene: Scene
@@ -69,6 +71,7 @@ class Result:
     device: str
     warnings: tuple[str, ...]
     evidence: dict[str, Any]
+    profiles: dict[str, dict[str, np.ndarray]] = dataclasses.field(default_factory=dict)
 
     def summary(self) -> dict[str, Any]:
         """Everything but the arrays, as plain data."""

@@ -1,7 +1,10 @@
 """The one protocol that progress, cancelling and the window are written against."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from math import ceil
 from typing import TYPE_CHECKING, Protocol
+
+import numpy as np
 
 from .errors import Cancelled
 from .field import Field, Snapshot
@@ -14,6 +17,7 @@ if TYPE_CHECKING:
 LIVE_BATCH = 0.012
 # Long enough that waiting for the GPU once a batch costs little.
 HEADLESS_BATCH = 0.05
+FRAME_BUDGET = 120 * 2**20  # bytes
 
 
 class Simulation(Protocol):
@@ -58,6 +62,13 @@ class Simulation(Protocol):
         only when the run comes to where they end."""
         ...
 
+    def take_over(self, earlier: "Simulation") -> bool:
+        """Go on from where a run of the scene before an edit has got to, if this engine can.
+
+        Resuming from a field before that moment makes it a run of this scene alone again.
+        """
+        ...
+
     def snapshot(self, frame: int | None = None) -> Snapshot:
         """The field now, or a kept frame, copied to the host."""
         ...
@@ -89,6 +100,14 @@ def run_to_end(
         if progress:
             progress(simulation.progress)
     return simulation.finish()
+
+
+def frame_steps(times: Sequence[float], dt: float, stride: int, steps: int, size: int) -> list[int]:
+    """The multiples of `stride` nearest to the times, thinned evenly so that frames of `size`
+    bytes fit the budget."""
+    strides = np.rint(np.asarray(times, float) / (dt * stride)).clip(1, steps // stride)
+    chosen = np.unique(strides).astype(int) * stride
+    return chosen[:: max(1, ceil(len(chosen) / max(1, FRAME_BUDGET // size)))].tolist()
 
 
 class Pacer:

@@ -44,7 +44,7 @@ def small_gpu():
 def device(request, monkeypatch):
     """Each stepper. A software adapter is quickest with small tiles."""
     if request.param == "gpu" and (small := request.getfixturevalue("small_gpu")).is_software:
-        monkeypatch.setattr("plate_studio.solvers.plate.grid.simulation.shared_gpu", lambda: small)
+        monkeypatch.setattr("plate_studio.solvers.gpu.device.shared_gpu", lambda: small)
     return request.param
 
 

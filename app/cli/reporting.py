@@ -66,6 +66,7 @@ def reported(command: Callable[..., None]) -> Callable[..., None]:
 
 def _explained(error: Exception) -> tuple[int, dict[str, Any]]:
     from ...solvers import RunError, SceneError
+    from ...solvers.errors import COARSER
 
     match error:
         case SceneError():
@@ -73,7 +74,7 @@ def _explained(error: Exception) -> tuple[int, dict[str, Any]]:
         case RunError():
             message = str(error)
         case MemoryError():
-            message = "The memory ran out. Lower run.cells or run.duration."
+            message = f"The memory ran out. {COARSER}, or shorten run.duration."
         case OSError():
             message = f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}."
         case _:

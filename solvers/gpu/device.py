@@ -1,19 +1,23 @@
 """One wgpu device, with its buffers and cached pipelines."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import wgpu
 
 from ... import shaders
-from ..errors import RunError
+from ..errors import COARSER, RunError
 
 _USAGE = wgpu.BufferUsage
 # One large write that runs out of memory loses the device; a small one cannot.
 _UPLOAD_BYTES = 16 * 2**20
+_SUBMIT_EVERY = 48
+# Mesa 22 silently ends every loop of an invocation once they have made 65,535 passes in all.
+LOOP_BUDGET = 50_000
+Made = TypeVar("Made")
 
 
 class Unsuitable(RunError):
@@ -55,7 +59,7 @@ class Gpu:
         if size > (most := self.limits["max-storage-buffer-binding-size"]):
             raise Unsuitable(
                 f"This job needs a buffer of {size / 2**20:.0f} MB, and {self.name} allows "
-                f"{most / 2**20:.0f} MB. Lower run.cells, or use --device cpu."
+                f"{most / 2**20:.0f} MB. {COARSER}, or use --device cpu."
             )
         usage = (_USAGE.UNIFORM if uniform else _USAGE.STORAGE) | _USAGE.COPY_SRC | _USAGE.COPY_DST
         return self.device.create_buffer(size=max(64, -(-size // 16) * 16), usage=usage)
@@ -113,6 +117,19 @@ def shared_gpu() -> Gpu:
     return Gpu()
 
 
+def try_gpu(
+    device: str, gpu: Gpu | None, make: Callable[[Gpu], Made]
+) -> tuple[Made | None, tuple[str, ...]]:
+    """What `make` builds on the GPU that `device` calls for, or None for the CPU; and warnings."""
+    try:
+        gpu = None if device == "cpu" else gpu or shared_gpu()
+        return make(gpu) if gpu and not (device == "auto" and gpu.is_software) else None, ()
+    except Unsuitable as reason:
+        if device != "auto":
+            raise
+        return None, (f"Ran on the CPU. {reason}",) if gpu else ()
+
+
 def dispatch(
     encoder: wgpu.GPUCommandEncoder,
     pipeline: wgpu.GPUComputePipeline,
@@ -129,6 +146,19 @@ def dispatch(
     compute.end()
 
 
+def dispatch_many(
+    gpu: Gpu,
+    pipeline: wgpu.GPUComputePipeline,
+    bindings: wgpu.GPUBindGroup,
+    groups: tuple[int, int],
+    times: int,
+) -> None:
+    """Submit them in lots, so that the GPU runs one lot while Python encodes the next."""
+    for done in range(0, times, _SUBMIT_EVERY):
+        with gpu.commands() as encoder:
+            dispatch(encoder, pipeline, bindings, groups, min(_SUBMIT_EVERY, times - done))
+
+
 def words(*values: int | float) -> np.ndarray:
     """Values packed for a WGSL struct of scalars: whole numbers as i32, the rest as f32."""
     packed = [np.float32(v).view(np.int32) if isinstance(v, float) else v for v in values]
@@ -142,4 +172,4 @@ def device_faults() -> Iterator[None]:
         yield
     except wgpu.GPUError as error:
         cause = str(error).strip().splitlines()[-1].strip()
-        raise RunError(f"The GPU failed: {cause}. Lower run.cells, or use --device cpu.") from error
+        raise RunError(f"The GPU failed: {cause}. {COARSER}, or use --device cpu.") from error

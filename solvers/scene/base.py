@@ -6,6 +6,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, ValidationError
 
+from ..errors import SceneError, quote
 from .edits import set_value
 from .model import Measure, Table, explain
 from .units import NUMBER
@@ -19,7 +20,7 @@ class Scene(Table):
     format: Annotated[int, Measure(NUMBER, 1, FORMAT, whole=True)] = Field(
         FORMAT, description="The version of the file format"
     )
-    kind: str = Field(description="`plate`")
+    kind: str = Field(description="`plate` or `waves`")
     title: str = Field("", max_length=200, description="A line for lists and the window")
 
     @classmethod
@@ -40,6 +41,25 @@ class Scene(Table):
     def edited(self, changes: Mapping[str, Any]) -> Self:
         """A new scene with values replaced by path, such as `{"plate.thickness": "2 mm"}`."""
         return self.from_data(self.given(), changes)
+
+    def _name(self, key: str, stem: str) -> None:
+        items: list[Any] = list(getattr(self, key))
+        names = [item.name for item in items]
+        spare = (name for n in range(1, 1000) if (name := f"{stem}{n}") not in names)
+        for n, item in enumerate(items):
+            if not item.name:
+                items[n] = item.model_copy(update={"name": next(spare)})
+            elif names.index(item.name) < n:
+                raise SceneError(
+                    f"{quote(item.name)} is already the name of {key}[{names.index(item.name)}]. "
+                    "Give each its own.",
+                    f"{key}[{n}].name",
+                )
+        self._fill(key, items)
+
+    def _fill(self, key: str, items: list) -> None:
+        # Written past the frozen model, and so not counted as given: a default then follows edits.
+        vars(self)[key] = tuple(items)
 
     def __reduce__(self) -> tuple[Any, ...]:
         # The classes of shapes are made at run time, so pickle cannot name them.

@@ -6,7 +6,7 @@ from typing import Annotated, Self
 import shapely
 from pydantic import Field, model_validator
 
-from ..errors import SceneError, quote
+from ..errors import SceneError
 from ..geometry.region import Edge, Region
 from .base import Scene
 from .edges import Boundary
@@ -176,22 +176,3 @@ class PlateScene(Scene):
         if "microphones" not in given:
             at = (*(region.lower + region.size * (0.9, 0.8)), max(0.5, size))
             self._fill("microphones", [Microphone.model_validate({"at": at})])
-
-    def _name(self, key: str, stem: str) -> None:
-        items: list[Probe | Microphone] = list(getattr(self, key))
-        names = [item.name for item in items]
-        spare = (name for n in range(1, 1000) if (name := f"{stem}{n}") not in names)
-        for n, item in enumerate(items):
-            if not item.name:
-                items[n] = item.model_copy(update={"name": next(spare)})
-            elif names.index(item.name) < n:
-                raise SceneError(
-                    f"{quote(item.name)} is already the name of {key}[{names.index(item.name)}]. "
-                    "Give each its own.",
-                    f"{key}[{n}].name",
-                )
-        self._fill(key, items)
-
-    def _fill(self, key: str, items: list) -> None:
-        # Written past the frozen model, and so not counted as given: a default then follows edits.
-        vars(self)[key] = tuple(items)

@@ -18,6 +18,7 @@ from . import headings
 from .base import Scene
 from .materials import TwoPoints
 from .model import COORDINATE, Coordinates, Measure, Reader, Table, fold, reader_of
+from .paths import FilePath
 from .storage import load_scene
 from .units import FREQUENCY, LENGTH, TIME, Dimension, unit_in
 
@@ -26,7 +27,7 @@ from .units import FREQUENCY, LENGTH, TIME, Dimension, unit_in
 _LONGEST_MATCHED = 300
 _MOST_COMPARED = 30
 _UNFIT = "its layout cannot take this change"
-_Dimensions = Dimension | tuple[Dimension, ...] | None
+_Dimensions = Dimension | tuple[Dimension, ...] | FilePath | None
 
 
 def rewritten(text: str, scene: Scene, length_unit: str = "mm") -> str:
@@ -71,6 +72,8 @@ def _dimensions(reader: Reader | None) -> _Dimensions:
             return COORDINATE.dimension
         case TwoPoints():
             return FREQUENCY, TIME
+        case FilePath():
+            return reader
     return None
 
 
@@ -164,7 +167,7 @@ class _Writer:
             return array.multiline(nested and (len(entries) > 2 or isinstance(value[0], Table)))
         if isinstance(dimensions, Dimension) and not isinstance(value, str):
             return self._quantity(value, dimensions, like)
-        return value
+        return dimensions.write(value) if isinstance(dimensions, FilePath) else value
 
     def _quantity(self, value: float, dimension: Dimension, like: Any) -> float | str:
         if isinstance(like, str):

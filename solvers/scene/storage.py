@@ -15,9 +15,11 @@ from ..errors import SceneError, quote, suggest
 from ..files import replace_text
 from .base import FORMAT, Scene
 from .model import Choice, fold, folded_table
+from .paths import beside
 from .plate import PlateScene
+from .waves import WaveScene
 
-KINDS: dict[str, type[Scene]] = {"plate": PlateScene}
+KINDS: dict[str, type[Scene]] = {"plate": PlateScene, "waves": WaveScene}
 MAX_BYTES = 16 * 2**20
 _EXAMPLES = Path(str(files(resources) / "examples"))
 _TOO_DEEP = "it is nested far deeper than any scene. Check that it is a scene file."
@@ -64,12 +66,13 @@ def load_scene(
             "format",
         )
     if "kind" not in data:
-        raise SceneError('is missing. Begin the file with kind = "plate".', "kind")
+        raise SceneError('is missing. Begin the file with kind = "plate" or "waves".', "kind")
     try:
         data["kind"] = Choice(tuple(KINDS)).read(data["kind"])
     except ValueError as error:
         raise SceneError(str(error), "kind") from None
-    return KINDS[data["kind"]].from_data(data, changes)
+    with beside(None if isinstance(source, Mapping) else Path(source)):
+        return KINDS[data["kind"]].from_data(data, changes)
 
 
 def read_file(source: str | PathLike[str]) -> tuple[str, dict[str, Any]]:

@@ -82,13 +82,20 @@ DENSITY = Dimension(
     | _spelled(1e3, "g/cm3", "g/cc", "kg/dm3", "t/m3"),
     ("kg/m3",),
 )
+SPEED = Dimension(
+    "speed",
+    {"m/s": 1.0, "km/s": 1e3, "cm/s": 1e-2, "mm/s": 1e-3, "km/h": 1 / 3.6, "ft/s": 12 * _INCH}
+    | _spelled(1e3, "mm/μs", "mm/us"),
+    ("m/s",),
+)
 ANGLE = Dimension(
     "angle",
     _spelled(1.0, "deg", "°", "degree", "degrees") | {"rad": 180 / math.pi},
     ("deg",),
 )
 NUMBER = Dimension("plain number", {"": 1.0, "%": 0.01}, ("",))
-_DIMENSIONS = (LENGTH, TIME, FREQUENCY, FORCE, PRESSURE, DENSITY, ANGLE, NUMBER)
+PLAIN_OR_PRESSURE = Dimension("amplitude", {"": 1.0} | _metric("Pa", "μumkM"), ("",))
+_DIMENSIONS = (LENGTH, TIME, FREQUENCY, FORCE, PRESSURE, DENSITY, SPEED, ANGLE, NUMBER)
 
 _QUANTITY = re.compile(
     r"""(?P<sign>[+-]?)\s*

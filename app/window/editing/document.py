@@ -9,6 +9,7 @@ from typing import Any
 
 from ....solvers import Scene, example_names, load_scene
 from ....solvers.files import replace_text
+from ....solvers.scene.paths import beside
 from ....solvers.scene.rewriting import rewritten
 from ....solvers.scene.storage import example_file, read_file
 
@@ -53,7 +54,8 @@ class Document:
         text, data = read_file(path)
         is_example = path.stem in example_names() and path.samefile(example_file(path.stem))
         home = None if is_example else path.absolute()
-        return cls(load_scene(data, changes), home, text, path.stem, changes)
+        with beside(path):
+            return cls(load_scene(data, changes), home, text, path.stem, changes)
 
     @property
     def is_modified(self) -> bool:
@@ -96,12 +98,13 @@ class Document:
     def save(self, path: Path, length_unit: str = "mm") -> Path | None:
         """Write the file. If it had to be written afresh, returns where its old text is kept."""
         backup = None
-        try:
-            text = rewritten(self.text, self.scene, length_unit)
-        except ValueError:
-            text = rewritten("", self.scene, length_unit)
-            if path.exists():
-                backup = Path(shutil.copy(path, path.with_name(f"{path.name}.bak")))
+        with beside(path):
+            try:
+                text = rewritten(self.text, self.scene, length_unit)
+            except ValueError:
+                text = rewritten("", self.scene, length_unit)
+                if path.exists():
+                    backup = Path(shutil.copy(path, path.with_name(f"{path.name}.bak")))
         replace_text(path, text)
         self.path, self.name, self.text, self.changes = path.absolute(), path.stem, text, {}
         self._saved = self._committed

@@ -6,7 +6,7 @@ import numpy as np
 import wgpu
 from scipy import sparse
 
-from ...gpu.device import Gpu, device_faults, dispatch, words
+from ...gpu.device import LOOP_BUDGET, Gpu, device_faults, dispatch, dispatch_many, words
 from .loads import LOAD
 from .runs import Runs
 from .setup import FORCE_CAPACITY, Batch, Setup
@@ -14,10 +14,6 @@ from .tiles import LANES, band_tables, plan_tiles
 
 # States wait here, in bytes, until one dispatch takes the records of them all.
 SNAPSHOT_BUDGET = 96 * 2**20
-# Mesa 22 silently ends every loop of an invocation once they have made 65,535 passes in all.
-LOOP_BUDGET = 50_000
-# Dispatches go out in groups, so that the GPU runs one group while Python encodes the next.
-SUBMIT_EVERY = 48
 
 
 class GpuStepper:
@@ -92,14 +88,7 @@ class GpuStepper:
             gpu.write(self._batch, words(batch.start, batch.stop, each, len(batch.loads)))
             gpu.write(self._loads, batch.loads)
             gpu.write(self._values, batch.forces)
-            for done in range(0, dispatches, SUBMIT_EVERY):
-                with gpu.commands() as encoder:
-                    dispatch(
-                        encoder,
-                        *self._step,
-                        self.tiling.counts,
-                        min(SUBMIT_EVERY, dispatches - done),
-                    )
+            dispatch_many(gpu, *self._step, self.tiling.counts, dispatches)
             self._half ^= dispatches % 2
             with gpu.commands() as encoder:
                 rows = min(self._row_count, 2**15)

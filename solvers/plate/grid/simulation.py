@@ -11,10 +11,10 @@ import numpy as np
 
 from ...errors import RunError
 from ...field import Field, Layout, Quantity, Snapshot
-from ...gpu.device import Gpu, Unsuitable, shared_gpu
+from ...gpu.device import Gpu, try_gpu
 from ...result import Result, Traces
 from ...scene.units import TIME
-from ...simulation import LIVE_BATCH, Pacer
+from ...simulation import LIVE_BATCH, Pacer, Simulation, frame_steps
 from ..advice import notes
 from ..physics import kappa
 from .advice import highest_frequency, one_percent_frequency
@@ -22,8 +22,6 @@ from .recorder import Recorder
 from .setup import FORCE_CAPACITY, Batch, Setup, Stepper
 from .survey import run_warnings
 from .views import layout_of, quantities_of
-
-FRAME_BUDGET = 120 * 2**20  # bytes
 
 
 class GridSimulation:
@@ -44,7 +42,10 @@ class GridSimulation:
         self.duration, self._watched = scene.run.duration, watched
         self.warnings = run_warnings(scene, lattice)
         self.step, self._recorded, self.loop_seconds = 0, 0, 0.0
-        self._frame_steps = self._choose_frames(frames)
+        timing = setup.timing
+        self._frame_steps = frame_steps(
+            frames, timing.dt, timing.stride, timing.steps, 8 * lattice.size
+        )
         self._recorder = Recorder(scene, setup.plate, setup.timing)
         self.stepper = self._choose_stepper(device, gpu)
         self.device = self.stepper.name
@@ -57,29 +58,18 @@ class GridSimulation:
         self._level_every = stride * ceil(max(8192, lattice.size // 2) / stride)
         self.stepper.advance(self._batch(0))  # compiles, outside the timed loop
 
-    def _choose_frames(self, times: Sequence[float]) -> list[int]:
-        """The steps of the nearest records, thinned evenly to fit the budget."""
-        timing = self.setup.timing
-        records = np.rint(np.asarray(times, float) / (timing.dt * timing.stride))
-        steps = (
-            np.unique(records.clip(1, timing.steps // timing.stride)).astype(int) * timing.stride
-        )
-        room = max(1, FRAME_BUDGET // (8 * self.setup.operator.lattice.size))
-        return steps[:: max(1, ceil(len(steps) / room))].tolist()
-
     def _choose_stepper(self, device: str, gpu: Gpu | None) -> Stepper:
         arguments = (self.setup, self._recorder.rows, len(self._frame_steps), self._watched)
-        try:
-            gpu = None if device == "cpu" else gpu or shared_gpu()
-            if gpu and not (device == "auto" and gpu.is_software):
-                from .gpu import GpuStepper
 
-                return GpuStepper(*arguments, gpu)
-        except Unsuitable as reason:
-            if device != "auto":
-                raise
-            if gpu:
-                self.warnings += (f"Ran on the CPU. {reason}",)
+        def on_gpu(gpu: Gpu) -> Stepper:
+            from .gpu import GpuStepper
+
+            return GpuStepper(*arguments, gpu)
+
+        stepper, warnings = try_gpu(device, gpu, on_gpu)
+        self.warnings += warnings
+        if stepper:
+            return stepper
         from .cpu import CpuStepper  # Numba takes a while to import
 
         return CpuStepper(*arguments)
@@ -177,6 +167,10 @@ class GridSimulation:
             raise ValueError("A run can resume only from a field of a run like itself.")
         self.step = round(field.time / self.setup.timing.dt)
         self.stepper.restore(gpu, field.buffer, self.step)
+
+    def take_over(self, earlier: Simulation) -> bool:
+        """An edited plate is struck afresh."""
+        return False
 
     def snapshot(self, frame: int | None = None) -> Snapshot:
         return Snapshot.of(

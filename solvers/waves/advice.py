@@ -1,0 +1,131 @@
+"""What is doubtful about a tank, and how to mend it."""
+
+from collections.abc import Iterator
+from math import floor, log10
+
+import numpy as np
+
+from ..scene.units import FREQUENCY, LENGTH, TIME, show_point
+from ..scene.waves import WaveScene
+from .cover import Cover
+from .plan import FEWEST_CELLS, Plan, highest_frequency, slowest_speed
+
+
+def cells_per_wavelength(scene: WaveScene, plan: Plan) -> float | None:
+    """At the top of the sources' range, in the slowest medium."""
+    top = max((signal.top for signal in plan.signals), default=0)
+    return slowest_speed(scene) / (top * float(plan.lattice.spacing.max())) if top else None
+
+
+def warnings_for(scene: WaveScene, plan: Plan, cover: Cover) -> tuple[str, ...]:
+    return (
+        *_coarseness(scene, plan),
+        *_buried(scene, plan, cover),
+        *_unused(scene, plan),
+        *_specks(cover),
+    )
+
+
+def _rounded_down(value: float) -> float:
+    unit = 10 ** (floor(log10(value)) - 1)
+    return unit * floor(value / unit)
+
+
+def _coarseness(scene: WaveScene, plan: Plan) -> Iterator[str]:
+    order, highest = scene.tank.order, highest_frequency(scene, plan.lattice)
+    if not plan.signals:
+        return
+    n = int(np.argmax([signal.top for signal in plan.signals]))
+    source, top = scene.sources[n], plan.signals[n].top
+    if top > highest * (1 + 1e-9):
+        spacing = _rounded_down(slowest_speed(scene) / (FEWEST_CELLS[order] * top))
+        fixes = [f"Set tank.spacing to {LENGTH.show(spacing)} or less"]
+        fixes += ["set tank.order to 4"] * (order == 2)
+        if source.signal == "file":
+            fault = f"it is cut off at {FREQUENCY.show(highest, 2)}"
+        else:
+            fault = "its waves will be slow and will ring"
+            key = (
+                "end_frequency"
+                if source.signal == "chirp" and top > source.frequency
+                else "frequency"
+            )
+            pitch = top if source.signal == "chirp" else source.frequency
+            fixes.append(
+                f"lower its {key} to {FREQUENCY.show(_rounded_down(pitch * highest / top))}"
+            )
+        yield (
+            f"sources[{n}] reaches {FREQUENCY.show(top, 3)}, where there are "
+            f"{FEWEST_CELLS[order] * highest / top:.2g} cells per wavelength. Order {order} needs "
+            f"{FEWEST_CELLS[order]}, so {fault}. {', or '.join(fixes)}."
+        )
+    if scene.probes and (heard := min(top, highest)) > 0.4 * plan.sample_rate:
+        yield (
+            f"sources[{n}] reaches {FREQUENCY.show(heard, 3)}, and the probes keep only "
+            f"{FREQUENCY.show(0.4 * plan.sample_rate, 3)}. Raise run.sample_rate, or leave it out."
+        )
+
+
+def _buried(scene: WaveScene, plan: Plan, cover: Cover) -> Iterator[str]:
+    lattice, half = plan.lattice, scene.tank.size / 2 * (1 + 1e-9)
+
+    def remedy(points: np.ndarray) -> str:
+        n = cover.topmost(lattice.places(points[0]))
+        return f"Move it out of regions[{n}], or change that region's medium."
+
+    for n, source in enumerate(scene.sources):
+        is_line = source.form == "line"
+        points = np.linspace(*source.ends(scene.tank.size), 1001) if is_line else source.points()
+        inside = points[(abs(points) <= half).all(axis=1)]
+        buried = inside[cover.is_wall(lattice.places(inside))]
+        if len(buried) == len(inside) > 0:
+            yield f"sources[{n}] is inside a wall, so it is silent. {remedy(buried)}"
+        elif len(buried) and not is_line:
+            yield (
+                f"sources[{n}] has {len(buried)} of its {len(points)} elements inside a wall, "
+                f"where they are silent. {remedy(buried)}"
+            )
+        if len(inside) < len(points) and not is_line:
+            yield (
+                f"sources[{n}] has {len(points) - len(inside)} of its {len(points)} elements "
+                "outside the tank, where they are silent. Move it in, or shorten it."
+            )
+    points = np.reshape([probe.at for probe in scene.probes], (-1, 2))
+    for n in np.flatnonzero(cover.is_wall(lattice.places(points))):
+        yield (
+            f"probes[{n}] at {show_point(scene.probes[n].at)} is inside a wall, so it hears "
+            f"nothing. {remedy(points[n:])}"
+        )
+
+
+def _unused(scene: WaveScene, plan: Plan) -> Iterator[str]:
+    if not scene.sources:
+        yield "There is no source, so the tank stays still. Add one."
+    for n, source in enumerate(scene.sources):
+        if source.time >= plan.duration:
+            yield (
+                f"sources[{n}] begins at {TIME.show(source.time)}, when the run is over. "
+                "Start it sooner, or lengthen run.duration."
+            )
+        if idle := sorted(source.idle_keys & source.model_fields_set):
+            yield (
+                f'sources[{n}] has form = "{source.form}" and signal = "{source.signal}", which '
+                f"make no use of {', '.join(idle)}. Change one of them, or leave that out."
+            )
+    for n, patch in enumerate(scene.regions):
+        if "absorption" in patch.model_fields_set and patch.medium != "absorbing":
+            yield f'regions[{n}] makes no use of absorption. Set its medium to "absorbing".'
+
+
+def _specks(cover: Cover) -> Iterator[str]:
+    small = [
+        f"regions[{n}]"
+        for n, area in enumerate(cover.visible)
+        if not area.is_empty and np.subtract(area.bounds[2:], area.bounds[:2]).max() < 1
+    ]
+    if small:
+        named = ", ".join(small[:3]) + f" and {len(small) - 3} more" * (len(small) > 3)
+        yield (
+            f"Less than a cell shows of {named}, so the grid barely sees it. "
+            "Make it larger, or lower tank.spacing."
+        )

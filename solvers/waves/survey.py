@@ -1,0 +1,32 @@
+"""What can be said of a tank without building its operator."""
+
+from typing import Any
+
+from ..errors import SceneError
+from ..scene.waves import WaveScene
+from .advice import cells_per_wavelength, warnings_for
+from .cover import Cover
+from .plan import Plan
+
+
+def survey(scene: WaveScene) -> dict[str, Any]:
+    tank = scene.tank
+    facts = {
+        "kind": scene.kind,
+        "width_m": tank.width,
+        "height_m": tank.height,
+        "area_m2": tank.width * tank.height,
+        "holes": 0,
+        "regions": len(scene.regions),
+    }
+    try:
+        plan = Plan.of(scene)
+    except SceneError as refusal:
+        return facts | {"warnings": [str(refusal)]}
+    return facts | {
+        "cells": list(plan.lattice.cells),
+        "cells_per_wavelength": cells_per_wavelength(scene, plan),
+        "duration_s": plan.duration,
+        "steps": plan.steps,
+        "warnings": list(warnings_for(scene, plan, Cover.of(scene.regions, plan.lattice))),
+    }

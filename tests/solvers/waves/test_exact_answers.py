@@ -1,0 +1,189 @@
+"""The figures that these print are those of docs/validation.md."""
+
+import numpy as np
+import pytest
+from plate_studio.solvers import simulate
+from scenes import worst
+from scipy import special
+from tanks import (
+    C,
+    box,
+    decibels,
+    disc,
+    heard,
+    open_space,
+    peak_time,
+    pulse,
+    ricker,
+    scattered,
+    tank,
+)
+
+
+@pytest.mark.parametrize("order", [2, 4])
+def test_the_error_falls_at_the_stencils_order(order, quick_device):
+    # Source and probe keep their places in their cells, so only the spacing changes.
+    spacings, errors = [0.02, 0.01, 0.005], []
+    for h in spacings:
+        scene = tank(1.2, 0.4, h, 0.006, order=order, sources=[pulse(-0.5, 0)], probes=[(0.5, 0)])
+        t, (found,) = heard(scene, quick_device)
+        errors.append(worst(found, open_space(t, 1, 1000)))
+    slope = np.polyfit(np.log(spacings), np.log(errors), 1)[0]
+    print(errors, slope)
+    assert slope == pytest.approx(order, abs=0.15)
+
+
+@pytest.mark.parametrize("spacing", [0.02, 0.01])
+def test_a_pulse_in_open_space_is_right_in_pascals(spacing, device):
+    source, probes = np.array([-0.213, 0.047]), np.array([(0.26, 0.011), (0.102, -0.139)])
+    sources = [pulse(*source, amplitude=3)]
+    t, found = heard(tank(0.6, 0.3, spacing, 0.004, sources=sources, probes=probes), device)
+    for signal, probe in zip(found, probes, strict=True):
+        print(error := worst(signal, 3 * open_space(t, np.hypot(*(probe - source)), 1000)))
+        assert error < 0.006
+
+
+@pytest.mark.parametrize(
+    "edges", ["rigid", "soft", {"left": "soft"}], ids=["rigid", "soft", "mixed"]
+)
+def test_a_room_rings_at_its_modes(edges, quick_device):
+    width, height = 1.013, 0.707  # neither is a whole number of cells
+    if isinstance(edges, dict):
+        edges = dict.fromkeys(["right", "bottom", "top"], "rigid") | edges
+    m, n = np.mgrid[:5, :5].reshape(2, -1) + np.reshape(
+        {"rigid": (0, 0), "soft": (1, 1)}.get(str(edges), (0.5, 0)), (2, 1)
+    )
+    exact = np.sort(C / 2 * np.hypot(m / width, n / height))
+    exact = exact[exact > 0][:6]
+    sources, probes = [pulse(-0.41, -0.27, 400)], [(0.43, 0.29)]
+    scene = tank(width, height, 0.04, 0.8, edges=edges, sources=sources, probes=probes)
+    spectrum = simulate(scene, quick_device).traces.spectrum
+    near = [np.flatnonzero(abs(spectrum.frequencies_hz / f - 1) < 0.008) for f in exact]
+    found = [
+        peak_time(spectrum.frequencies_hz[k] - spectrum.frequencies_hz[k[0]], spectrum.levels_db[k])
+        + spectrum.frequencies_hz[k[0]]
+        for k in near
+    ]
+    print(abs(found / exact - 1).max())
+    assert found == pytest.approx(exact, rel=0.002)
+
+
+@pytest.mark.parametrize("medium", ["rigid", "soft"])
+def test_a_cylinder_scatters_as_the_bessel_series(medium, quick_device):
+    angles, source = np.radians([0, 40, 90, 135, 170]), (-0.6, 0.03)
+    probes = np.vstack([0.5 * np.column_stack([np.cos(angles), np.sin(angles)]), [(0, 0.31)]])
+    keys = {"sources": [pulse(*source)], "probes": probes}
+    t, total = heard(
+        tank(1.3, 1.1, 0.01, 0.007, regions=[disc(0.3, medium=medium)], **keys), quick_device
+    )
+    free = [open_space(t, np.hypot(*(probe - source)), 1000) for probe in probes]
+    exact = scattered(t, 0.3, source, probes, 1000, medium == "soft")
+    print(errors := [worst(a - b, c) for a, b, c in zip(total, free, exact, strict=True)])
+    assert max(errors) < 0.03
+
+
+def plane_echo(region, device, fluid="air", speed=C):
+    """The echo and what passes on, from a region whose face is near x = 0, for a 1 Pa pulse."""
+    f, sides = 1000 * speed / C, {"top": "rigid", "bottom": "rigid"}
+    keys = {"sources": [pulse(-0.8, 0, f, form="line")], "probes": [(-0.6, 0), (0.3, 0)]}
+    scene = tank(1.8, 0.04, 0.01, 7.5 / f, edges=sides, medium=fluid, regions=[region], **keys)
+    t, (before, beyond) = heard(scene, device)
+    return t, before - ricker(t - 0.2 / speed, f), beyond
+
+
+@pytest.mark.parametrize(
+    ("speed", "density", "face"),
+    [(500, 2.4, 0), (250, 1.2, 0.0037), (343, 0.3, 0.005), (1481, 998, 0.002)],
+)
+def test_an_interface_reflects_as_its_impedances_say(speed, density, face, quick_device):
+    region = box(2, 1, 1 + face, medium={"speed": speed, "density": density})
+    t, echo, beyond = plane_echo(region, quick_device)
+    exact = (speed * density - C * 1.2) / (speed * density + C * 1.2)
+    found = echo[np.argmax(abs(echo))]
+    print(found / exact - 1, beyond.max() / (1 + exact) - 1)
+    assert found == pytest.approx(exact, rel=0.02)
+    assert beyond.max() == pytest.approx(1 + exact, rel=0.02)
+    assert peak_time(t, echo / exact) == pytest.approx(0.0015 + (1.4 + 2 * face) / C, abs=0.012 / C)
+
+
+@pytest.mark.parametrize(("absorption", "face"), [(1, 0), (1, 0.0037), (1, 0.008), (0.6, 0.002)])
+def test_an_absorbing_wall_takes_its_share(absorption, face):
+    wall = box(0.002, 1, face + 0.001, medium="absorbing", absorption=absorption)
+    _, echo, beyond = plane_echo(wall, "cpu")
+    print(abs(echo).max())
+    assert abs(echo).max() == pytest.approx(np.sqrt(1 - absorption), abs=0.015)
+    assert not beyond.any()
+
+
+@pytest.mark.parametrize(("degrees", "most"), [(0, -60), (60, -40)])
+@pytest.mark.parametrize(("order", "frequency"), [(4, 1000), (4, 250), (2, 500)])
+def test_an_open_side_returns_little(degrees, most, order, frequency, quick_device):
+    """The larger tank has that side moved out of earshot, and the same other sides."""
+    gap, apart = 0.3, 0.3 * np.tan(np.radians(degrees))
+    duration = 3.5 / frequency + 2 * np.hypot(gap, apart) / C
+    more = np.ceil(C * duration / 2 / 0.04) * 0.04
+
+    def near_the_side(extra):
+        x = 0.5 - gap - extra / 2
+        keys = {"sources": [pulse(x, -apart, frequency)], "probes": [(x, apart)], "order": order}
+        return heard(tank(1 + extra, 2, 0.02, duration, **keys), quick_device)
+
+    (t, small), (_, large) = near_the_side(0), near_the_side(more)
+    print(level := decibels(small - large, open_space(t, 2 * np.hypot(gap, apart), frequency)))
+    assert level < most
+
+
+@pytest.mark.parametrize("thickness", [0.5, 0.001], ids=["thick", "thin"])
+@pytest.mark.parametrize("degrees", [30, 12, 45])
+def test_a_slanted_duct_is_as_quick_as_a_straight_one(degrees, thickness, quick_device):
+    def travel(turn):
+        along, across = (np.array([np.cos(a), np.sin(a)]) for a in np.radians([turn, turn + 90]))
+        walls = [
+            box(4, thickness, *(way * (0.04 + thickness / 2) * across), turn) for way in (1, -1)
+        ]
+        keys = {"sources": [pulse(*(-0.6 * along), 600)], "probes": [-0.4 * along, 0.5 * along]}
+        t, found = heard(tank(1.3, 1.1, 0.01, 0.007, regions=walls, **keys), quick_device)
+        return peak_time(t, found[1]) - peak_time(t, found[0])
+
+    slanted = travel(degrees)
+    print(slanted * C / 0.9 - 1)
+    assert slanted == pytest.approx(0.9 / C, rel=0.02)
+    if degrees == 30:
+        assert slanted == pytest.approx(travel(0), rel=0.02)
+
+
+def test_a_line_across_an_open_tank_sends_its_signal_as_a_plane_wave():
+    sources = [pulse(-0.303, 0.1, form="line", amplitude=2)]
+    probes = [(0.4, 0), (0.4, 0.29), (-0.45, -0.3)]
+    t, found = heard(tank(1, 0.6, 0.01, 0.008, sources=sources, probes=probes))
+    for signal, (x, _) in zip(found, probes, strict=True):
+        print(error := worst(signal, 2 * ricker(t - abs(x + 0.303) / C, 1000)))
+        assert error < 0.002
+
+
+@pytest.mark.parametrize("focus", [None, 0.5])
+def test_an_array_is_the_sum_of_its_delayed_elements(focus):
+    keys = {"form": "array", "length": 0.4, "elements": 5, "steering": 25, "focus": focus}
+    beam, heights = np.array([np.cos(a := np.radians(25)), np.sin(a)]), np.linspace(-0.2, 0.2, 5)
+    target = (-0.3, 0) + 0.5 * beam
+    t, (found,) = heard(tank(0.8, 0.6, 0.01, sources=[pulse(-0.3, 0, **keys)], probes=[target]))
+    paths = np.hypot(target[0] + 0.3, target[1] - heights)
+    delays = (paths.max() - paths if focus else (heights + 0.2) * beam[1]) / C
+    exact = np.mean([open_space(t - d, r, 1000) for d, r in zip(delays, paths, strict=True)], 0)
+    assert worst(found, exact) < 0.002
+
+
+def test_a_tone_has_the_level_of_the_hankel_function_along_a_profile():
+    profiles = [{"name": "ray", "at": [0.1, 0], "length": 0.6}]
+    sources = [pulse(-0.3, 0, 1500, signal="tone")]
+    result = simulate(tank(0.8, 0.4, 0.02, 0.03, sources=sources, profiles=profiles), "cpu")
+    ray = result.profiles["ray"]
+    amplitude = abs(special.hankel1(0, 2 * np.pi * 1500 / C * (ray["x_m"] + 0.3))) / 4
+    assert ray["distance_m"][[0, -1]] == pytest.approx([0, 0.6])
+    assert ray["level_db"] == pytest.approx(20 * np.log10(amplitude / np.sqrt(2) / 20e-6), abs=0.2)
+
+
+def test_a_graded_medium_delays_a_pulse_by_the_integral_of_its_slowness():
+    medium = {"speed": C, "end_speed": 2 * C, "end_density": 0.6, "grading": "y"}
+    t, _, beyond = plane_echo(box(1, 0.8, -0.1, rotation=-90, medium=medium), "cpu")
+    assert peak_time(t, beyond) == pytest.approx(0.0015 + (0.3 + 0.8 * np.log(2)) / C, abs=1e-5)

@@ -1,0 +1,109 @@
+"""Walls seal, and nothing that is drawn makes the step unstable."""
+
+import numpy as np
+import pytest
+import shapely
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from plate_studio.solvers import start
+from plate_studio.solvers.waves.setup import Setup
+from scenes import advanced
+from scipy.sparse.linalg import LinearOperator, eigsh
+from tanks import box, disc, heard, pulse, tank
+
+MEDIA = ["rigid", "soft", "absorbing", "water", "helium", {"speed": 200, "variation": 0.3}]
+PLACES = st.sampled_from([0, 0.01, 0.02, 0.1]) | st.floats(-0.25, 0.25)
+TURNS = st.sampled_from([0, 45, 90, 30]) | st.floats(-180, 180)
+SIZES = st.sampled_from([1e-5, 0.01, 0.02, 0.2, 2]) | st.floats(0.001, 0.4)
+REGIONS = st.builds(box, SIZES, SIZES, PLACES, PLACES, TURNS, st.sampled_from(MEDIA)) | st.builds(
+    disc, SIZES, PLACES, PLACES, st.sampled_from(MEDIA)
+)
+SIDES = st.lists(st.sampled_from(["open", "rigid", "soft"]), min_size=4, max_size=4)
+
+
+@pytest.mark.parametrize("medium", ["rigid", "soft", "absorbing"])
+def test_a_thin_slanted_wall_leaks_nothing(medium, device):
+    # The source and a probe are a tenth of a cell from it, and it runs out through open sides.
+    keys = {"sources": [pulse(-0.002, 0)], "probes": [(-0.1, 0), (0.002, 0), (0.2, 0.1)]}
+    wall = box(1e-4, 2, rotation=23, medium=medium)
+    _, (near, *far) = heard(tank(0.5, 0.3, 0.02, 0.004, regions=[wall], **keys), device)
+    assert abs(near).max() > 1e-4
+    assert not np.any(far)
+
+
+@settings(max_examples=40)
+@given(TURNS, PLACES, st.sampled_from(MEDIA[:3]), st.sampled_from([2, 4]), st.floats(1e-5, 0.02))
+def test_a_wall_of_two_halves_that_only_touch_seals_at_any_angle(turn, shift, medium, order, thick):
+    along, across = (np.array([np.cos(a), np.sin(a)]) for a in np.radians([turn, turn + 90]))
+    middle = shift / 5 * (across + along)
+    halves = [box(1, thick, *(middle + way * along / 2), turn, medium) for way in (1, -1)]
+    keys = {"sources": [pulse(*(-0.15 * across))], "probes": [-0.12 * across, 0.15 * across]}
+    _, (near, far) = heard(tank(0.4, 0.4, 0.02, 0.004, regions=halves, order=order, **keys))
+    assert near.any()
+    assert not far.any()
+
+
+def test_a_later_region_covers_an_earlier_one():
+    keys = {"sources": [pulse(-0.2, 0)], "probes": [(0.2, 0)]}
+    _, plain = heard(tank(**keys))
+    _, covered = heard(tank(regions=[box(0.1, 2), box(0.2, 3, medium="air")], **keys))
+    _, door = heard(tank(regions=[box(0.1, 2), box(0.2, 0.2, medium="air")], **keys))
+    assert covered == pytest.approx(plain, abs=1e-6)
+    assert 0.3 < abs(door).max() / abs(plain).max() < 1.5
+
+
+@settings(max_examples=60)
+@given(st.lists(REGIONS, max_size=5), SIDES, st.sampled_from([2, 4]))
+def test_any_drawing_gives_a_symmetric_operator_that_the_step_can_bear(regions, sides, order):
+    operator = Setup.of(tank(0.41, 0.33, regions=regions, edges=sides, order=order)).operator
+    root, size = np.sqrt(operator.gain.astype(float)), operator.gain.size
+
+    def apply(v):
+        return -(root * operator.force(root * v.reshape(root.shape))).ravel()
+
+    a, b = np.random.default_rng(0).normal(size=(2, size))
+    assert a @ apply(b) == pytest.approx(b @ apply(a), abs=1e-4)
+    assert a @ apply(a) >= 0
+    if operator.links.any():
+        top = eigsh(LinearOperator((size, size), apply, dtype=float), 1, v0=a, tol=1e-2)[0][0]
+        assert 0 < top < 3.93
+
+
+@settings(max_examples=30)
+@given(st.lists(st.builds(box, SIZES, SIZES, PLACES, PLACES, TURNS), min_size=1, max_size=3))
+def test_cut_cells_keep_the_fluids_area(walls):
+    scene = tank(0.8, 0.8, regions=walls)
+    solid = shapely.union_all([wall.loop.polygon for wall in scene.regions])
+    exact = (scene.region.polygon - solid).area / 0.02**2
+    assert Setup.of(scene).operator.cuts.area.sum() == pytest.approx(exact, abs=2.0)
+
+
+@pytest.mark.parametrize("medium", ["steel", "water"])
+@pytest.mark.parametrize("edges", ["rigid", "open"])
+def test_a_dense_speck_in_air_stays_bounded_for_100_000_steps(medium, edges, quick_device):
+    specks = [disc(0.013, 0.031, 0.017, medium), disc(0.004, -0.05, 0.04, medium)]
+    keys = {"sources": [pulse(-0.06, -0.03)], "probes": [(0.03, 0.02), (0.08, -0.05)]}
+    simulation = start(tank(0.2, 0.16, 0.02, 1, regions=specks, edges=edges, **keys), quick_device)
+    operator, dt = simulation.setup.operator, simulation.setup.plan.dt
+    # Noise puts some of every mode in, the highest too.
+    state = simulation.stepper.read()
+    state[0] = np.random.default_rng(1).normal(0, 0.01, state[0].shape) * operator.moves
+    simulation.stepper.write(state)
+    first, last = (
+        operator.energy(*advanced(simulation, time).stepper.read(2))
+        for time in (0.004, 0.004 + 100_000 * dt)
+    )
+    print(last / first)
+    assert last < 1.001 * first
+    assert edges == "open" or last > 0.999 * first
+    assert abs(simulation.snapshot().values).max() < 1
+
+
+def test_a_sealed_room_does_not_fill_up_under_any_signal():
+    signals = [{"signal": name} for name in ("ricker", "tone", "chirp")]
+    for keys in [*signals, {"signal": "burst", "cycles": 2.3, "repeat": 0.0017}]:
+        for form in ("point", "line"):
+            source = pulse(0.03, 0.01, 433, form=form, **keys)
+            t, (p,) = heard(tank(0.2, 0.16, 0.02, 0.4, edges="rigid", sources=[source]))
+            assert abs(p[t > 0.3].mean()) < 0.02 * abs(p).max() + abs(p[t < 0.2]).max()
+            assert abs(p[t > 0.3]).max() < 1.1 * abs(p[t < 0.2]).max()

@@ -7,8 +7,8 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from ..scene.media import ABSORBING, RIGID, SOFT
-from ..scene.waves import Patch
+from ..scene.media import ABSORBING, RIGID, SOFT, Medium
+from ..scene.waves import Patch, Tank
 from .lattice import Lattice
 
 # Lengths here are in cells. Curves are followed to within this.
@@ -17,6 +17,27 @@ _FLATNESS = 2e-3
 SEAL = 3e-4
 # Shapes are kept this far beyond the tank, for the cells that are cut by its sides.
 OVERHANG = 1.5
+# Media whose densities span more than this factor are parted into light and heavy ones.
+_CONTRAST = 10
+
+
+def _usual_density(medium: Medium, tank: Tank) -> float:
+    first = medium.density or tank.density
+    return (first * (medium.end_density or first)) ** 0.5
+
+
+def is_denser(medium: Medium | None, tank: Tank, parting: float) -> bool:
+    return medium is not None and _usual_density(medium, tank) > parting
+
+
+def _parting(tank: Tank, patches: tuple[Patch, ...]) -> float:
+    """A density in the widest gap between those of the media."""
+    media = [tank.fluid, *(patch.fluid for patch in patches if patch.fluid)]
+    levels = np.sort([_usual_density(medium, tank) for medium in media])
+    if levels[-1] <= _CONTRAST * levels[0]:
+        return np.inf
+    n = int(np.argmax(levels[1:] / levels[:-1]))
+    return float(np.sqrt(levels[n] * levels[n + 1]))
 
 
 def polygons(geometry: BaseGeometry) -> BaseGeometry:
@@ -35,31 +56,40 @@ def rings(area: BaseGeometry) -> list[np.ndarray]:
 class Cover:
     """Geometry in cells. `visible` has a part for each region, clipped by the tank.
 
-    `solid` is all the rigid and absorbing walls, and `soft` all the soft ones.
+    `solid` is all the rigid and absorbing walls, and `soft` all the soft ones. If the media
+    differ greatly in density, `heavy` is where those above the density `parting` lie.
     """
 
     patches: tuple[Patch, ...]
     visible: list[BaseGeometry]
     solid: BaseGeometry
     soft: BaseGeometry
+    heavy: BaseGeometry
+    parting: float
 
     @classmethod
-    def of(cls, patches: tuple[Patch, ...], lattice: Lattice) -> "Cover":
-        tank = shapely.box(0, 0, *lattice.cells)
-        near = tank.buffer(OVERHANG, join_style="mitre")
+    def of(cls, tank: Tank, patches: tuple[Patch, ...], lattice: Lattice) -> "Cover":
+        box = shapely.box(0, 0, *lattice.cells)
+        near = box.buffer(OVERHANG, join_style="mitre")
         shapes = [polygons(_flattened(patch, lattice) & near) for patch in patches]
         tree, visible = shapely.STRtree(shapes), []
         for n, shape in enumerate(shapes):
             later = [shapes[k] for k in tree.query(shape, predicate="intersects") if k > n]
-            visible.append(polygons((shape - shapely.union_all(later) if later else shape) & tank))
+            visible.append(polygons((shape - shapely.union_all(later) if later else shape) & box))
         shapes = [
-            shape if not (shape & tank).is_empty else shapely.MultiPolygon() for shape in shapes
+            shape if not (shape & box).is_empty else shapely.MultiPolygon() for shape in shapes
         ]
-        solid = _stacked(patches, shapes, (RIGID, ABSORBING))
-        solid = polygons(solid.buffer(SEAL, join_style="mitre"))
-        soft = polygons(_stacked(patches, shapes, (SOFT,)) & tank)
+        none, parting = shapely.MultiPolygon(), _parting(tank, patches)
+        solid = _stacked(none, shapes, [patch.medium in (RIGID, ABSORBING) for patch in patches])
+        soft = polygons(_stacked(none, shapes, [patch.medium == SOFT for patch in patches]) & box)
+        heavy = _stacked(
+            near if is_denser(tank.fluid, tank, parting) else none,
+            shapes,
+            [is_denser(patch.fluid, tank, parting) for patch in patches],
+        )
+        solid, heavy = (polygons(area.buffer(SEAL, join_style="mitre")) for area in (solid, heavy))
         shapely.prepare([solid, soft])
-        return cls(patches, visible, solid, soft)
+        return cls(patches, visible, solid, soft, heavy, parting)
 
     def is_wall(self, places: np.ndarray) -> np.ndarray:
         """Whether each place is inside a wall, and not merely on its face."""
@@ -80,13 +110,10 @@ def _flattened(patch: Patch, lattice: Lattice) -> BaseGeometry:
     return lattice.in_cells(patch.loop.polygon).simplify(_FLATNESS).buffer(0)
 
 
-def _stacked(
-    patches: tuple[Patch, ...], shapes: list[BaseGeometry], media: tuple[str, ...]
-) -> BaseGeometry:
-    """Where the topmost region is of one of these media."""
-    area: BaseGeometry = shapely.MultiPolygon()
-    for adds, run in groupby(range(len(shapes)), lambda n: patches[n].medium in media):
-        if adds or not area.is_empty:
-            joined = shapely.union_all([shapes[n] for n in run])
-            area = area | joined if adds else area - joined
+def _stacked(area: BaseGeometry, shapes: list[BaseGeometry], adds: list[bool]) -> BaseGeometry:
+    """An area after each shape in turn has been added to it or taken from it."""
+    for is_added, run in groupby(zip(adds, shapes, strict=True), lambda pair: pair[0]):
+        if is_added or not area.is_empty:
+            joined = shapely.union_all([shape for _, shape in run])
+            area = area | joined if is_added else area - joined
     return area

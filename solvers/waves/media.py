@@ -7,12 +7,14 @@ are over the fluid alone, and are given as multiples of the tank's own values.
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import ndimage
+from shapely.geometry.base import BaseGeometry
 
 from ..geometry.coverage import coverage
 from ..scene.media import MOST_DEVIATIONS, Medium
 from ..scene.shapes import Shape
 from ..scene.waves import Tank
-from .cover import Cover, rings
+from .cover import Cover, is_denser, rings
 from .lattice import Lattice
 
 # A random medium is the sum of this many plane waves.
@@ -21,61 +23,94 @@ _WAVES = 512
 
 @dataclass(frozen=True, eq=False)
 class Media:
-    """Over the tank's cells: ρ₀ c₀² / (ρ c²); and ρ₀ / ρ at the faces across x and across y."""
+    """Over the tank's cells: ρ₀ c₀² / (ρ c²), ρ / ρ₀, and the `share` of each that is filled;
+    and ρ / ρ₀ at the faces across x and across y."""
 
     compliance: np.ndarray
-    lightness: tuple[np.ndarray, np.ndarray]
+    density: np.ndarray
+    share: np.ndarray
+    face_density: tuple[np.ndarray, np.ndarray]
 
     @classmethod
-    def of(cls, tank: Tank, cover: Cover, lattice: Lattice) -> "Media":
-        compliance = _averaged(tank, cover, lattice, None)
-        return cls(
-            compliance,
-            (1 / _averaged(tank, cover, lattice, 0), 1 / _averaged(tank, cover, lattice, 1)),
-        )
-
-    @property
-    def cell_lightness(self) -> np.ndarray:
-        across, up = self.lightness
-        return (across[:, :-1] + across[:, 1:] + up[:-1] + up[1:]) / 4
+    def of(cls, tank: Tank, cover: Cover, lattice: Lattice, is_heavy: bool | None) -> "Media":
+        """Of the heavy media alone, the light ones alone, or all."""
+        (density, compliance), share = _averaged(tank, cover, lattice, is_heavy, None)
+        across, up = (_averaged(tank, cover, lattice, is_heavy, axis)[0][0] for axis in (0, 1))
+        return cls(compliance, density, share, (across, up))
 
 
-def _averaged(tank: Tank, cover: Cover, lattice: Lattice, axis: int | None) -> np.ndarray:
-    """The compliance over the cells, or the density over cells that are centred on the faces."""
+def _averaged(
+    tank: Tank, cover: Cover, lattice: Lattice, is_heavy: bool | None, axis: int | None
+) -> tuple[np.ndarray, np.ndarray]:
+    """The density and the compliance over the cells, or the density alone over cells that are
+    centred on the faces across an axis; and the part of each that is filled."""
     shift = np.zeros(2) if axis is None else np.eye(2)[axis] / 2
     nx, ny = (lattice.cells + 2 * shift).astype(int)
 
-    def values(medium: Medium, shape: Shape, columns: slice, rows: slice) -> np.ndarray | float:
+    def values(medium: Medium, shape: Shape, columns: slice, rows: slice) -> np.ndarray:
         places = np.arange(columns.start, columns.stop), np.arange(rows.start, rows.stop)
         x, y = (
             (places[n] + 0.5 - shift[n]) * lattice.spacing[n] - lattice.size[n] / 2 for n in (0, 1)
         )
-        density = _density(medium, shape, x, y, tank.density) / tank.density
-        if axis is not None:
-            return density
-        return (tank.fluid.speed / _speed(medium, shape, x, y)) ** 2 / density
+        found = [
+            density := np.atleast_2d(_density(medium, shape, x, y, tank.density) / tank.density)
+        ]
+        if axis is None:
+            found.append((tank.fluid.speed / _speed(medium, shape, x, y)) ** 2 / density)
+        return np.array(np.broadcast_arrays(*found), np.float32)
+
+    def counts(medium: Medium) -> bool:
+        return is_heavy in (None, is_denser(medium, tank, cover.parting))
 
     ground = values(tank.fluid, tank.outline, slice(0, nx), slice(0, ny))
+    ground = np.broadcast_to(ground, (len(ground), ny, nx))
     if not any(patch.fluid for patch in cover.patches):
-        return np.full((ny, nx), ground, np.float32)
-    bare, total, filled = np.ones((ny, nx)), np.zeros((ny, nx)), np.zeros((ny, nx))
+        return ground, np.broadcast_to(np.float32(1), (ny, nx))
+    bare, filled = np.ones((ny, nx)), np.zeros((ny, nx))
+    total, edges = np.zeros((2, *ground.shape))
     if axis is not None:
         np.moveaxis(bare, 1 - axis, 0)[[0, -1]] = 0.5
     for patch, visible in zip(cover.patches, cover.visible, strict=True):
-        if visible.is_empty:
-            continue
-        corner = np.floor(visible.bounds[:2] + shift).astype(int).clip(0)
-        end = np.ceil(visible.bounds[2:] + shift).astype(int).clip(max=(nx, ny))
-        columns, rows = map(slice, corner.tolist(), end.tolist())
-        outlines = [ring + shift - corner + 1 for ring in rings(visible)]
-        width, height = (end - corner + 3).tolist()
-        part = coverage(outlines, (height, width))[1:-2, 1:-2]
-        bare[rows, columns] -= part
-        if patch.fluid:
-            filled[rows, columns] += part
-            total[rows, columns] += part * values(patch.fluid, patch, columns, rows)
-    bare = np.where(filled > 0, bare * (bare > 1e-7), 1)
-    return ((total + bare * ground) / (filled + bare)).astype(np.float32)
+        if not visible.is_empty:
+            columns, rows, part = _window(visible, shift, (nx, ny))
+            bare[rows, columns] -= part
+            if patch.fluid and counts(patch.fluid):
+                filled[rows, columns] += part
+                own = values(patch.fluid, patch, columns, rows)
+                total[:, rows, columns] += part * own
+                edges[:, rows, columns] += _sharpening(part) * (own - ground[:, rows, columns])
+    bare *= (bare > 1e-7) & counts(tank.fluid)
+    share = filled + bare
+    mean = np.divide(total + bare * ground, share, out=ground.astype(float), where=share > 0)
+    mean += edges.clip(-mean / 4, mean / 4) * (ndimage.minimum_filter(share, 3) > 1 - 1e-6)
+    return mean.astype(np.float32), share.astype(np.float32)
+
+
+def _window(
+    area: BaseGeometry, shift: np.ndarray, cells: tuple[int, int]
+) -> tuple[slice, slice, np.ndarray]:
+    """The columns and the rows that an area lies in, and the part of each cell that it covers."""
+    corner = np.floor(area.bounds[:2] + shift).astype(int).clip(1) - 1
+    end = np.ceil(area.bounds[2:] + shift + 1).astype(int).clip(max=cells)
+    columns, rows = map(slice, corner.tolist(), end.tolist())
+    width, height = (end - corner + 3).tolist()
+    part = coverage([ring + shift - corner + 1 for ring in rings(area)], (height, width))
+    return columns, rows, part[1:-2, 1:-2]
+
+
+def _sharpening(part: np.ndarray) -> np.ndarray:
+    """What to add to the covered parts so that a step keeps its first and second moments.
+
+    Plain means blur it, and an interface would reflect 2% too little at 25 cells a wavelength.
+    """
+    change = np.zeros_like(part)
+    for axis in (0, 1):
+        padded = np.pad(np.moveaxis(part, axis, 0), ((2, 2), (0, 0)), mode="edge")
+        rises = np.diff(padded, axis=0)
+        a, b = rises[:-1], rises[1:]
+        moment = np.divide(a * b, 2 * (a + b), out=np.zeros_like(a), where=a * b > 0)
+        change += np.moveaxis((moment[:-2] - moment[2:]) / 2 + (b - a)[1:-1] / 24, 0, axis)
+    return change
 
 
 def _own_box(shape: Shape) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

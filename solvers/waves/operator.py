@@ -19,19 +19,18 @@ from functools import cached_property
 
 import numpy as np
 import shapely
+from scipy import ndimage
 
 from ..scene.media import ABSORBING, SOFT
 from ..scene.waves import OPEN, Patch, Tank
 from . import soft
 from .cover import SEAL, Cover
-from .cutcells import Cuts, cut_cells
+from .cutcells import Cuts
+from .filling import Faces, Filling
 from .lattice import Lattice
-from .media import Media
 
 # The largest eigenvalue of the step may be this part of the 4 at which leapfrog blows up.
 _HEADROOM = 0.98
-# A smaller part of a cell or a face counts as none.
-_SLIVER = 1e-6
 
 
 def _after(values: np.ndarray, axis: int) -> np.ndarray:
@@ -65,36 +64,37 @@ class Operator:
 
     @classmethod
     def of(cls, tank: Tank, patches: tuple[Patch, ...], lattice: Lattice, dt: float) -> "Operator":
-        cover = Cover.of(patches, lattice)
-        cuts, media = cut_cells(cover.solid, lattice.cells), Media.of(tank, cover, lattice)
-        faces = across, up = cuts.faces[0].copy(), cuts.faces[1].copy()
-        still = soft.held_still(cover.soft, lattice.cells)
+        cover = Cover.of(tank, patches, lattice)
+        filling, still = (
+            Filling.of(tank, cover, lattice),
+            soft.held_still(cover.soft, lattice.cells),
+        )
+        faces, is_regular = filling.links, filling.is_whole
         if still.any():
             soft.reweigh(faces, still, cover.soft)
-        is_regular = ~still & (cuts.area == 1)
-        for face in (across[:, :-1], across[:, 1:], up[:-1], up[1:]):
-            is_regular &= face == 1
+            is_regular = is_regular & ~ndimage.binary_dilation(still)
 
-        lightness, courant = media.cell_lightness, tank.fluid.speed * dt / lattice.spacing[0]
-        moves = _spread(lattice, (cuts.area > _SLIVER) & ~still)
-        links = _links(lattice, faces, media, _spread(lattice, cuts.area * lightness))
+        lightness, courant = filling.lightness, tank.fluid.speed * dt / lattice.spacing[0]
+        moves = _spread(lattice, (filling.mass > 0) & ~still)
+        outward = _spread(lattice, filling.mass * lightness / filling.compliance)
+        links = _links(lattice, faces, outward)
         links *= _after_either(moves)
         bend = np.zeros_like(links[0])
         if tank.order == 4:
             widest = np.maximum.reduce([*links, _after(links[0], 0), _after(links[1], 1)])
             np.divide(1 / 12, widest, out=bend, where=_spread(lattice, is_regular) & (widest > 0))
 
-        mass, drag = cuts.area * media.compliance, None
+        mass, drag = filling.mass, None
         if any(patch.medium == ABSORBING for patch in patches):
-            drag, overlap = _absorbers(cover, cuts, lattice)
-            mass -= overlap * media.compliance
-            drag = _spread(lattice, drag * np.sqrt(lightness * media.compliance))
+            drag, overlap = _absorbers(cover, filling.cuts, lattice)
+            mass = mass - overlap * filling.compliance
+            drag = _spread(lattice, drag * np.sqrt(lightness * filling.compliance))
         mass = _steadied(_spread(lattice, mass), moves, links, bend, lattice.aspect, courant)
         gain = np.divide(courant**2, mass, out=np.zeros_like(mass), where=moves & (mass > 0))
         friction = None if drag is None else (drag * gain / (2 * courant)).astype(np.float32)
         return cls(
             lattice, tank.order, float(courant), links, gain, bend, friction,
-            _spread(lattice, lightness), _spread(lattice, is_regular), cover, cuts,
+            _spread(lattice, lightness), _spread(lattice, is_regular), cover, filling.cuts,
         )  # fmt: skip
 
     @cached_property
@@ -146,20 +146,15 @@ def _after_either(moves: np.ndarray) -> np.ndarray:
     return np.stack([moves | _before(moves, axis) for axis in (0, 1)])
 
 
-def _links(
-    lattice: Lattice, faces: tuple[np.ndarray, np.ndarray], media: Media, outward: np.ndarray
-) -> np.ndarray:
+def _links(lattice: Lattice, faces: Faces, outward: np.ndarray) -> np.ndarray:
     """`outward` is the link from each cell of a layer to the next one out."""
     links = np.zeros((2, *lattice.shape), np.float32)
     for axis in (0, 1):
         # Views in which the axis is the first.
         own, inner, out = (
-            np.moveaxis(array, 1 - axis, 0)
-            for array in (links[axis], faces[axis] * media.lightness[axis], outward)
+            np.moveaxis(array, 1 - axis, 0) for array in (links[axis], faces[axis].copy(), outward)
         )
         tank, whole = lattice.span(axis), lattice.span(axis, True)
-        is_open = np.moveaxis(faces[axis], 1 - axis, 0) > _SLIVER
-        inner = inner * is_open
         # A soft side is half a cell from the last node.
         for end, condition in zip((0, -1), lattice.sides[axis], strict=True):
             inner[end] *= {OPEN: 1, SOFT: 2}.get(condition, 0)

@@ -70,7 +70,11 @@ def _in_sight(operator: Operator, places: np.ndarray, i: np.ndarray, j: np.ndarr
     way = targets - places[:, None]
     starts = places[:, None] + way * (0.03 / np.linalg.norm(way, axis=2, keepdims=True).clip(0.06))
     lines = shapely.linestrings(np.stack([starts, targets + 1e-9], axis=2))
-    return ~(shapely.intersects(cover.solid, lines) | shapely.intersects(cover.soft, lines))
+    seen = ~(shapely.intersects(cover.solid, lines) | shapely.intersects(cover.soft, lines))
+    # Between air and water the slope jumps, so a point keeps to its own side if it can.
+    shapely.prepare(interface := cover.heavy.boundary)
+    alike = seen & ~shapely.intersects(interface, lines)
+    return np.where(alike.any(axis=1, keepdims=True), alike, seen)
 
 
 def _fitted(within: np.ndarray, seen: np.ndarray) -> np.ndarray:

@@ -67,7 +67,9 @@ def _tone(f: float, t: np.ndarray) -> np.ndarray:
 
 
 def _burst(f: float, cycles: float, t: np.ndarray) -> np.ndarray:
-    return -(np.sin(np.pi * f * t / cycles) ** 2) * np.cos(2 * np.pi * f * t) / (2 * np.pi * f)
+    """Odd about its middle, so that it leaves no volume behind."""
+    window = np.sin(np.pi * f * t / cycles) ** 2
+    return window * np.sin(np.pi * (2 * f * t - cycles)) / (2 * np.pi * f)
 
 
 def _chirp(first: float, last: float, length: float, t: np.ndarray) -> np.ndarray:

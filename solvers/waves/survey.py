@@ -28,5 +28,5 @@ def survey(scene: WaveScene) -> dict[str, Any]:
         "cells_per_wavelength": cells_per_wavelength(scene, plan),
         "duration_s": plan.duration,
         "steps": plan.steps,
-        "warnings": list(warnings_for(scene, plan, Cover.of(scene.regions, plan.lattice))),
+        "warnings": list(warnings_for(scene, plan, Cover.of(tank, scene.regions, plan.lattice))),
     }

@@ -25,9 +25,11 @@ def test_the_error_falls_at_the_stencils_order(order, quick_device):
     # Source and probe keep their places in their cells, so only the spacing changes.
     spacings, errors = [0.02, 0.01, 0.005], []
     for h in spacings:
-        scene = tank(1.2, 0.4, h, 0.006, order=order, sources=[pulse(-0.5, 0)], probes=[(0.5, 0)])
+        scene = tank(
+            1.2, 0.4, h, 0.006, order=order, sources=[pulse(-0.5, 0, 1400)], probes=[(0.5, 0)]
+        )
         t, (found,) = heard(scene, quick_device)
-        errors.append(worst(found, open_space(t, 1, 1000)))
+        errors.append(worst(found, open_space(t, 1, 1400)))
     slope = np.polyfit(np.log(spacings), np.log(errors), 1)[0]
     print(errors, slope)
     assert slope == pytest.approx(order, abs=0.15)
@@ -68,7 +70,7 @@ def test_a_room_rings_at_its_modes(edges, quick_device):
     assert found == pytest.approx(exact, rel=0.002)
 
 
-@pytest.mark.parametrize("medium", ["rigid", "soft"])
+@pytest.mark.parametrize("medium", ["rigid", "soft", "water"])
 def test_a_cylinder_scatters_as_the_bessel_series(medium, quick_device):
     angles, source = np.radians([0, 40, 90, 135, 170]), (-0.6, 0.03)
     probes = np.vstack([0.5 * np.column_stack([np.cos(angles), np.sin(angles)]), [(0, 0.31)]])
@@ -86,6 +88,7 @@ def plane_echo(region, device, fluid="air", speed=C):
     """The echo and what passes on, from a region whose face is near x = 0, for a 1 Pa pulse."""
     f, sides = 1000 * speed / C, {"top": "rigid", "bottom": "rigid"}
     keys = {"sources": [pulse(-0.8, 0, f, form="line")], "probes": [(-0.6, 0), (0.3, 0)]}
+    keys["run"] = {"sample_rate": round(192 * f)}
     scene = tank(1.8, 0.04, 0.01, 7.5 / f, edges=sides, medium=fluid, regions=[region], **keys)
     t, (before, beyond) = heard(scene, device)
     return t, before - ricker(t - 0.2 / speed, f), beyond
@@ -93,7 +96,7 @@ def plane_echo(region, device, fluid="air", speed=C):
 
 @pytest.mark.parametrize(
     ("speed", "density", "face"),
-    [(500, 2.4, 0), (250, 1.2, 0.0037), (343, 0.3, 0.005), (1481, 998, 0.002)],
+    [(500, 2.4, 0), (250, 1.2, 0.0037), (343, 0.3, 0.005), (1481, 998, 0.002), (1481, 998, 0.007)],
 )
 def test_an_interface_reflects_as_its_impedances_say(speed, density, face, quick_device):
     region = box(2, 1, 1 + face, medium={"speed": speed, "density": density})
@@ -150,6 +153,20 @@ def test_a_slanted_duct_is_as_quick_as_a_straight_one(degrees, thickness, quick_
     assert slanted == pytest.approx(0.9 / C, rel=0.02)
     if degrees == 30:
         assert slanted == pytest.approx(travel(0), rel=0.02)
+
+
+def test_water_reflects_from_air_with_its_sign_turned():
+    t, echo, _ = plane_echo(box(2, 1, 1.0037, medium="air"), "cpu", "water", 1481)
+    assert worst(echo, -0.9994 * ricker(t - 1.4074 / 1481, 1481e3 / C)) < 0.02
+
+
+@pytest.mark.parametrize(("face", "turn"), [(0.002, 0), (0.0049, 0), (0.01, 0), (0, 20)])
+def test_a_foil_in_air_obeys_the_mass_law(face, turn):
+    t, _, beyond = plane_echo(box(2e-4, 1, face, rotation=turn, medium="steel"), "cpu")
+    s = 2j * np.pi * np.fft.rfftfreq(8 * len(t), t[1])
+    passed = np.fft.rfft(ricker(t - 1.1 / C, 1000), 8 * len(t)) / (1 + s * 7700 * 2e-4 / (2.4 * C))
+    print(ratio := beyond.max() / np.fft.irfft(passed)[: len(t)].max())
+    assert ratio == pytest.approx(1, abs=0.5 if turn else 0.03)
 
 
 def test_a_line_across_an_open_tank_sends_its_signal_as_a_plane_wave():

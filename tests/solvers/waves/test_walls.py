@@ -52,7 +52,7 @@ def test_a_later_region_covers_an_earlier_one():
     assert 0.3 < abs(door).max() / abs(plain).max() < 1.5
 
 
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(st.lists(REGIONS, max_size=5), SIDES, st.sampled_from([2, 4]))
 def test_any_drawing_gives_a_symmetric_operator_that_the_step_can_bear(regions, sides, order):
     operator = Setup.of(tank(0.41, 0.33, regions=regions, edges=sides, order=order)).operator

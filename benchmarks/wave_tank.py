@@ -1,0 +1,109 @@
+"""The wave tank's time loop beside the same tank in JAX.
+
+    python benchmarks/wave_tank.py [--device gpu] [--cells 512 4096]
+
+Both take fourth-order steps with four open sides, a source and a probe. Ours is timed as a user
+runs it, by `loop_seconds`. The peer is a jitted `lax.scan` of the 9-point stencil, once bare and
+once with a perfectly matched layer; it is left out if JAX is not installed.
+"""
+
+import argparse
+from importlib.util import find_spec
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+from plate_studio.solvers import load_scene, start
+from plate_studio.solvers.simulation import run_to_end
+
+SPACING = 0.01
+LAYER = 14
+
+
+def tank(cells: int, steps: int, is_random: bool) -> Any:
+    side, medium = cells * SPACING, {"speed": 343, "variation": 0.05 * is_random}
+    duration = steps * 0.58 * SPACING / (343 * (1 + 0.15 * is_random))
+    return load_scene(
+        {
+            "kind": "waves",
+            "tank": {"width": side, "height": side, "spacing": SPACING, "medium": medium},
+            "sources": [{"at": [-side / 7, 0.013], "signal": "tone"}],
+            "probes": [{"at": [side / 5, 0.21]}],
+            "run": {"duration": duration},
+        }
+    )
+
+
+def ours(cells: int, steps: int, device: str, is_random: bool = False) -> tuple[float, float]:
+    """The best seconds a step of three runs, and the GPU's bytes for each of the tank's cells."""
+    times, size = [], np.nan
+    for _ in range(3):
+        simulation: Any = start(tank(cells, steps, is_random), device)
+        evidence = run_to_end(simulation).evidence
+        times.append(evidence["loop_seconds"] / evidence["steps"])
+        size = getattr(simulation.stepper, "bytes", np.nan) / cells**2
+    return min(times), size
+
+
+def in_jax(cells: int, steps: int, has_layer: bool) -> float:
+    import jax
+    import jax.numpy as jnp
+
+    n, courant2 = cells + 2 * LAYER * has_layer, 0.58**2
+    depth = np.maximum(abs(np.arange(n) - (n - 1) / 2) - cells / 2, 0) / LAYER
+    a = jnp.asarray(0.8 * depth**3, jnp.float32)
+    b = a[:, None]
+
+    def step(state: tuple, push: Any) -> tuple[tuple, Any]:
+        p, before, *memories = state
+        q = jnp.pad(p, 2)
+        near = q[2:-2, 1:-3] + q[2:-2, 3:-1] + q[1:-3, 2:-2] + q[3:-1, 2:-2]
+        far = q[2:-2, :-4] + q[2:-2, 4:] + q[:-4, 2:-2] + q[4:, 2:-2]
+        laplacian = 4 / 3 * near - far / 12 - 5 * p
+        if has_layer:
+            x = ((b - a) * (q[2:-2, 3:-1] - p) + memories[0]) / (1 + a)
+            y = ((a - b) * (q[3:-1, 2:-2] - p) + memories[1]) / (1 + b)
+            laplacian += jnp.diff(x, axis=1, prepend=0) + jnp.diff(y, axis=0, prepend=0)
+            memories = [2 * x - memories[0], 2 * y - memories[1]]
+            after = courant2 * laplacian + 2 * (1 - a * b) * p - (1 - a) * (1 - b) * before
+            after /= (1 + a) * (1 + b)
+        else:
+            after = 2 * p - before + courant2 * laplacian
+        after = after.at[n // 2, n // 3].add(push)
+        return (after, p, *memories), after[n // 2 + 9, 2 * n // 3]
+
+    state = (jnp.zeros((n, n), jnp.float32),) * (2 + 2 * has_layer)
+    pushes = jnp.sin(0.1 * jnp.arange(steps, dtype=jnp.float32))
+    run = jax.jit(lambda state: jax.lax.scan(step, state, pushes, unroll=4))
+    times = []
+    for _ in range(4):  # the first compiles
+        began = perf_counter()
+        jax.block_until_ready(run(state))
+        times.append(perf_counter() - began)
+    return min(times[1:]) / steps
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--device", default="auto", choices=["auto", "gpu", "cpu"])
+    parser.add_argument("--cells", type=int, nargs="+", default=[128, 256, 512, 1024, 4096])
+    parser.add_argument("--work", type=float, default=5e10, help="cell steps in each run")
+    options = parser.parse_args()
+    print(start(tank(32, 10, False), options.device).device)
+    print("| Cells | µs a step | G cells/s | Bytes a cell | Random: µs, bytes | JAX, µs | Bare |")
+    for cells in options.cells:
+        steps = int(np.clip(options.work / cells**2, 100, 200_000))
+        seconds, size = ours(cells, steps, options.device)
+        rough, rough_size = ours(cells, steps, options.device, is_random=True)
+        peers = [
+            f"{1e6 * in_jax(cells, min(steps, 10_000), has_layer):.3g}" if find_spec("jax") else ""
+            for has_layer in (True, False)
+        ]
+        figures = f"{1e6 * seconds:.3g} | {cells**2 / seconds / 1e9:.3g} | {size:.3g}"
+        print(
+            f"| {cells}² | {figures} | {1e6 * rough:.3g}, {rough_size:.3g} | {' | '.join(peers)} |"
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,84 @@
+"""The two steppers agree, however the work is cut up; and a run can be watched and resumed."""
+
+import numpy as np
+import pytest
+from plate_studio.solvers import simulate, start
+from plate_studio.solvers.waves.blocks import tilings
+from plate_studio.solvers.waves.cpu import CpuStepper
+from plate_studio.solvers.waves.gpu import GpuStepper
+from plate_studio.solvers.waves.setup import Setup
+from scenes import advanced, worst
+from tanks import box, disc, pulse, tank
+
+LENS = {"speed": 250, "end_speed": 343, "grading": "radial", "variation": 0.05}
+
+
+def everything(order, spacing=0.02):
+    regions = [
+        box(0.004, 2, 0.35, rotation=20), box(0.1, 0.15, 0.3, 0.1, medium="air"),
+        disc(0.15, 0.05, 0.1, LENS), disc(0.06, -0.2, -0.2, "soft"),
+        box(0.3, 0.05, -0.4, 0.25, 10, "absorbing"), disc(0.05, 0, -0.25, "helium"),
+    ]  # fmt: skip
+    sources = [
+        pulse(-0.4, 0, 500, form="line"),
+        pulse(-0.1, 0, 700, signal="tone", form="array", length=0.3, elements=5, steering=20),
+    ]
+    probes = [(0.2, 0.1), (0.21, 0.1), (-0.5, 0.35), (0.5, -0.1)]
+    keys = {"regions": regions, "sources": sources, "probes": probes, "order": order}
+    return tank(1.03, 0.7, spacing, 0.1, edges={"bottom": "soft", "right": "rigid"}, **keys)
+
+
+@pytest.mark.parametrize("order", [2, 4])
+def test_wgsl_agrees_with_numba_for_any_tiling_and_batches(order, gpu, small_gpu):
+    setup = Setup.of(everything(order, 0.02 if gpu.is_software else 0.003), watched=True)
+    steps = round(0.005 / setup.plan.dt)
+    reference = CpuStepper(setup)
+    expected = reference.advance(setup.loads.pushes(0, steps))
+    plans = [(small_gpu, tiling) for tiling in tilings(small_gpu, setup.plan.lattice, order)[:2]]
+    if not gpu.is_software:
+        plans += [(gpu, tiling) for tiling in tilings(gpu, setup.plan.lattice, order)]
+    for device, tiling in plans:
+        stepper, marks = GpuStepper(setup, device, tiling), [0, 1, 1, 8, 39, steps]
+        readings = [stepper.advance(setup.loads.pushes(*marks[n : n + 2])) for n in range(5)]
+        assert worst(np.vstack(readings), expected) < 2e-4
+        for plane, exact in zip(stepper.read()[:3], reference.read(), strict=False):
+            assert worst(plane, exact) < 2e-4
+        # A state, with the layer's memory, passes between the two.
+        other = CpuStepper(setup)
+        other.write(stepper.read())
+        stepper.write(reference.read())
+        more = setup.loads.pushes(steps, steps + 20)
+        assert worst(stepper.advance(more), other.advance(more)) < 2e-4
+
+
+def test_a_step_is_the_operator_that_is_written_down():
+    setup = Setup.of(everything(4).edited({"tank.edges": "rigid", "regions.4.medium": "rigid"}))
+    operator, stepper = setup.operator, CpuStepper(setup)
+    state = stepper.read()
+    state[0] = np.random.default_rng(0).normal(size=state[0].shape) * operator.moves
+    stepper.write(state)
+    stepper.advance(np.zeros((1, setup.loads.channels), np.float32))
+    assert worst(stepper.read()[1], operator.gain * operator.force(state[0])) < 1e-5
+
+
+def test_a_run_resumed_from_a_field_repeats_itself(device, small_gpu):
+    simulation = start(everything(4), device, gpu=small_gpu, watched=True)
+    early = advanced(simulation, 0.002).field(small_gpu)
+    late, heard = advanced(simulation, 0.003).snapshot(), simulation.traces().sound
+    simulation.resume(small_gpu, early)
+    assert simulation.time == early.time
+    assert np.array_equal(advanced(simulation, 0.003).snapshot().values, late.values)
+    assert np.array_equal(simulation.traces().sound, heard)
+
+
+def test_frames_are_the_field_at_their_times():
+    scene = tank(sources=[pulse(0, 0)])
+    simulation = advanced(start(scene, "cpu", frames=[0.002, 0.004]), 1)
+    assert simulation.frame_times == pytest.approx([0.002, 0.004], abs=2e-5)
+    shorter = simulate(scene.edited({"run.duration": 0.002}), "cpu").field
+    assert np.array_equal(simulation.snapshot(0).values, shorter.values)
+
+
+def test_a_large_open_tank_takes_under_32_bytes_a_cell(small_gpu):
+    stepper = GpuStepper(Setup.of(tank(5.12, 5.12, 0.01, 0.05)), small_gpu)
+    assert stepper.bytes < 32 * 512**2

@@ -28,7 +28,7 @@ def tank(cells: int, steps: int, is_random: bool) -> Any:
             "kind": "waves",
             "tank": {"width": side, "height": side, "spacing": SPACING, "medium": medium},
             "sources": [{"at": [-side / 7, 0.013], "signal": "tone"}],
-            "probes": [{"at": [side / 5, 0.21]}],
+            "probes": [{"at": [side / 5, side / 11]}],
             "run": {"duration": duration},
         }
     )

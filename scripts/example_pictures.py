@@ -10,8 +10,12 @@ SIZE = (160, 108)
 
 gpu = shared_gpu()
 for name in example_names():
-    simulation = start(load_scene(example_file(name)), "cpu")
+    scene = load_scene(example_file(name))
+    simulation = start(scene, "cpu", watched=True)
     time = simulation.onset + 0.4 * simulation.period
+    if scene.kind == "waves":  # when a pulse is half way across, or a tone has filled the tank
+        is_steady = scene.sources[0].signal == "tone"
+        time = 0.03 if is_steady else 1.5 / scene.sources[0].frequency + scene.tank.width / 600
     while not reached(simulation, time):
         simulation.advance(until=time)
     picture = OffscreenCanvas(gpu, Framing(ground="#2c313a")).bare(

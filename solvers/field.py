@@ -78,6 +78,8 @@ class Quantity:
     plane: int
     gain: float = 1.0
     derivation: Derivation | None = None
+    #: The range of its colours, if that is known beforehand.
+    limits: tuple[float, float] | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -26,14 +26,21 @@ def test_only_the_window_imports_qt():
     assert not [file for file in users if "editing" in file.parts]
 
 
-def test_only_one_module_of_the_window_knows_of_plates():
+@pytest.mark.parametrize(
+    ("module", "words"),
+    [
+        ("plate.py", {"plate", "PlateScene", "materials", "edges"}),
+        ("waves.py", {"waves", "WaveScene", "sources", "Medium"}),
+    ],
+)
+def test_only_one_module_of_the_window_knows_of_each_kind(module, words):
     knowing = {
         file.name
         for folder in ("app/window", "app/render", "app/media")
         for file, names in imports(folder)
-        if names & {"plate", "PlateScene", "materials", "edges"}
+        if names & words
     }
-    assert knowing == {"plate.py", "main_window.py"}  # which lists the kinds
+    assert knowing == {module, "main_window.py"}  # which lists the kinds
 
 
 @pytest.mark.parametrize(

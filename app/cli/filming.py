@@ -36,7 +36,7 @@ LengthOption = Annotated[
 ]
 ViewOption = Annotated[View, typer.Option(case_sensitive=False, help="Of the video.")]
 QuantityOption = Annotated[
-    str, typer.Option(help="What the video shows, such as velocity, stress or peak.")
+    str, typer.Option(help="What the video shows, such as velocity, stress, peak or RMS.")
 ]
 
 

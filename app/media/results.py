@@ -16,6 +16,7 @@ from ..render.picture import picture
 from .sound import Sound
 
 _ROWS_AT_ONCE = 20_000
+_SOMETIMES = {"sound.wav", "field.png", "profiles.csv"}
 
 
 def write_results(
@@ -29,13 +30,15 @@ def write_results(
         write_probes(result.traces, scratch / "probes.csv")
         if result.field:
             picture(result.field).save(scratch / "field.png")
+        if result.profiles:
+            write_profiles(result.profiles, scratch / "profiles.csv")
         if sound:
             write_sound(sound, scratch / "sound.wav")
             summary["pascals_per_unit"] = sound.pascals_per_unit
             summary["channels"] = list(result.traces.microphones)
         summary["files"] = sorted([file.name for file in scratch.iterdir()] + ["summary.json"])
         (scratch / "summary.json").write_text(json.dumps(summary, indent=2) + "\n", "utf-8")
-        stale = (earlier_files(folder) & {"sound.wav", "field.png"}) - set(summary["files"])
+        stale = (earlier_files(folder) & _SOMETIMES) - set(summary["files"])
     for name in stale:  # they would pass for this run's
         (folder / name).unlink(missing_ok=True)
     return summary
@@ -70,6 +73,16 @@ def write_probes(traces: Traces, path: Path) -> None:
         for first in range(0, traces.samples, _ROWS_AT_ONCE):
             block = np.column_stack([v[first : first + _ROWS_AT_ONCE] for v in columns.values()])
             np.savetxt(file, block, ["%.12g"] + ["%.7g"] * (len(columns) - 1), delimiter=",")
+
+
+def write_profiles(profiles: dict[str, dict[str, np.ndarray]], path: Path) -> None:
+    """One below another. Inside a wall the values are left empty."""
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(["profile", *next(iter(profiles.values()))])
+        for name, columns in profiles.items():
+            for row in np.column_stack(list(columns.values())):
+                writer.writerow([_as_text(name), *("" if np.isnan(v) else f"{v:.7g}" for v in row)])
 
 
 def _as_text(name: str) -> str:

@@ -46,7 +46,7 @@ class Passes:
                 alpha=wgpu.BlendComponent(src_factor="zero", dst_factor="one"),
             )
             target = wgpu.ColorTargetState(
-                format="r8unorm" if name == "mask" else FORMAT, blend=blend if is_stroke else None
+                format=FORMAT, blend=blend if is_stroke or name == "patch" else None
             )
             depth = wgpu.DepthStencilState(
                 format="depth32float", depth_write_enabled=not is_stroke, depth_compare="less"
@@ -117,6 +117,9 @@ class Passes:
             else:
                 use("flat", paints | {1: shape.corners})
                 render.draw(shape.corner_count)
+                if count := shape.all_corners - shape.corner_count:
+                    use("patch", {1: shape.corners})
+                    render.draw(count, first_vertex=shape.corner_count)
             use("stroke", {4: shape.strokes, 5: relief.texels})
             render.draw(6, shape.stroke_count)
             render.end()
@@ -147,11 +150,11 @@ class Passes:
         size = shape.layout.region.size
         width, height = np.ceil(_MASK_TEXELS * size / size.max()).astype(int).clip(64).tolist()
         usage = _USAGE.RENDER_ATTACHMENT | _USAGE.TEXTURE_BINDING
-        view = self._texture((width, height), "r8unorm", usage).create_view()
+        view = self._texture((width, height), FORMAT, usage).create_view()
         render = encoder.begin_render_pass(color_attachments=[_cleared(view, (0, 0, 0, 0))])
         render.set_pipeline(pipeline := self._pipeline("mask", raised=False))
         render.set_bind_group(0, self._gpu.bind(pipeline, {0: self._view, 1: shape.corners}))
-        render.draw(shape.corner_count)
+        render.draw(shape.all_corners)
         render.end()
         return view
 

@@ -1,14 +1,17 @@
 """A still of a field with its colour bar. It is drawn on the host, so it needs no adapter."""
 
 import numpy as np
-from PIL import Image, ImageDraw
+import shapely
+from PIL import Image, ImageColor, ImageDraw
 from scipy import ndimage
 
 from ...solvers.field import Snapshot
+from ...solvers.scene.units import LENGTH
 from .camera import Camera
 from .lettering import BAR_ROOM, add_caption, add_colour_bar
 from .scale import Scale, round_limit
-from .style import Look, edge_style
+from .strokes import strokes_of
+from .style import FILLS, Look, edge_style
 
 _WIDTH, _MARGIN, _LETTERS = 900, 56, 16
 # Outlines are drawn this much larger and then reduced, to smooth them.
@@ -35,13 +38,15 @@ def picture(snapshot: Snapshot) -> Image.Image:
     image.paste(Image.fromarray(field), mask=inside)
     image.paste(strokes, mask=strokes)
     add_colour_bar(image, layout.quantity, layout.unit, scale, colours, _LETTERS, _INK)
-    caption = f"At {snapshot.time:.4g} s   ·   {1000 * width:.4g} × {1000 * height:.4g} mm"
+    unit = LENGTH.unit_for(max(width, height))
+    sides = f"{width / LENGTH.units[unit]:.4g} × {LENGTH.write(height, unit, 4)}"
+    caption = f"At {snapshot.time:.4g} s   ·   {sides}"
     add_caption(image, caption, (_MARGIN, _LETTERS), _LETTERS, _INK)
     return image
 
 
 def _outline(snapshot: Snapshot, camera: Camera, size: tuple[int, int]) -> tuple[Image.Image, ...]:
-    """The mask of the region, and its boundary on a clear ground."""
+    """The mask of the region, and its boundary and marks on a clear ground."""
 
     def traced(points: np.ndarray) -> list[float]:
         return (_FINE * camera.to_pixels(points)).ravel().tolist()
@@ -50,7 +55,15 @@ def _outline(snapshot: Snapshot, camera: Camera, size: tuple[int, int]) -> tuple
     inside, strokes = Image.new("L", fine), Image.new("RGBA", fine)
     for loop in (region.outline, *region.holes):
         ImageDraw.Draw(inside).polygon(traced(loop.points), fill=255 * (loop is region.outline))
-    for edge in snapshot.layout.edges:
-        colour, width = edge_style(edge.condition)
-        ImageDraw.Draw(strokes).line(traced(edge.points), colour, round(_FINE * width), "curve")
+    pen = ImageDraw.Draw(strokes)
+    for mark in (mark for mark in snapshot.layout.marks if mark.role in FILLS):
+        colour = *ImageColor.getrgb(edge_style(mark.role)[0]), round(255 * FILLS[mark.role])
+        for triangle in shapely.constrained_delaunay_triangles(mark.geometry).geoms:
+            pen.polygon(traced(shapely.get_coordinates(triangle)), colour)
+    for lines, colour, width in strokes_of(snapshot.layout):
+        for points in map(traced, map(shapely.get_coordinates, lines)):
+            if len(points) == 2:
+                pen.circle(points, _FINE * width / 2, colour)
+            else:
+                pen.line(points, colour, round(_FINE * width), "curve")
     return inside.reduce(_FINE), strokes.reduce(_FINE)

@@ -7,12 +7,12 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import wgpu
 
-from ...solvers.field import Derivation, Field, Quantity
+from ...solvers.field import DECIBELS, Derivation, Field, Quantity
 from ...solvers.gpu import Gpu
 from ...solvers.gpu.device import dispatch, words
 from .camera import Camera
 from .passes import Passes
-from .scale import Scale, SteadyLimit
+from .scale import Scale, SteadyLimit, level_limits
 from .shape import Ghosts, Plane, Shape
 from .statistics import Statistics, Surveyor
 from .style import Look
@@ -76,10 +76,12 @@ class FieldRenderer:
         level = self._relief_limit.level
         self._lift = self._usual_lift / level if raised and level > 1e-30 else 0.0
         top = self._colour_limit.follow(_reach(statistics))
-        bottom = -top if quantity.signed else 0.0
+        is_level = quantity.unit == DECIBELS
+        usual = level_limits(top) if is_level else (-top if quantity.signed else 0.0, top)
+        (bottom, top), is_log = quantity.limits or usual, look.logarithmic or is_level
         low, high = look.limits or (bottom, top)
-        scale = Scale.between(low, high, look.logarithmic)
-        span = Scale.between(min(low, bottom), max(high, top), look.logarithmic)
+        scale = Scale.between(low, high, is_log)
+        span = Scale.between(min(low, bottom), max(high, top), is_log)
         self.reading = Reading(quantity, scale, span, look.colours(quantity.signed), statistics)
         return self.reading
 

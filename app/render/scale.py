@@ -7,11 +7,16 @@ from statistics import median
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ...solvers.field import DECIBELS
+
 # A logarithmic scale spans this many times its least step.
 _LOG_RANGE = 1000.0
 _SYMMETRIC_LOG_RANGE = 100.0
 # With each frame an automatic limit forgets this much of its past.
 _FORGETTING = 0.004
+_QUIETEST = 1e-15
+# A scale of levels spans this many decibels, up to a multiple of the step.
+_LEVELS, _LEVEL_STEP = 40, 5
 _PREFIXES = dict(enumerate(("f", "p", "n", "µ", "m", "", "k", "M", "G"), -5))
 
 
@@ -43,9 +48,22 @@ def figure(value: float) -> str:
     return f"{float(f'{value:.3g}') + 0.0:g}".replace("-", "−")
 
 
+def level(ratio: ArrayLike) -> np.ndarray:
+    """A ratio of powers in decibels."""
+    return 10 * np.log10(np.maximum(ratio, _QUIETEST))
+
+
 def with_unit(value: float, unit: str) -> str:
+    if unit == DECIBELS:
+        return f"{level(value):.1f} dB".replace("-", "−") if value > _QUIETEST else "silence"
     factor, symbol = prefixed(abs(value), unit)
     return f"{figure(value / factor)} {symbol}"
+
+
+def level_limits(top: float) -> tuple[float, float]:
+    """The ratios at the ends of a scale of levels that reaches `top`."""
+    high = _LEVEL_STEP * np.ceil(max(float(level(top)), -100) / _LEVEL_STEP - 1e-9)
+    return float(10 ** ((high - _LEVELS) / 10)), float(10 ** (high / 10))
 
 
 @dataclass(frozen=True)
@@ -85,8 +103,10 @@ class Scale:
 
     def ticks(self, unit: str, most: int = 7) -> tuple[list[tuple[float, str]], str]:
         """The height (0 to 1) and the text of each tick, and the unit that they are in."""
+        if unit == DECIBELS:
+            return Scale(*level([self.low, self.high]).tolist()).ticks("", most)[0], unit
         top = max(-self.low, self.high)
-        factor, symbol = prefixed(top, unit)
+        factor, symbol = prefixed(top, unit) if unit else (1.0, "")
         step = round_step((self.high - self.low) / (most - 1))
         first, last = np.ceil(self.low / step - 1e-9), np.floor(self.high / step + 1e-9)
         values = step * np.arange(first, last + 1)

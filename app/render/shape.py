@@ -10,7 +10,8 @@ from scipy import sparse
 
 from ...solvers.field import Layout
 from ...solvers.gpu import Array, Gpu
-from .style import edge_style, rgba
+from .strokes import strokes_of
+from .style import FILLS, edge_style, rgba
 
 # Outlines are drawn to this part of their size.
 _FLATNESS = 3e-5
@@ -47,9 +48,17 @@ class Shape:
         self._gpu, self.layout = gpu, layout
         region = layout.region
         self._tolerance = _FLATNESS * region.size.max()
-        triangles = shapely.constrained_delaunay_triangles(region.polygon.simplify(self._tolerance))
-        corners = shapely.get_coordinates(triangles).reshape(-1, 4, 2)[:, :3] - layout.origin
-        self.corners, self.corner_count = gpu.upload(corners.astype("f4")), 3 * len(corners)
+        areas = [mark for mark in layout.marks if mark.role in FILLS]
+        colours = [(*rgba(edge_style(mark.role)[0])[:3], FILLS[mark.role]) for mark in areas]
+        shapes = shapely.simplify([region.polygon, *(m.geometry for m in areas)], self._tolerance)
+        triangles = shapely.constrained_delaunay_triangles(shapes)
+        points, owner = shapely.get_coordinates(triangles, return_index=True)
+        corners = np.hstack(
+            [np.array([(0, 0, 0, 0), *colours])[owner], np.tile(points - layout.origin, 2)]
+        )
+        self.corners = gpu.upload(corners.reshape(-1, 4, 8)[:, :3].astype("f4"))
+        #: The corners of the region's triangles come first, and then those of the marks'.
+        self.corner_count, self.all_corners = 3 * int((owner == 0).sum()) // 4, 3 * len(owner) // 4
         across = np.clip(2 * max(layout.shape), *squares)
         columns, rows = (ceil(across * side / region.size.max()) + 1 for side in region.size)
         self.mesh = max(columns, 9), max(rows, 9)
@@ -70,16 +79,19 @@ class Shape:
         self.mask: wgpu.GPUTextureView | None = None
 
     def _strokes(self, longest: float) -> tuple[wgpu.GPUBuffer, int]:
-        """Segments short enough to follow a surface. Wide ones come last, and so lie on top."""
+        """Segments short enough to follow a surface, and a dot at each end and corner."""
         strokes = []
-        for edge in sorted(self.layout.edges, key=lambda edge: edge_style(edge.condition)[1]):
-            line = shapely.LineString(edge.points).simplify(self._tolerance).segmentize(longest)
-            points = shapely.get_coordinates(line) - self.layout.origin
-            steps = np.diff(points @ (1, 1j))
+        for lines, colour, width in strokes_of(self.layout):
+            lines = shapely.segmentize(shapely.simplify(lines, self._tolerance), longest)
+            points, line = shapely.get_coordinates(lines, return_index=True)
+            points -= self.layout.origin
+            steps, joins = np.diff(points @ (1, 1j)), line[1:] == line[:-1]
+            is_dot = np.ones(len(points), bool)
             is_bent = abs(np.angle(steps[1:] * steps[:-1].conj())) > _CORNER
-            dots = points[np.concatenate([[True], is_bent, [True]])]
-            ends = np.vstack([np.hstack([points[:-1], points[1:]]), np.hstack([dots, dots])])
-            colour, width = edge_style(edge.condition)
+            is_dot[1:-1] = is_bent | ~joins[1:] | ~joins[:-1]
+            ends = np.vstack(
+                [np.hstack([points[:-1], points[1:]])[joins], np.tile(points[is_dot], 2)]
+            )
             strokes.append(np.hstack([ends, np.tile([*rgba(colour)[:3], width], (len(ends), 1))]))
         return self._gpu.upload(np.vstack(strokes).astype("f4")), sum(map(len, strokes))
 

@@ -7,8 +7,24 @@ import numpy as np
 from cmap import Colormap
 from PIL import ImageColor
 
-# Colour, and width in logical pixels, of the boundary by its condition.
-EDGES = {"free": ("#8b93a1", 1.6), "supported": ("#2fae8f", 3.2), "clamped": ("#e0a030", 5.5)}
+# Colour, and width in logical pixels, of a boundary by its condition and of a mark by its role.
+EDGES = {
+    "free": ("#8b93a1", 1.6),
+    "supported": ("#2fae8f", 3.2),
+    "clamped": ("#e0a030", 5.5),
+    "open": ("#8b93a1", 1.2),
+    "rigid": ("#5d6675", 5.0),
+    "soft": ("#2fae8f", 5.0),
+    "absorbing": ("#9068c0", 5.0),
+    "medium": ("#c99214", 1.4),
+    "source": ("#e8590c", 2.6),
+    "probe": ("#3b4252", 2.6),
+    "profile": ("#d6336c", 1.6),
+}
+# The roles of the marks that are areas, and how opaque each is.
+FILLS = {"rigid": 1.0, "soft": 1.0, "absorbing": 1.0, "medium": 0.14}
+# The width of an area's outline, and of a point.
+OUTLINE, DOT = 1.4, 6.0
 # By the name shown, the name in the cmap catalogue. Signed quantities take the first sort.
 DIVERGING = {
     "vik": "crameri:vik",

@@ -9,7 +9,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu
 
-from ...solvers import example_names
 from ...solvers.scene.storage import example_file
 from .editing.units import LENGTH_UNITS
 from .theme import THEMES, icon
@@ -95,11 +94,15 @@ class Commands:
         window, new = self._window, self.action
         files, exports = window.files, window.exports
         self.new = new(menu, "New", "file-outline", "Ctrl+N", files.new)
+        self.blanks = {
+            name: new(menu, f"New {kind.noun}", "", "", partial(files.new, kind))
+            for name, kind in window.editor.kinds.items()
+        }
         self.open = new(menu, "Open…", "folder-open-outline", "Ctrl+O", files.choose)
         self.recent = menu.addMenu("Open recent")
         self.recent.aboutToShow.connect(self._list_recent)
         examples = menu.addMenu("Open example")
-        for name in example_names():
+        for name in window.gallery.names:
             examples.addAction(name, lambda name=name: files.open(example_file(name)))
         self.reload = new(menu, "Reload", "refresh", "F5", files.reload)
         menu.addSeparator()
@@ -113,6 +116,7 @@ class Commands:
         self.export_spectrum = new(
             menu, "Export spectrum…", "chart-bell-curve", "", exports.spectrum
         )
+        self.export_profiles = new(menu, "Export profiles…", "table", "", exports.profiles)
         self.export_sound = new(menu, "Export sound…", "file-music-outline", "", exports.sound)
         self.record = new(
             menu, "Record…", "video-outline", "Ctrl+Shift+R", exports.video, "Record a video"
@@ -183,7 +187,7 @@ class Commands:
             menu, "Nodal lines", "sine-wave", "N", lambda on: display.set(nodal_lines=on),
             "Nodal lines, where the field is zero", is_switch=True,
         )  # fmt: skip
-        new(menu, "Peak marker", "", "", mark_peak, is_switch=True).setChecked(True)
+        self.peak = new(menu, "Peak marker", "", "", mark_peak, is_switch=True)
         menu.addSeparator()
         new(menu, "Zoom in", "magnify-plus-outline", "Ctrl++ Ctrl+=", lambda: canvas.zoom(1.4))
         new(menu, "Zoom out", "magnify-minus-outline", "Ctrl+-", lambda: canvas.zoom(1 / 1.4))

@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, Signal
 
 from ...solvers import Scene, SceneError
 from ...solvers.geometry.curves import Point
+from ...solvers.scene.paths import beside
 from .editing import conditions, figures
 from .editing.contour import Contour
 from .editing.document import Document
@@ -39,7 +40,7 @@ class Editor(QObject):
 
     def __init__(self, kinds: dict[str, Kind], document: Document) -> None:
         super().__init__()
-        self._kinds, self.document = kinds, document
+        self.kinds, self.document = kinds, document
         self.item: Item | None = None
         #: The selected vertex of the selected shape.
         self.vertex: int | None = None
@@ -61,7 +62,7 @@ class Editor(QObject):
 
     @property
     def kind(self) -> Kind:
-        return self._kinds[self.scene.kind]
+        return self.kinds[self.scene.kind]
 
     @property
     def picker(self) -> Picker:
@@ -98,7 +99,8 @@ class Editor(QObject):
         """Part of a drag. It takes the place of the drag's earlier changes, until `commit`."""
         base = self._before = self.base
         try:
-            scene, note = self.kind.edited(base, changes)
+            with beside(self.document.path):
+                scene, note = self.kind.edited(base, changes)
             if slid := self._stretches_kept(base, scene):
                 scene = scene.edited(slid)
         except SceneError as error:

@@ -11,7 +11,7 @@ from ...solvers import Result, RunError, Scene, SceneError
 from ...solvers.files import staged
 from ...solvers.scene.units import TIME
 from ..media.recording import Recording, record
-from ..media.results import write_probes, write_sound, write_spectrum
+from ..media.results import write_probes, write_profiles, write_sound, write_spectrum
 from ..media.sound import Sound
 from ..media.video import SUFFIXES, carries_sound, frame_file
 from ..render.offscreen import Framing, OffscreenCanvas
@@ -85,6 +85,10 @@ class Exports(QObject):
     def spectrum(self) -> None:
         path = self._target("Export the spectrum", "-spectrum.csv", "Tables")
         self._write(path, lambda result, to: write_spectrum(_heard(result.traces.spectrum), to))
+
+    def profiles(self) -> None:
+        path = self._target("Export the profiles at the run's end", "-profiles.csv", "Tables")
+        self._write(path, lambda result, to: write_profiles(result.profiles, to))
 
     def sound(self) -> None:
         path = self._target("Export the sound", ".wav", "Sounds")

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 from ...solvers import SceneError, load_scene
 from .editing.document import Document
 from .editor import Editor
+from .kind import Kind
 from .preferences import Preferences
 from .recovery import Autosave
 from .stage.notice import Notice
@@ -75,9 +76,10 @@ class Filing(QObject):
         answer = ask(self._window, question, _BUTTON.Save | _BUTTON.Discard | _BUTTON.Cancel)
         return self.save() if answer == _BUTTON.Save else answer == _BUTTON.Discard
 
-    def new(self) -> None:
+    def new(self, kind: Kind | None = None) -> None:
+        """By default of the kind that is open."""
         if self.may_leave():
-            self._editor.open(Document(load_scene(self._editor.kind.blank)))
+            self._editor.open(Document(load_scene((kind or self._editor.kind).blank)))
 
     def choose(self) -> None:
         folder = str(self.usual_path("").parent)

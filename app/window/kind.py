@@ -31,6 +31,8 @@ class ToolButton:
 class Kind:
     """A kind lists its layers, tools and panels, and overrides the rules that differ for it."""
 
+    #: What a scene of this kind is called.
+    noun: str
     layers: tuple[Layer, ...]
     #: In groups, after the tool that selects.
     tools: tuple[tuple[ToolButton, ...], ...]
@@ -42,6 +44,8 @@ class Kind:
     blank: dict[str, Any]
     #: What a click on bare field does: as a step to undo, and as a hint.
     tap_label = tap_hint = ""
+    #: Whether the peak is worth a marker.
+    marks_peak = True
 
     def region(self, scene: Scene) -> Region:
         """What the field fills, and the view is fitted to."""
@@ -65,6 +69,18 @@ class Kind:
 
     def passengers(self, scene: Scene, item: Item) -> list[Item]:
         """What moves and turns with an item."""
+        return []
+
+    def ends(self, scene: Scene, item: Item) -> np.ndarray | None:
+        """Of a marker that stands for a line, with `length` and `rotation`."""
+        return None
+
+    def profiles(self, scene: Scene) -> dict[str, np.ndarray]:
+        """The ends of each line that the field is plotted along."""
+        return {}
+
+    def offers(self, scene: Scene, item: Item) -> list[tuple[str, Changes, Item]]:
+        """Edits for an item's menu: the label, the changes, and the item afterwards."""
         return []
 
     def tapped(

@@ -37,9 +37,10 @@ from .stage.timeline import Timeline
 from .status import Status
 from .theme import Theme, icon
 from .toolbar import Toolbar
+from .waves import WaveKind
 from .worker import About
 
-KINDS: dict[str, Kind] = {"plate": PlateKind()}
+KINDS: dict[str, Kind] = {"plate": PlateKind(), "waves": WaveKind()}
 
 
 class MainWindow(QMainWindow):
@@ -123,6 +124,7 @@ class MainWindow(QMainWindow):
         canvas.broke.connect(session.failed)
         canvas.measured.connect(self.colour_bar.show_reading)
         canvas.measured.connect(self.display.show_reading)
+        canvas.measured.connect(lambda: self.plots.show_field(canvas))
         self.timeline.track.sought.connect(self.seek)
         self.timeline.paced.connect(session.set_pace)
         self.status.cancel_button.clicked.connect(self.cancel)
@@ -183,6 +185,7 @@ class MainWindow(QMainWindow):
 
     def picture(self) -> QPixmap:
         """The whole window, with the latest field."""
+        self.canvas.force_draw()
         self.plots.catch_up()
         QApplication.processEvents()  # lays out labels that have just changed
         self.canvas.force_draw()
@@ -196,6 +199,8 @@ class MainWindow(QMainWindow):
         if (kind := self.editor.kind) is not self._kind:
             self._kind, self._theme = kind, None
             self.toolbar.offer(kind)
+            self.canvas.marks_peak = kind.marks_peak
+            self.commands.peak.setChecked(kind.marks_peak)
             self.plots.offer(kind.panels)
             self._on_preferences()
             self.panes.show_panels(list(self.plots.panels.values()))
@@ -237,6 +242,7 @@ class MainWindow(QMainWindow):
         commands.undo.setEnabled(commands.undo.isEnabled() or has_points)
         commands.duplicate.setEnabled(is_listed)
         commands.delete.setEnabled(is_listed or self.editor.vertex is not None or has_points)
+        commands.export_profiles.setVisible(bool(self.editor.kind.profiles(self.editor.scene)))
         commands.reload.setEnabled(document.path is not None)
         commands.run.setEnabled(not session.is_running)
         commands.cancel.setEnabled(bool(session.jobs))

@@ -1,5 +1,7 @@
 """Where the panels sit, and remembering how the user has arranged them."""
 
+from functools import partial
+
 from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QSplitter, QTabWidget, QVBoxLayout, QWidget
 
@@ -100,6 +102,7 @@ class Panes:
                 old.deleteLater()
             for panel in own:
                 tabs.addTab(panel, panel.title)
+                panel.wanted.connect(partial(tabs.setCurrentWidget, panel))
             if own and own[0].corner:
                 tabs.setCornerWidget(own[0].corner)
             tabs.setVisible(bool(own))

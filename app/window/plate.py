@@ -82,6 +82,7 @@ def _plate(scene: Scene) -> PlateScene:
 
 
 class PlateKind(Kind):
+    noun = "plate"
     layers = (
         Layer("plate", "Plate", "layers-outline"),
         OUTLINE, HOLES, PINS, STRIKES, PROBES, MICROPHONES,

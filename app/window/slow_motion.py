@@ -65,6 +65,24 @@ class SlowMotion:
         self._take, self._shown_time, self._lag = object(), 0.0, 1.0
         #: A time that it is on its way to, at full speed.
         self.goal: float | None = None
+        # The time of the edit that it was carried across, if it was.
+        self._joined = 0.0
+
+    def join(self, earlier: "SlowMotion") -> bool:
+        """Go on from the view of the scene before an edit, if the engine can."""
+        if not self.simulation.take_over(earlier.simulation):
+            return False
+        self._take, self._shown_time, self._lag = earlier._take, earlier._shown_time, earlier._lag
+        self._joined, self.goal = self.simulation.time, earlier.goal
+        self.reel.keep(self.simulation.field(self._gpu))
+        return True
+
+    def keep(self, field: Field) -> None:
+        """A frame of a whole run. A view that has been carried across an edit is not of that run,
+        so it starts again."""
+        if self._joined:
+            self.seek(0)
+        self.reel.keep(field)
 
     @property
     def slowing(self) -> float:
@@ -77,6 +95,8 @@ class SlowMotion:
             time = nearest.time
         if not (base := self.reel.before(time)).time <= self.simulation.time <= time:
             self.simulation.resume(self._gpu, base)
+            if base.time < self._joined:  # its later frames had another past
+                self.reel, self._joined = Reel(base), 0.0
         self.goal, self._take, self._lag = time, object(), 1.0
 
     def step(self, seconds: float) -> None:

@@ -105,7 +105,7 @@ class Worker(QObject):
                 self._plot(ticket, simulation)
                 yield simulation.progress
             if self._view and self._view[0].scene is ticket.scene and simulation.progress < 1:
-                self._view[1].reel.keep(simulation.field(self.gpu))
+                self._view[1].keep(simulation.field(self.gpu))
         result = simulation.finish()
         _analysed(result.traces)
         return result
@@ -159,12 +159,9 @@ class Worker(QObject):
     def _start_view(self, ticket: Ticket, made: Future[Simulation], keeps_time: bool) -> None:
         """It is shown even if a newer edit has come meanwhile: a drag is a stream of them."""
         simulation, old = made.result(), self._view and self._view[1]
-        motion, time = SlowMotion(simulation, self.gpu), simulation.onset
-        if old and keeps_time:
-            time = old.simulation.time if old.goal is None else old.goal
-            if not self.paused:  # no farther than can be reached at once
-                time = max(simulation.onset, min(time, simulation.onset + simulation.period / 8))
-        motion.seek(time if time < simulation.duration else 0)
+        motion = SlowMotion(simulation, self.gpu)
+        if not (old and keeps_time and motion.join(old)):
+            motion.seek(self._first_time(simulation, old if keeps_time else None))
         self._view, self._plotted_until = (ticket, motion), -1.0
         self.started.emit(
             ticket,
@@ -174,6 +171,14 @@ class Worker(QObject):
             ),
         )  # fmt: skip
         self._advance_view()
+
+    def _first_time(self, simulation: Simulation, old: SlowMotion | None) -> float:
+        time = simulation.onset
+        if old:
+            time = old.simulation.time if old.goal is None else old.goal
+            if not self.paused:  # no farther than can be reached at once
+                time = max(simulation.onset, min(time, simulation.onset + simulation.period / 8))
+        return time if time < simulation.duration else 0
 
     def _advance_view(self) -> None:
         assert self._view

@@ -2,7 +2,9 @@
 //
 // flat     the region's own triangles, filled with the field
 // surface  a regular mesh over the region's box, raised by the relief and cut out by the mask
-// mask     the region's triangles, drawn once into a texture that spans the box
+// patch    a mark's triangles, laid over the flat field
+// mask     all those triangles, drawn once into a texture that spans the box. Its alpha is 0
+//          outside the region, and inside rises from a half with a mark's opacity.
 //
 // Positions are in metres from node (0, 0); sizes are in physical pixels.
 
@@ -21,10 +23,11 @@ struct View {
     // How many bands the contours cut the colour bar into, and whether zero has a line.
     bands: f32, nodal: f32,
 }
+struct Corner { colour: vec4f, position: vec2f }
 struct Stroke { start: vec2f, end: vec2f, colour: vec3f, logical_width: f32 }
 
 @group(0) @binding(0) var<uniform> view: View;
-@group(0) @binding(1) var<storage, read> corners: array<vec2f>;
+@group(0) @binding(1) var<storage, read> corners: array<Corner>;
 @group(0) @binding(2) var values: texture_2d<f32>;
 @group(0) @binding(3) var colours: texture_2d<f32>;
 @group(0) @binding(4) var<storage, read> strokes: array<Stroke>;
@@ -69,7 +72,7 @@ struct Flat { @builtin(position) clip: vec4f, @location(0) node: vec2f }
 
 @vertex
 fn flat_vertex(@builtin(vertex_index) n: u32) -> Flat {
-    return Flat(to_clip(vec3f(corners[n], 0.0)), corners[n] / view.spacing);
+    return Flat(to_clip(vec3f(corners[n].position, 0.0)), corners[n].position / view.spacing);
 }
 
 @fragment
@@ -77,15 +80,27 @@ fn flat_fragment(in: Flat) -> @location(0) vec4f {
     return vec4f(painted(in.node), 1.0);
 }
 
+struct Coloured { @builtin(position) clip: vec4f, @location(0) @interpolate(flat) colour: vec4f }
+
 @vertex
-fn mask_vertex(@builtin(vertex_index) n: u32) -> @builtin(position) vec4f {
-    let part = (corners[n] - view.box_corner) / view.box_size;
-    return vec4f(2.0 * part.x - 1.0, 1.0 - 2.0 * part.y, 0.0, 1.0);
+fn patch_vertex(@builtin(vertex_index) n: u32) -> Coloured {
+    return Coloured(to_clip(vec3f(corners[n].position, 0.0)), corners[n].colour);
 }
 
 @fragment
-fn mask_fragment() -> @location(0) vec4f {
-    return vec4f(1.0);
+fn patch_fragment(in: Coloured) -> @location(0) vec4f {
+    return in.colour;
+}
+
+@vertex
+fn mask_vertex(@builtin(vertex_index) n: u32) -> Coloured {
+    let part = (corners[n].position - view.box_corner) / view.box_size;
+    return Coloured(vec4f(2.0 * part.x - 1.0, 1.0 - 2.0 * part.y, 0.0, 1.0), corners[n].colour);
+}
+
+@fragment
+fn mask_fragment(in: Coloured) -> @location(0) vec4f {
+    return vec4f(in.colour.rgb, 0.5 + 0.5 * in.colour.a);
 }
 
 struct Surface {
@@ -105,13 +120,12 @@ fn surface_vertex(@builtin(vertex_index) n: u32) -> Surface {
 fn surface_fragment(in: Surface) -> @location(0) vec4f {
     let colour = painted((view.box_corner + in.part * view.box_size) / view.spacing);
     let texels = vec2f(textureDimensions(mask));
-    if textureLoad(mask, vec2i(clamp(in.part * texels, vec2f(0.0), texels - 1.0)), 0).r < 0.5 {
-        discard;
-    }
+    let coat = textureLoad(mask, vec2i(clamp(in.part * texels, vec2f(0.0), texels - 1.0)), 0);
+    if coat.a < 0.25 { discard; }
     let normal = normalize(vec3f(-in.slopes, 1.0));
     let diffuse = 0.34 + 0.78 * max(dot(normal, view.lamp), 0.0);
     let gloss = 0.2 * pow(max(dot(normal, view.halfway), 1e-6), 48.0);
-    return vec4f(colour * diffuse + gloss, 1.0);
+    return vec4f(mix(colour, coat.rgb, saturate(2.0 * coat.a - 1.004)) * diffuse + gloss, 1.0);
 }
 
 struct Stroked {

@@ -20,7 +20,7 @@ override BLOCKS: i32 = WIDE * HIGH;
 struct Grid {
     blocks: vec2i, halo: i32, steps_per_dispatch: i32,
     half_size: i32, memory: i32, channels: i32, readings: i32,
-    aspect: f32, forgetting: f32,
+    layer_blocks: i32, aspect: f32, forgetting: f32,
 }
 // Where a block's coefficients and memory are, and its first entry in each list.
 struct Block { coefficients: i32, memory: i32, loads: i32, probes: i32 }
@@ -39,10 +39,12 @@ struct Damping { nodes: vec4f, before: vec4f, last: f32 }
 @group(0) @binding(4) var<storage, read> tables: array<vec4f>;
 @group(0) @binding(5) var<storage, read> pushes: array<f32>;
 @group(0) @binding(6) var<storage, read_write> readings: array<f32>;
-@group(0) @binding(7) var<storage, read_write> clocks: array<atomic<i32>>;
+@group(0) @binding(7) var<storage, read_write> clocks: array<i32>;
 
 // Two sets, used in turn, so that one barrier serves each exchange.
 var<workgroup> edges: array<vec4f, 8 * BLOCKS>;
+// One invocation alone touches the stored clock: a storage barrier would wait for every write.
+var<workgroup> shared_clock: i32;
 
 fn times(a: mat4x4f, b: mat4x4f) -> mat4x4f {
     return mat4x4f(a[0] * b[0], a[1] * b[1], a[2] * b[2], a[3] * b[3]);
@@ -61,6 +63,15 @@ fn store_block(at: i32, stride: i32, u: mat4x4f) {
     state[at + stride] = u[1];
     state[at + 2 * stride] = u[2];
     state[at + 3 * stride] = u[3];
+}
+
+fn load_memory(at: i32) -> Links {
+    return Links(load_block(at, grid.layer_blocks), state[at + 4 * grid.layer_blocks]);
+}
+
+fn store_memory(at: i32, memory: Links) {
+    store_block(at, grid.layer_blocks, memory.before);
+    state[at + 4 * grid.layer_blocks] = memory.last;
 }
 
 fn next_entry(entry: i32) -> i32 {
@@ -138,8 +149,9 @@ fn advance(
     let is_owned = all((local >= low) & (local < high) & (wanted < grid.blocks));
 
     let tile_index = group.y * groups.x + group.x;
-    let clock = atomicLoad(&clocks[tile_index]);
     let block = blocks[place.y * grid.blocks.x + place.x];
+    if own == 0 { shared_clock = clocks[tile_index]; }
+    let clock = workgroupUniformLoad(&shared_clock);
     let row = grid.blocks.x;
     let plane = 4 * row * grid.blocks.y;
     let node = 4 * row * place.y + place.x;
@@ -163,8 +175,8 @@ fn advance(
     var memory_y = Links();
     if is_layer {
         let first = source + grid.memory + block.memory;
-        memory_x = Links(load_block(first, 1), state[first + 4]);
-        memory_y = Links(load_block(first + 5, 1), state[first + 9]);
+        memory_x = load_memory(first);
+        memory_y = load_memory(first + 5 * grid.layer_blocks);
     }
 
     let start = clock >> 1u;
@@ -226,13 +238,9 @@ fn advance(
         if AVERAGES { store_block(to + 2 * plane + node, row, mean); }
         if is_layer {
             let first = to + grid.memory + block.memory;
-            store_block(first, 1, memory_x.before);
-            state[first + 4] = memory_x.last;
-            store_block(first + 5, 1, memory_y.before);
-            state[first + 9] = memory_y.last;
+            store_memory(first, memory_x);
+            store_memory(first + 5 * grid.layer_blocks, memory_y);
         }
     }
-    // Every invocation has read the clock before it moves on, even in a dispatch of no steps.
-    storageBarrier();
-    if own == 0 { atomicStore(&clocks[tile_index], 2 * stop + half); }
+    if own == 0 { clocks[tile_index] = 2 * stop + half; }
 }

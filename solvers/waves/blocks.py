@@ -12,7 +12,7 @@ from .layer import Damping
 from .setup import Setup
 
 # What a dispatch costs beyond its tiles, and a tile beyond its steps, in steps of one tile.
-_LAUNCH, _LOADING = 8.0, 4.0
+_LAUNCH, _LOADING = 2.0, 5.0
 # Workgroup memory for each block.
 _EDGE_BYTES = 128
 _MOST_STEPS = 512
@@ -34,7 +34,7 @@ class Tiling:
 
 def tilings(gpu: Gpu, lattice: Lattice, order: int) -> list[Tiling]:
     """Those that this device can run. A step spoils order / 2 nodes of a tile's rim."""
-    size = 16, min(16, gpu.limits["max-compute-workgroup-storage-size"] // (16 * _EDGE_BYTES))
+    size = 16, min(16, gpu.limits["max-compute-workgroup-storage-size"] // (16 * _EDGE_BYTES + 1))
     blocks = np.flip(lattice.shape) // BLOCK
     if (blocks <= size).all():
         return [Tiling(size, 0, _MOST_STEPS, (1, 1))]
@@ -91,7 +91,7 @@ class Tables:
         blocks[..., 0] = parts[0].size // 4 + which * records.shape[1]
         layer = np.nonzero(up.any(axis=(1, 2))[:, None] | across.any(axis=(1, 2)))
         blocks[..., 1] = -1
-        blocks[*layer, 1] = 10 * np.arange(len(layer[0]))
+        blocks[*layer, 1] = np.arange(len(layer[0]))
         most, owners = 0, np.empty(0, int)
         for column, rows in ((2, setup.loads.rows), (3, setup.probes)):
             block, owners, entries = _entries(rows, setup.plan.lattice.shape[1])

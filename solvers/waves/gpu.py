@@ -30,7 +30,7 @@ class GpuStepper:
         constants = words(
             lattice.shape[1] // BLOCK, lattice.shape[0] // BLOCK, tiling.halo, self._each,
             self._size // 4, self._planes * lattice.nodes // 4, setup.loads.channels,
-            self._reading_count, lattice.aspect, setup.forgetting,
+            self._reading_count, len(tables.layer[0]), lattice.aspect, setup.forgetting,
         )  # fmt: skip
         with device_faults():
             self._state, self._batch = gpu.empty(8 * self._size), gpu.empty(16, uniform=True)
@@ -71,12 +71,12 @@ class GpuStepper:
             values = self._gpu.read(self._state, count, self._half * self._size)
         state[:held] = values[: state[:held].size].reshape(state[:held].shape)
         if planes > MEMORY:
-            records = values[state[:held].size :].reshape(-1, 10, BLOCK)
+            records = values[state[:held].size :].reshape(10, -1, BLOCK).swapaxes(0, 1)
             link_planes(records, *self._layer, state[MEMORY:])
         return state
 
     def write(self, state: np.ndarray) -> None:
-        memory = link_records(state[MEMORY:], *self._layer)
+        memory = link_records(state[MEMORY:], *self._layer).swapaxes(0, 1)
         values = np.concatenate([state[: self._planes].ravel(), memory.ravel()], dtype=np.float32)
         with device_faults():
             self._gpu.write(self._state, values, 4 * self._half * self._size)

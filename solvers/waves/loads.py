@@ -26,24 +26,21 @@ class _Voice:
     signal: Signal
     delays: np.ndarray
 
-    def totals(self, steps: np.ndarray, dt: float, order: int) -> np.ndarray:
-        """The sum of each channel's pushes before each of these steps, shape (steps, channels).
+    def totals(self, start: int, stop: int, dt: float, order: int) -> np.ndarray:
+        """The sum of each channel's pushes before each step from `start` to `stop`, both included.
 
-        For a point that is Q / dt, half a step earlier. The second difference makes up for the
-        averaging over a step, and at fourth order for the term in G (see operator.py).
+        For a point that is Q / dt, half a step earlier. A line is driven by the signal's slope.
+        The second difference makes up for the averaging over a step, and at fourth order for the
+        term in G (see operator.py).
         """
         source, is_line = self.source, self.source.form == "line"
-
-        def flow(offset: float) -> np.ndarray:
-            t = (steps[:, None] + offset) * dt - source.time - self.delays
-            return source.amplitude * self.signal.repeated(t, source.repeat) / dt
-
-        if is_line:  # it is driven by the signal's slope
-            a, b, c, d = (flow(offset) for offset in (-2, -1, 0, 1))
-            totals = c - b + ((order == 4) / 6 - 1 / 12) * (d - 3 * c + 3 * b - a)
-            return totals * (steps[:, None] > 0)
-        a, b, c = (flow(offset) for offset in (-1.5, -0.5, 0.5))
-        return (b + ((order == 4) / 6 - 1 / 24) * (a - 2 * b + c)) * (steps[:, None] > 0)
+        steps = np.arange(start - 1.5 - is_line / 2, stop + 1 + is_line / 2)
+        t = steps[:, None] * dt - source.time - self.delays
+        flow = source.amplitude / dt * self.signal.repeated(t, source.repeat)
+        flow = np.diff(flow, axis=0) if is_line else flow
+        totals = flow[1:-1] + ((order == 4) / 6 - (1 + is_line) / 24) * np.diff(flow, 2, axis=0)
+        totals[0] *= start > 0
+        return totals
 
 
 class Loads:
@@ -74,7 +71,7 @@ class Loads:
         """For each step from `start` and each channel."""
         columns = [np.empty((stop - start, 0))]
         for voice in self._voices:
-            totals = voice.totals(np.arange(start, stop + 1), self._dt, self._order)
+            totals = voice.totals(start, stop, self._dt, self._order)
             columns.append(np.diff(totals, axis=0))
             if voice.source.form == "line":
                 columns.append(totals[1:] + totals[:-1])
@@ -84,7 +81,7 @@ class Loads:
         """All that has been added to d at each node before a step, leaving out the layers."""
         totals = [np.empty(0)]
         for voice in self._voices:
-            totals.append(voice.totals(np.array([step]), self._dt, self._order)[0])
+            totals.append(voice.totals(step, step, self._dt, self._order)[0])
             totals += [np.zeros(1)] * (voice.source.form == "line")
         return np.concatenate(totals) @ self.rows
 
@@ -130,10 +127,8 @@ def _line_rows(
             nodes, weights = _run_on(operator, ends[:, axis], axis, nodes, weights)
             stretch = damping[axis].nodes[np.divmod(nodes, lattice.shape[1])[1 - axis]]
     # 2 / c times the ρ₀ / ρ of a point source, and over the dt of the slope.
-    gain, lightness = operator.gain.ravel()[nodes], operator.lightness.ravel()[nodes]
-    regular = operator.is_regular.ravel()[nodes]
-    courant = np.where(regular, np.sqrt(gain * lightness), operator.courant_at(nodes))
-    weights = weights * 2 * lightness / courant
+    weights = weights * 2 * (operator.lightness.ravel()[nodes] / operator.speed.ravel()[nodes])
+    weights /= operator.courant
     data = np.concatenate([weights, weights * stretch]) / lattice.spacing[0]
     where = np.repeat([0, 1], len(nodes)), np.tile(nodes, 2)
     rows = sparse.csr_array((data, where), (2, lattice.nodes))

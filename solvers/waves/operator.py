@@ -47,7 +47,8 @@ class Operator:
     """Arrays are f32 over the lattice. `links[axis]` joins a node to the one before it.
 
     `gain` is G, which is zero at a still node, and `bend` is w. An absorbing wall adds
-    `friction` × (p⁺ − p⁻) to the left side. `lightness` is ρ₀ / ρ, and `courant` is c₀ dt / hx.
+    `friction` × (p⁺ − p⁻) to the left side. `lightness` is ρ₀ / ρ, `speed` is c / c₀, and
+    `courant` is c₀ dt / hx.
     """
 
     lattice: Lattice
@@ -58,6 +59,7 @@ class Operator:
     bend: np.ndarray
     friction: np.ndarray | None
     lightness: np.ndarray
+    speed: np.ndarray
     is_regular: np.ndarray
     cover: Cover
     cuts: Cuts
@@ -94,7 +96,8 @@ class Operator:
         friction = None if drag is None else (drag * gain / (2 * courant)).astype(np.float32)
         return cls(
             lattice, tank.order, float(courant), links, gain, bend, friction,
-            _spread(lattice, lightness), _spread(lattice, is_regular), cover, filling.cuts,
+            _spread(lattice, lightness), _spread(lattice, np.sqrt(lightness / filling.compliance)),
+            _spread(lattice, is_regular), cover, filling.cuts,
         )  # fmt: skip
 
     @cached_property
@@ -108,9 +111,8 @@ class Operator:
 
     def courant_at(self, nodes: np.ndarray) -> float:
         """c dt / hx in the medium that most of these nodes are in."""
-        nodes = nodes[self.is_regular.ravel()[nodes]]
-        squares = self.gain.ravel()[nodes] * self.lightness.ravel()[nodes]
-        return float(np.sqrt(np.median(squares))) if len(nodes) else self.courant
+        nodes = nodes[self.moves.ravel()[nodes]]
+        return self.courant * (float(np.median(self.speed.ravel()[nodes])) if len(nodes) else 1)
 
     def force(self, p: np.ndarray) -> np.ndarray:
         """Dx ux + a Dy uy."""

@@ -9,17 +9,18 @@ from time import perf_counter
 import numpy as np
 
 from ..errors import RunError
-from ..field import Field, Layout, Snapshot
+from ..field import Field, Layout, Quantity, Snapshot
 from ..gpu.device import Gpu, try_gpu
 from ..resample import resampled, resampled_length
 from ..result import Result, Traces
 from ..scene.units import TIME
 from ..simulation import LIVE_BATCH, Pacer, Simulation, frame_steps
 from .advice import cells_per_wavelength, warnings_for
+from .gpu import GpuStepper
 from .handover import carried
 from .plan import highest_frequency
 from .setup import MEMORY, PRESSURE, Setup, Stepper
-from .views import QUANTITIES, layout_of, profiles_of
+from .views import layout_of, profiles_of, quantities_of
 
 # Slow motion shows no more than this many cycles in one of its periods.
 _CYCLES_A_PERIOD = 8
@@ -54,8 +55,6 @@ class WaveSimulation:
         self.stepper.advance(setup.loads.pushes(0, 0))  # compiles, outside the timed loop
 
     def _choose_stepper(self, device: str, gpu: Gpu | None) -> Stepper:
-        from .gpu import GpuStepper
-
         stepper, warnings = try_gpu(device, gpu, lambda gpu: GpuStepper(self.setup, gpu))
         self.warnings += warnings
         if stepper:
@@ -111,6 +110,10 @@ class WaveSimulation:
     def _layout(self) -> Layout:
         return layout_of(self.setup)
 
+    @cached_property
+    def _quantities(self) -> tuple[Quantity, ...]:
+        return quantities_of(self.setup, self._layout)
+
     def _frame(self, frame: int) -> tuple[float, np.ndarray]:
         step = sorted(self._frames)[range(len(self.frame_times))[frame]]
         return step * self.setup.plan.dt, self._frames[step]
@@ -118,9 +121,8 @@ class WaveSimulation:
     def field(self, gpu: Gpu, frame: int | None = None) -> Field:
         if frame is not None:
             time, values = self._frame(frame)
-            return Field(self._layout, time, gpu.upload(values), 0, QUANTITIES[:1])
-        quantities = QUANTITIES[: 1 + self.setup.averages]
-        return Field(self._layout, self.time, self.stepper.export(gpu), 0, quantities)
+            return Field(self._layout, time, gpu.upload(values), 0, self._quantities[:1])
+        return Field(self._layout, self.time, self.stepper.export(gpu), 0, self._quantities)
 
     def resume(self, gpu: Gpu, field: Field) -> None:
         if (

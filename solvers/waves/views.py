@@ -2,9 +2,11 @@
 
 import numpy as np
 import shapely
+import wgpu
 from scipy import sparse
 
 from ..field import DECIBELS, Layout, Mark, Quantity
+from ..gpu.device import Gpu
 from ..scene.waves import Patch, WaveScene
 from .operator import Operator
 from .points import reading_rows
@@ -12,10 +14,34 @@ from .setup import MEAN_SQUARE, PRESSURE, Setup
 
 # The pressure of 0 dB, in pascals.
 REFERENCE = 20e-6
-QUANTITIES = (
-    Quantity("pressure", "Pa", True, PRESSURE),
-    Quantity("RMS level", DECIBELS, False, MEAN_SQUARE, REFERENCE**-2),
-)
+_PRESSURE = Quantity("pressure", "Pa", True, PRESSURE)
+_LEVEL = Quantity("RMS level", DECIBELS, False, MEAN_SQUARE, REFERENCE**-2)
+
+
+class _Speeds:
+    """The speed of sound, as a Derivation that needs nothing of the field."""
+
+    def __init__(self, setup: Setup, layout: Layout) -> None:
+        operator, self._layout = setup.operator, layout
+        self._values = setup.scene.tank.fluid.speed * operator.speed * operator.moves
+        self._held: tuple[Gpu, wgpu.GPUBuffer] | None = None
+
+    def fill(self) -> tuple[np.ndarray, sparse.csr_array]:
+        return self._layout.ghosts, self._layout.ghost_rows
+
+    def record(
+        self, gpu: Gpu, encoder: wgpu.GPUCommandEncoder, plane: wgpu.GPUBuffer, out: wgpu.GPUBuffer
+    ) -> None:
+        if not self._held or self._held[0] is not gpu:
+            self._held = gpu, gpu.upload(self._values.astype(np.float32))
+        encoder.copy_buffer_to_buffer(self._held[1], 0, out, 0, 4 * self._values.size)
+
+
+def quantities_of(setup: Setup, layout: Layout) -> tuple[Quantity, ...]:
+    slowest, fastest = np.transpose([medium.speeds for medium in setup.scene.fluids])
+    limits = 0.99 * float(slowest.min()), 1.01 * float(fastest.max())
+    speed = Quantity("sound speed", "m/s", False, PRESSURE, 1.0, _Speeds(setup, layout), limits)
+    return _PRESSURE, *[_LEVEL] * setup.averages, speed
 
 
 def layout_of(setup: Setup) -> Layout:
@@ -51,8 +77,13 @@ def _role(patch: Patch) -> str:
 
 def _marks(scene: WaveScene, operator: Operator) -> tuple[Mark, ...]:
     tank, size, positions = scene.region.polygon, scene.tank.size, operator.lattice.positions
+    # A region of the tank's own medium is only a gap in those below it.
     shown = zip(scene.regions, operator.cover.visible, strict=True)
-    marks = [Mark(_role(patch), shapely.transform(area, positions)) for patch, area in shown]
+    marks = [
+        Mark(_role(patch), shapely.transform(area, positions))
+        for patch, area in shown
+        if patch.fluid != scene.tank.fluid
+    ]
     marks += [Mark("profile", shapely.LineString(p.ends(size)) & tank) for p in scene.profiles]
     for source in scene.sources:
         is_line = source.form == "line"

@@ -58,6 +58,13 @@ def carried(table: Any, shift: ArrayLike, degrees: float = 0, pivot: ArrayLike =
     return turn | ({"center": center} if center != table.center else {})
 
 
+def line_keys(start: np.ndarray, end: np.ndarray) -> Changes:
+    """Of a marker that stands for the line between two points."""
+    reach = complex(*(end - start))
+    turn = round(float(np.angle(reach, deg=True)), 9)
+    return {"at": tidy((start + end) / 2), "length": round(abs(reach), 9), "rotation": turn}
+
+
 def scaled(shape: Any, factors: ArrayLike, anchor: ArrayLike) -> Changes:
     """Stretched along its own axes, about a point in its own coordinates."""
     factors, anchor = np.asarray(factors, float), np.asarray(anchor, float)

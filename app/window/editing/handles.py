@@ -21,10 +21,11 @@ _BOX_GAP, _TURN_GAP = 12, 19
 class Handle:
     """It moves the point `at`, and is drawn at `shown`, with a line to each of its `ties`.
 
-    `key` is the side of the box in x and y (−1, 0 or 1), or a side's number and which control.
+    `key` is the side of the box in x and y (−1, 0 or 1), a side's number and which control, or
+    which end of a line.
     """
 
-    role: Literal["size", "turn", "vertex", "control"]
+    role: Literal["size", "turn", "vertex", "control", "end"]
     key: tuple[int, int]
     at: np.ndarray
     shown: np.ndarray

@@ -1,7 +1,7 @@
 """The parts of a scene that can be selected."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -22,6 +22,8 @@ class Layer:
     icon: str
     form: Literal["shape", "point", "table"] = "table"
     is_list: bool = False
+    #: What to call an entry, if not by the layer's title.
+    naming: Callable[[Any], str] | None = None
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,8 @@ class Item:
         return not self.layer.is_list or self.index < len(getattr(scene, self.layer.key))
 
     def title(self, scene: Scene) -> str:
-        numbered = f"{self.layer.title} {self.index + 1}"
+        naming = self.layer.naming
+        numbered = f"{naming(self.of(scene)) if naming else self.layer.title} {self.index + 1}"
         return getattr(self.of(scene), "name", numbered if self.layer.is_list else self.layer.title)
 
     def prefixed(self, keys: Changes) -> Changes:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ....solvers.scene.model import Choice, Coordinates, Measure, Reader, Table, reader_of
+from ....solvers.scene.paths import FilePath
 from ....solvers.scene.shapes import SHAPES, Shape
 from ....solvers.scene.units import LENGTH, Dimension, parse_quantity, unit_in
 from ...render.style import sentence
@@ -32,6 +33,11 @@ class Text(Cell):
 
 
 @dataclass(frozen=True)
+class File(Text):
+    """A path, to type or to browse for."""
+
+
+@dataclass(frozen=True)
 class Options(Cell):
     names: tuple[str, ...] = ()
 
@@ -44,6 +50,8 @@ class Number(Cell):
     usual: tuple[float, float] | None = None
     is_whole: bool = False
     is_optional: bool = False
+    #: What an empty one means.
+    unset: str = "automatic"
 
     def typed(self, text: str, unit: str) -> Changes:
         """A bare number is in the `unit` that was shown. Raises ValueError."""
@@ -117,7 +125,9 @@ def rows(
     fields = type(table).model_fields
     # A shape's own size comes before its place, and both before the keys of its role.
     own = SHAPES[table.shape].model_fields if isinstance(table, Shape) else {}
-    for name in sorted(fields, key=lambda n: (n not in own, n in ("center", "rotation"))):
+    for name in sorted(
+        fields, key=lambda n: (n not in own, n in own and n in ("center", "rotation"))
+    ):
         about = fields[name]
         key, reader = about.alias or name, reader_of(about)
         if key not in (*without, *_FIXED):
@@ -147,6 +157,8 @@ def plain_rows(entry: Entry) -> Iterator[Row]:
                 yield replace(row, label=f"{row.label.rstrip('s')} {n + 1}") if is_list else row
                 if len(axes) > 2:
                     yield entry.row(cells[2], label="Height")
+        case FilePath():
+            yield entry.row(File(path, value))
         case None if isinstance(value, str):
             yield entry.row(Text(path, value))
         case None if isinstance(value, Table):

@@ -8,8 +8,10 @@ from PySide6.QtCore import QEvent, QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QWheelEvent
 from PySide6.QtWidgets import (
     QComboBox,
+    QFileDialog,
     QHBoxLayout,
     QLineEdit,
+    QPushButton,
     QSlider,
     QSpinBox,
     QToolButton,
@@ -17,7 +19,7 @@ from PySide6.QtWidgets import (
 )
 
 from ..editing.items import Changes
-from ..editing.rows import Cell, Number, Options, Pager, Text
+from ..editing.rows import Cell, File, Number, Options, Pager, Text
 from ..editing.units import unit_of
 
 _NOTCHES = 200
@@ -54,7 +56,7 @@ class Entry(QLineEdit):
                 self._shown = cell.dimension.write(
                     cell.value, self._unit, 9 if cell.is_whole else 5
                 )
-            self.setPlaceholderText("automatic" if cell.is_optional else "")
+            self.setPlaceholderText(cell.unset if cell.is_optional else "")
         self._is_typed &= is_wrong
         if not (self._is_typed or self.isModified()) and self.text() != self._shown:
             self.setText(self._shown)
@@ -107,7 +109,7 @@ class Slider(QSlider):
 
     def show_cell(self, cell: Any, is_wrong: bool) -> None:
         self.cell, (low, high) = cell, cell.usual
-        value = min(max(cell.value, low), high)
+        value = min(max(cell.value or 0, low), high)
         part = log(value / low) / log(high / low) if low > 0 else (value - low) / (high - low)
         if not self.isSliderDown():
             with QSignalBlocker(self):
@@ -197,13 +199,33 @@ class Pages(QWidget):
         self.remove.setEnabled(cell.count > 0)
 
 
-Control = Entry | Slider | Chooser | Pages
+class Browse(QPushButton):
+    def __init__(self, form: Form) -> None:
+        super().__init__("…")
+        self._form, self.cell = form, Cell("", "")
+        self.setFixedWidth(28)
+        self.clicked.connect(self._choose)
+
+    def show_cell(self, cell: Cell, is_wrong: bool) -> None:
+        self.cell = cell
+
+    def _choose(self) -> None:
+        cell, sorts = self.cell, "Sounds (*.wav *.flac *.ogg *.mp3 *.aif *.aiff);;All (*)"
+        if path := QFileDialog.getOpenFileName(self.window(), "Choose a file", cell.value, sorts)[
+            0
+        ]:
+            self._form.submit(cell, lambda: cell.changes(path))
+
+
+Control = Entry | Slider | Chooser | Pages | Browse
 
 
 def controls_for(cell: Cell, form: Form) -> list[Control]:
     match cell:
         case Number(usual=usual):
             return [Entry(form), Slider(form)] if usual else [Entry(form)]
+        case File():
+            return [Entry(form), Browse(form)]
         case Text():
             return [Entry(form)]
     return [Pages(form) if isinstance(cell, Pager) else Chooser(form)]

@@ -22,12 +22,15 @@ class Gallery(QListWidget):
         self.setIconSize(QSize(80, 54))
         self.setGridSize(QSize(92, 60 + self.fontMetrics().height() + 6))
         self.setMinimumHeight(self.gridSize().height() + 4)
-        for name in example_names():
+        files = map(example_file, example_names())
+        scenes = {file.stem: tomllib.loads(file.read_text("utf-8")) for file in files}
+        self.names = sorted(scenes, key=lambda name: scenes[name]["kind"])
+        for name in self.names:
             file, picture = example_file(name), QIcon()
             for mode in (QIcon.Mode.Normal, QIcon.Mode.Selected):  # or selecting would tint it
                 picture.addPixmap(QPixmap(file.with_suffix(".png")), mode)
             item = QListWidgetItem(picture, name, self)
-            item.setToolTip(tomllib.loads(file.read_text("utf-8")).get("title", ""))
+            item.setToolTip(scenes[name].get("title", ""))
         self.itemClicked.connect(self._choose)
 
     def _choose(self, item: QListWidgetItem) -> None:
@@ -40,5 +43,5 @@ class Gallery(QListWidget):
 
     def mark(self, name: str | None) -> None:
         """Highlight the example that is open, if one is."""
-        names = example_names()
+        names = self.names
         self.setCurrentRow(names.index(name) if name in names else -1)

@@ -1,6 +1,6 @@
 """What the plots under the canvas share."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyqtgraph as pg
@@ -9,20 +9,30 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from ....solvers.result import Traces
-from ...render.scale import round_step
+from ...render.scale import prefixed, round_step
 from ..theme import Theme
+
+if TYPE_CHECKING:
+    from ..stage.canvas import Canvas
 
 
 def frequency_ticks(leads: tuple[int, ...] = (1, 2, 5)) -> list[list[tuple[float, str]]]:
     """For an axis of log10 hertz."""
-    values = [n * 10.0**power for power in range(-1, 6) for n in leads]
-    return [[(np.log10(f), f"{f / 1000:g}k" if f >= 1000 else f"{f:g}") for f in values]]
+    values = [n * 10.0**power for power in range(-2, 9) for n in leads]
+    prefixes = [prefixed(max(f, 1), "") for f in values]
+    return [
+        [
+            (np.log10(f), f"{f / size:g}{symbol}")
+            for f, (size, symbol) in zip(values, prefixes, strict=True)
+        ]
+    ]
 
 
 class Panel(pg.PlotWidget):
     """`corner` is a control to show beside the panel's tab."""
 
     sought = Signal(float)
+    wanted = Signal()  # it has something new to show, and its tab should come forward
     title = ""
     corner: QWidget | None = None
     #: Of the scene's run, in seconds.
@@ -54,6 +64,12 @@ class Panel(pg.PlotWidget):
 
     def show_traces(self, traces: Traces | None, is_whole: bool) -> None:
         """`is_whole` if they are those of a finished run."""
+
+    def show_field(self, canvas: "Canvas") -> None:
+        """The canvas has taken a new field, or another look."""
+
+    def catch_up(self) -> None:
+        """Draw now whatever it has put off."""
 
     def show_time(self, time: float) -> None:
         """Of the field on the canvas."""

@@ -1,10 +1,15 @@
 """A kind's plots together, and what they are all told."""
 
+from typing import TYPE_CHECKING
+
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from ....solvers.result import Traces
 from ..theme import Theme
 from .plot import Panel
+
+if TYPE_CHECKING:
+    from ..stage.canvas import Canvas
 
 # New traces reach one plot at a time, this far apart: all at once would stall the window.
 _TURN_MS = 40
@@ -49,6 +54,12 @@ class Plots(QObject):
     def catch_up(self) -> None:
         while self._due:
             self._take_turn()
+        for panel in self.panels.values():
+            panel.catch_up()
+
+    def show_field(self, canvas: "Canvas") -> None:
+        for panel in self.panels.values():
+            panel.show_field(canvas)
 
     def set_theme(self, theme: Theme) -> None:
         for panel in self.panels.values():

@@ -79,7 +79,9 @@ class SpectrumPlot(Panel):
     def fit(self) -> None:
         low, high = 30.0, 20_000.0
         for spectrum in filter(None, (self._earlier, self._spectrum)):
-            high = min(high, spectrum.frequencies_hz[-1])
+            loudest = max(spectrum.frequencies_hz[[1, spectrum.levels_db.argmax()]])
+            high = min(max(high, 4 * loudest), spectrum.frequencies_hz[-1])
+            low = max(low, loudest / 100) if loudest > 20_000 else min(low, loudest / 2)
             low = min([low, high / 100, *(peak.frequency_hz / 2 for peak in spectrum.peaks)])
         self.chart.setRange(xRange=np.log10([low, high]), yRange=(FLOOR_DB, 34), padding=0)
 

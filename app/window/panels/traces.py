@@ -76,9 +76,9 @@ class TracePlot(TimePanel):
     def show_traces(self, traces: Traces | None, is_whole: bool) -> None:
         self._traces, self._is_whole, self.signals = traces, is_whole, {}
         if traces:
-            self._offer(
-                [*next(iter(traces.probes.values()), {}), *[_SOUND] * bool(traces.microphones)]
-            )
+            columns = list(next(iter(traces.probes.values()), {}))
+            has_own_sound = bool(traces.microphones) and "pressure_pa" not in columns
+            self._offer(columns + [_SOUND] * has_own_sound)
             column = self.chooser.currentData()
             probes = {
                 name: probe[column] for name, probe in traces.probes.items() if column in probe
@@ -115,7 +115,7 @@ class TracePlot(TimePanel):
         traces, (start, end), low, high = self._traces, self.chart.vb.viewRange()[0], 0.0, 0.0
         columns = max(100, round(self.chart.vb.width() * self.devicePixelRatioF()))
         self.legend.set_entries(self._colours, self.width() - self.chooser.sizeHint().width() - 90)
-        self.chooser.setVisible(self.chooser.count() > 0)
+        self.chooser.setVisible(self.chooser.count() > 1)
         self._advice.setVisible(bool(traces) and not self.signals)
         self.chart.getAxis("left").setStyle(showValues=bool(self.curves))
         for name, curve in self.curves.items():

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QColor, QPainter
 
 from ...render.scale import with_unit
+from ...render.style import FILLS
 from ..editing.items import items
 from ..editing.units import length_text
 from ..editor import Editor
@@ -26,7 +27,9 @@ def paint_scene(canvas: "Canvas", painter: QPainter) -> None:
         painter.fillRect(canvas.rect(), QColor(canvas.theme.canvas))
     elif canvas.marks_peak and canvas.readout.peak is not None:
         overlay.peak(canvas.readout.peak)
-    conditions = {edge.condition for edge in frame.field.layout.edges} if frame else set()
+    layout = frame and frame.field.layout
+    conditions = {edge.condition for edge in layout.edges} if layout else set()
+    conditions |= {mark.role for mark in layout.marks if mark.role in FILLS} if layout else set()
     overlay.footer(RULER * (not camera.orbit), conditions, caption(canvas))
     _paint_unsolved(canvas.editor, overlay, has_field=bool(frame))
     _paint_markers(canvas, overlay)

@@ -28,6 +28,10 @@ def fill_menu(menu: QMenu, canvas: "Canvas", pointer: Pointer, shared: list[QAct
     over = select.find(pointer)
     is_vertex = isinstance(over, Handle) and over.role == "vertex"
     select.press(pointer)
+    if over and editor.item:
+        for label, changes, item in editor.kind.offers(editor.scene, editor.item):
+            menu.addAction(label, partial(editor.edit, label, changes, item))
+        menu.addSeparator()
     edge = editor.picker.edge(pointer.at, GRIP / canvas.camera.scale)
     if edge and not is_vertex and not isinstance(over, Item):
         _add_edge_actions(menu, select, edge)

@@ -20,7 +20,13 @@ _NUDGES = {
     Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0),
     Qt.Key.Key_Up: (0, 1), Qt.Key.Key_Down: (0, -1),
 }  # fmt: skip
-_LABELS = {"size": "Resize", "turn": "Rotate", "vertex": "Move vertex", "control": "Bend"}
+_LABELS = {
+    "size": "Resize",
+    "turn": "Rotate",
+    "vertex": "Move vertex",
+    "control": "Bend",
+    "end": "Move end",
+}
 # Turns snap to this many degrees.
 _TURN_STEP = 5
 
@@ -38,7 +44,10 @@ class Select(Tool):
     def handles(self) -> list[Handle]:
         item, camera = self.editor.item, self.canvas.camera
         if not item or item.layer.form != "shape":
-            return []
+            ends = self.editor.kind.ends(self.editor.scene, item) if item else None
+            return [
+                Handle("end", (n, 0), at, at) for n, at in enumerate([] if ends is None else ends)
+            ]
         if self._held[0] != (key := (shape := item.of(self.editor.scene), camera)):
             seen = camera.to_scene(np.multiply([(0, 0), (1, 0), (0, 1), (1, 1)], camera.size))
             view = np.array([seen.min(axis=0), seen.max(axis=0)])
@@ -114,6 +123,10 @@ class Select(Tool):
         moving = {item, *editor.kind.passengers(editor.base, item)}
         if isinstance(over, Handle) and over.role == "turn":
             editor.preview(editor.carry(item, (0, 0), self._turn(item, start, pointer)))
+        elif isinstance(over, Handle) and (ends := editor.kind.ends(editor.base, item)) is not None:
+            to = self.canvas.snapped(over.at + shift, pointer, without={item})
+            ends[over.key[0]] = editor.kind.confined(editor.base, item.layer, to)
+            editor.preview(item.prefixed(figures.line_keys(*ends)))
         elif isinstance(over, Handle):
             to = self.canvas.snapped(over.at + shift, pointer, without={item})
             editor.preview(item.prefixed(dragged(table, over, to, pointer.shift, pointer.alt)))
@@ -176,13 +189,16 @@ class Select(Tool):
         editor, over = self.editor, self._over
         if isinstance(over, EdgeHit) and not self._is_dragging and over.item.is_in(editor.scene):
             shape = over.item.of(editor.scene)
-            span = conditions.span_at(shape, over.place)
+            span, label = (0.0, 1.0), over.item.title(editor.scene)
+            if editor.kind.conditions:
+                span = conditions.span_at(shape, over.place)
+                label = conditions.condition_at(shape, over.place)
             overlay.glow(conditions.points_along(shape.loop, *span), overlay.theme.accent)
-            overlay.pointer_label(conditions.condition_at(shape, over.place))
-        if not ((item := editor.item) and item.layer.form == "shape"):
+            overlay.pointer_label(label)
+        if not (item := editor.item):
             return
         shape = item.of(editor.scene)
-        if not editor.obstacle:
+        if item.layer.form == "shape" and not editor.obstacle:
             overlay.outline(shape.loop.points, overlay.theme.accent, width=1.2)
         for handle in self.handles():
             is_chosen = handle.role == "vertex" and handle.key[0] == editor.vertex

@@ -14,14 +14,17 @@ LENS = {"speed": 250, "end_speed": 343, "grading": "radial", "variation": 0.05}
 
 
 def everything(order, spacing=0.02):
+    pitch = 10 / spacing
     regions = [
         box(0.004, 2, 0.35, rotation=20), box(0.1, 0.15, 0.3, 0.1, medium="air"),
         disc(0.15, 0.05, 0.1, LENS), disc(0.06, -0.2, -0.2, "soft"),
         box(0.3, 0.05, -0.4, 0.25, 10, "absorbing"), disc(0.05, 0, -0.25, "helium"),
     ]  # fmt: skip
     sources = [
-        pulse(-0.4, 0, 500, form="line"),
-        pulse(-0.1, 0, 700, signal="tone", form="array", length=0.3, elements=5, steering=20),
+        pulse(-0.4, 0, pitch, form="line"),
+        pulse(
+            -0.1, 0, 1.4 * pitch, signal="tone", form="array", length=0.3, elements=5, steering=20
+        ),
     ]
     probes = [(0.2, 0.1), (0.21, 0.1), (-0.5, 0.35), (0.5, -0.1)]
     keys = {"regions": regions, "sources": sources, "probes": probes, "order": order}
@@ -37,12 +40,16 @@ def test_wgsl_agrees_with_numba_for_any_tiling_and_batches(order, gpu, small_gpu
     plans = [(small_gpu, tiling) for tiling in tilings(small_gpu, setup.plan.lattice, order)[:2]]
     if not gpu.is_software:
         plans += [(gpu, tiling) for tiling in tilings(gpu, setup.plan.lattice, order)]
+    first = {}
     for device, tiling in plans:
         stepper, marks = GpuStepper(setup, device, tiling), [0, 1, 1, 8, 39, steps]
         readings = [stepper.advance(setup.loads.pushes(*marks[n : n + 2])) for n in range(5)]
         assert worst(np.vstack(readings), expected) < 2e-4
         for plane, exact in zip(stepper.read()[:3], reference.read(), strict=False):
             assert worst(plane, exact) < 2e-4
+        # A race between tiles would show here.
+        state = stepper.read()
+        assert np.array_equal(state, first.setdefault(tiling.size, state))
         # A state, with the layer's memory, passes between the two.
         other = CpuStepper(setup)
         other.write(stepper.read())

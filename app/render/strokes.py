@@ -1,0 +1,34 @@
+"""The lines and dots that are drawn over a field."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import shapely
+
+from ...solvers.field import Layout
+from .style import DOT, FILLS, OUTLINE, edge_style
+
+
+def strokes_of(layout: Layout) -> Iterator[tuple[np.ndarray, str, float]]:
+    """Arrays of lines or of points, each with its colour and width, from back to front."""
+    by_role: dict[str, list] = {}
+    for mark in layout.marks:
+        by_role.setdefault(mark.role, []).append(mark.geometry)
+
+    def marks(are_areas: bool) -> Iterator[tuple[np.ndarray, str, float]]:
+        for role in (role for role in by_role if (role in FILLS) == are_areas):
+            parts, (colour, width) = shapely.get_parts(by_role[role]), edge_style(role)
+            if are_areas:
+                yield shapely.get_rings(parts), colour, OUTLINE
+            else:
+                is_point = shapely.get_type_id(parts) == 0
+                yield parts[~is_point], colour, width
+                yield parts[is_point], colour, DOT
+
+    yield from marks(are_areas=True)
+    for condition in sorted(
+        {edge.condition for edge in layout.edges}, key=lambda c: edge_style(c)[::-1]
+    ):
+        lines = [shapely.LineString(e.points) for e in layout.edges if e.condition == condition]
+        yield np.array(lines), *edge_style(condition)
+    yield from marks(are_areas=False)

@@ -2,7 +2,7 @@
 
     python benchmarks/tank_window.py [EXAMPLE ...]
 
-The drag moves the last region, or else the first source, sixty times a second.
+The mouse drags whatever is in the middle of the last region, or else the first source.
 """
 
 import argparse
@@ -19,7 +19,9 @@ from plate_studio.app.window.waves import REGIONS, SOURCES
 from plate_studio.solvers import example_names, load_scene
 from plate_studio.solvers.gpu import shared_gpu
 from plate_studio.solvers.scene.storage import locate
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QEvent, QPointF, Qt, QTimer
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QApplication
 from window import Watch, rest, wait
 
 SECONDS = 4
@@ -32,18 +34,24 @@ def frame_rate(watch: Watch) -> float:
 
 
 def dragged_rate(watch: Watch) -> float:
-    editor = watch.window.editor
+    canvas, editor = watch.window.canvas, watch.window.editor
     regions = getattr(editor.scene, REGIONS.key)
-    item = Item(REGIONS, len(regions) - 1) if regions else Item(SOURCES)
-    editor.select(item)
-    timer = QTimer(interval=16)
-    timer.timeout.connect(
-        lambda: editor.preview(editor.carry(item, (0.1 * sin(perf_counter()), 0)))
+    at = canvas.camera.to_pixels(
+        regions[-1].center if regions else Item(SOURCES).of(editor.scene).at
     )
+    began, left = perf_counter(), Qt.MouseButton.LeftButton
+
+    def send(kind: QEvent.Type) -> None:
+        point = QPointF(at[0], at[1] + 20 * sin(3 * (perf_counter() - began)))
+        event = QMouseEvent(kind, point, point, left, left, Qt.KeyboardModifier.ControlModifier)
+        QApplication.sendEvent(canvas, event)
+
+    send(QEvent.Type.MouseButtonPress)
+    (timer := QTimer(interval=8)).timeout.connect(lambda: send(QEvent.Type.MouseMove))
     timer.start()
     rate = frame_rate(watch)
     timer.stop()
-    editor.abandon()
+    canvas.cancel()
     return rate
 
 

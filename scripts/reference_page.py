@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from plate_studio.solvers.scene import edges, materials, plate, shapes
+from plate_studio.solvers.scene import edges, materials, media, plate, shapes, sources, waves
 from plate_studio.solvers.scene.model import Table, reader_of
 
 TABLES: dict[str, type[Table]] = {
-    "Top level": plate.PlateScene,
+    "A plate's top level": plate.PlateScene,
     "`[outline]` and `[[holes]]`": edges.Boundary,
     **{f'`shape = "{name}"`': shape for name, shape in shapes.SHAPES.items()},
     "A path's `segments`": shapes.Segment,
@@ -15,9 +15,17 @@ TABLES: dict[str, type[Table]] = {
     "`material` as a table": materials.Material,
     "`[[pins]]`": plate.Pin,
     "`[[strikes]]`": plate.Strike,
-    "`[[probes]]`": plate.Probe,
+    "A plate's `[[probes]]`": plate.Probe,
     "`[[microphones]]`": plate.Microphone,
-    "`[run]`": plate.Run,
+    "A plate's `[run]`": plate.Run,
+    "A wave tank's top level": waves.WaveScene,
+    "`[tank]`": waves.Tank,
+    "`[[regions]]`": waves.Patch,
+    "`medium` as a table": media.Medium,
+    "`[[sources]]`": sources.Source,
+    "A tank's `[[probes]]`": waves.Probe,
+    "`[[profiles]]`": waves.Profile,
+    "A tank's `[run]`": waves.Run,
 }
 
 
@@ -61,3 +69,9 @@ for name, entry in materials.library().items():
         entry["source"],
     )
     print(f"| `{name}` |", " | ".join(map(str, values)), "|")
+
+print("\n## The media of a tank\n")
+print("A solid is taken as a fluid with its speed of compression: it carries no shear.\n")
+print("| Name | Speed, m/s | Density, kg/m³ | Source |\n|---|---|---|---|")
+for name, entry in media.library().items():
+    print(f"| `{name}` | {entry['speed']} | {entry['density']} | {entry['source']} |")

@@ -83,6 +83,8 @@ class Studio:
     def drag(self, *places, steps=4, **options):
         way = [np.linspace(a, b, steps + 1)[1:] for a, b in pairwise(places)]
         drag_on(self.canvas, *map(self.pixel, [places[0], *np.vstack(way)]), **options)
+        if not options.get("release", True):
+            self.until(lambda: not self.canvas.drag_timer.isActive())
 
     def handle(self, role, key=(0, 0)):
         (found,) = (h for h in self.canvas.tool.handles() if (h.role, h.key) == (role, key))

@@ -42,7 +42,7 @@ def ricker(t, frequency):
 
 
 def open_space(t, distance, frequency, speed=C):
-    """p = ∫ s(t − (r / c) cosh u) du / 2π, for a Ricker pulse (Morse and Ingard, section 7.3)."""
+    """p = ∫ s(t − (r / c) cosh u) du / 2π, for a Ricker pulse."""
     u = np.linspace(0, np.arccosh(max(2, t.max() * speed / distance)), 3001)[:, None]
     return np.trapezoid(ricker(t - distance / speed * np.cosh(u), frequency), u, axis=0) / (
         2 * np.pi

@@ -14,14 +14,23 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
 
 
-@pytest.mark.parametrize("text", blocks("docs/scenes.md", "toml"), ids=lambda text: str(len(text)))
+@pytest.mark.parametrize(
+    "text",
+    blocks("docs/scenes.md", "toml") + blocks("docs/waves.md", "toml"),
+    ids=lambda text: str(len(text)),
+)
 def test_each_scene_sounds(text):
-    result = simulate(load_scene(tomllib.loads(text), {"run.duration": "5 ms"}), "cpu")
+    data = tomllib.loads(text)
+    result = simulate(
+        load_scene(data, {"run.duration": "5 ms"} if data["kind"] == "plate" else {}), "cpu"
+    )
     assert result.traces.sound.any()
     assert result.warnings == ()
 
 
-@pytest.mark.parametrize("code", blocks("docs/python.md", "python"), ids=["simulate", "start"])
+@pytest.mark.parametrize(
+    "code", blocks("docs/python.md", "python"), ids=["simulate", "start", "take_over"]
+)
 def test_each_program_gives_a_result(code):
     exec(code, names := {})
     assert names["result"].traces.sound.any()

@@ -58,15 +58,10 @@ class FieldRenderer:
     def take(self, field: Field, look: Look, raised: bool = False) -> Reading:
         """Make `field` the one that is drawn; if `raised`, as a surface."""
         quantity = field.quantity(look.quantity)
-        if self._shape is None or self._shape.layout is not field.layout:
-            self._shape = Shape(self._gpu, field.layout, self._squares)
         if (look.quantity, look.percentile) != (self._look.quantity, self._look.percentile):
             self.forget()
-        shape, self._look = self._shape, look
-        # Velocity and stress are painted on the moving shape; a running peak is its own relief.
-        moving = quantity.derivation or (quantity.signed and quantity is not field.quantities[0])
-        self._relief = shape.first if raised and moving else shape.shown
-        self._resolve(field, quantity, shape)
+        self._look = look
+        shape = self.swap(field, raised)
         heights = None
         if self._relief is not shape.shown:
             heights = self._surveyor.survey(shape, self._relief.array, look.percentile)
@@ -84,6 +79,17 @@ class FieldRenderer:
         span = Scale.between(min(low, bottom), max(high, top), is_log)
         self.reading = Reading(quantity, scale, span, look.colours(quantity.signed), statistics)
         return self.reading
+
+    def swap(self, field: Field, raised: bool) -> Shape:
+        """Draw `field` with the last reading's colours, which saves most of the cost of `take`."""
+        if self._shape is None or self._shape.layout is not field.layout:
+            self._shape = Shape(self._gpu, field.layout, self._squares)
+        shape, quantity = self._shape, field.quantity(self._look.quantity)
+        # Velocity and stress are painted on the moving shape; a running peak is its own relief.
+        moving = quantity.derivation or (quantity.signed and quantity is not field.quantities[0])
+        self._relief = shape.first if raised and moving else shape.shown
+        self._resolve(field, quantity, shape)
+        return shape
 
     @property
     def _usual_lift(self) -> float:

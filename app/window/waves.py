@@ -122,8 +122,8 @@ def _rows_in_use(entry: Entry) -> Iterator[Row]:
             is_idle = entry.key in ("correlation", "seed") and not table.variation
         case _:
             is_idle = entry.key == "absorption" and table.medium != ABSORBING
-    # A key that a file gives stays in view, so that it can be taken out.
-    if not is_idle or entry.key in table.model_fields_set:
+    # A key that a file has changed stays in view, so that it can be put back.
+    if not is_idle or entry.key in table.unusual():
         for row in plain_rows(entry):
             unset = _UNSET.get(entry.key) if entry.is_optional else None
             yield replace(row, cells=(replace(row.cells[0], unset=unset),)) if unset else row

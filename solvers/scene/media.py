@@ -80,7 +80,7 @@ class AnyMedium(Reader):
     def read(self, value: Any) -> str | Medium:
         if isinstance(value, dict | Medium):
             return Medium.model_validate(value)
-        aliases = (("aluminum", "aluminium"), ("co2", "carbon dioxide"), ("seawater", "sea water"))
+        aliases = (("aluminum", "aluminium"), ("co2", "carbon dioxide"))
         return Choice(self.names, aliases).read(value)
 
     def describe(self) -> str:

@@ -40,6 +40,11 @@ class Table(BaseModel):
             if name in self.model_fields_set and (value := getattr(self, name)) is not None
         }
 
+    def unusual(self) -> set[str]:
+        """The keys whose values are not their defaults."""
+        fields = type(self).model_fields.items()
+        return {f.alias or name for name, f in fields if getattr(self, name) != f.default}
+
     @model_validator(mode="before")
     @classmethod
     def _known_keys(cls, data: Any) -> Any:

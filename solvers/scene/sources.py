@@ -109,4 +109,5 @@ class Source(Table):
         """Where an array's elements are; for any other form, `at` alone."""
         if self.form != "array":
             return np.array([self.at])
-        return np.linspace(*line_ends(self.at, self.length or 0, self.rotation), self.elements)
+        start, end = line_ends(self.at, self.length or 0, self.rotation)
+        return np.linspace(start, end, self.elements)

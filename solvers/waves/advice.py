@@ -75,7 +75,8 @@ def _buried(scene: WaveScene, plan: Plan, cover: Cover) -> Iterator[str]:
 
     for n, source in enumerate(scene.sources):
         is_line = source.form == "line"
-        points = np.linspace(*source.ends(scene.tank.size), 1001) if is_line else source.points()
+        start, end = source.ends(scene.tank.size)
+        points = np.linspace(start, end, 1001) if is_line else source.points()
         inside = points[(abs(points) <= half).all(axis=1)]
         buried = inside[cover.is_wall(lattice.places(inside))]
         if len(buried) == len(inside) > 0:
@@ -107,13 +108,13 @@ def _unused(scene: WaveScene, plan: Plan) -> Iterator[str]:
                 f"sources[{n}] begins at {TIME.show(source.time)}, when the run is over. "
                 "Start it sooner, or lengthen run.duration."
             )
-        if idle := sorted(source.idle_keys & source.model_fields_set):
+        if idle := sorted(source.idle_keys & source.unusual()):
             yield (
                 f'sources[{n}] has form = "{source.form}" and signal = "{source.signal}", which '
                 f"make no use of {', '.join(idle)}. Change one of them, or leave that out."
             )
     for n, patch in enumerate(scene.regions):
-        if "absorption" in patch.model_fields_set and patch.medium != "absorbing":
+        if "absorption" in patch.unusual() and patch.medium != "absorbing":
             yield f'regions[{n}] makes no use of absorption. Set its medium to "absorbing".'
 
 

@@ -89,7 +89,7 @@ class Tables:
         which, records = _coefficients(setup)
         parts = [np.concatenate([across, up]), records]
         blocks[..., 0] = parts[0].size // 4 + which * records.shape[1]
-        layer = np.nonzero(up.any(axis=(1, 2))[:, None] | across.any(axis=(1, 2)))
+        layer = np.nonzero(np.add.outer(up.sum(axis=(1, 2)), across.sum(axis=(1, 2))))
         blocks[..., 1] = -1
         blocks[*layer, 1] = np.arange(len(layer[0]))
         most, owners = 0, np.empty(0, int)
@@ -124,7 +124,7 @@ def _coefficients(setup: Setup) -> tuple[np.ndarray, np.ndarray]:
     differs = np.zeros(operator.gain.shape, bool)
     for plane in (*values, x, y, np.roll(x, -1, 1), np.roll(y, -1, 0)):
         differs[:, BLOCK:] |= plane[:, BLOCK:] != plane[:, :-BLOCK]
-    is_new = _blocked(differs).any(axis=(2, 3))
+    is_new = np.asarray(_blocked(differs).any(axis=(2, 3)))
     is_new[:, 0] = True
     rows, columns = np.nonzero(is_new)
     own = [_blocked(plane)[rows, columns] for plane in values]

@@ -94,11 +94,9 @@ class Cover:
     def is_wall(self, places: np.ndarray) -> np.ndarray:
         """Whether each place is inside a wall, and not merely on its face."""
         found = shapely.contains_xy(self.solid, places) | shapely.contains_xy(self.soft, places)
-        points = shapely.points(places[found])
-        faces = (
-            shapely.union_all([self.solid.boundary, self.soft.boundary]) if len(points) else None
-        )
-        found[found] = ~shapely.dwithin(faces, points, 10 * _FLATNESS)
+        if found.any():
+            faces = self.solid.boundary | self.soft.boundary
+            found[found] = ~shapely.dwithin(faces, shapely.points(places[found]), 10 * _FLATNESS)
         return found
 
     def topmost(self, place: np.ndarray) -> int:

@@ -18,7 +18,7 @@ _QUIETEST = np.float32(1e-15)
 
 # Without its runtime, Numba counts no references for each slice, which would double the time.
 _OPTIONS: Any = {"fastmath": {"contract"}, "error_model": "numpy", "_nrt": False}
-_compiled = njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)
+_compiled = njit(**_OPTIONS | {"no_cpython_wrapper": True, "no_cfunc_wrapper": True})
 
 
 @_compiled

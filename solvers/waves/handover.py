@@ -70,7 +70,7 @@ def _regridded(before: Operator, after: Operator, state: np.ndarray) -> np.ndarr
     for plane, target in zip(state[:MEMORY], result, strict=False):
         filled = plane[tuple(nearest)] * fade
         target[:] = after.moves * ndimage.affine_transform(
-            filled, np.diag(scale[::-1]), offset[::-1], new.shape
+            filled, np.diag(scale[::-1]), offset[::-1].tolist(), new.shape
         )
     result[MEMORY - 1] = result[MEMORY - 1].clip(0)
     return result

@@ -1,6 +1,7 @@
 """The sources on the grid. Each channel is one signal, pushing on a fixed pattern of nodes."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import shapely
@@ -56,7 +57,7 @@ class Loads:
                 rows, delays = _line_rows(source, operator, damping), np.zeros(1)
             else:
                 points = source.points()
-                inside = (abs(points) <= scene.tank.size / 2 * (1 + 1e-9)).all(axis=1)
+                inside = (abs(points) / scene.tank.size).max(axis=1) <= 0.5 + 1e-9
                 rows = reading_rows(operator, points * inside[:, None])
                 rows = sparse.diags_array(inside / len(points)) @ rows
                 rows = _weighted(rows, operator.lightness)
@@ -86,7 +87,7 @@ class Loads:
         return np.concatenate(totals) @ self.rows
 
 
-def _weighted(rows: sparse.sparray, by_node: np.ndarray) -> sparse.csr_array:
+def _weighted(rows: Any, by_node: np.ndarray) -> sparse.csr_array:
     rows = sparse.csr_array(rows)
     rows.data = rows.data * by_node.ravel()[rows.indices]
     return rows

@@ -64,10 +64,10 @@ def _averaged(
 
     ground = values(tank.fluid, tank.outline, slice(0, nx), slice(0, ny))
     ground = np.broadcast_to(ground, (len(ground), ny, nx))
-    if not any(patch.fluid for patch in cover.patches):
+    if tank.fluid.is_uniform and all(p.fluid in (None, tank.fluid) for p in cover.patches):
         return ground, np.broadcast_to(np.float32(1), (ny, nx))
     bare, filled = np.ones((ny, nx)), np.zeros((ny, nx))
-    total, edges = np.zeros((2, *ground.shape))
+    total, edges = np.zeros(ground.shape), np.zeros(ground.shape)
     if axis is not None:
         np.moveaxis(bare, 1 - axis, 0)[[0, -1]] = 0.5
     for patch, visible in zip(cover.patches, cover.visible, strict=True):

@@ -74,7 +74,7 @@ class Operator:
         faces, is_regular = filling.links, filling.is_whole
         if still.any():
             soft.reweigh(faces, still, cover.soft)
-            is_regular = is_regular & ~ndimage.binary_dilation(still)
+            is_regular = is_regular & np.logical_not(ndimage.binary_dilation(still))
 
         lightness, courant = filling.lightness, tank.fluid.speed * dt / lattice.spacing[0]
         moves = _spread(lattice, (filling.mass > 0) & ~still)
@@ -129,9 +129,9 @@ class Operator:
 
     def energy(self, p: np.ndarray, d: np.ndarray) -> float:
         """What a step conserves where nothing absorbs, for d = p − p⁻. Its scale is arbitrary."""
-        p, d = p.astype(float), d.astype(float)
         return (
-            float((self.inertia * d**2 - (p - d) * self.force(p)).sum()) / self.lattice.aspect**0.5
+            float((self.inertia * d**2 - (p - d) * self.force(p)).sum(dtype=float))
+            / self.lattice.aspect**0.5
         )
 
 

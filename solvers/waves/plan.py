@@ -46,7 +46,7 @@ class Plan:
     def of(cls, scene: WaveScene) -> "Plan":
         tank, run = scene.tank, scene.run
         lattice = Lattice.of(tank, tank.spacing or _spacing(scene))
-        _check_size(lattice)
+        _check_size(lattice, tank.spacing)
         signals = _signals(scene, highest_frequency(scene, lattice))
         top = min(max((s.top for s in signals), default=1), highest_frequency(scene, lattice))
         rate = run.sample_rate or _USUAL_RATE * 2 ** max(0, ceil(log2(2.5 * top / _USUAL_RATE)))
@@ -130,7 +130,7 @@ def _ratio(most: float) -> tuple[int, int]:
     return next((up, down) for up, down in pairs if up >= 0.98 * most * down)
 
 
-def _check_size(lattice: Lattice) -> None:
+def _check_size(lattice: Lattice, asked: float | None) -> None:
     (across, up), spacing = lattice.cells, LENGTH.show(float(lattice.spacing.min()))
     if max(across, up) > MAX_CELLS or lattice.nodes > MAX_NODES:
         raise SceneError(
@@ -138,9 +138,11 @@ def _check_size(lattice: Lattice) -> None:
             f"a side and {MAX_NODES:,} in all. Widen it, or make the tank smaller.",
             "tank.spacing",
         )
-    if not 0.25 < lattice.aspect < 4:
+    if asked and asked > (most := min(lattice.size) / 3):
         raise SceneError(
-            f"leaves fewer than four cells across the tank. Use {spacing} or less.", "tank.spacing"
+            f"{LENGTH.show(asked)} leaves fewer than three cells across the tank. "
+            f"Use {LENGTH.show(0.999 * most, 3)} or less.",
+            "tank.spacing",
         )
 
 

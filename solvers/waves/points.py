@@ -73,7 +73,7 @@ def _in_sight(operator: Operator, places: np.ndarray, i: np.ndarray, j: np.ndarr
     seen = ~(shapely.intersects(cover.solid, lines) | shapely.intersects(cover.soft, lines))
     # Between air and water the slope jumps, so a point keeps to its own side if it can.
     shapely.prepare(interface := cover.heavy.boundary)
-    alike = seen & ~shapely.intersects(interface, lines)
+    alike = np.asarray(seen & ~shapely.intersects(interface, lines))
     return np.where(alike.any(axis=1, keepdims=True), alike, seen)
 
 

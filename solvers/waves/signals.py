@@ -141,7 +141,7 @@ def _recording(path: str, changed: int, until: float | None, highest: float) -> 
     response *= np.cos(np.pi / 2 * ((f / highest - 1) / 0.3).clip(0, 1)) ** 2
     points = fft.next_fast_len(6 * len(f), real=True) or 2
     spectrum = (sizes[: len(f)] * response * points / count).astype(np.complex64)
-    table = ndimage.spline_filter1d(fft.irfft(spectrum, points), 5, output=np.float32)
+    table = ndimage.spline_filter1d(fft.irfft(spectrum, points), 5)
 
     def flow(t: np.ndarray) -> np.ndarray:
         return ndimage.map_coordinates(

@@ -184,7 +184,7 @@ class WaveSimulation:
             "time_step_s": plan.dt,
             "loop_seconds": self.loop_seconds,
             "cells_per_wavelength": cells_per_wavelength(scene, plan),
-            "highest_frequency_hz": highest_frequency(scene, plan.lattice),
+            "within_one_percent_below_hz": highest_frequency(scene, plan.lattice),
         }
         field = Snapshot.of(self._layout, time, state[PRESSURE].ravel())
         return Result(

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from ..stage.canvas import Canvas
 
 POINTS = 400
-_INTERVAL_MS = 150
+_INTERVAL_MS = 60
 
 
 def _is_seen(layout: Layout, points: np.ndarray) -> np.ndarray:
@@ -31,7 +31,7 @@ def _is_seen(layout: Layout, points: np.ndarray) -> np.ndarray:
     for mark in layout.marks:
         if FILLS.get(mark.role) == 1:
             seen &= ~shapely.contains_xy(mark.geometry, points)
-    return seen
+    return np.asarray(seen)
 
 
 class ProfilePlot(Panel):
@@ -96,7 +96,7 @@ class ProfilePlot(Panel):
         is_level, top = quantity.unit == DECIBELS, 0.0
         for name, ends in lines.items():
             if (key := (layout, *ends.flat)) not in known:
-                points = np.linspace(*ends, POINTS)
+                points = np.linspace(ends[0], ends[1], POINTS)
                 known[key] = np.hypot(*(points - ends[0]).T), points, _is_seen(layout, points)
             self._lines[key] = distances, points, seen = known[key]
             with suppress(RunError), device_faults():  # the canvas reports a lost device

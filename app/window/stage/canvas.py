@@ -35,6 +35,7 @@ from .rulers import RULER
 
 # A press becomes a drag once it has moved this many pixels.
 _DRAG = 4
+_DRAG_MS = 45
 _BUTTON, _HELD = Qt.MouseButton, Qt.KeyboardModifier
 
 
@@ -67,7 +68,9 @@ class Canvas(FieldView):
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.pointer: Pointer | None = None
         self._press: tuple[Qt.MouseButton, Pointer, Camera] | None = None
-        self._is_dragging = False
+        self._is_dragging = self._is_behind = False
+        self.drag_timer = QTimer(self, singleShot=True, interval=_DRAG_MS)
+        self.drag_timer.timeout.connect(self._catch_up)
         self._sampler = QTimer(self, singleShot=True, interval=30)
         self._sampler.timeout.connect(self._sample_still)
         self.setAttribute(Qt.WidgetAttribute.WA_InputMethodEnabled, False)
@@ -94,6 +97,7 @@ class Canvas(FieldView):
 
     def finish(self) -> None:
         """End a drag where it stands, as if the button had been let go."""
+        self._catch_up()
         press, was_dragging = self._press, self._is_dragging
         self._press, self._is_dragging = None, False
         if press and was_dragging and press[0] == _BUTTON.LeftButton and self.pointer:
@@ -170,12 +174,14 @@ class Canvas(FieldView):
         pixel, held = np.array([event.position().x(), event.position().y()]), event.modifiers()
         keys = (_HELD.ShiftModifier, _HELD.ControlModifier, _HELD.AltModifier)
         self.pointer = Pointer(pixel, self.camera.to_scene(pixel), *(key in held for key in keys))
-        self.repaint_overlay()
+        if not self.drag_timer.isActive():
+            self.repaint_overlay()
         return self.pointer
 
     @_guarded
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if not self._press:
+            self.drag_timer.stop()
             self._press = event.button(), (pointer := self._pointer(event)), self.camera
             if event.button() == _BUTTON.LeftButton:
                 self.tool.press(pointer)
@@ -191,13 +197,28 @@ class Canvas(FieldView):
             return self.tool.hover(pointer)
         button, start, _ = self._press
         self._is_dragging |= bool(np.hypot(*(pointer.pixel - start.pixel)) >= _DRAG)
-        if self._is_dragging:
-            (self.tool.drag if button == _BUTTON.LeftButton else self.navigate)(start, pointer)
+        if self._is_dragging and button != _BUTTON.LeftButton:
+            self.navigate(start, pointer)
+        elif self._is_dragging:
+            self._is_behind = True
+            if not self.drag_timer.isActive():
+                self._catch_up()
+
+    def _catch_up(self) -> None:
+        """Hand the tool the latest move of a drag. Every move would leave the solver no time on a
+        machine whose processor draws as well."""
+        is_behind, self._is_behind = self._is_behind, False
+        if is_behind and self._is_dragging and self._press and self.pointer:
+            self.tool.drag(self._press[1], self.pointer)
+            self.repaint_overlay()
+            if self._is_software and self.editor.is_dragging:
+                self.drag_timer.start()
 
     @_guarded
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if not self._press or event.button() != self._press[0]:
             return
+        self._catch_up()
         (button, start, _), was_dragging = self._press, self._is_dragging
         self._press, self._is_dragging, pointer = None, False, self._pointer(event)
         if button == _BUTTON.LeftButton:

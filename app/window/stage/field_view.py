@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 from rendercanvas.qt import QRenderWidget
@@ -27,6 +27,8 @@ from .rulers import RULER
 MARGIN = 56
 # The most that the view zooms out from a fitted shape, and in.
 ZOOMS = (0.05, 200)
+# On a software adapter, a field of more nodes than this is surveyed only so often.
+_LARGE, _SURVEY_MS = 12_000, 130
 
 
 class FieldView(QRenderWidget):
@@ -42,6 +44,9 @@ class FieldView(QRenderWidget):
         self.frame: Frame | None = None
         self.readout, self._drawn = Readout(), None
         self._is_fitted = True
+        self._is_owed = False  # the figures of the frame that is drawn
+        self._survey_timer = QTimer(self, singleShot=True, interval=_SURVEY_MS)
+        self._survey_timer.timeout.connect(lambda: self._is_owed and self.request_draw())
         self._context = self.get_wgpu_context()
         self.attach(gpu)
         self.request_draw(self._draw)
@@ -55,7 +60,7 @@ class FieldView(QRenderWidget):
         self._context.configure(device=gpu.device, format=FORMAT)
         with device_faults():
             self.renderer: FieldRenderer | None = FieldRenderer(gpu, is_live=True)
-        self.frame = None
+        self.frame, self._is_software = None, gpu.is_software
         self._taken: tuple[Frame, Look, bool] | None = None
 
     def show_frame(self, frame: Frame | None) -> None:
@@ -144,17 +149,29 @@ class FieldView(QRenderWidget):
         try:
             with device_faults():
                 wanted = self.frame and (self.frame, self.look, bool(self.camera.orbit))
-                if wanted and wanted != self._taken:
-                    if not self._taken or self._taken[0].take is not wanted[0].take:
-                        renderer.forget()
-                    reading = renderer.take(wanted[0].field, *wanted[1:])
-                    self._taken = wanted
-                    self.measured.emit(reading, renderer.histogram())
+                is_due = self._is_owed and not self._survey_timer.isActive()
+                if wanted and (wanted != self._taken or is_due):
+                    self._take(renderer, *wanted)
                 self._drawn = self.sample()
                 target: Any = self._context.get_current_texture()
                 renderer.draw(target, self.frame and self.camera, self.theme.canvas)
         except RunError as error:
             self.fail(error)
+
+    def _take(self, renderer: FieldRenderer, frame: Frame, look: Look, raised: bool) -> None:
+        last, self._taken = self._taken, (frame, look, raised)
+        follows = bool(last and last[0].take is frame.take)
+        is_costly = self._is_software and frame.field.layout.nodes > _LARGE
+        if last and follows and last[1:] == (look, raised) and self._survey_timer.isActive():
+            renderer.swap(frame.field, raised)
+            self._is_owed = True
+            return
+        if not follows:
+            renderer.forget()
+        self._is_owed = False
+        self.measured.emit(renderer.take(frame.field, look, raised), renderer.histogram())
+        if is_costly:
+            self._survey_timer.start()
 
     @property
     def is_current(self) -> bool:

@@ -1,12 +1,13 @@
 """Painting over the field: outlines, handles, markers and labels."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from pyqtgraph.functions import arrayToQPath
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QPainter, QPen, QPixmap
 
 from ...render.camera import Camera
 from ...render.style import edge_style
@@ -18,6 +19,12 @@ GRIP = 8
 _ALIGN = Qt.AlignmentFlag
 
 
+@lru_cache(maxsize=64)
+def _pixmap(name: str, theme: Theme, colour: str, size: int, ratio: float) -> QPixmap:
+    """An icon takes most of a millisecond to draw from its font."""
+    return icon(name, theme, colour).pixmap(QSize(size, size), ratio)
+
+
 class Overlay:
     """Points are in the scene unless they are called pixels."""
 
@@ -27,6 +34,9 @@ class Overlay:
         self.painter, self.camera, self.theme, self.unit = painter, camera, theme, unit
         self._pointer = pointer
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+
+    def _icon(self, name: str, colour: str, size: int) -> QPixmap:
+        return _pixmap(name, self.theme, colour, size, self.painter.device().devicePixelRatioF())
 
     def _path(self, points: np.ndarray) -> Any:
         pixels = self.camera.to_pixels(points)
@@ -75,9 +85,8 @@ class Overlay:
             painter.drawRect(QRectF(at.x() - 3.5, at.y() - 3.5, 7, 7))
         elif role == "turn":
             painter.drawEllipse(at, 7, 7)
-            icon("rotate-left", self.theme, "#23272e").paint(
-                painter, round(at.x()) - 6, round(at.y()) - 6, 12, 12
-            )
+            picture = self._icon("rotate-left", "#23272e", 12)
+            painter.drawPixmap(round(at.x()) - 6, round(at.y()) - 6, picture)
         else:
             painter.drawEllipse(at, *[3 if role == "control" else 4.5] * 2)
 
@@ -101,7 +110,7 @@ class Overlay:
         )
         painter.setBrush(self.theme.faint(self.theme.window, 0.9))
         painter.drawRoundedRect(pill, 11, 11)
-        icon(name, self.theme).paint(painter, x - 8, y - 8, 16, 16)
+        painter.drawPixmap(x - 8, y - 8, self._icon(name, "", 16))
         painter.setPen(QColor(self.theme.text))
         painter.drawText(pill.adjusted(9 if flipped else 23, 0, 0, 0), _ALIGN.AlignVCenter, label)
 

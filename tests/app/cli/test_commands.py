@@ -174,3 +174,22 @@ def test_the_window_runs_and_takes_its_picture(display, tmp_path):
     with Image.open(picture) as image:
         assert image.size == (1280, 720)
         assert len(image.getcolors(2**20)) > 500
+
+
+def test_a_tank_writes_its_probes_profiles_sound_and_video(tmp_path):
+    options = "--set", "run.duration=12 ms", "--video-size", "320x200", "--video-length", "0.2 s"
+    done = command(
+        "run", "double-slit", "-o", tmp_path, "--json", "--video", tmp_path / "a.mp4",
+        "--quantity", "rms", *options,
+    )  # fmt: skip
+    summary = json.loads(done.stdout)
+    assert (summary["engine"], summary["video"]["frames"], summary["warnings"]) == ("waves", 6, [])
+    assert (
+        (tmp_path / "probes.csv")
+        .read_text()
+        .startswith("time_s,bright.pressure_pa,dark.pressure_pa\n")
+    )
+    table = np.loadtxt(tmp_path / "probes.csv", delimiter=",", skiprows=1)
+    sound = soundfile.read(tmp_path / "sound.wav")[0] * summary["pascals_per_unit"]
+    assert sound == pytest.approx(table[:, 1:], abs=1e-6)
+    assert {"field.png", "profiles.csv", "scene.toml"} < set(summary["files"])

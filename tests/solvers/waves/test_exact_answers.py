@@ -96,7 +96,7 @@ def plane_echo(region, device, fluid="air", speed=C):
 
 @pytest.mark.parametrize(
     ("speed", "density", "face"),
-    [(500, 2.4, 0), (250, 1.2, 0.0037), (343, 0.3, 0.005), (1481, 998, 0.002), (1481, 998, 0.007)],
+    [(500, 2.4, 0), (250, 1.2, 0.0037), (343, 0.3, 0.005), (1480, 998, 0.002), (1480, 998, 0.007)],
 )
 def test_an_interface_reflects_as_its_impedances_say(speed, density, face, quick_device):
     region = box(2, 1, 1 + face, medium={"speed": speed, "density": density})
@@ -156,15 +156,15 @@ def test_a_slanted_duct_is_as_quick_as_a_straight_one(degrees, thickness, quick_
 
 
 def test_water_reflects_from_air_with_its_sign_turned():
-    t, echo, _ = plane_echo(box(2, 1, 1.0037, medium="air"), "cpu", "water", 1481)
-    assert worst(echo, -0.9994 * ricker(t - 1.4074 / 1481, 1481e3 / C)) < 0.02
+    t, echo, _ = plane_echo(box(2, 1, 1.0037, medium="air"), "cpu", "water", 1480)
+    assert worst(echo, -0.9994 * ricker(t - 1.4074 / 1480, 1480e3 / C)) < 0.02
 
 
 @pytest.mark.parametrize(("face", "turn"), [(0.002, 0), (0.0049, 0), (0.01, 0), (0, 20)])
 def test_a_foil_in_air_obeys_the_mass_law(face, turn):
     t, _, beyond = plane_echo(box(2e-4, 1, face, rotation=turn, medium="steel"), "cpu")
     s = 2j * np.pi * np.fft.rfftfreq(8 * len(t), t[1])
-    passed = np.fft.rfft(ricker(t - 1.1 / C, 1000), 8 * len(t)) / (1 + s * 7700 * 2e-4 / (2.4 * C))
+    passed = np.fft.rfft(ricker(t - 1.1 / C, 1000), 8 * len(t)) / (1 + s * 7850 * 2e-4 / (2.4 * C))
     print(ratio := beyond.max() / np.fft.irfft(passed)[: len(t)].max())
     assert ratio == pytest.approx(1, abs=0.5 if turn else 0.03)
 

@@ -1,0 +1,130 @@
+"""The wave tank in the real window."""
+
+import csv
+
+import numpy as np
+import pytest
+from plate_studio.app.window.editing.items import items
+from plate_studio.solvers import load_scene
+from scenes import ROOT
+from studio import RIGHT
+from tanks import box, pulse, tank
+
+
+def toned(**keys):
+    sources = [pulse(-0.3, 0, 1500, signal="tone")]
+    return tank(duration=0.05, sources=sources, probes=[(0.3, 0)], **keys)
+
+
+def colour_at(studio, at):
+    return studio.canvas.grab().toImage().pixelColor(studio.point(at)).name()
+
+
+def test_a_wall_is_drawn_and_dragged_without_a_restart(opened, played):
+    studio = opened(toned())
+    studio.hold_at(0.006)
+    time, behind = studio.time, studio.canvas.renderer.sample(np.array([(0.3, 0.1)]))[0]
+    studio.tool("Rectangular wall")
+    studio.drag((0, -450), (80, 450))
+    studio.settle()
+    assert colour_at(studio, (40, 200)) == "#5d6675"
+    studio.drag((40, 200), (-80, 200))
+    studio.settle()
+    assert studio.scene.regions[0].center == pytest.approx((-0.08, 0), abs=0.011)
+    assert studio.time == time
+    assert studio.canvas.renderer.sample(np.array([(0.3, 0.1)]))[0] == pytest.approx(
+        behind, rel=0.2
+    )
+
+    # The sound that was behind the wall drains away, and the trace has both parts.
+    studio.hold_at(0.012)
+    traces = studio.window.plots.panels["Traces"]
+    studio.until(lambda: len(traces.signals.get("probe1", ())) > 500)
+    assert abs(traces.signals["probe1"][500:]).max() < 0.1 * abs(traces.signals["probe1"]).max()
+    # Going back is a run of the scene as it stands, and so is Run.
+    studio.hold_at(0.004)
+    assert studio.canvas.renderer.sample(np.array([(0.3, 0.1)]))[0] == 0
+    studio.click((-80, 200), RIGHT)
+    studio.menu(studio.canvas.menu, "Make a medium")
+    assert studio.run().traces.sound.any()
+    assert len(played) == 1
+
+
+def test_lines_are_drawn_turned_and_plotted(opened, answers, tmp_path):
+    studio = opened(toned())
+    for tool, ends in {
+        "Straight wall": [(300, 200), (400, 300)],
+        "Array": [(-400, -300), (-400, -100)],
+        "Profile": [(-200, 0), (400, 0)],
+    }.items():
+        studio.tool(tool)
+        studio.drag(*ends)
+    assert studio.scene.regions[0].rotation == pytest.approx(45)
+    array = studio.scene.sources[1]
+    assert (array.form, array.signal, array.frequency) == ("array", "tone", 1500)
+    assert (*array.at, array.length, array.rotation) == pytest.approx((-0.4, -0.2, 0.2, 90))
+    studio.choose("Array 2")
+    studio.drag(studio.handle("end", (1, 0)), (-200, -300))
+    array = studio.scene.sources[1]
+    assert (*array.at, array.length, array.rotation) == pytest.approx((-0.3, -0.3, 0.2, 0))
+    studio.editor.delete()
+    studio.choose("Wall 1")
+    studio.editor.delete()
+
+    studio.pick(studio.window.display.quantity, "RMS level")
+    studio.hold_at(0)
+    studio.hold_at(0.02)
+    plot = studio.window.plots.panels["Profile"]
+    studio.until(plot.isVisible)
+    studio.window.picture()
+    distances, levels = plot.curves["profile1"].getData()
+    assert studio.canvas.renderer.reading.scale.ticks("dB")[1] == "dB"
+    answers.append(path := tmp_path / "profiles.csv")
+    studio.commands.export_profiles.trigger()
+    studio.until(path.exists)
+    rows = list(csv.DictReader(path.read_text().splitlines()))
+    written = np.array([(row["distance_m"], row["level_db"]) for row in rows], float)
+    assert np.interp(written[:, 0], distances, levels) == pytest.approx(written[:, 1], abs=0.4)
+
+
+def test_every_key_of_a_tank_has_a_control_and_the_choices_work(opened):
+    studio = opened(
+        load_scene(ROOT / "tests/data/every-tank-key.toml", {"sources.2": pulse(0, 0, 500)})
+    )
+    for item in items(studio.scene, studio.editor.kind.layers[:-1]):
+        studio.editor.select(item)
+        paths = " ".join(studio.window.inspector.controls)
+        assert all(f"{item.path}.{key}" in paths for key in item.of(studio.scene).given())
+    studio.choose("Source 3")
+    studio.pick("sources.2.form", "array")
+    studio.pick("sources.2.signal", "file")
+    studio.until(lambda: studio.editor.obstacle)
+    assert studio.editor.obstacle.path == "sources.2.file"
+    studio.pick("sources.2.signal", "tone")
+    studio.choose("Tank")
+    studio.pick("tank.edges.left", "soft")
+    studio.pick("tank.order", "2")
+    studio.type("tank.width", "1.2 m")
+    studio.settle()
+    assert studio.scene.sources[0].at == (-0.6, 0)
+    assert (studio.scene.tank.sides["left"], studio.scene.tank.order) == ("soft", 2)
+    assert studio.window.status.warnings
+
+
+def test_the_window_goes_from_a_plate_to_a_tank_and_back(opened):
+    studio = opened()
+    studio.commands.blanks["waves"].trigger()
+    studio.settle()
+    assert "Array" in studio.window.toolbar.tools
+    studio.editor.edit("Add", {"regions": [box(1, 1, medium="soft")]})
+    studio.commands.surface.trigger()
+    studio.pick(studio.window.display.quantity, "Sound speed")
+    studio.settle()
+    assert studio.canvas.renderer.sample(np.array([(1.0, 0.3)]))[0] == pytest.approx(343)
+    red, green, blue = bytes.fromhex(colour_at(studio, (0, 0))[1:])
+    assert green > blue > red
+    studio.editor.undo()
+    studio.commands.blanks["plate"].trigger()
+    studio.settle()
+    assert "Strike" in studio.window.toolbar.tools
+    assert studio.canvas.renderer.reading.quantity.name == "displacement"

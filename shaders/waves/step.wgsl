@@ -125,6 +125,17 @@ fn damped(rest: vec4f, p: vec4f, d: vec4f, a: vec4f, b: f32, friction: vec4f) ->
     return (rest - held) * (1.0 / (1.0 + a)) * (1.0 / (1.0 + b));
 }
 
+// The greater of each node's two links.
+fn widest(g: Links) -> mat4x4f {
+    let a = g.before;
+    return mat4x4f(max(a[0], a[1]), max(a[1], a[2]), max(a[2], a[3]), max(a[3], g.last));
+}
+
+// w is worked out here, to save its memory. The gain is stored negative where w is zero.
+fn bend_of(signed_gain: vec4f, x: vec4f, y: vec4f) -> vec4f {
+    return select(vec4f(0.0), 1.0 / (12.0 * max(x, y)), signed_gain > vec4f(0.0));
+}
+
 // G / 12 where the fourth-order terms apply.
 fn foresight(gain: vec4f, bend: vec4f) -> vec4f {
     return select(vec4f(0.0), gain / 12.0, bend > vec4f(0.0));
@@ -164,10 +175,16 @@ fn advance(
     let at = block.coefficients;
     let across = Links(table_block(at), tables[at + 4]);
     let up = Links(table_block(at + 5), tables[at + 9]);
-    let gain = table_block(at + 10);
-    let bend = table_block(at + 14);
+    let stored = table_block(at + 10);
+    let gain = mat4x4f(abs(stored[0]), abs(stored[1]), abs(stored[2]), abs(stored[3]));
+    let widest_x = transpose(widest(across));
+    let widest_y = widest(up);
+    let bend = mat4x4f(
+        bend_of(stored[0], widest_x[0], widest_y[0]), bend_of(stored[1], widest_x[1], widest_y[1]),
+        bend_of(stored[2], widest_x[2], widest_y[2]), bend_of(stored[3], widest_x[3], widest_y[3]),
+    );
     var friction = mat4x4f();
-    if HAS_FRICTION { friction = table_block(at + 18); }
+    if HAS_FRICTION { friction = table_block(at + 14); }
     let alpha = damping_at(place.x);
     let beta = damping_at(grid.blocks.x + place.y);
     let is_layer = block.memory >= 0;

@@ -115,11 +115,8 @@ def _coefficients(setup: Setup) -> tuple[np.ndarray, np.ndarray]:
     """The number of each block's record, and the records. A block that is like the one to its left
     shares its record, so a uniform medium takes almost no memory."""
     operator = setup.operator
-    values = [
-        operator.gain,
-        operator.bend,
-        *([] if operator.friction is None else [operator.friction]),
-    ]
+    values = [np.where(operator.bend > 0, operator.gain, -operator.gain)]
+    values += [] if operator.friction is None else [operator.friction]
     x, y = operator.links
     differs = np.zeros(operator.gain.shape, bool)
     for plane in (*values, x, y, np.roll(x, -1, 1), np.roll(y, -1, 0)):

@@ -10,6 +10,8 @@ from .blocks import Tables, Tiling, link_planes, link_records, tilings
 from .lattice import BLOCK
 from .setup import CAPACITY, MEMORY, PLANES, Setup
 
+_LONGEST_BATCH = 2**14
+
 
 class GpuStepper:
     def __init__(self, setup: Setup, gpu: Gpu, tiling: Tiling | None = None) -> None:
@@ -26,7 +28,7 @@ class GpuStepper:
         self.export_size = 4 * self._size
         self._half = 0  # of the state that is current; every dispatch flips it
         self.capacity = CAPACITY // max(1, setup.loads.channels, self._reading_count)
-        self.capacity = min(self.capacity, setup.plan.steps)
+        self.capacity = min(self.capacity, setup.plan.steps, _LONGEST_BATCH)
         constants = words(
             lattice.shape[1] // BLOCK, lattice.shape[0] // BLOCK, tiling.halo, self._each,
             self._size // 4, self._planes * lattice.nodes // 4, setup.loads.channels,

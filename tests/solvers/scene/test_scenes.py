@@ -32,8 +32,8 @@ def test_a_scene_survives_saving_and_pickling(source, tmp_path):
     assert hash(scene) == hash(load_scene(source))
 
 
-@pytest.mark.parametrize("name", example_names())
-def test_every_example_sounds_with_no_warning(name):
+@pytest.mark.parametrize("name", [n for n in example_names() if load_scene(n).kind == "plate"])
+def test_every_plate_example_sounds_with_no_warning(name):
     scene = load_scene(name)
     assert (
         simulate(

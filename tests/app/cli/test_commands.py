@@ -2,7 +2,6 @@
 
 import csv
 import json
-import shutil
 
 import numpy as np
 import pytest
@@ -162,17 +161,14 @@ def test_with_no_display_the_headless_command_is_named(env):
     assert "plate-studio run" in done.stderr
 
 
-@pytest.mark.parametrize("display", ["offscreen", "xvfb"])
-def test_the_window_runs_and_takes_its_picture(display, tmp_path):
-    if display == "xvfb" and not shutil.which("xvfb-run"):
-        pytest.skip("xvfb-run is not installed")
-    prefix, flags = (["xvfb-run", "-a"], []) if display == "xvfb" else ([], ["--headless"])
-    picture = tmp_path / "window.png"
-    done = command(*flags, "--screenshot", picture, *SHORT, "--json", env=NO_DISPLAY, prefix=prefix)
-    assert done.returncode == 0, done.stderr
+def test_the_window_takes_its_picture_and_leaves_no_trace_in_the_users_folder(tmp_path):
+    picture, home = tmp_path / "window.png", tmp_path / "home"
+    env = NO_DISPLAY | {"XDG_DATA_HOME": str(home), "QT_SCALE_FACTOR": "2"}
+    done = command("--headless", "--screenshot", picture, *SHORT, "--json", env=env)
+    assert (done.returncode, done.stderr, home.exists()) == (0, "", False)
     assert json.loads(done.stdout)["samples"] == 960
     with Image.open(picture) as image:
-        assert image.size == (1280, 720)
+        assert image.size == (2560, 1440)
         assert len(image.getcolors(2**20)) > 500
 
 

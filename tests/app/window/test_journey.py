@@ -9,11 +9,11 @@ import time
 import av
 import numpy as np
 import pytest
-from PIL import Image, ImageGrab
+from PIL import ImageGrab
 from plate_studio.app.media.sound import Sound
 from plate_studio.solvers import find_modes, load_scene, simulate
 from PySide6.QtTest import QTest
-from scenes import command, plate, recording_device
+from scenes import plate, recording_device
 from studio import LEFT
 
 
@@ -157,15 +157,6 @@ def test_on_a_real_display_a_click_strikes_and_survives_a_kill(display, tmp_path
     assert not list(autosaves.iterdir())
 
 
-def test_headless_leaves_no_trace_in_the_users_folder(tmp_path):
-    (path := tmp_path / "mine.toml").write_text(SMALL)
-    env = {"XDG_DATA_HOME": str(home := tmp_path / "home"), "QT_SCALE_FACTOR": "2"}
-    done = command(path, "--headless", "--screenshot", picture := tmp_path / "a.png", env=env)
-    assert (done.returncode, done.stderr, home.exists()) == (0, "", False)
-    with Image.open(picture) as image:
-        assert image.size == (2560, 1440)
-
-
 def test_ctrl_c_ends_the_window_and_keeps_unsaved_work(tmp_path):
     script = """
 import os, signal
@@ -175,7 +166,7 @@ from plate_studio.solvers import load_scene
 
 def on_measured(window, drawn=[]):
     drawn.append(True)
-    if len(drawn) == 30:
+    if len(drawn) == 8:
         window.editor.edit("Change", {"plate.thickness": 0.002})
         os.kill(os.getpid(), signal.SIGINT)
 

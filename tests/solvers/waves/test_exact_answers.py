@@ -1,4 +1,4 @@
-"""The figures that these print are those of docs/validation.md."""
+"""The figures that these print are those of docs/wave-method.md."""
 
 import numpy as np
 import pytest

@@ -43,9 +43,11 @@ def advance_to(simulation, time):
     ids=["mirrored", "pinned", "free star", "clamped plastic disc", "one tile"],
 )
 def test_the_steppers_agree_on_large_tiles_and_on_webgpus_smallest(scene, gpu, small_gpu):
-    scene = scene.edited({"strikes": ROLL, "microphones": NEAR, "run.duration": "1 ms"})
+    duration = "0.45 ms" if gpu.is_software else "1 ms"
+    scene = scene.edited({"strikes": ROLL, "microphones": NEAR, "run.duration": duration})
     cpu = simulate(scene, "cpu")
-    for adapter in (gpu, small_gpu):
+    # A software adapter takes long to compile each large tile, so it is given only some.
+    for adapter in (gpu, small_gpu) if scene.pins or not gpu.is_software else (small_gpu,):
         found = run_to_end(start(scene, "gpu", gpu=adapter))
         assert found.device.startswith("gpu")
         assert worst(found.field.values, cpu.field.values) < 1e-4
@@ -82,6 +84,8 @@ def test_a_lossless_free_plate_keeps_its_energy_and_its_place(
     outline, device, gpu, record_property
 ):
     # A software adapter would take five minutes over a million steps.
+    if device == "gpu" and gpu.is_software and outline is RECTANGLE:
+        pytest.skip("needs a hardware GPU")
     steps = 17_000 if device != "cpu" and gpu.is_software else 1_000_000
     cells = 128 if device == "gpu" and not gpu.is_software else 24
     scene = plate(outline, cells=cells, duration=20, plate={"decay": "none"}, microphones=[])

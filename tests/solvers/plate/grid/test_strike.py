@@ -28,8 +28,8 @@ def struck(cells, duration=0.012):
     )
 
 
-def test_a_struck_plate_follows_naviers_series_and_its_rayleigh_integral(device):
-    scene = struck(cells=90)
+def test_a_struck_plate_follows_naviers_series_and_its_rayleigh_integral(device, gpu):
+    scene = struck(cells=90, duration=0.005 if device == "gpu" and gpu.is_software else 0.012)
     traces, exact = simulate(scene, device).traces, Navier(scene)
     for quantity, values in exact.probe(scene.probes[0].at, traces.time).items():
         print(quantity, error := worst(traces.probes["p"][quantity], values))

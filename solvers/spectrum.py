@@ -104,7 +104,8 @@ def _tops(levels: np.ndarray, padding: int) -> list[int]:
         floor = max(levels[max(0, top - wide) : top].min(), levels[top : top + wide].min())
         return levels[top] - floor >= _PROMINENCE
 
-    return [top for top in tops[np.argsort(-levels[tops])][:400].tolist() if stands_out(top)]
+    ranked = tops[np.argsort(-levels[tops])][:400].tolist()
+    return [top for top in ranked if stands_out(top)] or ranked[:1]
 
 
 def _chosen(tops: list[int], levels: np.ndarray) -> list[int]:

@@ -46,7 +46,7 @@ def run(
         _check_writable(video.parent, "--video")
     simulation = start(loaded, device.value)
     _check_writable(folder, "-o")
-    warn(simulation.warnings)
+    warn(said := simulation.warnings)
 
     from ..media.results import write_results
 
@@ -56,6 +56,7 @@ def run(
         if error.result:
             write_results(error.result, folder, {"error": str(error)}, with_scene)
         raise
+    warn(each for each in result.warnings if each not in said)
     try:
         extra = {"video": film.shoot(result)} if film else {}
     except BaseException:  # the run itself is still worth keeping

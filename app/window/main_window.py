@@ -19,7 +19,7 @@ from .filing import Filing, confirm
 from .help import help_dialog
 from .kind import Kind
 from .listening import Listener
-from .messages import fault_text, is_device_fault, refusal_text
+from .messages import as_listed, fault_text, is_device_fault, refusal_text
 from .panels.display import DisplayPanel
 from .panels.gallery import Gallery
 from .panels.inspector import Inspector
@@ -107,7 +107,7 @@ class MainWindow(QMainWindow):
         self.display.changed.connect(self._on_look)
         self.colour_bar.limited.connect(lambda limits: self.display.set(limits=limits))
         self.status.warnings_wanted.connect(
-            lambda text: self.notice.say(text, "warning", "warnings")
+            lambda text: self.notice.say(as_listed(text, editor), "warning", "warnings")
         )
         self.exports.written.connect(
             lambda path, more: self.notice.say(f"Wrote {path}{more}.", "", is_brief=True)
@@ -204,6 +204,7 @@ class MainWindow(QMainWindow):
             self.plots.offer(kind.panels)
             self._on_preferences()
             self.panes.show_panels(list(self.plots.panels.values()))
+        self.panes.introduce(self.editor.document.introduction)
         self.plots.forget()
         self.toolbar.select()
         self.listener.stop()

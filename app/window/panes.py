@@ -61,7 +61,9 @@ class Panes:
         plots = _split(_ACROSS, -1, self.tabs["first plots"], self.tabs["other plots"])
         top = _split(_ACROSS, 1, left, stage)
         rows = _split(_DOWN, -1, top, plots)
-        self.root = _split(_ACROSS, 0, rows, self.tabs["side"])
+        self.introduction = plain_label(role="note", wraps=True)
+        side = _stacked(_DOWN, self.tabs["side"], self.introduction)
+        self.root = _split(_ACROSS, 0, rows, side)
         self._splitters = {
             "left": left,
             "top": top,
@@ -71,7 +73,7 @@ class Panes:
         }
         self.optional: dict[str, QWidget] = {
             "Scene and examples": left,
-            "Inspector": self.tabs["side"],
+            "Inspector": side,
             "Plots": plots,
         }
         self.reset()
@@ -92,6 +94,10 @@ class Panes:
                     (sizes[0], sizes[1] + spare) if name == "top" else (sizes[0] + spare, sizes[1])
                 )
             splitter.setSizes(list(sizes))
+
+    def introduce(self, text: str) -> None:
+        self.introduction.setText(text)
+        self.introduction.setVisible(bool(text))
 
     def show_panels(self, panels: list[Panel]) -> None:
         """The first has a place of its own, and the rest share one."""

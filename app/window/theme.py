@@ -66,6 +66,7 @@ class Theme:
             QToolButton[popupMode="2"]::menu-indicator {{ image: none; }}
             QMenu {{ background: {self.window}; border: 1px solid {self.muted}; }}
             QMenu::item:selected {{ background: {tint}; }}
+            QComboBox {{ selection-color: {self.canvas}; }}
             QSplitter::handle {{ background: {self.line}; }}
             QStatusBar {{ border-top: 1px solid {self.line}; }}
             QStatusBar::item {{ border: none; }}
@@ -98,6 +99,7 @@ class Theme:
             QLabel[role="heading"] {{ color: {self.muted}; font-weight: bold; }}
             QLabel[role="title"] {{ font-weight: bold; }}
             QLabel[role="muted"] {{ color: {self.muted}; }}
+            QLabel[role="note"] {{ border-top: 1px solid {self.line}; padding: 8px; }}
             *[role="warning"] {{ color: {self.warning}; }}
             QLabel[role="error"] {{ color: {self.error}; }}
             QFrame[role="card"] {{ background: {self.window}; border: 1px solid {self.line};

@@ -117,7 +117,7 @@ def _rows_in_use(entry: Entry) -> Iterator[Row]:
         case Source():
             is_idle = entry.key in table.idle_keys
         case Medium() if entry.key == "grading":
-            is_idle = not (table.end_speed or table.end_density)
+            is_idle = not table.is_graded
         case Medium():
             is_idle = entry.key in ("correlation", "seed") and not table.variation
         case _:
@@ -222,7 +222,12 @@ class WaveKind(Kind):
             media = [slower, *(patch.medium for patch in old.regions if patch.fluid)]
             return addition(old, REGIONS, shape | {"medium": media[-1]})
         if layer in (_LINES, _ARRAYS):
-            form = {"form": "line" if layer is _LINES else "array"}
+            # Each is about as loud as a point source of amplitude 1.
+            form = (
+                {"form": "line", "amplitude": 0.1}
+                if layer is _LINES
+                else {"form": "array", "amplitude": 3}
+            )
             return addition(old, SOURCES, self.new_point(old, SOURCES, shape["at"]) | form | shape)
         return addition(old, layer, shape)
 

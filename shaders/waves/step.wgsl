@@ -12,6 +12,7 @@
 override ORDER: i32 = 4;
 override AVERAGES: bool = false;
 override HAS_FRICTION: bool = false;
+override HAS_DUCTS: bool = false;
 override WIDE: i32 = 16;
 override HIGH: i32 = 16;
 override BLOCKS: i32 = WIDE * HIGH;
@@ -34,8 +35,9 @@ struct Damping { nodes: vec4f, before: vec4f, last: f32 }
 // Twice over: p, d, the mean square if it is kept, and the memory of the blocks in the layer.
 @group(0) @binding(2) var<storage, read_write> state: array<vec4f>;
 @group(0) @binding(3) var<storage, read> blocks: array<Block>;
-// The damping of each column of blocks, and of each row; then coefficients; then entries, each a
-// block of weights and (the channel or reading, whether the block has another).
+// The damping of each column of blocks, and of each row; which of their links are matched, in the
+// low layer and in the high one; then coefficients; then entries, each a block of weights and (the
+// channel or reading, whether the block has another).
 @group(0) @binding(4) var<storage, read> tables: array<vec4f>;
 @group(0) @binding(5) var<storage, read> pushes: array<f32>;
 @group(0) @binding(6) var<storage, read_write> readings: array<f32>;
@@ -104,14 +106,15 @@ fn divergence(g: Links, rise: Links) -> mat4x4f {
 }
 
 // What the layer adds to the differences along one axis. `other` is the damping across it.
-fn stretching(rise: Links, memory: Links, along: Damping, other: vec4f) -> Links {
+fn stretching(rise: Links, memory: Links, along: Damping, other: vec4f, matched: Damping) -> Links {
     let a = along.before;
+    let m = matched.before;
     let share = 1.0 / (1.0 + a);
-    let driven = times(mat4x4f(other - a.x, other - a.y, other - a.z, other - a.w), rise.before)
-        + memory.before;
+    let excess = mat4x4f(m.x * other - a.x, m.y * other - a.y, m.z * other - a.z, m.w * other - a.w);
+    let driven = times(excess, rise.before) + memory.before;
     return Links(
         mat4x4f(driven[0] * share.x, driven[1] * share.y, driven[2] * share.z, driven[3] * share.w),
-        ((other - along.last) * rise.last + memory.last) * (1.0 / (1.0 + along.last)),
+        ((matched.last * other - along.last) * rise.last + memory.last) * (1.0 / (1.0 + along.last)),
     );
 }
 
@@ -187,6 +190,13 @@ fn advance(
     if HAS_FRICTION { friction = table_block(at + 14); }
     let alpha = damping_at(place.x);
     let beta = damping_at(grid.blocks.x + place.y);
+    var matched_x = Damping(vec4f(1.0), vec4f(1.0), 1.0);
+    var matched_y = matched_x;
+    if HAS_DUCTS {
+        let side = vec2i(2 * place >= grid.blocks);
+        matched_x = damping_at((1 + side.y) * grid.blocks.x + grid.blocks.y + place.x);
+        matched_y = damping_at(3 * grid.blocks.x + (1 + side.x) * grid.blocks.y + place.y);
+    }
     let is_layer = block.memory >= 0;
     var memory_x = Links();
     var memory_y = Links();
@@ -216,8 +226,8 @@ fn advance(
         var rise_x = differences(near[0], ux, near[1]);
         var rise_y = differences(near[2], uy, near[3]);
         if is_layer {
-            let extra_x = stretching(rise_x, memory_x, alpha, beta.nodes);
-            let extra_y = stretching(rise_y, memory_y, beta, alpha.nodes);
+            let extra_x = stretching(rise_x, memory_x, alpha, beta.nodes, matched_x);
+            let extra_y = stretching(rise_y, memory_y, beta, alpha.nodes, matched_y);
             memory_x = combined(extra_x, 2.0, memory_x, -1.0);
             memory_y = combined(extra_y, 2.0, memory_y, -1.0);
             rise_x = combined(rise_x, 1.0, extra_x, 1.0);

@@ -45,8 +45,12 @@ class Medium(Table):
     )
 
     @property
+    def is_graded(self) -> bool:
+        return bool(self.end_speed or self.end_density)
+
+    @property
     def is_uniform(self) -> bool:
-        return not (self.end_speed or self.end_density or self.variation)
+        return not (self.is_graded or self.variation)
 
     @property
     def speeds(self) -> tuple[float, float]:

@@ -98,6 +98,7 @@ class Tank(Table):
 class Patch(Shape):
     """A shape in the tank: a wall, or another medium."""
 
+    name: str = Field("", max_length=100, description="For the window's list")
     medium: Annotated[str | Medium, AnyMedium(WALLS)] = Field(
         RIGID, description="A soft wall holds the pressure at zero"
     )
@@ -169,10 +170,13 @@ class WaveScene(Scene):
         sides = enumerate(Rectangle.side_names)
         return [Edge(corners[n : n + 2], self.tank.sides[name]) for n, name in sides]
 
-    @property
+    def reaches_in(self, patch: Patch) -> bool:
+        return self.region.polygon.intersects(patch.loop.polygon)
+
+    @cached_property
     def fluids(self) -> list[Medium]:
-        """The tank's medium, and those of its regions."""
-        return [self.tank.fluid, *(patch.fluid for patch in self.regions if patch.fluid)]
+        """The tank's medium, and those of the regions that reach into it."""
+        return [self.tank.fluid, *(p.fluid for p in self.regions if p.fluid and self.reaches_in(p))]
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:

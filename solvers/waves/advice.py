@@ -113,20 +113,41 @@ def _unused(scene: WaveScene, plan: Plan) -> Iterator[str]:
                 f'sources[{n}] has form = "{source.form}" and signal = "{source.signal}", which '
                 f"make no use of {', '.join(idle)}. Change one of them, or leave that out."
             )
+    if outside := [n for n, patch in enumerate(scene.regions) if not scene.reaches_in(patch)]:
+        yield (
+            f"{_listed(outside)} {'lies' if len(outside) == 1 else 'lie'} wholly outside the tank. "
+            "Check the centre and its unit: a bare number is in metres."
+        )
     for n, patch in enumerate(scene.regions):
+        if patch.fluid and "grading" in patch.fluid.unusual() and not patch.fluid.is_graded:
+            yield f"regions[{n}] makes no use of grading. Give it an end_speed or an end_density."
         if "absorption" in patch.unusual() and patch.medium != "absorbing":
             yield f'regions[{n}] makes no use of absorption. Set its medium to "absorbing".'
 
 
+def _listed(regions: list[int]) -> str:
+    named = ", ".join(f"regions[{n}]" for n in regions[:3])
+    return named + f" and {len(regions) - 3} more" * (len(regions) > 3)
+
+
+def silence(scene: WaveScene, sounds: dict[str, np.ndarray]) -> tuple[str, ...]:
+    """For a finished run."""
+    if not scene.sources or not sounds or max(abs(s).max() for s in sounds.values()) > 1e-14:
+        return ()
+    return (
+        "No probe heard anything. Look for a wall in between, a source or probe on a soft side, "
+        "a silent sound file, or a run.duration that ends too soon.",
+    )
+
+
 def _specks(cover: Cover) -> Iterator[str]:
     small = [
-        f"regions[{n}]"
+        n
         for n, area in enumerate(cover.visible)
         if not area.is_empty and np.subtract(area.bounds[2:], area.bounds[:2]).max() < 1
     ]
     if small:
-        named = ", ".join(small[:3]) + f" and {len(small) - 3} more" * (len(small) > 3)
         yield (
-            f"Less than a cell shows of {named}, so the grid barely sees it. "
+            f"Less than a cell shows of {_listed(small)}, so the grid barely sees it. "
             "Make it larger, or lower tank.spacing."
         )

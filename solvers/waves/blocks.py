@@ -8,7 +8,6 @@ from scipy import sparse
 
 from ..gpu.device import Gpu
 from .lattice import BLOCK, Lattice
-from .layer import Damping
 from .setup import Setup
 
 # What a dispatch costs beyond its tiles, and a tile beyond its steps, in steps of one tile.
@@ -84,10 +83,11 @@ class Tables:
 
     @classmethod
     def of(cls, setup: Setup) -> "Tables":
-        across, up = map(_damping_records, setup.damping)
+        across, up = (_records(each.nodes, each.links) for each in setup.damping)
         blocks = np.zeros((len(up), len(across), 4), np.int32)
         which, records = _coefficients(setup)
-        parts = [np.concatenate([across, up]), records]
+        ducts = [_records(row[1:], row) for each in setup.damping for row in each.matched]
+        parts = [np.concatenate([across, up, *ducts]), records]
         blocks[..., 0] = parts[0].size // 4 + which * records.shape[1]
         layer = np.nonzero(np.add.outer(up.sum(axis=(1, 2)), across.sum(axis=(1, 2))))
         blocks[..., 1] = -1
@@ -106,9 +106,10 @@ class Tables:
         return cls(blocks, tables, (layer[0], layer[1]), sums, most)
 
 
-def _damping_records(damping: Damping) -> np.ndarray:
-    last = np.repeat(damping.links[BLOCK::BLOCK], BLOCK)
-    return np.stack([v.reshape(-1, BLOCK) for v in (damping.nodes, damping.links[:-1], last)], 1)
+def _records(nodes: np.ndarray, links: np.ndarray) -> np.ndarray:
+    """A Damping of the shader for each block along an axis."""
+    last = np.repeat(links[BLOCK::BLOCK], BLOCK)
+    return np.stack([v.reshape(-1, BLOCK) for v in (nodes, links[:-1], last)], 1)
 
 
 def _coefficients(setup: Setup) -> tuple[np.ndarray, np.ndarray]:

@@ -29,11 +29,12 @@ class CpuStepper:
         )  # fmt: skip
         # The spans at the sides are rounded up to whole vectors.
         low, high = (
-            min(nx, span * (layer > 0))
-            for span, layer in zip((33, 32), lattice.layers(0), strict=True)
+            min(nx, (-(-(layer + 8) // 16) * 16 + more) * (layer > 0))
+            for more, layer in zip((1, 0), lattice.layers(0), strict=True)
         )
         self._losses = (
-            across.nodes, across.links, up.nodes, up.links, low, max(low, nx - high), friction,
+            (across.nodes, across.links, across.matched), (up.nodes, up.links, up.matched),
+            low, max(low, nx - high), friction,
             np.broadcast_to(friction.any(axis=1), ny).copy(),
             np.float32(setup.forgetting * setup.averages),
         )  # fmt: skip

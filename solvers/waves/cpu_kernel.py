@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numba import njit
 
-SCRATCH_ROWS = 11
+SCRATCH_ROWS = 12
 # Smaller values are set to zero: the denormal numbers ahead of a wave would be very slow.
 _TINY = np.float32(1e-22)
 _ZERO, _ONE, _TWO, _FOUR, _TWELFTH = np.array([0, 1, 2, 4, 1 / 12], np.float32)
@@ -94,6 +94,12 @@ def _fill(target: Any, value: Any) -> None:
 
 
 @_compiled
+def _scale(source: Any, factor: Any, target: Any) -> None:
+    for i in range(len(target)):
+        target[i] = factor * source[i]
+
+
+@_compiled
 def _find_u(p: Any, grid: Any, j: int, x: Any, y: Any, ux: Any, uy: Any) -> None:
     order, aspect, links, gain, bend = grid
     if order == 2:
@@ -109,11 +115,12 @@ def _find_u(p: Any, grid: Any, j: int, x: Any, y: Any, ux: Any, uy: Any) -> None
 def _sweep(state: Any, grid: Any, losses: Any, loads: Any, pushes: Any, scratch: Any) -> None:
     """`first` and `last` bound the columns that lie in no layer."""
     _, aspect, links, gain, _ = grid
-    alpha, alpha_links, beta, beta_links, first, last, friction, rubs, forgetting = losses
+    along_x, along_y, first, last, friction, rubs, forgetting = losses
+    (alpha, alpha_links, matched_x), (beta, beta_links, matched_y) = along_x, along_y
     load_starts, load_columns, load_channels, load_weights = loads
     p, d, mean, memory_x, memory_y = state[0], state[1], state[2], state[3], state[4]
     x, y, across, rest, level = scratch[6], scratch[7], scratch[8], scratch[9], scratch[10]
-    ny, nx = p.shape
+    other, (ny, nx) = scratch[11], p.shape
     sides, whole = ((0, first), (last, nx)), ((0, nx), (nx, nx))
     _fill(scratch[3], _ZERO)  # the first two rows are still
     for j in range(1, ny - 2):
@@ -125,8 +132,11 @@ def _sweep(state: Any, grid: Any, losses: Any, loads: Any, pushes: Any, scratch:
         _flux(uy, next_uy, links[1, j + 1], up)
         for a, b in whole if beta_links[j + 1] > 0 else sides:
             _fill(level[a:b], beta_links[j + 1])
+            middle = min(max(a, nx // 2), b)
+            _scale(alpha[a:], matched_y[0, j + 1], other[a:middle])
+            _scale(alpha[middle:], matched_y[1, j + 1], other[middle:b])
             _stretch(
-                uy[a:], next_uy[a:], links[1, j + 1][a:], level[a:], alpha[a:],
+                uy[a:], next_uy[a:], links[1, j + 1][a:], level[a:], other[a:],
                 memory_y[j + 1][a:], up[a:b],
             )  # fmt: skip
         if j == 1:
@@ -134,7 +144,7 @@ def _sweep(state: Any, grid: Any, losses: Any, loads: Any, pushes: Any, scratch:
         _flux(ux, ux[1:], links[0, j][1:], across[1:])
         for start, b in whole if beta[j] > 0 else sides:
             a = max(start, 1)
-            _fill(level[a:b], beta[j])
+            _scale(matched_x[int(2 * j >= ny)][a:], beta[j], level[a:b])
             _stretch(
                 ux[a - 1 :], ux[a:], links[0, j][a:], alpha_links[a:], level[a:],
                 memory_x[j][a:], across[a:b],

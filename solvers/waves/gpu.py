@@ -47,6 +47,7 @@ class GpuStepper:
             kernel = gpu.pipeline(
                 "waves/step", "advance", ORDER=operator.order, AVERAGES=setup.averages,
                 HAS_FRICTION=operator.friction is not None,
+                HAS_DUCTS=not all(each.matched.all() for each in setup.damping),
                 WIDE=tiling.size[0], HIGH=tiling.size[1],
             )  # fmt: skip
             self._kernel = kernel, gpu.bind(kernel, dict(enumerate(buffers)))

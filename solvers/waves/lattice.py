@@ -9,8 +9,9 @@ from shapely.geometry.base import BaseGeometry
 
 from ..scene.waves import OPEN, Tank
 
-# The cells of the absorbing layer beyond an open side.
-LAYER = 14
+# The cells of the absorbing layer beyond an open side; and where the tank is a channel between two
+# closed sides, whose ends need a longer one (see layer.py).
+_LAYER, _CHANNEL_LAYER = 14, 46
 # Still nodes beyond that, or beyond a closed side.
 RIM = 2
 # The GPU steps squares of this many nodes each way, so the grid is a multiple of it.
@@ -46,7 +47,8 @@ class Lattice:
     def layers(self, axis: int) -> tuple[int, int]:
         """The cells of absorbing layer below and above the tank."""
         low, high = self.sides[axis]
-        return LAYER * (low == OPEN), LAYER * (high == OPEN)
+        cells = _LAYER if OPEN in self.sides[1 - axis] else _CHANNEL_LAYER
+        return cells * (low == OPEN), cells * (high == OPEN)
 
     def margins(self, axis: int) -> tuple[int, int]:
         """All the nodes below and above the tank."""

@@ -102,11 +102,14 @@ def _spacing(scene: WaveScene) -> float:
 
 
 def _duration(scene: WaveScene, signals: list[Signal]) -> float:
-    """A steady tone is given fifty cycles."""
+    """A steady tone is given fifty cycles, and a repeated signal sounds three times."""
     lengths = [s.length - s.tail if s.length < np.inf else 50 / s.pitch for s in signals]
-    ends = (source.time + length for source, length in zip(scene.sources, lengths, strict=True))
-    crossing = np.hypot(*scene.tank.size) / scene.tank.fluid.speed
-    return min(600.0, float(f"{max(ends, default=0) + 2 * crossing:.3g}"))
+    ends = (
+        source.time + length + 2 * (source.repeat or 0)
+        for source, length in zip(scene.sources, lengths, strict=True)
+    )
+    crossings = np.hypot(*scene.tank.size) * (1 / scene.tank.fluid.speed + 1 / slowest_speed(scene))
+    return min(600.0, float(f"{max(ends, default=0) + crossings:.3g}"))
 
 
 def _longest_step(scene: WaveScene, lattice: Lattice) -> float:

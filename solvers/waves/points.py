@@ -3,6 +3,7 @@
 import numpy as np
 import shapely
 from scipy import sparse
+from shapely.geometry.base import BaseGeometry
 
 from ..scene.media import SOFT
 from .operator import Operator
@@ -46,7 +47,9 @@ def reading_rows(operator: Operator, points: np.ndarray) -> sparse.csr_array:
     if (near := ~operator.is_regular.ravel()[nodes].all(axis=1)).any():
         seen = _in_sight(operator, places[near], i[near], j[near])
         seen &= operator.moves.ravel()[nodes[near]]
+        seen &= ~operator.cover.is_wall(places[near])[:, None]
         weights[near] = _fitted(places[near] - 0.5 - base[near], seen)
+        weights[near] *= _nearness(operator.cover.soft, places[near], i[near], j[near])
     starts = 16 * np.arange(len(places) + 1)
     rows = sparse.csr_array(
         ((weights * sign).ravel(), nodes.ravel(), starts), (len(places), lattice.nodes)
@@ -75,6 +78,16 @@ def _in_sight(operator: Operator, places: np.ndarray, i: np.ndarray, j: np.ndarr
     shapely.prepare(interface := cover.heavy.boundary)
     alike = np.asarray(seen & ~shapely.intersects(interface, lines))
     return np.where(alike.any(axis=1, keepdims=True), alike, seen)
+
+
+def _nearness(soft: BaseGeometry, places: np.ndarray, i: np.ndarray, j: np.ndarray) -> np.ndarray:
+    """Beside a soft wall it is p / φ that is smooth, where φ is the distance from the wall."""
+    ratios = np.ones(i.shape)
+    if (close := shapely.dwithin(soft, shapely.points(places), 2)).any():
+        own = shapely.distance(soft, shapely.points(places[close]))
+        nodes = shapely.distance(soft, shapely.points(i[close] + 0.5, j[close] + 0.5))
+        ratios[close] = np.reshape(own, (-1, 1)) / nodes.clip(0.5)
+    return ratios
 
 
 def _fitted(within: np.ndarray, seen: np.ndarray) -> np.ndarray:

@@ -48,7 +48,8 @@ class Setup:
         key = scene.tank, scene.regions, plan.lattice, plan.dt
         if (operator := _OPERATORS.get(key)) is None:
             operator = _OPERATORS[key] = Operator.of(*key)
-        layers = damping(operator, 0), damping(operator, 1)
+        can_trap = bool(scene.regions) or not scene.tank.fluid.is_uniform
+        layers = damping(operator, 0, can_trap), damping(operator, 1, can_trap)
         probes = reading_rows(operator, np.array([probe.at for probe in scene.probes]))
         loads = Loads(scene, plan, operator, layers)
         return cls(scene, plan, operator, layers, loads, probes, watched or bool(scene.profiles))

@@ -15,7 +15,7 @@ from ..resample import resampled, resampled_length
 from ..result import Result, Traces
 from ..scene.units import TIME
 from ..simulation import LIVE_BATCH, Pacer, Simulation, frame_steps
-from .advice import cells_per_wavelength, warnings_for
+from .advice import cells_per_wavelength, silence, warnings_for
 from .gpu import GpuStepper
 from .handover import carried
 from .plan import highest_frequency
@@ -187,7 +187,9 @@ class WaveSimulation:
             "within_one_percent_below_hz": highest_frequency(scene, plan.lattice),
         }
         field = Snapshot.of(self._layout, time, state[PRESSURE].ravel())
+        traces = self.traces()
+        warnings = self.warnings or silence(scene, traces.microphones if is_over else {})
         return Result(
-            scene, self.traces(), field, self.engine, self.device, self.warnings, evidence,
+            scene, traces, field, self.engine, self.device, warnings, evidence,
             profiles_of(self.setup, state),
         )  # fmt: skip

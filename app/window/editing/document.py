@@ -4,7 +4,9 @@ import json
 import shutil
 from collections import deque
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
+from textwrap import shorten
 from typing import Any
 
 from ....solvers import Scene, example_names, load_scene
@@ -56,6 +58,12 @@ class Document:
         home = None if is_example else path.absolute()
         with beside(path):
             return cls(load_scene(data, changes), home, text, path.stem, changes)
+
+    @property
+    def introduction(self) -> str:
+        """The comment that the file opens with, as one paragraph."""
+        lines = takewhile(lambda line: line.startswith("#"), self.text.splitlines())
+        return shorten(" ".join(line.lstrip("#") for line in lines), 400, placeholder="…")
 
     @property
     def is_modified(self) -> bool:

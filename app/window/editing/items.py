@@ -48,7 +48,9 @@ class Item:
     def title(self, scene: Scene) -> str:
         naming = self.layer.naming
         numbered = f"{naming(self.of(scene)) if naming else self.layer.title} {self.index + 1}"
-        return getattr(self.of(scene), "name", numbered if self.layer.is_list else self.layer.title)
+        return getattr(self.of(scene), "name", "") or (
+            numbered if self.layer.is_list else self.layer.title
+        )
 
     def prefixed(self, keys: Changes) -> Changes:
         """Changes to this item's own keys, as changes to the scene. No key replaces it whole."""

@@ -30,14 +30,16 @@ class Picker:
         return shapely.STRtree([i.of(self.scene).loop.polygon.exterior for i in self.shapes])
 
     def edge(self, point: np.ndarray, reach: float) -> EdgeHit | None:
-        """The nearest boundary within `reach`."""
-        found = self._rings.query_nearest(shapely.Point(point), reach)
-        if not len(found):
-            return None
-        item = self.shapes[found[-1]]
-        loop = item.of(self.scene).loop
-        place = place_of(loop, point)
-        return EdgeHit(item, place, points_along(loop, place, place)[0])
+        """The nearest boundary within `reach` that no later shape covers."""
+        found = self._rings.query(shapely.Point(point), "dwithin", reach)
+        away = shapely.distance(self._rings.geometries[found], shapely.Point(point))
+        for n in found[np.lexsort((-found, away))]:
+            loop = self.shapes[n].of(self.scene).loop
+            place = place_of(loop, point)
+            at = points_along(loop, place, place)[0]
+            if (top := self.shape(at)) is None or self.shapes.index(top) <= n:
+                return EdgeHit(self.shapes[n], place, at)
+        return None
 
     def shape(self, point: np.ndarray) -> Item | None:
         """The last of the shapes that hold a point."""

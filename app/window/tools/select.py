@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 import numpy as np
+import shapely
 from PySide6.QtCore import Qt
 
 from ..editing import conditions, figures
@@ -62,6 +63,11 @@ class Select(Tool):
         away = [np.hypot(*(pixel - pointer.pixel)) / grip for _, pixel, grip in near]
         if min(away, default=1) < 1:
             return near[len(away) - 1 - int(np.argmin(away[::-1]))][0]
+        for item in editor.picker.points:
+            ends = editor.kind.ends(editor.base, item)
+            line = None if ends is None else shapely.LineString(ends)
+            if shapely.dwithin(line, shapely.Point(pointer.at), GRIP / 2 / camera.scale):
+                return item
         if edge := editor.picker.edge(pointer.at, GRIP / camera.scale):
             return edge
         shape = editor.picker.shape(pointer.at)
@@ -132,7 +138,8 @@ class Select(Tool):
             editor.preview(item.prefixed(dragged(table, over, to, pointer.shift, pointer.alt)))
         elif item.layer.form == "point":
             # A marker that is out of sight is shown at the rim, and comes to the pointer.
-            is_far = np.hypot(*(start.at - table.at[:2])) * self.canvas.camera.scale > 3 * GRIP
+            pixel = self.canvas.camera.to_pixels(table.at[:2])
+            is_far = np.hypot(*(pixel - pixel.clip(*self.canvas.rim))) > 2 * GRIP
             wanted = pointer.at if is_far and not self.canvas.camera.orbit else table.at[:2] + shift
             to = editor.kind.confined(
                 editor.base, item.layer, self.canvas.snapped(wanted, pointer, moving)

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from plate_studio.app.window.editing.items import items
 from plate_studio.solvers import load_scene
+from plate_studio.solvers.scene.storage import example_file
 from scenes import ROOT
 from studio import RIGHT
 from tanks import box, pulse, tank
@@ -128,3 +129,21 @@ def test_the_window_goes_from_a_plate_to_a_tank_and_back(opened):
     studio.settle()
     assert "Strike" in studio.window.toolbar.tools
     assert studio.canvas.renderer.reading.quantity.name == "displacement"
+
+
+def test_a_slit_and_a_line_are_taken_hold_of_where_they_are_seen(opened):
+    studio = opened(example_file("double-slit"))
+    studio.drag((-1200, 343), (-1200, 543))
+    assert [patch.center[1] for patch in studio.scene.regions] == pytest.approx(
+        [0, 0.543, -0.343], abs=0.03
+    )
+    studio.drag((1800, -700), (1500, -700))
+    assert studio.scene.profiles[0].at == pytest.approx((1.5, 0), abs=0.03)
+    assert "Drag a slit" in studio.window.panes.introduction.text()
+    studio.editor.edit("Move", {"sources.0": {"at": [-1.2, 0], "frequency": 900}})
+    studio.settle()
+    studio.window.status.warnings_button.click()
+    assert (
+        "Source 1 is inside a wall, so it is silent. Move it out of screen"
+        in studio.window.notice.text()
+    )

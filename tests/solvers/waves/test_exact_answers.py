@@ -136,6 +136,29 @@ def test_an_open_side_returns_little(degrees, most, order, frequency, quick_devi
     assert level < most
 
 
+def test_a_pulse_runs_true_along_an_open_side():
+    t, (found,) = heard(
+        tank(4, 0.4, 0.01, 0.016, sources=[pulse(-1.9, 0.15)], probes=[(1.9, 0.15)])
+    )
+    print(error := worst(found, open_space(t, 3.8, 1000)))
+    assert error < 0.02
+
+
+@pytest.mark.parametrize(("degrees", "most"), [(0, -60), (30, -50), (60, -40)])
+def test_the_passive_end_of_a_channel_returns_little(degrees, most):
+    gap, apart = 0.3, 0.3 * np.tan(np.radians(degrees))
+    keys = {"edges": {"top": "rigid", "bottom": "rigid"}, "regions": [disc(0.05, 0, 2.3)]}
+
+    def near_the_end(extra):
+        x, duration = 0.5 - gap - extra / 2, 0.0035 + 2 * np.hypot(gap, apart) / C
+        places = {"sources": [pulse(x, -apart)], "probes": [(x, apart)]}
+        return heard(tank(1 + extra, 5, 0.02, duration, **keys, **places))
+
+    (t, small), (_, large) = near_the_end(0), near_the_end(2)
+    print(level := decibels(small - large, open_space(t, 2 * np.hypot(gap, apart), 1000)))
+    assert level < most
+
+
 @pytest.mark.parametrize("thickness", [0.5, 0.001], ids=["thick", "thin"])
 @pytest.mark.parametrize("degrees", [30, 12, 45])
 def test_a_slanted_duct_is_as_quick_as_a_straight_one(degrees, thickness, quick_device):

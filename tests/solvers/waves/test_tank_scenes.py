@@ -229,3 +229,21 @@ def test_the_examples_run_without_warnings_and_teach_what_they_say():
     ):
         assert levels[name][0] > 4 * levels[name][1], name
     assert levels["luneburg"][0] > 3
+
+
+def test_a_region_outside_the_tank_is_named_and_sets_no_step():
+    plain, stray = (inspect_scene(tank(regions=r)) for r in ([], [disc(0.1, 300, 0, "steel")]))
+    assert stray["steps"] == plain["steps"]
+    assert "regions[0] lies wholly outside" in stray["warnings"][0]
+
+
+def test_a_run_that_no_probe_hears_says_so():
+    scene = tank(edges="soft", sources=[pulse(-0.5, 0)])
+    assert "No probe heard" in simulate(scene, "cpu").warnings[0]
+
+
+def test_the_usual_duration_waits_for_slow_media_and_for_repeats():
+    slab = {"regions": [box(1.6, 2, medium={"speed": 100})], "run": {"duration": None}}
+    for keys, least in (({}, 0.0025 + 1.6 / 100 + 0.2 / 343), ({"repeat": 0.05}, 0.1)):
+        scene = tank(2, 1, sources=[pulse(-0.9, 0, 600, **keys)], **slab)
+        assert inspect_scene(scene)["duration_s"] > least

@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from plate_studio.solvers import start
 from plate_studio.solvers.waves.setup import Setup
-from scenes import advanced
+from scenes import advanced, worst
 from scipy.sparse.linalg import LinearOperator, eigsh
-from tanks import box, disc, heard, pulse, tank
+from tanks import box, disc, heard, open_space, pulse, tank
 
 MEDIA = ["rigid", "soft", "absorbing", "water", "helium", {"speed": 200, "variation": 0.3}]
 PLACES = st.sampled_from([0, 0.01, 0.02, 0.1]) | st.floats(-0.25, 0.25)
@@ -107,3 +107,32 @@ def test_a_sealed_room_does_not_fill_up_under_any_signal():
             t, (p,) = heard(tank(0.2, 0.16, 0.02, 0.4, edges="rigid", sources=[source]))
             assert abs(p[t > 0.3].mean()) < 0.02 * abs(p).max() + abs(p[t < 0.2]).max()
             assert abs(p[t > 0.3]).max() < 1.1 * abs(p[t < 0.2]).max()
+
+
+CHANNEL = {"top": "rigid", "bottom": "rigid"}
+
+
+@pytest.mark.parametrize(
+    ("edges", "regions"),
+    [
+        (CHANNEL, [disc(0.08, 0.2)]),
+        ({"top": "soft", "bottom": "soft"}, [disc(0.08, 0.2, medium={"speed": 200})]),
+        ("open", [box(2, 0.03, 0, 0.18), box(2, 0.001, 0, -0.17), disc(0.08, 0.13)]),
+        ("open", [box(0.001, 2, 0.27), box(0.03, 2, -0.2, medium="soft"), disc(0.07, 0.1, 0.1)]),
+    ],
+    ids=["rigid sides", "soft sides", "drawn across", "drawn up"],
+)
+def test_a_mode_that_is_trapped_in_an_open_duct_never_grows(edges, regions, quick_device):
+    keys = {"sources": [pulse(-0.1, 0.07, 600)], "probes": [(0.25, 0.1)], "regions": regions}
+    _, (found,) = heard(tank(0.6, 0.4, 0.02, 0.4, edges=edges, **keys), quick_device)
+    first, _, third, last = (abs(part).max() for part in np.array_split(found, 4))
+    assert last < first
+    assert last < max(third, 1e-6)
+
+
+@pytest.mark.parametrize("height", [0.001, 0.006, 0.015])
+def test_a_source_beside_a_soft_wall_is_cancelled_by_its_image(height):
+    keys = {"sources": [pulse(0, height)], "probes": [(0.1, 0.3)]}
+    t, (found,) = heard(tank(0.4, 0.7, 0.01, regions=[box(2, 1, 0, -0.5, medium="soft")], **keys))
+    own, image = (open_space(t, np.hypot(0.1, 0.3 - y), 1000) for y in (height, -height))
+    assert worst(found, own - image) < 0.03

@@ -2,7 +2,17 @@
 
 from typing import Any
 
-from plate_studio.solvers.scene import edges, materials, media, plate, shapes, sources, waves
+from plate_studio.solvers.scene import (
+    data,
+    edges,
+    laplace,
+    materials,
+    media,
+    plate,
+    shapes,
+    sources,
+    waves,
+)
 from plate_studio.solvers.scene.model import Table, reader_of
 
 TABLES: dict[str, type[Table]] = {
@@ -26,6 +36,13 @@ TABLES: dict[str, type[Table]] = {
     "A tank's `[[probes]]`": waves.Probe,
     "`[[profiles]]`": waves.Profile,
     "A tank's `[run]`": waves.Run,
+    "A Laplace scene's top level": laplace.LaplaceScene,
+    "Its `[outline]` and `[[holes]]`": data.Hole,
+    "A datum": data.Datum,
+    "Its `stretches`": data.Stretch,
+    "`[medium]`": laplace.Medium,
+    "Its `[[probes]]`": laplace.Probe,
+    "Its `[run]`": laplace.Run,
 }
 
 
@@ -38,7 +55,7 @@ def accepted(field: Any) -> str:
 def default(field: Any) -> str:
     if field.is_required():
         return "required"
-    if field.default_factory or field.default in (None, (), ""):
+    if field.default_factory or field.default in (None, (), "") or isinstance(field.default, Table):
         return ""
     if dimension := getattr(reader_of(field), "dimension", None):
         return dimension.show(field.default)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from .errors import SceneError, quote, suggest
 from .scene.base import Scene
+from .scene.laplace import LaplaceScene
 from .scene.plate import PlateScene
 from .scene.waves import WaveScene
 
@@ -23,6 +24,8 @@ def _plate(scene: Scene) -> PlateScene:
             "only a plate has a list of modes. For a tank's, run it: the spectrum names them.",
             "kind",
         )
+    if isinstance(scene, LaplaceScene):
+        raise SceneError("only a plate has modes. A Laplace scene is steady: run it.", "kind")
     if not isinstance(scene, PlateScene):
         raise TypeError(f"Expected a scene from load_scene(), and got {quote(scene)}.")
     return scene
@@ -49,6 +52,10 @@ def start(
         from .waves import setup, simulation
 
         return simulation.WaveSimulation(setup.Setup.of(scene, watched), device, frames, gpu)
+    if isinstance(scene, LaplaceScene):
+        from .laplace.simulation import LaplaceSimulation
+
+        return LaplaceSimulation(scene, device, gpu, watched)
     from .plate.grid.setup import Setup
     from .plate.grid.simulation import GridSimulation
 
@@ -85,6 +92,10 @@ def inspect_scene(scene: Scene) -> dict[str, Any]:
         from .waves import survey as tanks
 
         return tanks.survey(scene)
+    if isinstance(scene, LaplaceScene):
+        from .laplace import survey as potentials
+
+        return potentials.survey(scene)
     from .plate.grid.survey import survey
 
     return survey(_plate(scene))

@@ -82,6 +82,25 @@ class Quantity:
     limits: tuple[float, float] | None = None
 
 
+@dataclass(frozen=True)
+class Grid:
+    """Node [j, i] is at origin + (i, j) × spacing, in metres."""
+
+    origin: tuple[float, float]
+    spacing: float
+    shape: tuple[int, int]
+
+
+class Exact(Protocol):
+    """A field that is known everywhere, and not only at its layout's nodes."""
+
+    def paint(self, gpu: "Gpu", quantity: Quantity, grid: Grid, out: "wgpu.GPUBuffer") -> None:
+        """Fill a buffer with f32 values at the nodes."""
+        ...
+
+    def at(self, quantity: Quantity, points: np.ndarray) -> np.ndarray: ...
+
+
 @dataclass(frozen=True, eq=False)
 class Field:
     """A solver's state at `time` seconds: planes of f32 over the layout, from index `first` on.
@@ -94,6 +113,7 @@ class Field:
     buffer: "wgpu.GPUBuffer"
     first: int
     quantities: tuple[Quantity, ...]
+    exact: Exact | None = None
 
     def quantity(self, name: str) -> Quantity:
         """The quantity of this name, or else the first."""
@@ -104,12 +124,14 @@ class Field:
 class Snapshot:
     """A field on the host at `time` seconds. `values[j, i]` lies at (x[i], y[j]).
 
-    Values run on smoothly for a few nodes beyond the boundary, and are zero farther out.
+    Values run on smoothly for a few nodes beyond the boundary, and mean nothing farther out.
     """
 
     layout: Layout
     time: float
     values: np.ndarray
+    #: Of a steady field: what it is, with the range of its colours.
+    steady: Quantity | None = None
 
     @classmethod
     def of(cls, layout: Layout, time: float, held: np.ndarray) -> "Snapshot":

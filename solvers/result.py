@@ -3,13 +3,20 @@
 import dataclasses
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from .field import Snapshot
 from .scene.base import Scene
 from .spectrum import Spectrogram, Spectrum, spectrogram, spectrum
+
+
+class Table(NamedTuple):
+    """Rows of text and numbers. None is a value that does not exist."""
+
+    columns: tuple[str, ...]
+    rows: list[tuple[Any, ...]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +43,11 @@ class Traces:
     def sound(self) -> np.ndarray | None:
         """Pascals, shape (samples, microphones); None if there is no microphone."""
         return np.column_stack(list(self.microphones.values())) if self.microphones else None
+
+    def analysed(self) -> Self:
+        """With all that the plots need worked out now, on the caller's thread."""
+        _ = self.spectrum, self.spectrogram
+        return self
 
     @property
     def _heard(self) -> np.ndarray | None:
@@ -72,6 +84,16 @@ class Result:
     warnings: tuple[str, ...]
     evidence: dict[str, Any]
     profiles: dict[str, dict[str, np.ndarray]] = dataclasses.field(default_factory=dict)
+
+    def tables(self) -> dict[str, Table]:
+        """By name: what a steady problem has in place of traces."""
+        return {}
+
+    def outcome(self) -> str:
+        """How the run went, in a few words."""
+        seconds = self.evidence["loop_seconds"]
+        speed = self.traces.samples / self.traces.sample_rate / seconds
+        return f"Ran in {seconds:.1f} s  ·  {speed:.2g}× real time"
 
     def summary(self) -> dict[str, Any]:
         """Everything but the arrays, as plain data."""

@@ -24,15 +24,21 @@ class Simulation(Protocol):
     """A run in progress. Use it from one thread at a time."""
 
     engine: str
-    device: str
-    resolution: str
-    warnings: tuple[str, ...]
     #: Seconds in which the field's slowest motion goes round about once: a pace for slow motion.
     period: float
     #: When the field first moves, in seconds.
     onset: float
-    #: The simulated seconds that were asked for.
+    #: The simulated seconds that were asked for; zero for a steady problem.
     duration: float
+
+    @property
+    def device(self) -> str: ...
+
+    @property
+    def resolution(self) -> str: ...
+
+    @property
+    def warnings(self) -> tuple[str, ...]: ...
 
     @property
     def time(self) -> float:

@@ -29,7 +29,8 @@ def test_only_the_window_imports_qt():
 @pytest.mark.parametrize(
     ("module", "words"),
     [
-        ("plate.py", {"plate", "PlateScene", "materials", "edges"}),
+        ("plate.py", {"plate", "PlateScene", "materials", "CLAMPED"}),
+        ("laplace.py", {"LaplaceScene", "Datum", "formula"}),
         ("waves.py", {"waves", "WaveScene", "sources", "Medium"}),
     ],
 )

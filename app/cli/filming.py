@@ -65,11 +65,14 @@ class Film:
     """Whatever can be wrong with a video is found here, before the run that gives it its sound."""
 
     def __init__(self, recording: "Recording", scene: "Scene", device: str) -> None:
-        from ...solvers import start
+        from ...solvers import SceneError, start
         from ...solvers.gpu import shared_gpu
 
         self._gpu = shared_gpu()
         self._simulation = start(scene, device, gpu=self._gpu, watched=True)
+        if not self._simulation.duration:
+            reason = "nothing moves in this scene. Leave it out: field.png shows the field."
+            raise SceneError(reason, "--video")
         names = [quantity.name for quantity in self._simulation.field(self._gpu).quantities]
         look = replace(
             recording.framing.look, quantity=_named(recording.framing.look.quantity, names)

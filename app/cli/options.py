@@ -28,7 +28,7 @@ DeviceOption = Annotated[
     Device,
     typer.Option(
         case_sensitive=False,
-        help="Where time steps run. gpu takes any adapter, a software one too; "
+        help="Where it is solved. gpu takes any adapter, a software one too; "
         "auto takes a hardware GPU, or else the CPU.",
     ),
 ]

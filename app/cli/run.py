@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from ...solvers import Result
     from ...solvers.simulation import Simulation
 
+_MOST_ROWS = 20
+
 
 def run(
     scene: SceneArgument,
@@ -66,7 +68,7 @@ def run(
     if as_json:
         print_json(summary)
     else:
-        _describe(summary, folder)
+        _describe(summary, result, folder)
     if play:
         _play(result)
 
@@ -104,7 +106,7 @@ def _with_progress(simulation: "Simulation") -> "Result":
         return run_to_end(simulation, report)
 
 
-def _describe(summary: dict[str, Any], folder: Path) -> None:
+def _describe_run(summary: dict[str, Any]) -> None:
     print(
         f"{summary['steps']:,} steps on {summary['nodes']:,} nodes in "
         f"{summary['loop_seconds']:.2f} s ({summary['engine']} engine, {summary['device']})."
@@ -115,6 +117,37 @@ def _describe(summary: dict[str, Any], folder: Path) -> None:
             for p in summary["peaks"]
         ]
         print_table([["Peak, Hz", "Note", "dB"], *rows], "><>")
+
+
+def _describe_solve(summary: dict[str, Any], result: "Result") -> None:
+    print(
+        f"{summary['charges']:,} charges in {summary['solve_seconds']:.2f} s "
+        f"({summary['precision']} precision, {summary['device']}). "
+        f"The boundary error is {summary['boundary_error']:.2g}."
+    )
+    digits, tables = 7 if summary["precision"] == "single" else 13, result.tables()
+
+    def text(value: Any) -> str:
+        return (
+            "infinite"
+            if value is None
+            else value
+            if isinstance(value, str)
+            else f"{value:.{digits}g}"
+        )
+
+    for columns, rows in (tables[name] for name in ("probes", "sides") if tables[name].rows):
+        align = "".join("<" if isinstance(value, str) else ">" for value in rows[0])
+        print_table([list(columns), *([*map(text, row)] for row in rows[:_MOST_ROWS])], align)
+        if len(rows) > _MOST_ROWS:
+            print(f"The file has {len(rows) - _MOST_ROWS:,} more.")
+    for key in ("shape_factor", "capacitance_f_per_m", "conductance_w_per_m_k"):
+        if key in summary:
+            print(key, text(summary[key]))
+
+
+def _describe(summary: dict[str, Any], result: "Result", folder: Path) -> None:
+    _describe_run(summary) if "steps" in summary else _describe_solve(summary, result)
     for note in summary["notes"]:
         print(note)
     print(f"Wrote {', '.join(summary['files'])} in {folder}")

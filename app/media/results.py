@@ -10,13 +10,13 @@ import soundfile
 
 from ...solvers import Result, save_scene
 from ...solvers.files import staged
-from ...solvers.result import Traces
+from ...solvers.result import Table, Traces
 from ...solvers.spectrum import Spectrum
 from ..render.picture import picture
 from .sound import Sound
 
 _ROWS_AT_ONCE = 20_000
-_SOMETIMES = {"sound.wav", "field.png", "profiles.csv"}
+_SOMETIMES = {"sound.wav", "field.png", "profiles.csv", "sides.csv", "boundary.csv", "charges.csv"}
 
 
 def write_results(
@@ -27,7 +27,10 @@ def write_results(
     with staged(folder) as scratch:
         if with_scene:
             save_scene(result.scene, scratch / "scene.toml")
-        write_probes(result.traces, scratch / "probes.csv")
+        for name, table in (tables := result.tables()).items():
+            write_table(table, scratch / f"{name}.csv")
+        if "probes" not in tables:
+            write_probes(result.traces, scratch / "probes.csv")
         if result.field:
             picture(result.field).save(scratch / "field.png")
         if result.profiles:
@@ -83,6 +86,17 @@ def write_profiles(profiles: dict[str, dict[str, np.ndarray]], path: Path) -> No
         for name, columns in profiles.items():
             for row in np.column_stack(list(columns.values())):
                 writer.writerow([_as_text(name), *("" if np.isnan(v) else f"{v:.7g}" for v in row)])
+
+
+def write_table(table: Table, path: Path) -> None:
+    """With every digit. A value that does not exist is left empty."""
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(table.columns)
+        for row in table.rows:
+            writer.writerow(
+                [_as_text(v) if isinstance(v, str) else v if v is None else float(v) for v in row]
+            )
 
 
 def _as_text(name: str) -> str:

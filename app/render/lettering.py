@@ -25,7 +25,7 @@ def _font(size: float) -> Any:
 def lettered(text: str, size: float) -> Image.Image:
     """The mask of a line of text. Pillow's own font is ASCII, so other signs are made from it."""
     fine = ceil(_SMOOTH_SIZE / size)
-    plain, size = text.translate(str.maketrans("µμ×−·", "uux-|")), fine * size
+    plain, size = text.translate(str.maketrans("µμ×−·²", "uux-|2")), fine * size
     font = _font(size)
     mask = Image.new("L", (round(font.getlength(plain)) + 2 * fine, round(1.4 * size)))
     draw = ImageDraw.Draw(mask)
@@ -65,7 +65,7 @@ def add_colour_bar(
         y = round(top + (height - 1) * (1 - part))
         image.paste(ink, (left + width, y, left + width + round(0.3 * size), y + 1))
         image.paste(ink, (left + round(1.7 * size), y - round(0.65 * size)), lettered(text, size))
-    title = f"{sentence(name)} ({symbol})"
+    title = sentence(name) + f" ({symbol})" * bool(symbol)
     small = size * min(1, 0.9 * image.height / _font(size).getlength(title))
     upright = lettered(title, max(4, small)).transpose(Image.Transpose.ROTATE_90)
     at = image.width - round(2.1 * size), (image.height - upright.height) // 2

@@ -1,10 +1,11 @@
 """The render passes of shaders/render/field.wgsl."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import wgpu
 
+from ...solvers.field import Grid
 from ...solvers.gpu import Gpu
 from ...solvers.gpu.device import words
 from ...solvers.gpu.kernels import CURVES
@@ -22,12 +23,20 @@ _LAMP = np.array([-0.65, 0.55, 0.5])
 _USAGE = wgpu.TextureUsage
 
 
+class Relief(NamedTuple):
+    """Metres of height for each unit of a field above `datum`, and the most that are drawn."""
+
+    lift: float
+    most: float
+    datum: float
+
+
 class Passes:
     """A surface is drawn with this many `samples` to a pixel: 1 or 4."""
 
     def __init__(self, gpu: Gpu, samples: int) -> None:
         self._samples = samples
-        self._gpu, self._view = gpu, gpu.empty(176, uniform=True)
+        self._gpu, self._view = gpu, gpu.empty(192, uniform=True)
         self._colours = self._texture((256, 1), FORMAT, _USAGE.TEXTURE_BINDING | _USAGE.COPY_DST)
         self._colour_view, self._table = self._colours.create_view(), None
         self._attachments: tuple[tuple[int, int], list[wgpu.GPUTextureView]] | None = None
@@ -74,11 +83,12 @@ class Passes:
         target: wgpu.GPUTexture,
         camera: Camera,
         shape: Shape,
+        grid: Grid | None,
         scale: Scale,
         look: Look,
-        lift: float,
-        most_lift: float,
+        relief: Relief,
     ) -> None:
+        """`grid` is that of the values shown, if it is not the layout's."""
         layout, ratio = shape.layout, target.width / camera.size[0]
         matrix = camera.matrix * np.array([ratio, ratio, 1, 1])[:, None]
         matrix[:, 3] += matrix[:, :2] @ np.subtract(layout.origin, camera.center)
@@ -86,11 +96,15 @@ class Passes:
         halfway = (lamp + camera.axes[2]) / np.linalg.norm(lamp + camera.axes[2])
         box = (*(layout.region.lower - layout.origin), *layout.region.size)
         leading = (*matrix.T.flat, target.width, target.height, *layout.spacing, *box)
+        nodes = (0, 0, *layout.spacing)
+        if grid:
+            nodes = (*np.subtract(grid.origin, layout.origin), grid.spacing, grid.spacing)
         values = words(
             *map(float, (*leading, *lamp, ratio, *halfway)), shape.mesh[0],
             float(scale.low), float(scale.high), CURVES.index(scale.curve), float(scale.parameter),
-            lift, most_lift, shape.mesh[1],
+            relief.lift, relief.most, shape.mesh[1],
             float(CONTOUR_BANDS * look.contours), float(look.nodal_lines and scale.low < 0),
+            *map(float, (relief.datum, 0, 0, *nodes)),
         )  # fmt: skip
         self._gpu.write(self._view, values)
 
@@ -99,13 +113,20 @@ class Passes:
             self._begin(encoder, target, background, raised=False).end()
 
     def draw(
-        self, target: wgpu.GPUTexture, background: str, shape: Shape, relief: Plane, raised: bool
+        self,
+        target: wgpu.GPUTexture,
+        background: str,
+        shape: Shape,
+        planes: tuple[Plane, Plane],
+        raised: bool,
     ) -> None:
+        """`planes` give the colours and the relief."""
+
         def use(name: str, resources: dict[int, Any]) -> None:
             render.set_pipeline(pipeline := self._pipeline(name, raised))
             render.set_bind_group(0, self._gpu.bind(pipeline, {0: self._view} | resources))
 
-        paints = {2: shape.shown.texels, 3: self._colour_view}
+        paints, relief = {2: planes[0].texels, 3: self._colour_view}, planes[1]
         with self._gpu.commands() as encoder:
             if raised and not shape.mask:
                 shape.mask = self._mask(encoder, shape)
@@ -120,7 +141,7 @@ class Passes:
                 if count := shape.all_corners - shape.corner_count:
                     use("patch", {1: shape.corners})
                     render.draw(count, first_vertex=shape.corner_count)
-            use("stroke", {4: shape.strokes, 5: relief.texels})
+            use("stroke", {3: self._colour_view, 4: shape.strokes, 5: relief.texels})
             render.draw(6, shape.stroke_count)
             render.end()
 

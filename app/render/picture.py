@@ -31,7 +31,9 @@ def picture(snapshot: Snapshot) -> Image.Image:
     values = ndimage.map_coordinates(snapshot.values, [nodes[..., 1], nodes[..., 0]])
     limit = round_limit(abs(values[np.asarray(inside) > 0]).max(initial=0))
 
-    scale, colours = Scale(-limit, limit), Look().colours(signed=True)
+    steady = snapshot.steady
+    scale = Scale(*(steady and steady.limits) or (-limit, limit))
+    colours = Look().colours(signed=not steady or steady.signed)
     field = colours[np.clip(256 * scale.part(values), 0, 255).astype(int), :3]
 
     image = Image.new("RGB", (size[0] + round(BAR_ROOM * _LETTERS), size[1]), "white")
@@ -40,7 +42,7 @@ def picture(snapshot: Snapshot) -> Image.Image:
     add_colour_bar(image, layout.quantity, layout.unit, scale, colours, _LETTERS, _INK)
     unit = LENGTH.unit_for(max(width, height))
     sides = f"{width / LENGTH.units[unit]:.4g} × {LENGTH.write(height, unit, 4)}"
-    caption = f"At {snapshot.time:.4g} s   ·   {sides}"
+    caption = sides if steady else f"At {snapshot.time:.4g} s   ·   {sides}"
     add_caption(image, caption, (_MARGIN, _LETTERS), _LETTERS, _INK)
     return image
 
@@ -60,7 +62,7 @@ def _outline(snapshot: Snapshot, camera: Camera, size: tuple[int, int]) -> tuple
         colour = *ImageColor.getrgb(edge_style(mark.role)[0]), round(255 * FILLS[mark.role])
         for triangle in shapely.constrained_delaunay_triangles(mark.geometry).geoms:
             pen.polygon(traced(shapely.get_coordinates(triangle)), colour)
-    for lines, colour, width in strokes_of(snapshot.layout):
+    for lines, colour, width in strokes_of(snapshot.layout, Look().hidden):
         for points in map(traced, map(shapely.get_coordinates, lines)):
             if len(points) == 2:
                 pen.circle(points, _FINE * width / 2, colour)

@@ -11,7 +11,8 @@ from ...solvers.field import DECIBELS, Derivation, Field, Quantity
 from ...solvers.gpu import Gpu
 from ...solvers.gpu.device import dispatch, words
 from .camera import Camera
-from .passes import Passes
+from .detail import Detail, grid_for
+from .passes import Passes, Relief
 from .scale import Scale, SteadyLimit, level_limits
 from .shape import Ghosts, Plane, Shape
 from .statistics import Statistics, Surveyor
@@ -47,7 +48,7 @@ class FieldRenderer:
         self._colour_limit, self._relief_limit = SteadyLimit(), SteadyLimit()
         self._fills: WeakKeyDictionary[Derivation, Ghosts] = WeakKeyDictionary()
         self._shape: Shape | None = None
-        self._look, self._lift = Look(), 0.0
+        self._look, self._lift, self._datum, self._detail = Look(), 0.0, 0.0, Detail(gpu)
         self.reading: Reading | None = None
 
     def forget(self) -> None:
@@ -68,7 +69,10 @@ class FieldRenderer:
         statistics = self._surveyor.survey(shape, shape.shown.array, look.percentile)
 
         self._relief_limit.follow(_reach(heights or statistics))
-        level = self._relief_limit.level
+        level, self._datum = self._relief_limit.level, 0.0
+        if quantity.limits and not heights:  # such a field need be nowhere near zero
+            self._datum = float(np.clip(0, *quantity.limits))
+            level = float(np.ptp(quantity.limits)) / 2
         self._lift = self._usual_lift / level if raised and level > 1e-30 else 0.0
         top = self._colour_limit.follow(_reach(statistics))
         is_level = quantity.unit == DECIBELS
@@ -84,7 +88,7 @@ class FieldRenderer:
         """Draw `field` with the last reading's colours, which saves most of the cost of `take`."""
         if self._shape is None or self._shape.layout is not field.layout:
             self._shape = Shape(self._gpu, field.layout, self._squares)
-        shape, quantity = self._shape, field.quantity(self._look.quantity)
+        shape, quantity, self._field = self._shape, field.quantity(self._look.quantity), field
         # Velocity and stress are painted on the moving shape; a running peak is its own relief.
         moving = quantity.derivation or (quantity.signed and quantity is not field.quantities[0])
         self._relief = shape.first if raised and moving else shape.shown
@@ -104,7 +108,7 @@ class FieldRenderer:
     def _resolve(self, field: Field, quantity: Quantity, shape: Shape) -> None:
         gpu, (ny, nx) = self._gpu, field.layout.shape
         groups = ceil(nx / 16), ceil(ny / 16)
-        resolve, pack = (gpu.pipeline("render/resolve", name) for name in ("resolve", "pack"))
+        resolve = gpu.pipeline("render/resolve", "resolve")
 
         def fill(plane: Plane, buffer: wgpu.GPUBuffer, first: int, gain: float, by: Ghosts) -> None:
             gpu.write(plane.source, words(nx, ny, first, float(gain)))
@@ -126,8 +130,7 @@ class FieldRenderer:
                 if self._relief is not shape.shown:
                     read(shape.first, field.quantities[0])
             for plane in {shape.shown, self._relief}:
-                bindings = gpu.bind(pack, {4: plane.array.buffer, 5: plane.texels})
-                dispatch(encoder, pack, bindings, groups)
+                plane.pack(encoder)
 
     def histogram(self) -> np.ndarray:
         """How many nodes lie in each stretch of the reading's span."""
@@ -146,24 +149,26 @@ class FieldRenderer:
         with gpu.commands() as encoder:
             dispatch(encoder, kernel, bindings, (ceil(len(nodes) / 64), 1))
         values, relief = gpu.read(buffer, nodes.size).reshape(-1, 2).T.astype(float)
-        heights = np.nan_to_num(relief * self._lift).clip(-self.most_height, self.most_height)
+        heights = np.nan_to_num((relief - self._datum) * self._lift)
+        heights = heights.clip(-self.most_height, self.most_height)
+        if exact := self._field.exact:
+            return exact.at(self.reading.quantity, points), heights
         return values if self.reading.quantity.signed else values.clip(0), heights
 
     def draw(self, target: wgpu.GPUTexture, camera: Camera | None, background: str) -> None:
         """Fill `target`. `camera` is in logical pixels; with none, only the background is drawn."""
         if not (camera and self._shape and self.reading):
             return self._passes.clear(target, background)
-        self._passes.set_view(
-            target,
-            camera,
-            self._shape,
-            self.reading.scale,
-            self._look,
-            self._lift,
-            self.most_height,
-        )
+        shape, ratio, grid = self._shape, target.width / camera.size[0], None
+        shape.outline(1 / (camera.scale * ratio), self._look.hidden)
+        shown = shape.shown
+        if self._field.exact:
+            grid = grid_for(self._field, camera, ratio)
+            shown = self._detail.update(self._field, self.reading.quantity, grid)
+        relief = Relief(self._lift, self.most_height, self._datum)
+        self._passes.set_view(target, camera, shape, grid, self.reading.scale, self._look, relief)
         self._passes.set_colours(self.reading.colours)
-        self._passes.draw(target, background, self._shape, self._relief, bool(camera.orbit))
+        self._passes.draw(target, background, shape, (shown, self._relief), bool(camera.orbit))
 
 
 def _reach(statistics: Statistics) -> float:

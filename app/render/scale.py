@@ -17,6 +17,7 @@ _FORGETTING = 0.004
 _QUIETEST = 1e-15
 # A scale of levels spans this many decibels, up to a multiple of the step.
 _LEVELS, _LEVEL_STEP = 40, 5
+_UNPREFIXED = ("", "°C", "per m", "m²/s")
 _PREFIXES = dict(enumerate(("f", "p", "n", "µ", "m", "", "k", "M", "G"), -5))
 
 
@@ -43,9 +44,13 @@ def prefixed(size: float, unit: str) -> tuple[float, str]:
     return 1000.0**power, _PREFIXES[power] + unit
 
 
-def figure(value: float) -> str:
-    """Three digits, with a real minus sign."""
-    return f"{float(f'{value:.3g}') + 0.0:g}".replace("-", "−")
+def _scaled(size: float, unit: str) -> tuple[float, str]:
+    return (1.0, unit) if unit in _UNPREFIXED else prefixed(size, unit)
+
+
+def figure(value: float, digits: int = 3) -> str:
+    """With a real minus sign."""
+    return f"{float(f'{value:.{digits}g}') + 0.0:.{max(6, digits)}g}".replace("-", "−")
 
 
 def level(ratio: ArrayLike) -> np.ndarray:
@@ -53,11 +58,11 @@ def level(ratio: ArrayLike) -> np.ndarray:
     return 10 * np.log10(np.maximum(ratio, _QUIETEST))
 
 
-def with_unit(value: float, unit: str) -> str:
+def with_unit(value: float, unit: str, digits: int = 3) -> str:
     if unit == DECIBELS:
         return f"{level(value):.1f} dB".replace("-", "−") if value > _QUIETEST else "silence"
-    factor, symbol = prefixed(abs(value), unit)
-    return f"{figure(value / factor)} {symbol}"
+    factor, symbol = _scaled(abs(value), unit)
+    return f"{figure(value / factor, digits)} {symbol}".strip()
 
 
 def level_limits(top: float) -> tuple[float, float]:
@@ -106,7 +111,7 @@ class Scale:
         if unit == DECIBELS:
             return Scale(*level([self.low, self.high]).tolist()).ticks("", most)[0], unit
         top = max(-self.low, self.high)
-        factor, symbol = prefixed(top, unit) if unit else (1.0, "")
+        factor, symbol = _scaled(top, unit)
         step = round_step((self.high - self.low) / (most - 1))
         first, last = np.ceil(self.low / step - 1e-9), np.floor(self.high / step + 1e-9)
         values = step * np.arange(first, last + 1)

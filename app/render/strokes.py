@@ -6,29 +6,30 @@ import numpy as np
 import shapely
 
 from ...solvers.field import Layout
-from .style import DOT, FILLS, OUTLINE, edge_style
+from .style import DOT, DOTS, FILLS, OUTLINE, edge_style
 
 
-def strokes_of(layout: Layout) -> Iterator[tuple[np.ndarray, str, float]]:
+def strokes_of(layout: Layout, hidden: frozenset[str]) -> Iterator[tuple[np.ndarray, str, float]]:
     """Arrays of lines or of points, each with its colour and width, from back to front."""
     by_role: dict[str, list] = {}
     for mark in layout.marks:
-        by_role.setdefault(mark.role, []).append(mark.geometry)
+        if mark.role not in hidden:
+            by_role.setdefault(mark.role, []).append(mark.geometry)
 
-    def marks(are_areas: bool) -> Iterator[tuple[np.ndarray, str, float]]:
-        for role in (role for role in by_role if (role in FILLS) == are_areas):
+    def marks(are_under: bool) -> Iterator[tuple[np.ndarray, str, float]]:
+        for role in (role for role in by_role if (role in (*FILLS, "field line")) == are_under):
             parts, (colour, width) = shapely.get_parts(by_role[role]), edge_style(role)
-            if are_areas:
+            if role in FILLS:
                 yield shapely.get_rings(parts), colour, OUTLINE
             else:
                 is_point = shapely.get_type_id(parts) == 0
                 yield parts[~is_point], colour, width
-                yield parts[is_point], colour, DOT
+                yield parts[is_point], colour, DOTS.get(role, DOT)
 
-    yield from marks(are_areas=True)
+    yield from marks(are_under=True)
     for condition in sorted(
         {edge.condition for edge in layout.edges}, key=lambda c: edge_style(c)[::-1]
     ):
         lines = [shapely.LineString(e.points) for e in layout.edges if e.condition == condition]
         yield np.array(lines), *edge_style(condition)
-    yield from marks(are_areas=False)
+    yield from marks(are_under=False)

@@ -7,6 +7,8 @@ import numpy as np
 from cmap import Colormap
 from PIL import ImageColor
 
+# Strokes of this colour are drawn light or dark by the GPU, to stand out from the field.
+INK = "#9aa1ac"
 # Colour, and width in logical pixels, of a boundary by its condition and of a mark by its role.
 EDGES = {
     "free": ("#8b93a1", 1.6),
@@ -20,11 +22,20 @@ EDGES = {
     "source": ("#e8590c", 2.6),
     "probe": ("#3b4252", 2.6),
     "profile": ("#d6336c", 1.6),
+    "value": ("#e0a030", 3.2),
+    "flux": ("#8b93a1", 1.6),
+    "high": ("#e5533d", 4.0),
+    "low": ("#3d8be5", 4.0),
+    "insulated": ("#8b93a1", 1.6),
+    "field line": (INK, 1.1),
+    "charge": ("#d6336c", 1.0),
+    "jump": ("#ff3b30", 1.0),
 }
 # The roles of the marks that are areas, and how opaque each is.
 FILLS = {"rigid": 1.0, "soft": 1.0, "absorbing": 1.0, "medium": 0.14}
 # The width of an area's outline, and of a point.
 OUTLINE, DOT = 1.4, 6.0
+DOTS = {"charge": 4.0, "jump": 11.0}
 # By the name shown, the name in the cmap catalogue. Signed quantities take the first sort.
 DIVERGING = {
     "vik": "crameri:vik",
@@ -47,7 +58,7 @@ class Look:
     """How a field is shown. With no `quantity`, it is the field's first.
 
     With no `limits`, the colours reach the `percentile` of the field's magnitude. `relief` is how
-    much a surface is exaggerated, beyond the usual.
+    much a surface is exaggerated, beyond the usual. The marks of the `hidden` roles are left out.
     """
 
     quantity: str = ""
@@ -59,6 +70,7 @@ class Look:
     contours: bool = False
     nodal_lines: bool = False
     relief: float = 1.0
+    hidden: frozenset[str] = frozenset({"charge"})
 
     def colours(self, signed: bool) -> np.ndarray:
         return colour_table(self.diverging if signed else self.sequential)

@@ -10,10 +10,12 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu
 
 from ...solvers.scene.storage import example_file
+from ..render.style import sentence
 from .editing.units import LENGTH_UNITS
 from .theme import THEMES, icon
 
 if TYPE_CHECKING:
+    from .kind import Kind
     from .main_window import MainWindow
     from .panes import Panes
 
@@ -102,8 +104,10 @@ class Commands:
         self.recent = menu.addMenu("Open recent")
         self.recent.aboutToShow.connect(self._list_recent)
         examples = menu.addMenu("Open example")
-        for name in window.gallery.names:
-            examples.addAction(name, lambda name=name: files.open(example_file(name)))
+        for kind, names in window.gallery.by_kind.items():
+            group = examples.addMenu(f"{sentence(window.editor.kinds[kind].noun)}s")
+            for name in names:
+                group.addAction(name, lambda name=name: files.open(example_file(name)))
         self.reload = new(menu, "Reload", "refresh", "F5", files.reload)
         menu.addSeparator()
         self.save = new(menu, "Save", "content-save-outline", "Ctrl+S", files.save)
@@ -117,6 +121,7 @@ class Commands:
             menu, "Export spectrum…", "chart-bell-curve", "", exports.spectrum
         )
         self.export_profiles = new(menu, "Export profiles…", "table", "", exports.profiles)
+        self.export_tables = new(menu, "Export tables…", "table", "", exports.tables)
         self.export_sound = new(menu, "Export sound…", "file-music-outline", "", exports.sound)
         self.record = new(
             menu, "Record…", "video-outline", "Ctrl+Shift+R", exports.video, "Record a video"
@@ -172,6 +177,10 @@ class Commands:
             canvas.marks_peak = on
             canvas.repaint_overlay()
 
+        def show(role: str, on: bool) -> None:
+            hidden = display.look.hidden
+            display.set(hidden=hidden - {role} if on else hidden | {role})
+
         self.surface = new(
             menu, "3-D surface", "cube-outline", "3", canvas.set_raised, is_switch=True
         )
@@ -187,6 +196,13 @@ class Commands:
             menu, "Nodal lines", "sine-wave", "N", lambda on: display.set(nodal_lines=on),
             "Nodal lines, where the field is zero", is_switch=True,
         )  # fmt: skip
+        self.switches = {
+            each: new(
+                menu, each.name, each.icon, each.keys, partial(show, each.role), is_switch=True
+            )
+            for kind in window.editor.kinds.values()
+            for each in kind.switches
+        }
         self.peak = new(menu, "Peak marker", "", "", mark_peak, is_switch=True)
         menu.addSeparator()
         new(menu, "Zoom in", "magnify-plus-outline", "Ctrl++ Ctrl+=", lambda: canvas.zoom(1.4))
@@ -204,6 +220,28 @@ class Commands:
             "F11",
             lambda: window.setWindowState(window.windowState() ^ Qt.WindowState.WindowFullScreen),
         )
+
+    def offer(self, kind: "Kind") -> None:
+        """Leave in sight only what a kind has a use for, and begin with its usual view."""
+        timed = (
+            self.export_traces, self.export_spectrum, self.export_sound, self.record, self.play,
+            self.stop, self.devices.menuAction(), self.restart, self.step_back, self.pause,
+            self.step, self.peak,
+        )  # fmt: skip
+        for action in timed:
+            action.setVisible(not kind.is_steady)
+        self.export_tables.setVisible(kind.is_steady)
+        self.run.setToolTip(
+            f"{'Solve it afresh' if kind.is_steady else 'Compute it all, then play it'} (Ctrl+R)"
+        )
+        for switch, action in self.switches.items():
+            action.setVisible(switch in kind.switches)
+            action.setChecked(switch.is_on)
+        self.peak.setChecked(kind.marks_peak)
+        self.contours.setChecked(kind.is_steady)
+        self._window.canvas.marks_peak = kind.marks_peak
+        hidden = frozenset(switch.role for switch in self.switches if not switch.is_on)
+        self._window.display.set(contours=kind.is_steady, hidden=hidden)
 
     def offer_panes(self, panes: "Panes") -> None:
         preferences = self._window.preferences

@@ -11,7 +11,7 @@ from ...solvers import Result, RunError, Scene, SceneError
 from ...solvers.files import staged
 from ...solvers.scene.units import TIME
 from ..media.recording import Recording, record
-from ..media.results import write_probes, write_profiles, write_sound, write_spectrum
+from ..media.results import write_probes, write_profiles, write_sound, write_spectrum, write_table
 from ..media.sound import Sound
 from ..media.video import SUFFIXES, carries_sound, frame_file
 from ..render.offscreen import Framing, OffscreenCanvas
@@ -70,7 +70,9 @@ class Exports(QObject):
         frame, gpu = self._session.frame, self._session.worker.gpu
         if frame:
             framing = self._framing(PICTURE_SIZE)
-            caption = f"{self._canvas.editor.document.name}   ·   {TIME.show(frame.field.time)}"
+            editor = self._canvas.editor
+            moment = f"   ·   {TIME.show(frame.field.time)}" * (not editor.kind.is_steady)
+            caption = editor.document.name + moment
 
             def write(_: object, to: Path) -> None:
                 OffscreenCanvas(gpu, framing).picture(frame.field, caption).save(to)
@@ -89,6 +91,18 @@ class Exports(QObject):
     def profiles(self) -> None:
         path = self._target("Export the profiles at the run's end", "-profiles.csv", "Tables")
         self._write(path, lambda result, to: write_profiles(result.profiles, to))
+
+    def tables(self) -> None:
+        """One file for each, named after the one that is chosen."""
+
+        def write(result: Result, to: Path) -> None:
+            for name, table in result.tables().items():
+                write_table(table, to if name == "probes" else to.with_stem(f"{to.stem}-{name}"))
+
+        self._write(
+            self._target("Export the probes, with the other tables beside them", ".csv", "Tables"),
+            write,
+        )
 
     def sound(self) -> None:
         path = self._target("Export the sound", ".wav", "Sounds")

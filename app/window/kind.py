@@ -12,7 +12,7 @@ from .editing.items import Changes, Item, Layer, addition
 from .editing.rows import Makers
 
 if TYPE_CHECKING:
-    from .panels.plot import Panel
+    from .panels.plot import Page
     from .stage.canvas import Canvas
     from .tools.tool import Tool
 
@@ -28,6 +28,17 @@ class ToolButton:
     others: tuple["ToolButton", ...] = ()
 
 
+@dataclass(frozen=True)
+class Switch:
+    """Shows or hides the marks of a role."""
+
+    role: str
+    name: str
+    icon: str
+    keys: str
+    is_on: bool
+
+
 class Kind:
     """A kind lists its layers, tools and panels, and overrides the rules that differ for it."""
 
@@ -36,7 +47,7 @@ class Kind:
     layers: tuple[Layer, ...]
     #: In groups, after the tool that selects.
     tools: tuple[tuple[ToolButton, ...], ...]
-    panels: "tuple[type[Panel], ...]"
+    panels: "tuple[type[Page], ...]"
     #: That a side of a shape may have.
     conditions: tuple[str, ...]
     row_makers: Makers
@@ -46,10 +57,17 @@ class Kind:
     tap_label = tap_hint = ""
     #: Whether the peak is worth a marker.
     marks_peak = True
+    #: Whether nothing moves, so that there is no timeline, sound or video.
+    is_steady = False
+    switches: tuple[Switch, ...] = ()
 
     def region(self, scene: Scene) -> Region:
         """What the field fills, and the view is fitted to."""
         raise NotImplementedError
+
+    def condition(self, scene: Scene, name: str) -> Any:
+        """What one of the `conditions` stands for in a scene."""
+        return name
 
     def edited(self, scene: Scene, changes: Changes) -> tuple[Scene, str]:
         """The scene after an edit, and a note of anything else that had to change with it."""

@@ -18,6 +18,7 @@ from .exports import Exports
 from .filing import Filing, confirm
 from .help import help_dialog
 from .kind import Kind
+from .laplace import LaplaceKind
 from .listening import Listener
 from .messages import as_listed, fault_text, is_device_fault, refusal_text
 from .panels.display import DisplayPanel
@@ -40,7 +41,7 @@ from .toolbar import Toolbar
 from .waves import WaveKind
 from .worker import About
 
-KINDS: dict[str, Kind] = {"plate": PlateKind(), "waves": WaveKind()}
+KINDS: dict[str, Kind] = {"plate": PlateKind(), "waves": WaveKind(), "laplace": LaplaceKind()}
 
 
 class MainWindow(QMainWindow):
@@ -141,7 +142,8 @@ class MainWindow(QMainWindow):
         self.session.with_result(self._hear)
 
     def _hear(self, result: Result) -> None:
-        self.listener.play(Sound.of(result.traces))
+        if not self.editor.kind.is_steady:
+            self.listener.play(Sound.of(result.traces))
 
     def cancel(self) -> None:
         self.session.cancel()
@@ -199,13 +201,14 @@ class MainWindow(QMainWindow):
         if (kind := self.editor.kind) is not self._kind:
             self._kind, self._theme = kind, None
             self.toolbar.offer(kind)
-            self.canvas.marks_peak = kind.marks_peak
-            self.commands.peak.setChecked(kind.marks_peak)
+            self.commands.offer(kind)
+            self.timeline.setVisible(not kind.is_steady)
             self.plots.offer(kind.panels)
             self._on_preferences()
             self.panes.show_panels(list(self.plots.panels.values()))
         self.panes.introduce(self.editor.document.introduction)
         self.plots.forget()
+        self.canvas.point_out([])
         self.toolbar.select()
         self.listener.stop()
         self.display.set(limits=None)
@@ -260,8 +263,9 @@ class MainWindow(QMainWindow):
 
     def _on_started(self, about: About) -> None:
         self.notice.withdraw("warnings")
-        self.timeline.track.duration = about.duration
-        self.plots.set_duration(about.duration)
+        if about.duration:
+            self.timeline.track.duration = about.duration
+            self.plots.set_duration(about.duration)
 
     def _on_moved(self, frame: Frame | None) -> None:
         self.canvas.show_frame(frame)

@@ -1,11 +1,11 @@
 """Where the panels sit, and remembering how the user has arranged them."""
 
 from functools import partial
+from typing import Any
 
 from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QSplitter, QTabWidget, QVBoxLayout, QWidget
 
-from .panels.plot import Panel
 from .preferences import Preferences
 from .theme import plain_label
 
@@ -99,7 +99,7 @@ class Panes:
         self.introduction.setText(text)
         self.introduction.setVisible(bool(text))
 
-    def show_panels(self, panels: list[Panel]) -> None:
+    def show_panels(self, panels: list[Any]) -> None:
         """The first has a place of its own, and the rest share one."""
         for name, own in (("first plots", panels[:1]), ("other plots", panels[1:])):
             tabs = self.tabs[name]
@@ -111,6 +111,7 @@ class Panes:
                 panel.wanted.connect(partial(tabs.setCurrentWidget, panel))
             if own and own[0].corner:
                 tabs.setCornerWidget(own[0].corner)
+                own[0].corner.show()
             tabs.setVisible(bool(own))
 
     def restore(self, window: QWidget, preferences: Preferences) -> None:

@@ -1,47 +1,37 @@
 """Plates in the window: their layers, tools and panels, and the rules of editing them."""
 
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from ...solvers import Scene, SceneError
+from ...solvers import Scene
 from ...solvers.geometry.region import Region
-from ...solvers.scene.edges import CONDITIONS
+from ...solvers.scene.edges import CLAMPED, CONDITIONS
 from ...solvers.scene.materials import Material, NameOrTable, TwoPoints, library
 from ...solvers.scene.plate import PlateScene
 from ...solvers.scene.units import FREQUENCY, TIME
 from .editing.contour import tidy
-from .editing.items import Changes, Item, Layer, addition, is_within, items
-from .editing.rows import Entry, Number, Options, Row
-from .editing.shape_rows import SHAPE_ROWS, condition_rows
+from .editing.items import Changes, Item, Layer, addition, items
+from .editing.outlines import HOLES, OUTLINE, drawn_shape, reshaped
+from .editing.rows import Cell, Entry, Number, Options, Row
+from .editing.shape_rows import MIXED, SHAPE_ROWS, condition_rows
 from .kind import Kind, ToolButton
 from .panels.spectrogram import SpectrogramPlot
 from .panels.spectrum import SpectrumPlot
 from .panels.traces import TracePlot
 from .tools.brush import Brush
-from .tools.draw import DrawBox, DrawCircle
-from .tools.pen import Pen
+from .tools.outlines import OUTLINE_TOOLS
 from .tools.place import Place
 
-OUTLINE = Layer("outline", "Outline", "vector-square", "shape")
-HOLES = Layer("holes", "Hole", "circle-double", "shape", is_list=True)
 PINS = Layer("pins", "Pin", "pin", "point", is_list=True)
 STRIKES = Layer("strikes", "Strike", "hammer", "point", is_list=True)
 PROBES = Layer("probes", "Probe", "crosshairs", "point", is_list=True)
 MICROPHONES = Layer("microphones", "Microphone", "microphone", "point", is_list=True)
 _ON_THE_PLATE = (PINS, STRIKES, PROBES)
 _OWN = "your own"
-_OTHER_HOLES = (
-    ToolButton(
-        "Rectangular hole", "checkbox-intermediate", "Shift+R", partial(DrawBox, HOLES, "rectangle")
-    ),
-    ToolButton("Elliptical hole", "circle-double", "Shift+E", partial(DrawBox, HOLES, "ellipse")),
-    ToolButton("Pen hole", "vector-polygon", "Shift+P", partial(Pen, HOLES)),
-)
 
 
 def _material_rows(entry: Entry) -> Iterator[Row]:
@@ -76,6 +66,12 @@ def _decay_rows(entry: Entry) -> Iterator[Row]:
         )
 
 
+def _condition_cells(
+    path: str, condition: str | None, write: Callable[[Any], Changes]
+) -> tuple[Cell, ...]:
+    return (Options(path, condition or MIXED, write, CONDITIONS),)
+
+
 def _plate(scene: Scene) -> PlateScene:
     assert isinstance(scene, PlateScene)
     return scene
@@ -90,14 +86,7 @@ class PlateKind(Kind):
         Layer("", "Title", "text"),
     )  # fmt: skip
     tools = (
-        (
-            ToolButton(
-                "Rectangle", "rectangle-outline", "R", partial(DrawBox, OUTLINE, "rectangle")
-            ),
-            ToolButton("Ellipse", "ellipse-outline", "E", partial(DrawBox, OUTLINE, "ellipse")),
-            ToolButton("Pen", "fountain-pen-tip", "P", partial(Pen, OUTLINE)),
-            ToolButton("Round hole", "circle-box", "H", partial(DrawCircle, HOLES), _OTHER_HOLES),
-        ),
+        OUTLINE_TOOLS,
         tuple(
             ToolButton(f"{name.capitalize()} edge", name, name[0].upper(), partial(Brush, name))
             for name in CONDITIONS
@@ -113,7 +102,11 @@ class PlateKind(Kind):
 
     def __init__(self) -> None:
         own = {NameOrTable: _material_rows, TwoPoints: _decay_rows}
-        self.row_makers = {**SHAPE_ROWS, **condition_rows(CONDITIONS), **own}
+        self.row_makers = {
+            **SHAPE_ROWS,
+            **condition_rows(_condition_cells, CLAMPED, "How it is held"),
+            **own,
+        }
         outline = {"shape": "rectangle", "width": 0.3, "height": 0.2}
         self.blank = {"format": 1, "kind": "plate", "outline": outline, "run": {"cells": 48}}
 
@@ -121,43 +114,10 @@ class PlateKind(Kind):
         return _plate(scene).region
 
     def edited(self, scene: Scene, changes: Changes) -> tuple[Scene, str]:
-        """A marker that a change of shape would leave off the plate is brought back onto it."""
-        old, moved = _plate(scene), []
-        shaping = {
-            p: v for p, v in changes.items() if is_within(p, "outline") or is_within(p, "holes")
-        }
-        if not shaping:
-            return scene.edited(changes), ""
-        with suppress(SceneError):  # the usual case, in one pass
-            return scene.edited(changes), ""
-        shaped = old.edited(shaping | {layer.key: () for layer in _ON_THE_PLATE})
-        rest = {path: value for path, value in changes.items() if path not in shaping}
-        for item in items(old, _ON_THE_PLATE):
-            path = f"{item.path}.at"
-            at = rest.get(path, item.of(old).at)
-            is_given = item.layer.key in old.model_fields_set or path in rest
-            if is_given and not shaped.region.covers(at):
-                parts = (at - old.region.lower) / old.region.size
-                rest[path] = tidy(np.round(shaped.region.inner_point(*parts), 6))
-                moved.append(item.title(old))
-        shapes = {key: shaped.given().get(key) for key in ("outline", "holes")}
-        note = f"Moved to stay on the plate: {', '.join(moved)}." if moved else ""
-        return old.edited(shapes | rest), note
+        return reshaped(scene, changes, _ON_THE_PLATE, "on the plate")
 
     def drawn(self, scene: Scene, layer: Layer, shape: Changes) -> tuple[Changes, Item]:
-        """A new outline is held as the old one was, if that was alike all round, and keeps the
-        holes that fit in it."""
-        old = _plate(scene)
-        if layer is not OUTLINE:
-            return addition(old, layer, shape)
-        held = {edge.condition for edge in old.outline.split(is_hole=False)}
-        shape = shape | ({"edges": held.pop()} if len(held) == 1 else {})
-        try:
-            inside = PlateScene.from_data({"kind": "plate", "outline": shape}).region.polygon
-        except SceneError:  # the edit itself will report it
-            return addition(old, layer, shape)
-        fitting = [h for h in old.holes if inside.contains_properly(h.loop.polygon)]
-        return {"outline": shape, "holes": fitting or None}, Item(layer)
+        return drawn_shape(scene, layer, shape)
 
     def new_point(self, scene: Scene, layer: Layer, at: np.ndarray) -> Changes:
         """It takes after the last of its sort."""

@@ -120,7 +120,5 @@ class Status(QStatusBar):
     def _show_result(self, result: Result | None) -> None:
         if not result:
             return self.outcome.clear()
-        seconds = result.evidence["loop_seconds"]
-        speed = result.traces.samples / result.traces.sample_rate / seconds
-        self.outcome.setText(f"Ran in {seconds:.1f} s  ·  {speed:.2g}× real time")
+        self.outcome.setText(result.outcome())
         self.outcome.setToolTip("\n".join(result.evidence["notes"]))

@@ -78,6 +78,9 @@ class Theme:
             QListWidget::item {{ padding: 2px 4px; border-radius: 4px; }}
             QListWidget::item:hover {{ background: {self.line}; }}
             QListWidget::item:selected {{ background: {tint}; color: {self.text}; }}
+            QTreeWidget {{ background: {self.canvas}; }}
+            QTreeWidget::item {{ padding: 2px 8px; }}
+            QTreeWidget::item:selected {{ background: {tint}; color: {self.text}; }}
             QScrollBar:vertical {{ width: 8px; background: transparent; }}
             QScrollBar::handle:vertical {{ background: {self.line}; border-radius: 4px;
                 min-height: 24px; }}

@@ -33,7 +33,8 @@ class Toolbar(QToolBar):
         self.addAction(commands.snap)
         self.addSeparator()
         self.addWidget(quantity)
-        self.addActions([commands.surface, commands.contours, commands.nodal, commands.fit])
+        self.addActions([commands.surface, commands.contours, commands.nodal])
+        self.addActions([*commands.switches.values(), commands.fit])
         gap = QWidget()
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.addWidget(gap)
@@ -41,8 +42,7 @@ class Toolbar(QToolBar):
         self.volume = slider(0, 100, round(100 * preferences.now.volume), "Volume")
         self.volume.setFixedWidth(64)
         self.volume.valueChanged.connect(lambda notch: preferences.set(volume=notch / 100))
-        self.addWidget(self.volume)
-        self.addSeparator()
+        self._timed = [self.addWidget(self.volume), self.addSeparator()]
         self.addAction(commands.record)
         for action in (commands.run, commands.play, commands.record):
             self.button(action).setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
@@ -60,6 +60,8 @@ class Toolbar(QToolBar):
             self._commands.icons.pop(action, None)
             self.removeAction(action)
             action.deleteLater()
+        for action in self._timed:
+            action.setVisible(not kind.is_steady)
         self._commands.tools_menu.clear()
         self.tools, self._placed = {}, []
         for group in ((_SELECT, *kind.tools[0]), *kind.tools[1:]):

@@ -18,10 +18,10 @@ from PySide6.QtCore import QObject, Signal
 from ...solvers import Result, Scene, start
 from ...solvers.gpu import Gpu
 from ...solvers.gpu.device import device_faults
-from ...solvers.result import Traces
 from ...solvers.simulation import Simulation, reached
 from .set_ups import SetUps
 from .slow_motion import SlowMotion, run_marks
+from .steady import Steady
 
 FRAME_SECONDS = 1 / 30
 # A software adapter draws with the cores that a job needs, so the picture gives way to it.
@@ -51,6 +51,10 @@ class About:
     warnings: tuple[str, ...]
     duration: float
 
+    @classmethod
+    def of(cls, run: Simulation) -> "About":
+        return cls(run.engine, run.device, run.resolution, run.warnings, run.duration)
+
 
 class Worker(QObject):
     """Keeps a slow-motion view going, with runs and exports beside it."""
@@ -67,7 +71,7 @@ class Worker(QObject):
         self.gpu, self._device = gpu, device
         self.paused, self.pace = False, 1.0
         self._orders: SimpleQueue[tuple[Ticket | None, Callable[[], None]] | None] = SimpleQueue()
-        self._view: tuple[Ticket, SlowMotion] | None = None
+        self._view: tuple[Ticket, SlowMotion | Steady] | None = None
         self._set_ups = SetUps[tuple[Ticket, bool]](lambda asked: self.simulation(asked[0].scene))
         self._jobs: dict[Ticket, Steps] = {}
         self._frame_clock = self._plot_clock = 0.0
@@ -79,7 +83,7 @@ class Worker(QObject):
         """Show a scene. The old view goes on if this one cannot be set up."""
         self._orders.put((ticket, lambda: self._tend_set_ups((ticket, keeps_time))))
 
-    def steer(self, action: Callable[[SlowMotion], None]) -> None:
+    def steer(self, action: Callable[[SlowMotion | Steady], None]) -> None:
         """Act on the view, in its turn."""
         self._orders.put((None, lambda: action(self._view[1]) if self._view else None))
 
@@ -99,7 +103,8 @@ class Worker(QObject):
     def running(self, ticket: Ticket) -> Generator[float, None, Result]:
         """The job of running a scene at full speed. The view of that scene gets its frames."""
         simulation = self.simulation(ticket.scene)
-        for mark in [*run_marks(simulation.duration).tolist(), float("inf")]:
+        marks = run_marks(simulation.duration).tolist() if simulation.duration else []
+        for mark in [*marks, float("inf")]:
             while not reached(simulation, mark):
                 simulation.advance(until=mark)
                 self._plot(ticket, simulation)
@@ -107,7 +112,7 @@ class Worker(QObject):
             if self._view and self._view[0].scene is ticket.scene and simulation.progress < 1:
                 self._view[1].keep(simulation.field(self.gpu))
         result = simulation.finish()
-        _analysed(result.traces)
+        result.traces.analysed()
         return result
 
     def _loop(self) -> None:
@@ -136,7 +141,8 @@ class Worker(QObject):
         self._tend_set_ups()
         if frame_is_due:
             self._frame_clock = perf_counter()
-            if self._view and (self._view[1].goal is not None or not self.paused):
+            is_moving = self._view and not self.paused and self._view[1].simulation.duration
+            if self._view and (self._view[1].goal is not None or is_moving):
                 self._guarded(self._view[0], self._advance_view)
         for ticket in list(self._jobs):
             self._guarded(ticket, partial(self._advance_job, ticket))
@@ -159,17 +165,15 @@ class Worker(QObject):
     def _start_view(self, ticket: Ticket, made: Future[Simulation], keeps_time: bool) -> None:
         """It is shown even if a newer edit has come meanwhile: a drag is a stream of them."""
         simulation, old = made.result(), self._view and self._view[1]
-        motion = SlowMotion(simulation, self.gpu)
-        if not (old and keeps_time and motion.join(old)):
-            motion.seek(self._first_time(simulation, old if keeps_time else None))
+        if simulation.duration:
+            old = old if keeps_time and isinstance(old, SlowMotion) else None
+            motion = SlowMotion(simulation, self.gpu)
+            if not (old and motion.join(old)):
+                motion.seek(self._first_time(simulation, old))
+        else:
+            motion = Steady(simulation, self.gpu)
         self._view, self._plotted_until = (ticket, motion), -1.0
-        self.started.emit(
-            ticket,
-            About(
-                simulation.engine, simulation.device, simulation.resolution,
-                simulation.warnings, simulation.duration,
-            ),
-        )  # fmt: skip
+        self.started.emit(ticket, About.of(simulation))
         self._advance_view()
 
     def _first_time(self, simulation: Simulation, old: SlowMotion | None) -> float:
@@ -183,6 +187,10 @@ class Worker(QObject):
     def _advance_view(self) -> None:
         assert self._view
         ticket, motion = self._view
+        if isinstance(motion, Steady):
+            self.moved.emit(ticket, motion.frame(0))
+            self.started.emit(ticket, About.of(motion.simulation))
+            return self.traced.emit(ticket, motion.simulation.traces().analysed())
         motion.pace = self.pace
         self.moved.emit(ticket, motion.frame(0 if self.paused else self._frame_seconds))
         if not self._jobs and motion.simulation.time > self._plotted_until:
@@ -204,15 +212,9 @@ class Worker(QObject):
     def _plot(self, ticket: Ticket, simulation: Simulation, at_once: bool = False) -> bool:
         if (began := perf_counter()) < self._plot_clock and not at_once:
             return False
-        self.traced.emit(ticket, _analysed(simulation.traces()))
+        self.traced.emit(ticket, simulation.traces().analysed())
         # Long traces are plotted less often, so that plotting stays a small part of the work.
         self._plot_clock = began + max(
             BUSY_PLOT_SECONDS if self._jobs else PLOT_SECONDS, 30 * (perf_counter() - began)
         )
         return True
-
-
-def _analysed(traces: Traces) -> Traces:
-    """The traces, with their spectra worked out here and not on the GUI thread."""
-    _ = traces.spectrum, traces.spectrogram
-    return traces

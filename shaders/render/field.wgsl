@@ -22,8 +22,11 @@ struct View {
     lift: f32, most_lift: f32, mesh_rows: u32,
     // How many bands the contours cut the colour bar into, and whether zero has a line.
     bands: f32, nodal: f32,
+    // The relief that is drawn at no height; and node (0, 0) and the spacing of `values`.
+    datum: f32, values_grid: vec4f,
 }
 struct Corner { colour: vec4f, position: vec2f }
+// A stroke with a negative colour takes one that stands out from the relief's.
 struct Stroke { start: vec2f, end: vec2f, colour: vec3f, logical_width: f32 }
 
 @group(0) @binding(0) var<uniform> view: View;
@@ -41,7 +44,7 @@ fn to_clip(position: vec3f) -> vec4f {
 
 // The height at a position, and its slopes in x and y.
 fn raised(position: vec2f) -> vec3f {
-    let found = view.lift * interpolate(relief, position / view.spacing);
+    let found = view.lift * (interpolate(relief, position / view.spacing) - vec3f(view.datum, 0.0, 0.0));
     if !(abs(found.x) < view.most_lift) { return vec3f(sign(found.x) * view.most_lift, 0.0, 0.0); }
     return vec3f(found.x, found.yz / view.spacing);
 }
@@ -53,10 +56,22 @@ fn line_at(level: f32, steepness: f32, logical_width: f32, faint: f32) -> f32 {
     return covered * smoothstep(faint, 10.0 * faint, steepness);
 }
 
+fn node_of(position: vec2f) -> vec2f {
+    return (position - view.values_grid.xy) / view.values_grid.zw;
+}
+
+fn colour_of(part: f32) -> vec3f {
+    return textureLoad(colours, vec2i(i32(clamp(256.0 * part, 0.0, 255.0)), 0), 0).rgb;
+}
+
+fn ink_on(colour: vec3f) -> vec3f {
+    return mix(vec3f(0.93), vec3f(0.08), smoothstep(0.25, 0.35, dot(colour, vec3f(0.3, 0.6, 0.1))));
+}
+
 fn painted(node: vec2f) -> vec3f {
     let found = interpolate(values, node);
     let part = shade(found.x, view.low, view.high, view.curve, view.parameter);
-    let colour = textureLoad(colours, vec2i(i32(clamp(256.0 * part, 0.0, 255.0)), 0), 0).rgb;
+    let colour = colour_of(part);
     let change = length(vec2f(dot(found.yz, dpdx(node)), dot(found.yz, dpdy(node))));
     let band = part * view.bands;
     let band_change = length(vec2f(dpdx(band), dpdy(band)));
@@ -64,15 +79,14 @@ fn painted(node: vec2f) -> vec3f {
     let contour = 0.5 * inner * line_at(band - round(band), band_change, 1.0, 1e-4);
     let range = view.high - view.low;
     let nodal = view.nodal * line_at(found.x / range, change / range, 1.8, 1e-6);
-    let ink = mix(vec3f(0.93), vec3f(0.08), smoothstep(0.25, 0.35, dot(colour, vec3f(0.3, 0.6, 0.1))));
-    return mix(colour, ink, max(contour, nodal));
+    return mix(colour, ink_on(colour), max(contour, nodal));
 }
 
 struct Flat { @builtin(position) clip: vec4f, @location(0) node: vec2f }
 
 @vertex
 fn flat_vertex(@builtin(vertex_index) n: u32) -> Flat {
-    return Flat(to_clip(vec3f(corners[n].position, 0.0)), corners[n].position / view.spacing);
+    return Flat(to_clip(vec3f(corners[n].position, 0.0)), node_of(corners[n].position));
 }
 
 @fragment
@@ -118,7 +132,7 @@ fn surface_vertex(@builtin(vertex_index) n: u32) -> Surface {
 
 @fragment
 fn surface_fragment(in: Surface) -> @location(0) vec4f {
-    let colour = painted((view.box_corner + in.part * view.box_size) / view.spacing);
+    let colour = painted(node_of(view.box_corner + in.part * view.box_size));
     let texels = vec2f(textureDimensions(mask));
     let coat = textureLoad(mask, vec2i(clamp(in.part * texels, vec2f(0.0), texels - 1.0)), 0);
     if coat.a < 0.25 { discard; }
@@ -156,7 +170,13 @@ fn stroke_vertex(@builtin(vertex_index) n: u32, @builtin(instance_index) segment
     let pixels = 0.5 * (start.xy + end.xy) + offset.x * along + offset.y * vec2f(-along.y, along.x);
     // A little nearer than the surface, which would otherwise hide half of it.
     let depth = min(start.z, end.z) - 0.004;
-    return Stroked(vec4f(2.0 * pixels / view.size, depth, 1.0), offset, extent, stroke.colour);
+    var colour = stroke.colour;
+    if colour.x < 0.0 {
+        let value = interpolate(relief, 0.5 * (stroke.start + stroke.end) / view.spacing).x;
+        let under = colour_of(shade(value, view.low, view.high, view.curve, view.parameter));
+        colour = mix(under, ink_on(under), 0.7);
+    }
+    return Stroked(vec4f(2.0 * pixels / view.size, depth, 1.0), offset, extent, colour);
 }
 
 @fragment

@@ -17,6 +17,10 @@ class Curve(Protocol):
 
     def points(self, t: np.ndarray) -> np.ndarray: ...
 
+    def tangents(self, t: np.ndarray) -> np.ndarray:
+        """The directions of travel, as complex numbers of any size."""
+        ...
+
 
 @dataclass(frozen=True)
 class Line:
@@ -26,6 +30,9 @@ class Line:
 
     def points(self, t: np.ndarray) -> np.ndarray:
         return np.outer(1 - t, self.start) + np.outer(t, self.end)
+
+    def tangents(self, t: np.ndarray) -> np.ndarray:
+        return np.full(len(t), complex(*self.end) - complex(*self.start))
 
 
 @dataclass(frozen=True)
@@ -39,6 +46,11 @@ class Bezier:
         n = len(self.controls) - 1
         basis = [comb(n, k) * t**k * (1 - t) ** (n - k) for k in range(n + 1)]
         return np.array(basis).T @ np.array(self.controls)
+
+    def tangents(self, t: np.ndarray) -> np.ndarray:
+        steps = Bezier(tuple(map(tuple, np.diff(self.controls, axis=0))))
+        # A control point on its end leaves no direction at the end itself.
+        return steps.points(t.clip(1e-15, 1 - 1e-15)) @ (1, 1j)
 
 
 @dataclass(frozen=True)
@@ -69,6 +81,10 @@ class Arc:
         angle = self.start + self.sweep * t
         return np.column_stack([np.cos(angle), np.sin(angle)]) * self.radii + self.center
 
+    def tangents(self, t: np.ndarray) -> np.ndarray:
+        angle = self.start + self.sweep * t
+        return self.sweep * (1j * self.radii[1] * np.cos(angle) - self.radii[0] * np.sin(angle))
+
 
 @dataclass(frozen=True)
 class Rosette:
@@ -87,6 +103,11 @@ class Rosette:
         r = self.radius * (1 + self.depth * np.cos(self.lobes * theta))
         return np.column_stack([r * np.cos(theta), r * np.sin(theta)])
 
+    def tangents(self, t: np.ndarray) -> np.ndarray:
+        turn = 2 * np.pi * self.lobes * t
+        outward, round_ = -self.depth * self.lobes * np.sin(turn), 1 + self.depth * np.cos(turn)
+        return (outward + 1j * round_) * np.exp(2j * np.pi * t)
+
 
 @dataclass(frozen=True)
 class LameQuarter:
@@ -103,11 +124,21 @@ class LameQuarter:
         z = r * (along + 1j * across) * 1j**self.quadrant
         return np.column_stack([z.real, z.imag]) * self.radii
 
+    def tangents(self, t: np.ndarray) -> np.ndarray:
+        along, across = (np.sin(np.pi / 2 * u).clip(1e-300) ** (self.power - 1) for u in (1 - t, t))
+        z = (1j * along - across) * 1j**self.quadrant
+        return z.real * self.radii[0] + 1j * z.imag * self.radii[1]
+
 
 def flatten(curve: Curve, tolerance: float) -> np.ndarray:
     """Points on the curve, ends included, whose chords stay within `tolerance` of it."""
+    return sampled(curve, tolerance)[1]
+
+
+def sampled(curve: Curve, tolerance: float) -> tuple[np.ndarray, np.ndarray]:
+    """The values of t that flatten the curve, and their points."""
     if isinstance(curve, Line):
-        return np.array([curve.start, curve.end])
+        return np.arange(2.0), np.array([curve.start, curve.end])
     t = np.linspace(0, 1, curve.pieces + 1)
     points = curve.points(t)
     while tolerance < np.inf:
@@ -118,7 +149,7 @@ def flatten(curve: Curve, tolerance: float) -> np.ndarray:
             break
         t = np.sort(np.concatenate([t, middle[coarse]]))
         points = curve.points(t)
-    return points
+    return t, points
 
 
 def end_directions(curve: Curve) -> tuple[complex, complex]:

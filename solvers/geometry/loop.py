@@ -7,7 +7,7 @@ from weakref import WeakValueDictionary
 import numpy as np
 import shapely
 
-from .curves import Curve, Point, end_directions, flatten
+from .curves import Curve, Point, end_directions, flatten, sampled
 
 # The polyline that stands in for the curves strays from them by at most this part of their size.
 FLATNESS = 5e-7
@@ -29,7 +29,10 @@ class Sampling:
     def __init__(self, curves: tuple[Curve, ...]) -> None:
         rough = np.vstack([flatten(curve, np.inf) for curve in curves])
         tolerance = FLATNESS * np.ptp(rough, axis=0).max()
-        self.chords = [flatten(curve, tolerance)[:-1] for curve in curves]
+        found = [sampled(curve, tolerance) for curve in curves]
+        self.chords = [points[:-1] for _, points in found]
+        #: The values of t on each curve, its last included.
+        self.parameters = [t for t, _ in found]
         #: Whether they have been found not to cross.
         self.is_simple = False
 

@@ -39,15 +39,19 @@ class Region:
         shapely.prepare(polygon)
         return polygon
 
+    @cached_property
+    def _box(self) -> np.ndarray:
+        return np.reshape(self.outline.polygon.bounds, (2, 2))
+
     @property
     def lower(self) -> np.ndarray:
         """The bottom left of the bounding box."""
-        return self.outline.points.min(axis=0)
+        return self._box[0].copy()
 
     @property
     def size(self) -> np.ndarray:
         """The width and height of the bounding box."""
-        return np.ptp(self.outline.points, axis=0)
+        return self._box[1] - self._box[0]
 
     @property
     def area(self) -> float:

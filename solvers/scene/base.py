@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cache
+from itertools import count
 from typing import Annotated, Any, Self
 
 from pydantic import Field, ValidationError
@@ -20,7 +21,7 @@ class Scene(Table):
     format: Annotated[int, Measure(NUMBER, 1, FORMAT, whole=True)] = Field(
         FORMAT, description="The version of the file format"
     )
-    kind: str = Field(description="`plate` or `waves`")
+    kind: str = Field(description="`plate`, `waves` or `laplace`")
     title: str = Field("", max_length=200, description="A line for lists and the window")
 
     @classmethod
@@ -44,14 +45,14 @@ class Scene(Table):
 
     def _name(self, key: str, stem: str) -> None:
         items: list[Any] = list(getattr(self, key))
-        names = [item.name for item in items]
-        spare = (name for n in range(1, 1000) if (name := f"{stem}{n}") not in names)
+        names = {item.name: n for n, item in reversed(list(enumerate(items)))}
+        spare = (name for n in count(1) if (name := f"{stem}{n}") not in names)
         for n, item in enumerate(items):
             if not item.name:
                 items[n] = item.model_copy(update={"name": next(spare)})
-            elif names.index(item.name) < n:
+            elif names[item.name] < n:
                 raise SceneError(
-                    f"{quote(item.name)} is already the name of {key}[{names.index(item.name)}]. "
+                    f"{quote(item.name)} is already the name of {key}[{names[item.name]}]. "
                     "Give each its own.",
                     f"{key}[{n}].name",
                 )

@@ -3,13 +3,12 @@
 from functools import cached_property
 from typing import Annotated, Self
 
-import shapely
 from pydantic import Field, model_validator
 
 from ..errors import SceneError
 from ..geometry.region import Edge, Region
 from .base import Scene
-from .edges import Boundary
+from .edges import Boundary, check_holes
 from .materials import Decay, Material, NameOrTable, TwoPoints, named_material
 from .model import Choice, Coordinates, Measure, Position, Table
 from .shapes import AnyShape
@@ -103,10 +102,6 @@ class Run(Table):
     )
 
 
-def _hole_at(hole: shapely.Polygon) -> str:
-    return f"the hole at {show_point(hole.centroid.coords[0])}"
-
-
 class PlateScene(Scene):
     """A thin plate, how it is held and struck, and what is recorded."""
 
@@ -131,7 +126,7 @@ class PlateScene(Scene):
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
-        self._check_holes()
+        check_holes(self.outline, self.holes)
         self._add_defaults()
         for key in ("pins", "strikes", "probes"):
             for n, item in enumerate(getattr(self, key)):
@@ -144,26 +139,6 @@ class PlateScene(Scene):
         self._name("probes", "probe")
         self._name("microphones", "mic")
         return self
-
-    def _check_holes(self) -> None:
-        outline = self.outline.loop.polygon
-        shapely.prepare(outline)
-        holes = [hole.loop.polygon for hole in self.holes]
-        tree = shapely.STRtree(holes)
-        for n, hole in enumerate(holes):
-            if not outline.contains_properly(hole):
-                raise SceneError(
-                    f"{_hole_at(hole)} is not wholly inside the outline. Move it or make it "
-                    "smaller; draw a notch as part of the outline.",
-                    f"holes[{n}]",
-                )
-            earlier = (k for k in sorted(tree.query(hole)) if k < n)
-            if (other := next((k for k in earlier if hole.intersects(holes[k])), n)) < n:
-                raise SceneError(
-                    f"{_hole_at(hole)} meets holes[{other}]. "
-                    "Move them apart, or draw both as one path.",
-                    f"holes[{n}]",
-                )
 
     def _add_defaults(self) -> None:
         """Give a scene that leaves them out a strike, a probe and a microphone, off any axis."""

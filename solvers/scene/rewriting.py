@@ -108,7 +108,7 @@ class _Writer:
         node = parent[key]
         if _plain(old) == _plain(new):
             return
-        if isinstance(new, Table) and isinstance(old, Table):
+        if isinstance(new, Table) and isinstance(old, Table) and isinstance(node, MutableMapping):
             return self.table(node, old, new)
         if new and isinstance(new, tuple) and isinstance(old, tuple) and old:
             if isinstance(new[0], Table | tuple) and not isinstance(dimensions, tuple):
@@ -139,7 +139,7 @@ class _Writer:
                 kept.remove(gone)
             kept.reverse()
             for place, j in enumerate(wanted, start):
-                if kept and isinstance(new[j], Table):
+                if kept and isinstance(new[j], Table) and isinstance(node[place], MutableMapping):
                     # Even if it is unchanged: a name that came from its place is now written out.
                     self.table(node[place], old[kept.pop()], new[j])
                 elif kept:

@@ -14,12 +14,13 @@ from ... import resources
 from ..errors import SceneError, quote, suggest
 from ..files import replace_text
 from .base import FORMAT, Scene
+from .laplace import LaplaceScene
 from .model import Choice, fold, folded_table
 from .paths import beside
 from .plate import PlateScene
 from .waves import WaveScene
 
-KINDS: dict[str, type[Scene]] = {"plate": PlateScene, "waves": WaveScene}
+KINDS: dict[str, type[Scene]] = {"plate": PlateScene, "waves": WaveScene, "laplace": LaplaceScene}
 MAX_BYTES = 16 * 2**20
 _EXAMPLES = Path(str(files(resources) / "examples"))
 _TOO_DEEP = "it is nested far deeper than any scene. Check that it is a scene file."
@@ -66,7 +67,9 @@ def load_scene(
             "format",
         )
     if "kind" not in data:
-        raise SceneError('is missing. Begin the file with kind = "plate" or "waves".', "kind")
+        raise SceneError(
+            'is missing. Begin the file with kind = "plate", "waves" or "laplace".', "kind"
+        )
     try:
         data["kind"] = Choice(tuple(KINDS)).read(data["kind"])
     except ValueError as error:

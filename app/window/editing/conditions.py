@@ -6,25 +6,25 @@ import numpy as np
 import shapely
 
 from ....solvers.geometry.loop import Loop
+from ....solvers.scene.edges import BySide
 from .items import Changes
 
 
-def _edges(shape: Any, conditions: list[str]) -> Any:
+def _edges(shape: Any, conditions: list[Any]) -> Any:
     """The shortest way to write a condition for each side."""
-    if len(set(conditions)) == 1:
+    if all(each == conditions[0] for each in conditions):
         return conditions[0]
     if shape.side_names and not isinstance(shape.edges, tuple):
-        default = type(shape).model_fields["edges"].default
-        given = () if isinstance(shape.edges, str) else shape.edges.model_fields_set
+        given = getattr(shape.edges, "model_fields_set", ())
         pairs = zip(shape.side_names, conditions, strict=True)
-        return {name: each for name, each in pairs if each != default or name in given}
+        return {name: each for name, each in pairs if each != shape.left_out or name in given}
     return conditions
 
 
 def per_side(shape: Any, origins: list[int]) -> Changes:
     """`edges` for a new geometry whose sides come from these. With no such link, all take the
     commonest condition."""
-    if isinstance(getattr(shape, "edges", ""), str):
+    if not isinstance(getattr(shape, "edges", None), tuple | BySide):
         return {}
     old = shape.side_conditions()
     new = [old[origin] for origin in origins] or [max(dict.fromkeys(old), key=old.count)]
@@ -67,23 +67,23 @@ def span_at(shape: Any, place: float) -> tuple[float, float]:
     return side_span(shape.loop, side_at(shape.loop, place))
 
 
-def condition_at(shape: Any, place: float) -> str:
+def condition_at(shape: Any, place: float) -> Any:
     if (n := stretch_at(shape, place)) is not None:
         return shape.stretches[n].condition
     return shape.side_conditions()[side_at(shape.loop, place)]
 
 
-def with_side(shape: Any, side: int, condition: str) -> Changes:
+def with_side(shape: Any, side: int, condition: Any) -> Changes:
     conditions = shape.side_conditions()
     conditions[side] = condition
     return {"edges": _edges(shape, conditions)}
 
 
-def with_all(shape: Any, condition: str) -> Changes:
+def with_all(shape: Any, condition: Any) -> Changes:
     return {"edges": condition} | ({"stretches": None} if shape.stretches else {})
 
 
-def with_condition_at(shape: Any, place: float, condition: str) -> Changes:
+def with_condition_at(shape: Any, place: float, condition: Any) -> Changes:
     """Change the stretch at a place, or else the side. A stretch that no longer differs goes."""
     if (n := stretch_at(shape, place)) is None:
         return with_side(shape, side_at(shape.loop, place), condition)
@@ -92,7 +92,7 @@ def with_condition_at(shape: Any, place: float, condition: str) -> Changes:
     return {f"stretches.{n}.condition": condition}
 
 
-def with_stretch(shape: Any, start: float, length: float, condition: str) -> Changes:
+def with_stretch(shape: Any, start: float, length: float, condition: Any) -> Changes:
     """Paint `length` of the boundary from `start` on, over any stretches that lie under it."""
     if length > 0.995:
         return with_all(shape, condition)

@@ -40,6 +40,8 @@ class File(Text):
 @dataclass(frozen=True)
 class Options(Cell):
     names: tuple[str, ...] = ()
+    #: Whether it leaves the rest of its row to another cell.
+    is_narrow: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,8 @@
 """The inspector's rows for a shape and the conditions along it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -10,11 +11,11 @@ from ...render.style import sentence
 from . import conditions, figures
 from .contour import SIDE_FORMS, Contour
 from .items import Changes
-from .rows import Entry, Makers, Number, Options, Pager, Row, point_cells
+from .rows import Cell, Entry, Makers, Number, Options, Pager, Row, point_cells
 
 # The conditions of more sides than this are shown one at a time.
 _MOST_SIDES = 6
-_MIXED = "mixed"
+MIXED = "mixed"
 
 
 def _shape(entry: Entry) -> Iterator[Row]:
@@ -88,14 +89,18 @@ def _segments(entry: Entry) -> Iterator[Row]:
 SHAPE_ROWS: Makers = {"shape": _shape, "points": _points, "segments": _segments}
 
 
-def condition_rows(names: tuple[str, ...]) -> Makers:
-    """For boundaries whose sides and stretches each have one of these conditions."""
+# From a path, the condition there or None if the sides differ, and what makes changes of a new one.
+ConditionCells = Callable[[str, Any, Callable[[Any], Changes]], tuple[Cell, ...]]
+
+
+def condition_rows(cells: ConditionCells, usual: Any, advice: str) -> Makers:
+    """For boundaries whose sides and stretches have conditions. A new stretch has the `usual`."""
 
     def edges(entry: Entry) -> Iterator[Row]:
         shape, sides = entry.table, entry.table.side_conditions()
         same = len(set(sides)) == 1
-        whole = Options(entry.path, sides[0] if same else _MIXED, None, names)
-        yield replace(entry.row(whole), help="How the whole boundary is held")
+        whole = cells(entry.path, sides[0] if same else None, lambda new: {entry.path: new})
+        yield replace(entry.row(*whole), help=f"The whole boundary. {advice}")
         shown = range(len(sides) if len(sides) > 1 else 0)
         if len(sides) > _MOST_SIDES:
             path = f"{entry.path}.side"
@@ -105,21 +110,16 @@ def condition_rows(names: tuple[str, ...]) -> Makers:
             )
         for n in shown:
 
-            def hold(condition: str, n: int = n) -> Changes:
+            def hold(condition: Any, n: int = n) -> Changes:
                 return entry.own(conditions.with_side(shape, n, condition))
 
             name = shape.side_names[n] if shape.side_names else f"side {n + 1}"
             path = f"{entry.path}.{name if shape.side_names else n}"
-            yield Row(
-                f"    {sentence(name)}",
-                "How this side is held",
-                path,
-                (Options(path, sides[n], hold, names),),
-            )
+            yield Row(f"    {sentence(name)}", advice, path, cells(path, sides[n], hold))
 
     def stretches(entry: Entry) -> Iterator[Row]:
         held, n = entry.value, entry.page(len(entry.value))
-        new = {"from": 0.1, "to": 0.2, "condition": names[-1]}
+        new = {"from": 0.1, "to": 0.2, "condition": usual}
         pager = Pager(
             entry.path, n, None, len(held),
             add=lambda: {entry.path: (*held[: n + 1], new, *held[n + 1 :])},

@@ -147,6 +147,8 @@ class Chooser(QComboBox):
             self.clear()
             self.addItems(cell.names)
         self.cell = cell
+        if cell.is_narrow:
+            self.setFixedWidth(max(map(self.fontMetrics().horizontalAdvance, cell.names)) + 36)
         self.setPlaceholderText(cell.value)
         self.setCurrentIndex(self.findText(cell.value))
 

@@ -7,7 +7,7 @@ from PySide6.QtGui import QIcon, QKeyEvent, QPixmap
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from ....solvers import example_names
-from ....solvers.scene.storage import example_file
+from ....solvers.scene.storage import KINDS, example_file
 
 
 class Gallery(QListWidget):
@@ -24,13 +24,14 @@ class Gallery(QListWidget):
         self.setMinimumHeight(self.gridSize().height() + 4)
         files = map(example_file, example_names())
         scenes = {file.stem: tomllib.loads(file.read_text("utf-8")) for file in files}
-        self.names = sorted(scenes, key=lambda name: scenes[name]["kind"])
+        self.by_kind = {kind: [n for n in scenes if scenes[n]["kind"] == kind] for kind in KINDS}
+        self.names = [name for names in self.by_kind.values() for name in names]
         for name in self.names:
             file, picture = example_file(name), QIcon()
             for mode in (QIcon.Mode.Normal, QIcon.Mode.Selected):  # or selecting would tint it
                 picture.addPixmap(QPixmap(file.with_suffix(".png")), mode)
             item = QListWidgetItem(picture, name, self)
-            item.setToolTip(scenes[name].get("title", ""))
+            item.setToolTip(f"{name}: {scenes[name]['title']}")
         self.itemClicked.connect(self._choose)
 
     def _choose(self, item: QListWidgetItem) -> None:

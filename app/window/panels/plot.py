@@ -28,8 +28,14 @@ def frequency_ticks(leads: tuple[int, ...] = (1, 2, 5)) -> list[list[tuple[float
     ]
 
 
-class Panel(pg.PlotWidget):
-    """`corner` is a control to show beside the panel's tab."""
+def decade_ticks(low: float, high: float) -> list[list[tuple[float, str]]]:
+    """For an axis of log10 error."""
+    step = max(1, round((high - low) / 4))
+    return [[(n, f"1e{n}".replace("-", "−")) for n in range(int(high), int(low) - 1, -step)]]
+
+
+class Page:
+    """What any widget under the canvas is told. `corner` is a control to show beside its tab."""
 
     sought = Signal(float)
     wanted = Signal()  # it has something new to show, and its tab should come forward
@@ -37,6 +43,30 @@ class Panel(pg.PlotWidget):
     corner: QWidget | None = None
     #: Of the scene's run, in seconds.
     duration = 1.0
+
+    def set_theme(self, theme: Theme) -> None: ...
+
+    def show_traces(self, traces: Traces | None, is_whole: bool) -> None:
+        """`is_whole` if they are those of a finished run."""
+
+    def show_field(self, canvas: "Canvas") -> None:
+        """The canvas has taken a new field, or another look."""
+
+    def catch_up(self) -> None:
+        """Draw now whatever it has put off."""
+
+    def show_time(self, time: float) -> None:
+        """Of the field on the canvas."""
+
+    def show_playing(self, time: float | None) -> None:
+        """Of the sound, while it plays."""
+
+    def forget(self) -> None:
+        """Another document has been opened."""
+
+
+class Panel(Page, pg.PlotWidget):
+    """A page that is one plot."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -62,23 +92,7 @@ class Panel(pg.PlotWidget):
             self.chart.getAxis(side).setPen(theme.muted)
             self.chart.getAxis(side).setTextPen(theme.muted)
 
-    def show_traces(self, traces: Traces | None, is_whole: bool) -> None:
-        """`is_whole` if they are those of a finished run."""
-
-    def show_field(self, canvas: "Canvas") -> None:
-        """The canvas has taken a new field, or another look."""
-
-    def catch_up(self) -> None:
-        """Draw now whatever it has put off."""
-
-    def show_time(self, time: float) -> None:
-        """Of the field on the canvas."""
-
-    def show_playing(self, time: float | None) -> None:
-        """Of the sound, while it plays."""
-
     def forget(self) -> None:
-        """Another document has been opened."""
         self.is_zoomed = False
 
     def fit(self) -> None:

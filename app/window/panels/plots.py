@@ -1,12 +1,12 @@
 """A kind's plots together, and what they are all told."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from ....solvers.result import Traces
 from ..theme import Theme
-from .plot import Panel
+from .plot import Page
 
 if TYPE_CHECKING:
     from ..stage.canvas import Canvas
@@ -21,13 +21,13 @@ class Plots(QObject):
     def __init__(self, window: QObject) -> None:
         super().__init__(window)  # so that its timer ends with the plots
         #: By title.
-        self.panels: dict[str, Panel] = {}
-        self._due: list[Panel] = []
+        self.panels: dict[str, Any] = {}
+        self._due: list[Page] = []
         self._latest: tuple[Traces | None, bool] = None, False
         self._timer = QTimer(self, singleShot=True, interval=_TURN_MS)
         self._timer.timeout.connect(self._take_turn)
 
-    def offer(self, sorts: tuple[type[Panel], ...]) -> None:
+    def offer(self, sorts: tuple[type[Page], ...]) -> None:
         self.panels, self._due = {sort.title: sort() for sort in sorts}, []
         for panel in self.panels.values():
             panel.sought.connect(self.sought)

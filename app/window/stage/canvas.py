@@ -57,6 +57,7 @@ def _guarded(handler: Callable[..., None]) -> Callable[..., None]:
 class Canvas(FieldView):
     tool_finished = Signal()
     used = Signal()  # a gesture has ended
+    hovered = Signal(object)  # the point under the pointer, or None
 
     def __init__(self, gpu: Gpu, editor: Editor, preferences: Preferences) -> None:
         super().__init__(gpu, preferences)
@@ -64,6 +65,8 @@ class Canvas(FieldView):
         self.tool: Tool = Select(self)
         #: Offered for the selection in the context menu.
         self.selection_actions: list[QAction] = []
+        #: Lines, or single points, that a panel draws attention to.
+        self.pointed_out: list[np.ndarray] = []
         self.menu = QMenu(self)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.pointer: Pointer | None = None
@@ -85,6 +88,10 @@ class Canvas(FieldView):
             self.cancel()
         self.tool, self._press = tool, None
         self.setCursor(tool.cursor)
+        self.repaint_overlay()
+
+    def point_out(self, lines: list[np.ndarray]) -> None:
+        self.pointed_out = lines
         self.repaint_overlay()
 
     def cancel(self) -> bool:
@@ -194,6 +201,7 @@ class Canvas(FieldView):
         if self._press and self._press[0] not in event.buttons():  # its release went elsewhere
             self.finish()
         if not self._press:
+            self.hovered.emit(pointer.at)
             return self.tool.hover(pointer)
         button, start, _ = self._press
         self._is_dragging |= bool(np.hypot(*(pointer.pixel - start.pixel)) >= _DRAG)
@@ -240,6 +248,7 @@ class Canvas(FieldView):
         if not self._press:
             self.pointer, self.readout.cursor = None, None
             self.tool.hover(None)
+            self.hovered.emit(None)
             self.repaint_overlay()
 
     @_guarded

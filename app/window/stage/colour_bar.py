@@ -71,7 +71,7 @@ class ColourBar(QWidget):
         low, high = span.part([scale.low, scale.high]).tolist()
 
         def value(at: float) -> float:
-            return float(f"{float(span.value(at)):.3g}")
+            return float(f"{float(span.value(at)):.{3 + 2 * (span.low > 0)}g}")
 
         if self.reading.quantity.signed:  # the middle colour stays on zero
             top = value(max(part if is_upper else 1 - part, 0.5 + _LEAST / 2))
@@ -79,7 +79,7 @@ class ColourBar(QWidget):
         bottom = scale.low if is_upper else value(min(max(part, 0), high - _LEAST))
         top = value(max(part, low + _LEAST)) if is_upper else scale.high
         if bottom < top:
-            self.limited.emit((max(0.0, bottom), top))
+            self.limited.emit((max(min(0.0, span.low), bottom), top))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self._held = None
@@ -129,5 +129,5 @@ class ColourBar(QWidget):
         painter.setPen(QColor(theme.muted))
         painter.translate(self.width() - 24, self.height())
         painter.rotate(-90)
-        label = f"{sentence(reading.quantity.name)} ({unit})"
+        label = sentence(reading.quantity.name) + f" ({unit})" * bool(unit)
         painter.drawText(QRectF(0, 0, self.height(), 20), align.AlignCenter, label)

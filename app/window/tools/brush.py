@@ -1,6 +1,6 @@
 """Giving edges their conditions."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -18,17 +18,21 @@ if TYPE_CHECKING:
 class Brush(Tool):
     cursor = Qt.CursorShape.PointingHandCursor
 
-    def __init__(self, condition: str, canvas: "Canvas") -> None:
+    def __init__(self, name: str, canvas: "Canvas") -> None:
         super().__init__(canvas)
-        self._condition = condition
+        self._name = name
         self.hint = (
-            f"Click an edge to make it {condition}, or drag along a stretch of it. "
+            f"Click an edge to make it {name}, or drag along a stretch of it. "
             "Shift and click does the whole boundary."
         )
         self._hit: EdgeHit | None = None
         self._span: tuple[float, float] | None = None
         # How far round the drag has gone, forwards or back, and where it is now.
         self._travel = self._place = 0.0
+
+    @property
+    def _condition(self) -> Any:
+        return self.editor.kind.condition(self.editor.base, self._name)
 
     def hover(self, pointer: Pointer | None) -> None:
         hit = self._hit = pointer and self.editor.picker.edge(
@@ -47,7 +51,7 @@ class Brush(Tool):
                 keys = conditions.with_all(shape, self._condition)
             else:
                 keys = conditions.with_condition_at(shape, hit.place, self._condition)
-            self.editor.edit(f"Make {self._condition}", hit.item.prefixed(keys))
+            self.editor.edit(f"Make {self._name}", hit.item.prefixed(keys))
         self._hit = None
 
     def drag(self, start: Pointer, pointer: Pointer) -> None:
@@ -73,12 +77,12 @@ class Brush(Tool):
 
     def drop(self, start: Pointer, pointer: Pointer) -> None:
         self._hit = None
-        self.editor.commit(f"Make {self._condition}")
+        self.editor.commit(f"Make {self._name}")
 
     def paint(self, overlay: Overlay) -> None:
         if (hit := self._hit) and self._span and hit.item.is_in(self.editor.base):
             shape = hit.item.of(self.editor.base)
             points = conditions.points_along(shape.loop, *self._span)
-            overlay.glow(points, edge_style(self._condition)[0])
+            overlay.glow(points, edge_style(self._name)[0])
             now = conditions.condition_at(shape, hit.place)
-            overlay.pointer_label(now if now == self._condition else f"{now} → {self._condition}")
+            overlay.pointer_label(f"{now}" + f" → {self._condition}" * (now != self._condition))

@@ -45,10 +45,11 @@ def _add_edge_actions(menu: QMenu, select: Select, edge: EdgeHit) -> None:
     editor, item = select.editor, edge.item
     shape = item.of(editor.scene)
     for name in editor.kind.conditions:
-        changes = item.prefixed(conditions.with_condition_at(shape, edge.place, name))
+        condition = editor.kind.condition(editor.scene, name)
+        changes = item.prefixed(conditions.with_condition_at(shape, edge.place, condition))
         edit = partial(editor.edit, f"Make {name}", changes)
         action = menu.addAction(icon(name, select.canvas.theme), name.capitalize(), edit)
-        action.setEnabled(name != conditions.condition_at(shape, edge.place))
+        action.setEnabled(condition != conditions.condition_at(shape, edge.place))
     menu.addSeparator()
     menu.addAction("Add vertex", lambda: select.add_vertex(edge))
     contour = Contour.of(shape)

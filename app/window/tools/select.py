@@ -199,7 +199,7 @@ class Select(Tool):
             span, label = (0.0, 1.0), over.item.title(editor.scene)
             if editor.kind.conditions:
                 span = conditions.span_at(shape, over.place)
-                label = conditions.condition_at(shape, over.place)
+                label = str(conditions.condition_at(shape, over.place))
             overlay.glow(conditions.points_along(shape.loop, *span), overlay.theme.accent)
             overlay.pointer_label(label)
         if not (item := editor.item):

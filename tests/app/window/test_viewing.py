@@ -278,6 +278,8 @@ def test_each_theme_fits_1280_by_720_and_every_button_has_a_tip(opened, name):
     corner = studio.canvas.mapTo(window, QPoint(30, 60))
     assert picture.pixelColor(corner).name() == getattr(theme, name.upper()).canvas
     buttons = [each for each in window.toolbar.findChildren(QToolButton) if each.defaultAction()]
+    buttons = [each for each in buttons if each.defaultAction().isVisible()]
+    assert len(buttons) > 20
     assert all(each.isVisible() and each.toolTip().endswith(")") for each in buttons)
     keys = [
         key.toString()

@@ -1,0 +1,52 @@
+"""For a field that is known everywhere: its values at the very pixels of a view."""
+
+import numpy as np
+
+from ...solvers.field import Field, Grid, Quantity
+from ...solvers.gpu import Gpu
+from .camera import Camera
+from .shape import Plane
+
+# A cubic needs this many nodes beyond those that are seen.
+_MARGIN = 3
+# A surface has this many nodes across, and no view has more than the second along a side.
+_SURFACE, _MOST = 900, 8192
+
+
+def grid_for(field: Field, camera: Camera, ratio: float) -> Grid:
+    """Over the part of the region that is in view. `ratio` is pixels to a logical one."""
+    region = field.layout.region
+    if camera.orbit:
+        spacing, corner = float(region.size.max()) / _SURFACE, region.lower
+        first, last = np.zeros(2), region.size / spacing
+    else:
+        pixels = np.multiply(camera.size, ratio)
+        spacing = max(1.0, pixels.max() / (_MOST - 4 * _MARGIN)) / (camera.scale * ratio)
+        # The middle of the lower left pixel.
+        corner = camera.center - (pixels - 1) / (2 * camera.scale * ratio)
+        seen = pixels / (camera.scale * ratio * spacing)
+        first, last = (
+            np.floor((at - corner) / spacing).clip(0, seen)
+            for at in (region.lower, region.lower + region.size)
+        )
+    (x, y), (nx, ny) = corner + spacing * (first - _MARGIN), last - first + 2 * _MARGIN + 2
+    return Grid((float(x), float(y)), float(spacing), (int(ny), int(nx)))
+
+
+class Detail:
+    """It is evaluated again only when the field, the quantity or the view has changed."""
+
+    def __init__(self, gpu: Gpu) -> None:
+        self._gpu, self._held = gpu, None
+        self.plane: Plane | None = None
+
+    def update(self, field: Field, quantity: Quantity, grid: Grid) -> Plane:
+        assert field.exact
+        if not self.plane or self.plane.shape != grid.shape:
+            self.plane, self._held = Plane(self._gpu, grid.shape), None
+        if self._held != (field, quantity, grid):
+            self._held = field, quantity, grid
+            field.exact.paint(self._gpu, quantity, grid, self.plane.array.buffer)
+            with self._gpu.commands() as encoder:
+                self.plane.pack(encoder)
+        return self.plane

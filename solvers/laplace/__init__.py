@@ -1,0 +1,1 @@
+"""Laplace's equation by the method of fundamental solutions."""

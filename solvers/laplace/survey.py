@@ -1,0 +1,28 @@
+"""What can be said of a Laplace scene without solving it."""
+
+from typing import Any
+
+from ..errors import SceneError
+from ..scene.laplace import LaplaceScene
+from .advice import about_problem
+from .problem import Problem
+from .rounds import first_sizes, tolerance_of
+
+
+def survey(scene: LaplaceScene) -> dict[str, Any]:
+    region = scene.region
+    width, height = region.size.tolist()
+    facts = {"kind": scene.kind, "width_m": width, "height_m": height, "area_m2": region.area}
+    facts["holes"] = len(scene.holes)
+    try:
+        problem = Problem(scene)
+        if not (count := scene.run.charges):
+            placer, sizes = first_sizes(problem)
+            count = placer.count(sizes)
+    except SceneError as refusal:
+        return facts | {"warnings": [str(refusal)]}
+    return facts | {
+        "first_charges": count,
+        "tolerance": tolerance_of(problem),
+        "warnings": list(about_problem(problem)),
+    }

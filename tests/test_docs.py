@@ -28,6 +28,15 @@ def test_each_scene_sounds(text):
     assert result.warnings == ()
 
 
+def test_the_laplace_page_runs():
+    (text,), (code,) = (blocks("docs/laplace.md", language) for language in ("toml", "python"))
+    summary = simulate(load_scene(tomllib.loads(text)), "cpu").summary()
+    assert (summary["converged"], summary["warnings"]) == (True, [])
+    assert summary["capacitance_f_per_m"] > 0
+    exec(code, names := {})
+    assert names["result"].summary()["boundary_error"] < 1e-9
+
+
 @pytest.mark.parametrize(
     "code", blocks("docs/python.md", "python"), ids=["simulate", "start", "take_over"]
 )

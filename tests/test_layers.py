@@ -41,7 +41,7 @@ def test_only_one_module_of_the_window_knows_of_each_kind(module, words):
         for file, names in imports(folder)
         if names & words
     }
-    assert knowing == {module, "main_window.py"}  # which lists the kinds
+    assert knowing - {"main_window.py"} == {module}  # that one lists the kinds
 
 
 @pytest.mark.parametrize(

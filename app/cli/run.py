@@ -128,13 +128,9 @@ def _describe_solve(summary: dict[str, Any], result: "Result") -> None:
     digits, tables = 7 if summary["precision"] == "single" else 13, result.tables()
 
     def text(value: Any) -> str:
-        return (
-            "infinite"
-            if value is None
-            else value
-            if isinstance(value, str)
-            else f"{value:.{digits}g}"
-        )
+        if value is None:
+            return "infinite"
+        return value if isinstance(value, str) else f"{value:.{digits}g}"
 
     for columns, rows in (tables[name] for name in ("probes", "sides") if tables[name].rows):
         align = "".join("<" if isinstance(value, str) else ">" for value in rows[0])

@@ -99,6 +99,8 @@ class Rim(Ring):
             sizes = np.nan_to_num(abs(sizes[row, each]), nan=np.inf)
             best = sizes.argmin(axis=1)
             found, least = s[each, best], sizes[each, best]
+            if (least > 0.9 * sizes.max(axis=1)).all():  # each has levelled off above zero
+                return np.empty(0)
             low, high = s[each, (best - 1).clip(0)], s[each, (best + 1).clip(0, len(_ZOOM) - 1)]
         is_zero = least < 1e-6 * np.fmax(abs(before), abs(after))[row, k]
         is_own = [self.which[self.piece(found + way * _SAME)] == n for way in (-1, 1)]

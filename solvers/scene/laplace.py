@@ -40,7 +40,7 @@ class Probe(Table):
 
 
 class Run(Table):
-    """How closely to solve. Give `charges` for the classical method."""
+    """How closely to solve. A number of charges selects the classical method."""
 
     precision: Annotated[str, Choice(("single", "double"))] = Field(
         "single", description="`single` runs on the GPU, and `double` on the host"

@@ -1,0 +1,110 @@
+"""Laplace problems in the real window."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from plate_studio.app.window.editing.items import items
+from plate_studio.solvers import load_scene
+from plate_studio.solvers.scene.storage import example_file
+from potentials import laplace
+from PySide6.QtCore import QPointF
+from scenes import RECTANGLE, ROOT
+
+
+def solved(studio):
+    """The findings of the last round on the scene as it stands."""
+    plot = studio.window.plots.panels["Boundary error"]
+    studio.settle()
+    studio.until(
+        lambda: (
+            plot.findings
+            and plot.findings.is_final
+            and plot.findings.solution.problem.scene == studio.scene
+        )
+    )
+    studio.window.plots.catch_up()
+    studio.canvas.force_draw()
+    return plot.findings
+
+
+def shown_at(studio, at):
+    solved(studio)
+    return studio.canvas.renderer.sample(np.array([at]) / 1000)[0]
+
+
+def test_the_field_follows_drags_brushes_and_typing(opened, device):
+    studio = opened(laplace(RECTANGLE, {"left": 1, "right": 0}), device)
+    assert shown_at(studio, (-75, 0)) == pytest.approx(0.75, abs=1e-5)
+    studio.choose("Outline")
+    studio.drag((150, 0), (170, 0), release=False)  # the button is still down
+    assert studio.scene.outline.width == pytest.approx(0.32)
+    assert shown_at(studio, (10, 0)) == pytest.approx(0.5, abs=1e-5)
+    studio.keys("Esc")
+
+    studio.type("outline.edges.left.text", "10 y + 2")
+    assert shown_at(studio, (0, 0)) == pytest.approx(1, abs=1e-5)
+    studio.type("outline.edges.left.text", "10 y +")
+    assert studio.scene.outline.edges.left.value == "10 y + 2"
+    studio.type("outline.edges.left.text", "4")
+    studio.tool("High edge")
+    studio.click((0, 100))
+    assert studio.scene.outline.edges.top.constant == 4
+    solved(studio)
+    studio.until(lambda: "jumps by 4 at (150, 100) mm" in str(studio.session.about.warnings))
+    studio.commands.undo.trigger()
+    assert shown_at(studio, (0, 0)) == pytest.approx(2, abs=1e-5)
+
+
+def test_the_panels_read_out_and_point_at_the_canvas(opened, answers, tmp_path):
+    (file := tmp_path / "cable.toml").write_text(example_file("coaxial-cable").read_text("utf-8"))
+    studio = opened(file)
+    found, panels = solved(studio), studio.window.plots.panels
+    assert panels["Readings"].rows[0][:2] == ("Capacitance", "105.439 pF/m")
+    plot = panels["Boundary error"]
+    assert "is within" in plot.verdict.text()
+    assert 10 ** plot.curve.yData.max() == pytest.approx(found.boundary_error)
+    pointed = []
+    studio.canvas.point_out = pointed.append
+    quarter = plot.chart.vb.mapViewToScene(QPointF(np.pi * 0.01475 / 2, -7))
+    studio.until(lambda: plot.chart.scene().sigMouseMoved.emit(quarter) and pointed)
+    assert pointed[-1][0][0] == pytest.approx((0, 0.01475), abs=5e-4)
+
+    studio.choose("Solver")
+    studio.type("run.charges", "12")
+    assert len(solved(studio).rounds) > 2
+    assert "misses" in plot.verdict.text()
+    studio.choose("Hole 1")
+    studio.type("holes.0.edges.text", "2 kV")
+    studio.commands.save.trigger()
+    assert 'value = "2 kV"' in file.read_text("utf-8")
+    assert file.read_text("utf-8").startswith("# Centred")
+    answers.append(tmp_path / "t.csv")
+    studio.commands.export_tables.trigger()
+    studio.until(lambda: len(list(tmp_path.glob("t*.csv"))) == 4)
+
+
+def test_the_picture_is_sharp_at_any_zoom(opened, device):
+    """Beside a jump the field is a fan, so it looks the same however close the view."""
+    scene = laplace(RECTANGLE | {"center": (0.15, 0.1)}, {"left": 1, "bottom": 0})
+    solved(studio := opened(scene, device))
+    studio.window.display.set(contours=False, hidden=frozenset({"field line", "charge", "jump"}))
+    studio.editor.select(None)
+    pictures = []
+    for zoom in (30, 300):
+        studio.canvas.set_camera(replace(studio.canvas.camera, center=(0, 0), scale=2000 * zoom))
+        studio.canvas.force_draw()
+        image, middle = studio.canvas.grab().toImage(), studio.point((0, 0))
+        pictures.append(
+            [image.pixelColor(middle.x() + x, middle.y() - 50 + x).getRgb() for x in range(9, 44)]
+        )
+    assert abs(np.subtract(*pictures)).max() <= 3
+    assert np.ptp(pictures[1], axis=0).max() > 120
+
+
+def test_every_key_of_a_laplace_scene_has_a_control(opened):
+    studio = opened(load_scene(ROOT / "tests/data/every-laplace-key.toml"))
+    for item in items(studio.scene, studio.editor.kind.layers[:-1]):
+        studio.editor.select(item)
+        paths = " ".join(studio.window.inspector.controls)
+        assert all(f"{item.path}.{key}" in paths for key in item.of(studio.scene).given())

@@ -1,0 +1,117 @@
+"""What a Laplace scene may say, and what it is told when it cannot be solved well."""
+
+import csv
+import json
+
+import pytest
+from plate_studio.solvers import (
+    SceneError,
+    example_names,
+    find_modes,
+    inspect_scene,
+    load_scene,
+    save_scene,
+    simulate,
+)
+from potentials import DISC, L_SHAPE, SQUARE, laplace
+from scenes import NO_ADAPTER, ROOT, command
+
+EVERY = ROOT / "tests/data/every-laplace-key.toml"
+
+
+def test_every_key_is_read_and_saved(tmp_path):
+    scene = load_scene(EVERY)
+    assert [datum.constant for datum in scene.outline.side_conditions()] == [0, None, -100, 80]
+    assert scene.holes[0].stretches[0].condition.constant == pytest.approx(26.85)
+    assert (scene.run.charges, scene.run.offset, scene.medium.conductivity) == (400, 0.005, 50)
+    save_scene(scene, file := tmp_path / "saved.toml")
+    assert simulate(load_scene(file)).summary()["probes"] == simulate(scene).summary()["probes"]
+
+
+@pytest.mark.parametrize("name", ["coaxial-cable", "heat-sink", "flow-past-cylinder"])
+def test_what_enters_an_example_leaves_it(name):
+    assert name in example_names()
+    summary = simulate(load_scene(name), "cpu").summary()
+    fluxes = [side["flux"] for side in summary["sides"]]
+    assert abs(sum(fluxes)) < 1e-5 * max(fluxes)
+    assert (summary["converged"], summary["warnings"]) == (True, [])
+
+
+@pytest.mark.parametrize(
+    ("typed", "value"),
+    [("1,5", 1.5), ("1,5 kV", 1500), ("250 mv", 0.25), ("212 °F", 100), ("0 K", -273.15),
+     ("-5 C", -5), ({"VALUE": "3"}, 3), ("1/4", 0.25)],
+)  # fmt: skip
+def test_a_value_is_read_as_people_type_it(typed, value):
+    assert laplace(DISC, typed).outline.edges.constant == pytest.approx(value)
+
+
+@pytest.mark.parametrize(
+    ("outline", "edges", "keys", "field", "said"),
+    [
+        (DISC, {"flux": "x"}, {}, "outline.edges", "only a flux"),
+        (DISC, "log(x)", {}, "outline.edges", "not finite at"),
+        (DISC, "1 / (x - 0.3)", {}, "outline.edges", r"not finite at \(300, -?953"),
+        (L_SHAPE, "log(r)", {}, "outline.edges", r"not finite at \(0, 0\)"),
+        (DISC, "tan(2 y)", {}, "outline.edges", "not finite at"),
+        (DISC, {"value": 1, "flux": 0}, {}, "outline.edges", "not both"),
+        (DISC, "z", {}, "outline.edges", "not known"),
+        (DISC, "clamped", {}, "outline.edges", "not known"),
+        (SQUARE, {"left": "1 V", "right": "3 °C"}, {}, "outline.edges", "does not suit"),
+        (L_SHAPE, [0, 1], {}, "outline.edges", "6"),
+        (DISC, "x", {"probes": [(2, 0)]}, "probes[0].at", "outside the region"),
+        (DISC, "x", {"run": {"charges": 10**6}}, "run.charges", "8,?192"),
+        (DISC, "x", {"run": {"charges": 40, "offset": 0.2}, "holes": [DISC | {"radius": 0.2}]},
+         "run.offset", "singular"),
+        (DISC, "x", {"holes": [SQUARE | {"width": 1, "height": 2e-5}]},
+         "run.max_charges", "narrowest gap"),
+    ],
+)  # fmt: skip
+def test_a_refusal_names_its_cause(outline, edges, keys, field, said):
+    with pytest.raises(SceneError, match=said) as refusal:
+        simulate(laplace(outline, edges, **keys), "cpu")
+    assert refusal.value.field == field
+
+
+def test_a_missed_tolerance_is_told_with_its_place_and_a_remedy():
+    for run, remedy in ({"tolerance": 1e-12}, '"double"'), ({"max_charges": 60}, "max_charges"):
+        summary = simulate(load_scene("star-hard", {"run": run}), "cpu").summary()
+        assert not summary["converged"]
+        assert "missed its tolerance" in summary["warnings"][0]
+        assert remedy in summary["warnings"][0]
+
+
+def test_a_looser_tolerance_is_met_with_fewer_charges():
+    runs = [simulate(laplace(L_SHAPE, "x^2", "double", run={"tolerance": t})) for t in (1e-3, 1e-8)]
+    loose, tight = (run.summary() for run in runs)
+    assert loose["boundary_error"] < 1e-3
+    assert tight["boundary_error"] < 1e-8
+    assert loose["charges"] < tight["charges"] / 2
+
+
+def test_inspecting_finds_a_jump_and_modes_are_refused():
+    scene = laplace(SQUARE, {"top": 1, "left": 0})
+    assert "jumps by 1 at (-1000, 1000) mm" in inspect_scene(scene)["warnings"][0]
+    with pytest.raises(SceneError, match="plate"):
+        find_modes(scene)
+
+
+def test_run_writes_its_tables_with_no_adapter(tmp_path):
+    done = command("run", EVERY, "-o", tmp_path, "--set", "run={}", "--json", env=NO_ADAPTER)
+    assert done.returncode == 0, done.stderr
+    summary = json.loads(done.stdout)
+    assert summary == json.loads((tmp_path / "summary.json").read_text())
+    assert (summary["engine"], summary["device"], summary["converged"]) == ("laplace", "cpu", True)
+    tables = {
+        file.stem: list(csv.DictReader(file.read_text("utf-8-sig").splitlines()))
+        for file in tmp_path.glob("*.csv")
+    }
+    (probe,) = tables["probes"]
+    assert probe["name"] == "'=left"
+    assert float(probe["value"]) == pytest.approx(summary["probes"][0]["value"], rel=1e-14)
+    assert max(float(row["error"]) for row in tables["boundary"]) == summary["boundary_error"]
+    assert sum(row["sort"] != "step" for row in tables["charges"]) == summary["charges"]
+    assert len(tables["sides"]) == 4 + 2 + 3
+    assert (tmp_path / "field.png").stat().st_size > 10_000
+    refused = command("run", "disk-easy", "-o", tmp_path / "no", "--video", tmp_path / "a.mp4")
+    assert (refused.returncode, "nothing moves" in refused.stderr) == (2, True)

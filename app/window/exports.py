@@ -22,6 +22,7 @@ from .stage.canvas import Canvas
 from .worker import Steps
 
 PICTURE_SIZE = (1920, 1080)
+_OTHER_TABLES = ("sides", "boundary", "charges")
 
 
 class Exports(QObject):
@@ -95,14 +96,23 @@ class Exports(QObject):
     def tables(self) -> None:
         """One file for each, named after the one that is chosen."""
 
+        def beside(file: Path, name: str) -> Path:
+            return file.with_stem(f"{file.stem}-{name}")
+
         def write(result: Result, to: Path) -> None:
             for name, table in result.tables().items():
-                write_table(table, to if name == "probes" else to.with_stem(f"{to.stem}-{name}"))
+                write_table(table, to if name == "probes" else beside(to, name))
 
-        self._write(
-            self._target("Export the probes, with the other tables beside them", ".csv", "Tables"),
-            write,
+        path = self._target(
+            "Export the probes, with the other tables beside them", ".csv", "Tables"
         )
+        if path and self._may_replace([beside(path, name) for name in _OTHER_TABLES]):
+            self._write(path, write)
+
+    def _may_replace(self, files: list[Path]) -> bool:
+        """The file dialog has asked only about the name that was chosen."""
+        taken = ", ".join(file.name for file in files if file.exists())
+        return not taken or filing.confirm(self._canvas.window(), f"Replace {taken}?")
 
     def sound(self) -> None:
         path = self._target("Export the sound", ".wav", "Sounds")

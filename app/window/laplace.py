@@ -12,6 +12,7 @@ from ...solvers import Scene
 from ...solvers.geometry.region import Region
 from ...solvers.scene.data import FLUX, INSULATED, VALUE, AnyDatum, Datum
 from ...solvers.scene.laplace import LaplaceScene
+from ...solvers.scene.model import fold
 from .editing.contour import tidy
 from .editing.items import Changes, Item, Layer, items
 from .editing.outlines import HOLES, OUTLINE, drawn_shape, reshaped
@@ -20,7 +21,7 @@ from .editing.shape_rows import MIXED, SHAPE_ROWS, condition_rows
 from .kind import Kind, Switch, ToolButton
 from .panels.boundary_error import BoundaryErrorPlot
 from .panels.convergence import ConvergencePlot
-from .panels.readings import Readings
+from .panels.readings import ReadingsList
 from .tools.brush import Brush
 from .tools.outlines import OUTLINE_TOOLS
 from .tools.place import Place
@@ -44,13 +45,16 @@ def _datum_cells(
     def typed(text: str) -> Changes:
         if not text.strip():
             raise ValueError("Type a number, or a formula in x, y, r and theta.")
+        if fold(text) == "insulated":
+            return write(INSULATED)
         with suppress(ValueError):
             return write({sort: float(text)})
         return write({sort: text.strip()})
 
-    chooser = Options(
-        f"{path}.sort", sort if datum else MIXED, lambda new: write({new: 0}), (VALUE, FLUX), True
-    )
+    def chosen(new: str) -> Changes:
+        return write({new: datum.typed if datum and not datum.unit else 0})
+
+    chooser = Options(f"{path}.sort", sort if datum else MIXED, chosen, (VALUE, FLUX), True)
     return chooser, Text(f"{path}.text", datum.text if datum else "", typed)
 
 
@@ -84,7 +88,7 @@ class LaplaceKind(Kind):
         ),
         (ToolButton("Probe", PROBES.icon, "B", partial(Place, PROBES)),),
     )
-    panels = (BoundaryErrorPlot, Readings, ConvergencePlot)
+    panels = (BoundaryErrorPlot, ReadingsList, ConvergencePlot)
     conditions = tuple(_BRUSHES)
     switches = (
         Switch("field line", "Field lines", "weather-windy", "D", True),

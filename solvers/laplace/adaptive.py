@@ -16,7 +16,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .expansion import CHARGE, DIPOLE, Terms
-from .problem import FARTHEST, Layout, Places, Problem
+from .problem import FARTHEST, Places, Problem, System
 from .rim import Rim
 
 # d is at most this part of the room outside, and changes by at most this much for each length.
@@ -74,7 +74,8 @@ class Placer:
     def _first(self, n: int, rim: Rim) -> Sizes:
         joints = rim.joints
         ends = np.concatenate([rim.starts, np.nextafter(rim.ends, 0)])
-        s = np.unique(rim.inside(np.concatenate([rim.stations, ends])))
+        narrow, widths = rim.narrow_features(self._problem.spread)
+        s = np.unique(rim.inside(np.concatenate([rim.stations, ends, narrow])))
         digits = _FIRST_DIGITS * joints.is_marked
         sizes = Sizes(s, *rim.at(s), np.empty(0), digits)
         d = self._room(n, s, sizes.z, sizes.normals)
@@ -82,6 +83,7 @@ class Placer:
         bends, is_one = _bends(rim, sizes)[:-1], np.diff(rim.piece(s)) == 0
         radii = np.where(is_one & (bends > 1e-3), np.diff(s) / bends.clip(1e-3), np.inf)
         d = np.minimum(d, 2 * np.append(radii, np.inf).clip(1e-4))
+        np.minimum.at(d, np.searchsorted(s, narrow).clip(0, len(s) - 1), 2 * widths)
         return self._resolved(n, replace(sizes, d=d))
 
     def without_dipoles(self, all_sizes: list[Sizes]) -> list[Sizes]:
@@ -160,7 +162,7 @@ class Placer:
     def _charge_count(self, effort: float) -> int:
         return max(3, int(np.ceil(self.density * effort)))
 
-    def layout(self, all_sizes: list[Sizes]) -> Layout:
+    def layout(self, all_sizes: list[Sizes]) -> System:
         terms, rows, checks = [], [], []
         for n, sizes in enumerate(all_sizes):
             rim, ladders = self._problem.rims[n], self._ladders(n, sizes)
@@ -171,7 +173,7 @@ class Placer:
             for places, s in ((rows, own), (checks, tried)):
                 places.append((s, self._weights(rim, sizes, s, *ladders[:2])))
         places = self._problem.places
-        return Layout(Terms.joined(terms), places(rows, True), places(checks, True))
+        return System(Terms.joined(terms), places(rows, True), places(checks, True))
 
     def _charges(self, rim: Rim, sizes: Sizes) -> Terms:
         efforts, problem = self._efforts(rim, sizes), self._problem

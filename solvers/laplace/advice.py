@@ -4,6 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ..errors import quote
+from ..scene.data import VALUE
+from ..scene.laplace import LaplaceScene
 from ..scene.units import show_point
 from .findings import Findings
 from .problem import NOTICEABLE, Problem
@@ -39,8 +42,22 @@ def about_problem(problem: Problem) -> Iterator[str]:
             )
     if problem.is_flat:
         yield "The data are the same everywhere, so the field is flat. Give a side another value."
+    yield from _about_units(problem.scene)
     if run.offset and not run.charges:
         yield "run.offset is for the classical method, so it is not used. Give run.charges too."
+
+
+def _about_units(scene: LaplaceScene) -> Iterator[str]:
+    values = [d for shape in scene.shapes.values() for d in shape.conditions() if d.sort == VALUE]
+    scales, bare = {d.unit for d in values} & {"K", "°F"}, [d for d in values if not d.unit]
+    if scales and bare:
+        yield (
+            f"Some values are in {min(scales)}, but {quote(min(d.text for d in bare))} has no unit "
+            "and is read in °C, as a formula always is. Give every value in °C."
+        )
+    for key, physics in (("conductivity", "heat"), ("permittivity", "electric")):
+        if key in scene.medium.unusual() and scene.physics == "plain":
+            yield f'medium.{key} is not used. Set medium.physics to "{physics}".'
 
 
 def _about_solution(solution: Solution, tolerance: float) -> Iterator[str]:
@@ -74,6 +91,11 @@ def _remedy(solution: Solution) -> str:
         return (
             f"That is about as far as {run.precision} precision goes. "
             f"Accept it, {double}or raise run.tolerance."
+        )
+    if len(attempt.strengths) < run.max_charges / 2:
+        return (
+            f"More charges had stopped helping. Raise run.tolerance, {double}or widen any narrow "
+            "gap and round any sharp notch there."
         )
     return (
         f"It stopped at {len(attempt.strengths):,} charges. Raise run.max_charges or "

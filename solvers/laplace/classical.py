@@ -5,7 +5,7 @@ import numpy as np
 from ..errors import SceneError
 from ..scene.units import LENGTH
 from .expansion import CHARGE, Terms
-from .problem import FARTHEST, Layout, Problem
+from .problem import FARTHEST, Problem, System
 
 # The error is read at this many places at least.
 _CHECKS = 600
@@ -26,7 +26,7 @@ def _shares(problem: Problem, count: int) -> np.ndarray:
     return 1 + np.diff(spare, prepend=0)
 
 
-def layout(problem: Problem, count: int) -> Layout:
+def layout(problem: Problem, count: int) -> System:
     offset, rows, checks, charges = offset_of(problem) / problem.frame.size, [], [], []
     parts = max(2, _CHECKS // count)
     for rim, share in zip(problem.rims, _shares(problem, count), strict=True):
@@ -38,10 +38,10 @@ def layout(problem: Problem, count: int) -> Layout:
         rows.append((s, min(offset, FARTHEST)))
         checks.append((rim.with_ends(between.ravel()), min(offset, FARTHEST)))
     terms = Terms.of(CHARGE, np.concatenate(charges))
-    return Layout(terms, problem.places(rows, False), problem.places(checks, False))
+    return System(terms, problem.places(rows, False), problem.places(checks, False))
 
 
-def check_distinct(problem: Problem, laid: Layout) -> None:
+def check_distinct(problem: Problem, laid: System) -> None:
     """Refuse a layout whose matrix is singular, or has an infinite entry, in any precision."""
     z = np.concatenate([laid.terms.at, laid.rows.readings.at])
     order = np.argsort((z * np.exp(1j)).real)  # along a line that no symmetry shares

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.linalg import lapack, solve_triangular
 
 from .kernels import evaluate, matrix_of
-from .problem import Layout
+from .problem import System
 
 _LAPACK: Any = lapack
 
@@ -26,13 +26,13 @@ class CpuSolver:
     def __init__(self, precision: str) -> None:
         self._fit = _by_lu if precision == "single" else _by_qr
 
-    def solve(self, layout: Layout) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def solve(self, layout: System) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         strengths, factors = self._fit(layout)
         pivots = factors.diagonal()[: len(strengths)].astype(float)
         return strengths, pivots, evaluate(layout.checks.readings, layout.terms, strengths)
 
 
-def _by_lu(layout: Layout) -> tuple[np.ndarray, np.ndarray]:
+def _by_lu(layout: System) -> tuple[np.ndarray, np.ndarray]:
     count, rows = len(layout.terms), layout.rows
     matrix = matrix_of(rows.readings, layout.terms, np.float32, spare=1)
     matrix[:, count] = rows.wanted
@@ -40,7 +40,7 @@ def _by_lu(layout: Layout) -> tuple[np.ndarray, np.ndarray]:
     return _substituted(factors, factors[:count, count]), factors
 
 
-def _by_qr(layout: Layout) -> tuple[np.ndarray, np.ndarray]:
+def _by_qr(layout: System) -> tuple[np.ndarray, np.ndarray]:
     """Householder's, and one sweep of refinement, which gains two digits."""
     count, rows = len(layout.terms), layout.rows
     matrix = matrix_of(rows.readings, layout.terms, np.float64)

@@ -59,9 +59,9 @@ class Findings(Traces):
         """Of each probe."""
         scene, solution = self.solution.problem.scene, self.solution
         points = solution.problem.brought_in(np.reshape([p.at for p in scene.probes], (-1, 2)))
-        found = zip(
-            solution.value(points).tolist(), solution.gradient(points).tolist(), strict=True
-        )
+        gradients = solution.gradient(points)
+        gradients[solution.problem.is_singular(points)] = np.inf
+        found = zip(solution.value(points).tolist(), gradients.tolist(), strict=True)
         return [
             {
                 "name": probe.name,

@@ -1,6 +1,7 @@
 """The total flux through each side: the rise along it of Im f, so no quadrature is needed."""
 
 from dataclasses import dataclass
+from math import isclose
 from typing import Any
 
 import numpy as np
@@ -130,5 +131,6 @@ def shape_factor(sides: list[Side]) -> float | None:
         if constant is None or side.flux is None or (side.datum.sort == FLUX and constant):
             return None
         if side.datum.sort != FLUX:
-            totals[constant] = totals.get(constant, 0) + side.flux
+            level = next((known for known in totals if isclose(known, constant)), constant)
+            totals[level] = totals.get(level, 0) + side.flux
     return totals[max(totals)] / (max(totals) - min(totals)) if len(totals) == 2 else None

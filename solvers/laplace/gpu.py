@@ -8,7 +8,7 @@ import wgpu
 
 from ..gpu.device import Gpu, Unsuitable, device_faults, dispatch, words
 from .expansion import Readings, Terms
-from .problem import Layout
+from .problem import System
 
 # As in shaders/laplace/lu.wgsl: the columns of a panel, the rows of a tile, the panels that one
 # dispatch substitutes, and the rows that a key can name.
@@ -71,7 +71,7 @@ class GpuSolver:
     def __init__(self, gpu: Gpu) -> None:
         self.name, self.gpu = f"gpu: {gpu.name}", gpu
 
-    def solve(self, layout: Layout) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def solve(self, layout: System) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         gpu, rows, count, checks = self.gpu, layout.rows, len(layout.terms), len(layout.checks.s)
         panels = ceil(count / _WIDTH)
         height, strips = 64 * ceil(max(len(rows.s), _WIDTH * panels) / 64), panels * _WIDTH // 4

@@ -38,7 +38,7 @@ class Places:
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
+class System:
     """The terms, the rows of the matrix, and the places where the error is read."""
 
     terms: Terms
@@ -59,7 +59,9 @@ class Problem:
         size = max(float(region.size.max()), 4 * (run.offset or 0) * bool(run.charges))
         self.scene, self.frame = scene, Frame(complex(*region.lower + region.size / 2), size)
         self.rims = [Rim(shape, path, self.frame) for path, shape in scene.shapes.items()]
-        data, is_flux = map(np.concatenate, zip(*(rim.sample for rim in self.rims), strict=True))
+        samples = [rim.sample for rim in self.rims]
+        samples += [rim.fine_sample[1:] for rim in self.rims if not run.charges]
+        data, is_flux = map(np.concatenate, zip(*samples, strict=True))
         if is_flux.all():
             raise SceneError(
                 "every side gives only a flux, which fixes the potential only up to a constant. "
@@ -70,12 +72,21 @@ class Problem:
         self.level = float(values.max() + values.min()) / 2
         self.largest = float(abs(data).max())
         self.spread = max(float(np.ptp(values)) / 2, abs(data[is_flux]).max(initial=0.0))
-        self.is_flat, self.spread = not self.spread, self.spread or self.largest or 1.0
+        # Data such as log(r) on the unit circle are zero but for rounding.
+        noise = max(rim.rounding for rim in self.rims) if self.spread < 1e-6 else 0.0
+        self.is_flat = self.spread <= noise
+        if self.is_flat:
+            self.spread = self.largest = max(self.largest, noise / self.frame.grain) or 1.0
         self.joints = [rim.joints for rim in self.rims]
 
     def relative(self, misses: np.ndarray) -> np.ndarray:
         """From parts of the spread to parts of the largest datum."""
         return misses * (self.spread / (self.largest or 1))
+
+    def is_singular(self, points: np.ndarray) -> np.ndarray:
+        """Whether each point of the scene is a joint where the gradient is as a rule infinite."""
+        z = np.concatenate([j.z[(j.power < 0.95) | (j.jump != 0)] for j in self.joints])
+        return np.array([(abs(z - each) < 1e-9).any() for each in self.frame.inward(points)], bool)
 
     def show(self, z: Any) -> str:
         return show_point(tuple(self.frame.outward(np.array(z))))

@@ -13,7 +13,9 @@ from .ring import Frame, Ring, groups
 
 # Cuts closer than this are one.
 _SAME = 2e-8
-_BLUR = 1e-6
+_BLUR, _LARGEST = 1e-6, 1e150
+# A formula is searched for narrow features at this many places for each size of the region.
+_FINE = 4096
 _ZOOM = np.linspace(0, 1, 33)
 
 
@@ -136,7 +138,7 @@ class Rim(Ring):
         values, which = np.empty(len(s)), self.which[self.piece(s)]
         for n, own in groups(which):
             values[own] = self.data[n].formula(self.frame.origin + self.frame.size * z[own])
-        if len(faults := np.flatnonzero(~(abs(values) < 1e150))):
+        if len(faults := np.flatnonzero(~(abs(values) < _LARGEST))):
             raise self._not_finite(self.data[which[faults[0]]], z[faults[0]])
         is_flux = self._is_flux[which]
         return np.where(is_flux, values * self.frame.size, values), is_flux
@@ -144,8 +146,8 @@ class Rim(Ring):
     def _not_finite(self, datum: Datum, z: Any) -> SceneError:
         at = show_point(tuple(self.frame.outward(np.array(z))))
         return SceneError(
-            f"the {datum.sort} {quote(datum.typed)} is not finite at {at}, on the boundary. "
-            "Change the formula, or move the boundary away from there.",
+            f"the {datum.sort} {quote(datum.typed)} is not finite at {at}, on the boundary, or is "
+            f"over {_LARGEST:g} there. Change the formula, or move the boundary away from there.",
             f"{self.path}.edges",
         )
 
@@ -169,6 +171,35 @@ class Rim(Ring):
         """Data from all round the ring, and which are fluxes."""
         s = self.inside(np.concatenate([self.stations, (self.starts + self.ends) / 2]), 1e9)
         return self.given(s, self.at(s)[0])
+
+    @cached_property
+    def fine_sample(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Close, even places if any datum varies; the data there, and which are fluxes."""
+        varies = not all(datum.formula.is_constant for datum in self.data)
+        count = int(np.clip(_FINE * self.length, 64, 16 * _FINE)) * varies
+        s = self.inside((np.arange(count) + 0.382) * (self.length / max(count, 1)), 1e9)
+        return s, *self.given(s, self.at(s)[0])
+
+    def narrow_features(self, spread: float) -> tuple[np.ndarray, np.ndarray]:
+        """The places where the data change within a short length, and that length."""
+        (s, data, _), widths = self.fine_sample, np.full(len(self.fine_sample[0]), np.inf)
+        pieces = self.piece(s)
+        for k in (32, 16, 8, 4, 2, 1) if len(s) else ():
+            fourth = sum(c * np.roll(data, n * k) for n, c in enumerate((1, -4, 6, -4, 1), -2))
+            is_inside = np.roll(pieces, 3 * k) == np.roll(pieces, -3 * k)
+            is_inside &= np.minimum(s - self.starts[pieces], self.ends[pieces] - s) > (
+                3 * k * self.length / len(s) * self.joints.is_marked.any()
+            )
+            widths[is_inside & (abs(fourth) > 0.1 * spread)] = k * self.length / len(s)
+        return s[widths < np.inf], widths[widths < np.inf]
+
+    @cached_property
+    def rounding(self) -> float:
+        """How much of its data may be the rounding of a formula's larger terms."""
+        z, normals = self.at(self.stations[:: max(1, len(self.stations) // 8)])
+        near = self.frame.origin + self.frame.size * (z - 0.01 * normals)
+        sizes = abs(np.concatenate([datum.formula(near) for datum in self.data]))
+        return 1e4 * self.frame.grain * float(np.median(np.nan_to_num(sizes, posinf=0)))
 
     @cached_property
     def joints(self) -> Joints:

@@ -9,7 +9,7 @@ import numpy as np
 from ..errors import SceneError
 from . import classical
 from .adaptive import Placer, Sizes
-from .problem import Layout, Problem
+from .problem import Problem, System
 
 # By precision: charges to each length d; the error that refinement aims at, as a part of the
 # spread of the data; and the tolerance.
@@ -18,7 +18,7 @@ _AIM = {"single": 2.5e-6, "double": 5e-14}
 _TOLERANCE = {"single": 1e-5, "double": 1e-12}
 _CORNER_TOLERANCE = 1e-9
 _LEAST_DENSITY = 0.8
-_MOST_ROUNDS = 12
+_MOST_ROUNDS = 16
 # Only errors that are at least this part of the largest call for more terms: the rest may be its
 # echoes.
 _ECHO = 0.03
@@ -28,7 +28,7 @@ _ECHO = 0.03
 class Attempt:
     """`misses` are the errors at the layout's checks, as parts of the spread of the data."""
 
-    layout: Layout
+    layout: System
     strengths: np.ndarray
     pivots: np.ndarray
     misses: np.ndarray
@@ -39,7 +39,7 @@ class Attempt:
         return float(self.misses.max())
 
 
-Solve = Callable[[Layout], Attempt]
+Solve = Callable[[System], Attempt]
 
 
 def _corner_floor(problem: Problem) -> float:
@@ -82,12 +82,14 @@ def first_sizes(problem: Problem) -> tuple[Placer, list[Sizes]]:
     if (needed := placer.count(sizes)) > run.max_charges:
         placer.density *= max(0, run.max_charges - 4 * len(sizes)) / needed
     if placer.density < _LEAST_DENSITY:
-        raise SceneError(
-            f"{run.max_charges:,} is too few: this boundary needs about {needed:,}, because "
-            f"charges must crowd into its narrowest gap, near {placer.tightest(sizes)}. "
-            "Widen that gap, use fewer holes, or raise this limit.",
-            "run.max_charges",
-        )
+        remedy = "Raise this limit."
+        if needed > 500:
+            remedy = (
+                f"They crowd most at its narrowest gap or feature, near {placer.tightest(sizes)}. "
+                "Widen that, simplify the boundary, or raise this limit."
+            )
+        reason = f"{run.max_charges:,} is too few: this boundary needs about {needed:,}. {remedy}"
+        raise SceneError(reason, "run.max_charges")
     return placer, sizes
 
 
@@ -99,7 +101,7 @@ def adaptive_rounds(problem: Problem, solve: Solve) -> Iterator[Attempt]:
         yield (attempt := solve(placer.layout(sizes)))
         worst = attempt.worst
         idle, best = (idle + 1) * (worst > 0.6 * best), min(best, worst)
-        if not aim < worst < np.inf or idle >= (1 if best <= enough else 3 if best > 1e-3 else 2):
+        if not aim < worst < np.inf or idle >= (1 if best <= enough else 5 if best > 1e-3 else 2):
             return
         # If all that is wanted does not fit, less is asked for.
         for wanted in np.geomspace(aim, 0.7 * worst, 7) if aim < 0.7 * worst else [aim]:

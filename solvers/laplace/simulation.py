@@ -15,7 +15,7 @@ from .cpu import CpuSolver
 from .findings import Findings, Round
 from .gpu import GpuSolver
 from .potential import Potential
-from .problem import Layout, Problem
+from .problem import Problem, System
 from .rounds import Attempt, adaptive_rounds, classical_rounds, tolerance_of
 from .solution import Solution
 from .views import Views
@@ -45,7 +45,7 @@ class LaplaceSimulation:
         self._keep(next(self._attempts))
         self._is_over = bool(run.charges and not watched)
 
-    def _solve(self, layout: Layout) -> Attempt:
+    def _solve(self, layout: System) -> Attempt:
         try:
             strengths, pivots, found = self._solver.solve(layout)
         except Unsuitable as reason:

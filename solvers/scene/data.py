@@ -20,7 +20,9 @@ UNITS = {
     "V": ("electric", 1, 0), "mV": ("electric", 1e-3, 0), "kV": ("electric", 1e3, 0),
     "°C": ("heat", 1, 0), "K": ("heat", 1, -273.15), "°F": ("heat", 5 / 9, -160 / 9),
 }  # fmt: skip
-_SPELLINGS = {name.lower(): name for name in UNITS} | {"c": "°C", "degc": "°C", "degf": "°F"}
+_SPELLINGS = {name.lower(): name for name in UNITS} | {
+    "c": "°C", "degc": "°C", "f": "°F", "degf": "°F", "kelvin": "K", "volt": "V", "volts": "V",
+}  # fmt: skip
 
 
 def _unit(typed: float | str) -> str | None:
@@ -34,10 +36,21 @@ def _formula(typed: float | str) -> Formula:
         return Formula((typed,))
     if unit := _unit(typed):
         number = parse_quantity(re.sub(r"[^\d.,]+$", "", typed), NUMBER)
-        return Formula((number * UNITS[unit][1] + UNITS[unit][2],))
+        if typed.endswith("k"):
+            raise ValueError(f"{quote(typed)} is ambiguous. Write K for kelvins, or the digits.")
+        value = number * UNITS[unit][1] + UNITS[unit][2]
+        if UNITS[unit][0] == "heat" and value < -273.151:
+            raise ValueError(f"{quote(typed)} is below absolute zero. Check its sign and its unit.")
+        return Formula((value,))
     if unit_in(typed) == "" and "/" not in typed:  # it may have its thousands marked
         return Formula((parse_quantity(typed, NUMBER),))
-    return parse_formula(typed)
+    try:
+        return parse_formula(typed)
+    except ValueError as fault:
+        if re.fullmatch(r"[^\d(]*[A-Z°][^\d(]*\d?", unit_in(typed) or ""):
+            reason = f"A value may be in {', '.join(UNITS)}, and a flux is a bare number."
+            raise ValueError(f"{quote(typed)} has an unknown unit. {reason}") from None
+        raise fault
 
 
 class NumberOrFormula(Reader):
@@ -165,6 +178,6 @@ class Hole(Bounded):
 
 
 class Outline(Hole):
-    """A shape with the data along it."""
+    """The outer shape with the data along it."""
 
     edges: Edges = Field(GROUNDED, description=_EDGES)

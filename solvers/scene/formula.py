@@ -181,9 +181,13 @@ class _Parser:
         self._signed()
         operator = "*"
         while (token := self._next()) in ("*", "/") or token == "(" or token[:1].isalpha():
-            if token not in ("*", "/") and operator == "/":
+            is_signed_power = self._program[-2:] == [_NEGATIVE, _OPERATORS["^"]] and (
+                self._text[self._at - 1].isdigit() and self._text[self._at].isalpha()
+            )
+            if token not in ("*", "/") and (operator == "/" or is_signed_power):
+                doubt = "divides" if operator == "/" else "is in the power"
                 raise self._fault(
-                    f"it is unclear whether {quote(token)} divides. Add * or brackets."
+                    f"it is unclear whether {quote(token)} {doubt}. Add * or brackets."
                 )
             operator = self._next(takes=True) if token in ("*", "/") else "*"
             self._signed()
@@ -219,7 +223,12 @@ class _Parser:
             self._program.append(parse_quantity(token, NUMBER))
         elif token in _NAMES:
             self._program += _NAMES[token]
+        elif token in ("xy", "yx"):
+            self._at -= 1  # the second is the next factor
+            self._program += _NAMES[token[0]]
         elif name in FUNCTIONS:
+            if self._next() == "^":
+                raise self._fault(f"a power goes after the brackets. Write {token}(x)^2.")
             if self._next() != "(":
                 raise self._fault(f"{token} needs brackets. Write {token}(x).")
             self._bracket(token, FUNCTIONS[name].arguments)

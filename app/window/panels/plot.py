@@ -132,7 +132,7 @@ class Cursor(QWidget):
     def _place(self) -> None:
         view = self._panel.chart.vb
         (low, high), box = view.viewRange()[0], view.sceneBoundingRect()
-        is_seen = self.time is not None and low <= self.time <= high
+        is_seen = bool(self.time is not None and low <= self.time <= high)
         if is_seen and self.time is not None:
             x = box.left() + box.width() * (self.time - low) / (high - low)
             self.setGeometry(round(x), round(box.top()), 1, round(box.height()))

@@ -31,11 +31,15 @@ def _shown(value: float | None, unit: str, beside: float, digits: int) -> str:
     return with_unit(value * (kept > 0), unit, int(np.clip(kept, 1, digits)))
 
 
+def _digits(error: float) -> int:
+    return int(np.clip(-log10(max(error, 1e-16)), 2, 13))
+
+
 def _shape_title(path: str) -> str:
     return "Outline" if path == "outline" else f"Hole {int(path[6:-1]) + 1}"
 
 
-class Readings(Page, QTreeWidget):
+class ReadingsList(Page, QTreeWidget):
     title = "Readings"
 
     def __init__(self) -> None:
@@ -65,7 +69,7 @@ class Readings(Page, QTreeWidget):
     def show_traces(self, traces: Traces | None, is_whole: bool) -> None:
         if not isinstance(found := traces, Findings):
             return
-        digits = int(np.clip(-log10(max(found.boundary_error, 1e-16)) + 0.5, 2, 13))
+        digits = _digits(found.solution.attempt.worst)
         self._findings, self.rows = found, self._totals(found, digits) + self._probes(found, digits)
         transport = found.transport
         sides = sorted(found.sides, key=lambda side: side.flux == 0)[:MOST_ROWS]
@@ -90,7 +94,12 @@ class Readings(Page, QTreeWidget):
         if (factor := found.shape_factor) is None:
             return []
         transport = found.transport
-        ratio = with_unit(factor * transport.factor, transport.ratio_unit, digits)
+        ratio = _shown(
+            factor * transport.factor,
+            transport.ratio_unit,
+            max(1, factor) * transport.factor,
+            digits,
+        )
         return [(sentence(transport.ratio_name), ratio, "between the two values")]
 
     def _probes(self, found: Findings, digits: int) -> list[tuple[str, str, str]]:
@@ -100,9 +109,9 @@ class Readings(Page, QTreeWidget):
             slope = probe["gradient"] or [None, None]
             beside = max(hypot(*probe["gradient"] or []), problem.spread / problem.frame.size)
             parts = ", ".join(
-                _shown(each, slope_unit, beside, max(2, digits - 1)) for each in slope
+                _shown(each, slope_unit, beside, max(2, digits - 2)) for each in slope
             )
-            value = _shown(probe["value"], unit, problem.largest, digits)
+            value = _shown(probe["value"], unit, problem.largest, _digits(found.boundary_error))
             rows.append((probe["name"][:40], value, f"gradient {parts}"))
         return rows
 

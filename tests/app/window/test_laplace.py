@@ -9,6 +9,7 @@ from plate_studio.solvers import load_scene
 from plate_studio.solvers.scene.storage import example_file
 from potentials import laplace
 from PySide6.QtCore import QPointF
+from PySide6.QtWidgets import QMessageBox
 from scenes import RECTANGLE, ROOT
 
 
@@ -46,6 +47,10 @@ def test_the_field_follows_drags_brushes_and_typing(opened, device):
     assert shown_at(studio, (0, 0)) == pytest.approx(1, abs=1e-5)
     studio.type("outline.edges.left.text", "10 y +")
     assert studio.scene.outline.edges.left.value == "10 y + 2"
+    studio.pick("outline.edges.left.sort", "flux")
+    assert studio.scene.outline.edges.left.flux == "10 y + 2"
+    studio.type("outline.edges.left.text", "Insulated")
+    studio.pick("outline.edges.left.sort", "value")
     studio.type("outline.edges.left.text", "4")
     studio.tool("High edge")
     studio.click((0, 100))
@@ -67,7 +72,7 @@ def test_the_panels_read_out_and_point_at_the_canvas(opened, answers, tmp_path):
     pointed = []
     studio.canvas.point_out = pointed.append
     quarter = plot.chart.vb.mapViewToScene(QPointF(np.pi * 0.01475 / 2, -7))
-    studio.until(lambda: plot.chart.scene().sigMouseMoved.emit(quarter) and pointed)
+    plot.chart.scene().sigMouseMoved.emit(quarter)
     assert pointed[-1][0][0] == pytest.approx((0, 0.01475), abs=5e-4)
 
     studio.choose("Solver")
@@ -79,7 +84,10 @@ def test_the_panels_read_out_and_point_at_the_canvas(opened, answers, tmp_path):
     studio.commands.save.trigger()
     assert 'value = "2 kV"' in file.read_text("utf-8")
     assert file.read_text("utf-8").startswith("# Centred")
-    answers.append(tmp_path / "t.csv")
+    (tmp_path / "t-sides.csv").write_text("mine")
+    answers += [tmp_path / "t.csv", None, tmp_path / "t.csv", QMessageBox.StandardButton.Yes]
+    studio.commands.export_tables.trigger()
+    assert not studio.session.jobs
     studio.commands.export_tables.trigger()
     studio.until(lambda: len(list(tmp_path.glob("t*.csv"))) == 4)
 

@@ -55,6 +55,9 @@ def test_a_value_is_read_as_people_type_it(typed, value):
         (L_SHAPE, "log(r)", {}, "outline.edges", r"not finite at \(0, 0\)"),
         (DISC, "tan(2 y)", {}, "outline.edges", "not finite at"),
         (DISC, {"value": 1, "flux": 0}, {}, "outline.edges", "not both"),
+        (DISC, "10 W/m2", {}, "outline.edges", "unknown unit"),
+        (DISC, "5k", {}, "outline.edges", "ambiguous"),
+        (DISC, "-5 K", {}, "outline.edges", "absolute zero"),
         (DISC, "z", {}, "outline.edges", "not known"),
         (DISC, "clamped", {}, "outline.edges", "not known"),
         (SQUARE, {"left": "1 V", "right": "3 °C"}, {}, "outline.edges", "does not suit"),
@@ -79,6 +82,32 @@ def test_a_missed_tolerance_is_told_with_its_place_and_a_remedy():
         assert not summary["converged"]
         assert "missed its tolerance" in summary["warnings"][0]
         assert remedy in summary["warnings"][0]
+
+
+@pytest.mark.parametrize(
+    ("outline", "edges", "keys", "said"),
+    [
+        (SQUARE, {"left": "300 K", "right": 400}, {}, "read in °C"),
+        (DISC, "log(r)", {}, "the field is flat"),
+        (DISC, "x", {"medium": {"permittivity": 4}}, "is not used"),
+    ],
+)
+def test_a_doubt_gets_one_warning(outline, edges, keys, said):
+    (warning,) = simulate(laplace(outline, edges, **keys), "cpu").warnings
+    assert said in warning
+
+
+def test_a_narrow_spike_in_a_formula_is_resolved():
+    spike = "100 exp(-((x - 0.11) / 0.001)^2)"
+    held = simulate(laplace(SQUARE, {"bottom": 0, "top": spike}), "cpu")
+    assert held.value((0.11, 1)) == pytest.approx(100, rel=1e-4)
+    heated = simulate(laplace(SQUARE, {"bottom": 20, "top": {"flux": spike}}), "cpu").summary()
+    assert heated["sides"][0]["flux"] == pytest.approx(-0.1 * 3.14159265**0.5, rel=1e-3)
+
+
+def test_a_probe_on_a_re_entrant_corner_has_no_gradient():
+    probes = simulate(laplace(L_SHAPE, "x^2", probes=[(1, 1), (0, 0)]), "cpu").summary()["probes"]
+    assert [probe["gradient"] is None for probe in probes] == [True, False]
 
 
 def test_a_looser_tolerance_is_met_with_fewer_charges():

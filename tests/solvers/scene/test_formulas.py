@@ -22,6 +22,7 @@ def at(text):
         ("1,5 * x", 0.9), ("sin(0,5)", math.sin(0.5)), ("atan2(1,1)", math.pi / 4),
         ("max(1.5; x)", 1.5), ("1E-3 + .5", 0.501), ("arccos(x)", math.acos(X)), ("ln(e)", 1),
         ("(x > 0) + (y >= 0)", 1), ("x\u00a0+\r\n\ty", -0.2), ("[x + 1] * 2", 3.2),
+        ("2xy^2", 0.768),
     ],
 )  # fmt: skip
 def test_formulas_are_read_as_people_write_them(text, value):
@@ -34,6 +35,7 @@ def test_formulas_are_read_as_people_write_them(text, value):
         ("__import__('os').getcwd()", "is not known"), ("x.real", "stands where"),
         ("sine(x)", '"sin"'), ("sin x", "needs brackets"), ("(x", "closing bracket"),
         ("x +", "it ends"), ("", "it ends"), ("1 / 2x", "unclear"), ("2 3", "an operator"),
+        ("e^-2x", "in the power"), ("sin²(x)", "after the brackets"),
         ("max(1,5, 2)", "decimals with a point"), ("atan2(y)", "Add one"),
         ("x+" * MAX_LENGTH, "characters"), ("-" * 100 + "x", "nest"), ("2^" * 100 + "2", "nest"),
         ("(" * 1000 + "x" + ")" * 1000, f"over {MAX_DEPTH} deep"),

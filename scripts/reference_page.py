@@ -5,7 +5,9 @@ from typing import Any
 from plate_studio.solvers.scene import (
     data,
     edges,
+    fittings,
     laplace,
+    loading,
     materials,
     media,
     plate,
@@ -21,9 +23,17 @@ TABLES: dict[str, type[Table]] = {
     **{f'`shape = "{name}"`': shape for name, shape in shapes.SHAPES.items()},
     "A path's `segments`": shapes.Segment,
     "`stretches`": edges.Stretch,
+    "A springy edge": edges.Spring,
     "`[plate]`": plate.Plate,
     "`material` as a table": materials.Material,
-    "`[[pins]]`": plate.Pin,
+    "`[[pins]]`": fittings.Pin,
+    "`[[patches]]`": fittings.Patch,
+    "`[[braces]]`": fittings.Brace,
+    "`[[masses]]`": fittings.Mass,
+    "`[[fingers]]`": fittings.Finger,
+    "`[static]`": loading.Static,
+    "`[[loads]]`": loading.Load,
+    "`[drive]`": loading.Drive,
     "`[[strikes]]`": plate.Strike,
     "A plate's `[[probes]]`": plate.Probe,
     "`[[microphones]]`": plate.Microphone,
@@ -75,12 +85,13 @@ for title, table in TABLES.items():
             print("|", " | ".join(cell or "" for cell in cells), "|")
 
 print("\n## The material library\n")
-print("| Name | ρ, kg/m³ | E | ν | T60 | Source of ρ, E and ν |\n|---|---|---|---|---|---|")
+print("| Name | ρ, kg/m³ | E, and for wood E across and G | ν | T60 | Source |")
+print("|---|---|---|---|---|---|")
 for name, entry in materials.library().items():
     decay = ", ".join(f"{time} at {frequency}" for frequency, time in entry["decay"])
     values = (
         entry["density"],
-        entry["youngs_modulus"],
+        ", ".join(value for key, value in entry.items() if "modulus" in key),
         entry["poisson_ratio"],
         decay,
         entry["source"],

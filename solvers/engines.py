@@ -11,7 +11,7 @@ from .scene.waves import WaveScene
 
 if TYPE_CHECKING:
     from .gpu.device import Gpu
-    from .plate.grid.modes import Modes
+    from .plate.modes import Modes
     from .result import Result
     from .simulation import Simulation
 
@@ -56,10 +56,9 @@ def start(
         from .laplace.simulation import LaplaceSimulation
 
         return LaplaceSimulation(scene, device, gpu, watched)
-    from .plate.grid.setup import Setup
-    from .plate.grid.simulation import GridSimulation
+    from .plate.running import started
 
-    return GridSimulation(Setup.of(_plate(scene)), device, frames, gpu, watched)
+    return started(_plate(scene), device, frames, gpu, watched)
 
 
 def simulate(
@@ -81,9 +80,9 @@ def simulate(
 
 def find_modes(scene: Scene, count: int = 10) -> "Modes":
     """The lowest `count` modes of a plate."""
-    from .plate.grid.modes import grid_modes
+    from .plate.running import modes_of
 
-    return grid_modes(_plate(scene), count)
+    return modes_of(_plate(scene), count)
 
 
 def inspect_scene(scene: Scene) -> dict[str, Any]:
@@ -96,6 +95,6 @@ def inspect_scene(scene: Scene) -> dict[str, Any]:
         from .laplace import survey as potentials
 
         return potentials.survey(scene)
-    from .plate.grid.survey import survey
+    from .plate.running import survey
 
     return survey(_plate(scene))

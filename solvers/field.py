@@ -101,6 +101,15 @@ class Exact(Protocol):
     def at(self, quantity: Quantity, points: np.ndarray) -> np.ndarray: ...
 
 
+@dataclass(frozen=True)
+class Grains:
+    """So many words of a field's buffer: each a place in the layout, as two fractions of 16
+    bits."""
+
+    first: int
+    count: int
+
+
 @dataclass(frozen=True, eq=False)
 class Field:
     """A solver's state at `time` seconds: planes of f32 over the layout, from index `first` on.
@@ -114,6 +123,7 @@ class Field:
     first: int
     quantities: tuple[Quantity, ...]
     exact: Exact | None = None
+    grains: Grains | None = None
 
     def quantity(self, name: str) -> Quantity:
         """The quantity of this name, or else the first."""

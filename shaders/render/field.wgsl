@@ -22,8 +22,9 @@ struct View {
     lift: f32, most_lift: f32, mesh_rows: u32,
     // How many bands the contours cut the colour bar into, and whether zero has a line.
     bands: f32, nodal: f32,
-    // The relief that is drawn at no height; and node (0, 0) and the spacing of `values`.
-    datum: f32, values_grid: vec4f,
+    // The relief that is drawn at no height; the layout's last node; and node (0, 0) and the
+    // spacing of `values`.
+    datum: f32, last_node: vec2f, values_grid: vec4f,
 }
 struct Corner { colour: vec4f, position: vec2f }
 // A stroke with a negative colour takes one that stands out from the relief's.
@@ -36,6 +37,8 @@ struct Stroke { start: vec2f, end: vec2f, colour: vec3f, logical_width: f32 }
 @group(0) @binding(4) var<storage, read> strokes: array<Stroke>;
 @group(0) @binding(5) var relief: texture_2d<f32>;
 @group(0) @binding(6) var mask: texture_2d<f32>;
+// A field's whole buffer. A grain is a place in the layout, as two unorm16.
+@group(0) @binding(7) var<storage, read> grains: array<u32>;
 
 fn to_clip(position: vec3f) -> vec4f {
     let pixels = view.to_pixels * vec4f(position, 1.0);
@@ -140,6 +143,26 @@ fn surface_fragment(in: Surface) -> @location(0) vec4f {
     let diffuse = 0.34 + 0.78 * max(dot(normal, view.lamp), 0.0);
     let gloss = 0.2 * pow(max(dot(normal, view.halfway), 1e-6), 48.0);
     return vec4f(mix(colour, coat.rgb, saturate(2.0 * coat.a - 1.004)) * diffuse + gloss, 1.0);
+}
+
+// One small triangle for each grain, whose number is its word in the buffer.
+@vertex
+fn grain_vertex(@builtin(vertex_index) n: u32) -> Coloured {
+    let word = grains[n / 3u];
+    let position = unpack2x16unorm(word) * view.last_node * view.spacing;
+    var height = 0.0;
+    if view.lift != 0.0 { height = raised(position).x; }
+    let pixels = view.to_pixels * vec4f(position, height, 1.0);
+    let corner = array(vec2f(-1.2, -0.7), vec2f(1.2, -0.7), vec2f(0.0, 1.4))[n % 3u];
+    let middle = pixels.xyz / pixels.w;
+    let clip = vec4f(2.0 * (middle.xy + view.pixel_ratio * corner) / view.size, middle.z - 0.004, 1.0);
+    let shine = 0.78 + 0.22 * fract(f32(n / 3u % 1024u) * 0.618034);
+    return Coloured(clip, vec4f(shine * vec3f(1.0, 0.96, 0.84), 1.0));
+}
+
+@fragment
+fn grain_fragment(in: Coloured) -> @location(0) vec4f {
+    return in.colour;
 }
 
 struct Stroked {

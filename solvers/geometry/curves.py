@@ -160,3 +160,9 @@ def end_directions(curve: Curve) -> tuple[complex, complex]:
     step = 1e-5 / curve.pieces
     a, b, c, d = curve.points(np.array([0, step, 1 - step, 1])) @ np.array([1, 1j])
     return b - a, d - c
+
+
+def line_ends(at: Point, length: float, rotation: float) -> np.ndarray:
+    """The start and the end of a line about `at`, shape (2, 2). `rotation` is in degrees."""
+    angle = np.radians(rotation)
+    return at + np.outer([-length / 2, length / 2], np.round([np.cos(angle), np.sin(angle)], 15))

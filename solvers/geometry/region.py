@@ -1,5 +1,6 @@
 """An outline with holes, and the stretches of its boundary."""
 
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Generic, TypeVar
@@ -75,6 +76,12 @@ class Region:
 
     def covers(self, point: Point) -> bool:
         return bool(shapely.dwithin(self.polygon, shapely.Point(point), self.slack))
+
+    def contains(self, points: np.ndarray) -> np.ndarray:
+        """Of shape (n, 2). Any thread may ask: a prepared polygon cannot be shared, so it has a
+        copy."""
+        shapely.prepare(own := copy(self.polygon))
+        return shapely.contains_xy(own, points)
 
     def nearest(self, point: Point) -> Point:
         """The point of the region that is nearest to `point`."""

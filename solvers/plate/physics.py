@@ -1,12 +1,16 @@
 """Thin-plate theory, in SI.
 
 w_tt = −κ² ∇⁴w − 2 σ0 w_t + 2 σ1 ∇²w_t + F(t) s(x, y) / (ρ H),     κ² = D / (ρ H)
+
+That is the plain plate: isotropic, and all of `plate.thickness`. sheet.py has the energy of any
+other.
 """
 
 import numpy as np
 
 from ..scene.edges import CLAMPED
 from ..scene.plate import Plate, PlateScene, Strike
+from .sheet import mean_modulus, plane_stiffness
 
 AIR_DENSITY = 1.204  # at 20 °C
 SPEED_OF_SOUND = 343.2
@@ -20,8 +24,9 @@ def surface_density(plate: Plate) -> float:
 
 def kappa(plate: Plate) -> float:
     """κ in m²/s, with D = E H³ / (12 (1 − ν²)). A bending wave has ω = κ k²."""
-    E, nu, H = plate.solid.youngs_modulus, plate.solid.poisson_ratio, plate.thickness
-    return float(np.sqrt(E * H**3 / (12 * (1 - nu**2)) / surface_density(plate)))
+    return float(
+        np.sqrt(mean_modulus(plate.solid) * plate.thickness**3 / 12 / surface_density(plate))
+    )
 
 
 def loss_coefficients(scene: PlateScene) -> tuple[float, float]:
@@ -48,17 +53,20 @@ def impulse(strike: Strike, time: np.ndarray) -> np.ndarray:
     return strike.force * strike.duration / 2 * (phase - np.sin(2 * np.pi * phase) / (2 * np.pi))
 
 
-def stress_per_curvature(plate: Plate) -> float:
-    """E H / (2 (1 − ν²)), in Pa·m."""
-    E, nu, H = plate.solid.youngs_modulus, plate.solid.poisson_ratio, plate.thickness
-    return float(E * H / (2 * (1 - nu**2)))
+def face_stresses(
+    plate: Plate, thickness: np.ndarray | float, curvatures: np.ndarray
+) -> np.ndarray:
+    """σxx, σyy and σxy on the +z face, from w_xx, w_yy and w_xy along the first axis. Tension is
+    positive."""
+    Q = plane_stiffness(plate.solid, plate.grain_angle) * [1, 1, 2]
+    return -thickness / 2 * np.tensordot(Q, curvatures, 1)
 
 
-def surface_stresses(
-    plate: Plate, wxx: np.ndarray, wyy: np.ndarray, wxy: np.ndarray
-) -> dict[str, np.ndarray]:
-    """The stresses on the +z face from the curvatures; tension is positive."""
-    scale, nu = -stress_per_curvature(plate), plate.solid.poisson_ratio
-    xx, yy, xy = scale * (wxx + nu * wyy), scale * (wyy + nu * wxx), scale * (1 - nu) * wxy
-    mises = np.sqrt((xx**2 + yy**2 + (xx - yy) ** 2) / 2 + 3 * xy**2)
-    return {"stress_xx_pa": xx, "stress_yy_pa": yy, "stress_xy_pa": xy, "von_mises_pa": mises}
+def von_mises(xx: np.ndarray, yy: np.ndarray, xy: np.ndarray) -> np.ndarray:
+    return np.sqrt((xx**2 + yy**2 + (xx - yy) ** 2) / 2 + 3 * xy**2)
+
+
+def probe_signals(w: np.ndarray, v: np.ndarray, stresses: np.ndarray) -> dict[str, np.ndarray]:
+    """By the names of their columns."""
+    names = "displacement_m", "velocity_m_s", "stress_xx_pa", "stress_yy_pa", "stress_xy_pa"
+    return dict(zip(names, (w, v, *stresses), strict=True)) | {"von_mises_pa": von_mises(*stresses)}

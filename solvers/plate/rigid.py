@@ -35,6 +35,10 @@ def rigid_planes(scene: PlateScene) -> np.ndarray:
     still = np.vstack(
         [np.reshape(working_pins(scene), (-1, 2))]
         + [edge.points for edge in scene.edges if edge.condition != FREE]
+        + [edge.points for edge in scene.springs if edge.condition.stiffness]
     )
     conditions = np.column_stack([np.ones(len(still)), (still - region.lower) / size])
+    for edge in (edge for edge in scene.springs if edge.condition.rotational_stiffness):
+        normals = np.diff(edge.points, axis=0) @ [[0, 0, 1], [0, -1, 0]]
+        conditions = np.vstack([conditions, normals / np.linalg.norm(normals, axis=1)[:, None]])
     return null_space(conditions.T @ conditions, rcond=1e-10).T / (1, size, size)

@@ -10,15 +10,49 @@ from pydantic import Field, TypeAdapter, model_validator
 
 from ..errors import SceneError
 from ..geometry.region import Edge
-from .model import Choice, Fraction, Reader, Table, as_list
+from .model import Choice, Fraction, Measure, Reader, Table, as_list, fold, folded_table
 from .shapes import Shape
-from .units import show_point
+from .units import HINGE, SPRING, show_point
 
 FREE, SUPPORTED, CLAMPED = CONDITIONS = ("free", "supported", "clamped")
 _CONDITION = Choice(
     CONDITIONS, aliases=(("simply_supported", SUPPORTED), ("hinged", SUPPORTED), ("fixed", CLAMPED))
 )
-Condition = Annotated[str, _CONDITION]
+SPRINGY = "springy"
+
+
+class Spring(Table):
+    """A springy edge. Both stiffnesses are for each metre of it."""
+
+    stiffness: Annotated[float, Measure(SPRING, 0, 1e18, usual=(1e3, 1e9))] | None = Field(
+        None, description="Against moving; by default it cannot move"
+    )
+    rotational_stiffness: Annotated[float, Measure(HINGE, 0, 1e15, usual=(1, 1e5))] = Field(
+        0.0, description="Against turning about the edge"
+    )
+
+    def __str__(self) -> str:
+        return SPRINGY
+
+    @property
+    def base(self) -> str:
+        """The condition that the springs are added to."""
+        return SUPPORTED if self.stiffness is None else FREE
+
+
+class NameOrSpring(Reader):
+    def read(self, value: Any) -> str | Spring:
+        if isinstance(value, dict | Spring):
+            return Spring.model_validate(value)
+        if isinstance(value, str) and fold(value) in (SPRINGY, "spring", "elastic"):
+            raise ValueError("needs its stiffness. Write it like { rotational_stiffness = 50 }.")
+        return _CONDITION.read(value)
+
+    def describe(self) -> str:
+        return f"{_CONDITION.describe()}, or a spring's table"
+
+
+Condition = Annotated[str | Spring, NameOrSpring()]
 
 
 class BySide(Table):
@@ -35,15 +69,16 @@ class Sides(BySide):
 
 
 class PerSide(Reader):
-    def read(self, value: Any) -> str | tuple[str, ...] | Sides:
-        if isinstance(value, dict | Sides):
+    def read(self, value: Any) -> str | Spring | tuple[str | Spring, ...] | Sides:
+        is_by_side = isinstance(value, dict) and not folded_table(value).keys() & Spring.keys()
+        if is_by_side or isinstance(value, Sides):
             return Sides.model_validate(value)
         if (values := as_list(value)) is not None:
             return TypeAdapter(tuple[Condition, ...]).validate_python(values)
-        return _CONDITION.read(value)
+        return NameOrSpring().read(value)
 
     def describe(self) -> str:
-        return f"{_CONDITION.describe()}; a list of these; or a table by side"
+        return f"{NameOrSpring().describe()}; a list of these; or a table by side"
 
 
 class Span(Table):
@@ -128,7 +163,7 @@ class Boundary(Bounded):
 
     left_out = FREE
 
-    edges: Annotated[str | tuple[str, ...] | Sides, PerSide()] = Field(
+    edges: Annotated[str | Spring | tuple[str | Spring, ...] | Sides, PerSide()] = Field(
         FREE,
         description="One condition, one for each side in order, or for a rectangle a table of "
         "`left`, `right`, `bottom` and `top`",

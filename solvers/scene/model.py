@@ -8,14 +8,14 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from numbers import Real
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from pydantic.fields import FieldInfo
 from pydantic_core import core_schema
 
 from ..errors import SceneError, quote, suggest
-from .units import LENGTH, NUMBER, Dimension, parse_quantity
+from .units import ANGLE, LENGTH, NUMBER, Dimension, parse_quantity
 
 
 def fold(name: str) -> str:
@@ -39,6 +39,13 @@ class Table(BaseModel):
             for name, field in type(self).model_fields.items()
             if name in self.model_fields_set and (value := getattr(self, name)) is not None
         }
+
+    def with_default(self, name: str, value: Any) -> Self:
+        """With this value for a field that was not given. It still counts as not given."""
+        if name in self.model_fields_set or getattr(self, name) == value:
+            return self
+        vars(made := self.model_copy())[name] = value
+        return made
 
     def unusual(self) -> set[str]:
         """The keys whose values are not their defaults."""
@@ -161,6 +168,7 @@ def as_list(value: Any) -> list[Any] | None:
 
 
 Size = Annotated[float, Measure(LENGTH, 1e-6, 1e4, usual=(5e-3, 2))]
+Rotation = Annotated[float, Measure(ANGLE, -3600, 3600, usual=(-180, 180))]
 Fraction = Annotated[float, Measure(NUMBER, 0, 1, usual=(0, 1))]
 Position = Annotated[tuple[float, float], Coordinates("xy")]
 

@@ -8,22 +8,32 @@ from pydantic import Field, model_validator
 from ..errors import SceneError
 from ..geometry.region import Edge, Region
 from .base import Scene
-from .edges import Boundary, check_holes
-from .materials import Decay, Material, NameOrTable, TwoPoints, named_material
-from .model import Choice, Coordinates, Measure, Position, Table
+from .edges import Boundary, Spring, check_holes
+from .fittings import Brace, Finger, Mass, Patch, Pin, Thickness
+from .loading import Drive, Load, Static
+from .materials import Decay, Material, NameOrTable, TwoPoints, solid_of
+from .model import Choice, Coordinates, Measure, Position, Rotation, Table
 from .shapes import AnyShape
 from .units import FORCE, FREQUENCY, LENGTH, NUMBER, TIME, show_point
 
+MAX_MODES = 3000
+STRIKE, STATIC, CHLADNI = EXPERIMENTS = ("strike", "static", "chladni")
 Outline = Annotated[Boundary, AnyShape(Boundary)]
 
 
 class Plate(Table):
     """The sheet that the outline is cut from."""
 
-    thickness: Annotated[float, Measure(LENGTH, 1e-7, 1, usual=(2e-4, 2e-2))] = Field(
-        1e-3, description="Uniform"
+    thickness: Thickness = Field(1e-3, description="Where a taper begins")
+    material: Annotated[str | Material, NameOrTable()] = Field("steel", description="The solid")
+    grain_angle: Rotation = Field(0.0, description="Of wood, anticlockwise from x")
+    end_thickness: Thickness | None = Field(
+        None, description="Where a taper ends; by default there is none"
     )
-    material: Annotated[str | Material, NameOrTable()] = Field("steel", description="Isotropic")
+    taper: Annotated[str, Choice(("linear", "radial"))] = Field(
+        "linear", description="From side to side; or from the middle, as the distance squared"
+    )
+    taper_angle: Rotation = Field(0.0, description="The way a linear taper runs, from x")
     decay: Annotated[Decay, TwoPoints()] | None = Field(
         None, description="T60 at two frequencies; by default the material's"
     )
@@ -31,13 +41,7 @@ class Plate(Table):
     @cached_property
     def solid(self) -> Material:
         """The material's constants, whether it was named or spelled out."""
-        return named_material(self.material) if isinstance(self.material, str) else self.material
-
-
-class Pin(Table):
-    """Holds one point still; the plate may tilt about it."""
-
-    at: Position = Field(description="On the plate")
+        return solid_of(self.material)
 
 
 class Strike(Table):
@@ -88,17 +92,28 @@ class Run(Table):
     """How long and how finely to compute."""
 
     duration: Annotated[float, Measure(TIME, 1e-6, 600, usual=(0.05, 10))] = Field(
-        2.0, description="Of the run"
+        2.0, description="Of the run; with sand, 10 s by default"
     )
     sample_rate: Annotated[int, Measure(FREQUENCY, 10, 1e6, whole=True)] = Field(
         48000, description="Of the sound and the probes"
     )
-    engine: Annotated[str, Choice(("auto", "grid"))] = Field("auto", description="The method")
+    experiment: Annotated[str, Choice(("auto", *EXPERIMENTS))] = Field(
+        "auto", description="`auto` goes by whether there is a drive, or a static load"
+    )
+    engine: Annotated[str, Choice(("auto", "grid", "modal"))] = Field(
+        "auto", description="`auto` is modal if the modes can fill the audible band quickly"
+    )
+    modes: Annotated[int, Measure(NUMBER, 1, MAX_MODES, True, (10, 1000))] = Field(
+        1500, description="The most that the modal engine sums"
+    )
+    tolerance: Annotated[float, Measure(NUMBER, 5e-5, 0.1, usual=(1e-4, 1e-2))] = Field(
+        5e-4, description="The relative error in frequency that the modal engine aims under"
+    )
     cells: Annotated[int, Measure(NUMBER, 8, 1e9, whole=True, usual=(16, 256))] = Field(
-        96, description="Across the longer side; the time taken grows as its fourth power"
+        96, description="Of the grid, across the longer side; the time grows as its fourth power"
     )
     time_step: Annotated[float, Measure(TIME, 1e-12, 1)] | None = Field(
-        None, description="The longest step to take; by default a stable one is chosen"
+        None, description="The grid's longest step; by default a stable one is chosen"
     )
 
 
@@ -109,9 +124,18 @@ class PlateScene(Scene):
     holes: tuple[Outline, ...] = Field((), max_length=2000, description="Inside the outline")
     plate: Plate = Field(default_factory=lambda: Plate.model_validate({}), description="The sheet")
     pins: tuple[Pin, ...] = Field((), max_length=256, description="Points held still")
+    patches: tuple[Annotated[Patch, AnyShape(Patch)], ...] = Field(
+        (), max_length=100, description="Parts of another thickness; later ones cover earlier"
+    )
+    braces: tuple[Brace, ...] = Field((), max_length=100, description="Bars glued on")
+    masses: tuple[Mass, ...] = Field((), max_length=256, description="Fixed to the plate")
+    fingers: tuple[Finger, ...] = Field((), max_length=16, description="Points that damp")
     strikes: tuple[Strike, ...] = Field((), max_length=1024, description="By default one")
     probes: tuple[Probe, ...] = Field((), max_length=256, description="By default one")
     microphones: tuple[Microphone, ...] = Field((), max_length=32, description="By default one")
+    static: Static | None = Field(None, description="Steady loads over the whole plate")
+    loads: tuple[Load, ...] = Field((), max_length=256, description="Steady forces")
+    drive: Drive | None = Field(None, description="A shaker, for Chladni's figures")
     run: Run = Field(default_factory=lambda: Run.model_validate({}), description="The computing")
 
     @cached_property
@@ -119,23 +143,52 @@ class PlateScene(Scene):
         return Region(self.outline.loop, tuple(hole.loop for hole in self.holes))
 
     @cached_property
+    def rings(self) -> list[list[Edge[str | Spring]]]:
+        """The outline and each hole, in stretches of one condition each."""
+        return [shape.split(shape is not self.outline) for shape in (self.outline, *self.holes)]
+
+    @cached_property
     def edges(self) -> list[Edge[str]]:
-        """The whole boundary, in stretches of one condition each."""
-        holes = [edge for hole in self.holes for edge in hole.split(is_hole=True)]
-        return [*self.outline.split(is_hole=False), *holes]
+        """The whole boundary, as it would be held without its springs."""
+        return [
+            Edge(
+                edge.points,
+                edge.condition if isinstance(edge.condition, str) else edge.condition.base,
+            )
+            for ring in self.rings
+            for edge in ring
+        ]
+
+    @cached_property
+    def springs(self) -> list[Edge[Spring]]:
+        edges = (edge for ring in self.rings for edge in ring)
+        return [Edge(e.points, e.condition) for e in edges if isinstance(e.condition, Spring)]
+
+    @property
+    def experiment(self) -> str:
+        if self.run.experiment != "auto":
+            return self.run.experiment
+        return CHLADNI if self.drive else STATIC if self.static or self.loads else STRIKE
+
+    @property
+    def body(self) -> tuple:
+        """All that the undamped modes depend on, to compare and to hash."""
+        sheet = tuple(value for key, value in self.plate if key not in ("decay", "solid"))
+        return self.outline, self.holes, sheet, self.pins, self.patches, self.braces, self.masses
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
         check_holes(self.outline, self.holes)
         self._add_defaults()
-        for key in ("pins", "strikes", "probes"):
-            for n, item in enumerate(getattr(self, key)):
-                if not self.region.covers(item.at):
-                    raise SceneError(
-                        f"{show_point(item.at)} is off the plate. Move it onto it: the nearest "
-                        f"point is {show_point(self.region.nearest(item.at))}.",
-                        f"{key}[{n}].at",
-                    )
+        keys = ("pins", "masses", "fingers", "strikes", "probes", "loads")
+        points = {f"{k}[{n}]": item.at for k in keys for n, item in enumerate(getattr(self, k))}
+        for path, at in (points | ({"drive": self.drive.at} if self.drive else {})).items():
+            if not self.region.covers(at):
+                raise SceneError(
+                    f"{show_point(at)} is off the plate. Move it onto it: the nearest "
+                    f"point is {show_point(self.region.nearest(at))}.",
+                    f"{path}.at",
+                )
         self._name("probes", "probe")
         self._name("microphones", "mic")
         return self
@@ -146,6 +199,14 @@ class PlateScene(Scene):
         if "strikes" not in given:
             strike = {"at": region.inner_point(0.78, 0.67), "radius": min(5e-3, size / 20)}
             self._fill("strikes", [Strike.model_validate(strike)])
+        if self.experiment == STATIC and not self.static:
+            vars(self)["static"] = Static.model_validate({})
+        if self.experiment == CHLADNI or self.drive:
+            drive = self.drive or Drive.model_validate({})
+            vars(self)["drive"] = drive.with_default("at", region.inner_point(0.5, 0.5))
+        vars(self)["run"] = self.run.with_default(
+            "duration", 10.0 if self.experiment == CHLADNI else 2.0
+        )
         if "probes" not in given:
             self._fill("probes", [Probe.model_validate({"at": region.inner_point(0.17, 0.29)})])
         if "microphones" not in given:

@@ -6,12 +6,12 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from ..errors import SceneError
-from .model import Choice, Measure, Position, Size, Table, folded_table
+from ..geometry.curves import line_ends
+from .model import Choice, Measure, Position, Rotation, Size, Table, folded_table
 from .paths import FilePath
 from .units import ANGLE, FREQUENCY, LENGTH, NUMBER, PLAIN_OR_PRESSURE, TIME
 
 Frequency = Annotated[float, Measure(FREQUENCY, 0.01, 1e8, usual=(50, 1e4))]
-Rotation = Annotated[float, Measure(ANGLE, -3600, 3600, usual=(-180, 180))]
 Interval = Annotated[float, Measure(TIME, 1e-9, 600, usual=(1e-3, 1))]
 
 # The keys that only some forms and signals use.
@@ -27,12 +27,6 @@ SIGNAL_KEYS = {
     "chirp": ("frequency", "end_frequency", "duration", "repeat"),
     "file": ("file", "repeat"),
 }
-
-
-def line_ends(at: tuple[float, float], length: float, rotation: float) -> np.ndarray:
-    """The start and the end of a line about `at`, shape (2, 2)."""
-    angle = np.radians(rotation)
-    return at + np.outer([-length / 2, length / 2], np.round([np.cos(angle), np.sin(angle)], 15))
 
 
 class Source(Table):

@@ -73,7 +73,9 @@ FORCE = Dimension(
 )
 PRESSURE = Dimension(
     "pressure",
-    _metric("Pa", "kMG") | {"N/m2": 1, "N/mm2": 1e6, "kN/mm2": 1e9, "psi": _PSI, "ksi": 1e3 * _PSI},
+    _metric("Pa", "kMG")
+    | {"N/m2": 1, "kN/m2": 1e3, "N/mm2": 1e6, "kN/mm2": 1e9, "psi": _PSI, "ksi": 1e3 * _PSI}
+    | {"hPa": 100, "mbar": 100, "bar": 1e5, "atm": 101_325, "psf": _PSI / 144},
     ("Pa", "kPa", "MPa", "GPa"),
 )
 DENSITY = Dimension(
@@ -93,9 +95,18 @@ ANGLE = Dimension(
     _spelled(1.0, "deg", "°", "degree", "degrees") | {"rad": 180 / math.pi},
     ("deg",),
 )
+MASS = Dimension(
+    "mass",
+    _spelled(1e-3, "g", "gram", "grams") | {"kg": 1, "mg": 1e-6, "lb": _POUND, "oz": _POUND / 16},
+    ("mg", "g", "kg"),
+)
+DAMPING = Dimension("damping", _spelled(1.0, "Ns/m", "N·s/m", "kg/s"), ("Ns/m",))
+# Both are for each metre of edge.
+SPRING = Dimension("stiffness", PRESSURE.units | {"N/m/m": 1, "kN/m2": 1e3}, ("N/m2",))
+HINGE = Dimension("stiffness", _spelled(1.0, "N/rad", "N", "Nm/m", "Nm/rad/m"), ("N/rad",))
 NUMBER = Dimension("plain number", {"": 1.0, "%": 0.01}, ("",))
 PLAIN_OR_PRESSURE = Dimension("amplitude", {"": 1.0} | _metric("Pa", "μumkM"), ("",))
-_DIMENSIONS = (LENGTH, TIME, FREQUENCY, FORCE, PRESSURE, DENSITY, SPEED, ANGLE, NUMBER)
+_DIMENSIONS = (LENGTH, TIME, FREQUENCY, FORCE, PRESSURE, DENSITY, SPEED, ANGLE, MASS, NUMBER)
 
 _QUANTITY = re.compile(
     r"""(?P<sign>[+-]?)\s*

@@ -7,12 +7,13 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from ..errors import SceneError, quote
+from ..geometry.curves import line_ends
 from ..geometry.region import Edge, Region
 from .base import Scene
 from .media import RIGID, SOFT, WALLS, AnyMedium, Medium, library, spelled_out
-from .model import Choice, Fraction, Measure, Position, Reader, Size, Table, as_list
+from .model import Choice, Fraction, Measure, Position, Reader, Rotation, Size, Table, as_list
 from .shapes import AnyShape, Rectangle, Shape
-from .sources import Rotation, Source, line_ends
+from .sources import Source
 from .units import FREQUENCY, LENGTH, NUMBER, TIME, show_point
 
 OPEN = "open"

@@ -29,7 +29,7 @@ def shape_warnings(scene: PlateScene, lattice: Lattice) -> list[str]:
     limit = f"{FINEST} cells, {LENGTH.show(FINEST * max(lattice.spacing), 2)}"
     found = [
         f"run.cells: {feature} at {show_point(tuple(at))} is finer than the grid resolves "
-        f"({limit}), so the results are poor. Raise run.cells."
+        f"({limit}), so the results are poor. Raise run.cells, or use the modal engine."
         for feature, at in _fine_features(scene, lattice).items()
     ]
     held, supported = held_edges(scene), held_edges(scene, SUPPORTED)
@@ -41,8 +41,13 @@ def shape_warnings(scene: PlateScene, lattice: Lattice) -> list[str]:
             found.append(
                 f"outline: the {name} corner at {show_point(at)}, where the grid converges slowly: "
                 "frequencies can be up to 10% low, whatever their error estimate. "
-                "If the corner stands for a curve, draw the curve."
+                "Use the modal engine; or, if the corner stands for a curve, draw the curve."
             )
+    if not found and (at := _corner_on(scene, held_edges(scene, FREE), -np.inf, -NOTCH)):
+        found.append(
+            f"outline: the free edge has a re-entrant corner at {show_point(at)}, where the grid "
+            "converges slowly: frequencies can be 1% out, and more at a slit. Use the modal engine."
+        )
     return found
 
 
@@ -141,6 +146,12 @@ def sound_warnings(scene: PlateScene, lattice: Lattice) -> list[str]:
             f"run.cells: this grid carries little above {FREQUENCY.show(highest, 2)}, and the "
             f"strike reaches {FREQUENCY.show(wanted, 2)}, so it will sound dull. "
             f"Use {cells} or more."
+        )
+    plate = scene.plate
+    if plate.decay != "none" and (scene.braces or (plate.solid.is_wood and plate.grain_angle % 90)):
+        found.append(
+            "plate.decay: on the grid, braces or a slanted grain can make a mode ring from half to "
+            "three times as long as asked. The modal engine keeps to the times."
         )
     found += [
         f"microphones[{n}].at: it is less than a cell ({LENGTH.show(cell, 2)}) from the plate, so "

@@ -5,9 +5,10 @@
 w_xx and w_yy are taken at nodes and w_xy at the cells between them, each weighted by the part of
 its cell that is plate. Ghosts supply the values beyond the unknowns, so the stiffness is symmetric
 and semidefinite by construction. Away from the edges it is the thirteen-point stencil, so only a
-strip is ever assembled.
+strip of a plain plate is ever assembled.
 """
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -16,10 +17,10 @@ from scipy.sparse.linalg import eigsh
 
 from ...errors import SceneError
 from ...geometry.coverage import coverage, split_at_grid_lines
-from ...geometry.region import Edge
 from .edge_loss import loss_rows
 from .ghosts import REACH, Boundary, Ghosts
 from .lattice import Lattice
+from .makeup import Makeup
 from .operator import BAND, REGULAR, Operator, compose, regular_loss, regular_stiffness, scaled
 
 # No row farther than this from an edge, in cells, can differ from the stencil.
@@ -33,38 +34,52 @@ TOLERATED = 1.1
 TIP_POINTS = 24
 
 
-def cut_cell_operator(lattice: Lattice, edges: list[Edge[str]], poisson_ratio: float) -> Operator:
-    boundary = Boundary(lattice, edges)
+def cut_cell_operator(lattice: Lattice, makeup: Makeup) -> Operator:
+    boundary = Boundary(lattice, makeup.scene.edges)
     node_parts = coverage([line + 0.5 for line in boundary.lines], lattice.shape).ravel()
     cell_parts = coverage(boundary.lines, lattice.shape).ravel()
     depth = _cells_from_edge(lattice, boundary)
     moves = _unknowns(lattice, boundary, node_parts, depth)
     ghosts = Ghosts(lattice, boundary, moves)
-    parts = _lumped(ghosts, node_parts)
+    areas = _lumped(ghosts, node_parts)
+    parts = (
+        areas
+        if makeup.is_plain
+        else _lumped(ghosts, node_parts * makeup.thicknesses + makeup.added_masses())
+    )
 
-    strip = np.flatnonzero(moves & (depth <= STRIP))
+    reach = STRIP if makeup.is_plain else np.inf
+    strip = np.flatnonzero(moves & (depth <= reach))
     points = [
-        np.flatnonzero((part > 0) & (depth <= STRIP + 2)) for part in (node_parts, cell_parts)
+        np.flatnonzero((part > 0) & (depth <= reach + 2)) for part in (node_parts, cell_parts)
     ]
-    strains = compose(_strains(lattice, points[0], points[1], poisson_ratio), ghosts.extend)
-    weights = np.concatenate([node_parts[points[0]]] * 2 + [cell_parts[points[1]]])
-    at_edge = depth[np.concatenate([points[0], *points])] <= 2
+    terms = [*_bending(ghosts, makeup, points, node_parts, cell_parts)]
+    at_edge = np.concatenate([depth[nodes] <= 2 for _, _, nodes in terms])
+    fitted = list(makeup.fittings(ghosts))
+    strains = compose(sparse.csr_array(sparse.vstack([term[0] for term in terms])), ghosts.extend)
+    strains = sparse.csr_array(sparse.vstack([strains, *(rows for rows, _ in fitted)]))
+    weights = np.concatenate([term[1] for term in (*terms, *fitted)])
+    at_edge = np.pad(at_edge, (0, len(weights) - len(at_edge)))
     local = sparse.csr_array(strains[:, strip])
     weights, top = _softened(
-        sparse.csr_array(local / np.sqrt(parts[strip])),
-        weights,
-        at_edge,
-        lattice.top_wavenumber2**2,
+        sparse.csr_array(local / np.sqrt(parts[strip])), weights, at_edge, makeup.top
     )
-    stiffness = scaled(sparse.csr_array(local.T @ scaled(strains, weights)), 1 / parts[strip])
-    loss = scaled(loss_rows(ghosts, strip, node_parts, cell_parts), 1 / parts[strip])
+    stiffness, loss, touch = (
+        scaled(sparse.csr_array(rows), 1 / parts[strip])
+        for rows in (
+            local.T @ scaled(strains, weights),
+            loss_rows(ghosts, makeup, strip, node_parts, cell_parts),
+            makeup.fingers(ghosts)[strip],
+        )
+    )
 
     kinds = (moves * REGULAR).astype(np.uint8)
     special = _differ(stiffness, regular_stiffness(lattice, kinds, strip))
-    special |= _differ(loss, regular_loss(lattice, kinds, strip))
+    special |= _differ(loss, regular_loss(lattice, kinds, strip)) | (np.diff(touch.indptr) > 0)
     kinds[strip[special]] = BAND
-    areas = parts * lattice.cell_area
-    return Operator(lattice, kinds, areas, stiffness[special], loss[special], ghosts.extend, top)
+    bands = (rows[special] for rows in (stiffness, loss, touch))
+    cell = lattice.cell_area
+    return Operator(lattice, kinds, areas * cell, parts * cell, *bands, ghosts.extend, top)  # type: ignore
 
 
 def _cells_from_edge(lattice: Lattice, boundary: Boundary) -> np.ndarray:
@@ -101,15 +116,41 @@ def _lumped(ghosts: Ghosts, parts: np.ndarray) -> np.ndarray:
     return parts * ghosts.moves + ghosts.nearest(free).T @ parts[free]
 
 
-def _strains(lattice: Lattice, nodes: np.ndarray, cells: np.ndarray, nu: float) -> sparse.csr_array:
-    """Rows whose squares add up to the energy density."""
-    (hx, hy), nx = lattice.spacing, lattice.nx
-    second = np.array([1, -2, 1])
-    xx = lattice.stencil(nodes, [-1, 0, 1], second / hx**2)
-    yy = lattice.stencil(nodes, [-nx, 0, nx], second / hy**2)
-    xy = lattice.stencil(cells, [0, 1, nx, nx + 1], np.array([1, -1, -1, 1]) / (hx * hy))
-    plus, minus, twist = np.sqrt([(1 + nu) / 2, (1 - nu) / 2, 2 * (1 - nu)])
-    return sparse.csr_array(sparse.vstack([plus * (xx + yy), minus * (xx - yy), twist * xy]))
+def _bending(
+    ghosts: Ghosts,
+    makeup: Makeup,
+    points: list[np.ndarray],
+    node_parts: np.ndarray,
+    cell_parts: np.ndarray,
+) -> Iterator[tuple[sparse.csr_array, np.ndarray, np.ndarray]]:
+    """Rows whose squares, so weighted, add up to the energy; and the node that each is at.
+
+    A slanting grain ties w_xy to the other two. That square is completed on each quarter of a cell.
+    """
+    lattice, Q, (nodes, cells) = ghosts.lattice, makeup.stiffness, points
+    (hx, hy), nx, second = lattice.spacing, lattice.nx, np.array([1, -2, 1])
+
+    def mixed(at: np.ndarray, shares: np.ndarray) -> sparse.csr_array:
+        xx = lattice.stencil(at, [-1, 0, 1], shares[0] * second / hx**2)
+        return sparse.csr_array(xx + lattice.stencil(at, [-nx, 0, nx], shares[1] * second / hy**2))
+
+    slant, weights = Q[2, :2] / Q[2, 2], node_parts[nodes] * makeup.thickness(nodes)[1]
+    values, vectors = np.linalg.eigh(Q[:2, :2] - np.outer(slant, Q[2, :2]))
+    if makeup.is_plain:  # for ν = 0 any two would do, but tips are softened by these
+        vectors = np.sqrt(0.5) * np.array([[1, 1], [-1, 1]])
+        values = np.diag(vectors.T @ Q[:2, :2] @ vectors)
+    for value, vector in zip(values, vectors.T, strict=True):
+        yield mixed(nodes, np.sqrt(value) * vector), weights, nodes
+    corners, weights = [0, 1, nx, nx + 1], Q[2, 2] * makeup.thickness(cells, 0.5)[1]
+    twist = lattice.stencil(cells, corners, np.array([2, -2, -2, 2]) / (hx * hy))
+    if abs(slant).max() < 1e-9:
+        yield twist, weights * cell_parts[cells], cells
+        return
+    quarters = coverage([2 * line for line in ghosts.boundary.lines], (2 * lattice.ny, 2 * nx))
+    for n, corner in enumerate(corners):
+        parts = quarters[n // 2 :: 2, n % 2 :: 2].ravel()[cells]
+        (own,) = np.nonzero(parts)
+        yield twist[own] + mixed(cells[own] + corner, slant), (weights * parts)[own] / 4, cells[own]
 
 
 def _softened(

@@ -9,6 +9,7 @@ from ...scene.plate import PlateScene
 from ..rigid import rigid_planes, working_pins
 from .cutcell import cut_cell_operator
 from .lattice import Lattice
+from .makeup import Makeup, is_plain
 from .mirrored import clamped_sides, mirrored_operator
 from .operator import Operator
 from .pins import Pins
@@ -28,7 +29,7 @@ class GridPlate:
 
 
 def lattice_for(scene: PlateScene) -> Lattice:
-    mirrored = clamped_sides(scene.region, scene.edges) is not None
+    mirrored = clamped_sides(scene) is not None
     return Lattice.over(scene.region, scene.run.cells, nodes_on_edges=mirrored)
 
 
@@ -37,17 +38,17 @@ _IN_USE: WeakValueDictionary[tuple, GridPlate] = WeakValueDictionary()
 
 
 def discretise(scene: PlateScene) -> GridPlate:
-    nu = scene.plate.solid.poisson_ratio
-    key = (scene.outline, scene.holes, scene.pins, nu, scene.run.cells)
+    plain = scene.outline, scene.holes, scene.pins, scene.plate.solid.poisson_ratio
+    key = (plain if is_plain(scene) else (scene.body, scene.fingers), scene.run.cells)
     if (plate := _IN_USE.get(key)) is None:
         plate = _IN_USE[key] = _built(scene)
     return plate
 
 
 def _built(scene: PlateScene) -> GridPlate:
-    lattice, clamped = lattice_for(scene), clamped_sides(scene.region, scene.edges)
+    lattice, clamped = lattice_for(scene), clamped_sides(scene)
     if clamped is None:
-        operator = cut_cell_operator(lattice, scene.edges, scene.plate.solid.poisson_ratio)
+        operator = cut_cell_operator(lattice, Makeup(scene, lattice))
     else:
         operator = mirrored_operator(lattice, clamped)
     pins = Pins.at(operator, working_pins(scene))
@@ -57,7 +58,7 @@ def _built(scene: PlateScene) -> GridPlate:
         planes[:, 0] += planes[:, 1:] @ (lattice.origin - scene.region.lower)
         planes[:, 1:] *= lattice.spacing
         motions = _evaluate(planes, operator)
-        gram = motions * operator.areas[operator.moving] @ motions.T
+        gram = motions * operator.masses[operator.moving] @ motions.T
         planes = np.linalg.solve(np.linalg.cholesky(gram), planes)
     return GridPlate(pins.constrain(operator), pins, planes)
 

@@ -10,12 +10,17 @@ import numpy as np
 from scipy import sparse
 
 from .ghosts import Ghosts
+from .makeup import Makeup
 
 FREE_EDGE_SHARE = 0.4
 
 
 def loss_rows(
-    ghosts: Ghosts, nodes: np.ndarray, node_parts: np.ndarray, cell_parts: np.ndarray
+    ghosts: Ghosts,
+    makeup: Makeup,
+    nodes: np.ndarray,
+    node_parts: np.ndarray,
+    cell_parts: np.ndarray,
 ) -> sparse.csr_array:
     """The symmetric rows at `nodes`, not yet divided by their masses, in 1/m²."""
     lattice, moves = ghosts.lattice, ghosts.moves
@@ -25,10 +30,8 @@ def loss_rows(
     free[beyond] = ghosts.boundary.holder(lattice.indices(beyond)) < 0
 
     rows = sparse.csr_array((len(nodes), lattice.size))
-    for along, across, h in (
-        (1, lattice.nx, lattice.spacing[0]),
-        (lattice.nx, 1, lattice.spacing[1]),
-    ):
+    for axis, (along, across) in enumerate(((1, lattice.nx), (lattice.nx, 1))):
+        h = lattice.spacing[axis]
         for step in (-along, along):
             other, first = nodes + step, np.minimum(nodes, nodes + step)
             link = moves[other] * (cell_parts[first] + cell_parts[first - across]) / 2
@@ -38,5 +41,8 @@ def loss_rows(
             here = FREE_EDGE_SHARE * (moves[other] & free[nodes - step])
             there = FREE_EDGE_SHARE * (moves[other] & free[other + step])
             weights = np.column_stack([link + held - here, (here + there) / 2 - link])
+            if not makeup.is_plain:  # so that the loss still goes as the frequency
+                H = (makeup.thicknesses[nodes] + makeup.thicknesses[other]) / 2
+                weights *= np.sqrt(makeup.stiffness[axis, axis]) * H[:, None] ** 2
             rows += lattice.stencil(nodes, [0, step], weights / h**2)
     return rows

@@ -39,6 +39,10 @@ class Lattice:
         return self.ny, self.nx
 
     @property
+    def has_nodes_on_edges(self) -> bool:
+        return self.nx > self.cells[0] + 2 * MARGIN
+
+    @property
     def size(self) -> int:
         return self.nx * self.ny
 

@@ -4,16 +4,14 @@ from ...decimate import HALF_WIDTH
 from ...errors import SceneError
 from ...scene.plate import PlateScene
 from ...scene.units import TIME
+from ..limits import check_heard, check_memory
 from .lattice import Lattice
+from .makeup import Makeup, is_plain
 from .timing import Timing, choose_timing, stable_step
 
 MAX_CELLS = 4096
 MAX_STEPS = 500_000_000
 MAX_NODE_STEPS = 5e13
-MAX_BYTES = 8 * 2**30
-MAX_MODES = 1000
-# In metres. The sound's cost grows with the spread of its delays.
-MAX_HEARD_SIZE = 50
 
 
 def check_cells(lattice: Lattice) -> None:
@@ -27,16 +25,19 @@ def check_cells(lattice: Lattice) -> None:
 
 
 def estimated_timing(scene: PlateScene, lattice: Lattice) -> Timing:
-    """The timing if the edges do not shorten the step, which they seldom do."""
-    top = lattice.top_wavenumber2
-    return choose_timing(scene, stable_step(scene, top**2, top))
+    """The timing if the edges and braces do not shorten the step."""
+    top = Makeup(scene, lattice).top
+    return choose_timing(scene, stable_step(scene, top, lattice.top_wavenumber2))
 
 
 def run_bytes(scene: PlateScene, lattice: Lattice, timing: Timing) -> tuple[float, float]:
     """Roughly the most memory that the grid and the traces take."""
     radii = {(strike.at, strike.radius): strike.radius for strike in scene.strikes}.values()
     footprints = sum(min(4 * radius**2 / lattice.cell_area, lattice.size) for radius in radii)
-    grid = lattice.size * (200 + 200 * len(scene.microphones)) + 12 * footprints
+    grid = (
+        lattice.size * ((200 if is_plain(scene) else 4000) + 200 * len(scene.microphones))
+        + 12 * footprints
+    )
     filters = 2 * HALF_WIDTH * timing.oversampling
     return grid, 8 * (timing.samples + filters) * (
         12 * len(scene.probes) + 3 * len(scene.microphones)
@@ -44,12 +45,7 @@ def run_bytes(scene: PlateScene, lattice: Lattice, timing: Timing) -> tuple[floa
 
 
 def check_run(scene: PlateScene, lattice: Lattice, timing: Timing) -> None:
-    if scene.microphones and (size := scene.region.size.max()) > MAX_HEARD_SIZE:
-        raise SceneError(
-            f"the plate is {size:.4g} m across, and sound is computed up to {MAX_HEARD_SIZE} m. "
-            'A bare number is in metres: write "300 mm" for millimetres, or set microphones = [].',
-            "outline",
-        )
+    check_heard(scene)
     nodes, steps = lattice.cells[0] * lattice.cells[1], timing.steps
     if steps > MAX_STEPS or steps * nodes > MAX_NODE_STEPS:
         raise SceneError(
@@ -62,26 +58,15 @@ def check_run(scene: PlateScene, lattice: Lattice, timing: Timing) -> None:
         )
     grid, traces = run_bytes(scene, lattice, timing)
     if grid > traces:
-        _check_memory(grid + traces, "run.cells", "Lower run.cells, or use fewer microphones.")
+        check_memory(grid + traces, "run.cells", "Lower run.cells, or use fewer microphones.")
     else:
         remedy = "Shorten run.duration, lower run.sample_rate, or use fewer probes."
-        _check_memory(grid + traces, "run.duration", remedy)
+        check_memory(grid + traces, "run.duration", remedy)
 
 
 def check_modes(lattice: Lattice, count: int) -> None:
     nodes = lattice.cells[0] * lattice.cells[1]
-    if not 1 <= count <= MAX_MODES:
-        raise SceneError(f"{count} modes were asked for. Ask for 1 to {MAX_MODES}.")
     factors = 170 * nodes * max(lattice.cells) ** 0.6  # the sparse LU, with room to spare
-    _check_memory(
+    check_memory(
         factors + 32 * nodes * count, "run.cells", "Lower run.cells, or ask for fewer modes."
     )
-
-
-def _check_memory(needed: float, field: str, remedy: str) -> None:
-    if needed > MAX_BYTES:
-        raise SceneError(
-            f"this job would need about {needed / 2**30:.3g} GB of memory, and the limit is "
-            f"{MAX_BYTES >> 30} GB. {remedy}",
-            field,
-        )

@@ -33,11 +33,11 @@ class Loads:
         first = 1
         for at, radius in dict.fromkeys((strike.at, strike.radius) for strike in scene.strikes):
             row = footprint(operator, scene.region, at, radius)
-            row.data *= scale / operator.areas[row.indices]
+            row.data *= scale / operator.masses[row.indices]
             row = plate.pins.allowed(row)
             ij, shares = (
                 operator.lattice.indices(row.indices),
-                row.data * operator.areas[row.indices],
+                row.data * operator.masses[row.indices],
             )
             plane = -(plate.planes @ [shares.sum(), *(shares @ ij)]) @ plate.planes
             corner = ij.min(axis=0) if len(ij) else np.zeros(2, int)
@@ -53,7 +53,7 @@ class Loads:
             abs(strike.force) * strike.duration / (2 * dt) * norm
             for strike, (_, norm) in zip(scene.strikes, loads, strict=True)
         )
-        largest = float(pushes / np.sqrt(operator.areas[operator.moving].min()))
+        largest = float(pushes / np.sqrt(operator.masses[operator.moving].min()))
         table = np.array([load for load, _ in loads], LOAD)
         return cls(scene.strikes, dt, table, np.concatenate(boxes).astype(np.float32), largest)
 

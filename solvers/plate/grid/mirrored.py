@@ -6,18 +6,19 @@ The reflection is odd at a supported side and even at a clamped one. Second orde
 import numpy as np
 from scipy import sparse
 
-from ...geometry.region import Edge, Region
 from ...scene.edges import CLAMPED, FREE
+from ...scene.plate import PlateScene
 from .lattice import MARGIN, Lattice
+from .makeup import is_plain
 from .operator import MIRROR, REGULAR, STILL, Operator
 
 
-def clamped_sides(region: Region, edges: list[Edge[str]]) -> np.ndarray | None:
+def clamped_sides(scene: PlateScene) -> np.ndarray | None:
     """Which of [[left, right], [bottom, top]] are clamped; None if mirroring does not apply."""
-    if not region.is_box:
+    if not (scene.region.is_box and is_plain(scene)):
         return None
     found: list[set[str]] = [set(), set(), set(), set()]
-    for edge in edges:
+    for edge in scene.edges:
         dx, dy = np.diff(edge.points, axis=0).T
         for side in np.unique(np.where(abs(dy) > abs(dx), dy > 0, 2 + (dx < 0))):
             found[side].add(edge.condition)
@@ -45,6 +46,5 @@ def mirrored_operator(lattice: Lattice, clamped: np.ndarray) -> Operator:
 
     no_rows = sparse.csr_array((0, lattice.size))
     areas = moves * lattice.cell_area
-    return Operator(
-        lattice, kinds.ravel(), areas, no_rows, no_rows, extend, lattice.top_wavenumber2**2
-    )
+    top = lattice.top_wavenumber2**2
+    return Operator(lattice, kinds.ravel(), areas, areas, no_rows, no_rows, no_rows, extend, top)

@@ -1,54 +1,20 @@
 """Natural frequencies of the very operators that the time loop steps."""
 
-from dataclasses import dataclass
-from typing import Any
-
 import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, eigsh, splu
 
 from ...errors import SceneError
 from ...scene.plate import PlateScene
-from ...scene.units import FREQUENCY
-from ...spectrum import note_name
 from ..advice import theory_warnings
-from ..physics import SIXTY_DB, kappa, loss_coefficients
+from ..modes import Modes, growth, t60_of
+from ..physics import kappa, loss_coefficients
 from .advice import shape_warnings
 from .discretise import GridPlate, discretise, lattice_for
 from .limits import check_cells, check_modes
 
 # Lanczos finds the second of two equal modes late; asking for a few more keeps both.
 SPARE = 4
-
-
-@dataclass(frozen=True, eq=False)
-class Modes:
-    """The lowest modes in ascending order, equal ones repeated and rigid motion left out.
-
-    `errors_percent` estimates each frequency's error from a grid half as fine; it is NaN where
-    that grid is too coarse to tell. `t60_s` is infinite for a lossless plate.
-    """
-
-    frequencies_hz: np.ndarray
-    errors_percent: np.ndarray
-    t60_s: np.ndarray
-    rigid_modes: int
-    cells: tuple[int, int]
-    warnings: tuple[str, ...]
-
-    def summary(self) -> dict[str, Any]:
-        """As plain data, with None for what is not finite."""
-        return {
-            "engine": "grid",
-            "device": "cpu",
-            "cells": list(self.cells),
-            "frequencies_hz": self.frequencies_hz.tolist(),
-            "notes": [note_name(frequency) for frequency in self.frequencies_hz],
-            "errors_percent": [e if np.isfinite(e) else None for e in self.errors_percent.tolist()],
-            "t60_s": [t if np.isfinite(t) else None for t in self.t60_s.tolist()],
-            "rigid_modes": self.rigid_modes,
-            "warnings": list(self.warnings),
-        }
 
 
 def grid_modes(scene: PlateScene, count: int) -> Modes:
@@ -68,18 +34,8 @@ def grid_modes(scene: PlateScene, count: int) -> Modes:
         warnings.append(f"run.cells: mode {poor[0] + 1} may be over 2% out. Raise run.cells.")
     if reason := growth(frequencies, rates):
         warnings.append(f"plate.decay: {reason}")
-    t60 = np.divide(SIXTY_DB, rates, out=np.full(count, np.inf), where=rates > 0)
-    return Modes(frequencies, errors, t60, len(plate.planes), lattice.cells, tuple(warnings))
-
-
-def growth(frequencies: np.ndarray, rates: np.ndarray) -> str | None:
-    """What is wrong with the scene's decay, if it gives one of these modes a negative rate."""
-    if rates.min() >= 0:
-        return None
-    return (
-        "T60 falls so steeply with frequency that, continued downwards, the mode at "
-        f"{FREQUENCY.show(frequencies[rates.argmin()], 3)} would grow. "
-        "Put the first point near that frequency, or bring the two times closer."
+    return Modes(
+        frequencies, errors, t60_of(rates), len(plate.planes), lattice.cells, tuple(warnings)
     )
 
 
@@ -92,7 +48,7 @@ def lowest_modes(scene: PlateScene, plate: GridPlate, count: int) -> tuple[np.nd
             f"{len(nodes)} nodes are too few for {count} modes. Raise run.cells, or ask for fewer.",
             "run.cells",
         )
-    root = np.sqrt(operator.areas[nodes])
+    root = np.sqrt(operator.masses[nodes])
     left, right = sparse.diags_array(root), sparse.diags_array(1 / root)
     stiffness = sparse.csc_array(size**4 * (left @ operator.stiffness(nodes)[:, nodes] @ right))
     # Shifted to be positive definite, so that it needs no pivoting and keeps a symmetric ordering.
@@ -113,6 +69,11 @@ def lowest_modes(scene: PlateScene, plate: GridPlate, count: int) -> tuple[np.nd
             "raise run.cells; if the plate is 200 times longer than wide, widen it.",
             "run.cells",
         )
-    slopes = np.sum(vectors * (left @ operator.loss(nodes)[:, nodes] @ right @ vectors), axis=0)
+    slopes, touches = (
+        np.sum(vectors * (left @ rows(nodes)[:, nodes] @ right @ vectors), axis=0)
+        for rows in (operator.loss, operator.touch)
+    )
     sigma0, sigma1 = loss_coefficients(scene)
-    return kappa(scene.plate) * np.sqrt(values) / (2 * np.pi * size**2), sigma0 + sigma1 * slopes
+    return kappa(scene.plate) * np.sqrt(values) / (
+        2 * np.pi * size**2
+    ), sigma0 + sigma1 * slopes + touches / 2

@@ -1,7 +1,8 @@
 """A plate's stiffness and loss on a grid: one stencil inside, and sparse rows in a thin band.
 
-With κ² = D / (ρ H), the plate obeys w_tt = −κ² A w − 2 σ0 w_t − 2 σ1 G w_t + loads. A stands for
-∇⁴ and G for −∇². Both are symmetric once their rows are multiplied by the nodes' areas.
+With κ² = D / (ρ H), the plate obeys w_tt = −κ² A w − 2 σ0 w_t − 2 σ1 G w_t − T w_t + loads. A
+stands for ∇⁴, G for −∇² and T for the fingers. All are symmetric once their rows are multiplied by
+the nodes' masses. Wood, or a thickness that varies, puts every node in the band.
 """
 
 from collections.abc import Callable
@@ -46,8 +47,11 @@ class Operator:
     lattice: Lattice
     kinds: np.ndarray
     areas: np.ndarray
+    #: As the areas of plain plate that weigh as much.
+    masses: np.ndarray
     band_stiffness: sparse.csr_array
     band_loss: sparse.csr_array
+    band_touch: sparse.csr_array
     extend: Extension
     top: float
 
@@ -73,6 +77,10 @@ class Operator:
         """The rows of G at moving `nodes`, in 1/m²."""
         return self._merged(nodes, regular_loss, self.band_loss)
 
+    def touch(self, nodes: np.ndarray) -> sparse.csr_array:
+        """The rows of T at moving `nodes`, in 1/s."""
+        return self._merged(nodes, _no_rows, self.band_touch)
+
     def _merged(
         self, nodes: np.ndarray, regular: Callable, band: sparse.csr_array
     ) -> sparse.csr_array:
@@ -84,6 +92,10 @@ class Operator:
             ]
         )
         return sparse.csr_array(rows)[np.argsort(np.argsort(special, kind="stable"))]
+
+
+def _no_rows(lattice: Lattice, _: np.ndarray, nodes: np.ndarray) -> sparse.csr_array:
+    return sparse.csr_array((len(nodes), lattice.size))
 
 
 def regular_loss(lattice: Lattice, kinds: np.ndarray, nodes: np.ndarray) -> sparse.csr_array:

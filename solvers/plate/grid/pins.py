@@ -26,7 +26,7 @@ class Pins:
     def at(cls, operator: Operator, points: list[Point]) -> "Pins":
         read = sample_rows(operator, points)
         pushes = read.copy()
-        pushes.data /= operator.areas[pushes.indices]
+        pushes.data /= operator.masses[pushes.indices]
         gram = (read @ pushes.T).toarray()
         inverse = np.linalg.pinv(gram, rcond=1e-8, hermitian=True)
         inverse[abs(inverse) < 1e-12 * abs(inverse).max(initial=0)] = 0
@@ -54,5 +54,6 @@ class Pins:
         spring = scaled(forbidden, np.full(len(band), operator.top / 2))
         stiffness = sparse.csr_array(between(operator.stiffness) + spring)
         return replace(
-            operator, kinds=kinds, band_stiffness=stiffness, band_loss=between(operator.loss)
-        )
+            operator, kinds=kinds, band_stiffness=stiffness, band_loss=between(operator.loss),
+            band_touch=between(operator.touch),
+        )  # fmt: skip

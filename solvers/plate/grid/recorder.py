@@ -16,7 +16,8 @@ from scipy import sparse
 from ...decimate import Decimator, slope_kernel, value_kernel
 from ...result import Traces
 from ...scene.plate import Microphone, PlateScene
-from ..physics import AIR_DENSITY, SPEED_OF_SOUND, kappa, surface_stresses
+from ..physics import AIR_DENSITY, SPEED_OF_SOUND, face_stresses, kappa, probe_signals
+from ..sheet import Sheet
 from .discretise import GridPlate
 from .operator import Operator
 from .sampling import cubic_weights, curvature_rows, sample_rows
@@ -74,6 +75,7 @@ class Recorder:
         self._scene, self._planes, self._timing = scene, plate.planes, timing
         operator, size = plate.operator, plate.operator.lattice.size
         points = [probe.at for probe in scene.probes]
+        self._thicknesses = Sheet(scene).thickness(np.reshape(points, (-1, 2)))
         # Each block of rows, with the half of the state that it reads.
         blocks = [(sample_rows(operator, points), half) for half in (0, 1)]
         blocks += [(curvature_rows(operator, scene, *order), 0) for order in _CURVATURES]
@@ -84,12 +86,14 @@ class Recorder:
             self._lines.append(_DelayLine(lag, np.zeros(len(groups.indptr) - 1)))
         motions = np.zeros((len(plate.planes), size))
         motions[:, operator.moving] = plate.rigid_motions()
+        touched = sample_rows(operator, [finger.at for finger in scene.fingers]) @ motions.T
+        self._untouched = np.eye(len(motions)) - np.linalg.pinv(touched) @ touched
         # What each sum reads of each rigid motion. Taken off again, it hides that motion and the
         # jumps made by removing it, which would be heard as clicks.
         self._leaks = np.vstack(
             [np.kron(np.eye(2)[[half]], rows @ motions.T) for rows, half in blocks]
         )
-        blocks += [(sparse.csr_array(motions * operator.areas), half) for half in (0, 1)]
+        blocks += [(sparse.csr_array(motions * operator.masses), half) for half in (0, 1)]
         self.rows = sparse.csr_array(sparse.vstack([_over_state(*block, size) for block in blocks]))
 
         factor = timing.oversampling
@@ -104,8 +108,10 @@ class Recorder:
         self._bandwidth = kappa(scene.plate) * np.sqrt(operator.top) / 4  # Hz, at the longest step
 
     def rigid_motion(self, record: np.ndarray) -> np.ndarray:
-        """The planes (a, b, c) that w and d held at a record."""
-        return record[len(self._leaks) :].astype(float).reshape(2, -1) @ self._planes
+        """The planes (a, b, c) that w and d held at a record, but for a drift that a finger
+        feels."""
+        w, d = record[len(self._leaks) :].astype(float).reshape(2, -1)
+        return np.array([w, self._untouched @ d]) @ self._planes
 
     def add(self, records: np.ndarray) -> None:
         """Take the next records, shape (n, rows)."""
@@ -130,8 +136,8 @@ class Recorder:
         probes = {}
         for n, probe in enumerate(scene.probes):
             w, v, *curvatures = signals[n : _PROBE_ROWS * count : count]
-            stresses = surface_stresses(scene.plate, *curvatures)
-            probes[probe.name] = {"displacement_m": w, "velocity_m_s": v, **stresses}
+            stresses = face_stresses(scene.plate, self._thicknesses[n], np.array(curvatures))
+            probes[probe.name] = probe_signals(w, v, stresses)
         names = [microphone.name for microphone in scene.microphones]
         sounds = dict(zip(names, signals[_PROBE_ROWS * count :], strict=True))
         return Traces(self._timing.sample_rate, samples, probes, sounds, self._bandwidth)

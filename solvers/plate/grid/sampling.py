@@ -10,7 +10,7 @@ from ...geometry.curves import Point
 from ...geometry.region import Region
 from ...scene.plate import PlateScene
 from ..rigid import held_edges
-from .mirrored import clamped_sides
+from .ghosts import Ghosts
 from .operator import Operator, compose
 
 # Row k holds the t^k coefficients of the four cubic Lagrange polynomials on −1, 0, 1, 2.
@@ -27,7 +27,9 @@ def cubic_weights(t: np.ndarray, derivative: int = 0) -> np.ndarray:
     return np.polynomial.polynomial.polyval(t, coefficients).T
 
 
-def sample_rows(operator: Operator, points: object, dx: int = 0, dy: int = 0) -> sparse.csr_array:
+def sample_rows(
+    operator: Operator | Ghosts, points: object, dx: int = 0, dy: int = 0
+) -> sparse.csr_array:
     """Rows that give w, differentiated dx times in x and dy in y, at points in metres."""
     lattice = operator.lattice
     fraction, whole = np.modf(lattice.locate(np.reshape(np.asarray(points, float), (-1, 2))))
@@ -50,7 +52,7 @@ def curvature_rows(operator: Operator, scene: PlateScene, dx: int, dy: int) -> s
     """
     points = np.reshape([probe.at for probe in scene.probes], (-1, 2))
     rows = sample_rows(operator, points, dx, dy)
-    if clamped_sides(scene.region, scene.edges) is not None or not len(points):
+    if operator.lattice.has_nodes_on_edges or not len(points):
         return rows
     held, near = held_edges(scene), 3 * min(operator.lattice.spacing)
     beside = [held.dwithin(shapely.Point(at), near) for at in points]
@@ -93,7 +95,7 @@ def footprint(operator: Operator, region: Region, at: Point, radius: float) -> s
         steps = np.arange(-2 * _SAMPLES, 2 * _SAMPLES + 1) / (2 * _SAMPLES)
         offsets = np.stack(np.meshgrid(steps, steps), axis=2).reshape(-1, 2)
         distance, points = np.hypot(*offsets.T), at + radius * offsets
-        lands = (distance < 1) & (shapely.contains_xy(region.polygon, points) | (distance == 0))
+        lands = (distance < 1) & (region.contains(points) | (distance == 0))
         shares = np.cos(np.pi / 2 * distance[lands]) ** 2
         rows = sample_rows(operator, points[lands])
     return sparse.csr_array(sparse.csr_array(shares[None] / shares.sum()) @ rows)

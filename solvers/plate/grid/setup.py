@@ -17,11 +17,12 @@ from scipy import sparse
 
 from ...errors import SceneError
 from ...scene.plate import PlateScene
+from ..modes import growth
 from ..physics import kappa, loss_coefficients
 from .discretise import GridPlate, discretise, lattice_for
 from .limits import check_cells, check_run, estimated_timing
 from .loads import Loads
-from .modes import growth, lowest_modes
+from .modes import lowest_modes
 from .operator import Operator
 from .timing import Timing, choose_timing, stable_step
 
@@ -53,7 +54,10 @@ class Setup:
         plate = discretise(scene)
         _check_decay(scene, plate)
         band_loss = abs(plate.operator.band_loss).sum(axis=1).max(initial=0)
-        limit = stable_step(scene, plate.operator.top, max(band_loss, lattice.top_wavenumber2))
+        touch = abs(plate.operator.band_touch).sum(axis=1).max(initial=0)
+        limit = stable_step(
+            scene, plate.operator.top, max(band_loss, lattice.top_wavenumber2), touch
+        )
         timing = choose_timing(scene, limit)
         check_run(scene, lattice, timing)
         return cls(scene, plate, timing)
@@ -87,7 +91,7 @@ class Setup:
         dt, operator = self.timing.dt, self.operator
         stiffness = -((kappa(self.scene.plate) * dt) ** 2) * operator.band_stiffness
         loss = -2 * loss_coefficients(self.scene)[1] * dt * operator.band_loss
-        loss = sparse.csr_array(loss)
+        loss = sparse.csr_array(loss - dt * operator.band_touch)
         loss.eliminate_zeros()
         return stiffness, loss, stiffness.sum(axis=1).astype(np.float32)
 

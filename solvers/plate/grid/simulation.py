@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 from math import ceil
 from time import perf_counter
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -52,6 +52,8 @@ class GridSimulation:
         self._pacer = Pacer()
         self._failure: RunError | None = None
         self._final: Snapshot | None = None
+        #: More for the summary.
+        self.evidence: dict[str, Any] = {}
         # Rounding lets rigid motion creep, on the scale of the slowest period, which is about two
         # steps for each node.
         stride = setup.timing.stride
@@ -192,6 +194,7 @@ class GridSimulation:
         scene, operator = self.setup.scene, self.setup.operator
         evidence = {
             "notes": notes(scene),
+            **self.evidence,
             "cells": list(operator.lattice.cells),
             "nodes": len(operator.moving),
             "steps": self.step,

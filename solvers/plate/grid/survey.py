@@ -5,8 +5,6 @@ from typing import Any
 from ...errors import SceneError
 from ...scene.plate import PlateScene
 from ..advice import silence_warnings, theory_warnings
-from ..physics import surface_density
-from ..rigid import rigid_planes
 from .advice import rounding_warnings, shape_warnings, sound_warnings
 from .discretise import lattice_for
 from .lattice import Lattice
@@ -25,19 +23,8 @@ def run_warnings(scene: PlateScene, lattice: Lattice) -> tuple[str, ...]:
 
 
 def survey(scene: PlateScene) -> dict[str, Any]:
-    region, lattice = scene.region, lattice_for(scene)
-    width, height = region.size.tolist()
-    facts = {
-        "kind": scene.kind,
-        "width_m": width,
-        "height_m": height,
-        "area_m2": region.area,
-        "holes": len(region.holes),
-        "corners": len(region.corners),
-        "mass_kg": region.area * surface_density(scene.plate),
-        "rigid_modes": len(rigid_planes(scene)),
-        "cells": list(lattice.cells),
-    }
+    lattice = lattice_for(scene)
+    facts = {"cells": list(lattice.cells)}
     try:
         check_cells(lattice)
         timing = estimated_timing(scene, lattice)

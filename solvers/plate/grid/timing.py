@@ -40,9 +40,11 @@ class Timing:
         return (self.samples + HALF_WIDTH + 1) * self.oversampling * self.stride
 
 
-def stable_step(scene: PlateScene, top_stiffness: float, top_loss: float) -> float:
-    """The dt at which κ² A dt² + 4 σ1 G dt = 4, for the largest eigenvalues A and G."""
-    damping = loss_coefficients(scene)[1] * top_loss
+def stable_step(
+    scene: PlateScene, top_stiffness: float, top_loss: float, touch: float = 0
+) -> float:
+    """The dt at which κ² A dt² + (4 σ1 G + 2 T) dt = 4, for the largest eigenvalues A, G and T."""
+    damping = loss_coefficients(scene)[1] * top_loss + touch / 2
     return 2 / (damping + sqrt(damping**2 + kappa(scene.plate) ** 2 * top_stiffness))
 
 

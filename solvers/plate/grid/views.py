@@ -12,8 +12,9 @@ from scipy import ndimage, sparse, spatial
 from ...field import Layout, Quantity
 from ...gpu.device import Gpu, dispatch, words
 from ...scene.edges import CLAMPED, SUPPORTED
-from ..physics import stress_per_curvature
+from ..marks import marks_of, shown_edges
 from ..rigid import held_edges
+from ..sheet import Sheet, plane_stiffness
 from .discretise import GridPlate
 from .lattice import Lattice
 from .mirrored import clamped_sides
@@ -30,8 +31,9 @@ def layout_of(setup: Setup) -> Layout:
         operator, scene, lattice = setup.operator, setup.scene, setup.operator.lattice
         ghosts = np.flatnonzero(_around(setup, 3) & ~operator.moves)
         _LAYOUTS[setup.plate] = Layout(
-            "displacement", "m", scene.region, scene.edges,
+            "displacement", "m", scene.region, shown_edges(scene),
             lattice.origin, lattice.spacing, lattice.shape, ghosts, operator.extend(ghosts),
+            marks_of(scene),
         )  # fmt: skip
     return _LAYOUTS[setup.plate]
 
@@ -68,7 +70,7 @@ class _Stress:
     def _trusted(self) -> np.ndarray:
         scene, operator = self._setup.scene, self._setup.operator
         lattice = operator.lattice
-        if clamped_sides(scene.region, scene.edges) is not None:
+        if clamped_sides(scene) is not None:
             return _around(self._setup, 1)
         trusted, is_whole = operator.moves.copy(), _within(lattice, operator.moves, 1)
         rim = np.flatnonzero(operator.moves & ~_within(lattice, operator.moves, 4))
@@ -99,14 +101,15 @@ class _Stress:
     def record(
         self, gpu: Gpu, encoder: wgpu.GPUCommandEncoder, plane: wgpu.GPUBuffer, out: wgpu.GPUBuffer
     ) -> None:
-        lattice, plate = self._setup.operator.lattice, self._setup.scene.plate
+        lattice, scene = self._setup.operator.lattice, self._setup.scene
         if gpu not in self._buffers:
-            sizes = words(
-                lattice.nx, lattice.ny, *lattice.spacing,
-                stress_per_curvature(plate), float(plate.solid.poisson_ratio),
-            )  # fmt: skip
-            bits = np.packbits(np.pad(self._trusted, (0, -lattice.size % 32)), bitorder="little")
-            self._buffers[gpu] = gpu.upload(sizes, uniform=True), gpu.upload(bits)
+            Q = np.pad(
+                plane_stiffness(scene.plate.solid, scene.plate.grain_angle), ((0, 0), (0, 1))
+            )
+            sizes = words(*Q.ravel().tolist(), lattice.nx, lattice.ny, *lattice.spacing)
+            H = Sheet(scene).thickness(lattice.positions(np.arange(lattice.size)))
+            halves = (self._trusted * H / 2).astype("f4")
+            self._buffers[gpu] = gpu.upload(sizes, uniform=True), gpu.upload(halves)
         sizes, trusted = self._buffers[gpu]
         kernel = gpu.pipeline("plate/grid/stress", "von_mises")
         bindings = gpu.bind(kernel, dict(enumerate((sizes, plane, trusted, out))))

@@ -1,0 +1,1 @@
+"""The modal engine: immersed quintic B-splines, and sums of damped modes."""

@@ -19,6 +19,8 @@ for name in sys.argv[1:] or example_names():
     if scene.kind == "waves":  # when a pulse is half way across, or a tone has filled the tank
         is_steady = scene.sources[0].signal == "tone"
         time = 0.03 if is_steady else 1.5 / scene.sources[0].frequency + scene.tank.width / 600
+    if getattr(scene, "drive", None):  # when the sand has settled
+        time = 6
     if not simulation.duration:
         time = float("inf")
     while not reached(simulation, time):

@@ -1,6 +1,8 @@
 """`plate-studio modes`."""
 
-from typing import Annotated
+import sys
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 
@@ -14,19 +16,47 @@ def modes(
     settings: SetOption = None,
     device: DeviceOption = Device.AUTO,
     as_json: JsonOption = False,
+    table: Annotated[Path | None, typer.Option(metavar="F.csv", help="Write the list too.")] = None,
+    sheet: Annotated[
+        Path | None, typer.Option(metavar="F.png", help="Draw the shapes too.")
+    ] = None,
 ) -> None:
     """List a plate's lowest natural frequencies. They are found on the CPU."""
-    from ...solvers import find_modes
+    from ...solvers import SceneError, find_modes
 
-    summary = find_modes(read_scene(scene, settings), count).summary()
+    for option, path, ending in (("--table", table, ".csv"), ("--sheet", sheet, ".png")):
+        if path and path.suffix.lower() != ending:
+            raise SceneError(f'"{path.name}" will not do. End its name in {ending}.', option)
+    found = find_modes(loaded := read_scene(scene, settings), count)
+    _write(loaded, found, table, sheet, loaded.title or Path(scene).stem)
+    summary = found.summary()
     warn(summary["warnings"])
     if as_json:
         return print_json(summary)
     rows = [["Mode", "Hz", "Note", "Ratio", "Error, %", "T60, s"]]
     columns = [summary[key] for key in ("frequencies_hz", "notes", "errors_percent", "t60_s")]
     for n, (frequency, note, error, t60) in enumerate(zip(*columns, strict=True), 1):
-        figures = ["-" if value is None else f"{value:.2f}" for value in (error, t60)]
+        figures = ["-" if v is None else f"{v:.{n}f}" for v, n in ((error, 3), (t60, 2))]
         rows.append(
             [str(n), f"{frequency:.2f}", note, f"{frequency / columns[0][0]:.3f}", *figures]
         )
     print_table(rows, ">><>>>")
+    print(f"By the {summary['engine']} engine.", file=sys.stderr)
+
+
+def _write(scene: Any, found: Any, table: Path | None, sheet: Path | None, title: str) -> None:
+    """The shapes are always the modal engine's, and so are the frequencies under them."""
+    from ...solvers.files import staged
+
+    if table:
+        from ..media.results import write_table
+
+        with staged(table.parent) as scratch:
+            write_table(found.table(), scratch / table.name)
+    if sheet:
+        from ...solvers.plate.running import listed_modes
+        from ..media.mode_sheet import MOST_ON_A_SHEET, mode_sheet
+
+        count = min(len(found.frequencies_hz), MOST_ON_A_SHEET)
+        with staged(sheet.parent) as scratch:
+            mode_sheet(*listed_modes(scene, count), title).save(scratch / sheet.name)

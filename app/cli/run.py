@@ -2,19 +2,18 @@
 
 import tempfile
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from . import filming
+from .describing import describe
 from .options import Device, DeviceOption, JsonOption, SceneArgument, SetOption, read_scene
-from .reporting import print_json, print_table, progress_bar, warn
+from .reporting import print_json, progress_bar, warn
 
 if TYPE_CHECKING:
     from ...solvers import Result
     from ...solvers.simulation import Simulation
-
-_MOST_ROWS = 20
 
 
 def run(
@@ -68,7 +67,7 @@ def run(
     if as_json:
         print_json(summary)
     else:
-        _describe(summary, result, folder)
+        describe(summary, result, folder)
     if play:
         _play(result)
 
@@ -104,52 +103,6 @@ def _with_progress(simulation: "Simulation") -> "Result":
 
     with progress_bar(simulation.resolution) as report:
         return run_to_end(simulation, report)
-
-
-def _describe_run(summary: dict[str, Any]) -> None:
-    print(
-        f"{summary['steps']:,} steps on {summary['nodes']:,} nodes in "
-        f"{summary['loop_seconds']:.2f} s ({summary['engine']} engine, {summary['device']})."
-    )
-    if summary["peaks"]:
-        rows = [
-            [f"{p['frequency_hz']:.1f}", p["note"], f"{p['level_db']:.0f}"]
-            for p in summary["peaks"]
-        ]
-        print_table([["Peak, Hz", "Note", "dB"], *rows], "><>")
-
-
-def _describe_solve(summary: dict[str, Any], result: "Result") -> None:
-    print(
-        f"{summary['charges']:,} charges in {summary['solve_seconds']:.2f} s "
-        f"({summary['precision']} precision, {summary['device']}). "
-        f"The boundary error is {summary['boundary_error']:.2g}."
-    )
-    digits, tables = 7 if summary["precision"] == "single" else 13, result.tables()
-
-    def text(value: Any) -> str:
-        if value is None:
-            return "infinite"
-        return value if isinstance(value, str) else f"{value:.{digits}g}"
-
-    for columns, rows in (tables[name] for name in ("probes", "sides") if tables[name].rows):
-        align = "".join("<" if isinstance(value, str) else ">" for value in rows[0])
-        print_table([list(columns), *([*map(text, row)] for row in rows[:_MOST_ROWS])], align)
-        if len(rows) > _MOST_ROWS:
-            print(f"The file has {len(rows) - _MOST_ROWS:,} more.")
-    for key in ("shape_factor", "capacitance_f_per_m", "conductance_w_per_m_k"):
-        if key in summary:
-            print(key, text(summary[key]))
-
-
-def _describe(summary: dict[str, Any], result: "Result", folder: Path) -> None:
-    _describe_run(summary) if "steps" in summary else _describe_solve(summary, result)
-    for note in summary["notes"]:
-        print(note)
-    print(f"Wrote {', '.join(summary['files'])} in {folder}")
-    if video := summary.get("video"):
-        size = "{} × {}".format(*video["size"])
-        print(f"Wrote {video['file']}: {video['frames']} frames of {size}, {video['note']}.")
 
 
 def _play(result: "Result") -> None:

@@ -30,6 +30,8 @@ def open_window(
     as_json: JsonOption = False,
 ) -> None:
     """Open the window on a scene."""
+    # Idle BLAS threads spin, and would take the cores that draw. This must precede NumPy's import.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", str(max(1, (os.cpu_count() or 2) // 2)))
     from ...solvers import RunError, SceneError
     from ...solvers.scene.storage import locate
     from ..window.editing.document import Document

@@ -14,7 +14,7 @@ class NoSound(RuntimeError):
 
 
 @contextmanager
-def _portaudio() -> Iterator[Any]:
+def portaudio() -> Iterator[Any]:
     try:
         import sounddevice
     except OSError:
@@ -32,14 +32,22 @@ def _portaudio() -> Iterator[Any]:
 
 def output_name() -> str:
     """The device that sound would be played on."""
-    with _portaudio() as audio:
+    with portaudio() as audio:
         return audio.query_devices(kind="output")["name"]
 
 
 def output_names() -> list[str]:
-    with _portaudio() as audio:
+    with portaudio() as audio:
         devices = audio.query_devices()
         return list(dict.fromkeys(d["name"] for d in devices if d["max_output_channels"]))
+
+
+def device_named(audio: Any, name: str) -> dict[str, Any]:
+    """Or else the system's."""
+    outputs = (d for d in audio.query_devices() if d["max_output_channels"])
+    return next((d for d in outputs if d["name"] == name), None) or audio.query_devices(
+        kind="output"
+    )
 
 
 class Player:
@@ -56,10 +64,8 @@ class Player:
     def play(self, sound: "Sound", wait: bool = False) -> None:
         """Play the first two microphones, in place of whatever was playing."""
         self.stop()
-        with _portaudio() as audio:
-            outputs = (d for d in audio.query_devices() if d["max_output_channels"])
-            named = next((d for d in outputs if d["name"] == self.device), None)
-            device = named or audio.query_devices(kind="output")
+        with portaudio() as audio:
+            device = device_named(audio, self.device)
             samples, self._rate = _suited(audio, sound, device)
             self._played, ended = 0, threading.Event()
 

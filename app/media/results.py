@@ -16,7 +16,9 @@ from ..render.picture import picture
 from .sound import Sound
 
 _ROWS_AT_ONCE = 20_000
-_SOMETIMES = {"sound.wav", "field.png", "profiles.csv", "sides.csv", "boundary.csv", "charges.csv"}
+_SOMETIMES = {"sound.wav", "field.png"} | {
+    f"{name}.csv" for name in ("profiles", "sides", "boundary", "charges", "response")
+}
 
 
 def write_results(

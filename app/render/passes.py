@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import wgpu
 
-from ...solvers.field import Grid
+from ...solvers.field import Field, Grid
 from ...solvers.gpu import Gpu
 from ...solvers.gpu.device import words
 from ...solvers.gpu.kernels import CURVES
@@ -104,7 +104,7 @@ class Passes:
             float(scale.low), float(scale.high), CURVES.index(scale.curve), float(scale.parameter),
             relief.lift, relief.most, shape.mesh[1],
             float(CONTOUR_BANDS * look.contours), float(look.nodal_lines and scale.low < 0),
-            *map(float, (relief.datum, 0, 0, *nodes)),
+            *map(float, (relief.datum, *(np.flip(layout.shape) - 1), *nodes)),
         )  # fmt: skip
         self._gpu.write(self._view, values)
 
@@ -119,8 +119,9 @@ class Passes:
         shape: Shape,
         planes: tuple[Plane, Plane],
         raised: bool,
+        field: Field,
     ) -> None:
-        """`planes` give the colours and the relief."""
+        """`planes` give the colours and the relief. Of the `field`, only its grains are read."""
 
         def use(name: str, resources: dict[int, Any]) -> None:
             render.set_pipeline(pipeline := self._pipeline(name, raised))
@@ -141,6 +142,9 @@ class Passes:
                 if count := shape.all_corners - shape.corner_count:
                     use("patch", {1: shape.corners})
                     render.draw(count, first_vertex=shape.corner_count)
+            if field.grains and field.grains.count:
+                use("grain", {5: relief.texels, 7: field.buffer})
+                render.draw(3 * field.grains.count, first_vertex=3 * field.grains.first)
             use("stroke", {3: self._colour_view, 4: shape.strokes, 5: relief.texels})
             render.draw(6, shape.stroke_count)
             render.end()

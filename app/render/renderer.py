@@ -168,7 +168,9 @@ class FieldRenderer:
         relief = Relief(self._lift, self.most_height, self._datum)
         self._passes.set_view(target, camera, shape, grid, self.reading.scale, self._look, relief)
         self._passes.set_colours(self.reading.colours)
-        self._passes.draw(target, background, shape, (shown, self._relief), bool(camera.orbit))
+        self._passes.draw(
+            target, background, shape, (shown, self._relief), bool(camera.orbit), self._field
+        )
 
 
 def _reach(statistics: Statistics) -> float:

@@ -14,6 +14,9 @@ EDGES = {
     "free": ("#8b93a1", 1.6),
     "supported": ("#2fae8f", 3.2),
     "clamped": ("#e0a030", 5.5),
+    "springy": ("#9068c0", 4.0),
+    "brace": ("#8a5a2b", 1.4),
+    "patch": ("#3b4252", 1.4),
     "open": ("#8b93a1", 1.2),
     "rigid": ("#5d6675", 5.0),
     "soft": ("#2fae8f", 5.0),
@@ -32,7 +35,7 @@ EDGES = {
     "jump": ("#ff3b30", 1.0),
 }
 # The roles of the marks that are areas, and how opaque each is.
-FILLS = {"rigid": 1.0, "soft": 1.0, "absorbing": 1.0, "medium": 0.14}
+FILLS = {"rigid": 1.0, "soft": 1.0, "absorbing": 1.0, "medium": 0.14, "brace": 0.4}
 # The width of an area's outline, and of a point.
 OUTLINE, DOT = 1.4, 6.0
 DOTS = {"charge": 4.0, "jump": 11.0}

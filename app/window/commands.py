@@ -271,7 +271,7 @@ class Commands:
         self.cancel = new(menu, "Cancel", "close", "", window.cancel)
         menu.addSeparator()
         self.play = new(menu, "Play", "volume-high", "Ctrl+P", window.play, "Hear it")
-        self.stop = new(menu, "Stop", "stop", "Ctrl+.", listener.stop, "Stop the sound")
+        self.stop = new(menu, "Stop", "stop", "Ctrl+.", listener.hush, "Stop the sound")
         self.devices = menu.addMenu("Output device")
         self._choices(
             self.devices,

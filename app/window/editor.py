@@ -37,6 +37,8 @@ class Editor(QObject):
     refused = Signal()  # or no longer
     noted = Signal(str)
     rewound = Signal(float)  # the view should go back to this time
+    tapped = Signal(object)  # the table that a click on bare field has just moved
+    played = Signal(object)  # a point that was struck without an edit
 
     def __init__(self, kinds: dict[str, Kind], document: Document) -> None:
         super().__init__()
@@ -62,7 +64,7 @@ class Editor(QObject):
 
     @property
     def kind(self) -> Kind:
-        return self.kinds[self.scene.kind]
+        return self.kinds[self.scene.kind].variant(self.scene)
 
     @property
     def picker(self) -> Picker:

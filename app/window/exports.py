@@ -61,6 +61,10 @@ class Exports(QObject):
 
         self._session.export("Exporting", steps, lambda _: self.written.emit(path, ""), needs_run)
 
+    def file(self, title: str, ending: str, sort: str, write: Callable[[Path], object]) -> None:
+        """Of something that needs no run."""
+        self._write(self._target(title, ending, sort), lambda _, to: write(to), needs_run=False)
+
     def _framing(self, size: tuple[int, int]) -> Framing:
         canvas = self._canvas
         return Framing(
@@ -139,7 +143,8 @@ class Exports(QObject):
 
         def steps(scene: Scene, result: Result | None) -> Steps:
             sound = result and Sound.of(result.traces)
-            return record(recording, worker.simulation(scene), worker.gpu, sound)
+            simulation = yield from worker.set_up(scene)
+            return (yield from record(recording, simulation, worker.gpu, sound))
 
         session.export("Recording", steps, self._on_recorded, needs_run=carries_sound(path))
 

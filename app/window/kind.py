@@ -2,16 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+from PySide6.QtCore import QMetaObject, QObject, SignalInstance
 
-from ...solvers import Scene
+from ...solvers import Scene, start
 from ...solvers.geometry.region import Region
+from ...solvers.gpu import Gpu
+from ...solvers.simulation import Simulation
 from .editing.items import Changes, Item, Layer, addition
 from .editing.rows import Makers
 
 if TYPE_CHECKING:
+    from .main_window import MainWindow
     from .panels.plot import Page
     from .stage.canvas import Canvas
     from .tools.tool import Tool
@@ -39,6 +43,35 @@ class Switch:
     is_on: bool
 
 
+class Tap(NamedTuple):
+    """Changes, the item that they move, and the time to watch from, if any."""
+
+    changes: Changes
+    item: Item
+    time: float | None
+
+
+class Companion(QObject):
+    """Whatever else a kind needs. It lives as long as that kind's panels do."""
+
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window)
+        self.window, self._links = window, list[QMetaObject.Connection]()
+
+    def follow(self, signal: SignalInstance, slot: Callable[..., object]) -> None:
+        """Until it is closed."""
+        self._links.append(signal.connect(slot))
+
+    def leave(self) -> bool:
+        """Go back to the plain view of the scene. Returns whether it had left that."""
+        return False
+
+    def close(self) -> None:
+        for link in self._links:
+            QObject.disconnect(link)
+        self.deleteLater()
+
+
 class Kind:
     """A kind lists its layers, tools and panels, and overrides the rules that differ for it."""
 
@@ -60,6 +93,21 @@ class Kind:
     #: Whether nothing moves, so that there is no timeline, sound or video.
     is_steady = False
     switches: tuple[Switch, ...] = ()
+    companion: type[Companion] = Companion
+    #: The names of its variants, and its own.
+    ways: tuple[str, ...] = ()
+    way = ""
+
+    def variant(self, scene: Scene) -> "Kind":
+        return self
+
+    def turned_to(self, scene: Scene, way: str) -> Changes:
+        """The changes that make a scene one of another variant."""
+        return {}
+
+    def previewed(self, scene: Scene, device: str, gpu: Gpu) -> Simulation:
+        """For the view that follows edits."""
+        return start(scene, device, gpu=gpu, watched=True)
 
     def region(self, scene: Scene) -> Region:
         """What the field fills, and the view is fitted to."""
@@ -101,8 +149,6 @@ class Kind:
         """Edits for an item's menu: the label, the changes, and the item afterwards."""
         return []
 
-    def tapped(
-        self, scene: Scene, chosen: Item | None, at: np.ndarray
-    ) -> tuple[Changes, float] | None:
-        """What a click on bare field does, if anything: changes, and the time to watch from."""
+    def tapped(self, scene: Scene, chosen: Item | None, at: np.ndarray) -> Tap | None:
+        """What a click on bare field does, if anything."""
         return None

@@ -1,8 +1,9 @@
-"""Playing the last run's sound from the window."""
+"""Playing the last run's sound from the window, and live notes."""
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from ..media import playback
+from ..media.live import LiveSound
 from ..media.sound import Sound
 from .preferences import Preferences
 
@@ -14,14 +15,16 @@ class Listener(QObject):
     def __init__(self, preferences: Preferences) -> None:
         super().__init__()
         self._preferences, self.player = preferences, playback.Player()
+        self._said: set[str] = set()
+        self.live = LiveSound(self._on_mute)
         self._timer = QTimer(self, interval=50)
         self._timer.timeout.connect(self._follow)
         preferences.changed.connect(self._adjust)
         self._adjust()
 
     def _adjust(self) -> None:
-        self.player.volume = self._preferences.now.volume
-        self.player.device = self._preferences.now.output_device
+        self.player.volume = self.live.volume = self._preferences.now.volume
+        self.player.device = self.live.device = self._preferences.now.output_device
 
     def play(self, sound: Sound | None) -> None:
         try:
@@ -37,6 +40,16 @@ class Listener(QObject):
         self.player.stop()
         self._timer.stop()
         self.moved.emit(None)
+
+    def _on_mute(self, reason: str) -> None:
+        """Once is enough: every click on a plate would say it again."""
+        if reason not in self._said:
+            self._said.add(reason)
+            self.failed.emit(reason)
+
+    def hush(self) -> None:
+        self.stop()
+        self.live.send(None)
 
     def _follow(self) -> None:
         position = self.player.position

@@ -93,6 +93,8 @@ class MainWindow(QMainWindow):
     def _connect_editing(self) -> None:
         editor = self.editor
         editor.opened.connect(self._on_opened)
+        editor.settled.connect(self._on_settled)
+        self.tree.ways.textActivated.connect(self._turn_to)
         editor.settled.connect(self._enable)
         editor.settled.connect(lambda: self.canvas.renderer or self.reconnect())
         editor.selected.connect(self._enable)
@@ -136,6 +138,7 @@ class MainWindow(QMainWindow):
 
     def run(self) -> None:
         self.listener.stop()
+        self.companion.leave()
         self.session.run(self._hear)
 
     def play(self) -> None:
@@ -155,6 +158,8 @@ class MainWindow(QMainWindow):
             return
         if not self.toolbar.tools["Select"].isChecked():
             self.toolbar.select()
+        elif self.companion.leave():
+            return
         elif self.session.is_running:  # an export takes the Cancel button
             self.session.stop_run()
         else:
@@ -197,15 +202,39 @@ class MainWindow(QMainWindow):
         self.files.open(example_file(name))
         self._enable()
 
+    def _follow_kind(self) -> None:
+        if (kind := self.editor.kind) is self._kind:
+            return
+        if self._kind:
+            self.companion.close()
+        self._kind, self._theme = kind, None
+        self.toolbar.offer(kind)
+        self.commands.offer(kind)
+        self.timeline.setVisible(not kind.is_steady)
+        self.plots.offer(kind.panels)
+        self._on_preferences()
+        self.panes.show_panels(list(self.plots.panels.values()))
+        self.companion = kind.companion(self)
+        self.toolbar.select()
+
+    def _on_settled(self) -> None:
+        """An edit may have made the scene one of another variant."""
+        if self.editor.kind is not self._kind:
+            self.companion.leave()
+            self._follow_kind()
+            self.display.set(quantity="", limits=None)
+            self.set_paused(False)
+            if self.editor.item and self.editor.item.layer not in self.editor.kind.layers:
+                self.editor.select(None)
+
+    def _turn_to(self, way: str) -> None:
+        self.finish_input()
+        self.editor.edit(
+            "Change the experiment", self.editor.kind.turned_to(self.editor.scene, way)
+        )
+
     def _on_opened(self) -> None:
-        if (kind := self.editor.kind) is not self._kind:
-            self._kind, self._theme = kind, None
-            self.toolbar.offer(kind)
-            self.commands.offer(kind)
-            self.timeline.setVisible(not kind.is_steady)
-            self.plots.offer(kind.panels)
-            self._on_preferences()
-            self.panes.show_panels(list(self.plots.panels.values()))
+        self._follow_kind()
         self.panes.introduce(self.editor.document.introduction)
         self.plots.forget()
         self.canvas.point_out([])
@@ -279,7 +308,6 @@ class MainWindow(QMainWindow):
         self.plots.show_time(frame.field.time)
 
     def _on_playing(self, time: float | None) -> None:
-        self.commands.stop.setEnabled(time is not None)
         self.plots.show_playing(time)
 
     def _on_failed(self, error: Exception) -> None:
@@ -327,5 +355,7 @@ class MainWindow(QMainWindow):
             self.files.close(keeps_work)
             self.panes.remember(self, self.preferences)
             self.session.close()
+            self.companion.close()
             self.listener.stop()
+            self.listener.live.close()
             self.canvas.close()

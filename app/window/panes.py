@@ -6,6 +6,7 @@ from typing import Any
 from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QSplitter, QTabWidget, QVBoxLayout, QWidget
 
+from .panels.scene_tree import SceneTree
 from .preferences import Preferences
 from .theme import plain_label
 
@@ -36,7 +37,7 @@ class Panes:
 
     def __init__(
         self,
-        tree: QWidget,
+        tree: SceneTree,
         gallery: QWidget,
         canvas: QWidget,
         colour_bar: QWidget,
@@ -51,9 +52,10 @@ class Panes:
         for title, page in pages.items():
             self.tabs["side"].addTab(page, title)
         self.tabs["side"].setMinimumWidth(250)
+        heading = _stacked(_ACROSS, plain_label("Scene", "heading"), tree.ways)
         lists = [
-            _stacked(_DOWN, plain_label(title, "heading"), widget, margin=8)
-            for title, widget in (("Scene", tree), ("Examples", gallery))
+            _stacked(_DOWN, title, widget, margin=8)
+            for title, widget in ((heading, tree), (plain_label("Examples", "heading"), gallery))
         ]
         stage = _stacked(_DOWN, picture := _stacked(_ACROSS, canvas, colour_bar), timeline)
         picture.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
@@ -109,6 +111,8 @@ class Panes:
             for panel in own:
                 tabs.addTab(panel, panel.title)
                 panel.wanted.connect(partial(tabs.setCurrentWidget, panel))
+            if corner := tabs.cornerWidget():
+                corner.hide()
             if own and own[0].corner:
                 tabs.setCornerWidget(own[0].corner)
                 own[0].corner.show()

@@ -1,75 +1,85 @@
-"""Plates in the window: their layers, tools and panels, and the rules of editing them."""
+"""Plates in the window: their layers, tools and panels, and the rules of editing them.
 
-from collections.abc import Callable, Iterator
-from dataclasses import replace
-from functools import partial
+Each experiment is a kind of its own, and the scene says which.
+"""
+
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
 from ...solvers import Scene
 from ...solvers.geometry.region import Region
-from ...solvers.scene.edges import CLAMPED, CONDITIONS
-from ...solvers.scene.materials import Material, NameOrTable, TwoPoints, library
-from ...solvers.scene.plate import PlateScene
-from ...solvers.scene.units import FREQUENCY, TIME
+from ...solvers.gpu import Gpu
+from ...solvers.plate.physics import kappa, surface_density
+from ...solvers.plate.running import started
+from ...solvers.scene.edges import CONDITIONS, SPRINGY, Spring
+from ...solvers.scene.plate import CHLADNI, STATIC, STRIKE, PlateScene
+from ...solvers.simulation import Simulation
 from .editing.contour import tidy
 from .editing.items import Changes, Item, Layer, addition, items
 from .editing.outlines import HOLES, OUTLINE, drawn_shape, reshaped
-from .editing.rows import Cell, Entry, Number, Options, Row
-from .editing.shape_rows import MIXED, SHAPE_ROWS, condition_rows
-from .kind import Kind, ToolButton
+from .kind import Kind, Tap, ToolButton
 from .panels.spectrogram import SpectrogramPlot
 from .panels.spectrum import SpectrumPlot
 from .panels.traces import TracePlot
+from .plates.desk import Desk
+from .plates.loads_panel import LoadsList
+from .plates.mallet import Mallet
+from .plates.modes_panel import ModesPanel
+from .plates.response_panel import ResponsePlot
+from .plates.rows import PLATE_ROWS
 from .tools.brush import Brush
+from .tools.draw import DrawBox
+from .tools.line import DrawLine
 from .tools.outlines import OUTLINE_TOOLS
+from .tools.pen import Pen
 from .tools.place import Place
 
+PATCHES = Layer("patches", "Patch", "texture-box", "shape", is_list=True, is_overlay=True)
+BRACES = Layer("braces", "Brace", "ruler", "point", is_list=True, is_drawn=True)
+MASSES = Layer("masses", "Mass", "weight", "point", is_list=True)
+FINGERS = Layer("fingers", "Finger", "gesture-tap", "point", is_list=True)
 PINS = Layer("pins", "Pin", "pin", "point", is_list=True)
 STRIKES = Layer("strikes", "Strike", "hammer", "point", is_list=True)
+LOADS = Layer("loads", "Load", "arrow-collapse-up", "point", is_list=True)
+DRIVE = Layer("drive", "Drive", "vibrate", "point")
 PROBES = Layer("probes", "Probe", "crosshairs", "point", is_list=True)
 MICROPHONES = Layer("microphones", "Microphone", "microphone", "point", is_list=True)
-_ON_THE_PLATE = (PINS, STRIKES, PROBES)
-_OWN = "your own"
+_ON_THE_PLATE = (PINS, MASSES, FINGERS, STRIKES, LOADS, PROBES)
+_BODY = (Layer("plate", "Plate", "layers-outline"), OUTLINE, PATCHES, HOLES, BRACES, MASSES, PINS)
+_REST = (Layer("run", "Run", "timer-outline"), Layer("", "Title", "text"))
+_WAYS = {"Strike": STRIKE, "Static load": STATIC, "Chladni": CHLADNI}
 
 
-def _material_rows(entry: Entry) -> Iterator[Row]:
-    def choose(name: str) -> Changes:
-        return {entry.path: entry.table.solid if name == _OWN else name}
-
-    is_own = isinstance(entry.value, Material)
-    options = Options(entry.path, _OWN if is_own else entry.value, choose, (*library(), _OWN))
-    yield entry.row(options)
-    if is_own:
-        inner = entry.inner(entry.value, entry.path)
-        yield from (replace(row, label=f"    {row.label}") for row in inner)
+def _placer(layer: Layer, keys: str, *others: ToolButton) -> ToolButton:
+    return ToolButton(layer.title, layer.icon, keys, partial(Place, layer), others)
 
 
-def _decay_rows(entry: Entry) -> Iterator[Row]:
-    usual = entry.table.solid.decay if entry.is_optional else "none"
-    if usual == "none":
-        usual = Material.model_fields["decay"].default
-    ways = {"the material's": None} if entry.is_optional else {}
-    ways |= {"two points": entry.value if isinstance(entry.value, tuple) else usual, "none": "none"}
-    way = next(name for name, value in ways.items() if value == entry.value)
-    yield entry.row(Options(entry.path, way, lambda name: {entry.path: ways[name]}, tuple(ways)))
-    points: Any = entry.value if way == "two points" else ()
-    for n, (frequency, time) in enumerate(points):
-        path = f"{entry.path}.{n}"
-        cells = (
-            Number(f"{path}.0", frequency, None, FREQUENCY),
-            Number(f"{path}.1", time, None, TIME),
-        )
-        yield Row(
-            f"    {('Low', 'High')[n]} T60", "A frequency, and its time to fall 60 dB", path, cells
-        )
+def _brush(name: str, keys: str, *others: ToolButton) -> ToolButton:
+    return ToolButton(f"{name.capitalize()} edge", name, keys, partial(Brush, name), others)
 
 
-def _condition_cells(
-    path: str, condition: str | None, write: Callable[[Any], Changes]
-) -> tuple[Cell, ...]:
-    return (Options(path, condition or MIXED, write, CONDITIONS),)
+_SHAPING = (
+    OUTLINE_TOOLS,
+    (
+        _brush("free", "F"),
+        _brush("supported", "S", _brush(SPRINGY, "Shift+S")),
+        _brush("clamped", "C"),
+    ),
+)
+_FITTINGS = ToolButton(
+    "Brace", BRACES.icon, "W", partial(DrawLine, BRACES),
+    (
+        ToolButton("Elliptical patch", "blur-radial", "T", partial(DrawBox, PATCHES, "ellipse")),
+        ToolButton(
+            "Rectangular patch", PATCHES.icon, "Shift+T", partial(DrawBox, PATCHES, "rectangle")
+        ),
+        ToolButton("Pen patch", "vector-polygon", "Shift+W", partial(Pen, PATCHES)),
+        _placer(MASSES, "A"),
+        _placer(FINGERS, "U"),
+    ),
+)  # fmt: skip
 
 
 def _plate(scene: Scene) -> PlateScene:
@@ -77,72 +87,148 @@ def _plate(scene: Scene) -> PlateScene:
     return scene
 
 
+def _aboard(scene: Scene) -> tuple[Layer, ...]:
+    """The markers that must stay on the plate, whichever experiment they are for."""
+    return _ON_THE_PLATE + (DRIVE,) * bool(_plate(scene).drive)
+
+
+def _rounded(value: float) -> float:
+    return float(f"{value:.2g}")
+
+
 class PlateKind(Kind):
     noun = "plate"
-    layers = (
-        Layer("plate", "Plate", "layers-outline"),
-        OUTLINE, HOLES, PINS, STRIKES, PROBES, MICROPHONES,
-        Layer("run", "Run", "timer-outline"),
-        Layer("", "Title", "text"),
-    )  # fmt: skip
+    layers = (*_BODY, FINGERS, STRIKES, PROBES, MICROPHONES, *_REST)
     tools = (
-        OUTLINE_TOOLS,
-        tuple(
-            ToolButton(f"{name.capitalize()} edge", name, name[0].upper(), partial(Brush, name))
-            for name in CONDITIONS
+        *_SHAPING,
+        (_FITTINGS, _placer(PINS, "I")),
+        (
+            ToolButton("Play it", "music-note", "J", Mallet),
+            _placer(STRIKES, "K"), _placer(PROBES, "B"), _placer(MICROPHONES, "M"),
         ),
-        tuple(
-            ToolButton(layer.title, layer.icon, keys, partial(Place, layer))
-            for layer, keys in ((STRIKES, "K"), (PINS, "I"), (PROBES, "B"), (MICROPHONES, "M"))
-        ),
-    )
-    panels = (TracePlot, SpectrumPlot, SpectrogramPlot)
-    conditions = CONDITIONS
+    )  # fmt: skip
+    panels = (TracePlot, SpectrumPlot, SpectrogramPlot, ModesPanel)
+    companion, conditions, row_makers = Desk, (*CONDITIONS, SPRINGY), PLATE_ROWS
     tap_label, tap_hint = "Strike", "Click the plate to strike it."
+    ways, way = tuple(_WAYS), "Strike"
 
     def __init__(self) -> None:
-        own = {NameOrTable: _material_rows, TwoPoints: _decay_rows}
-        self.row_makers = {
-            **SHAPE_ROWS,
-            **condition_rows(_condition_cells, CLAMPED, "How it is held"),
-            **own,
-        }
         outline = {"shape": "rectangle", "width": 0.3, "height": 0.2}
-        self.blank = {"format": 1, "kind": "plate", "outline": outline, "run": {"cells": 48}}
+        self.blank = {"format": 1, "kind": "plate", "outline": outline}
+
+    @cached_property
+    def _variants(self) -> dict[str, Kind]:
+        return {STRIKE: self, STATIC: StaticKind(), CHLADNI: ChladniKind()}
+
+    def variant(self, scene: Scene) -> Kind:
+        return self._variants[_plate(scene).experiment]
+
+    def turned_to(self, scene: Scene, way: str) -> Changes:
+        plate, wanted = _plate(scene), _WAYS[way]
+        changes: Changes = {"run.experiment": wanted}
+        if wanted != STRIKE and plate.run.engine == "grid":
+            changes["run.engine"] = None
+        if wanted == STATIC and not (plate.static or plate.loads):
+            changes["static.gravity"] = 1
+        return changes
+
+    def previewed(self, scene: Scene, device: str, gpu: Gpu) -> Simulation:
+        return started(_plate(scene), device, (), gpu, watched=True, is_draft=True)
 
     def region(self, scene: Scene) -> Region:
         return _plate(scene).region
 
+    def condition(self, scene: Scene, name: str) -> Any:
+        """A new spring is about half way between a hinge and a clamp."""
+        if name != SPRINGY:
+            return name
+        plate = _plate(scene)
+        rigidity = kappa(plate.plate) ** 2 * surface_density(plate.plate)
+        stiffness = _rounded(10 * rigidity / np.sqrt(plate.region.area))
+        return Spring.model_validate({"rotational_stiffness": stiffness})
+
     def edited(self, scene: Scene, changes: Changes) -> tuple[Scene, str]:
-        return reshaped(scene, changes, _ON_THE_PLATE, "on the plate")
+        return reshaped(scene, changes, _aboard(scene), "on the plate")
 
     def drawn(self, scene: Scene, layer: Layer, shape: Changes) -> tuple[Changes, Item]:
+        """A patch or a brace takes after the last of its sort."""
+        plate = _plate(scene)
+        thickness, others = plate.plate.thickness, getattr(plate, layer.key)
+        if layer is PATCHES:
+            kept = ("thickness", "profile")
+            like = {k: v for k, v in others[-1].given().items() if k in kept} if others else {}
+            shape = {"thickness": _rounded(0.7 * thickness)} | like | shape
+        if layer is BRACES:
+            usual = {"width": _rounded(2 * thickness), "height": _rounded(3 * thickness)}
+            shape = (others[-1].given() if others else usual) | {"rotation": 0} | shape
         return drawn_shape(scene, layer, shape)
 
     def new_point(self, scene: Scene, layer: Layer, at: np.ndarray) -> Changes:
         """It takes after the last of its sort."""
-        others: Any = getattr(scene, layer.key)
+        plate, others = _plate(scene), getattr(scene, layer.key)
         like = {k: v for k, v in others[-1].given().items() if k != "name"} if others else {}
-        size = round(float(_plate(scene).region.size.max()), 2)
+        size = round(float(plate.region.size.max()), 2)
         height = [others[-1].at[2] if others else max(0.3, size)] if layer is MICROPHONES else []
+        if layer is MASSES and not others:
+            like = {"mass": _rounded(plate.region.area * surface_density(plate.plate) / 20)}
+        if layer is LOADS and not others:
+            like = {"force": -10, "radius": _rounded(float(plate.region.size.min()) / 30)}
         return like | {"at": (*tidy(at), *height)}
 
     def confined(self, scene: Scene, layer: Layer, at: np.ndarray) -> np.ndarray:
         x, y = at.tolist()
-        return np.array(_plate(scene).region.nearest((x, y))) if layer in _ON_THE_PLATE else at
+        return np.array(_plate(scene).region.nearest((x, y))) if layer in _aboard(scene) else at
 
     def passengers(self, scene: Scene, item: Item) -> list[Item]:
-        aboard = (HOLES, *_ON_THE_PLATE, MICROPHONES) if item.layer is OUTLINE else ()
-        return list(items(scene, aboard))
+        aboard = (HOLES, PATCHES, BRACES, *_aboard(scene), MICROPHONES)
+        return list(items(scene, aboard if item.layer is OUTLINE else ()))
 
-    def tapped(
-        self, scene: Scene, chosen: Item | None, at: np.ndarray
-    ) -> tuple[Changes, float] | None:
+    def ends(self, scene: Scene, item: Item) -> np.ndarray | None:
+        return item.of(scene).ends() if item.layer is BRACES else None
+
+    def tapped(self, scene: Scene, chosen: Item | None, at: np.ndarray) -> Tap | None:
         """The selected strike, or else the first, moves there."""
         plate = _plate(scene)
         if not plate.region.covers(tidy(at)):
             return None
         if not plate.strikes:
-            return addition(plate, STRIKES, self.new_point(plate, STRIKES, at))[0], 0.0
+            return Tap(*addition(plate, STRIKES, self.new_point(plate, STRIKES, at)), 0.0)
         strike = chosen if chosen and chosen.layer is STRIKES else Item(STRIKES)
-        return strike.prefixed({"at": tidy(at)}), strike.of(plate).time
+        return Tap(strike.prefixed({"at": tidy(at)}), strike, strike.of(plate).time)
+
+
+class StaticKind(PlateKind):
+    layers = (*_BODY, Layer("static", "Pressure, weight", "gauge"), LOADS, PROBES, *_REST)
+    tools = (
+        *_SHAPING,
+        (_FITTINGS, _placer(PINS, "I")),
+        (_placer(LOADS, "K"), _placer(PROBES, "B")),
+    )
+    panels = (LoadsList, ModesPanel)
+    is_steady, marks_peak, way = True, False, "Static load"
+    tap_hint = "Hold the plate, and give it a pressure or place a load."
+
+    def tapped(self, scene: Scene, chosen: Item | None, at: np.ndarray) -> Tap | None:
+        return None
+
+
+class ChladniKind(PlateKind):
+    layers = (*_BODY, FINGERS, DRIVE, PROBES, MICROPHONES, *_REST)
+    tools = (
+        *_SHAPING,
+        (_FITTINGS, _placer(PINS, "I")),
+        (
+            _placer(PROBES, "B"),
+            _placer(MICROPHONES, "M"),
+        ),
+    )
+    panels = (ResponsePlot, ModesPanel)
+    marks_peak, way = False, "Chladni"
+    tap_label, tap_hint = (
+        "Move the drive",
+        "Click a peak of the response, or the plate to drive it there.",
+    )
+
+    def tapped(self, scene: Scene, chosen: Item | None, at: np.ndarray) -> Tap | None:
+        is_on = _plate(scene).region.covers(tidy(at))
+        return Tap({"drive.at": tidy(at)}, Item(DRIVE), None) if is_on else None

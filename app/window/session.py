@@ -11,7 +11,7 @@ from ...solvers.gpu import Gpu
 from ...solvers.result import Traces
 from .editor import Editor
 from .slow_motion import Frame
-from .worker import FRAME_SECONDS, About, Steps, Ticket, Worker
+from .worker import FRAME_SECONDS, About, Steps, Ticket, Viewer, Worker
 
 
 @dataclass(eq=False)
@@ -42,6 +42,9 @@ class Session(QObject):
         self._shown: Ticket | None = None
         self._failed: Ticket | None = None
         self._run: Ticket | None = None
+        #: What makes the view in place of the kind's own, and whether it outlasts an edit.
+        self.viewer: Viewer | None = None
+        self._viewer_lasts = False
         self._after_run: list[Callable[[Result], None]] = []
         self._hire(gpu)
         self._solved.connect(self._on_ran)
@@ -80,6 +83,7 @@ class Session(QObject):
         self.stop_run()
         self._forget_views()
         self.moved.emit(None)
+        self.viewer = None
         self._view(keeps_time=False)
 
     def _on_changed(self) -> None:
@@ -88,16 +92,27 @@ class Session(QObject):
         if not latest or latest.given() | untitled != self._editor.scene.given() | untitled:
             waiting = self._after_run if self._run else None
             self.stop_run()
+            self.viewer = self.viewer if self._viewer_lasts else None
             self._view(keeps_time=True)
             if waiting is not None:  # a run starts again, on the new scene
                 self._after_run = waiting
                 self.run()
 
-    def _view(self, keeps_time: bool) -> None:
+    def review(self, viewer: Viewer | None, lasts: bool = False, keeps_time: bool = True) -> None:
+        """Make the view afresh, in another way or in the kind's own. The scene is as it was."""
+        scene = self._views[-1].scene if self._views else self._editor.scene
+        self.viewer, self._viewer_lasts = viewer, lasts
+        self._ask_for(scene, keeps_time)
+
+    def _ask_for(self, scene: Scene, keeps_time: bool) -> None:
         if self._views:
             self._views[-1].is_wanted = False
-        self._views.append(ticket := Ticket(self._editor.scene))
+        ticket = Ticket(scene, self.viewer or self._editor.kind.previewed, not self.viewer)
+        self._views.append(ticket)
         self.worker.view(ticket, keeps_time and self.frame is not None)
+
+    def _view(self, keeps_time: bool) -> None:
+        self._ask_for(self._editor.scene, keeps_time)
         if self.result:  # live traces are left until the new view's replace them
             self.result = None
             self.traced.emit(None, False)

@@ -4,10 +4,10 @@ A set-up cannot be interrupted. One that is no longer wanted is left to end by i
 """
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
-from time import perf_counter
+from time import perf_counter, sleep
 from typing import Generic, TypeVar
 
 from ...solvers.simulation import Simulation
@@ -37,7 +37,7 @@ class SetUps(Generic[Request]):
         self._running: list[_SetUp[Request]] = []
         self._latest_given = 0.0
 
-    def finished(self) -> Iterator[tuple[Request, Future[Simulation]]]:
+    def finished(self, patience: float = _USUAL) -> Iterator[tuple[Request, Future[Simulation]]]:
         """Begin what can be begun, and give what has ended, unless a newer one has been given."""
         has_room = len(self._running) < _MOST_AT_ONCE
         is_free = all(perf_counter() - each.began > _PATIENCE for each in self._running)
@@ -45,7 +45,7 @@ class SetUps(Generic[Request]):
             self._running.append(new := _SetUp(self.waiting))
             self.waiting = None
             threading.Thread(target=self._run, args=[new], name="set-up", daemon=True).start()
-            wait([new.made], _USUAL)
+            wait([new.made], patience)
         for each in [each for each in self._running if each.made.done()]:
             self._running.remove(each)
             if each.began > self._latest_given:
@@ -57,3 +57,14 @@ class SetUps(Generic[Request]):
             set_up.made.set_result(self._make(set_up.request))
         except Exception as error:  # it is raised again where the result is asked for
             set_up.made.set_exception(error)
+
+
+def awaited(make: Callable[[], Simulation]) -> Generator[float, None, Simulation]:
+    """One set-up, as the steps of a job."""
+    set_ups = SetUps[bool](lambda _: make())
+    set_ups.waiting = True
+    while True:
+        for _, made in set_ups.finished(0.01):
+            return made.result()
+        yield 0.0
+        sleep(0.01)

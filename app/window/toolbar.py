@@ -44,9 +44,8 @@ class Toolbar(QToolBar):
         self.volume.valueChanged.connect(lambda notch: preferences.set(volume=notch / 100))
         self._timed = [self.addWidget(self.volume), self.addSeparator()]
         self.addAction(commands.record)
-        for action in (commands.run, commands.play, commands.record):
+        for action in (commands.run, commands.play):
             self.button(action).setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        commands.record.setIconText("Record")
         canvas.tool_finished.connect(self.select)
 
     def button(self, action: QAction) -> QToolButton:

@@ -19,7 +19,7 @@ from ...solvers import Result, Scene, start
 from ...solvers.gpu import Gpu
 from ...solvers.gpu.device import device_faults
 from ...solvers.simulation import Simulation, reached
-from .set_ups import SetUps
+from .set_ups import SetUps, awaited
 from .slow_motion import SlowMotion, run_marks
 from .steady import Steady
 
@@ -31,6 +31,8 @@ BUSY_PLOT_SECONDS = 0.7
 
 # Work that is done a little at a time. It yields the part done, and returns what it has made.
 Steps = Generator[float, None, Any]
+# From a scene, the name of a device, and the GPU.
+Viewer = Callable[[Scene, str, Gpu], Simulation]
 
 
 @dataclass(eq=False)
@@ -38,6 +40,9 @@ class Ticket:
     """One request. Every signal carries its ticket, so that news of an older one can be ignored."""
 
     scene: Scene
+    #: What makes the simulation of a view, and whether that is of the scene's own run.
+    viewer: Viewer | None = None
+    is_plain: bool = True
     is_wanted: bool = True
 
 
@@ -72,7 +77,7 @@ class Worker(QObject):
         self.paused, self.pace = False, 1.0
         self._orders: SimpleQueue[tuple[Ticket | None, Callable[[], None]] | None] = SimpleQueue()
         self._view: tuple[Ticket, SlowMotion | Steady] | None = None
-        self._set_ups = SetUps[tuple[Ticket, bool]](lambda asked: self.simulation(asked[0].scene))
+        self._set_ups = SetUps[tuple[Ticket, bool]](lambda asked: self._viewed(asked[0]))
         self._jobs: dict[Ticket, Steps] = {}
         self._frame_clock = self._plot_clock = 0.0
         self._plotted_until = -1.0
@@ -100,17 +105,31 @@ class Worker(QObject):
     def simulation(self, scene: Scene) -> Simulation:
         return start(scene, self._device, gpu=self.gpu, watched=True)
 
+    def _viewed(self, ticket: Ticket) -> Simulation:
+        assert ticket.viewer
+        return ticket.viewer(ticket.scene, self._device, self.gpu)
+
+    def set_up(self, scene: Scene) -> Generator[float, None, Simulation]:
+        """As part of a job, which can then be cancelled and leaves the view running."""
+        return awaited(lambda: self.simulation(scene))
+
     def running(self, ticket: Ticket) -> Generator[float, None, Result]:
         """The job of running a scene at full speed. The view of that scene gets its frames."""
-        simulation = self.simulation(ticket.scene)
+        simulation = yield from self.set_up(ticket.scene)
         marks = run_marks(simulation.duration).tolist() if simulation.duration else []
         for mark in [*marks, float("inf")]:
             while not reached(simulation, mark):
                 simulation.advance(until=mark)
                 self._plot(ticket, simulation)
                 yield simulation.progress
-            if self._view and self._view[0].scene is ticket.scene and simulation.progress < 1:
-                self._view[1].keep(simulation.field(self.gpu))
+            view = self._view
+            if (
+                view
+                and view[0].scene is ticket.scene
+                and view[0].is_plain
+                and simulation.progress < 1
+            ):
+                view[1].keep(simulation.field(self.gpu))
         result = simulation.finish()
         result.traces.analysed()
         return result
@@ -193,7 +212,8 @@ class Worker(QObject):
             return self.traced.emit(ticket, motion.simulation.traces().analysed())
         motion.pace = self.pace
         self.moved.emit(ticket, motion.frame(0 if self.paused else self._frame_seconds))
-        if not self._jobs and motion.simulation.time > self._plotted_until:
+        has_traces = ticket.is_plain or motion.simulation.traces().samples
+        if has_traces and not self._jobs and motion.simulation.time > self._plotted_until:
             is_last = self.paused and motion.goal is None
             if self._plot(ticket, motion.simulation, at_once=is_last):
                 self._plotted_until = motion.simulation.time

@@ -51,9 +51,11 @@ def carried(table: Any, shift: ArrayLike, degrees: float = 0, pivot: ArrayLike =
     def placed(point: ArrayLike) -> tuple[float, float]:
         return tidy(_turned(np.subtract(point, pivot), degrees) + np.add(pivot, shift))
 
+    turn = {}
+    if degrees and hasattr(table, "rotation"):
+        turn = {"rotation": round(180 - (180 - table.rotation - degrees) % 360, 9)}
     if not isinstance(table, Shape):
-        return {"at": (*placed(table.at[:2]), *table.at[2:])}
-    turn = {"rotation": round(180 - (180 - table.rotation - degrees) % 360, 9)} if degrees else {}
+        return turn | {"at": (*placed(table.at[:2]), *table.at[2:])}
     center = placed(table.center)
     return turn | ({"center": center} if center != table.center else {})
 

@@ -24,6 +24,10 @@ class Layer:
     is_list: bool = False
     #: What to call an entry, if not by the layer's title.
     naming: Callable[[Any], str] | None = None
+    #: Whether its shapes lie over the others without hiding their edges, and have no conditions.
+    is_overlay: bool = False
+    #: Whether the field shows it, so that it needs a marker only when it is selected.
+    is_drawn: bool = False
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,10 @@ def reshaped(
         return old.edited(changes), ""
     with suppress(SceneError):  # the usual case, in one pass
         return old.edited(changes), ""
-    shaped, moved = old.edited(shaping | {layer.key: () for layer in markers}), []
+    shaped, moved = (
+        old.edited(shaping | {layer.key: () if layer.is_list else None for layer in markers}),
+        [],
+    )
     rest = {path: value for path, value in changes.items() if path not in shaping}
     for item in items(old, markers):
         path = f"{item.path}.at"

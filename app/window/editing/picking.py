@@ -29,15 +29,21 @@ class Picker:
     def _rings(self) -> shapely.STRtree:
         return shapely.STRtree([i.of(self.scene).loop.polygon.exterior for i in self.shapes])
 
-    def edge(self, point: np.ndarray, reach: float) -> EdgeHit | None:
+    def edge(self, point: np.ndarray, reach: float, with_overlays: bool = True) -> EdgeHit | None:
         """The nearest boundary within `reach` that no later shape covers."""
         found = self._rings.query(shapely.Point(point), "dwithin", reach)
         away = shapely.distance(self._rings.geometries[found], shapely.Point(point))
         for n in found[np.lexsort((-found, away))]:
+            if self.shapes[n].layer.is_overlay and not with_overlays:
+                continue
             loop = self.shapes[n].of(self.scene).loop
             place = place_of(loop, point)
             at = points_along(loop, place, place)[0]
-            if (top := self.shape(at)) is None or self.shapes.index(top) <= n:
+            if (
+                (top := self.shape(at)) is None
+                or top.layer.is_overlay
+                or self.shapes.index(top) <= n
+            ):
                 return EdgeHit(self.shapes[n], place, at)
         return None
 

@@ -1,6 +1,6 @@
 """The inspector's rows for a shape and the conditions along it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -93,14 +93,21 @@ SHAPE_ROWS: Makers = {"shape": _shape, "points": _points, "segments": _segments}
 ConditionCells = Callable[[str, Any, Callable[[Any], Changes]], tuple[Cell, ...]]
 
 
-def condition_rows(cells: ConditionCells, usual: Any, advice: str) -> Makers:
-    """For boundaries whose sides and stretches have conditions. A new stretch has the `usual`."""
+def condition_rows(
+    cells: ConditionCells,
+    usual: Any,
+    advice: str,
+    details: Callable[..., Iterable[Row]] = lambda *_: (),
+) -> Makers:
+    """For boundaries whose sides and stretches have conditions. A new stretch has the `usual`.
+    `details` is called as `cells` is, for rows to put below."""
 
     def edges(entry: Entry) -> Iterator[Row]:
         shape, sides = entry.table, entry.table.side_conditions()
         same = len(set(sides)) == 1
-        whole = cells(entry.path, sides[0] if same else None, lambda new: {entry.path: new})
-        yield replace(entry.row(*whole), help=f"The whole boundary. {advice}")
+        whole = entry.path, sides[0] if same else None, lambda new: {entry.path: new}
+        yield replace(entry.row(*cells(*whole)), help=f"The whole boundary. {advice}")
+        yield from details(*whole)
         shown = range(len(sides) if len(sides) > 1 else 0)
         if len(sides) > _MOST_SIDES:
             path = f"{entry.path}.side"
@@ -116,6 +123,7 @@ def condition_rows(cells: ConditionCells, usual: Any, advice: str) -> Makers:
             name = shape.side_names[n] if shape.side_names else f"side {n + 1}"
             path = f"{entry.path}.{name if shape.side_names else n}"
             yield Row(f"    {sentence(name)}", advice, path, cells(path, sides[n], hold))
+            yield from () if same else details(path, sides[n], hold)
 
     def stretches(entry: Entry) -> Iterator[Row]:
         held, n = entry.value, entry.page(len(entry.value))

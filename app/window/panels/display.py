@@ -42,7 +42,10 @@ class DisplayPanel(QWidget):
         self.quantity, self.colours = QComboBox(), QComboBox(iconSize=QSize(48, 12))
         self.quantity.setToolTip("What the colours show")
         self.quantity.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.quantity.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.quantity.setMinimumContentsLength(14)
+        self.quantity.setSizeAdjustPolicy(
+            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
+        )
         self.colours.setSizeAdjustPolicy(
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         )
@@ -114,7 +117,7 @@ class DisplayPanel(QWidget):
             self.quantity.clear()
             for name in names:
                 self.quantity.addItem(sentence(name), name)
-            self.quantity.setCurrentIndex(max(0, self.quantity.findData(self.look.quantity)))
+        self.quantity.setCurrentIndex(max(0, self.quantity.findData(self.look.quantity)))
 
     def show_reading(self, reading: Reading, counts: np.ndarray | None = None) -> None:
         self._reading, unit = reading, reading.quantity.unit

@@ -1,11 +1,9 @@
 """The numbers of a solve: each probe's value and gradient, and the flux through each side."""
 
+from functools import partial
 from math import floor, hypot, log10
-from typing import TYPE_CHECKING
 
 import numpy as np
-from PySide6.QtCore import QEvent, QModelIndex, Qt
-from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from ....solvers.laplace.findings import Findings
 from ....solvers.laplace.fluxes import Side
@@ -14,10 +12,7 @@ from ....solvers.result import Traces
 from ...render.scale import with_unit
 from ...render.style import sentence
 from ..editing.conditions import points_along
-from .plot import Page
-
-if TYPE_CHECKING:
-    from ..stage.canvas import Canvas
+from .listing import Listing
 
 # More rows than this of either sort are left to the exported tables.
 MOST_ROWS = 200
@@ -39,41 +34,22 @@ def _shape_title(path: str) -> str:
     return "Outline" if path == "outline" else f"Hole {int(path[6:-1]) + 1}"
 
 
-class ReadingsList(Page, QTreeWidget):
+def _lines(found: Findings, side: Side) -> list[np.ndarray]:
+    loop = found.solution.problem.scene.shapes[side.path].loop
+    return [points_along(loop, *span) for span in side.spans]
+
+
+class ReadingsList(Listing):
     title = "Readings"
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.setColumnCount(3)
-        self.setRootIsDecorated(False)
-        self.setUniformRowHeights(True)
-        self.setHeaderHidden(True)
-        self.setFrameShape(QTreeWidget.Shape.NoFrame)
-        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        self.setMouseTracking(True)
-        self.setMinimumWidth(240)
-        self.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        self.rows: list[tuple[str, str, str]] = []
-        self._sides: dict[int, Side] = {}
-        self._findings: Findings | None = None
-        self._canvas: Canvas | None = None
-        self.entered.connect(self._on_entered)
-
-    def show_field(self, canvas: "Canvas") -> None:
-        self._canvas = canvas
-
-    def forget(self) -> None:
-        self.rows, self._sides = [], {}
-        self.clear()
 
     def show_traces(self, traces: Traces | None, is_whole: bool) -> None:
         if not isinstance(found := traces, Findings):
             return
         digits = _digits(found.solution.attempt.worst)
-        self._findings, self.rows = found, self._totals(found, digits) + self._probes(found, digits)
+        rows = self._totals(found, digits) + self._probes(found, digits)
         transport = found.transport
         sides = sorted(found.sides, key=lambda side: side.flux == 0)[:MOST_ROWS]
-        self._sides = dict(enumerate(sides, len(self.rows)))
+        places = {n: partial(_lines, found, side) for n, side in enumerate(sides, len(rows))}
         problem = found.solution.problem
         largest = transport.factor * max(problem.spread, *(abs(side.flux or 0) for side in sides))
         for side in sides:
@@ -82,13 +58,10 @@ class ReadingsList(Page, QTreeWidget):
                 side.flux and side.flux * transport.factor, transport.unit, largest, digits
             )
             name = _shape_title(side.path) + f", {side.name}" * (not is_alone)
-            self.rows.append((name, f"{transport.name} {flux}", str(side.datum)))
+            rows.append((name, f"{transport.name} {flux}", str(side.datum)))
         if more := max(0, len(found.sides) - MOST_ROWS) + max(0, len(found.readings) - MOST_ROWS):
-            self.rows.append((f"{more:,} more", "File > Export tables has them all", ""))
-        scrolled = self.verticalScrollBar().value()
-        self.clear()
-        self.addTopLevelItems([QTreeWidgetItem(list(row)) for row in self.rows])
-        self.verticalScrollBar().setValue(scrolled)
+            rows.append((f"{more:,} more", "File > Export tables has them all", ""))
+        self.show_rows(rows, places)
 
     def _totals(self, found: Findings, digits: int) -> list[tuple[str, str, str]]:
         if (factor := found.shape_factor) is None:
@@ -114,14 +87,3 @@ class ReadingsList(Page, QTreeWidget):
             value = _shown(probe["value"], unit, problem.largest, _digits(found.boundary_error))
             rows.append((probe["name"][:40], value, f"gradient {parts}"))
         return rows
-
-    def _on_entered(self, index: QModelIndex) -> None:
-        lines, side = [], self._sides.get(index.row())
-        if side and self._findings:
-            loop = self._findings.solution.problem.scene.shapes[side.path].loop
-            lines = [points_along(loop, *span) for span in side.spans]
-        if self._canvas:
-            self._canvas.point_out(lines)
-
-    def leaveEvent(self, event: QEvent) -> None:
-        self._on_entered(QModelIndex())

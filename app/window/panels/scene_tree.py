@@ -1,7 +1,7 @@
 """The list of what is in the scene."""
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
-from PySide6.QtWidgets import QListWidget
+from PySide6.QtWidgets import QComboBox, QListWidget
 
 from ..editing.items import Item, items
 from ..editor import Editor
@@ -15,6 +15,10 @@ class SceneTree(QListWidget):
         self._editor, self._preferences = editor, preferences
         self.listed: list[Item] = []
         self._shown: object = None
+        #: Chooses between the variants of a kind. It has a place of its own, above the list.
+        self.ways = QComboBox()
+        self.ways.setToolTip("The experiment")
+        self.ways.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setIconSize(QSize(16, 16))
         self.setUniformItemSizes(True)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -30,7 +34,12 @@ class SceneTree(QListWidget):
 
     def _refresh(self) -> None:
         editor, theme, faulty = self._editor, self._preferences.theme, self._editor.faulty_item
-        self.listed = list(items(editor.scene, editor.kind.layers))
+        self.listed, kind = list(items(editor.scene, editor.kind.layers)), editor.kind
+        if self.ways.count() != len(kind.ways):
+            self.ways.clear()
+            self.ways.addItems(kind.ways)
+        self.ways.setCurrentText(kind.way)
+        self.ways.setVisible(bool(kind.ways))
         entries = [
             ("alert-circle" if item == faulty else item.layer.icon, item.title(editor.scene))
             for item in self.listed

@@ -61,7 +61,9 @@ def _paint_markers(canvas: "Canvas", overlay: Overlay) -> None:
     field = canvas.frame and canvas.frame.field
     for item, pixel in canvas.marker_pixels():
         held = pixel.clip(*canvas.rim)
-        is_few = len(getattr(editor.scene, item.layer.key)) <= MOST_LABELS
+        if item.layer.is_drawn and item not in rims and field:
+            continue
+        is_few = not item.layer.is_list or len(getattr(editor.scene, item.layer.key)) <= MOST_LABELS
         label = getattr(item.of(editor.scene), "name", "") * (is_few or item == editor.item)
         if label and field and field.exact:  # its reading says more than its name
             shown, at = field.quantity(canvas.look.quantity), np.array([item.of(editor.scene).at])

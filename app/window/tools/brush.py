@@ -36,7 +36,7 @@ class Brush(Tool):
 
     def hover(self, pointer: Pointer | None) -> None:
         hit = self._hit = pointer and self.editor.picker.edge(
-            pointer.at, 2 * GRIP / self.canvas.camera.scale
+            pointer.at, 2 * GRIP / self.canvas.camera.scale, with_overlays=False
         )
         self._span = hit and conditions.span_at(hit.item.of(self.editor.base), hit.place)
 

@@ -44,7 +44,7 @@ def fill_menu(menu: QMenu, canvas: "Canvas", pointer: Pointer, shared: list[QAct
 def _add_edge_actions(menu: QMenu, select: Select, edge: EdgeHit) -> None:
     editor, item = select.editor, edge.item
     shape = item.of(editor.scene)
-    for name in editor.kind.conditions:
+    for name in () if item.layer.is_overlay else editor.kind.conditions:
         condition = editor.kind.condition(editor.scene, name)
         changes = item.prefixed(conditions.with_condition_at(shape, edge.place, condition))
         edit = partial(editor.edit, f"Make {name}", changes)

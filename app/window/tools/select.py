@@ -94,9 +94,11 @@ class Select(Tool):
         editor, over = self.editor, self._over
         if over is None or (isinstance(over, Item) and not over.layer.is_list):
             at = self.canvas.on_grid(pointer.at, self.canvas.fine_step)
-            if tapped := editor.kind.tapped(editor.scene, editor.item, at):
-                editor.edit(editor.kind.tap_label, tapped[0])
-                editor.rewound.emit(tapped[1])
+            if tap := editor.kind.tapped(editor.scene, editor.item, at):
+                if editor.edit(editor.kind.tap_label, tap.changes):
+                    editor.tapped.emit(tap.item.of(editor.scene))
+                if tap.time is not None:
+                    editor.rewound.emit(tap.time)
             else:
                 editor.select(None)
 
@@ -197,7 +199,7 @@ class Select(Tool):
         if isinstance(over, EdgeHit) and not self._is_dragging and over.item.is_in(editor.scene):
             shape = over.item.of(editor.scene)
             span, label = (0.0, 1.0), over.item.title(editor.scene)
-            if editor.kind.conditions:
+            if editor.kind.conditions and not over.item.layer.is_overlay:
                 span = conditions.span_at(shape, over.place)
                 label = str(conditions.condition_at(shape, over.place))
             overlay.glow(conditions.points_along(shape.loop, *span), overlay.theme.accent)

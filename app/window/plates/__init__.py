@@ -1,0 +1,1 @@
+"""What the window has for plates alone, beside their kinds in plate.py."""

@@ -1,0 +1,116 @@
+"""The thread that finds a plate's modes while it is edited: a draft first, and then better ones."""
+
+import threading
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from ....solvers import Cancelled
+from ....solvers.plate.choice import chosen_engine, has_too_many_holes
+from ....solvers.plate.modal import store
+from ....solvers.plate.modal.advice import listing
+from ....solvers.plate.modal.grades import ModeSet
+from ....solvers.plate.modes import Modes
+from ....solvers.scene.plate import STRIKE, PlateScene
+from ...media.mode_sheet import planes_of
+from ...render.thumbnails import thumbnails
+from .voices import Voice
+
+# Anything more than a draft for the list waits until the edits have paused for this many seconds.
+_PAUSE = 0.3
+# A plate that the grid runs is played with at most this many modes.
+_MOST_PLAYED = 500
+
+
+@dataclass(frozen=True, eq=False)
+class Wish:
+    """`count` modes are to be listed, with pictures of this `size`; none if the list is not in
+    view. A plate that `is_played` is worth all its audible modes."""
+
+    scene: PlateScene
+    count: int
+    size: tuple[int, int]
+    is_played: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Listed:
+    scene: PlateScene
+    modes: ModeSet
+    rows: Modes
+    pictures: np.ndarray
+
+
+class Finder(QObject):
+    listed = Signal(Listed)
+    voiced = Signal(Voice)
+    failed = Signal(Wish, str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._wish: Wish | None = None
+        self._wished, self._is_closed = threading.Event(), False
+        #: Whether it has nothing left to find.
+        self.is_idle = True
+        self._thread = threading.Thread(target=self._loop, name="modes", daemon=True)
+        self._thread.start()
+
+    def wish(self, wish: Wish | None) -> None:
+        """In place of any earlier one."""
+        self._wish, self.is_idle = wish, False
+        self._wished.set()
+
+    def close(self) -> None:
+        self._is_closed = True
+        self.blockSignals(True)
+        self.wish(None)
+        self._thread.join(timeout=3)
+
+    def _loop(self) -> None:
+        while self._wished.wait() and not self._is_closed:
+            self._wished.clear()
+            if wish := self._wish:
+                try:
+                    with suppress(Cancelled):
+                        self._grant(wish)
+                except Exception as error:  # whatever it is, the list must say so and live on
+                    self.failed.emit(wish, str(error))
+            self.is_idle = not self._wished.is_set()
+
+    def _poll(self, seconds: float = 0.0) -> None:
+        if self._wished.wait(seconds):
+            raise Cancelled("A newer edit has come.")
+
+    def _grant(self, wish: Wish) -> None:
+        scene = wish.scene
+        if has_too_many_holes(scene) and scene.run.engine != "modal":
+            raise ValueError(
+                'This plate has too many holes to list its modes. Set the engine to "modal".'
+            )
+        known = store.if_listed(scene, wish.count)
+        if wish.count:
+            self._list(wish, known or store.draft(scene))
+        if known or store.if_heard(scene):
+            self._voice(scene, store.if_heard(scene) or known)
+        self._poll(_PAUSE)
+        if not (known or store.if_heard(scene)):
+            self._voice(scene, store.draft(scene))
+        if wish.count and not known:
+            self._list(wish, store.lowest(scene, wish.count, self._poll))
+        if scene.experiment == STRIKE and not store.if_heard(scene):
+            if chosen_engine(scene)[0] == "modal":
+                self._voice(scene, store.heard(scene, self._poll))
+            elif wish.is_played:
+                self._voice(scene, store.heard(scene, self._poll, _MOST_PLAYED))
+
+    def _voice(self, scene: PlateScene, modes: ModeSet | None) -> None:
+        if modes and scene.experiment == STRIKE:
+            self.voiced.emit(Voice(scene, modes))
+
+    def _list(self, wish: Wish, modes: ModeSet) -> None:
+        pictures = thumbnails(*planes_of(modes, wish.count), wish.size)
+        self.listed.emit(
+            Listed(wish.scene, modes, listing(wish.scene, modes, wish.count), pictures)
+        )

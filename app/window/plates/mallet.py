@@ -1,0 +1,18 @@
+"""The tool that plays a plate, and changes nothing."""
+
+from PySide6.QtCore import Qt
+
+from ..tools.tool import Pointer, Tool
+
+
+class Mallet(Tool):
+    hint = "Click the plate to play it. Modes has the mallet's hardness."
+    cursor = Qt.CursorShape.PointingHandCursor
+
+    def press(self, pointer: Pointer) -> None:
+        x, y = pointer.at.tolist()
+        if self.editor.kind.region(self.editor.scene).covers((x, y)):
+            self.editor.played.emit((x, y))
+
+    def double_click(self, pointer: Pointer) -> None:
+        self.press(pointer)

@@ -21,8 +21,14 @@ NO_DISPLAY = {"DISPLAY": "", "WAYLAND_DISPLAY": "", "QT_QPA_PLATFORM": ""}
 
 def plate(outline=RECTANGLE, edges="free", cells=24, duration=0.01, **tables):
     """A 1 mm steel plate, unless `tables` says otherwise."""
-    run = {"cells": cells, "duration": duration} | tables.pop("run", {})
+    run = {"engine": "grid", "cells": cells, "duration": duration} | tables.pop("run", {})
     return load_scene({"kind": "plate", "outline": {"edges": edges} | outline, "run": run} | tables)
+
+
+def modal(outline=RECTANGLE, edges="free", duration=0.01, **tables):
+    """The same, for the modal engine."""
+    run = {"engine": "modal"} | tables.pop("run", {})
+    return plate(outline, edges, 96, duration, run=run, **tables)
 
 
 def worst(found, exact):

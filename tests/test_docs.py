@@ -28,6 +28,16 @@ def test_each_scene_sounds(text):
     assert result.warnings == ()
 
 
+def test_the_page_of_real_plates_runs():
+    struck, loaded = (
+        simulate(load_scene(tomllib.loads(text), {"run.duration": "5 ms"}), "cpu")
+        for text in blocks("docs/real-plates.md", "toml")
+    )
+    assert struck.traces.sound.any()
+    assert loaded.summary()["peak_deflection_m"] < 0
+    assert struck.warnings == loaded.warnings == ()
+
+
 def test_the_laplace_page_runs():
     (text,), (code,) = (blocks("docs/laplace.md", language) for language in ("toml", "python"))
     summary = simulate(load_scene(tomllib.loads(text)), "cpu").summary()

@@ -93,7 +93,7 @@ def test_a_probes_name_stays_text(tmp_path):
         assert next(csv.reader(file))[1] == '\'=SUM(1,2) "é".displacement_m'
 
 
-def test_modes_follow_the_settings():
+def test_modes_follow_the_settings(tmp_path):
     settings = (
         "--set",
         "plate.thickness=2,0 mm",
@@ -107,7 +107,11 @@ def test_modes_follow_the_settings():
         command("modes", "steel-plate", "-n", 3, *settings, *inside, "--json").stdout
     )
     assert found["frequencies_hz"] == pytest.approx([239.93, 599.83, 599.83], rel=0.002)
-    table = command("modes", "steel-plate", "-n", 2).stdout.splitlines()
+    files = "--table", tmp_path / "m.csv", "--sheet", tmp_path / "m.png"
+    table = command("modes", "steel-plate", "-n", 2, *files).stdout.splitlines()
+    assert (tmp_path / "m.csv").read_text().splitlines()[1].startswith("1,60.14")
+    with Image.open(tmp_path / "m.png") as sheet:
+        assert np.asarray(sheet).std() > 20
     assert (len(table), table[1].split()[:3]) == (3, ["1", "60.14", "B1"])
 
 

@@ -126,3 +126,16 @@ def test_ctrl_c_leaves_the_runs_files_and_no_video(tmp_path):
     names = {file.name for file in tmp_path.iterdir()}
     assert (process.returncode, "sound.wav" in names) == (130, True)
     assert not [name for name in names if "mp4" in name or name.startswith(".")]
+
+
+def test_sand_is_filmed_in_real_time_with_its_tone(tmp_path):
+    video = "--video", tmp_path / "sand.mp4", "--video-size", "240x200", "--fps", 4
+    settings = "--set", "run.duration=2", "--set", "drive.grains=5000"
+    done = command("run", "chladni-square", "-o", tmp_path, *video, *settings, "--json")
+    said, frames = json.loads(done.stdout), np.array(decoded(tmp_path / "sand.mp4"), int)
+    assert (len(frames), said["video"]["slow_motion"]) == (8, 1)
+    assert abs(frames[-1] - frames[0])[50:150, 50:150].mean() > 3
+    with av.open(tmp_path / "sand.mp4") as file:
+        heard = np.hstack([frame.to_ndarray() for frame in file.decode(audio=0)])[0]
+    assert abs(np.fft.rfft(heard, 48_000)).argmax() == round(said["drive_hz"][0])
+    assert (tmp_path / "response.csv").exists()

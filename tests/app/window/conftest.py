@@ -1,5 +1,5 @@
 import pytest
-from plate_studio.app.media import playback
+from plate_studio.app.media import live, playback
 from plate_studio.app.window import filing
 from plate_studio.app.window.editing.document import Document
 from plate_studio.app.window.main_window import MainWindow
@@ -15,6 +15,15 @@ def played(monkeypatch):
 
 
 @pytest.fixture
+def notes(monkeypatch):
+    """All that is sent to the live sound."""
+    orders = []
+    monkeypatch.setattr(live.LiveSound, "wake", lambda self: None)
+    monkeypatch.setattr(live.LiveSound, "send", lambda self, order: orders.append(order))
+    return orders
+
+
+@pytest.fixture
 def answers(monkeypatch):
     """What the user will say to each question or file dialog, in turn."""
     waiting = []
@@ -25,7 +34,7 @@ def answers(monkeypatch):
 
 
 @pytest.fixture
-def opened(qtbot, gpu, played, answers):
+def opened(qtbot, gpu, played, notes, answers):
     """Opens a window on a scene or a file; by default on a free 300 by 200 mm plate."""
     windows = []
 

@@ -79,9 +79,9 @@ def test_the_gallery_opens_an_example_that_is_never_saved_over(opened, answers, 
     gallery = studio.window.gallery
     assert all(not gallery.item(n).icon().pixmap(80).isNull() for n in range(len(example_names())))
     studio.press(studio.commands.run)
-    QTest.mouseClick(
-        gallery.viewport(), LEFT, PLAIN, gallery.visualItemRect(gallery.item(0)).center()
-    )
+    (disc,) = gallery.findItems("bronze", Qt.MatchFlag.MatchContains)
+    gallery.scrollToItem(disc)
+    QTest.mouseClick(gallery.viewport(), LEFT, PLAIN, gallery.visualItemRect(disc).center())
     studio.settle()
     assert studio.canvas.frame.field.layout.region.size == pytest.approx([0.26, 0.26])
     assert not studio.session.jobs

@@ -1,3 +1,4 @@
+import re
 import threading
 
 import pytest
@@ -15,9 +16,18 @@ def leaves(node, path=""):
         yield path
 
 
-def test_every_value_of_a_scene_has_a_control(opened):
-    scene = load_scene(ROOT / "tests/data/every-key.toml", {"run.cells": 48, "run.time_step": 1e-6})
-    studio, shown = opened(scene), {"format", "kind"}
+@pytest.mark.parametrize(
+    ("name", "changes", "idle"),
+    [
+        ("every-key", {"run.cells": 48, "run.time_step": 1e-6}, "grain|taper|modes|tolerance"),
+        ("every-real-plate-key", {}, "cells|static|loads|drive"),
+        ("every-real-plate-key", {"run.experiment": "static"}, "^(?!static|loads)"),
+        ("every-real-plate-key", {"run.experiment": "chladni"}, "^(?!drive)"),
+    ],
+)
+def test_every_value_in_use_has_a_control(opened, name, changes, idle):
+    scene = load_scene(ROOT / f"tests/data/{name}.toml", changes)
+    studio, shown = opened(scene), {"format", "kind", "run.experiment"}
     inspector = studio.window.inspector
     for item in studio.window.tree.listed:
         studio.choose(item.title(scene))
@@ -26,7 +36,7 @@ def test_every_value_of_a_scene_has_a_control(opened):
             for page in range(pager.count):
                 studio.control(pager.path).number.setValue(page + 1)
                 shown |= set(inspector.controls)
-    assert set(leaves(scene.to_data())) - shown == set()
+    assert {path for path in leaves(scene.to_data()) if not re.search(idle, path)} - shown == set()
     assert studio.scene is scene
 
 
@@ -126,11 +136,11 @@ def test_a_command_takes_a_value_that_is_still_being_typed(opened):
 
 def test_a_slow_set_up_holds_back_neither_the_field_nor_the_next_edit(opened, monkeypatch):
     studio, freed = opened(moving=True), threading.Event()
-    make = studio.session.worker.simulation
+    make = studio.editor.kind.previewed
     monkeypatch.setattr(
-        studio.session.worker,
-        "simulation",
-        lambda s: make(s) if s.run.cells != 99 or freed.wait(60) else None,
+        studio.editor.kind,
+        "previewed",
+        lambda s, *more: make(s, *more) if s.run.cells != 99 or freed.wait(60) else None,
     )
     studio.choose("Run")
     studio.type("run.cells", "99")

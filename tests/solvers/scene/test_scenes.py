@@ -23,7 +23,9 @@ def test_a_scene_with_every_key_opens_in_si_and_runs():
     assert simulate(scene, "cpu").traces.sound.any()
 
 
-@pytest.mark.parametrize("source", [EVERY_KEY, *example_names()], ids=str)
+@pytest.mark.parametrize(
+    "source", [EVERY_KEY, EVERY_KEY.with_stem("every-real-plate-key"), *example_names()], ids=str
+)
 def test_a_scene_survives_saving_and_pickling(source, tmp_path):
     scene = load_scene(source)
     save_scene(scene, tmp_path / "é scene.toml")
@@ -35,12 +37,11 @@ def test_a_scene_survives_saving_and_pickling(source, tmp_path):
 @pytest.mark.parametrize("name", [n for n in example_names() if load_scene(n).kind == "plate"])
 def test_every_plate_example_sounds_with_no_warning(name):
     scene = load_scene(name)
-    assert (
-        simulate(
-            scene.edited({"run.duration": 0.01, "strikes": [scene.strikes[0]]}), "cpu"
-        ).warnings
-        == ()
-    )
+    short = {"run.duration": 0.01, "strikes": [scene.strikes[0]]}
+    if name in ("guitar-top", "tongue-drum"):  # their whole bands take ten seconds
+        short["run.sample_rate"] = 2500
+    result = simulate(scene.edited(short), "cpu")
+    assert (result.traces.sound.any(), result.warnings) == (True, ())
 
 
 @pytest.mark.parametrize(

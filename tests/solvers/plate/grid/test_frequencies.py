@@ -11,7 +11,9 @@ CASES = {case["id"]: case for case in json.loads((ROOT / "tests/data/plates.json
 
 
 def errors(case, cells, **changes):
-    modes = find_modes(load_scene(case["scene"], {"run.cells": cells} | changes), 10)
+    modes = find_modes(
+        load_scene(case["scene"], {"run": {"engine": "grid", "cells": cells}} | changes)
+    )
     return 100 * abs(modes.frequencies_hz / case["frequencies_hz"] - 1), modes
 
 

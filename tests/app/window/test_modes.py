@@ -1,0 +1,122 @@
+"""Modes, playing, fittings, loads and sand in the real window."""
+
+import csv
+
+import numpy as np
+import pytest
+from PIL import Image
+from plate_studio.app.media.mixer import Note
+from plate_studio.solvers import find_modes
+from PySide6.QtTest import QTest
+from scenes import modal
+from studio import LEFT, PLAIN
+
+THICK = modal(duration=0.05, plate={"thickness": "4 mm"}, run={"tolerance": 0.005})
+
+
+def panel_of(studio, title):
+    (panel := studio.window.plots.panels[title]).wanted.emit()
+    return panel
+
+
+def listed(studio, is_final=True):
+    panel = panel_of(studio, "Modes")
+    studio.until(
+        lambda: (
+            panel.listed
+            and panel.listed.scene.body == studio.scene.body
+            and panel.listed.modes.is_final >= is_final
+        )
+    )
+    return panel.listed.rows.frequencies_hz
+
+
+def test_modes_are_listed_follow_a_drag_and_are_seen_heard_and_exported(
+    opened, notes, answers, tmp_path
+):
+    studio = opened(THICK)
+    panel, first = panel_of(studio, "Modes"), listed(studio)
+    assert first == pytest.approx(find_modes(THICK, 20).frequencies_hz)
+    assert f"{first[0]:.1f}"[:4] in panel.list.item(0).text()
+    studio.choose("Outline")
+    studio.drag((150, 0), (170, 0), release=False)
+    assert listed(studio, is_final=False)[0] < 0.96 * first[0]
+    studio.keys("Esc")
+    listed(studio)
+
+    place = panel.list.visualItemRect(panel.list.item(0)).center()
+    QTest.mouseClick(panel.list.viewport(), LEFT, PLAIN, place)
+    (note,) = (each for each in notes if isinstance(each, Note))
+    assert note.poles.imag / (2 * np.pi) == pytest.approx(first[:1])
+    studio.until(lambda: "mode 1" in studio.session.about.resolution)
+    QTest.mouseClick(panel.removal, LEFT)
+    studio.settle()
+    corner, middle = studio.canvas.renderer.sample(np.array([[0.145, 0.095], [0, 0]]))[0]
+    assert middle < 0 < corner  # a twisting plate has its mass at the corners
+
+    for name, entry in (("m.csv", "The table…"), ("m.png", "A sheet of the shapes…")):
+        answers.append(tmp_path / name)
+        studio.menu(panel.export.menu(), entry)
+        studio.until((tmp_path / name).exists)
+    rows = list(csv.DictReader((tmp_path / "m.csv").read_text("utf-8-sig").splitlines()))
+    assert [float(row["frequency_hz"]) for row in rows] == pytest.approx(first, rel=1e-6)
+    with Image.open(tmp_path / "m.png") as sheet:
+        assert np.asarray(sheet).std() > 20
+    QTest.mouseClick(panel.back, LEFT)
+    studio.until(lambda: studio.session.about.resolution.endswith("modes"))
+
+
+def test_playing_sounds_within_the_click_and_edits_nothing(opened, notes):
+    studio = opened(THICK)
+    studio.until(lambda: studio.window.companion.voice)
+    studio.tool("Play it")
+    for count, at in enumerate([(100, 50), (-20, 10)], 1):
+        studio.click(at)
+        assert sum(isinstance(each, Note) for each in notes) == count
+    assert studio.scene is THICK
+    studio.until(lambda: "draft" not in studio.session.about.resolution)
+
+
+def test_fittings_are_drawn_and_each_retunes_the_plate(opened):
+    studio = opened(THICK.edited({"run.modes": 30, "run.tolerance": 0.05}))
+    pitches = [listed(studio, is_final=False)[1]]
+    for keys, places in (
+        ("W", [(-120, 0), (120, 0)]),
+        ("T", [(-50, 20), (50, 80)]),
+        ("A", [(140, -80)]),
+        ("Shift+S", [(-150, 0)]),
+    ):
+        studio.canvas.setFocus()
+        studio.keys(keys)
+        studio.drag(*places) if places[1:] else studio.click(*places)
+        pitches.append(listed(studio, is_final=False)[1])
+    scene = studio.scene
+    assert scene.braces[0].length == pytest.approx(0.24, abs=0.005)
+    assert (len(scene.patches), len(scene.masses), len(scene.springs)) == (1, 1, 1)
+    assert list(np.sign(np.diff(pitches[:4]))) == [1, -1, -1]
+
+
+def test_a_held_plate_sags_under_its_weight(opened):
+    studio = opened(THICK.edited({"outline.edges": "clamped"}))
+    studio.pick(studio.window.tree.ways, "Static load")
+    studio.until(lambda: studio.session.is_current and studio.session.frame.field.time == 0)
+    sag = studio.run().summary()["peak_deflection_m"]
+    studio.settle()
+    assert sag < 0
+    assert studio.canvas.renderer.sample(np.zeros((1, 2)))[0] == pytest.approx(sag, rel=0.01)
+    studio.keys("Ctrl+Z")
+    assert studio.scene.experiment == "strike"
+
+
+def test_the_drive_jumps_from_peak_to_peak_with_its_tone(opened, notes):
+    studio = opened(modal(duration=10, drive={"at": [0, 0], "grains": 3000}), moving=True)
+    plot = panel_of(studio, "Response")
+    studio.until(lambda: plot.shaken and studio.session.frame.field.grains)
+    peaks = plot.shaken.curve.hertz[plot.shaken.curve.peaks]
+    wanted = peaks[peaks > 1.001 * plot.hertz][0]
+    QTest.mouseClick(plot.above, LEFT)
+    assert studio.scene.drive.frequency == pytest.approx(wanted)
+    QTest.mouseClick(plot.tone, LEFT)
+    studio.until(lambda: notes and notes[-1] == pytest.approx(wanted))
+    studio.click((60, 20))
+    assert studio.scene.drive.at == pytest.approx((0.06, 0.02), abs=0.002)

@@ -1,0 +1,73 @@
+"""A shaken plate against Navier's series, and the sand on it."""
+
+import numpy as np
+import pytest
+from navier import Navier
+from plate_studio.solvers import SceneError, simulate, start
+from scenes import advanced, modal
+
+AT, PROBE = (0.07, 0.03), (-0.05, -0.04)
+SHAKEN = modal(
+    edges="supported",
+    duration=0.1,
+    plate={"decay": [[100, 2], [2000, 1]]},
+    drive={"at": AT, "force": 0.5, "grains": 4000},
+    probes=[{"name": "p", "at": PROBE}],
+)
+SERIES = Navier(SHAKEN, 100)
+HERTZ = np.sort(SERIES.omega) / (2 * np.pi)
+
+
+@pytest.mark.parametrize("hertz", [40, 300, 1234])
+def test_the_motion_is_the_forced_response_of_the_series(hertz):
+    traces, w = simulate(SHAKEN.edited({"drive.frequency": hertz}), "cpu").traces, 2 * np.pi * hertz
+    shares = SERIES.shapes(*AT) * SERIES.shapes(*PROBE) / SERIES.mass
+    phasor = 0.5 * (shares / (SERIES.omega**2 - w**2 + 2j * SERIES.sigma * w)).sum()
+    error = traces.probes["p"]["displacement_m"] - (phasor * np.exp(1j * w * traces.time)).imag
+    assert abs(error[500:-500]).max() < 0.01 * abs(phasor)  # between the fades
+
+
+def test_the_peaks_of_the_response_are_the_modes_that_move_at_the_drive():
+    found = simulate(SHAKEN.edited({"drive.at": [0, 0]}), "cpu").summary()["resonances_hz"]
+    moving = np.sort(SERIES.omega[abs(SERIES.shapes(0, 0)) > 0.5]) / (2 * np.pi)
+    assert found[:6] == pytest.approx(moving[:6], rel=5e-4)
+
+
+def test_a_sweep_rises_evenly_in_pitch():
+    sweep = {"drive.frequency": 20, "drive.end_frequency": 60, "run.duration": 4}
+    traces = simulate(SHAKEN.edited(sweep | {"run.sample_rate": 4000}), "cpu").traces
+    crossings = np.count_nonzero(np.diff(traces.probes["p"]["displacement_m"] > 0))
+    assert crossings / 2 == pytest.approx(4 * 40 / np.log(3), abs=1.5)
+
+
+def grains(scene, gpu, time):
+    """Their places, in metres."""
+    run = start(scene.edited({"run.duration": 10, "run.sample_rate": 4000}), "gpu", gpu=gpu)
+    field = advanced(run, time).field(gpu)
+    words = gpu.read(field.buffer, field.grains.count, field.grains.first)
+    parts, layout = words.view(np.uint16).reshape(-1, 2) / 65535, field.layout
+    return layout.origin + parts * (np.array(layout.shape[::-1]) - 1) * layout.spacing
+
+
+def test_sand_gathers_on_the_nodal_lines(small_gpu):
+    mode = SERIES.omega.argsort()[4]
+    scene = SHAKEN.edited({"drive.frequency": HERTZ[4]})
+    before, after = (abs(SERIES.shapes(*grains(scene, small_gpu, t).T)[:, mode]) for t in (0, 6))
+    assert len(before) == 4000
+    assert np.mean(before < 0.1) < 0.3
+    assert np.mean(after < 0.1) > 0.9
+
+
+def test_sand_falls_off_a_free_edge_and_lies_still_between_peaks(gpu):
+    free = modal(drive={"at": [0, 0], "grains": 4000})
+    left = grains(free, gpu, 4)
+    assert 1000 < len(left) < 4000
+    assert (abs(left) < (0.153, 0.103)).all()
+    weak = free.edited({"drive.frequency": 20, "drive.force": 0.01})
+    assert np.array_equal(grains(weak, gpu, 1), grains(weak, gpu, 0))
+    assert "the sand lies still" in start(weak, "cpu").warnings[0]
+
+
+def test_a_frequency_beyond_the_modes_is_refused():
+    with pytest.raises(SceneError, match=r"drive\.frequency.*modes"):
+        start(SHAKEN.edited({"drive.frequency": "90 kHz", "run.modes": 200}), "cpu")

@@ -1,0 +1,115 @@
+"""The modal engine's frequencies against exact answers, and its estimates against its errors."""
+
+import json
+
+import numpy as np
+import pytest
+from plate_studio.solvers import SceneError, find_modes, load_scene
+from scenes import DISC, ROOT, modal
+from scipy.optimize import brentq
+from scipy.special import ivp, jvp
+
+CASES = {case["id"]: case for case in json.loads((ROOT / "tests/data/plates.json").read_text())}
+CENT = 100 * (2 ** (1 / 1200) - 1)  # in per cent
+L_SHAPE = {
+    "shape": "polygon",
+    "points": [[0, 0], [0.2, 0], [0.2, 0.1], [0.1, 0.1], [0.1, 0.2], [0, 0.2]],
+}
+
+
+def errors(modes, exact):
+    """In per cent; each must be within its estimate."""
+    found = 100 * abs(modes.frequencies_hz / exact - 1)
+    print("percent", found.max(), "of the estimate", (found / modes.errors_percent).max())
+    assert (found <= modes.errors_percent).all()
+    return found
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_every_reference_case_is_within_a_cent_by_default(name):
+    modes = find_modes(load_scene(CASES[name]["scene"]))
+    assert errors(modes, CASES[name]["frequencies_hz"]).max() < CENT
+    assert (modes.engine, modes.warnings) == ("modal", ())
+    assert modes.rigid_modes == CASES[name]["rigid_modes"]
+
+
+def disc_frequencies(scene, edges, count):
+    """The roots of the Bessel determinant (Leissa 1969, section 2.1)."""
+    solid, radius = scene.plate.solid, DISC["radius"]
+    nu = solid.poisson_ratio
+
+    def determinant(x, n):
+        rows = []
+        for bessel, sign in ((jvp, -1), (ivp, 1)):
+            w, w1, w2 = (x**d * bessel(n, x, d) for d in range(3))
+            moment, shear = w2 + nu * (w1 - n**2 * w), sign * x**2 * w1 - (1 - nu) * n**2 * (w1 - w)
+            rows.append({"clamped": (w, w1), "supported": (w, moment)}.get(edges, (moment, shear)))
+        return rows[0][0] * rows[1][1] - rows[0][1] * rows[1][0]
+
+    roots = []
+    for n in range(24):
+        x = np.arange(max(1, 0.7 * n), 26, 0.1)
+        for k in np.flatnonzero(np.diff(np.sign(determinant(x, n)))):
+            roots += [brentq(determinant, x[k], x[k + 1], (n,))] * (2 if n else 1)
+    speed = scene.plate.thickness * np.sqrt(
+        solid.youngs_modulus / (12 * (1 - nu**2) * solid.density)
+    )
+    return speed * (np.sort(roots)[:count] / radius) ** 2 / (2 * np.pi)
+
+
+@pytest.mark.parametrize("edges", ["free", "supported", "clamped"])
+def test_a_circles_first_hundred_modes_are_the_bessel_roots_with_every_pair(edges):
+    scene = modal(DISC, edges)
+    assert errors(find_modes(scene, 100), disc_frequencies(scene, edges, 100)).max() < CENT
+
+
+def test_a_supported_256_gon_has_the_pitch_of_the_circle_that_it_samples():
+    turns = np.exp(2j * np.pi * np.arange(256) / 256) * DISC["radius"]
+    points = np.round([turns.real, turns.imag], 7).T.tolist()
+    scene = modal({"shape": "polygon", "points": points}, "supported")
+    assert errors(find_modes(scene), disc_frequencies(scene, "supported", 10)).max() < CENT
+
+
+def tongue(slit):
+    x, y = np.array([[0.06, -0.03, -0.03, 0.06], [0.02, 0.02, -0.02, -0.02]])
+    outer = np.column_stack([x - slit * (x < 0), y + slit * np.sign(y)])[::-1]
+    points = np.vstack([np.column_stack([x, y]), outer]).tolist()
+    return modal(DISC, "clamped", holes=[{"shape": "polygon", "points": points}])
+
+
+@pytest.mark.parametrize(
+    "scene",
+    [modal(L_SHAPE), modal(L_SHAPE, "clamped"), modal(L_SHAPE, "supported"), tongue(5e-4)],
+    ids=["free L", "clamped L", "supported L", "tongue"],
+)
+def test_singular_plates_agree_with_a_finer_run(scene):
+    finer = find_modes(scene.edited({"run.tolerance": 1e-4}), 20).frequencies_hz[:10]
+    assert errors(find_modes(scene), finer).max() < 0.1
+
+
+def test_a_slit_far_narrower_than_a_cell_stays_open():
+    quick = {"run.tolerance": 0.004}
+    hair, wide = (find_modes(tongue(w).edited(quick), 1).frequencies_hz[0] for w in (2e-5, 5e-4))
+    assert hair == pytest.approx(wide, rel=0.01)
+    assert hair < 0.5 * find_modes(modal(DISC, "clamped"), 1).frequencies_hz[0]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_moving_turning_and_scaling_a_random_plate_changes_its_pitch_only_by_the_scale(seed):
+    random, edges = np.random.default_rng(seed), ["free", "clamped", "supported", "free"][seed]
+    turns = np.exp(2j * np.pi * (np.arange(5) + random.uniform(0, 0.5, 5)) / 5)
+    z, scale = turns * random.uniform(0.08, 0.12, 5), 10 ** random.uniform(-2, 2)
+    first, second = (
+        find_modes(modal({"shape": "polygon", "points": [(p.real, p.imag) for p in each]}, edges))
+        for each in (z.tolist(), (scale * (z * np.exp(1j * random.uniform(0, 6)) + 3)).tolist())
+    )
+    change = 100 * abs(second.frequencies_hz * scale**2 / first.frequencies_hz - 1)
+    assert (change < first.errors_percent + second.errors_percent).all()
+    assert change.max() < CENT
+
+
+def test_too_many_modes_are_refused():
+    with pytest.raises(SceneError, match="1 to 1000"):
+        find_modes(modal(), 1001)
+    with pytest.raises(SceneError, match=r"run\.modes"):
+        modal(run={"modes": 3001})

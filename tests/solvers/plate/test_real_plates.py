@@ -1,0 +1,152 @@
+"""Wood, thickness and fittings, in both engines, against answers that come from neither."""
+
+from itertools import pairwise
+
+import levy
+import numpy as np
+import pytest
+from navier import Navier
+from plate_studio.solvers import SceneError, find_modes, simulate
+from plate_studio.solvers.plate.modal import store
+from plate_studio.solvers.plate.modal.painting import sampler_of
+from plate_studio.solvers.plate.modal.shapes import removal_map
+from scenes import RECTANGLE, modal, worst
+from scipy.optimize import brentq
+
+A, B, H = RECTANGLE["width"], RECTANGLE["height"], 3e-3
+MODULI, DENSITY = (11e9, 0.75e9, 0.7e9, 0.37), 420
+KEYS = "youngs_modulus", "youngs_modulus_across", "shear_modulus", "poisson_ratio"
+SPRUCE = {"thickness": H, "material": dict(zip(KEYS, MODULI, strict=True), density=DENSITY)}
+SIDES = {"left": "supported", "right": "supported"}
+
+both = pytest.mark.parametrize(("engine", "within"), [("modal", 5.8e-4), ("grid", 0.01)])
+
+
+def compare(scene, exact, engine, within):
+    found = find_modes(scene.edited({"run.engine": engine, "run.cells": 96})).frequencies_hz
+    print("percent", 100 * abs(found / exact - 1).max())
+    assert found == pytest.approx(exact, rel=within)
+
+
+@both
+def test_a_brace_is_a_t_beam_along_a_line(engine, within):
+    b, h, flange, (E, _, G, _) = 6e-3, 8e-3, 0.04, MODULI
+    brace = {"at": [0, 0.03], "length": 0.4, "width": b, "height": h, "flange": flange}
+    areas, levels = np.array([b * h, flange * H]), np.array([(h + H) / 2, 0])
+    moment = b * h**3 / 12 + areas @ (levels - areas @ levels / areas.sum()) ** 2
+    n = np.arange(1, 99, 2)  # Saint-Venant's series
+    torsion = (
+        h * b**3 / 3 * (1 - 192 * b / (np.pi**5 * h) * sum(np.tanh(n * np.pi * h / 2 / b) / n**5))
+    )
+    line = B / 2 + 0.03, lambda k: (E * moment * k**4, G * torsion * k**2, DENSITY * b * h)
+    exact = levy.frequencies(A, B, DENSITY, MODULI, lambda _: H, [line])
+    compare(modal(edges=SIDES, plate=SPRUCE, braces=[brace]), exact, engine, within)
+
+
+@both
+def test_springs_resist_moving_and_turning(engine, within):
+    top, bottom = {"stiffness": 2e4, "rotational_stiffness": 5}, {"rotational_stiffness": 30}
+    lines = [(B, lambda _: (2e4, 5, 0)), (0, lambda _: (0, 30, 0))]
+    exact = levy.frequencies(A, B, DENSITY, MODULI, lambda _: H, lines, held=[0])
+    compare(
+        modal(edges=SIDES | {"top": top, "bottom": bottom}, plate=SPRUCE), exact, engine, within
+    )
+
+
+@both
+def test_a_taper_with_a_thinned_band(engine, within):
+    band = {"shape": "rectangle", "width": 0.4, "height": 0.04, "center": [0, 0.02]}
+    taper = {"end_thickness": 4e-3, "taper_angle": 90}
+    scene = modal(edges=SIDES, plate=SPRUCE | taper, patches=[band | {"thickness": 2e-3}])
+    exact = levy.frequencies(
+        A, B, DENSITY, MODULI, lambda y: np.where(abs(y - 0.12) < 0.02, 2e-3, H + 1e-3 * y / B)
+    )
+    compare(scene, exact, engine, within)
+
+
+@both
+def test_a_mass_lowers_each_mode_to_a_root_of_the_receptance(engine, within):
+    scene, at = modal(edges="supported", plate={"decay": [[1, 1], [2, 1]]}), (0.043, 0.031)
+    series = Navier(scene, 300)
+    shares, poles = series.shapes(*at) ** 2 / series.mass, np.append(1, np.sort(series.omega))
+    roots = [
+        brentq(
+            lambda w: 0.05 * w**2 * (shares / (series.omega**2 - w**2)).sum() - 1,
+            low * (1 + 1e-12),
+            high * (1 - 1e-12),
+        )
+        for low, high in pairwise(poles[:11])
+    ]
+    weighted = scene.edited({"masses": [{"at": at, "mass": "50 g"}]})
+    compare(weighted, np.array(roots) / (2 * np.pi), engine, within)
+
+
+def test_the_engines_agree_on_a_braced_tapered_spruce_plate_with_a_sound_hole():
+    scene = modal(
+        {"shape": "ellipse", "width": 0.4, "height": 0.3},
+        "clamped",
+        plate={"material": "spruce", "thickness": H, "end_thickness": 2.2e-3, "grain_angle": 10},
+        holes=[{"shape": "circle", "radius": 0.04, "center": [0.08, 0]}],
+        braces=[
+            {"at": [0.01, 0], "length": 0.4, "rotation": 80, "height": "8 mm"},
+            {"at": [-0.09, 0.03], "length": 0.14, "rotation": 20, "end_height": "1 mm"},
+        ],
+        run={"tolerance": 1e-3},
+    )
+    compare(scene, find_modes(scene).frequencies_hz, "grid", 0.01)
+
+
+@pytest.mark.parametrize("fingers", [[], [{"at": [0.02, -0.05], "damping": 5}]], ids=["", "finger"])
+def test_the_engines_agree_on_the_waveform_of_a_soft_strike(fingers):
+    strikes = [{"at": [0.07, 0.03], "duration": "4 ms", "radius": "10 mm"}]
+    scene = modal(duration=0.025, strikes=strikes, fingers=fingers, plate={"decay": "none"})
+    exact = simulate(scene, "cpu")
+    stepped = simulate(scene.edited({"run.engine": "grid", "run.cells": 96}), "cpu")
+    assert type(exact) is type(stepped)
+    (probe,), (other,) = exact.traces.probes.values(), stepped.traces.probes.values()
+    assert list(probe) == list(other)
+    print(error := worst(other["displacement_m"], probe["displacement_m"]))
+    print(heard := worst(stepped.traces.sound, exact.traces.sound))
+    assert max(error, heard) < 0.03
+
+
+def test_a_finger_stills_the_modes_that_move_under_it_and_spares_the_rest():
+    scene = modal(edges="supported", plate={"decay": [[100, 4], [5000, 1]]})
+    series, at = Navier(scene), (0, 0.03)
+    rates = series.sigma + 0.2 * series.shapes(*at) ** 2 / (2 * series.mass)
+    found = find_modes(scene.edited({"fingers": [{"at": at, "damping": 0.2}]}), 6).t60_s
+    assert found == pytest.approx(np.log(1000) / rates[series.omega.argsort()[:6]], rel=2e-3)
+    assert found[1] > 1.3 * found[0]
+
+
+@pytest.mark.parametrize(("index", "at"), [(0, (0, 0)), (0, (0.11, 0.07)), (3, (0.02, -0.06))])
+def test_the_removal_map_agrees_with_a_re_solve(index, at):
+    scene = modal(plate=SPRUCE | {"grain_angle": 20})
+    modes, radius, depth = store.lowest(scene, 6), 0.025, 0.01 * H
+    canvas = sampler_of(modes.pencil.space).canvas
+    away = np.hypot(*(canvas.lattice.positions(canvas.nodes) - at).T) / radius
+    removed = DENSITY * depth * (1 - away**2).clip(0) * canvas.lattice.cell_area
+    foretold = removal_map(modes, index) @ (1000 * removed)
+    dish = {"shape": "circle", "radius": radius, "center": at, "profile": "dish"}
+    level, thinned = (
+        store.lowest(scene.edited({"patches": [dish | {"thickness": H - each}]}), 6).omega[index]
+        for each in (depth / 10, 1.1 * depth)
+    )
+    print(foretold, cents := 1200 * np.log2(thinned / level))
+    assert cents == pytest.approx(foretold, rel=0.03)
+
+
+@pytest.mark.parametrize(
+    ("tables", "words"),
+    [
+        ({"plate": {"material": {"density": 400, "youngs_modulus": 1e10, "shear_modulus": 1e9}}},
+         "all three moduli"),
+        ({"edges": "springy"}, "needs its stiffness"),
+        ({"masses": [{"at": [1, 0], "mass": 1}]}, r"masses\[0\].at.*off the plate"),
+        ({"masses": [{"at": [0, 0], "mass": "3 mm"}]}, "mass"),
+        ({"patches": [RECTANGLE]}, "thickness"),
+    ],
+)  # fmt: skip
+def test_bad_fittings_are_refused_by_name(tables, words):
+    with pytest.raises(SceneError, match=words):
+        modal(**tables)

@@ -3,8 +3,13 @@
 import os
 import subprocess
 import sys
+from contextlib import chdir, redirect_stderr, redirect_stdout
+from io import StringIO
 from pathlib import Path
+from unittest.mock import patch
 
+import pytest
+from plate_studio.app.cli import main
 from plate_studio.solvers import load_scene
 from plate_studio.solvers.simulation import reached
 
@@ -17,6 +22,11 @@ NO_ADAPTER = {
     "__EGL_VENDOR_LIBRARY_FILENAMES": "/nonexistent",
 }
 NO_DISPLAY = {"DISPLAY": "", "WAYLAND_DISPLAY": "", "QT_QPA_PLATFORM": ""}
+
+
+def thorough(*values, **options):
+    """A case that only `scripts/test -m ""` runs."""
+    return pytest.param(*values, marks=pytest.mark.thorough, **options)
 
 
 def plate(outline=RECTANGLE, edges="free", cells=24, duration=0.01, **tables):
@@ -36,16 +46,22 @@ def worst(found, exact):
     return abs(found - exact).max() / abs(exact).max()
 
 
-def command(*arguments, env=None, prefix=(), **options):
-    """Run plate-studio in a process of its own."""
-    return subprocess.run(
-        [*prefix, sys.executable, "-m", "plate_studio.app.cli", *map(str, arguments)],
-        capture_output=True,
-        text=True,
-        env=os.environ | (env or {}),
-        timeout=180,
-        **options,
-    )
+def command(*arguments, env=None, cwd="."):
+    """Run plate-studio: in a process of its own if it is given an environment."""
+    words = [*map(str, arguments)]
+    if env is not None:
+        program = [sys.executable, "-m", "plate_studio.app.cli"]
+        options = {"env": os.environ | env, "cwd": cwd, "timeout": 180}
+        return subprocess.run(program + words, capture_output=True, text=True, **options)
+    with (
+        chdir(cwd),
+        patch.object(sys, "argv", ["plate-studio", *words]),
+        redirect_stdout(StringIO()) as out,
+        redirect_stderr(StringIO()) as err,
+        pytest.raises(SystemExit) as end,
+    ):
+        main()
+    return subprocess.CompletedProcess(words, end.value.code, out.getvalue(), err.getvalue())
 
 
 def no_sound_device(folder):

@@ -1,4 +1,4 @@
-"""The commands, each in a real process."""
+"""The commands."""
 
 import csv
 import json
@@ -43,6 +43,7 @@ def test_run_writes_its_files_with_no_adapter_and_no_sound_device(tmp_path):
         assert table[f"rim.{quantity}"] == pytest.approx(values, rel=1e-6)
 
 
+@pytest.mark.thorough
 def test_the_samples_played_are_those_of_the_file(tmp_path):
     env, played = recording_device(tmp_path)
     done = command(
@@ -59,6 +60,7 @@ def test_the_samples_played_are_those_of_the_file(tmp_path):
     assert not heard[start + len(written) :].any()
 
 
+@pytest.mark.thorough
 def test_device_gpu_takes_the_wgsl_path_and_needs_an_adapter(tmp_path):
     arguments = (
         "run",

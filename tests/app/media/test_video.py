@@ -116,6 +116,7 @@ def test_a_video_that_cannot_be_made_is_refused_before_the_run(tmp_path):
     assert "No graphics adapter" in blind.stderr
 
 
+@pytest.mark.thorough
 def test_ctrl_c_leaves_the_runs_files_and_no_video(tmp_path):
     arguments = ["run", "steel-plate", "-o", tmp_path, *SHORT, "--video", tmp_path / "v.mp4"]
     line = [sys.executable, "-m", "plate_studio.app.cli", *arguments]

@@ -209,6 +209,7 @@ def test_a_fault_in_a_tool_is_reported_and_does_not_end_the_process(opened, qtbo
     assert [each[0] for each in caught] == [ZeroDivisionError]
 
 
+@pytest.mark.thorough
 def test_a_storm_of_gestures_can_be_saved_and_undone(opened):
     """Any exception in a handler fails it too."""
     studio, random = opened(first := plate(cells=12, holes=[HOLE])), np.random.default_rng(0)

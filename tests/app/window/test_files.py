@@ -192,6 +192,7 @@ def test_giving_up_a_recording_leaves_no_file(opened, answers, tmp_path, closes)
     studio.until(lambda: not list(tmp_path.iterdir()))
 
 
+@pytest.mark.thorough
 def test_an_export_is_of_the_scene_as_it_stood_whatever_happens_next(opened, answers, tmp_path):
     studio = opened(plate(duration=0.5))
     answers += [tmp_path / "a.mp3", path := tmp_path / "a.wav"]

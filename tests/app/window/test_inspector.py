@@ -4,7 +4,7 @@ import threading
 import pytest
 from plate_studio.solvers import load_scene
 from PySide6.QtTest import QTest
-from scenes import DISC, ROOT, plate
+from scenes import DISC, ROOT, plate, thorough
 from studio import LEFT, drag_on
 
 
@@ -21,8 +21,8 @@ def leaves(node, path=""):
     [
         ("every-key", {"run.cells": 48, "run.time_step": 1e-6}, "grain|taper|modes|tolerance"),
         ("every-real-plate-key", {}, "cells|static|loads|drive"),
-        ("every-real-plate-key", {"run.experiment": "static"}, "^(?!static|loads)"),
-        ("every-real-plate-key", {"run.experiment": "chladni"}, "^(?!drive)"),
+        thorough("every-real-plate-key", {"run.experiment": "static"}, "^(?!static|loads)"),
+        thorough("every-real-plate-key", {"run.experiment": "chladni"}, "^(?!drive)"),
     ],
 )
 def test_every_value_in_use_has_a_control(opened, name, changes, idle):

@@ -79,6 +79,7 @@ window.close()
 """
 
 
+@pytest.mark.thorough
 def test_the_window_really_plays_the_runs_samples_at_the_volume_set(tmp_path, monkeypatch):
     env, file = recording_device(tmp_path)
     monkeypatch.setenv(*env.popitem())
@@ -106,6 +107,7 @@ duration = "20 ms"
 def display():
     read, write = os.pipe()
     screen = ["Xvfb", "-displayfd", str(write), "-screen", "0", "1280x720x24", "-nolisten", "tcp"]
+    screen.append("-noreset")  # or it refuses clients for a moment whenever the last one leaves
     with subprocess.Popen(screen, pass_fds=[write], stderr=subprocess.DEVNULL) as server:
         os.close(write)
         with os.fdopen(read) as told:
@@ -157,6 +159,7 @@ def test_on_a_real_display_a_click_strikes_and_survives_a_kill(display, tmp_path
     assert not list(autosaves.iterdir())
 
 
+@pytest.mark.thorough
 def test_ctrl_c_ends_the_window_and_keeps_unsaved_work(tmp_path):
     script = """
 import os, signal

@@ -255,6 +255,7 @@ def test_an_exception_in_a_draw_function_is_logged_as_an_error(opened, monkeypat
     caplog.clear()
 
 
+@pytest.mark.thorough
 def test_edits_leave_nothing_behind_on_the_gpu(opened):
     studio, counts = opened(supported(cells=16)), []
     studio.hold_at(1e-4)

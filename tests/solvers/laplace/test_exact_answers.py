@@ -177,6 +177,7 @@ def test_a_jump_inside_a_formula_is_found_and_taken_up(edges):
 
 
 @pytest.mark.parametrize(("size", "x"), [(1, 0), (1e-3, 0), (1e3, 0), (1, 1e5), (1e-3, 1e3)])
+@pytest.mark.thorough
 def test_size_and_place_cost_no_accuracy(size, x, solve):
     corners = [(x + size * a, size * b) for a, b in L_SHAPE["points"]]
     scene = laplace({"shape": "polygon", "points": corners}, f"((x - {x}) / {size})^2")

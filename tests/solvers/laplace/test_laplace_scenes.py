@@ -125,6 +125,7 @@ def test_inspecting_finds_a_jump_and_modes_are_refused():
         find_modes(scene)
 
 
+@pytest.mark.thorough
 def test_run_writes_its_tables_with_no_adapter(tmp_path):
     done = command("run", EVERY, "-o", tmp_path, "--set", "run={}", "--json", env=NO_ADAPTER)
     assert done.returncode == 0, done.stderr

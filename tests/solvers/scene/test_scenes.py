@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from plate_studio.solvers import SceneError, example_names, load_scene, save_scene, simulate
 from plate_studio.solvers.scene.materials import library, named_material
-from scenes import DISC, RECTANGLE, ROOT, plate
+from scenes import DISC, RECTANGLE, ROOT, plate, thorough
 
 EVERY_KEY = ROOT / "tests/data/every-key.toml"
 TEXT = EVERY_KEY.read_text("utf-8")
@@ -34,12 +34,17 @@ def test_a_scene_survives_saving_and_pickling(source, tmp_path):
     assert hash(scene) == hash(load_scene(source))
 
 
-@pytest.mark.parametrize("name", [n for n in example_names() if load_scene(n).kind == "plate"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        thorough(name) if name in ("guitar-top", "tongue-drum") else name
+        for name in example_names()
+        if load_scene(name).kind == "plate"
+    ],
+)
 def test_every_plate_example_sounds_with_no_warning(name):
     scene = load_scene(name)
     short = {"run.duration": 0.01, "strikes": [scene.strikes[0]]}
-    if name in ("guitar-top", "tongue-drum"):  # their whole bands take ten seconds
-        short["run.sample_rate"] = 2500
     result = simulate(scene.edited(short), "cpu")
     assert (result.traces.sound.any(), result.warnings) == (True, ())
 

@@ -26,6 +26,7 @@ def energy(simulation):
         ("water", 0.05, "rigid"),
     ],
 )
+@pytest.mark.thorough
 def test_a_wall_dragged_to_and_fro_for_100_000_steps_pumps_nothing_in(
     medium, thickness, edges, quick_device
 ):

@@ -80,6 +80,7 @@ def test_cut_cells_keep_the_fluids_area(walls):
 
 @pytest.mark.parametrize("medium", ["steel", "water"])
 @pytest.mark.parametrize("edges", ["rigid", "open"])
+@pytest.mark.thorough
 def test_a_dense_speck_in_air_stays_bounded_for_100_000_steps(medium, edges, quick_device):
     specks = [disc(0.013, 0.031, 0.017, medium), disc(0.004, -0.05, 0.04, medium)]
     keys = {"sources": [pulse(-0.06, -0.03)], "probes": [(0.03, 0.02), (0.08, -0.05)]}

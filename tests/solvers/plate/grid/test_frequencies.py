@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 from plate_studio.solvers import SceneError, find_modes, load_scene
-from scenes import DISC, RECTANGLE, ROOT, plate, worst
+from scenes import DISC, RECTANGLE, ROOT, plate, thorough, worst
 
 CASES = {case["id"]: case for case in json.loads((ROOT / "tests/data/plates.json").read_text())}
 
@@ -17,7 +17,10 @@ def errors(case, cells, **changes):
     return 100 * abs(modes.frequencies_hz / case["frequencies_hz"] - 1), modes
 
 
-@pytest.mark.parametrize("name", CASES)
+QUICK = "square-SCSF", "circle-C", "circle-S", "annulus0.3-FF", "spruce-rect-grain30-FFFF"
+
+
+@pytest.mark.parametrize("name", [name if name in QUICK else thorough(name) for name in CASES])
 def test_first_ten_frequencies_are_within_half_a_percent_and_converge(name):
     coarse, _ = errors(CASES[name], 32)
     fine, modes = errors(CASES[name], 128)
@@ -38,6 +41,7 @@ def test_the_error_falls_at_second_order_on_straight_edges(name):
 
 @pytest.mark.parametrize("rotation", [0.05, 0.4, 17, 90])
 @pytest.mark.parametrize("name", ["square-CFFF", "square-SCSF", "square-CCCC"])
+@pytest.mark.thorough
 def test_frequencies_do_not_depend_on_how_an_edge_lies_on_the_grid(name, rotation):
     moved = {"outline.rotation": rotation, "outline.center": [30.0, -7.0]}
     assert errors(CASES[name], 72, **moved)[0].max() < 0.5

@@ -80,6 +80,7 @@ def energy_and_drift(simulation):
 
 
 @pytest.mark.parametrize("outline", [RECTANGLE, DISC], ids=["rectangle", "disc"])
+@pytest.mark.thorough
 def test_a_lossless_free_plate_keeps_its_energy_and_its_place(
     outline, device, gpu, record_property
 ):

@@ -88,6 +88,7 @@ def test_t60_is_what_was_asked_at_both_frequencies(device):
 
 @pytest.mark.parametrize("outline", [RECTANGLE, DISC], ids=["rectangle", "disc"])
 @pytest.mark.parametrize("edges", ["supported", "clamped", "free"])
+@pytest.mark.thorough
 def test_modes_near_each_point_of_the_decay_ring_for_the_time_asked(outline, edges):
     scene = plate(outline, edges, cells=72)
     frequencies = find_modes(scene, 60).frequencies_hz

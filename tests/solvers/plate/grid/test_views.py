@@ -44,6 +44,7 @@ def test_the_running_peak_misses_no_swing(gpu, device):
 
 
 @pytest.mark.parametrize("edges", ["clamped", "supported"])
+@pytest.mark.thorough
 def test_the_stress_shown_on_a_slowly_pushed_disc_is_the_static_one(gpu, edges):
     """Timoshenko and Woinowsky-Krieger, Theory of Plates and Shells, section 19."""
     a, force, nu, thickness = 0.1, 10, 0.3, 1e-3

@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 from plate_studio.solvers import SceneError, find_modes, load_scene
-from scenes import DISC, ROOT, modal
+from scenes import DISC, ROOT, modal, thorough
 from scipy.optimize import brentq
 from scipy.special import ivp, jvp
 
@@ -79,7 +79,12 @@ def tongue(slit):
 
 @pytest.mark.parametrize(
     "scene",
-    [modal(L_SHAPE), modal(L_SHAPE, "clamped"), modal(L_SHAPE, "supported"), tongue(5e-4)],
+    [
+        modal(L_SHAPE),
+        modal(L_SHAPE, "clamped"),
+        thorough(modal(L_SHAPE, "supported")),
+        thorough(tongue(5e-4)),
+    ],
     ids=["free L", "clamped L", "supported L", "tongue"],
 )
 def test_singular_plates_agree_with_a_finer_run(scene):
@@ -87,6 +92,7 @@ def test_singular_plates_agree_with_a_finer_run(scene):
     assert errors(find_modes(scene), finer).max() < 0.1
 
 
+@pytest.mark.thorough
 def test_a_slit_far_narrower_than_a_cell_stays_open():
     quick = {"run.tolerance": 0.004}
     hair, wide = (find_modes(tongue(w).edited(quick), 1).frequencies_hz[0] for w in (2e-5, 5e-4))

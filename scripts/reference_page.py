@@ -69,6 +69,8 @@ def default(field: Any) -> str:
         return ""
     if dimension := getattr(reader_of(field), "dimension", None):
         return dimension.show(field.default)
+    if isinstance(field.default, bool):
+        return str(field.default).lower()
     return f"`{field.default}`".translate(str.maketrans("()", "[]"))
 
 

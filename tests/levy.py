@@ -6,8 +6,6 @@ Y is found with cubic Hermite elements. Nothing here comes from the solvers.
 import numpy as np
 from scipy.linalg import eigh
 
-ELEMENTS = 40
-
 
 def _hermite(h):
     """Y, Y′ and Y″ of the four functions at Gauss points, with those points and their weights."""
@@ -18,19 +16,19 @@ def _hermite(h):
     return *np.array(Y), t, weights * h / 2
 
 
-def frequencies(a, b, density, moduli, thickness, lines=(), held=()):
+def frequencies(a, b, density, moduli, thickness, lines=(), held=(), elements=40):
     """The lowest ten, in hertz. y runs from 0 to b, and `thickness` is a function of it.
 
     `moduli` are Ex, Ey, G and ν_xy. Each of `lines` is y, and a function of the wavenumber that
     gives the stiffness to moving, that to turning, and the mass, for each metre.
     """
-    (Ex, Ey, G, nu), h, found = moduli, b / ELEMENTS, []
+    (Ex, Ey, G, nu), h, found = moduli, b / elements, []
     Qx, Qy, Qxy = np.array([Ex, Ey, nu * Ey]) / (1 - nu**2 * Ey / Ex)
     Y, Y1, Y2, t, weights = _hermite(h)
-    kept = np.delete(np.arange(2 * ELEMENTS + 2), [2 * round(y / h) for y in held])
+    kept = np.delete(np.arange(2 * elements + 2), [2 * round(y / h) for y in held])
     for k in np.pi * np.arange(1, 8) / a:
-        K, M = np.zeros((2, 2 * ELEMENTS + 2, 2 * ELEMENTS + 2))
-        for e in range(ELEMENTS):
+        K, M = np.zeros((2, 2 * elements + 2, 2 * elements + 2))
+        for e in range(elements):
             H, own = thickness(h * (e + t)) + 0 * t, np.s_[2 * e : 2 * e + 4, 2 * e : 2 * e + 4]
             w = weights * H**3 / 12
             K[own] += Qx * k**4 * Y * w @ Y.T + Qy * Y2 * w @ Y2.T + 4 * G * k**2 * Y1 * w @ Y1.T

@@ -41,6 +41,19 @@ def modal(outline=RECTANGLE, edges="free", duration=0.01, **tables):
     return plate(outline, edges, 96, duration, run=run, **tables)
 
 
+def gong(changes=None, nu=0.34):
+    """A free bronze disc, 400 by 1 mm, hit hard. Its band is narrow, for speed."""
+    bronze = {"density": 8800, "youngs_modulus": 110e9, "poisson_ratio": nu}
+    tables = {
+        "outline": {"shape": "circle", "radius": 0.2},
+        "plate": {"material": bronze},
+        "strikes": [{"at": [0.11, 0.05], "force": 300, "duration": "2 ms"}],
+        "probes": [{"name": "p", "at": [-0.13, 0.06]}],
+        "run": {"engine": "shell", "duration": 0.02, "band": 1500, "sample_rate": 12000},
+    }
+    return load_scene({"kind": "plate"} | tables, changes)
+
+
 def worst(found, exact):
     """The largest difference, as a part of the exact answer's peak."""
     return abs(found - exact).max() / abs(exact).max()

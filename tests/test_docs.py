@@ -16,7 +16,7 @@ def blocks(page, language):
 
 @pytest.mark.parametrize(
     "text",
-    blocks("docs/scenes.md", "toml") + blocks("docs/waves.md", "toml"),
+    [text for page in ("scenes", "waves", "gongs") for text in blocks(f"docs/{page}.md", "toml")],
     ids=lambda text: str(len(text)),
 )
 def test_each_scene_sounds(text):

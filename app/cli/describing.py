@@ -13,7 +13,12 @@ _MOST_ROWS = 20
 
 def _describe_run(summary: dict[str, Any]) -> None:
     work = f"{summary['steps']:,} steps on {summary['nodes']:,} nodes"
-    if "modes" in summary:
+    if summary["engine"] == "shell":
+        top = summary["complete_below_hz"]
+        work = (
+            f"{summary['steps']:,} steps of {summary['modes']:,} modes, complete to {top:,.0f} Hz,"
+        )
+    elif "modes" in summary:
         top = summary["highest_frequency_hz"]
         work = f"{summary['modes']:,} modes, up to {top:,.0f} Hz, summed"
     print(

@@ -45,7 +45,7 @@ def modes(
 
 
 def _write(scene: Any, found: Any, table: Path | None, sheet: Path | None, title: str) -> None:
-    """The shapes are always the modal engine's, and so are the frequencies under them."""
+    """The shapes are never the grid's, and nor are the frequencies under them."""
     from ...solvers.files import staged
 
     if table:

@@ -7,6 +7,7 @@ from ...solvers.field import Layout
 from ...solvers.plate.modal.grades import ModeSet
 from ...solvers.plate.modal.painting import sampler_of
 from ...solvers.plate.modes import Modes
+from ...solvers.plate.shell.modes import RoundModes
 from ...solvers.scene.units import TIME
 from ...solvers.spectrum import note_name
 from ..render.thumbnails import sheet
@@ -14,7 +15,9 @@ from ..render.thumbnails import sheet
 MOST_ON_A_SHEET = 200
 
 
-def planes_of(modes: ModeSet, count: int) -> tuple[Layout, np.ndarray]:
+def planes_of(modes: ModeSet | RoundModes, count: int) -> tuple[Layout, np.ndarray]:
+    if isinstance(modes, RoundModes):
+        return modes.planes(np.s_[:count])
     sampler = sampler_of(modes.pencil.space)
     return sampler.canvas.layout, sampler.planes(*sampler.values(modes.shapes[:, :count]).T)
 
@@ -33,6 +36,6 @@ def captions(listed: Modes) -> list[tuple[str, str, str, str]]:
     ]
 
 
-def mode_sheet(modes: ModeSet, listed: Modes, title: str) -> Image.Image:
+def mode_sheet(modes: ModeSet | RoundModes, listed: Modes, title: str) -> Image.Image:
     texts = ["{}   {}\n{}   T60 {}".format(*each) for each in captions(listed)[:MOST_ON_A_SHEET]]
     return sheet(*planes_of(modes, len(texts)), texts, title)

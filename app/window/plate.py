@@ -25,10 +25,10 @@ from .panels.spectrum import SpectrumPlot
 from .panels.traces import TracePlot
 from .plates.desk import Desk
 from .plates.loads_panel import LoadsList
-from .plates.mallet import Mallet
+from .plates.mallet import Beater, Mallet
 from .plates.modes_panel import ModesPanel
 from .plates.response_panel import ResponsePlot
-from .plates.rows import PLATE_ROWS
+from .plates.rows import GONG_ROWS, PLATE_ROWS
 from .tools.brush import Brush
 from .tools.draw import DrawBox
 from .tools.line import DrawLine
@@ -49,7 +49,7 @@ MICROPHONES = Layer("microphones", "Microphone", "microphone", "point", is_list=
 _ON_THE_PLATE = (PINS, MASSES, FINGERS, STRIKES, LOADS, PROBES)
 _BODY = (Layer("plate", "Plate", "layers-outline"), OUTLINE, PATCHES, HOLES, BRACES, MASSES, PINS)
 _REST = (Layer("run", "Run", "timer-outline"), Layer("", "Title", "text"))
-_WAYS = {"Strike": STRIKE, "Static load": STATIC, "Chladni": CHLADNI}
+_WAYS = {"Strike": STRIKE, "Gong": STRIKE, "Static load": STATIC, "Chladni": CHLADNI}
 
 
 def _placer(layer: Layer, keys: str, *others: ToolButton) -> ToolButton:
@@ -118,15 +118,21 @@ class PlateKind(Kind):
 
     @cached_property
     def _variants(self) -> dict[str, Kind]:
-        return {STRIKE: self, STATIC: StaticKind(), CHLADNI: ChladniKind()}
+        return {STRIKE: self, "shell": GongKind(), STATIC: StaticKind(), CHLADNI: ChladniKind()}
 
     def variant(self, scene: Scene) -> Kind:
-        return self._variants[_plate(scene).experiment]
+        plate = _plate(scene)
+        is_gong = plate.is_shell and plate.experiment == STRIKE
+        return self._variants["shell" if is_gong else plate.experiment]
 
     def turned_to(self, scene: Scene, way: str) -> Changes:
         plate, wanted = _plate(scene), _WAYS[way]
         changes: Changes = {"run.experiment": wanted}
-        if wanted != STRIKE and plate.run.engine == "grid":
+        if way == "Gong":
+            changes["run.engine"] = "shell"
+        elif plate.is_shell:
+            changes |= {"run.engine": None, "plate.dome_height": None}
+        elif wanted != STRIKE and plate.run.engine == "grid":
             changes["run.engine"] = None
         if wanted == STATIC and not (plate.static or plate.loads):
             changes["static.gravity"] = 1
@@ -195,6 +201,19 @@ class PlateKind(Kind):
             return Tap(*addition(plate, STRIKES, self.new_point(plate, STRIKES, at)), 0.0)
         strike = chosen if chosen and chosen.layer is STRIKES else Item(STRIKES)
         return Tap(strike.prefixed({"at": tidy(at)}), strike, strike.of(plate).time)
+
+
+class GongKind(PlateKind):
+    tools = (
+        *_SHAPING,
+        (
+            ToolButton("Strike it and run", "music-note", "J", Beater),
+            _placer(STRIKES, "K"), _placer(PROBES, "B"), _placer(MICROPHONES, "M"),
+        ),
+    )  # fmt: skip
+    panels = (TracePlot, SpectrogramPlot, SpectrumPlot, ModesPanel)
+    row_makers, way = GONG_ROWS, "Gong"
+    tap_hint = "Click the gong to strike it, and press Run to hear it."
 
 
 class StaticKind(PlateKind):

@@ -7,8 +7,10 @@ import shapely
 from ..scene.edges import FREE
 from ..scene.plate import PlateScene
 from ..scene.units import LENGTH, TIME, show_point
+from .beams import beams_of
 from .physics import SPEED_OF_SOUND
 from .rigid import held_edges
+from .sheet import Sheet
 
 # At this ratio of width to thickness, shear lowers a supported square's first mode by about 1%.
 THIN = 20
@@ -17,12 +19,45 @@ THIN = 20
 def theory_warnings(scene: PlateScene) -> list[str]:
     width, thickness = scene.region.size.min(), scene.plate.thickness
     if width >= THIN * thickness * (1 - 1e-9):
-        return []
+        return fitting_warnings(scene)
     return [
+        *fitting_warnings(scene),
         f"plate.thickness: {LENGTH.show(thickness)} is too thick for thin-plate theory on a plate "
         f"{LENGTH.show(width)} across, so the frequencies will be too high. "
-        f"They can be trusted below about {LENGTH.show(width / THIN, 2)}."
+        f"They can be trusted below about {LENGTH.show(width / THIN, 2)}.",
     ]
+
+
+def fitting_warnings(scene: PlateScene) -> list[str]:
+    """Of braces and patches that do less than they seem to."""
+    plate, found = scene.region.polygon, []
+    beams = beams_of(Sheet(scene))
+    for n, brace in enumerate(scene.braces):
+        parts = sum(beam.brace is brace for beam in beams)
+        if not parts:
+            found.append(f"braces[{n}]: its centre line is off the plate, so it does nothing.")
+        elif parts > 1:
+            found.append(f"braces[{n}]: its centre line leaves the plate, and it is cut there.")
+    return (
+        found[:3]
+        + [
+            f"patches[{n}]: it is off the plate, so it does nothing."
+            for n, patch in enumerate(scene.patches)
+            if not plate.intersection(patch.loop.polygon).area
+        ][:3]
+    )
+
+
+def idle_warnings(scene: PlateScene, engine: str) -> list[str]:
+    found = []
+    if scene.run.experiment == "auto" and scene.drive and (scene.static or scene.loads):
+        found.append(
+            "loads: with a drive too, the steady loads are left out. Set run.experiment to "
+            '"static" for them, or to "chladni" to end this warning.'
+        )
+    if engine != "shell" and scene.run.engine == "auto" and scene.run.band:
+        found.append('run.band: only the shell engine uses it. Set run.engine to "shell".')
+    return found
 
 
 def silence_warnings(scene: PlateScene) -> list[str]:
@@ -34,7 +69,7 @@ def silence_warnings(scene: PlateScene) -> list[str]:
         for n, strike in enumerate(scene.strikes)
         if strike.time >= end
     ][:3]
-    if not any(strike.force for strike in scene.strikes):
+    if not any(strike.force for strike in scene.blows):
         found.append("strikes: nothing strikes the plate, so it stays still. Add a strike.")
     still = shapely.GeometryCollection(
         [held_edges(scene), *(shapely.Point(p.at) for p in scene.pins)]

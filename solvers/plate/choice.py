@@ -4,6 +4,7 @@ from ..errors import SceneError
 from ..scene.plate import STRIKE, PlateScene
 from .grid.makeup import is_plain
 from .modal.store import audible_count, body_of, heard_grades
+from .shell.gong import check_suits
 
 # `auto` takes the modal engine if it should fill the audible band within this many seconds.
 _PATIENCE = 7.0
@@ -18,6 +19,14 @@ def has_too_many_holes(scene: PlateScene) -> bool:
 def chosen_engine(scene: PlateScene, for_sound: bool = True) -> tuple[str, str]:
     """Its name, and why."""
     run = scene.run
+    if scene.is_shell:
+        if run.engine in ("grid", "modal"):
+            reason = (
+                'only the shell engine does a dome. Use "auto", or leave out plate.dome_height.'
+            )
+            raise SceneError(reason, "run.engine")
+        check_suits(scene, for_sound)
+        return "shell", "run.engine asks for it" if run.engine == "shell" else "the plate is domed"
     if for_sound and scene.experiment != STRIKE:
         if run.engine == "grid":
             reason = f'only the modal engine does the {scene.experiment} experiment. Use "auto".'

@@ -29,6 +29,15 @@ def kappa(plate: Plate) -> float:
     )
 
 
+def decay_rates(scene: PlateScene, omega: np.ndarray) -> np.ndarray:
+    """σ in 1/s, without the fingers."""
+    decay = scene.plate.decay or scene.plate.solid.decay
+    if decay == "none":
+        return np.zeros(len(omega))
+    (f0, t0), (f1, t1) = decay
+    return SIXTY_DB * (1 / t0 + (1 / t1 - 1 / t0) * (omega / (2 * np.pi) - f0) / (f1 - f0))
+
+
 def loss_coefficients(scene: PlateScene) -> tuple[float, float]:
     """σ0 in 1/s and σ1 in m²/s, which give the two T60s asked for.
 

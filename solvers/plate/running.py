@@ -5,12 +5,13 @@ from typing import Any
 
 from ..errors import SceneError
 from ..gpu.device import Gpu
-from ..scene.plate import CHLADNI, STATIC, PlateScene
+from ..scene.plate import CHLADNI, STATIC, STRIKE, PlateScene
 from ..simulation import Simulation
-from .advice import silence_warnings, theory_warnings
+from .advice import idle_warnings, silence_warnings, theory_warnings
 from .beams import total_mass
 from .choice import chosen_engine
 from .limits import check_count
+from .linearity import linearity_warnings
 from .modal import store
 from .modal.advice import listing
 from .modal.grades import ModeSet
@@ -19,6 +20,9 @@ from .modal.timed import check_traces
 from .modes import Modes
 from .rigid import rigid_planes
 from .sheet import Sheet
+from .shell import advice as shell
+from .shell.gong import Gong
+from .shell.modes import RoundModes, round_modes
 
 # Equal modes at the end of a list, and the fingers that couple them, need a few beyond it.
 _SPARE = 2
@@ -39,10 +43,15 @@ def started(
         from .grid.simulation import GridSimulation
 
         run = GridSimulation(Setup.of(scene), device, frames, gpu, watched)
+    elif engine == "shell":
+        from .shell.simulation import ShellSimulation
+
+        run = ShellSimulation(Gong(scene), device, frames, gpu, watched)
     elif scene.experiment == STATIC:
         from .modal.loaded import Loaded
 
-        run = Loaded(scene)
+        (loaded := Loaded(scene)).evidence["engine_reason"] = reason
+        return loaded
     elif scene.experiment == CHLADNI:
         from .modal.chladni import Chladni
 
@@ -53,7 +62,13 @@ def started(
         modes = (store.if_heard(scene) or store.draft(scene)) if is_draft else store.heard(scene)
         run = Struck(scene, modes, device, frames, gpu).prepared()
     run.evidence["engine_reason"] = reason
+    run.warnings += tuple(_common_warnings(scene, engine))
     return run
+
+
+def _common_warnings(scene: PlateScene, engine: str) -> list[str]:
+    is_linear = engine != "shell" and scene.experiment == STRIKE
+    return idle_warnings(scene, engine) + (linearity_warnings(scene) if is_linear else [])
 
 
 def modes_of(scene: PlateScene, count: int) -> Modes:
@@ -65,7 +80,9 @@ def modes_of(scene: PlateScene, count: int) -> Modes:
     return listed_modes(scene, count)[1]
 
 
-def listed_modes(scene: PlateScene, count: int) -> tuple[ModeSet, Modes]:
+def listed_modes(scene: PlateScene, count: int) -> tuple[ModeSet | RoundModes, Modes]:
+    if scene.is_shell:
+        return (found := round_modes(scene, count)), found.listing(scene)
     modes = store.lowest(scene, count + _SPARE * bool(scene.fingers))
     return modes, listing(scene, modes, count)
 
@@ -80,15 +97,14 @@ def survey(scene: PlateScene) -> dict[str, Any]:
         "holes": len(region.holes), "corners": len(region.corners),
         "mass_kg": total_mass(Sheet(scene)), "rigid_modes": len(rigid_planes(scene)),
     }  # fmt: skip
-    warnings = theory_warnings(scene)
     try:
-        facts["engine"], facts["engine_reason"] = chosen_engine(scene)
-        facts |= grid.survey(scene)
-        if facts["engine"] == "grid":
-            return facts
-        facts["audible_modes"] = store.audible_count(scene)
-        check_traces(scene)
+        facts["engine"], facts["engine_reason"] = engine, _ = chosen_engine(scene)
+        facts |= shell.survey(Gong(scene)) if engine == "shell" else grid.survey(scene)
+        if engine == "modal":
+            check_traces(scene)
+            facts["audible_modes"] = store.audible_count(scene)
+            is_struck = scene.experiment == STRIKE
+            facts["warnings"] = theory_warnings(scene) + silence_warnings(scene) * is_struck
     except SceneError as refusal:
-        return facts | {"warnings": [*warnings, str(refusal)]}
-    is_struck = scene.experiment not in (STATIC, CHLADNI)
-    return facts | {"warnings": warnings + silence_warnings(scene) * is_struck}
+        return facts | {"warnings": [*theory_warnings(scene), str(refusal)]}
+    return facts | {"warnings": facts["warnings"] + _common_warnings(scene, engine)}

@@ -3,6 +3,7 @@
 The bending energy is ½ ∫ H³ / 12 · εᵀ Q ε dA, with ε = (w_xx, w_yy, 2 w_xy).
 """
 
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
@@ -81,6 +82,26 @@ class Sheet:
             way = np.cos(np.radians([plate.taper_angle, plate.taper_angle - 90]))
             part = (points @ way - (rim @ way).min()) / np.ptp(rim @ way)
         return plate.thickness + (plate.end_thickness - plate.thickness) * part
+
+    def hollows(self) -> Iterator[tuple[np.ndarray, float]]:
+        """Points along the bottom of each dish or arch, and how far off it is twice as thick."""
+        for patch in (patch for patch in self.scene.patches if patch.profile != "flat"):
+            own = np.vstack(patch.loop.sampling.chords)
+            half, middle = np.ptp(own, axis=0) / 2, (own.min(axis=0) + own.max(axis=0)) / 2
+            rise = self._tapered(np.array([patch.center]))[0] - patch.thickness
+            if rise > 0:
+                axis, doubling = (
+                    int(patch.profile == "dish" and half[1] < half[0]),
+                    np.sqrt(patch.thickness / rise),
+                )
+                length = half[1 - axis] * (1 if patch.profile == "arch" else min(1, doubling))
+                along = np.linspace(
+                    -length, length, min(200, int(length / (half[axis] * doubling)) * 2 + 3)
+                )
+                z = (middle @ (1, 1j) + along * 1j ** (1 - axis)) * np.exp(
+                    1j * np.radians(patch.rotation)
+                )
+                yield np.column_stack([z.real, z.imag]) + patch.center, float(half[axis] * doubling)
 
     @cached_property
     def sample(self) -> np.ndarray:

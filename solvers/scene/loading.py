@@ -37,7 +37,7 @@ class Drive(Table):
     """Shakes one point with a sine, while sand gathers where the plate is still."""
 
     at: Position = Field((0.0, 0.0), description="On the plate; if left out, its middle")
-    force: Force = Field(1.0, description="Its amplitude")
+    force: Force = Field(0.2, description="Its amplitude")
     frequency: Pitch | None = Field(None, description="By default that of a strong resonance")
     end_frequency: Pitch | None = Field(
         None, description="Sweeps to this over the run, evenly in pitch; by default it is steady"

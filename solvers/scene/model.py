@@ -133,6 +133,19 @@ class Choice(Reader):
         return ", ".join(f"`{name}`" for name in self.names)
 
 
+class Switch(Reader):
+    """True or false, as a TOML value or as a word."""
+
+    def read(self, value: Any) -> bool:
+        for state, words in ((True, "true on yes 1"), (False, "false off no 0")):
+            if isinstance(value, str | int) and fold(str(value)) in words.split():
+                return state
+        raise ValueError(f"{quote(value)} will not do. Write {self.describe()}.")
+
+    def describe(self) -> str:
+        return "true or false"
+
+
 COORDINATE = Measure(LENGTH, -1e6, 1e6)
 
 

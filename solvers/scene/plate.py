@@ -12,11 +12,11 @@ from .edges import Boundary, Spring, check_holes
 from .fittings import Brace, Finger, Mass, Patch, Pin, Thickness
 from .loading import Drive, Load, Static
 from .materials import Decay, Material, NameOrTable, TwoPoints, solid_of
-from .model import Choice, Coordinates, Measure, Position, Rotation, Table
+from .model import Choice, Coordinates, Measure, Position, Rotation, Switch, Table
 from .shapes import AnyShape
 from .units import FORCE, FREQUENCY, LENGTH, NUMBER, TIME, show_point
 
-MAX_MODES = 3000
+MAX_MODES, MAX_BLOWS = 3000, 1024
 STRIKE, STATIC, CHLADNI = EXPERIMENTS = ("strike", "static", "chladni")
 Outline = Annotated[Boundary, AnyShape(Boundary)]
 
@@ -34,6 +34,12 @@ class Plate(Table):
         "linear", description="From side to side; or from the middle, as the distance squared"
     )
     taper_angle: Rotation = Field(0.0, description="The way a linear taper runs, from x")
+    dome_height: Annotated[float, Measure(LENGTH, -1e3, 1e3, usual=(0, 0.03))] = Field(
+        0.0, description="Of a round plate's middle, towards +z. It needs the shell engine"
+    )
+    rim: Annotated[str, Choice(("fixed", "sliding"))] = Field(
+        "fixed", description="Whether a clamp also holds a gong's edge in its plane"
+    )
     decay: Annotated[Decay, TwoPoints()] | None = Field(
         None, description="T60 at two frequencies; by default the material's"
     )
@@ -60,6 +66,25 @@ class Strike(Table):
     time: Annotated[float, Measure(TIME, 0, 600, usual=(0, 2))] = Field(
         0.0, description="When it begins"
     )
+    count: Annotated[int, Measure(NUMBER, 1, MAX_BLOWS, True, (1, 60))] = Field(
+        1, description="More than one blow makes a roll"
+    )
+    interval: Annotated[float, Measure(TIME, 1e-6, 600, usual=(0.02, 1))] = Field(
+        0.08, description="From one blow of a roll to the next"
+    )
+    end_force: Annotated[float, Measure(FORCE, -1e7, 1e7, usual=(0.1, 1e3))] | None = Field(
+        None, description="Of a roll's last blow; by default the same as its first"
+    )
+
+    def blows(self) -> list[Self]:
+        rise = (0 if self.end_force is None else self.end_force - self.force) / max(
+            1, self.count - 1
+        )
+        changes = (
+            {"count": 1, "time": self.time + n * self.interval, "force": self.force + n * rise}
+            for n in range(self.count)
+        )
+        return [self.model_copy(update=each) for each in changes]
 
 
 class Probe(Table):
@@ -100,14 +125,21 @@ class Run(Table):
     experiment: Annotated[str, Choice(("auto", *EXPERIMENTS))] = Field(
         "auto", description="`auto` goes by whether there is a drive, or a static load"
     )
-    engine: Annotated[str, Choice(("auto", "grid", "modal"))] = Field(
-        "auto", description="`auto` is modal if the modes can fill the audible band quickly"
+    engine: Annotated[str, Choice(("auto", "grid", "modal", "shell"))] = Field(
+        "auto",
+        description="`auto` is modal if that is quick enough, and shell for a dome",
     )
     modes: Annotated[int, Measure(NUMBER, 1, MAX_MODES, True, (10, 1000))] = Field(
         1500, description="The most that the modal engine sums"
     )
     tolerance: Annotated[float, Measure(NUMBER, 5e-5, 0.1, usual=(1e-4, 1e-2))] = Field(
         5e-4, description="The relative error in frequency that the modal engine aims under"
+    )
+    band: Annotated[float, Measure(FREQUENCY, 1, 5e5, usual=(2e3, 2e4))] | None = Field(
+        None, description="What the shell engine's modes fill; by default up to 600 of them"
+    )
+    nonlinear: Annotated[bool, Switch()] = Field(
+        True, description="Turn it off to hear the shell engine's plate as a linear one"
     )
     cells: Annotated[int, Measure(NUMBER, 8, 1e9, whole=True, usual=(16, 256))] = Field(
         96, description="Of the grid, across the longer side; the time grows as its fourth power"
@@ -164,6 +196,15 @@ class PlateScene(Scene):
         edges = (edge for ring in self.rings for edge in ring)
         return [Edge(e.points, e.condition) for e in edges if isinstance(e.condition, Spring)]
 
+    @cached_property
+    def blows(self) -> tuple[Strike, ...]:
+        """The strikes, with each roll spelled out."""
+        return tuple(blow for strike in self.strikes for blow in strike.blows())
+
+    @property
+    def is_shell(self) -> bool:
+        return self.run.engine == "shell" or bool(self.plate.dome_height)
+
     @property
     def experiment(self) -> str:
         if self.run.experiment != "auto":
@@ -180,6 +221,10 @@ class PlateScene(Scene):
     def _fits_together(self) -> Self:
         check_holes(self.outline, self.holes)
         self._add_defaults()
+        if (blows := sum(strike.count for strike in self.strikes)) > MAX_BLOWS:
+            raise SceneError(
+                f"there are {blows:,} blows in all. Use up to {MAX_BLOWS:,}.", "strikes"
+            )
         keys = ("pins", "masses", "fingers", "strikes", "probes", "loads")
         points = {f"{k}[{n}]": item.at for k in keys for n, item in enumerate(getattr(self, k))}
         for path, at in (points | ({"drive": self.drive.at} if self.drive else {})).items():

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ....solvers.scene.model import Choice, Coordinates, Measure, Reader, Table, reader_of
+from ....solvers.scene.model import Choice, Coordinates, Measure, Reader, Switch, Table, reader_of
 from ....solvers.scene.paths import FilePath
 from ....solvers.scene.shapes import SHAPES, Shape
 from ....solvers.scene.units import LENGTH, Dimension, parse_quantity, unit_in
@@ -151,6 +151,8 @@ def plain_rows(entry: Entry) -> Iterator[Row]:
             yield entry.row(Number(path, value, None, dimension, usual, whole, entry.is_optional))
         case Choice(names=names):
             yield entry.row(Options(path, value, names=names))
+        case Switch():
+            yield entry.row(Options(path, "on" if value else "off", names=("on", "off")))
         case Coordinates(axes=axes) if value:
             is_list = isinstance(value[0], tuple)
             for n, point in enumerate(value if is_list else [value]):

@@ -3,11 +3,14 @@
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from PySide6.QtCore import QTimer
 
 from ....solvers.plate.modal import store
-from ....solvers.plate.modal.shapes import REMOVAL, ModeView
+from ....solvers.plate.modal.shapes import REMOVAL, mode_view
 from ....solvers.plate.modal.struck import DRAFT
+from ....solvers.plate.shell.modes import round_modes
+from ....solvers.plate.swing import Swing
 from ....solvers.result import Table
 from ....solvers.scene.plate import PlateScene, Strike
 from ...media.mode_sheet import mode_sheet
@@ -55,9 +58,9 @@ class Desk(Companion):
         panel.chosen.connect(self._choose)
         panel.back.clicked.connect(self.leave)
         panel.removal.clicked.connect(self._show_removal)
-        panel.mallet.setVisible(
-            self._scene is not None and not self._response and not editor.kind.is_steady
-        )
+        is_gong = bool(self._scene and self._scene.is_shell)
+        panel.mallet.setVisible(not (self._response or editor.kind.is_steady or is_gong))
+        panel.removal.setVisible(not is_gong)
         panel.export.menu().addAction("The table…", self._export_table)
         panel.export.menu().addAction("A sheet of the shapes…", self._export_sheet)
         if self._response:
@@ -135,10 +138,12 @@ class Desk(Companion):
     def _view_mode(self) -> None:
         row, count = self.shown or 0, self.panel.count.value()
 
-        def view(scene: Any, *_: object) -> ModeView:
+        def view(scene: Any, *_: object) -> Swing:
+            if scene.is_shell:
+                return round_modes(scene, count).view(scene, row)
             modes = store.if_listed(scene, count)
             is_drafted = not modes and row < store.DRAFT_MODES
-            return ModeView(
+            return mode_view(
                 scene, store.draft(scene) if is_drafted else store.lowest(scene, count), row
             )
 
@@ -174,6 +179,8 @@ class Desk(Companion):
 
     def _play(self, at: tuple[float, float]) -> None:
         assert self._scene
+        if self._scene.is_shell:
+            return self._play_gong(at)
         self._sound(strike := mallet(self._scene, at, self.panel.hardness.value() / 100))
         self._let_go()
         preview = self._editor.kind.previewed
@@ -183,6 +190,13 @@ class Desk(Companion):
 
         self.window.set_paused(False)
         self._session.review(view, keeps_time=False)
+
+    def _play_gong(self, at: tuple[float, float]) -> None:
+        """Its sound has to be stepped, so the strike moves there and the scene is run."""
+        self.leave()
+        if tap := self._editor.kind.tapped(self._editor.scene, None, np.array(at)):
+            self._editor.edit("Strike", tap.changes)
+            self.window.run()
 
     def _tune(self, hertz: float) -> None:
         self.leave()

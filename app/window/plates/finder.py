@@ -13,6 +13,7 @@ from ....solvers.plate.modal import store
 from ....solvers.plate.modal.advice import listing
 from ....solvers.plate.modal.grades import ModeSet
 from ....solvers.plate.modes import Modes
+from ....solvers.plate.shell.modes import RoundModes, round_modes
 from ....solvers.scene.plate import STRIKE, PlateScene
 from ...media.mode_sheet import planes_of
 from ...render.thumbnails import thumbnails
@@ -38,7 +39,7 @@ class Wish:
 @dataclass(frozen=True, eq=False)
 class Listed:
     scene: PlateScene
-    modes: ModeSet
+    modes: ModeSet | RoundModes
     rows: Modes
     pictures: np.ndarray
 
@@ -85,6 +86,9 @@ class Finder(QObject):
 
     def _grant(self, wish: Wish) -> None:
         scene = wish.scene
+        if scene.is_shell:  # no sum of modes sounds like a gong, so it has no voice
+            chosen_engine(scene, for_sound=False)
+            return self._list(wish, round_modes(scene, wish.count)) if wish.count else None
         if has_too_many_holes(scene) and scene.run.engine != "modal":
             raise ValueError(
                 'This plate has too many holes to list its modes. Set the engine to "modal".'
@@ -109,8 +113,8 @@ class Finder(QObject):
         if modes and scene.experiment == STRIKE:
             self.voiced.emit(Voice(scene, modes))
 
-    def _list(self, wish: Wish, modes: ModeSet) -> None:
-        pictures = thumbnails(*planes_of(modes, wish.count), wish.size)
-        self.listed.emit(
-            Listed(wish.scene, modes, listing(wish.scene, modes, wish.count), pictures)
-        )
+    def _list(self, wish: Wish, modes: ModeSet | RoundModes) -> None:
+        scene, pictures = wish.scene, thumbnails(*planes_of(modes, wish.count), wish.size)
+        is_round = isinstance(modes, RoundModes)
+        rows = modes.listing(scene) if is_round else listing(scene, modes, wish.count)
+        self.listed.emit(Listed(scene, modes, rows, pictures))

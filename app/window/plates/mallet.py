@@ -1,4 +1,4 @@
-"""The tool that plays a plate, and changes nothing."""
+"""The tools that play a plate."""
 
 from PySide6.QtCore import Qt
 
@@ -16,3 +16,7 @@ class Mallet(Tool):
 
     def double_click(self, pointer: Pointer) -> None:
         self.press(pointer)
+
+
+class Beater(Mallet):
+    hint = "Click the gong. The strike moves there, and it sounds once it has been run."

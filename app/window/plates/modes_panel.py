@@ -122,7 +122,9 @@ class ModesPanel(Page, QWidget):
 
     def show_modes(self, listed: Listed) -> None:
         self.listed, errors = listed, _CENTS_A_PERCENT * listed.rows.errors_percent
-        self.say(f"within {errors.max():.2g}¢" if listed.modes.is_final else "a draft: refining…")
+        worst = errors.max()
+        said = f"within {_cents(worst)}" if worst < 5 else f"⚠ may be {_cents(worst)} out"
+        self.say(said if listed.modes.is_final else "a draft: refining…")
         self.export.setEnabled(listed.modes.is_final)
         with QSignalBlocker(self.list):
             while self.list.count() > len(errors):
@@ -134,7 +136,7 @@ class ModesPanel(Page, QWidget):
             item = self.list.item(n)
             item.setText("{}\n{}\n{}   {}".format(*texts))
             item.setIcon(_icon(pixels, self.devicePixelRatioF()))
-            doubt = f", within {errors[n]:.2g}¢" if np.isfinite(errors[n]) else ""
+            doubt = f", within {_cents(errors[n])}" if np.isfinite(errors[n]) else ""
             item.setToolTip(f"{texts[0]}{doubt}\n{texts[2][2:]} times the first\nT60 {texts[3]}")
 
     def forget(self) -> None:
@@ -143,6 +145,10 @@ class ModesPanel(Page, QWidget):
         self.say("")
         with QSignalBlocker(self.list):
             self.list.clear()
+
+
+def _cents(error: float) -> str:
+    return f"{float(f'{max(error, 0.01):.2g}'):g}¢"
 
 
 def _icon(pixels: np.ndarray, ratio: float) -> QIcon:

@@ -14,7 +14,8 @@ from ..editing.shape_rows import MIXED, SHAPE_ROWS, condition_rows
 _OWN, _PLATES = "your own", "the plate's"
 USUAL_SPRING = Spring.model_validate({"rotational_stiffness": 100})
 # What an empty box means, where it is not "automatic".
-_UNSET = {"end_thickness": "no taper", "end_height": "the same", "end_frequency": "no sweep"}
+_UNSET = {"end_thickness": "no taper", "end_frequency": "no sweep"}
+_UNSET |= dict.fromkeys(("end_height", "end_force"), "the same")
 _UNSET |= dict.fromkeys(("youngs_modulus_across", "shear_modulus"), "isotropic")
 _IN_USE: dict[str, Callable[[Any], bool]] = {
     "grain_angle": lambda plate: plate.solid.is_wood,
@@ -22,8 +23,15 @@ _IN_USE: dict[str, Callable[[Any], bool]] = {
     "taper_angle": lambda plate: plate.end_thickness is not None and plate.taper == "linear",
     **dict.fromkeys(("modes", "tolerance"), lambda run: run.engine != "grid"),
     **dict.fromkeys(("cells", "time_step"), lambda run: run.engine != "modal"),
+    **dict.fromkeys(("interval", "end_force"), lambda strike: strike.count > 1),
     **dict.fromkeys(("static", "drive", "experiment"), lambda _: False),
 }
+_GONGS_OWN = "dome_height", "rim", "band", "nonlinear"
+_NOT_A_GONGS = "end_thickness", "modes", "tolerance", "cells", "time_step"
+
+
+def _rows_if_changed(entry: Entry) -> Iterator[Row]:
+    return plain_rows(entry) if entry.key in entry.table.unusual() else iter(())
 
 
 def _rows_in_use(entry: Entry) -> Iterator[Row]:
@@ -128,4 +136,10 @@ PLATE_ROWS: Makers = {
     NameOrTable: _material_rows,
     TwoPoints: _decay_rows,
     "condition": _stretch_rows,
+    **dict.fromkeys(_GONGS_OWN, _rows_if_changed),
+}
+GONG_ROWS: Makers = {
+    **PLATE_ROWS,
+    **dict.fromkeys(_GONGS_OWN, plain_rows),
+    **dict.fromkeys(_NOT_A_GONGS, _rows_if_changed),
 }

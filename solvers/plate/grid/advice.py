@@ -43,6 +43,16 @@ def shape_warnings(scene: PlateScene, lattice: Lattice) -> list[str]:
                 "frequencies can be up to 10% low, whatever their error estimate. "
                 "Use the modal engine; or, if the corner stands for a curve, draw the curve."
             )
+    for n, brace in enumerate(scene.braces):
+        is_blunt = (brace.end_height or brace.height) > 2 * scene.plate.thickness
+        if is_blunt and scene.region.polygon.buffer(-brace.width).intersects(
+            shapely.multipoints(brace.ends())
+        ):
+            found.append(
+                f"braces[{n}]: it ends bluntly within the plate, where the grid converges slowly: "
+                "frequencies can be 5% out, whatever their error estimate. Use the modal engine."
+            )
+            break
     if not found and (at := _corner_on(scene, held_edges(scene, FREE), -np.inf, -NOTCH)):
         found.append(
             f"outline: the free edge has a re-entrant corner at {show_point(at)}, where the grid "

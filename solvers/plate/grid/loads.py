@@ -31,7 +31,7 @@ class Loads:
         placed: dict[tuple, tuple] = {}
         boxes: list[np.ndarray] = [np.zeros(1)]
         first = 1
-        for at, radius in dict.fromkeys((strike.at, strike.radius) for strike in scene.strikes):
+        for at, radius in dict.fromkeys((strike.at, strike.radius) for strike in scene.blows):
             row = footprint(operator, scene.region, at, radius)
             row.data *= scale / operator.masses[row.indices]
             row = plate.pins.allowed(row)
@@ -48,14 +48,14 @@ class Loads:
                 np.sqrt(shares @ row.data),
             )
             first += width * height
-        loads = [placed[strike.at, strike.radius] for strike in scene.strikes]
+        loads = [placed[strike.at, strike.radius] for strike in scene.blows]
         pushes = sum(
             abs(strike.force) * strike.duration / (2 * dt) * norm
-            for strike, (_, norm) in zip(scene.strikes, loads, strict=True)
+            for strike, (_, norm) in zip(scene.blows, loads, strict=True)
         )
         largest = float(pushes / np.sqrt(operator.masses[operator.moving].min()))
         table = np.array([load for load, _ in loads], LOAD)
-        return cls(scene.strikes, dt, table, np.concatenate(boxes).astype(np.float32), largest)
+        return cls(scene.blows, dt, table, np.concatenate(boxes).astype(np.float32), largest)
 
     def active(self, start: int, stop: int) -> list[int]:
         """The strikes that push during steps `start` to `stop`."""

@@ -10,8 +10,9 @@ from ...scene.plate import PlateScene
 from ...scene.units import FREQUENCY, LENGTH
 from ..advice import theory_warnings
 from ..modes import Modes, growth, t60_of
+from ..physics import decay_rates
 from .grades import PITCHED, ModeSet
-from .poles import Poles, decay_rates
+from .poles import Poles
 from .store import AUDIBLE, band_of
 
 _CENT = 2 ** (1 / 1200) - 1
@@ -32,9 +33,8 @@ def accuracy_warnings(scene: PlateScene, errors: np.ndarray) -> Iterator[str]:
     if errors.max() > 2 * max(scene.run.tolerance, _CENT):
         yield (
             f"run.tolerance: mode {errors.argmax() + 1} may be {errors.max() / _CENT:.0f} cents "
-            "out. "
-            "The plate has more sharp corners, small holes or brace ends than can be refined: "
-            "round them, taper them, or use fewer."
+            "out. The plate has more sharp corners, small holes or brace ends than can be refined, "
+            "or blunt corners on a supported edge. Round them, taper them, or use fewer."
         )
 
 

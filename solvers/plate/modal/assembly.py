@@ -190,14 +190,14 @@ class Assembly:
         first, way = self.mesh.place(beam.start), self.mesh.way(beam.along)
         a, b = ((z - first) / way for z in (self.mesh.sides.start, self.mesh.sides.end))
         aside = 1e-7 * self.cell
-        crosses = (a.imag > aside) & (b.imag <= aside)
+        crosses = ((a.imag > aside) & (b.imag <= aside)) | ((a.imag < -aside) & (b.imag >= -aside))
         a, b = a[crosses], b[crosses]
         s = np.unique(a.real + (b - a).real * (a.imag / (a - b).imag).clip(0, 1))
         s = s[(s > aside) & (s < beam.length - aside) & (np.diff(s, prepend=0) > aside)]
         return np.concatenate([[0], s, [beam.length]])
 
     def _beam(self, beam: Beam) -> Iterator[Term]:
-        """Its inertia, and then its stiffnesses. It follows the plate on its left.
+        """Its inertia, and then its stiffnesses. It follows the plate on its left, if any.
 
         A penalty along a seam is too soft to keep a brace from kinking there, so it has its own.
         """
@@ -237,13 +237,14 @@ class Assembly:
         sides = self.mesh.sides[self.mesh.sides.twin < 0]
         chords = sides.end - sides.start
         nearest = sides.start + chords * np.real((place - sides.start) / chords).clip(0, 1)
-        k = abs(nearest - place).argmin()
-        condition = self.body.conditions[self._held(nearest[[k]])[0]]
-        held = condition.base if isinstance(condition, Spring) else condition
-        if held == FREE or abs(nearest[k] - place) * self.cell > self.body.scene.region.slack:
+        near = sides[abs(nearest - place) * self.cell <= self.body.scene.region.slack]
+        conditions = (self.body.conditions[n] for n in self._held((near.start + near.end) / 2))
+        held = np.array([c.base if isinstance(c, Spring) else c for c in conditions], str)
+        if not len(tangents := np.sign(near.end - near.start)[held != FREE]):
             return []
-        tangent = np.sign(chords[[k]]) / self.cell
-        return [(), (tangent,), (1j * tangent,)][: 2 + (held == CLAMPED)]
+        is_corner = abs(np.imag(tangents / tangents[0])).max() > 0.3
+        tangent = tangents[:1] / self.cell
+        return [(), (tangent,), (1j * tangent,)][: 2 + int(is_corner or CLAMPED in held)]
 
     def moments(self, weigh: Weigh, count: int) -> sparse.csr_array:
         """Rows over the unknowns for integrals of w times functions that are smooth over a cell.

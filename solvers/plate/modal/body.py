@@ -19,6 +19,8 @@ from ..sheet import Sheet, plane_stiffness
 from .ring import Chords, Ring, pairs
 
 _SLIT = 0.03
+# A seam would part a strip narrower than this many cells to no purpose, and lose it in rounding.
+_SLIVER = 0.02
 
 
 class Body:
@@ -116,9 +118,22 @@ class Body:
             for ring in self.rings
             for z, way in ring.tips(cell)
         ]
-        ends = [self.inward(np.array([beam.start, beam.end])) for beam in self.beams]
-        return (
-            self.steps
-            + tips
-            + [z + 3 * cell * np.array([-1, 1]) * np.sign(z[1] - z[0]) for z in ends]
-        )
+        lines = self.steps + tips
+        for beam in self.beams:
+            z = self.inward(np.array([beam.start, beam.end]))
+            z += 3 * cell * np.array([-1, 1]) * np.sign(z[1] - z[0])
+            lines += _apart(z, [*(ring.z for ring in self.rings), *lines], _SLIVER * cell)
+        return lines
+
+
+def _apart(z: np.ndarray, others: list[np.ndarray], gap: float) -> list[np.ndarray]:
+    """What is left of a line where it does not run along another, within this gap."""
+    line = shapely.LineString(pairs(z))
+    near = shapely.intersection(
+        line.buffer(2 * gap), [shapely.LineString(pairs(o)) for o in others]
+    )
+    runs = shapely.get_parts(line.intersection(shapely.union_all(shapely.buffer(near, gap))))
+    if not len(runs := runs[shapely.length(runs) > 30 * gap]):
+        return [z]
+    left = shapely.get_parts(line.difference(shapely.union_all(runs).buffer(gap / 100)))
+    return [shapely.get_coordinates(part) @ (1, 1j) for part in left if part.length]

@@ -13,6 +13,7 @@ from ...field import Field, Quantity, Snapshot
 from ...gpu.device import Gpu
 from ...result import Result, Table, Traces
 from ...scene.plate import PlateScene
+from ...scene.units import LENGTH
 from ...simulation import LIVE_BATCH, Simulation
 from ..advice import theory_warnings
 from .advice import accuracy_warnings
@@ -90,7 +91,13 @@ class Chladni(Timed):
         )
         if max(start, self.sweep.end) >= scene.run.sample_rate / 2:
             self.warnings += ("run.sample_rate: it is too low for the drive's tone. Raise it.",)
-        if not scene.drive.end_frequency and self._grains and self._shaking(start) < _GRAVITY:
+        amplitude, is_steady = self._amplitude(start), not scene.drive.end_frequency
+        if is_steady and amplitude > modes.body.sheet.sample.mean():
+            self.warnings += (
+                f"drive.force: the plate moves by {LENGTH.show(amplitude, 2)}, more than its "
+                "thickness. A real one would stiffen and move less. Lower the force.",
+            )
+        if is_steady and self._grains and amplitude * (2 * np.pi * start) ** 2 < _GRAVITY:
             self.warnings += (
                 "drive: the plate shakes less than gravity, so the sand lies still. "
                 "Go to a resonance, move the drive off the nodal lines, or raise drive.force.",
@@ -99,10 +106,10 @@ class Chladni(Timed):
         self.evidence |= {"experiment": "chladni", "drive_hz": [start, self.sweep.end]}
         self.evidence["resonances_hz"] = curve.hertz[curve.peaks].tolist()
 
-    def _shaking(self, hertz: float) -> float:
-        """The greatest acceleration."""
+    def _amplitude(self, hertz: float) -> float:
+        """The greatest."""
         columns = self.shapes @ self._weights(hertz)[:, :2]
-        return float(np.hypot(*self.sampler.values(columns).T).max() * (2 * np.pi * hertz) ** 2)
+        return float(np.hypot(*self.sampler.values(columns).T).max())
 
     @cached_property
     def _pickups(self) -> list[Pickup]:

@@ -5,6 +5,7 @@ leave a relative error in frequency of about C h^α, with α = 2 (μ − 1). A b
 h counts as a corner of all that it turns. Each C was fitted to much finer runs.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from functools import cached_property
 
@@ -126,6 +127,7 @@ class Features:
 
     def __init__(self, body: Body, loaded: np.ndarray | None = None) -> None:
         self.body, self._loaded = body, np.empty((0, 3)) if loaded is None else loaded
+        self._floor = self._finest = 0.0
         Q, H = body.stiffness, body.scene.plate.thickness
         self._rigidity = rigidity = np.sqrt(Q[0, 0] * Q[1, 1]) * H**3 / 12
         sorts = np.array([_sort(each, rigidity, body.size) for each in body.conditions])
@@ -140,7 +142,8 @@ class Features:
         """Places, with their C, their α and their sort."""
         body, scene = self.body, self.body.scene
         ends = body.inward(np.reshape([[b.start, b.end] for b in body.beams], (-1, 2)))
-        is_inner = ~shapely.dwithin(body.polygon.boundary, shapely.points(pairs(ends)), 1e-4)
+        onward = np.sign(ends - ends.reshape(-1, 2)[:, ::-1].ravel())
+        is_inner = self._is_on_plate(ends + 3e-3 * onward)
         steps = shapely.MultiLineString([pairs(z) for z in body.steps])
         crossings = shapely.get_coordinates(steps.intersection(body.polygon.boundary))
         EI = np.reshape(
@@ -188,8 +191,20 @@ class Features:
             found.append(Demands(z, np.full(len(z), _FINEST[sort]), errors, radii, weights))
         return found
 
+    def _at_hollows(self, h: np.ndarray) -> Iterator[Demands]:
+        """The curvature peaks at the bottom of a deep dish or arch."""
+        for points, reach in self.body.sheet.hollows():
+            z = self.body.inward(points)
+            if len(z := z[self._is_on_plate(z)]):
+                errors = np.tile(
+                    np.minimum(0.3, 0.01 * (h * self.body.size / reach) ** 6), (len(z), 1)
+                )
+                finest, radii = np.full(len(z), _FINEST[_SEAM]), np.full(errors.shape, 4)
+                yield Demands(z, finest, errors, radii, np.full(errors.shape, 1 / len(z)))
+
     def _demands(self, h: np.ndarray) -> Demands:
         parts = [each.demands(h) for each in (*self.rims, *self._steps)] + self._at_points(h)
+        parts += self._at_hollows(h)
         z, finest, errors, radii, weights = (
             np.concatenate([getattr(part, field.name) for part in parts])
             for field in fields(Demands)
@@ -205,10 +220,16 @@ class Features:
         errors, weights = found.errors[:, 3], found.weights[:, 3]
         return float((errors @ weights) ** 2 / max(errors**2 @ weights, 1e-300))
 
+    def coarsen(self, times: float) -> None:
+        """From now on, where the plate can move, stop at so many times the last plan's finest."""
+        self._floor = max(self._floor, times * self._finest)
+
     def plan(self, density: float, tolerance: float) -> tuple[Grid, float]:
         """The grid that should leave this error at the features, and what it does leave."""
         h = 2.0 ** -np.arange(LEVELS) / density
         z, finest, errors, radii, weights = vars(self._demands(h)).values()
+        can_move = finest >= _FINEST[_F]
+        finest = np.maximum(finest, self._floor * can_move)
         deepest, each = (h[1:] >= finest[:, None]).sum(axis=1), np.arange(len(z))
         left, depths = 0.0, deepest
         for share in 2.0 ** -np.arange(0, 12, 0.5):
@@ -216,6 +237,7 @@ class Features:
             shares = (errors * weights)[each, depths]
             if (left := float(shares.sum())) - shares[depths == deepest].sum() <= tolerance:
                 break
+        self._finest = float(h[depths[can_move].max(initial=0)])
         grid, halved = Grid(self.body, density), []
         for level in range(depths.max(initial=0)):
             own = depths > level

@@ -5,9 +5,9 @@ error of one is taken as half its difference from the one before, and a share of
 are thought to leave.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -166,21 +166,44 @@ class Grades:
         size = unknowns_of(self._second(tolerance)[0])
         return size * (3.5e-4 + 1.1e-6 * self._count + 6e-10 * self._count**2)
 
+    def _quiet(
+        self, plan: Callable[[], tuple[Grid, float]], tolerance: float
+    ) -> tuple[ModeSet, float, np.ndarray]:
+        """A grade, what it leaves at the features, and its rounding errors. Those grow as the cube
+        of the finest cells, so it is solved again with fewer of them if they are large."""
+
+        def solved() -> tuple[ModeSet, float, np.ndarray]:
+            grid, left = plan()
+            return (
+                (found := self._solved(grid)),
+                left,
+                found.pencil.noise(found.omega, found.raw_shapes),
+            )
+
+        found, _, noise = first = solved()
+        if noise.max() < tolerance / 2 or not found.pencil.space.mesh.grid.halved:
+            return first
+        self._features.coarsen(0.8 * (4 * noise.max() / tolerance) ** (1 / 3))
+        return solved()
+
     def climb(self, tolerance: float) -> Iterator[ModeSet]:
         """Each grade in turn. The last is within the tolerance, or is all that can be afforded."""
         density, (_, left, aim) = self._density, self._second(tolerance)
-        grid, left = self._features.plan(density, 5 * max(aim, left))
-        yield (found := self._solved(grid))
+        found, left, _ = self._quiet(
+            partial(self._features.plan, density, 5 * max(aim, left)), tolerance
+        )
+        yield found
         while not found.is_final:
             wanted = self._cells * wavenumber_of(self._body, found.omega[-1])
-            density = _FINER * np.clip(wanted, density, 1.6 * density)
-            grid, finer = affordable(self._features, density, aim, 1.15 * self._most)
-            before, found = found.omega, self._solved(grid)
+            density, before = _FINER * np.clip(wanted, density, 1.6 * density), found.omega
+            plan = partial(affordable, self._features, density, aim, 1.15 * self._most)
+            found, finer, noise = self._quiet(plan, tolerance)
+            grid = found.pencil.space.mesh.grid
             changes = abs(before / found.omega - 1)
             # The change shows how far the features' errors were overstated, if they were bettered.
             is_bettered, seen = 2.5 * finer < left, changes[: self._pitched].max()
             unseen = finer * (np.clip(1.5 * seen / left, 0.1, 1) if is_bettered else 1.5)
-            errors, left, aim = changes / 2 + unseen + _BIAS, finer, aim / 5
+            errors, left, aim = changes / 2 + unseen + noise + _BIAS, finer, aim / 5
             is_spent = 1.4 * unknowns_of(grid) > self._most or (finer > 10 * aim and unseen > seen)
             is_final = bool(errors[: self._pitched].max() <= tolerance or is_spent)
             yield (found := replace(found, errors=errors, is_final=is_final))

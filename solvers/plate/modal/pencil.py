@@ -16,6 +16,8 @@ from .space import Space
 # Called now and then during long work. It may raise, to stop it.
 Poll = Callable[[], object]
 
+_ROUNDING = 5e-15
+
 
 class Pencil:
     """`factor` is that of K + shift × M."""
@@ -26,6 +28,7 @@ class Pencil:
         for filling in (FILLING, 1e3 * FILLING, 1e6 * FILLING):
             poll()
             stiffness, self.mass = self.assembly.matrices(filling)
+            self._diagonal = stiffness.diagonal()
             poll()
             try:
                 with np.errstate(invalid="raise"):
@@ -48,6 +51,11 @@ class Pencil:
         planes, points = mesh.body.planes, mesh.in_scene(self.space.centres)
         motions = planes[:, 0] + (points - mesh.body.scene.region.lower) @ planes[:, 1:].T
         return motions @ np.linalg.inv(np.linalg.cholesky(motions.T @ (self.mass @ motions))).T
+
+    def noise(self, omega: np.ndarray, shapes: np.ndarray) -> np.ndarray:
+        """The relative error that rounding the stiffness may leave in each ω."""
+        energies = self._diagonal[:, None] * shapes**2
+        return _ROUNDING * np.linalg.norm(energies, axis=0) / omega**2
 
     def lowest(self, count: int) -> tuple[np.ndarray, np.ndarray]:
         """ω in rad/s, and the shapes as columns of unit modal mass. Rigid motion is left out."""

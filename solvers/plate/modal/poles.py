@@ -11,20 +11,11 @@ import numpy as np
 from scipy import sparse
 
 from ...scene.plate import PlateScene
-from ..physics import SIXTY_DB
+from ..physics import decay_rates
 from .grades import ModeSet
 
 # Fingers couple this many of the lowest modes. Each higher one just decays faster.
 _COUPLED = 400
-
-
-def decay_rates(scene: PlateScene, omega: np.ndarray) -> np.ndarray:
-    """σ in 1/s, without the fingers."""
-    decay = scene.plate.decay or scene.plate.solid.decay
-    if decay == "none":
-        return np.zeros(len(omega))
-    (f0, t0), (f1, t1) = decay
-    return SIXTY_DB * (1 / t0 + (1 / t1 - 1 / t0) * (omega / (2 * np.pi) - f0) / (f1 - f0))
 
 
 @dataclass(frozen=True, eq=False)

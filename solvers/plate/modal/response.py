@@ -13,9 +13,9 @@ from ...errors import SceneError
 from ...result import Table
 from ...scene.plate import PlateScene
 from ...scene.units import FREQUENCY
+from ..physics import decay_rates
 from .grades import HEARD, ModeSet, count_below
 from .pickups import footprint
-from .poles import decay_rates
 from .store import body_of, lowest
 
 _FEWEST_MODES, _HEADROOM = 100, 1.6

@@ -4,22 +4,16 @@ By Rayleigh's principle, thinning a small area by δH changes ω² by −(3 e / 
 φ has unit modal mass and e is twice its bending energy for each unit of area.
 """
 
-from functools import cached_property
-
 import numpy as np
-import wgpu
 
-from ...field import Field, Quantity
-from ...gpu.device import Gpu
-from ...result import Traces
+from ...field import Quantity
 from ...scene.plate import PlateScene
-from ...scene.units import FREQUENCY
 from ..physics import von_mises
+from ..swing import Swing
 from .grades import ModeSet
 from .painting import sampler_of
-from .timed import Timed
 
-REMOVAL = "pitch for material removed"
+REMOVAL = "removal map"
 
 
 def removal_map(modes: ModeSet, index: int) -> np.ndarray:
@@ -31,41 +25,14 @@ def removal_map(modes: ModeSet, index: int) -> np.ndarray:
     return 1e-3 * 1200 / np.log(2) * change / 2
 
 
-class ModeView(Timed):
-    """It swings for ever, with a largest displacement of 1."""
-
-    def __init__(self, scene: PlateScene, modes: ModeSet, index: int) -> None:
-        super().__init__(scene, modes, "cpu", (), None)
-        self.index = index = min(index, len(modes.omega) - 1)
-        self._omega = float(modes.omega[index])
-        self.period = 2 * 2 * np.pi / self._omega
-        self.resolution = f"mode {index + 1}, {FREQUENCY.show(self._omega / (2 * np.pi), 6)}"
-        self._buffers: dict[Gpu, wgpu.GPUBuffer] = {}
-
-    @cached_property
-    def _planes(self) -> np.ndarray:
-        sampler, shape = self.sampler, self.modes.shapes[:, self.index]
-        is_inside = sampler.beyond == 0
-        w, stress = sampler.values(shape), von_mises(*sampler.stresses(shape))
-        w, stress = (each / abs(each[is_inside]).max() for each in (w, stress))
-        return sampler.planes(w, removal_map(self.modes, self.index), stress)
-
-    def advance(self, until: float | None = None, seconds: float = 0.0) -> None:
-        self.time = max(self.time, self.duration if until is None else min(until, self.duration))
-
-    def field(self, gpu: Gpu, frame: int | None = None) -> Field:
-        if gpu not in self._buffers:
-            self._buffers[gpu] = gpu.upload(self._planes)
-        swing = float(np.cos(self._omega * self.time))
-        quantities = (
-            Quantity("mode shape", "", True, 0, swing, limits=(-1, 1)),
-            Quantity(REMOVAL, "¢/g", True, 1),
-            Quantity("relative stress", "", False, 2),
-        )
-        return Field(self.sampler.canvas.layout, self.time, self._buffers[gpu], 0, quantities)
-
-    def resume(self, gpu: Gpu, field: Field) -> None:
-        self.time = field.time
-
-    def traces(self) -> Traces:
-        return Traces(self.scene.run.sample_rate, 0, {}, {}, 0.0)
+def mode_view(scene: PlateScene, modes: ModeSet, index: int) -> Swing:
+    sampler, index = sampler_of(modes.pencil.space), min(index, len(modes.omega) - 1)
+    shape, is_inside = modes.shapes[:, index], sampler.beyond == 0
+    w, stress = (
+        each / abs(each[is_inside]).max()
+        for each in (sampler.values(shape), von_mises(*sampler.stresses(shape)))
+    )
+    planes = sampler.planes(w, removal_map(modes, index), stress)
+    others = Quantity(REMOVAL, "¢/g", True, 1), Quantity("relative stress", "", False, 2)
+    mode = index, float(modes.omega[index])
+    return Swing(scene, "modal", mode, sampler.canvas.layout, planes, others)

@@ -75,7 +75,7 @@ class Struck(Timed):
         self.shapes, self._instrument = modes.shapes, Instrument(scene, modes)
         self.period = 2 * np.pi * scene.region.area / (20 * modes.body.sheet.kappa)
         self.onset = min((strike.time for strike in scene.strikes), default=0.0)
-        self._pulses, self._painted = [self._instrument.pulse(s) for s in scene.strikes], 0.0
+        self._pulses, self._painted = [self._instrument.pulse(s) for s in scene.blows], 0.0
         self.warnings += (*theory_warnings(scene), *silence_warnings(scene))
         if modes.is_final:
             self.warnings += (

@@ -21,12 +21,14 @@ def leaves(node, path=""):
     [
         ("every-key", {"run.cells": 48, "run.time_step": 1e-6}, "grain|taper|modes|tolerance"),
         ("every-real-plate-key", {}, "cells|static|loads|drive"),
+        ("every-gong-key", {}, "grain|taper|modes|tolerance|cells"),
         thorough("every-real-plate-key", {"run.experiment": "static"}, "^(?!static|loads)"),
         thorough("every-real-plate-key", {"run.experiment": "chladni"}, "^(?!drive)"),
     ],
 )
 def test_every_value_in_use_has_a_control(opened, name, changes, idle):
     scene = load_scene(ROOT / f"tests/data/{name}.toml", changes)
+    idle += "" if scene.is_shell else "|dome_height|rim|nonlinear|interval"
     studio, shown = opened(scene), {"format", "kind", "run.experiment"}
     inspector = studio.window.inspector
     for item in studio.window.tree.listed:

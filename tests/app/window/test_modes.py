@@ -8,7 +8,7 @@ from PIL import Image
 from plate_studio.app.media.mixer import Note
 from plate_studio.solvers import find_modes
 from PySide6.QtTest import QTest
-from scenes import modal
+from scenes import gong, modal
 from studio import LEFT, PLAIN
 
 THICK = modal(duration=0.05, plate={"thickness": "4 mm"}, run={"tolerance": 0.005})
@@ -120,3 +120,25 @@ def test_the_drive_jumps_from_peak_to_peak_with_its_tone(opened, notes):
     studio.until(lambda: notes and notes[-1] == pytest.approx(wanted))
     studio.click((60, 20))
     assert studio.scene.drive.at == pytest.approx((0.06, 0.02), abs=0.002)
+
+
+def test_a_disc_becomes_a_gong_that_is_domed_listed_struck_and_heard(opened, played):
+    studio = opened(gong({"run.engine": "grid", "run.cells": 24, "strikes.0.force": 1}))
+    studio.pick(studio.window.tree.ways, "Gong")
+    studio.choose("Plate")
+    studio.type("plate.dome_height", "4")
+    studio.choose("Run")
+    studio.pick("run.nonlinear", "off")
+    assert (studio.scene.plate.dome_height, studio.scene.run.nonlinear) == (0.004, False)
+    assert listed(studio) == pytest.approx(find_modes(studio.scene, 20).frequencies_hz)
+    panel_of(studio, "Modes").list.setCurrentRow(2)
+    studio.until(lambda: "mode 3" in studio.session.about.resolution)
+    studio.tool("Strike it and run")
+    studio.click((50, -80))
+    studio.until(lambda: played)
+    assert studio.scene.strikes[0].at == pytest.approx((0.05, -0.08), abs=0.003)
+    assert studio.session.result.engine == "shell"
+    studio.hold_at(0.01)
+    shown = studio.canvas.renderer.sample(np.array([studio.scene.probes[0].at]))[0]
+    trace = studio.session.result.traces.probes["p"]["displacement_m"]
+    assert shown == pytest.approx(trace[120], abs=0.01 * abs(trace).max())

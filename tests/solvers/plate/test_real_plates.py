@@ -10,7 +10,7 @@ from plate_studio.solvers import SceneError, find_modes, simulate
 from plate_studio.solvers.plate.modal import store
 from plate_studio.solvers.plate.modal.painting import sampler_of
 from plate_studio.solvers.plate.modal.shapes import removal_map
-from scenes import RECTANGLE, modal, worst
+from scenes import RECTANGLE, modal, plate, worst
 from scipy.optimize import brentq
 
 A, B, H = RECTANGLE["width"], RECTANGLE["height"], 3e-3
@@ -41,6 +41,52 @@ def test_a_brace_is_a_t_beam_along_a_line(engine, within):
     line = B / 2 + 0.03, lambda k: (E * moment * k**4, G * torsion * k**2, DENSITY * b * h)
     exact = levy.frequencies(A, B, DENSITY, MODULI, lambda _: H, [line])
     compare(modal(edges=SIDES, plate=SPRUCE, braces=[brace]), exact, engine, within)
+
+
+@pytest.mark.parametrize("y", [B, 0, B - 1e-5, 0.14])
+def test_a_brace_may_lie_along_an_edge_or_a_step(y):
+    band = {
+        "shape": "rectangle",
+        "width": 0.4,
+        "height": 0.04,
+        "center": [0, 0.02],
+        "thickness": 2e-3,
+    }
+    brace = {"at": [0, y - B / 2], "length": A, "width": 5e-3, "height": 5e-3, "flange": 0}
+    (E, _, G, _), area = MODULI, 25e-6
+    line = y, lambda k: (E * area**2 / 12 * k**4, G * 0.1406 * area**2 * k**2, DENSITY * area)
+    exact = levy.frequencies(
+        A, B, DENSITY, MODULI, lambda y: np.where(abs(y - 0.12) < 0.02, 2e-3, H), [line]
+    )
+    compare(
+        modal(edges=SIDES, plate=SPRUCE, braces=[brace], patches=[band]), exact, "modal", 5.8e-4
+    )
+
+
+def test_a_deep_narrow_arch_is_resolved():
+    arch = {"shape": "rectangle", "width": 0.02, "height": 0.4, "rotation": 90, "profile": "arch"}
+    scene = modal(edges=SIDES, plate=SPRUCE, patches=[arch | {"thickness": H / 4}])
+    exact = levy.frequencies(
+        A,
+        B,
+        DENSITY,
+        MODULI,
+        lambda y: H * (0.25 + 0.75 * ((y - 0.1) / 0.01) ** 2).clip(0, 1),
+        elements=200,
+    )
+    compare(scene, exact, "modal", 5.8e-4)
+
+
+@pytest.mark.parametrize(
+    ("tables", "words"),
+    [
+        ({"braces": [{"at": [1, 1], "length": 0.1}]}, "braces[0]: its centre line is off"),
+        ({"patches": [RECTANGLE | {"center": [1, 1], "thickness": H}]}, "patches[0]: it is off"),
+        ({"braces": [{"at": [0, 0], "length": 0.1}]}, "ends bluntly"),
+    ],
+)
+def test_doubtful_fittings_are_warned_of(tables, words):
+    assert words in find_modes(plate(**tables), 1).warnings[0]
 
 
 @both

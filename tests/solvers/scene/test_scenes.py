@@ -24,7 +24,7 @@ def test_a_scene_with_every_key_opens_in_si_and_runs():
 
 
 @pytest.mark.parametrize(
-    "source", [EVERY_KEY, EVERY_KEY.with_stem("every-real-plate-key"), *example_names()], ids=str
+    "source", [*sorted(EVERY_KEY.parent.glob("*.toml")), *example_names()], ids=str
 )
 def test_a_scene_survives_saving_and_pickling(source, tmp_path):
     scene = load_scene(source)

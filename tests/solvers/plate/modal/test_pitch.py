@@ -4,10 +4,9 @@ import json
 
 import numpy as np
 import pytest
+from bessel import disc_frequencies
 from plate_studio.solvers import SceneError, find_modes, load_scene
 from scenes import DISC, ROOT, modal, thorough
-from scipy.optimize import brentq
-from scipy.special import ivp, jvp
 
 CASES = {case["id"]: case for case in json.loads((ROOT / "tests/data/plates.json").read_text())}
 CENT = 100 * (2 ** (1 / 1200) - 1)  # in per cent
@@ -33,30 +32,6 @@ def test_every_reference_case_is_within_a_cent_by_default(name):
     assert modes.rigid_modes == CASES[name]["rigid_modes"]
 
 
-def disc_frequencies(scene, edges, count):
-    """The roots of the Bessel determinant (Leissa 1969, section 2.1)."""
-    solid, radius = scene.plate.solid, DISC["radius"]
-    nu = solid.poisson_ratio
-
-    def determinant(x, n):
-        rows = []
-        for bessel, sign in ((jvp, -1), (ivp, 1)):
-            w, w1, w2 = (x**d * bessel(n, x, d) for d in range(3))
-            moment, shear = w2 + nu * (w1 - n**2 * w), sign * x**2 * w1 - (1 - nu) * n**2 * (w1 - w)
-            rows.append({"clamped": (w, w1), "supported": (w, moment)}.get(edges, (moment, shear)))
-        return rows[0][0] * rows[1][1] - rows[0][1] * rows[1][0]
-
-    roots = []
-    for n in range(24):
-        x = np.arange(max(1, 0.7 * n), 26, 0.1)
-        for k in np.flatnonzero(np.diff(np.sign(determinant(x, n)))):
-            roots += [brentq(determinant, x[k], x[k + 1], (n,))] * (2 if n else 1)
-    speed = scene.plate.thickness * np.sqrt(
-        solid.youngs_modulus / (12 * (1 - nu**2) * solid.density)
-    )
-    return speed * (np.sort(roots)[:count] / radius) ** 2 / (2 * np.pi)
-
-
 @pytest.mark.parametrize("edges", ["free", "supported", "clamped"])
 def test_a_circles_first_hundred_modes_are_the_bessel_roots_with_every_pair(edges):
     scene = modal(DISC, edges)
@@ -67,7 +42,7 @@ def test_a_supported_256_gon_has_the_pitch_of_the_circle_that_it_samples():
     turns = np.exp(2j * np.pi * np.arange(256) / 256) * DISC["radius"]
     points = np.round([turns.real, turns.imag], 7).T.tolist()
     scene = modal({"shape": "polygon", "points": points}, "supported")
-    assert errors(find_modes(scene), disc_frequencies(scene, "supported", 10)).max() < CENT
+    assert errors(find_modes(scene), disc_frequencies(modal(DISC), "supported", 10)).max() < CENT
 
 
 def tongue(slit):
@@ -112,6 +87,12 @@ def test_moving_turning_and_scaling_a_random_plate_changes_its_pitch_only_by_the
     change = 100 * abs(second.frequencies_hz * scale**2 / first.frequencies_hz - 1)
     assert (change < first.errors_percent + second.errors_percent).all()
     assert change.max() < CENT
+
+
+def test_a_stiff_brace_on_a_limp_cantilever_is_not_lost_in_rounding():
+    scene = modal(edges={"left": "clamped"}, braces=[{"at": [0, -0.05], "length": 0.2}])
+    first, second = (find_modes(scene, count) for count in (4, 12))
+    assert errors(first, second.frequencies_hz[:4]).max() < 0.1
 
 
 def test_too_many_modes_are_refused():

@@ -1,0 +1,59 @@
+"""Whether the strikes bend a plate too far for a linear engine."""
+
+from contextlib import suppress
+
+import numpy as np
+
+from ..errors import SceneError
+from ..scene.plate import PlateScene
+from ..scene.units import LENGTH
+from .choice import has_too_many_holes
+from .modal import store
+from .modal.struck import Instrument
+from .physics import surface_density
+from .sheet import Sheet
+from .shell.gong import obstacles
+
+# At half the thickness, stretching raises a free disc's pitch by 4%.
+_NEAR = 0.5
+# An impulse I moves an endless plate by I / (8 ρ H κ). A compact plate moves under this many
+# times that, even at a corner.
+_MARGIN = 10
+_MOST_BLOWS, _MOMENTS = 24, 40
+
+
+def _peak(scene: PlateScene) -> float:
+    """From a draft of the modes, over one period of the lowest after each of the hardest blows."""
+    modes = store.draft(scene)
+    blows = sorted(scene.blows, key=lambda blow: -abs(blow.force) * blow.duration)[:_MOST_BLOWS]
+    instrument, parts = Instrument(scene, modes), np.arange(1, _MOMENTS) * 0.618034 % 1
+    pulses, s, peak = [instrument.pulse(blow) for blow in blows], instrument.poles.s, 0.0
+    space = modes.pencil.space
+    shapes = space.at(space.mesh.in_scene(space.mesh.inner)) @ modes.shapes
+    for blow in blows[:2]:
+        for time in blow.time + (blow.duration + 2 * np.pi / modes.omega[0]) * parts**2:
+            if time <= scene.run.duration:
+                z = sum(pulse.state(s, time)[0] for pulse in pulses)
+                peak = max(peak, abs(shapes @ np.real(instrument.poles.outward @ z)).max())
+    return float(peak)
+
+
+def linearity_warnings(scene: PlateScene) -> list[str]:
+    region, sheet = scene.region, Sheet(scene)
+    impulse = sum(abs(blow.force) * blow.duration / 2 for blow in scene.blows)
+    peak, thickness = (
+        impulse / (8 * surface_density(scene.plate) * sheet.kappa),
+        sheet.sample.mean(),
+    )
+    if _MARGIN * peak * region.size.max() ** 2 / region.area < _NEAR * thickness:
+        return []
+    with suppress(SceneError):  # then the endless plate's figure will have to do
+        peak = peak if has_too_many_holes(scene) else _peak(scene)
+    if peak < _NEAR * thickness:
+        return []
+    which = "a plain disc" if any(obstacles(scene)) else "this plate"
+    return [
+        f"strikes: the plate bends by about {LENGTH.show(peak, 2)}, or {peak / thickness:.2g} "
+        "times its thickness. A real one would stretch, glide in pitch and shimmer, and this "
+        f'engine is linear. Lower the force; or, for {which}, set run.engine to "shell".'
+    ]

@@ -1,0 +1,1 @@
+"""The shell engine: a round plate or shallow dome, with von Kármán's nonlinearity."""

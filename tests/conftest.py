@@ -1,7 +1,9 @@
 import atexit
+import gc
 import logging
 import os
 import tempfile
+from collections import Counter
 
 import pytest
 from hypothesis import settings
@@ -14,6 +16,17 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the tests run in several p
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    seen = Counter()
+    for item in items:
+        if mark := item.get_closest_marker("sampled"):
+            if seen[item.function] % mark.args[0]:
+                item.add_marker("thorough")
+            seen[item.function] += 1
+    gc.freeze()  # or each collection of garbage walks all the libraries
 
 
 @pytest.fixture(scope="session")

@@ -148,6 +148,7 @@ def test_bad_input_ends_in_a_message_and_status_2(arguments, message, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.thorough
 def test_doctor_gives_a_remedy_for_all_that_is_missing(tmp_path):
     bare = NO_ADAPTER | NO_DISPLAY | no_sound_device(tmp_path)
     found = json.loads(command("doctor", "--json", env=bare).stdout)

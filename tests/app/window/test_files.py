@@ -179,6 +179,7 @@ def test_exports_run_the_scene_if_need_be(opened, answers, played, tmp_path):
 
 
 @pytest.mark.parametrize("closes", [False, True], ids=["cancel", "close"])
+@pytest.mark.thorough
 def test_giving_up_a_recording_leaves_no_file(opened, answers, tmp_path, closes):
     studio = opened(plate(duration=0.05))
     studio.press(studio.commands.record)

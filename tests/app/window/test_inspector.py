@@ -20,7 +20,7 @@ def leaves(node, path=""):
     ("name", "changes", "idle"),
     [
         ("every-key", {"run.cells": 48, "run.time_step": 1e-6}, "grain|taper|modes|tolerance"),
-        ("every-real-plate-key", {}, "cells|static|loads|drive"),
+        thorough("every-real-plate-key", {}, "cells|static|loads|drive"),
         ("every-gong-key", {}, "grain|taper|modes|tolerance|cells"),
         thorough("every-real-plate-key", {"run.experiment": "static"}, "^(?!static|loads)"),
         thorough("every-real-plate-key", {"run.experiment": "chladni"}, "^(?!drive)"),
@@ -71,6 +71,7 @@ def test_sizes_are_typed_in_any_unit_and_shown_in_the_chosen_one(opened):
         ("Run", "run.time_step", "1 ms", "would blow up"),
     ],
 )
+@pytest.mark.sampled(3)
 def test_a_bad_value_is_marked_where_it_was_typed_and_the_field_goes_on(
     opened, item, path, text, reason
 ):

@@ -34,6 +34,7 @@ def shown_at(studio, at):
     return studio.canvas.renderer.sample(np.array([at]) / 1000)[0]
 
 
+@pytest.mark.sampled(2)
 def test_the_field_follows_drags_brushes_and_typing(opened, device):
     studio = opened(laplace(RECTANGLE, {"left": 1, "right": 0}), device)
     assert shown_at(studio, (-75, 0)) == pytest.approx(0.75, abs=1e-5)

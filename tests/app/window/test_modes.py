@@ -77,6 +77,7 @@ def test_playing_sounds_within_the_click_and_edits_nothing(opened, notes):
     studio.until(lambda: "draft" not in studio.session.about.resolution)
 
 
+@pytest.mark.thorough
 def test_fittings_are_drawn_and_each_retunes_the_plate(opened):
     studio = opened(THICK.edited({"run.modes": 30, "run.tolerance": 0.05}))
     pitches = [listed(studio, is_final=False)[1]]

@@ -112,6 +112,7 @@ def test_every_key_of_a_tank_has_a_control_and_the_choices_work(opened):
     assert studio.window.status.warnings
 
 
+@pytest.mark.thorough
 def test_the_window_goes_from_a_plate_to_a_tank_and_back(opened):
     studio = opened()
     studio.commands.blanks["waves"].trigger()

@@ -188,6 +188,7 @@ def quiet_numpy():
 
 
 @each_kernel
+@pytest.mark.sampled(3)
 def test_around_each_block_size(bench, check):
     for number, length in enumerate(LENGTHS):
         kinds = samples(length)
@@ -205,6 +206,7 @@ def test_around_each_block_size(bench, check):
     length=st.sampled_from(LENGTHS[:-1]) | st.integers(0, 3 * TILE),
     seed=st.integers(0, 99),
 )
+@pytest.mark.sampled(2)
 def test_any_values_at_any_length(bench, check, few, length, seed):
     check(bench, np.random.default_rng(seed).choice(few, length))
 

@@ -34,6 +34,7 @@ def solve(request):
 
 
 @pytest.mark.parametrize("name", INSTANCES)
+@pytest.mark.sampled(4)
 def test_the_benchmark_instances(name, solve):
     result, z = solve(load_scene(name)), targets_of(name)
     error, summary = (
@@ -79,6 +80,7 @@ def random_scene(seed):
 @pytest.mark.parametrize(
     "run", [{}, {"tolerance": 1e-3}, {"charges": 150, "offset": 0.03}], ids=str
 )
+@pytest.mark.sampled(5)
 def test_the_true_error_is_under_twice_the_boundary_error(seed, run, device):
     scene, exact = random_scene(seed)
     result = simulate(scene.edited({"run": run}), device)

@@ -23,6 +23,7 @@ def solved(gpu, matrix, data):
 @pytest.mark.parametrize(
     "shape", [(1, 1), (5, 5), (32, 32), (33, 33), (300, 70), (257, 257), (1100, 1060), (9000, 4100)]
 )
+@pytest.mark.sampled(2)
 def test_lu_is_backward_stable_at_any_size(shape, gpu, small_gpu):
     if shape[0] > 2000 and gpu.is_software:
         pytest.skip("needs a hardware GPU")
@@ -48,6 +49,7 @@ def test_pivoting_meets_zeros_on_the_diagonal_and_skips_an_empty_column(gpu):
 
 
 @pytest.mark.parametrize("spacing", [0.021, 1e-5])
+@pytest.mark.sampled(2)
 def test_a_picture_is_the_solution_at_any_zoom(spacing, device, gpu):
     hole = DISC | {"radius": 0.2, "center": (0.5, 0.5), "edges": "insulated"}
     scene = laplace(L_SHAPE, ["x", 2, 0, 0, "x", "insulated"], holes=[hole])

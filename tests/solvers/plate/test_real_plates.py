@@ -44,6 +44,7 @@ def test_a_brace_is_a_t_beam_along_a_line(engine, within):
 
 
 @pytest.mark.parametrize("y", [B, 0, B - 1e-5, 0.14])
+@pytest.mark.sampled(2)
 def test_a_brace_may_lie_along_an_edge_or_a_step(y):
     band = {
         "shape": "rectangle",
@@ -63,6 +64,7 @@ def test_a_brace_may_lie_along_an_edge_or_a_step(y):
     )
 
 
+@pytest.mark.thorough
 def test_a_deep_narrow_arch_is_resolved():
     arch = {"shape": "rectangle", "width": 0.02, "height": 0.4, "rotation": 90, "profile": "arch"}
     scene = modal(edges=SIDES, plate=SPRUCE, patches=[arch | {"thickness": H / 4}])
@@ -143,6 +145,7 @@ def test_the_engines_agree_on_a_braced_tapered_spruce_plate_with_a_sound_hole():
 
 
 @pytest.mark.parametrize("fingers", [[], [{"at": [0.02, -0.05], "damping": 5}]], ids=["", "finger"])
+@pytest.mark.sampled(2)
 def test_the_engines_agree_on_the_waveform_of_a_soft_strike(fingers):
     strikes = [{"at": [0.07, 0.03], "duration": "4 ms", "radius": "10 mm"}]
     scene = modal(duration=0.025, strikes=strikes, fingers=fingers, plate={"decay": "none"})
@@ -166,6 +169,7 @@ def test_a_finger_stills_the_modes_that_move_under_it_and_spares_the_rest():
 
 
 @pytest.mark.parametrize(("index", "at"), [(0, (0, 0)), (0, (0.11, 0.07)), (3, (0.02, -0.06))])
+@pytest.mark.sampled(3)
 def test_the_removal_map_agrees_with_a_re_solve(index, at):
     scene = modal(plate=SPRUCE | {"grain_angle": 20})
     modes, radius, depth = store.lowest(scene, 6), 0.025, 0.01 * H

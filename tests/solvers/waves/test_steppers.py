@@ -68,6 +68,7 @@ def test_a_step_is_the_operator_that_is_written_down():
     assert worst(stepper.read()[1], operator.gain * operator.force(state[0])) < 1e-5
 
 
+@pytest.mark.thorough
 def test_a_run_resumed_from_a_field_repeats_itself(device, small_gpu):
     simulation = start(everything(4), device, gpu=small_gpu, watched=True)
     early = advanced(simulation, 0.002).field(small_gpu)

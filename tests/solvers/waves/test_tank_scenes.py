@@ -183,6 +183,7 @@ def test_each_fix_that_a_warning_of_coarseness_names_mends_it():
         ({"sources": []}, "no source"),
     ],
 )
+@pytest.mark.sampled(2)
 def test_a_doubtful_scene_runs_with_one_warning(changes, words):
     (warning,) = simulate(tank().edited(changes), "cpu").warnings
     assert words in warning

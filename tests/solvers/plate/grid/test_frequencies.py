@@ -17,7 +17,7 @@ def errors(case, cells, **changes):
     return 100 * abs(modes.frequencies_hz / case["frequencies_hz"] - 1), modes
 
 
-QUICK = "square-SCSF", "circle-C", "circle-S", "annulus0.3-FF", "spruce-rect-grain30-FFFF"
+QUICK = "square-SCSF", "circle-C", "spruce-rect-grain30-FFFF"
 
 
 @pytest.mark.parametrize("name", [name if name in QUICK else thorough(name) for name in CASES])
@@ -33,6 +33,7 @@ def test_first_ten_frequencies_are_within_half_a_percent_and_converge(name):
 
 
 @pytest.mark.parametrize("name", ["square-SSSS", "square-CCCC", "square-SCSF", "equilateral-S"])
+@pytest.mark.sampled(3)
 def test_the_error_falls_at_second_order_on_straight_edges(name):
     cells = np.array([24, 48, 96])
     order = -np.polyfit(np.log(cells), np.log([errors(CASES[name], n)[0].max() for n in cells]), 1)

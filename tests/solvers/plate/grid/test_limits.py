@@ -75,6 +75,7 @@ def test_a_search_for_modes_has_limits_too(cells, count, message):
         ({"microphones.0.at": [0, 0, "1 mm"]}, "less than a cell"),
     ],
 )
+@pytest.mark.sampled(2)
 def test_a_doubtful_scene_runs_with_one_warning(changes, message):
     scene = plate(cells=48, duration=0.012).edited(changes)
     (warning,) = simulate(scene, "cpu").warnings

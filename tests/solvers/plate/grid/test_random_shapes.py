@@ -31,6 +31,7 @@ def random_scene(seed):
 
 
 @pytest.mark.parametrize("seed", range(24))
+@pytest.mark.sampled(5)
 def test_operators_are_symmetric_and_stable_and_every_mode_decays(seed):
     setup = Setup.of(scene := random_scene(seed))
     operator, nodes, dt = setup.operator, setup.operator.moving, setup.timing.dt

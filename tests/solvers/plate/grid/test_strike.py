@@ -28,6 +28,7 @@ def struck(cells, duration=0.012):
     )
 
 
+@pytest.mark.sampled(2)
 def test_a_struck_plate_follows_naviers_series_and_its_rayleigh_integral(device, gpu):
     scene = struck(cells=90, duration=0.005 if device == "gpu" and gpu.is_software else 0.012)
     traces, exact = simulate(scene, device).traces, Navier(scene)
@@ -39,6 +40,7 @@ def test_a_struck_plate_follows_naviers_series_and_its_rayleigh_integral(device,
         assert error < 0.05
 
 
+@pytest.mark.thorough
 def test_the_waveform_converges_at_second_order():
     cells, errors = np.array([24, 48, 96]), []
     for scene in map(struck, cells):
@@ -67,6 +69,7 @@ def measured_t60(traces, frequency):
     return np.log(1000) * (t[last] - t[first]) / np.log(levels[0] / levels[1])
 
 
+@pytest.mark.sampled(2)
 def test_t60_is_what_was_asked_at_both_frequencies(device):
     # On the centre lines only the odd-odd modes sound, so these two stand well apart.
     modes = np.pi / 2 * 1.5274 * np.array([1 / 0.3**2 + 1 / 0.2**2, 1 / 0.3**2 + 9 / 0.2**2])

@@ -14,6 +14,7 @@ def planes(gpu, simulation):
 
 
 @pytest.mark.parametrize("device", ["cpu", "gpu"])
+@pytest.mark.thorough
 def test_a_run_resumed_from_a_field_repeats_itself_and_keeps_its_traces(gpu, device):
     scene = plate(cells=16, duration=0.004)
     straight, rewound = (start(scene, device, gpu=gpu, watched=True) for _ in range(2))
@@ -32,6 +33,7 @@ def test_a_run_resumed_from_a_field_repeats_itself_and_keeps_its_traces(gpu, dev
 
 
 @pytest.mark.parametrize("device", ["cpu", "gpu"])
+@pytest.mark.sampled(2)
 def test_the_running_peak_misses_no_swing(gpu, device):
     scene = plate(edges="supported", cells=12, duration=0.01, probes=[{"at": [0.05, -0.025]}])
     simulation = advanced(start(scene, device, gpu=gpu, watched=True), 0.01)

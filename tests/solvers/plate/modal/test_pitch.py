@@ -33,6 +33,7 @@ def test_every_reference_case_is_within_a_cent_by_default(name):
 
 
 @pytest.mark.parametrize("edges", ["free", "supported", "clamped"])
+@pytest.mark.sampled(3)
 def test_a_circles_first_hundred_modes_are_the_bessel_roots_with_every_pair(edges):
     scene = modal(DISC, edges)
     assert errors(find_modes(scene, 100), disc_frequencies(scene, edges, 100)).max() < CENT
@@ -62,6 +63,7 @@ def tongue(slit):
     ],
     ids=["free L", "clamped L", "supported L", "tongue"],
 )
+@pytest.mark.sampled(2)
 def test_singular_plates_agree_with_a_finer_run(scene):
     finer = find_modes(scene.edited({"run.tolerance": 1e-4}), 20).frequencies_hz[:10]
     assert errors(find_modes(scene), finer).max() < 0.1
@@ -76,6 +78,7 @@ def test_a_slit_far_narrower_than_a_cell_stays_open():
 
 
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.sampled(2)
 def test_moving_turning_and_scaling_a_random_plate_changes_its_pitch_only_by_the_scale(seed):
     random, edges = np.random.default_rng(seed), ["free", "clamped", "supported", "free"][seed]
     turns = np.exp(2j * np.pi * (np.arange(5) + random.uniform(0, 0.5, 5)) / 5)
@@ -89,6 +92,7 @@ def test_moving_turning_and_scaling_a_random_plate_changes_its_pitch_only_by_the
     assert change.max() < CENT
 
 
+@pytest.mark.thorough
 def test_a_stiff_brace_on_a_limp_cantilever_is_not_lost_in_rounding():
     scene = modal(edges={"left": "clamped"}, braces=[{"at": [0, -0.05], "length": 0.2}])
     first, second = (find_modes(scene, count) for count in (4, 12))

@@ -26,6 +26,7 @@ STRUCK = modal(
 )
 
 
+@pytest.mark.sampled(2)
 def test_a_struck_plate_follows_naviers_series_and_its_rayleigh_integral():
     result, exact = simulate(STRUCK, "cpu"), Navier(STRUCK)
     traces = result.traces

@@ -4,6 +4,7 @@ from typing import Any
 
 from plate_studio.solvers.scene import (
     data,
+    drawn,
     edges,
     fittings,
     laplace,
@@ -21,6 +22,7 @@ TABLES: dict[str, type[Table]] = {
     "A plate's top level": plate.PlateScene,
     "`[outline]` and `[[holes]]`": edges.Boundary,
     **{f'`shape = "{name}"`': shape for name, shape in shapes.SHAPES.items()},
+    '`shape = "file"`': drawn.Choices,
     "A path's `segments`": shapes.Segment,
     "`stretches`": edges.Stretch,
     "A springy edge": edges.Spring,

@@ -10,6 +10,7 @@ from .scene.plate import PlateScene
 from .scene.waves import WaveScene
 
 if TYPE_CHECKING:
+    from .field import Snapshot
     from .gpu.device import Gpu
     from .plate.modes import Modes
     from .result import Result
@@ -83,6 +84,13 @@ def find_modes(scene: Scene, count: int = 10) -> "Modes":
     from .plate.running import modes_of
 
     return modes_of(_plate(scene), count)
+
+
+def mode_shape(scene: Scene, number: int) -> "Snapshot":
+    """Of a plate's mode, counted from 1."""
+    from .plate.running import shape_of
+
+    return shape_of(_plate(scene), number)
 
 
 def inspect_scene(scene: Scene) -> dict[str, Any]:

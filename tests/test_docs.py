@@ -22,7 +22,10 @@ def blocks(page, language):
 def test_each_scene_sounds(text):
     data = tomllib.loads(text)
     result = simulate(
-        load_scene(data, {"run.duration": "5 ms"} if data["kind"] == "plate" else {}), "cpu"
+        load_scene(
+            data, {"run.duration": "5 ms", "strikes.0.count": 1} if data["kind"] == "plate" else {}
+        ),
+        "cpu",
     )
     assert result.traces.sound.any()
     assert result.warnings == ()

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import typer
 
-from . import doctor, examples, inspect, modes, run, window
+from . import doctor, drawings, examples, inspect, modes, run, window
 from .reporting import reported
 
 COMMANDS = {
@@ -16,6 +16,8 @@ COMMANDS = {
     "run": run.run,
     "modes": modes.modes,
     "inspect": inspect.inspect,
+    "import": drawings.import_drawing,
+    "export": drawings.export_drawing,
     "examples": examples.examples,
     "doctor": doctor.doctor,
 }

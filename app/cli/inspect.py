@@ -1,6 +1,6 @@
 """`plate-studio inspect`."""
 
-from .options import Device, DeviceOption, JsonOption, SceneArgument, SetOption, read_scene
+from .options import Device, DeviceOption, JsonOption, SceneArgument, SetOption, parse_settings
 from .reporting import print_json, print_table, warn
 
 
@@ -10,10 +10,20 @@ def inspect(
     device: DeviceOption = Device.AUTO,
     as_json: JsonOption = False,
 ) -> None:
-    """Check a scene, and show its size and the cost of a run, without solving it."""
-    from ...solvers import inspect_scene
+    """Check a scene or a drawing, and show its size and the cost of a run, without solving it."""
+    from ...solvers import inspect_scene, load_scene
+    from ...solvers.scene.drawn import Choices, drawing_warnings, is_drawing
 
-    facts = inspect_scene(read_scene(scene, settings))
+    if is_drawing(scene):
+        from ...solvers.drawing.part import Part
+        from ...solvers.drawing.placing import facts_of
+
+        keys = {key.removeprefix("outline."): v for key, v in parse_settings(settings).items()}
+        facts = facts_of(Part(Choices.of(keys | {"path": scene})))
+    else:
+        with drawing_warnings() as found:
+            facts = inspect_scene(load_scene(scene, parse_settings(settings)))
+        facts["warnings"] = [*found, *facts["warnings"]]
     warn(facts["warnings"])
     if as_json:
         return print_json(facts)

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from .reporting import warn
+
 if TYPE_CHECKING:
     from ...solvers import Scene
 
@@ -38,9 +40,15 @@ JsonOption = Annotated[
 
 
 def read_scene(source: str, settings: list[str] | None) -> "Scene":
+    """A drawing stands for a plate of that shape."""
     from ...solvers import load_scene
+    from ...solvers.scene.drawn import drawing_warnings, is_drawing
 
-    return load_scene(source, parse_settings(settings))
+    drawn = {"kind": "plate", "outline": {"shape": "file", "path": source}}
+    with drawing_warnings() as found:
+        scene = load_scene(drawn if is_drawing(source) else source, parse_settings(settings))
+    warn(found)
+    return scene
 
 
 def parse_settings(settings: list[str] | None) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QMenu
 
 from ...solvers.scene.storage import example_file
 from ..render.style import sentence
+from .drawings import export_drawing, import_drawing
 from .editing.units import LENGTH_UNITS
 from .theme import THEMES, icon
 
@@ -109,12 +110,22 @@ class Commands:
             for name in names:
                 group.addAction(name, lambda name=name: files.open(example_file(name)))
         self.reload = new(menu, "Reload", "refresh", "F5", files.reload)
+        self.import_drawing = new(
+            menu,
+            "Import drawing…",
+            "file-import-outline",
+            "Ctrl+I",
+            partial(import_drawing, window),
+        )
         menu.addSeparator()
         self.save = new(menu, "Save", "content-save-outline", "Ctrl+S", files.save)
         self.save_as = new(menu, "Save as…", "", "Ctrl+Shift+S", files.save_as)
         menu.addSeparator()
         self.export_picture = new(
             menu, "Export picture…", "image-outline", "Ctrl+E", exports.picture
+        )
+        self.export_drawing = new(
+            menu, "Export drawing…", "vector-square", "", partial(export_drawing, window)
         )
         self.export_traces = new(menu, "Export traces…", "table", "", exports.traces)
         self.export_spectrum = new(

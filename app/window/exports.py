@@ -41,7 +41,7 @@ class Exports(QObject):
     def _target(self, title: str, ending: str, sort: str, *others: str) -> Path | None:
         """A file with the ending that suits it, or one of the `others`."""
         usual = self._files.usual_path(ending)
-        path = filing.choose_target(self._canvas.window(), title, usual, sort)
+        path = filing.choose_target(self._canvas.window(), title, usual, sort, *others)
         if path and path.suffix.lower() not in (usual.suffix, *others):
             refusal = f'"{path.name}" was not written. End its name in {usual.suffix}.'
             return self._session.failed.emit(RunError(refusal))
@@ -61,9 +61,13 @@ class Exports(QObject):
 
         self._session.export("Exporting", steps, lambda _: self.written.emit(path, ""), needs_run)
 
-    def file(self, title: str, ending: str, sort: str, write: Callable[[Path], object]) -> None:
+    def file(
+        self, title: str, ending: str, sort: str, write: Callable[[Path], object], *others: str
+    ) -> None:
         """Of something that needs no run."""
-        self._write(self._target(title, ending, sort), lambda _, to: write(to), needs_run=False)
+        self._write(
+            self._target(title, ending, sort, *others), lambda _, to: write(to), needs_run=False
+        )
 
     def _framing(self, size: tuple[int, int]) -> Framing:
         canvas = self._canvas

@@ -31,9 +31,11 @@ def confirm(parent: QWidget, question: str) -> bool:
     return ask(parent, question, _BUTTON.Yes | _BUTTON.Cancel) == _BUTTON.Yes
 
 
-def choose_target(parent: QWidget, title: str, usual: Path, sort: str) -> Path | None:
+def choose_target(parent: QWidget, title: str, usual: Path, sort: str, *others: str) -> Path | None:
     """Ask for a file to write. A name typed with no ending gets that of `usual`."""
-    dialog = QFileDialog(parent, title, str(usual), f"{sort} (*{usual.suffix})")
+    dialog = QFileDialog(
+        parent, title, str(usual), f"{sort} (*{' *'.join(dict.fromkeys((usual.suffix, *others)))})"
+    )
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(usual.suffix[1:])
     chosen = Path(dialog.selectedFiles()[0]) if dialog.exec() else None

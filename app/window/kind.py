@@ -8,6 +8,7 @@ import numpy as np
 from PySide6.QtCore import QMetaObject, QObject, SignalInstance
 
 from ...solvers import Scene, start
+from ...solvers.field import Snapshot
 from ...solvers.geometry.region import Region
 from ...solvers.gpu import Gpu
 from ...solvers.simulation import Simulation
@@ -65,6 +66,10 @@ class Companion(QObject):
     def leave(self) -> bool:
         """Go back to the plain view of the scene. Returns whether it had left that."""
         return False
+
+    def shape_in_view(self) -> Callable[[], Snapshot] | None:
+        """What finds the mode that is being shown, if one is."""
+        return None
 
     def close(self) -> None:
         for link in self._links:

@@ -1,5 +1,6 @@
 """The window: it makes the parts, and tells each what the others have done."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
@@ -8,10 +9,12 @@ from PySide6.QtWidgets import QApplication, QMainWindow
 
 from ...solvers import Result, RunError, SceneError
 from ...solvers.gpu import Gpu
+from ...solvers.scene.drawn import is_drawing
 from ...solvers.scene.storage import example_file
 from ..media.sound import Sound
 from ..render.style import Look
 from .commands import Commands
+from .drawings import import_drawing
 from .editing.document import Document
 from .editor import Editor
 from .exports import Exports
@@ -94,6 +97,7 @@ class MainWindow(QMainWindow):
         editor = self.editor
         editor.opened.connect(self._on_opened)
         editor.settled.connect(self._on_settled)
+        editor.changed.connect(lambda: self.notice.withdraw("failure"))
         self.tree.ways.textActivated.connect(self._turn_to)
         editor.settled.connect(self._enable)
         editor.settled.connect(lambda: self.canvas.renderer or self.reconnect())
@@ -314,7 +318,7 @@ class MainWindow(QMainWindow):
         if is_device_fault(error):
             self._offer_reconnection(error)
         elif not isinstance(error, SceneError):  # which is marked as a refusal
-            self.notice.say(fault_text(error))
+            self.notice.say(fault_text(error), topic="failure")
 
     def _offer_reconnection(self, error: Exception) -> None:
         self.notice.say(fault_text(error), topic="device", choices={"Try again": self.reconnect})
@@ -338,7 +342,8 @@ class MainWindow(QMainWindow):
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
         event.acceptProposedAction()
         # Later, or the program that the file came from would hang while a question is asked.
-        QTimer.singleShot(0, self, lambda: self.files.open(paths[0]))
+        take = partial(import_drawing, self) if is_drawing(paths[0]) else self.files.open
+        QTimer.singleShot(0, self, lambda: take(paths[0]))
 
     def closeEvent(self, event: QCloseEvent) -> None:
         question = "A file is still being written. Give it up?"

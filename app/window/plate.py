@@ -131,7 +131,7 @@ class PlateKind(Kind):
         if way == "Gong":
             changes["run.engine"] = "shell"
         elif plate.is_shell:
-            changes |= {"run.engine": None, "plate.dome_height": None}
+            changes |= dict.fromkeys(("run.engine", "run.band", "plate.dome_height"))
         elif wanted != STRIKE and plate.run.engine == "grid":
             changes["run.engine"] = None
         if wanted == STATIC and not (plate.static or plate.loads):

@@ -152,6 +152,18 @@ def sampled(curve: Curve, tolerance: float) -> tuple[np.ndarray, np.ndarray]:
     return t, points
 
 
+def sampled_cubics(curves: list[Bezier], tolerance: float) -> list[tuple[np.ndarray, np.ndarray]]:
+    """As `sampled` for thousands at once, in equal steps of t that their bending bounds."""
+    controls = np.reshape([curve.controls for curve in curves], (-1, 4, 2))
+    bends = np.linalg.norm(np.diff(controls, 2, axis=1), axis=2).max(axis=1, initial=0)
+    counts, found = np.ceil(np.sqrt(0.75 * bends / tolerance)).clip(1).astype(int), {}
+    for count in np.unique(counts):
+        own, t = np.flatnonzero(counts == count), np.linspace(0, 1, count + 1)
+        basis = np.array([comb(3, k) * t**k * (1 - t) ** (3 - k) for k in range(4)]).T
+        found |= {n: (t, points) for n, points in zip(own, basis @ controls[own], strict=True)}
+    return [found[n] for n in range(len(curves))]
+
+
 def end_directions(curve: Curve) -> tuple[complex, complex]:
     """The directions of travel at the start and at the end, as complex numbers."""
     if isinstance(curve, Line):

@@ -7,12 +7,14 @@ from weakref import WeakValueDictionary
 import numpy as np
 import shapely
 
-from .curves import Curve, Point, end_directions, flatten, sampled
+from .curves import Bezier, Curve, Point, end_directions, flatten, sampled, sampled_cubics
 
 # The polyline that stands in for the curves strays from them by at most this part of their size.
 FLATNESS = 5e-7
 # A join that turns by less, in radians, is smooth.
 SMOOTH_TURN = 1e-3
+# Past this many curves, Béziers are sampled all at once.
+_MANY = 1000
 
 
 @dataclass(frozen=True)
@@ -27,9 +29,17 @@ class Sampling:
     """The points on each curve but its last, before the loop is turned and moved."""
 
     def __init__(self, curves: tuple[Curve, ...]) -> None:
-        rough = np.vstack([flatten(curve, np.inf) for curve in curves])
-        tolerance = FLATNESS * np.ptp(rough, axis=0).max()
-        found = [sampled(curve, tolerance) for curve in curves]
+        cubics = {
+            n: curve
+            for n, curve in enumerate(curves if len(curves) > _MANY else ())
+            if isinstance(curve, Bezier) and len(curve.controls) == 4
+        }
+        rough = [
+            cubics[n].controls if n in cubics else flatten(c, np.inf) for n, c in enumerate(curves)
+        ]
+        tolerance = FLATNESS * np.ptp(np.concatenate(rough), axis=0).max()
+        known = dict(zip(cubics, sampled_cubics([*cubics.values()], tolerance), strict=True))
+        found = [known.get(n) or sampled(curve, tolerance) for n, curve in enumerate(curves)]
         self.chords = [points[:-1] for _, points in found]
         #: The values of t on each curve, its last included.
         self.parameters = [t for t, _ in found]

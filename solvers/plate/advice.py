@@ -55,6 +55,10 @@ def idle_warnings(scene: PlateScene, engine: str) -> list[str]:
             "loads: with a drive too, the steady loads are left out. Set run.experiment to "
             '"static" for them, or to "chladni" to end this warning.'
         )
+    if engine == "shell" and (
+        keys := sorted(scene.run.unusual() & {"cells", "time_step", "modes"})
+    ):
+        found.append(f"run.{keys[0]}: the shell engine does not use it, and goes by run.band.")
     if engine != "shell" and scene.run.engine == "auto" and scene.run.band:
         found.append('run.band: only the shell engine uses it. Set run.engine to "shell".')
     return found
@@ -68,6 +72,11 @@ def silence_warnings(scene: PlateScene) -> list[str]:
         f"strikes[{n}].time: {TIME.show(strike.time)} is {late}"
         for n, strike in enumerate(scene.strikes)
         if strike.time >= end
+    ][:3]
+    found += [
+        f"strikes[{n}].count: the roll's last blow, at {TIME.show(last)}, is {late}"
+        for n, strike in enumerate(scene.strikes)
+        if strike.time < end <= (last := strike.time + (strike.count - 1) * strike.interval)
     ][:3]
     if not any(strike.force for strike in scene.blows):
         found.append("strikes: nothing strikes the plate, so it stays still. Add a strike.")

@@ -19,22 +19,22 @@ _NEAR = 0.5
 # An impulse I moves an endless plate by I / (8 ρ H κ). A compact plate moves under this many
 # times that, even at a corner.
 _MARGIN = 10
-_MOST_BLOWS, _MOMENTS = 24, 40
+_MOST_BLOWS, _MOMENTS = 200, 30
 
 
 def _peak(scene: PlateScene) -> float:
-    """From a draft of the modes, over one period of the lowest after each of the hardest blows."""
-    modes = store.draft(scene)
-    blows = sorted(scene.blows, key=lambda blow: -abs(blow.force) * blow.duration)[:_MOST_BLOWS]
+    """From a draft of the modes, over one period of the lowest after the hardest blow and after
+    the last, by when a roll has built up."""
+    modes, blows = store.draft(scene), [b for b in scene.blows if b.time < scene.run.duration]
+    blows = sorted(blows, key=lambda blow: -abs(blow.force) * blow.duration)[:_MOST_BLOWS]
     instrument, parts = Instrument(scene, modes), np.arange(1, _MOMENTS) * 0.618034 % 1
-    pulses, s, peak = [instrument.pulse(blow) for blow in blows], instrument.poles.s, 0.0
+    pulses, poles, peak = [instrument.pulse(blow) for blow in blows], instrument.poles, 0.0
     space = modes.pencil.space
     shapes = space.at(space.mesh.in_scene(space.mesh.inner)) @ modes.shapes
-    for blow in blows[:2]:
+    for blow in blows[:1] + sorted(blows[1:], key=lambda blow: blow.time)[-1:]:
         for time in blow.time + (blow.duration + 2 * np.pi / modes.omega[0]) * parts**2:
-            if time <= scene.run.duration:
-                z = sum(pulse.state(s, time)[0] for pulse in pulses)
-                peak = max(peak, abs(shapes @ np.real(instrument.poles.outward @ z)).max())
+            z = sum(pulse.state(poles.s, min(time, scene.run.duration))[0] for pulse in pulses)
+            peak = max(peak, abs(shapes @ np.real(poles.outward @ z)).max())
     return float(peak)
 
 

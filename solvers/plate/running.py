@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..errors import SceneError
+from ..field import Snapshot
 from ..gpu.device import Gpu
 from ..scene.plate import CHLADNI, STATIC, STRIKE, PlateScene
 from ..simulation import Simulation
@@ -15,6 +16,7 @@ from .linearity import linearity_warnings
 from .modal import store
 from .modal.advice import listing
 from .modal.grades import ModeSet
+from .modal.shapes import mode_view
 from .modal.struck import Struck
 from .modal.timed import check_traces
 from .modes import Modes
@@ -62,7 +64,7 @@ def started(
         modes = (store.if_heard(scene) or store.draft(scene)) if is_draft else store.heard(scene)
         run = Struck(scene, modes, device, frames, gpu).prepared()
     run.evidence["engine_reason"] = reason
-    run.warnings += tuple(_common_warnings(scene, engine))
+    run.warnings = (*run.warnings, *_common_warnings(scene, engine))
     return run
 
 
@@ -85,6 +87,15 @@ def listed_modes(scene: PlateScene, count: int) -> tuple[ModeSet | RoundModes, M
         return (found := round_modes(scene, count)), found.listing(scene)
     modes = store.lowest(scene, count + _SPARE * bool(scene.fingers))
     return modes, listing(scene, modes, count)
+
+
+def shape_of(scene: PlateScene, number: int, count: int = 0) -> Snapshot:
+    """`count` is that of a list which may be at hand already."""
+    check_count(number)
+    if scene.is_shell:
+        chosen_engine(scene, for_sound=False)
+        return round_modes(scene, max(count, number)).view(scene, number - 1).snapshot()
+    return mode_view(scene, store.lowest(scene, max(count, number + _SPARE)), number - 1).snapshot()
 
 
 def survey(scene: PlateScene) -> dict[str, Any]:

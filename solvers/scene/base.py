@@ -8,6 +8,7 @@ from typing import Annotated, Any, Self
 from pydantic import Field, ValidationError
 
 from ..errors import SceneError, quote
+from .drawn import with_files_read
 from .edits import set_value
 from .model import Measure, Table, explain
 from .units import NUMBER
@@ -28,10 +29,13 @@ class Scene(Table):
     def from_data(cls, data: Mapping[str, Any], changes: Mapping[str, Any] | None = None) -> Self:
         """The scene that plain data describes, after `changes`."""
         try:
-            edited, with_defaults = dict(data), cache(lambda: cls.model_validate(data).to_data())
+            edited, with_defaults = (
+                dict(data),
+                cache(lambda: cls.model_validate(with_files_read(data)).to_data()),
+            )
             for path, value in (changes or {}).items():
                 edited = set_value(edited, path, value, with_defaults)
-            return cls.model_validate(edited)
+            return cls.model_validate(with_files_read(edited))
         except ValidationError as error:
             raise explain(error) from None
 

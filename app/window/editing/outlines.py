@@ -40,6 +40,14 @@ def reshaped(
     return old.edited(shapes | rest), note
 
 
+def replaced_outline(old: Any, changes: Changes) -> tuple[Scene, str]:
+    """As `reshaped`, for a scene of any kind with no window to name its markers."""
+    keys = ("pins", "masses", "fingers", "strikes", "loads", "probes")
+    markers = [Layer(k, k.capitalize()[:-1], "", "point", True) for k in keys if hasattr(old, k)]
+    markers += [Layer("drive", "Drive", "", "point")] * bool(getattr(old, "drive", None))
+    return reshaped(old, changes, tuple(markers), "within the outline")
+
+
 def drawn_shape(old: Any, layer: Layer, shape: Changes) -> tuple[Changes, Item]:
     """A new outline has the old one's condition, if that was alike all round, and keeps the holes
     that fit in it."""

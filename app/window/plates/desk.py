@@ -1,14 +1,17 @@
 """Ties a plate's modes to the window: the list, the view of one mode, and playing."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from PySide6.QtCore import QTimer
 
+from ....solvers.field import Snapshot
 from ....solvers.plate.modal import store
 from ....solvers.plate.modal.shapes import REMOVAL, mode_view
 from ....solvers.plate.modal.struck import DRAFT
+from ....solvers.plate.running import shape_of
 from ....solvers.plate.shell.modes import round_modes
 from ....solvers.plate.swing import Swing
 from ....solvers.result import Table
@@ -148,6 +151,11 @@ class Desk(Companion):
             )
 
         self._session.review(view, lasts=True)
+
+    def shape_in_view(self) -> Callable[[], Snapshot] | None:
+        if self.shown is None or not self._scene:
+            return None
+        return partial(shape_of, self._scene, self.shown + 1, self.panel.count.value())
 
     def _show_removal(self, on: bool) -> None:
         self.window.display.set(quantity=REMOVAL * on, limits=None)

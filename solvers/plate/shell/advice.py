@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...errors import SceneError
+from ...result import Traces
 from ...scene.units import FREQUENCY, LENGTH
 from ..advice import silence_warnings, theory_warnings
 from ..modes import growth
@@ -15,6 +16,8 @@ from .recorder import check_traces, steps_of
 
 # A dome or a deflection of more than this part of the radius is no longer shallow.
 SHALLOW = 0.2
+# Below this band, in Hz, this part of the sound in its top fifth is worth a warning.
+_BRIGHT, _PILED = 12_000, 0.05
 
 
 def check_decay(gong: Gong) -> None:
@@ -54,6 +57,19 @@ def run_warnings(gong: Gong) -> Iterator[str]:
                 f"microphones[{n}].at: it is less than {LENGTH.show(least, 2)} from the plate, so "
                 "its level is unreliable. Move it away."
             )
+
+
+def cascade_warnings(gong: Gong, traces: Traces) -> Iterator[str]:
+    """Energy that has nowhere higher to go piles up at the top of the band."""
+    run, top, sound = gong.scene.run, gong.complete_below, traces.sound
+    if run.band or top > min(_BRIGHT, 0.3 * run.sample_rate) or sound is None or not sound.any():
+        return
+    power = abs(np.fft.rfft(sound[:, 0])) ** 2
+    if power[int(0.8 * top * len(sound) / run.sample_rate) :].sum() > _PILED * power.sum():
+        yield (
+            f"run.band: the shimmer reaches {FREQUENCY.show(top, 2)}, where this plate's modes "
+            "stop by default, so it sounds duller than it should. Raise run.band."
+        )
 
 
 def evidence_of(gong: Gong) -> dict[str, Any]:

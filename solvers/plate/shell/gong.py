@@ -38,7 +38,7 @@ def obstacles(scene: PlateScene) -> Iterator[tuple[str, str]]:
         yield "outline", "a circle"
     for key in ("holes", "pins", "patches", "braces", "masses", "fingers"):
         if getattr(scene, key):
-            yield key, f"a plate with no {key}"
+            yield f"{key}[0]", f"a plate with no {key}"
     if scene.plate.solid.is_wood:
         yield "plate.material", "an isotropic material, which wood is not"
     if not Sheet(scene).is_uniform:
@@ -48,7 +48,7 @@ def obstacles(scene: PlateScene) -> Iterator[tuple[str, str]]:
 
 
 def check_suits(scene: PlateScene, for_sound: bool) -> None:
-    remedy = 'Change that, or set run.engine to "auto".'
+    remedy = 'Change that, or go back to a linear engine: run.engine = "auto", or Strike.'
     if scene.plate.dome_height:
         remedy = "No other engine does a dome: change that, or leave out plate.dome_height."
     if for_sound and scene.experiment != STRIKE:
@@ -80,7 +80,7 @@ class Gong:
             most = min(
                 self.radius / 2, abs(plate.dome_height) * ((MOST - 4) / (self.least - 4)) ** 2
             )
-            reason = f"this plate can be domed by up to {LENGTH.show(0.99 * most, 2)}. Lower it."
+            reason = f"this plate can be domed by up to {LENGTH.show(0.99 * most, 3)}. Lower it."
             raise SceneError(reason, "plate.dome_height")
         places = np.array([complex(*(s.at - self.centre)) for s in scene.strikes] or [0j])
         self._turn = float(np.angle(places[abs(places).argmax()]))

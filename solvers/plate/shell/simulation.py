@@ -16,7 +16,7 @@ from ...result import Result, Traces
 from ...scene.units import LENGTH, TIME
 from ...simulation import LIVE_BATCH, Simulation, frame_steps
 from ..advice import notes
-from .advice import SHALLOW, check_decay, evidence_of, run_warnings
+from .advice import SHALLOW, cascade_warnings, check_decay, evidence_of, run_warnings
 from .gong import Gong
 from .painting import Painter
 from .recorder import Recorder, check_traces
@@ -140,8 +140,9 @@ class ShellSimulation:
     def _fail(self, start: Checkpoint) -> NoReturn:
         result = self._result(replace(self.traces(), microphones={}), None)
         self._failure = RunError(
-            f"The hit at about {TIME.show(start.step / self.gong.rate, 2)} is too hard for this "
-            f"plate, even at 1/{MOST_SPLITS} of the step, so there is no sound. Lower the force.",
+            f"A hit is too hard for this plate, even at 1/{MOST_SPLITS} of the step. The "
+            f"run got to {TIME.show(start.step / self.gong.rate, 2)}, and has no sound. "
+            "Lower the force.",
             replace(result, evidence=result.evidence | {"blew_up_at_step": start.step}),
         )
         raise self._failure
@@ -207,13 +208,10 @@ class ShellSimulation:
 
     def _result(self, traces: Traces, field: Snapshot | None) -> Result:
         gong, finest, peak = self.gong, self._finest, self._recorder.peak
-        said, warnings = notes(gong.scene), self.warnings
+        said, warnings = notes(gong.scene), (*self.warnings, *cascade_warnings(gong, traces))
         if finest.splits > 1:
-            said.append(
-                f"The hit was too hard for the step, which was cut to 1/{finest.splits} at "
-                f"{TIME.show(finest.step / gong.rate, 2)}."
-            )
-        if peak > SHALLOW * gong.radius and gong.scene.run.nonlinear:
+            said.append(f"A hit was too hard for the step, which was cut to 1/{finest.splits}.")
+        if peak > SHALLOW * gong.radius:
             warnings += (
                 f"strikes: the plate bends by {LENGTH.show(peak, 2)}, which is too steep for von "
                 "Kármán's theory and would dent real metal. Lower the force.",

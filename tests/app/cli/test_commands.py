@@ -78,6 +78,7 @@ def test_device_gpu_takes_the_wgsl_path_and_needs_an_adapter(tmp_path):
     assert "doctor" in failed.stderr
 
 
+@pytest.mark.thorough
 def test_a_run_never_overwrites_a_hand_written_scene(tmp_path):
     scene = tmp_path / "scene.toml"
     text = example_file("steel-plate").read_text().replace('"2 s"', '"5 ms"') + "# mine\n"
@@ -170,15 +171,16 @@ def test_with_no_display_the_headless_command_is_named(env):
 
 def test_the_window_takes_its_picture_and_leaves_no_trace_in_the_users_folder(tmp_path):
     picture, home = tmp_path / "window.png", tmp_path / "home"
-    env = NO_DISPLAY | {"XDG_DATA_HOME": str(home), "QT_SCALE_FACTOR": "2"}
+    env = NO_DISPLAY | {"XDG_DATA_HOME": str(home), "QT_SCALE_FACTOR": "1.25"}
     done = command("--headless", "--screenshot", picture, *SHORT, "--json", env=env)
     assert (done.returncode, done.stderr, home.exists()) == (0, "", False)
     assert json.loads(done.stdout)["samples"] == 960
     with Image.open(picture) as image:
-        assert image.size == (2560, 1440)
+        assert image.size == (1600, 900)
         assert len(image.getcolors(2**20)) > 500
 
 
+@pytest.mark.thorough
 def test_a_tank_writes_its_probes_profiles_sound_and_video(tmp_path):
     options = "--set", "run.duration=12 ms", "--video-size", "320x200", "--video-length", "0.2 s"
     done = command(

@@ -106,6 +106,7 @@ def test_a_dropped_file_opens_or_says_why_not(opened, file):
     studio.until(lambda: studio.editor.document.path == file)
 
 
+@pytest.mark.thorough
 def test_a_scene_that_cannot_run_opens_to_be_mended(opened):
     studio = opened()
     studio.window.files.show(Document(plate(cells=9000)))

@@ -97,6 +97,7 @@ def test_fittings_are_drawn_and_each_retunes_the_plate(opened):
     assert list(np.sign(np.diff(pitches[:4]))) == [1, -1, -1]
 
 
+@pytest.mark.thorough
 def test_a_held_plate_sags_under_its_weight(opened):
     studio = opened(THICK.edited({"outline.edges": "clamped"}))
     studio.pick(studio.window.tree.ways, "Static load")
@@ -109,6 +110,7 @@ def test_a_held_plate_sags_under_its_weight(opened):
     assert studio.scene.experiment == "strike"
 
 
+@pytest.mark.thorough
 def test_the_drive_jumps_from_peak_to_peak_with_its_tone(opened, notes):
     studio = opened(modal(duration=10, drive={"at": [0, 0], "grains": 3000}), moving=True)
     plot = panel_of(studio, "Response")

@@ -42,6 +42,7 @@ def test_a_scene_survives_saving_and_pickling(source, tmp_path):
         if load_scene(name).kind == "plate"
     ],
 )
+@pytest.mark.sampled(2)
 def test_every_plate_example_sounds_with_no_warning(name):
     scene = load_scene(name)
     short = {"run.duration": 0.01, "strikes": [scene.strikes[0]]}

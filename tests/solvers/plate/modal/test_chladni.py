@@ -58,6 +58,7 @@ def test_sand_gathers_on_the_nodal_lines(small_gpu):
     assert np.mean(after < 0.1) > 0.9
 
 
+@pytest.mark.thorough
 def test_sand_falls_off_a_free_edge_and_lies_still_between_peaks(gpu):
     free = modal(drive={"at": [0, 0], "grains": 4000})
     left = grains(free, gpu, 4)

@@ -48,7 +48,7 @@ def test_each_stage_is_the_product_that_numpy_makes(changes, gpu):
         (ASIDE | DOME, False),
         thorough(ASIDE | {"outline.edges": "clamped", "run.band": 1000}, True),
         thorough(ASIDE | DOME | {"run.band": 4000, "run.duration": 0.005}, True),
-        ({"strikes.0.force": 4000, "run.duration": 0.003, "run.sample_rate": 5000}, False),
+        thorough({"strikes.0.force": 4000, "run.duration": 0.003, "run.sample_rate": 5000}, False),
     ],
     ids=["mirrored", "dome", "by turns", "in storage", "refined"],
 )
@@ -150,3 +150,16 @@ def test_the_linear_engines_warn_as_the_deflection_nears_the_thickness(make):
     assert not start(scene, "cpu").warnings
     (warning,) = start(scene.edited({"strikes.0.force": 200}), "cpu").warnings
     assert 'run.engine to "shell"' in warning
+
+
+def test_a_roll_that_builds_up_or_outlasts_the_run_is_warned_of():
+    roll = {"at": [0, 0], "force": 15, "duration": "1 ms", "count": 30, "interval": 1 / 218.9}
+    scene = modal(DISC, duration=0.2, strikes=[roll], run={"sample_rate": 4000})
+    assert "bends by" in start(scene, "cpu").warnings[0]
+    assert "last blow" in start(scene.edited({"run.duration": 0.005}), "cpu").warnings[0]
+
+
+def test_a_cascade_that_reaches_the_top_of_the_default_band_is_warned_of():
+    hit = {"strikes.0.force": 1000, "strikes.0.duration": "3 ms", "run.duration": 0.3}
+    (warning,) = simulate(gong(hit | {"outline.radius": 0.4, "run.band": None}), "cpu").warnings
+    assert "the shimmer reaches" in warning

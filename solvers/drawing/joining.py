@@ -49,9 +49,19 @@ def cleaned(pieces: Pieces, same: float) -> Pieces:
 
 
 def welded(figure: Pieces) -> Pieces:
-    """Each end is moved half way to the next start. A Bézier keeps its directions."""
-    z, shift = figure.z.copy(), (np.roll(figure.z[:, 0], -1) - figure.z[:, 3]) / 2
-    moves = np.column_stack([-np.roll(shift, 1), shift]).repeat(2, axis=1)
+    """Two lines meet where they cross, if that is near, and a line goes to a curve's end. Other
+    ends meet half way. A Bézier keeps its directions."""
+    z, is_line = figure.z, figure.kinds == LINE
+    end, start, is_next_line = z[:, 3], np.roll(z[:, 0], -1), np.roll(is_line, -1)
+    way, onward = end - z[:, 0], np.roll(end - z[:, 0], -1)
+    turn, aside = np.imag(way.conj() * onward), np.imag((start - end).conj() * onward)
+    crosses = is_line & is_next_line & (abs(aside * way) < 3 * abs(turn * (start - end)))
+    shift = np.where(
+        crosses,
+        way * aside / np.where(crosses, turn, 1),
+        (start - end) * (0.5 + 0.5 * is_line - 0.5 * is_next_line),
+    )
+    moves = np.column_stack([np.roll(end + shift - start, 1), shift]).repeat(2, axis=1)
     moves[figure.kinds == ARC, 1:3] = 0
     return figure.at(z + moves)
 

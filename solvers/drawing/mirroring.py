@@ -35,5 +35,7 @@ def mirrored(pieces: Pieces, gap: float) -> Pieces:
     is_whole = np.isin(pieces.loops, np.intersect1d(above, below)) & (pieces.loops >= 0)
     is_opened = np.isin(pieces.loops, pieces.loops[is_along]) & ~is_whole
     pieces = Pieces(pieces.kinds, pieces.z, pieces.styles, np.where(is_opened, -1, pieces.loops))
+    if is_along.all():
+        raise SceneError("it is only a line, and there is nothing beside it to mirror.")
     image = pieces.at(origin + way * z.conj())
     return pieces[~is_along | is_whole] + image[~is_along & ~is_whole]

@@ -68,6 +68,7 @@ def test_a_shorter_series_of_frames_replaces_a_longer_one(tmp_path):
     assert sorted(file.name for file in tmp_path.iterdir()) == ["f-00000.png", "f-00001.png"]
 
 
+@pytest.mark.thorough
 def test_frames_are_taken_at_even_times_and_end_with_the_run(gpu, tmp_path, monkeypatch):
     simulation, times = start(plate(cells=12, duration=0.004), "cpu"), []
     field = simulation.field
@@ -108,6 +109,7 @@ def test_run_films_a_scene_and_says_how_the_sound_relates(tmp_path):
     assert top[0] > 200 > 100 > bottom[0]
 
 
+@pytest.mark.thorough
 def test_a_video_that_cannot_be_made_is_refused_before_the_run(tmp_path):
     arguments = ("run", "steel-plate", "-o", tmp_path / "out", "--video", tmp_path / "v.mp4")
     wrong, blind = command(*arguments, "--quantity", "speed"), command(*arguments, env=NO_ADAPTER)
@@ -129,6 +131,7 @@ def test_ctrl_c_leaves_the_runs_files_and_no_video(tmp_path):
     assert not [name for name in names if "mp4" in name or name.startswith(".")]
 
 
+@pytest.mark.thorough
 def test_sand_is_filmed_in_real_time_with_its_tone(tmp_path):
     video = "--video", tmp_path / "sand.mp4", "--video-size", "240x200", "--fps", 4
     settings = "--set", "run.duration=2", "--set", "drive.grains=5000"

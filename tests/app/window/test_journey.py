@@ -123,6 +123,7 @@ def soon(condition):
 
 
 @pytest.mark.skipif(not (shutil.which("Xvfb") and shutil.which("xdotool")), reason="needs Xvfb")
+@pytest.mark.thorough
 def test_on_a_real_display_a_click_strikes_and_survives_a_kill(display, tmp_path):
     (path := tmp_path / "mine.toml").write_text(SMALL)
     env = os.environ | {"DISPLAY": display, "QT_QPA_PLATFORM": "xcb", "XDG_DATA_HOME": tmp_path}

@@ -169,3 +169,9 @@ def test_blocks_past_the_limits_are_refused(tmp_path, levels, words):
 
     with pytest.raises(SceneError, match=words):
         facts(dxf(tmp_path, draw))
+
+
+def test_lines_that_overshoot_or_fall_short_stay_straight(tmp_path):
+    lines = [(-0.3, 0, 300.3, 0), (300, -0.2, 300, 200.4), (299.6, 200, 0, 200), (0, 200.1, 0, 0.3)]
+    file = dxf(tmp_path, lambda space: [space.add_line(each[:2], each[2:]) for each in lines])
+    assert measures(facts(file)) == approx((300, 200, 60_000, 0))

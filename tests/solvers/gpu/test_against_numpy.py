@@ -226,6 +226,7 @@ def test_a_sort_whose_counts_need_several_tiles(bench):
     check_sort(bench, samples(TILE * TILE // 16 + 1)[1])
 
 
+@pytest.mark.thorough
 def test_spans_as_long_as_a_default_binding_allows(bench):
     """Mesa cuts long loops short, and f32 cannot count this far."""
     length = longest(bench.gpu) - 128

@@ -195,6 +195,7 @@ def test_a_repeated_call_creates_nothing(bench, monkeypatch):
     assert_allclose(bench.get(out), NUMBERS / 999, atol=1e-6)
 
 
+@pytest.mark.thorough
 def test_memory_is_bounded_over_calls_that_all_differ(bench):
     def alive():
         gc.collect()

@@ -145,6 +145,7 @@ def test_a_cable_has_its_capacitance(shift, solve):
     assert charges == pytest.approx([-1e3 * exact, 1e3 * exact], rel=1e-5, abs=0)
 
 
+@pytest.mark.thorough
 def test_an_l_shaped_bar_conducts_as_its_conjugate_resists(solve):
     """Swapping the insulated sides with the held ones gives the reciprocal."""
     no = "insulated"

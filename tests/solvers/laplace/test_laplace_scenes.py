@@ -76,6 +76,7 @@ def test_a_refusal_names_its_cause(outline, edges, keys, field, said):
     assert refusal.value.field == field
 
 
+@pytest.mark.thorough
 def test_a_missed_tolerance_is_told_with_its_place_and_a_remedy():
     for run, remedy in ({"tolerance": 1e-12}, '"double"'), ({"max_charges": 60}, "max_charges"):
         summary = simulate(load_scene("star-hard", {"run": run}), "cpu").summary()

@@ -49,7 +49,7 @@ def test_pivoting_meets_zeros_on_the_diagonal_and_skips_an_empty_column(gpu):
 
 
 @pytest.mark.parametrize("spacing", [0.021, 1e-5])
-@pytest.mark.sampled(2)
+@pytest.mark.thorough
 def test_a_picture_is_the_solution_at_any_zoom(spacing, device, gpu):
     hole = DISC | {"radius": 0.2, "center": (0.5, 0.5), "edges": "insulated"}
     scene = laplace(L_SHAPE, ["x", 2, 0, 0, "x", "insulated"], holes=[hole])

@@ -42,7 +42,7 @@ def advance_to(simulation, time):
     ],
     ids=["mirrored", "pinned", "free star", "clamped plastic disc", "one tile"],
 )
-@pytest.mark.sampled(2)
+@pytest.mark.sampled(3)
 def test_the_steppers_agree_on_large_tiles_and_on_webgpus_smallest(scene, gpu, small_gpu):
     duration = "0.45 ms" if gpu.is_software else "1 ms"
     scene = scene.edited({"strikes": ROLL, "microphones": NEAR, "run.duration": duration})

@@ -12,7 +12,7 @@ from statistics import median
 from time import perf_counter
 
 from plate_studio.app.cli.display import has_display
-from plate_studio.app.window.editing.document import Document
+from plate_studio.app.editing.document import Document
 from plate_studio.app.window.launch import application, settle_memory
 from plate_studio.app.window.main_window import MainWindow
 from plate_studio.solvers import example_names, load_scene

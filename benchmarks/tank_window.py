@@ -11,8 +11,8 @@ from math import sin
 from time import perf_counter
 
 from plate_studio.app.cli.display import has_display
-from plate_studio.app.window.editing.document import Document
-from plate_studio.app.window.editing.items import Item
+from plate_studio.app.editing.document import Document
+from plate_studio.app.editing.items import Item
 from plate_studio.app.window.launch import application, settle_memory
 from plate_studio.app.window.main_window import MainWindow
 from plate_studio.app.window.waves import REGIONS, SOURCES

@@ -17,7 +17,7 @@ from time import perf_counter
 
 import wgpu
 from plate_studio.app.cli.display import has_display
-from plate_studio.app.window.editing.document import Document
+from plate_studio.app.editing.document import Document
 from plate_studio.app.window.launch import application, settle_memory
 from plate_studio.app.window.main_window import MainWindow
 from plate_studio.solvers.gpu import shared_gpu

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 DEVICES = ("auto", "gpu", "cpu")
 
 
-def _plate(scene: Scene) -> PlateScene:
+def as_plate(scene: Scene) -> PlateScene:
     if isinstance(scene, WaveScene):
         raise SceneError(
             "only a plate has a list of modes. For a tank's, run it: the spectrum names them.",
@@ -59,7 +59,7 @@ def start(
         return LaplaceSimulation(scene, device, gpu, watched)
     from .plate.running import started
 
-    return started(_plate(scene), device, frames, gpu, watched)
+    return started(as_plate(scene), device, frames, gpu, watched)
 
 
 def simulate(
@@ -83,14 +83,14 @@ def find_modes(scene: Scene, count: int = 10) -> "Modes":
     """The lowest `count` modes of a plate."""
     from .plate.running import modes_of
 
-    return modes_of(_plate(scene), count)
+    return modes_of(as_plate(scene), count)
 
 
 def mode_shape(scene: Scene, number: int) -> "Snapshot":
     """Of a plate's mode, counted from 1."""
     from .plate.running import shape_of
 
-    return shape_of(_plate(scene), number)
+    return shape_of(as_plate(scene), number)
 
 
 def inspect_scene(scene: Scene) -> dict[str, Any]:
@@ -105,4 +105,4 @@ def inspect_scene(scene: Scene) -> dict[str, Any]:
         return potentials.survey(scene)
     from .plate.running import survey
 
-    return survey(_plate(scene))
+    return survey(as_plate(scene))

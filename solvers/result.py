@@ -25,7 +25,7 @@ class Traces:
 
     `probes[name][quantity]` is one array; the quantity's name ends in its unit, as in
     `displacement_m`. `microphones[name]` is a pressure in pascals. Nothing rings above
-    `bandwidth` hertz.
+    `bandwidth` hertz. `pickups` names the probes whose velocity is heard if there is no microphone.
     """
 
     sample_rate: int
@@ -33,6 +33,7 @@ class Traces:
     probes: dict[str, dict[str, np.ndarray]]
     microphones: dict[str, np.ndarray]
     bandwidth: float
+    pickups: tuple[str, ...] = ()
 
     @property
     def time(self) -> np.ndarray:
@@ -40,9 +41,14 @@ class Traces:
         return np.arange(self.samples) / self.sample_rate
 
     @property
+    def channels(self) -> dict[str, np.ndarray]:
+        """What is heard, by name: the microphones in Pa, or else the pickups in m/s."""
+        return self.microphones or {n: self.probes[n]["velocity_m_s"] for n in self.pickups}
+
+    @property
     def sound(self) -> np.ndarray | None:
-        """Pascals, shape (samples, microphones); None if there is no microphone."""
-        return np.column_stack(list(self.microphones.values())) if self.microphones else None
+        """The channels, shape (samples, channels); None if there are none."""
+        return np.column_stack(list(self.channels.values())) if self.channels else None
 
     def analysed(self) -> Self:
         """With all that the plots need worked out now, on the caller's thread."""
@@ -52,12 +58,12 @@ class Traces:
     @property
     def _heard(self) -> np.ndarray | None:
         firsts = (next(iter(probe.values())) for probe in self.probes.values())
-        signal = next(iter([*self.microphones.values(), *firsts]), None)
+        signal = next(iter([*self.channels.values(), *firsts]), None)
         return signal if signal is not None and signal.any() else None
 
     @cached_property
     def spectrum(self) -> Spectrum | None:
-        """Of the first microphone, or else of the first probe's first quantity."""
+        """Of the first channel, or else of the first probe's first quantity."""
         signal = self._heard
         return None if signal is None else spectrum(signal, self.sample_rate, self.bandwidth)
 

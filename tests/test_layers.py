@@ -23,7 +23,6 @@ def test_solvers_know_no_app():
 def test_only_the_window_imports_qt():
     users = [file.relative_to(ROOT / "app") for file, names in imports("app") if names & QT]
     assert {file.parts[0] for file in users} == {"window"}
-    assert not [file for file in users if "editing" in file.parts]
 
 
 @pytest.mark.parametrize(
@@ -37,9 +36,9 @@ def test_only_the_window_imports_qt():
 def test_only_one_module_of_the_window_knows_of_each_kind(module, words):
     knowing = {
         file.name
-        for folder in ("app/window", "app/render", "app/media")
+        for folder in ("app/window", "app/editing", "app/render")
         for file, names in imports(folder)
-        if names & words and "plates" not in file.parts and file.name != "mode_sheet.py"
+        if names & words and "plates" not in file.parts
     }
     assert knowing - {"main_window.py"} == {module}  # that one lists the kinds
 

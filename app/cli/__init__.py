@@ -8,7 +8,7 @@ from pathlib import Path
 
 import typer
 
-from . import doctor, drawings, examples, inspect, modes, run, window
+from . import doctor, drawings, examples, fit, inspect, modes, reverb, run, sweep, tune, window
 from .reporting import reported
 
 COMMANDS = {
@@ -18,6 +18,10 @@ COMMANDS = {
     "inspect": inspect.inspect,
     "import": drawings.import_drawing,
     "export": drawings.export_drawing,
+    "fit": fit.fit,
+    "tune": tune.tune,
+    "reverb": reverb.reverb,
+    "sweep": sweep.sweep,
     "examples": examples.examples,
     "doctor": doctor.doctor,
 }

@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -12,6 +12,9 @@ from .options import (
     JsonOption,
     SceneArgument,
     SetOption,
+    check_ending,
+    check_scene_target,
+    option,
     parse_settings,
     read_scene,
 )
@@ -31,45 +34,37 @@ class Role(StrEnum):
     WALLS = "walls"
 
 
-def _option(text: str, *names: str, metavar: str | None = None) -> Any:
-    return typer.Option(*names, help=text, metavar=metavar, case_sensitive=False)
-
-
 def import_drawing(
     drawing: Annotated[str, typer.Argument(metavar="FILE", help="An SVG or DXF file.")],
     output: Annotated[
         Path | None,
-        _option("The scene to write. Without it, only look.", "--output", "-o", metavar="F.toml"),
+        option("The scene to write. Without it, only look.", "--output", "-o", metavar="F.toml"),
     ] = None,
-    preview: Annotated[Path | None, _option("Draw what was found.", metavar="F.png")] = None,
-    role: Annotated[Role | None, _option("By default, what suits the scene.", "--as")] = None,
-    into: Annotated[str | None, _option("A scene to start from.", metavar="SCENE")] = None,
-    part: Annotated[int | None, _option("The figure's number; by default the largest.")] = None,
-    holes: Annotated[str | None, _option("Their numbers, or none.", metavar="2,3")] = None,
-    holes_file: Annotated[str | None, _option("A drawing with more holes.", metavar="FILE")] = None,
-    layer: Annotated[list[str] | None, _option("Use only this one. May be repeated.")] = None,
+    preview: Annotated[Path | None, option("Draw what was found.", metavar="F.png")] = None,
+    role: Annotated[Role | None, option("By default, what suits the scene.", "--as")] = None,
+    into: Annotated[str | None, option("A scene to start from.", metavar="SCENE")] = None,
+    part: Annotated[int | None, option("The figure's number; by default the largest.")] = None,
+    holes: Annotated[str | None, option("Their numbers, or none.", metavar="2,3")] = None,
+    holes_file: Annotated[str | None, option("A drawing with more holes.", metavar="FILE")] = None,
+    layer: Annotated[list[str] | None, option("Use only this one. May be repeated.")] = None,
     colour: Annotated[
-        list[str] | None, _option("The same, as red or ff0000.", "--colour", "--color")
+        list[str] | None, option("The same, as red or ff0000.", "--colour", "--color")
     ] = None,
-    unit: Annotated[str | None, _option("Of the drawing: mm, cm, in, m or 72dpi.")] = None,
-    width: Annotated[str | None, _option("Scale the part to this.", metavar="LENGTH")] = None,
-    height: Annotated[str | None, _option("Or to this.", metavar="LENGTH")] = None,
-    gap: Annotated[str | None, _option("The widest gap to join.", metavar="LENGTH")] = None,
-    mirror: Annotated[bool, _option("The drawing is of half the part.", "--mirror")] = False,
+    unit: Annotated[str | None, option("Of the drawing: mm, cm, in, m or 72dpi.")] = None,
+    width: Annotated[str | None, option("Scale the part to this.", metavar="LENGTH")] = None,
+    height: Annotated[str | None, option("Or to this.", metavar="LENGTH")] = None,
+    gap: Annotated[str | None, option("The widest gap to join.", metavar="LENGTH")] = None,
+    mirror: Annotated[bool, option("The drawing is of half the part.", "--mirror")] = False,
     settings: SetOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Make a scene from a drawing, or see what it holds."""
-    from ...solvers import SceneError
     from ...solvers.drawing.part import Part
     from ...solvers.drawing.placing import facts_of
     from ...solvers.scene.drawn import Choices
 
-    for option, file, ending in (("-o", output, ".toml"), ("--preview", preview, ".png")):
-        if file and file.suffix.lower() != ending:
-            raise SceneError(f'"{file.name}" will not do. End its name in {ending}.', option)
-    if output and output.exists() and not (into and Path(into).exists() and output.samefile(into)):
-        raise SceneError(f"{output} exists. Choose another name, or change it with --into.", "-o")
+    check_scene_target(output, into)
+    check_ending(preview, ".png", "--preview")
     keys = {"path": drawing, "part": part, "holes": holes, "holes_path": holes_file, "gap": gap}
     keys |= {"layers": layer, "colours": colour, "unit": unit, "width": width, "height": height}
     found = Part(Choices.of(keys | {"mirror": mirror}))
@@ -115,8 +110,8 @@ def _write(
     from ...solvers.drawing import placing
     from ...solvers.files import replace_text
     from ...solvers.scene.storage import locate, plain_text
-    from ..window.editing.document import Document
-    from ..window.editing.outlines import replaced_outline
+    from ..editing.document import Document
+    from ..editing.outlines import replaced_outline
 
     if role == placing.HOLES and not into:
         raise SceneError("holes need a plate to be cut from. Name it with --into.", "--as")
@@ -137,8 +132,8 @@ def _write(
 
 def export_drawing(
     scene: SceneArgument,
-    output: Annotated[Path, _option("An SVG or DXF file.", "--output", "-o", metavar="FILE")],
-    mode: Annotated[int | None, _option("Add the nodal lines of this mode, from 1.")] = None,
+    output: Annotated[Path, option("An SVG or DXF file.", "--output", "-o", metavar="FILE")],
+    mode: Annotated[int | None, option("Add the nodal lines of this mode, from 1.")] = None,
     settings: SetOption = None,
     device: DeviceOption = Device.AUTO,
     as_json: JsonOption = False,

@@ -6,7 +6,15 @@ from typing import Annotated, Any
 
 import typer
 
-from .options import Device, DeviceOption, JsonOption, SceneArgument, SetOption, read_scene
+from .options import (
+    Device,
+    DeviceOption,
+    JsonOption,
+    SceneArgument,
+    SetOption,
+    check_ending,
+    read_scene,
+)
 from .reporting import print_json, print_table, warn
 
 
@@ -22,11 +30,10 @@ def modes(
     ] = None,
 ) -> None:
     """List a plate's lowest natural frequencies. They are found on the CPU."""
-    from ...solvers import SceneError, find_modes
+    from ...solvers import find_modes
 
-    for option, path, ending in (("--table", table, ".csv"), ("--sheet", sheet, ".png")):
-        if path and path.suffix.lower() != ending:
-            raise SceneError(f'"{path.name}" will not do. End its name in {ending}.', option)
+    check_ending(table, ".csv", "--table")
+    check_ending(sheet, ".png", "--sheet")
     found = find_modes(loaded := read_scene(scene, settings), count)
     _write(loaded, found, table, sheet, loaded.title or Path(scene).stem)
     summary = found.summary()

@@ -1,6 +1,10 @@
 """The arguments that every command on a scene shares."""
 
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import StrEnum
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -9,6 +13,7 @@ from .reporting import warn
 
 if TYPE_CHECKING:
     from ...solvers import Scene
+    from ..editing.document import Document
 
 
 class Device(StrEnum):
@@ -37,6 +42,67 @@ DeviceOption = Annotated[
 JsonOption = Annotated[
     bool, typer.Option("--json", help="Print one JSON object, and nothing else.")
 ]
+
+
+def option(text: str, *names: str, metavar: str | None = None) -> Any:
+    return typer.Option(*names, help=text, metavar=metavar, case_sensitive=False)
+
+
+@contextmanager
+def blaming(name: str) -> Iterator[None]:
+    """Bad input within the block is a fault of this option."""
+    from ...solvers import SceneError
+
+    try:
+        yield
+    except ValueError as error:
+        raise SceneError(str(error), name) from None
+
+
+def check_ending(file: Path | None, ending: str, name: str) -> None:
+    with blaming(name):
+        if file and file.suffix.lower() != ending:
+            raise ValueError(f'"{file.name}" will not do. End its name in {ending}.')
+
+
+def check_writable(folder: Path, name: str) -> None:
+    """Find out before the work, not after it."""
+    with blaming(name):
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=folder).close()
+        except OSError as error:
+            reason = f"cannot write in {folder} ({error.strerror}). Choose another folder."
+            raise ValueError(reason) from None
+
+
+def check_scene_target(file: Path | None, source: str | None) -> None:
+    """No scene is overwritten but the one that was read."""
+    check_ending(file, ".toml", "-o")
+    with blaming("-o"):
+        if (
+            file
+            and file.exists()
+            and not (source and Path(source).exists() and file.samefile(source))
+        ):
+            raise ValueError(
+                f"{file} exists, and is not the scene being changed. Use another name."
+            )
+
+
+def read_document(source: str, settings: list[str] | None) -> "Document":
+    """Of a plate, for a command that writes it back with its comments."""
+    from ...solvers.engines import as_plate
+    from ...solvers.scene.drawn import is_drawing
+    from ...solvers.scene.storage import locate
+    from ..editing.document import Document
+
+    scene = as_plate(read_scene(source, settings))
+    return (
+        Document(scene, name=Path(source).stem)
+        if is_drawing(source)
+        else Document.read(locate(source), parse_settings(settings))
+    )
 
 
 def read_scene(source: str, settings: list[str] | None) -> "Scene":

@@ -6,9 +6,12 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import wraps
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import typer
+
+if TYPE_CHECKING:
+    from ..media.sound import Sound
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
@@ -39,6 +42,19 @@ def progress_bar(label: str) -> Iterator[Callable[[float], None]]:
     with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task(label, total=1)
         yield lambda done: bar.update(task, completed=done)
+
+
+def play_sound(sound: "Sound | None") -> None:
+    """To its end. A machine that cannot play it gives only a warning."""
+    from ..media import playback
+
+    try:
+        if sound:
+            playback.play(sound, wait=True)
+        else:
+            warn(["There is nothing to play: no sound reached a microphone."])
+    except playback.NoSound as error:
+        warn([str(error)])
 
 
 def reported(command: Callable[..., None]) -> Callable[..., None]:

@@ -1,6 +1,5 @@
 """`plate-studio run`."""
 
-import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,8 +7,16 @@ import typer
 
 from . import filming
 from .describing import describe
-from .options import Device, DeviceOption, JsonOption, SceneArgument, SetOption, read_scene
-from .reporting import print_json, progress_bar, warn
+from .options import (
+    Device,
+    DeviceOption,
+    JsonOption,
+    SceneArgument,
+    SetOption,
+    check_writable,
+    read_scene,
+)
+from .reporting import play_sound, print_json, progress_bar, warn
 
 if TYPE_CHECKING:
     from ...solvers import Result
@@ -44,12 +51,13 @@ def run(
     if video:
         recording = filming.recording(video, video_size, fps, slow, video_length, view, quantity)
         film = filming.Film(recording, loaded, device.value)
-        _check_writable(video.parent, "--video")
+        check_writable(video.parent, "--video")
     simulation = start(loaded, device.value)
-    _check_writable(folder, "-o")
+    check_writable(folder, "-o")
     warn(said := simulation.warnings)
 
     from ..media.results import write_results
+    from ..media.sound import Sound
 
     try:
         result = _with_progress(simulation)
@@ -69,7 +77,7 @@ def run(
     else:
         describe(summary, result, folder)
     if play:
-        _play(result)
+        play_sound(Sound.of(result.traces))
 
 
 def _may_write_scene(source: str, folder: Path, changed: bool) -> bool:
@@ -86,33 +94,8 @@ def _may_write_scene(source: str, folder: Path, changed: bool) -> bool:
     return not same
 
 
-def _check_writable(folder: Path, option: str) -> None:
-    """Find out before the run, not after it."""
-    from ...solvers import SceneError
-
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
-    except OSError as error:
-        reason = f"cannot write in {folder} ({error.strerror}). Choose another folder."
-        raise SceneError(reason, option) from None
-
-
 def _with_progress(simulation: "Simulation") -> "Result":
     from ...solvers.simulation import run_to_end
 
     with progress_bar(simulation.resolution) as report:
         return run_to_end(simulation, report)
-
-
-def _play(result: "Result") -> None:
-    from ..media import playback
-    from ..media.sound import Sound
-
-    try:
-        if sound := Sound.of(result.traces):
-            playback.play(sound, wait=True)
-        else:
-            warn(["There is nothing to play: no sound reached a microphone."])
-    except playback.NoSound as error:
-        warn([str(error)])

@@ -34,7 +34,7 @@ def open_window(
     os.environ.setdefault("OPENBLAS_NUM_THREADS", str(max(1, (os.cpu_count() or 2) // 2)))
     from ...solvers import RunError, SceneError
     from ...solvers.scene.storage import locate
-    from ..window.editing.document import Document
+    from ..editing.document import Document
 
     is_chosen, scene = bool(scene or settings), scene or "steel-plate"
     document = Document.read(locate(scene), parse_settings(settings))

@@ -3,23 +3,15 @@
 import numpy as np
 from PIL import Image
 
-from ...solvers.field import Layout
 from ...solvers.plate.modal.grades import ModeSet
-from ...solvers.plate.modal.painting import sampler_of
 from ...solvers.plate.modes import Modes
+from ...solvers.plate.patterns import planes_of
 from ...solvers.plate.shell.modes import RoundModes
 from ...solvers.scene.units import TIME
 from ...solvers.spectrum import note_name
 from ..render.thumbnails import sheet
 
 MOST_ON_A_SHEET = 200
-
-
-def planes_of(modes: ModeSet | RoundModes, count: int) -> tuple[Layout, np.ndarray]:
-    if isinstance(modes, RoundModes):
-        return modes.planes(np.s_[:count])
-    sampler = sampler_of(modes.pencil.space)
-    return sampler.canvas.layout, sampler.planes(*sampler.values(modes.shapes[:, :count]).T)
 
 
 def captions(listed: Modes) -> list[tuple[str, str, str, str]]:

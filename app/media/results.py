@@ -39,8 +39,9 @@ def write_results(
             write_profiles(result.profiles, scratch / "profiles.csv")
         if sound:
             write_sound(sound, scratch / "sound.wav")
-            summary["pascals_per_unit"] = sound.pascals_per_unit
-            summary["channels"] = list(result.traces.microphones)
+            unit = "pascals" if result.traces.microphones else "metres_per_second"
+            summary[f"{unit}_per_unit"] = sound.scale
+            summary["channels"] = list(result.traces.channels)
         summary["files"] = sorted([file.name for file in scratch.iterdir()] + ["summary.json"])
         (scratch / "summary.json").write_text(json.dumps(summary, indent=2) + "\n", "utf-8")
         stale = (earlier_files(folder) & _SOMETIMES) - set(summary["files"])
@@ -57,9 +58,9 @@ def earlier_files(folder: Path) -> set[str]:
         return set()
 
 
-def write_sound(sound: Sound, path: Path) -> None:
+def write_sound(sound: Sound, path: Path, subtype: str = "PCM_24") -> None:
     with path.open("wb") as file:
-        soundfile.write(file, sound.samples, sound.sample_rate, "PCM_24", format="WAV")
+        soundfile.write(file, sound.samples, sound.sample_rate, subtype, format="WAV")
 
 
 def write_spectrum(spectrum: Spectrum, path: Path) -> None:
@@ -94,11 +95,15 @@ def write_table(table: Table, path: Path) -> None:
     """With every digit. A value that does not exist is left empty."""
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(table.columns)
+        writer.writerow(map(_as_text, table.columns))
         for row in table.rows:
-            writer.writerow(
-                [_as_text(v) if isinstance(v, str) else v if v is None else float(v) for v in row]
-            )
+            writer.writerow(map(_cell, row))
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, str):
+        return _as_text(value)
+    return value if value is None or isinstance(value, int) else float(value)
 
 
 def _as_text(name: str) -> str:

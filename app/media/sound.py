@@ -11,17 +11,22 @@ PEAK = 0.89  # −1 dB
 
 @dataclass(frozen=True, eq=False)
 class Sound:
-    """`samples` has a column for each microphone, all with one gain."""
+    """`samples` has a column for each channel. Times `scale`, all are in Pa, or for pickups m/s."""
 
     samples: np.ndarray
     sample_rate: int
-    pascals_per_unit: float
+    scale: float
 
     @classmethod
     def of(cls, traces: Traces) -> "Sound | None":
-        """None if there is no microphone, or nothing reached one."""
-        pressure = traces.sound
-        if pressure is None or not pressure.any():
-            return None
-        scale = float(abs(pressure).max()) / PEAK
-        return cls((pressure / scale).astype(np.float32), traces.sample_rate, scale)
+        """None if there is no channel, or nothing reached one."""
+        signals = traces.sound
+        return (
+            cls.loud(signals, traces.sample_rate) if signals is not None and signals.any() else None
+        )
+
+    @classmethod
+    def loud(cls, signals: np.ndarray, sample_rate: int, most_gain: float = np.inf) -> "Sound":
+        """With its peak just under full scale."""
+        scale = max(float(abs(signals).max()) / PEAK, 1 / most_gain)
+        return cls((signals / scale).astype(np.float32), sample_rate, scale)

@@ -10,9 +10,9 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu
 
 from ...solvers.scene.storage import example_file
+from ..editing.units import LENGTH_UNITS
 from ..render.style import sentence
 from .drawings import export_drawing, import_drawing
-from .editing.units import LENGTH_UNITS
 from .theme import THEMES, icon
 
 if TYPE_CHECKING:

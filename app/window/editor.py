@@ -10,11 +10,11 @@ from PySide6.QtCore import QObject, Signal
 from ...solvers import Scene, SceneError
 from ...solvers.geometry.curves import Point
 from ...solvers.scene.paths import beside
-from .editing import conditions, figures
-from .editing.contour import Contour
-from .editing.document import Document
-from .editing.items import Changes, Item, addition, dotted, is_within, items
-from .editing.picking import Picker
+from ..editing import conditions, figures
+from ..editing.contour import Contour
+from ..editing.document import Document
+from ..editing.items import Changes, Item, addition, dotted, is_within, items
+from ..editing.picking import Picker
 from .kind import Kind
 
 

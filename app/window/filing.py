@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from ...solvers import SceneError, load_scene
-from .editing.document import Document
+from ..editing.document import Document
 from .editor import Editor
 from .kind import Kind
 from .preferences import Preferences

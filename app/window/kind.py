@@ -12,8 +12,8 @@ from ...solvers.field import Snapshot
 from ...solvers.geometry.region import Region
 from ...solvers.gpu import Gpu
 from ...solvers.simulation import Simulation
-from .editing.items import Changes, Item, Layer, addition
-from .editing.rows import Makers
+from ..editing.items import Changes, Item, Layer, addition
+from ..editing.rows import Makers
 
 if TYPE_CHECKING:
     from .main_window import MainWindow

@@ -13,11 +13,11 @@ from ...solvers.geometry.region import Region
 from ...solvers.scene.data import FLUX, INSULATED, VALUE, AnyDatum, Datum
 from ...solvers.scene.laplace import LaplaceScene
 from ...solvers.scene.model import fold
-from .editing.contour import tidy
-from .editing.items import Changes, Item, Layer, items
-from .editing.outlines import HOLES, OUTLINE, drawn_shape, reshaped
-from .editing.rows import Cell, Entry, Options, Row, Text, plain_rows
-from .editing.shape_rows import MIXED, SHAPE_ROWS, condition_rows
+from ..editing.contour import tidy
+from ..editing.items import Changes, Item, Layer, items
+from ..editing.outlines import HOLES, OUTLINE, drawn_shape, reshaped
+from ..editing.rows import Cell, Entry, Options, Row, Text, plain_rows
+from ..editing.shape_rows import MIXED, SHAPE_ROWS, condition_rows
 from .kind import Kind, Switch, ToolButton
 from .panels.boundary_error import BoundaryErrorPlot
 from .panels.convergence import ConvergencePlot

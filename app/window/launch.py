@@ -21,7 +21,7 @@ from PySide6.QtWidgets import QApplication
 from ...solvers import Result, RunError
 from ...solvers.files import staged
 from ...solvers.gpu.device import shared_gpu
-from .editing.document import Document
+from ..editing.document import Document
 
 if TYPE_CHECKING:
     from .main_window import MainWindow

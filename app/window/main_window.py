@@ -11,11 +11,11 @@ from ...solvers import Result, RunError, SceneError
 from ...solvers.gpu import Gpu
 from ...solvers.scene.drawn import is_drawing
 from ...solvers.scene.storage import example_file
+from ..editing.document import Document
 from ..media.sound import Sound
 from ..render.style import Look
 from .commands import Commands
 from .drawings import import_drawing
-from .editing.document import Document
 from .editor import Editor
 from .exports import Exports
 from .filing import Filing, confirm

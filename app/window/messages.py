@@ -5,8 +5,8 @@ import re
 import wgpu
 
 from ...solvers import RunError
+from ..editing.items import Item
 from ..render.style import sentence
-from .editing.items import Item
 from .editor import Editor
 
 

@@ -16,9 +16,9 @@ from ...solvers.plate.running import started
 from ...solvers.scene.edges import CONDITIONS, SPRINGY, Spring
 from ...solvers.scene.plate import CHLADNI, STATIC, STRIKE, PlateScene
 from ...solvers.simulation import Simulation
-from .editing.contour import tidy
-from .editing.items import Changes, Item, Layer, addition, items
-from .editing.outlines import HOLES, OUTLINE, drawn_shape, reshaped
+from ..editing.contour import tidy
+from ..editing.items import Changes, Item, Layer, addition, items
+from ..editing.outlines import HOLES, OUTLINE, drawn_shape, reshaped
 from .kind import Kind, Tap, ToolButton
 from .panels.spectrogram import SpectrogramPlot
 from .panels.spectrum import SpectrumPlot
@@ -46,7 +46,8 @@ LOADS = Layer("loads", "Load", "arrow-collapse-up", "point", is_list=True)
 DRIVE = Layer("drive", "Drive", "vibrate", "point")
 PROBES = Layer("probes", "Probe", "crosshairs", "point", is_list=True)
 MICROPHONES = Layer("microphones", "Microphone", "microphone", "point", is_list=True)
-_ON_THE_PLATE = (PINS, MASSES, FINGERS, STRIKES, LOADS, PROBES)
+PICKUPS = Layer("pickups", "Pickup", "record-circle-outline", "point", is_list=True)
+_ON_THE_PLATE = (PINS, MASSES, FINGERS, STRIKES, LOADS, PROBES, PICKUPS)
 _BODY = (Layer("plate", "Plate", "layers-outline"), OUTLINE, PATCHES, HOLES, BRACES, MASSES, PINS)
 _REST = (Layer("run", "Run", "timer-outline"), Layer("", "Title", "text"))
 _WAYS = {"Strike": STRIKE, "Gong": STRIKE, "Static load": STATIC, "Chladni": CHLADNI}
@@ -68,6 +69,7 @@ _SHAPING = (
         _brush("clamped", "C"),
     ),
 )
+_EARS = _placer(MICROPHONES, "M", _placer(PICKUPS, "Shift+M"))
 _FITTINGS = ToolButton(
     "Brace", BRACES.icon, "W", partial(DrawLine, BRACES),
     (
@@ -98,13 +100,13 @@ def _rounded(value: float) -> float:
 
 class PlateKind(Kind):
     noun = "plate"
-    layers = (*_BODY, FINGERS, STRIKES, PROBES, MICROPHONES, *_REST)
+    layers = (*_BODY, FINGERS, STRIKES, PROBES, PICKUPS, MICROPHONES, *_REST)
     tools = (
         *_SHAPING,
         (_FITTINGS, _placer(PINS, "I")),
         (
             ToolButton("Play it", "music-note", "J", Mallet),
-            _placer(STRIKES, "K"), _placer(PROBES, "B"), _placer(MICROPHONES, "M"),
+            _placer(STRIKES, "K"), _placer(PROBES, "B"), _EARS,
         ),
     )  # fmt: skip
     panels = (TracePlot, SpectrumPlot, SpectrogramPlot, ModesPanel)
@@ -208,7 +210,7 @@ class GongKind(PlateKind):
         *_SHAPING,
         (
             ToolButton("Strike it and run", "music-note", "J", Beater),
-            _placer(STRIKES, "K"), _placer(PROBES, "B"), _placer(MICROPHONES, "M"),
+            _placer(STRIKES, "K"), _placer(PROBES, "B"), _EARS,
         ),
     )  # fmt: skip
     panels = (TracePlot, SpectrogramPlot, SpectrumPlot, ModesPanel)
@@ -232,13 +234,13 @@ class StaticKind(PlateKind):
 
 
 class ChladniKind(PlateKind):
-    layers = (*_BODY, FINGERS, DRIVE, PROBES, MICROPHONES, *_REST)
+    layers = (*_BODY, FINGERS, DRIVE, PROBES, PICKUPS, MICROPHONES, *_REST)
     tools = (
         *_SHAPING,
         (_FITTINGS, _placer(PINS, "I")),
         (
             _placer(PROBES, "B"),
-            _placer(MICROPHONES, "M"),
+            _EARS,
         ),
     )
     panels = (ResponsePlot, ModesPanel)

@@ -6,7 +6,7 @@ from uuid import uuid4
 from PySide6.QtCore import QLockFile
 
 from ...solvers.files import replace_text
-from .editing.document import Document
+from ..editing.document import Document
 
 
 class Autosave:

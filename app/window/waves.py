@@ -13,11 +13,11 @@ from ...solvers.geometry.region import Region
 from ...solvers.scene.media import ABSORBING, RIGID, SOFT, WALLS, AnyMedium, Medium, spelled_out
 from ...solvers.scene.sources import Source
 from ...solvers.scene.waves import SIDE_CONDITIONS, PerTankSide, WaveScene
+from ..editing.contour import tidy
+from ..editing.items import Changes, Item, Layer, addition, is_within, items
+from ..editing.rows import Entry, Options, Row, plain_rows
+from ..editing.shape_rows import SHAPE_ROWS
 from ..render.style import sentence
-from .editing.contour import tidy
-from .editing.items import Changes, Item, Layer, addition, is_within, items
-from .editing.rows import Entry, Options, Row, plain_rows
-from .editing.shape_rows import SHAPE_ROWS
 from .kind import Kind, ToolButton
 from .panels.profile import ProfilePlot
 from .panels.spectrogram import SpectrogramPlot

@@ -1,13 +1,19 @@
 """Thin-plate theory, in SI.
 
-w_tt = −κ² ∇⁴w − 2 σ0 w_t + 2 σ1 ∇²w_t + F(t) s(x, y) / (ρ H),     κ² = D / (ρ H)
+w_tt = −κ² ∇⁴w + c² ∇²w − 2 σ0 w_t + 2 σ1 ∇²w_t + F(t) s(x, y) / (ρ H)
+
+κ² = D / (ρ H), and c² = N / (ρ H) for a tension N.
 
 That is the plain plate: isotropic, and all of `plate.thickness`. sheet.py has the energy of any
 other.
 """
 
+from collections.abc import Iterable, Sequence
+from typing import Any
+
 import numpy as np
 
+from ..result import Traces
 from ..scene.edges import CLAMPED
 from ..scene.plate import Plate, PlateScene, Strike
 from .sheet import mean_modulus, plane_stiffness
@@ -29,6 +35,17 @@ def kappa(plate: Plate) -> float:
     )
 
 
+def stretch(plate: Plate) -> float:
+    """τ = N / D in 1/m², so that a wave has ω² = κ² (k⁴ + τ k²)."""
+    return plate.tension / (kappa(plate) ** 2 * surface_density(plate))
+
+
+def wavenumber(plate: Plate, slack: Any) -> Any:
+    """k in 1/m, of a wave that would have the wavenumber `slack` with no tension."""
+    half = stretch(plate) / 2
+    return slack**2 / np.sqrt(np.hypot(half, slack**2) + half + 1e-300)
+
+
 def decay_rates(scene: PlateScene, omega: np.ndarray) -> np.ndarray:
     """σ in 1/s, without the fingers."""
     decay = scene.plate.decay or scene.plate.solid.decay
@@ -48,7 +65,7 @@ def loss_coefficients(scene: PlateScene) -> tuple[float, float]:
     if decay == "none":
         return 0.0, 0.0
     frequencies, times = np.array(decay).T
-    k = np.sqrt(2 * np.pi * frequencies / kappa(scene.plate))
+    k = wavenumber(scene.plate, np.sqrt(2 * np.pi * frequencies / kappa(scene.plate)))
     clamped = sum(edge.length for edge in scene.edges if edge.condition == CLAMPED)
     g = np.maximum(k**2 - 0.48 * k * clamped / scene.region.area, 2 / 3 * k**2)
     rates = SIXTY_DB / times
@@ -75,7 +92,16 @@ def von_mises(xx: np.ndarray, yy: np.ndarray, xy: np.ndarray) -> np.ndarray:
     return np.sqrt((xx**2 + yy**2 + (xx - yy) ** 2) / 2 + 3 * xy**2)
 
 
-def probe_signals(w: np.ndarray, v: np.ndarray, stresses: np.ndarray) -> dict[str, np.ndarray]:
-    """By the names of their columns."""
+def traces_of(
+    scene: PlateScene, contacts: Iterable[Sequence[np.ndarray]], sounds: np.ndarray, top: float
+) -> Traces:
+    """From each contact's displacement, velocity and three stresses, and a row for each
+    microphone. Nothing rings above `top` hertz."""
     names = "displacement_m", "velocity_m_s", "stress_xx_pa", "stress_yy_pa", "stress_xy_pa"
-    return dict(zip(names, (w, v, *stresses), strict=True)) | {"von_mises_pa": von_mises(*stresses)}
+    probes = {
+        probe.name: dict(zip(names, own, strict=True)) | {"von_mises_pa": von_mises(*own[2:])}
+        for probe, own in zip(scene.contacts, contacts, strict=True)
+    }
+    heard = {each.name: own for each, own in zip(scene.microphones, sounds, strict=True)}
+    pickups = tuple(pickup.name for pickup in scene.pickups)
+    return Traces(scene.run.sample_rate, sounds.shape[1], probes, heard, top, pickups)

@@ -41,4 +41,6 @@ def rigid_planes(scene: PlateScene) -> np.ndarray:
     for edge in (edge for edge in scene.springs if edge.condition.rotational_stiffness):
         normals = np.diff(edge.points, axis=0) @ [[0, 0, 1], [0, -1, 0]]
         conditions = np.vstack([conditions, normals / np.linalg.norm(normals, axis=1)[:, None]])
+    if scene.plate.tension:  # which resists any tilt
+        conditions = np.vstack([conditions, np.eye(3)[1:]])
     return null_space(conditions.T @ conditions, rcond=1e-10).T / (1, size, size)

@@ -16,6 +16,7 @@ from .linearity import linearity_warnings
 from .modal import store
 from .modal.advice import listing
 from .modal.grades import ModeSet
+from .modal.pencil import Poll
 from .modal.shapes import mode_view
 from .modal.struck import Struck
 from .modal.timed import check_traces
@@ -82,10 +83,12 @@ def modes_of(scene: PlateScene, count: int) -> Modes:
     return listed_modes(scene, count)[1]
 
 
-def listed_modes(scene: PlateScene, count: int) -> tuple[ModeSet | RoundModes, Modes]:
+def listed_modes(
+    scene: PlateScene, count: int, poll: Poll = lambda: None
+) -> tuple[ModeSet | RoundModes, Modes]:
     if scene.is_shell:
         return (found := round_modes(scene, count)), found.listing(scene)
-    modes = store.lowest(scene, count + _SPARE * bool(scene.fingers))
+    modes = store.lowest(scene, count + _SPARE * bool(scene.fingers), poll)
     return modes, listing(scene, modes, count)
 
 

@@ -1,6 +1,6 @@
 """What every kind of scene has."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cache
 from itertools import count
 from typing import Annotated, Any, Self
@@ -47,17 +47,17 @@ class Scene(Table):
         """A new scene with values replaced by path, such as `{"plate.thickness": "2 mm"}`."""
         return self.from_data(self.given(), changes)
 
-    def _name(self, key: str, stem: str) -> None:
+    def _name(self, key: str, stem: str, taken: Collection[str] = ()) -> None:
         items: list[Any] = list(getattr(self, key))
         names = {item.name: n for n, item in reversed(list(enumerate(items)))}
-        spare = (name for n in count(1) if (name := f"{stem}{n}") not in names)
+        spare = (name for n in count(1) if (name := f"{stem}{n}") not in {*names, *taken})
         for n, item in enumerate(items):
             if not item.name:
                 items[n] = item.model_copy(update={"name": next(spare)})
-            elif names[item.name] < n:
+            elif names[item.name] < n or item.name in taken:
+                other = "a probe" if item.name in taken else f"{key}[{names[item.name]}]"
                 raise SceneError(
-                    f"{quote(item.name)} is already the name of {key}[{names[item.name]}]. "
-                    "Give each its own.",
+                    f"{quote(item.name)} is already the name of {other}. Give each its own.",
                     f"{key}[{n}].name",
                 )
         self._fill(key, items)

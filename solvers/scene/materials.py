@@ -1,18 +1,26 @@
 """What a plate is made of, and how fast it stops ringing."""
 
 import tomllib
+from contextlib import suppress
 from functools import cache
 from importlib.resources import files
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+import tomlkit
+from pydantic import Field, ValidationError, model_validator
 
 from ... import resources
 from ..errors import SceneError, quote
-from .model import Choice, Measure, Reader, Table, as_list, fold
+from ..files import replace_text
+from .model import Choice, Measure, Reader, Table, as_list, explain, fold, folded_table
 from .units import DENSITY, FREQUENCY, NUMBER, PRESSURE, TIME
 
 Decay = tuple[tuple[float, float], tuple[float, float]] | Literal["none"]
+_ALIASES = (
+    ("aluminum", "aluminium"), ("pmma", "acrylic"), ("sitka", "spruce"),
+    ("sitka_spruce", "spruce"), ("engelmann_spruce", "engelmann"),
+)  # fmt: skip
 
 
 class TwoPoints(Reader):
@@ -58,6 +66,7 @@ class Material(Table):
     decay: Annotated[Decay, TwoPoints()] = Field(
         ((100.0, 4.0), (5000.0, 1.0)), description="Used where the plate gives none"
     )
+    name: str = Field("", max_length=60, description="What your own library calls it")
 
     @model_validator(mode="after")
     def _is_stable(self) -> Self:
@@ -97,15 +106,54 @@ def solid_of(material: str | Material) -> Material:
     return named_material(material) if isinstance(material, str) else material
 
 
+def personal_file() -> Path:
+    from platformdirs import user_data_path
+
+    return user_data_path("plate-studio", appauthor=False) / "materials.toml"
+
+
+def personal_library() -> dict[str, Material]:
+    """The materials that the user has saved, by name."""
+    if not (file := personal_file()).exists():
+        return {}
+    try:
+        tables = tomllib.loads(file.read_text("utf-8-sig"))
+        return {
+            k: Material.model_validate(folded_table(v) | {"name": k}) for k, v in tables.items()
+        }
+    except (OSError, ValueError) as error:
+        reason = explain(error) if isinstance(error, ValidationError) else error
+        raise SceneError(f"your own materials, in {file}, cannot be read: {reason}") from None
+
+
+def check_new_name(name: str) -> None:
+    if not 0 < len(name.strip()) <= 60 or not name.isprintable():
+        raise SceneError(f"{quote(name)} will not do as a name. Use 1 to 60 letters.")
+    if fold(name) in {*map(fold, library()), *dict(_ALIASES), "your_own"}:
+        raise SceneError(f"{quote(name)} is a shipped material. Choose another name.")
+
+
+def save_material(name: str, material: Material) -> Material:
+    """Put it in the personal library, in place of any of that name. Returns it as it is there."""
+    check_new_name(name)
+    file, known = personal_file(), {fold(each): each for each in personal_library()}
+    name = known.get(fold(name), name.strip())
+    document = tomlkit.parse(file.read_text("utf-8-sig") if known else "")
+    document[name] = material.model_dump(mode="json", exclude_none=True, exclude={"name"})
+    replace_text(file, tomlkit.dumps(document))
+    return personal_library()[name]
+
+
 class NameOrTable(Reader):
+    """A personal material is read as its table, so that the scene does not depend on it."""
+
     def read(self, value: Any) -> str | Material:
         if isinstance(value, dict | Material):
             return Material.model_validate(value)
-        aliases = (
-            ("aluminum", "aluminium"), ("pmma", "acrylic"), ("sitka", "spruce"),
-            ("sitka_spruce", "spruce"), ("engelmann_spruce", "engelmann"),
-        )  # fmt: skip
-        return Choice(tuple(library()), aliases).read(value)
+        with suppress(ValueError):
+            return Choice(tuple(library()), _ALIASES).read(value)
+        own = personal_library()
+        return own[Choice((*library(), *own)).read(value)]
 
     def describe(self) -> str:
-        return "a name from the library, or a table"
+        return "a name from the library or from your own, or a table"

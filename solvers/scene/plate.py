@@ -14,10 +14,11 @@ from .loading import Drive, Load, Static
 from .materials import Decay, Material, NameOrTable, TwoPoints, solid_of
 from .model import Choice, Coordinates, Measure, Position, Rotation, Switch, Table
 from .shapes import AnyShape
-from .units import FORCE, FREQUENCY, LENGTH, NUMBER, TIME, show_point
+from .units import FORCE, FREQUENCY, LENGTH, NUMBER, TENSION, TIME, show_point
 
 MAX_MODES, MAX_BLOWS = 3000, 1024
 STRIKE, STATIC, CHLADNI = EXPERIMENTS = ("strike", "static", "chladni")
+ON_THE_PLATE = "pins", "masses", "fingers", "strikes", "probes", "pickups", "loads"
 Outline = Annotated[Boundary, AnyShape(Boundary)]
 
 
@@ -39,6 +40,9 @@ class Plate(Table):
     )
     rim: Annotated[str, Choice(("fixed", "sliding"))] = Field(
         "fixed", description="Whether a clamp also holds a gong's edge in its plane"
+    )
+    tension: Annotated[float, Measure(TENSION, 0, 1e8, usual=(0, 5e3))] = Field(
+        0.0, description="For each metre of edge, alike in every direction"
     )
     decay: Annotated[Decay, TwoPoints()] | None = Field(
         None, description="T60 at two frequencies; by default the material's"
@@ -92,6 +96,12 @@ class Probe(Table):
 
     name: str = Field("", max_length=100, description="By default probe1, probe2 and so on")
     at: Position = Field(description="On the plate")
+
+
+class Pickup(Probe):
+    """A weightless contact pickup: a probe whose velocity is heard."""
+
+    name: str = Field("", max_length=100, description="By default pickup1, pickup2 and so on")
 
 
 class Microphone(Table):
@@ -165,6 +175,9 @@ class PlateScene(Scene):
     strikes: tuple[Strike, ...] = Field((), max_length=1024, description="By default one")
     probes: tuple[Probe, ...] = Field((), max_length=256, description="By default one")
     microphones: tuple[Microphone, ...] = Field((), max_length=32, description="By default one")
+    pickups: tuple[Pickup, ...] = Field(
+        (), max_length=32, description="They take the place of the default probe and microphone"
+    )
     static: Static | None = Field(None, description="Steady loads over the whole plate")
     loads: tuple[Load, ...] = Field((), max_length=256, description="Steady forces")
     drive: Drive | None = Field(None, description="A shaker, for Chladni's figures")
@@ -202,6 +215,11 @@ class PlateScene(Scene):
         return tuple(blow for strike in self.strikes for blow in strike.blows())
 
     @property
+    def contacts(self) -> tuple[Probe, ...]:
+        """All the points whose motion is recorded."""
+        return self.probes + self.pickups
+
+    @property
     def is_shell(self) -> bool:
         return self.run.engine == "shell" or bool(self.plate.dome_height)
 
@@ -225,8 +243,9 @@ class PlateScene(Scene):
             raise SceneError(
                 f"there are {blows:,} blows in all. Use up to {MAX_BLOWS:,}.", "strikes"
             )
-        keys = ("pins", "masses", "fingers", "strikes", "probes", "loads")
-        points = {f"{k}[{n}]": item.at for k in keys for n, item in enumerate(getattr(self, k))}
+        points = {
+            f"{k}[{n}]": item.at for k in ON_THE_PLATE for n, item in enumerate(getattr(self, k))
+        }
         for path, at in (points | ({"drive": self.drive.at} if self.drive else {})).items():
             if not self.region.covers(at):
                 raise SceneError(
@@ -235,6 +254,7 @@ class PlateScene(Scene):
                     f"{path}.at",
                 )
         self._name("probes", "probe")
+        self._name("pickups", "pickup", taken=[probe.name for probe in self.probes])
         self._name("microphones", "mic")
         return self
 
@@ -252,8 +272,8 @@ class PlateScene(Scene):
         vars(self)["run"] = self.run.with_default(
             "duration", 10.0 if self.experiment == CHLADNI else 2.0
         )
-        if "probes" not in given:
+        if "probes" not in given and not self.pickups:
             self._fill("probes", [Probe.model_validate({"at": region.inner_point(0.17, 0.29)})])
-        if "microphones" not in given:
+        if "microphones" not in given and not self.pickups:
             at = (*(region.lower + region.size * (0.9, 0.8)), max(0.5, size))
             self._fill("microphones", [Microphone.model_validate({"at": at})])

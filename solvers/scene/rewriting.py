@@ -16,7 +16,7 @@ from tomlkit.exceptions import TOMLKitError
 from ..errors import SceneError
 from . import headings
 from .base import Scene
-from .materials import TwoPoints
+from .materials import Material, TwoPoints
 from .model import COORDINATE, Coordinates, Measure, Reader, Table, fold, reader_of
 from .paths import FilePath
 from .storage import load_scene
@@ -106,7 +106,7 @@ class _Writer:
         self, parent: Any, key: str | int, old: Any, new: Any, dimensions: _Dimensions, top: bool
     ) -> None:
         node = parent[key]
-        if _plain(old) == _plain(new):
+        if _plain(old) == _plain(new) and not _names_a_table(node, new):
             return
         if isinstance(new, Table) and isinstance(old, Table) and isinstance(node, MutableMapping):
             return self.table(node, old, new)
@@ -181,6 +181,17 @@ class _Writer:
         return (
             round(value) if value == round(value) and abs(value) < 1e7 else float(f"{value:.12g}")
         )
+
+
+def _names_a_table(node: Any, value: Any) -> bool:
+    """Whether the text has only the name of a personal material, which no other machine knows."""
+    if isinstance(value, Material):
+        return isinstance(node, str)
+    if isinstance(value, tuple) and isinstance(node, list):
+        return any(map(_names_a_table, node, value))
+    if not (isinstance(node, MutableMapping) and hasattr(value, "material")):
+        return False
+    return any(_names_a_table(node[key], value.material) for key in node if fold(key) == "material")
 
 
 def _blocks(a: list, b: list) -> list[tuple[int, int, int, int]]:

@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from contextlib import suppress
 from dataclasses import dataclass
 
 from ..errors import quote
@@ -104,9 +105,15 @@ DAMPING = Dimension("damping", _spelled(1.0, "Ns/m", "N·s/m", "kg/s"), ("Ns/m",
 # Both are for each metre of edge.
 SPRING = Dimension("stiffness", PRESSURE.units | {"N/m/m": 1, "kN/m2": 1e3}, ("N/m2",))
 HINGE = Dimension("stiffness", _spelled(1.0, "N/rad", "N", "Nm/m", "Nm/rad/m"), ("N/rad",))
+TENSION = Dimension(
+    "tension",
+    {"N/m": 1.0, "kN/m": 1e3, "N/mm": 1e3, "N/cm": 100, "lbf/in": _POUND * _GRAVITY / _INCH},
+    ("N/m", "kN/m"),
+)
 NUMBER = Dimension("plain number", {"": 1.0, "%": 0.01}, ("",))
 PLAIN_OR_PRESSURE = Dimension("amplitude", {"": 1.0} | _metric("Pa", "μumkM"), ("",))
 _DIMENSIONS = (LENGTH, TIME, FREQUENCY, FORCE, PRESSURE, DENSITY, SPEED, ANGLE, MASS, NUMBER)
+_ALL = (*_DIMENSIONS, TENSION, DAMPING, SPRING, HINGE)
 
 _QUANTITY = re.compile(
     r"""(?P<sign>[+-]?)\s*
@@ -145,6 +152,24 @@ def _split(typed: str) -> re.Match[str] | None:
 def unit_in(typed: str) -> str | None:
     """The unit of a typed quantity, which is empty for a bare number; None if it is no quantity."""
     return match["unit"] if len(typed) <= 100 and (match := _split(typed)) else None
+
+
+def dimension_of(*typed: str) -> Dimension | None:
+    """The first that all these quantities can be read in."""
+    for dimension in (NUMBER, *_ALL):
+        with suppress(ValueError):
+            for each in typed:
+                parse_quantity(each, dimension)
+            return dimension
+    return None
+
+
+def listed(text: str) -> list[str]:
+    """The entries of a typed list. Commas part them, unless semicolons, lines or spaces do."""
+    for separator in (r"[;\n\t]", r",\s+", r"(?<=[\d.])\s+(?=\S*=|[-+.]?\d+(?!\d*/))", ","):
+        if len(entries := re.split(separator, text.strip("\ufeff \r\n\t,;"))) > 1:
+            break
+    return [entry.strip() for entry in entries if entry.strip()]
 
 
 def _number(match: re.Match[str], text: str) -> float:

@@ -18,9 +18,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ..editing.items import Changes
-from ..editing.rows import Cell, File, Number, Options, Pager, Text
-from ..editing.units import unit_of
+from ...editing.items import Changes
+from ...editing.rows import Cell, File, Number, Options, Pager, Text
+from ...editing.units import unit_of
 
 _NOTCHES = 200
 

@@ -6,9 +6,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QScrollArea, QVBoxLayout, QWidget
 
 from ....solvers import SceneError
+from ...editing.items import Changes, Item, is_within
+from ...editing.rows import Cell, Pager, Row, rows
 from ...render.style import sentence
-from ..editing.items import Changes, Item, is_within
-from ..editing.rows import Cell, Pager, Row, rows
 from ..editor import Editor
 from ..preferences import Preferences
 from ..theme import plain_label

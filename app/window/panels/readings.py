@@ -9,9 +9,9 @@ from ....solvers.laplace.findings import Findings
 from ....solvers.laplace.fluxes import Side
 from ....solvers.laplace.views import NAMES
 from ....solvers.result import Traces
+from ...editing.conditions import points_along
 from ...render.scale import with_unit
 from ...render.style import sentence
-from ..editing.conditions import points_along
 from .listing import Listing
 
 # More rows than this of either sort are left to the exported tables.

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtWidgets import QComboBox, QListWidget
 
-from ..editing.items import Item, items
+from ...editing.items import Item, items
 from ..editor import Editor
 from ..preferences import Preferences
 from ..theme import icon

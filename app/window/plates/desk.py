@@ -88,7 +88,7 @@ class Desk(Companion):
         if not (scene := self._scene):
             return
         count = self.panel.count.value() * (self.panel.isVisible() or self.shown is not None)
-        sound = scene.plate.decay, scene.fingers, scene.microphones, scene.run
+        sound = scene.plate.decay, scene.fingers, scene.microphones, scene.pickups, scene.run
         if (key := (scene.body, sound, count, self._is_played)) != self._wished:
             self._wished = key
             self.finder.wish(Wish(scene, count, self.panel.picture_size, self._is_played))

@@ -13,9 +13,9 @@ from ....solvers.plate.modal import store
 from ....solvers.plate.modal.advice import listing
 from ....solvers.plate.modal.grades import ModeSet
 from ....solvers.plate.modes import Modes
+from ....solvers.plate.patterns import planes_of
 from ....solvers.plate.shell.modes import RoundModes, round_modes
 from ....solvers.scene.plate import STRIKE, PlateScene
-from ...media.mode_sheet import planes_of
 from ...render.thumbnails import thumbnails
 from .voices import Voice
 

@@ -1,15 +1,24 @@
 """The inspector's rows for what only a plate has."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from ....solvers import SceneError
 from ....solvers.scene.edges import CLAMPED, CONDITIONS, SPRINGY, Spring
-from ....solvers.scene.materials import Material, NameOrTable, TwoPoints, library, solid_of
+from ....solvers.scene.materials import (
+    Material,
+    NameOrTable,
+    TwoPoints,
+    library,
+    personal_library,
+    solid_of,
+)
 from ....solvers.scene.units import FREQUENCY, HINGE, SPRING, TIME
-from ..editing.items import Changes
-from ..editing.rows import Cell, Entry, Makers, Number, Options, Row, plain_rows
-from ..editing.shape_rows import MIXED, SHAPE_ROWS, condition_rows
+from ...editing.items import Changes
+from ...editing.rows import Cell, Entry, Makers, Number, Options, Row, plain_rows
+from ...editing.shape_rows import MIXED, SHAPE_ROWS, condition_rows
 
 _OWN, _PLATES = "your own", "the plate's"
 USUAL_SPRING = Spring.model_validate({"rotational_stiffness": 100})
@@ -25,9 +34,10 @@ _IN_USE: dict[str, Callable[[Any], bool]] = {
     **dict.fromkeys(("cells", "time_step"), lambda run: run.engine != "modal"),
     **dict.fromkeys(("interval", "end_force"), lambda strike: strike.count > 1),
     **dict.fromkeys(("static", "drive", "experiment"), lambda _: False),
+    "name": lambda table: not isinstance(table, Material),
 }
 _GONGS_OWN = "dome_height", "rim", "band", "nonlinear"
-_NOT_A_GONGS = "end_thickness", "modes", "tolerance", "cells", "time_step"
+_NOT_A_GONGS = "end_thickness", "tension", "modes", "tolerance", "cells", "time_step"
 
 
 def _rows_if_changed(entry: Entry) -> Iterator[Row]:
@@ -57,14 +67,16 @@ def _wood_rows(entry: Entry) -> Iterator[Row]:
 
 def _material_rows(entry: Entry) -> Iterator[Row]:
     def choose(name: str) -> Changes:
-        own = solid_of(entry.value or "spruce")
+        own = Material.model_validate(solid_of(entry.value or "spruce").given() | {"name": ""})
         return {entry.path: {_OWN: own, _PLATES: None}.get(name, name)}
 
-    is_own, names = (
-        isinstance(entry.value, Material),
-        (*[_PLATES] * entry.is_optional, *library(), _OWN),
-    )
-    yield entry.row(Options(entry.path, _OWN if is_own else entry.value or _PLATES, choose, names))
+    saved: dict[str, Material] = {}
+    with suppress(SceneError):  # saving to a spoiled library says what is wrong with it
+        saved = personal_library()
+    is_own = isinstance(entry.value, Material)
+    shown = next((k for k in saved if saved[k] == entry.value), _OWN) if is_own else entry.value
+    names = (*[_PLATES] * entry.is_optional, *library(), *saved, _OWN)
+    yield entry.row(Options(entry.path, shown or _PLATES, choose, names))
     if is_own:
         inner = entry.inner(entry.value, entry.path)
         yield from (replace(row, label=f"    {row.label}") for row in inner)

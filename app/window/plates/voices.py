@@ -33,14 +33,15 @@ def mode_note(hertz: float, t60: float) -> Note:
 
 
 class Voice:
-    """A plate as its first two microphones hear it, or one above it if it has none."""
+    """A plate as its first two microphones or pickups hear it, or else a microphone above it."""
 
     def __init__(self, scene: PlateScene, modes: ModeSet) -> None:
         self.scene, self.modes, self._instrument = scene, modes, Instrument(scene, modes)
         region = scene.region
         above = (*(region.lower + region.size * (0.9, 0.8)).tolist(), float(region.size.max()))
-        places = [microphone.at for microphone in scene.microphones[:2]] or [above]
-        self._ears = [self._instrument.microphone(at, RATE) for at in (places * 2)[:2]]
+        places = [each.at for each in (scene.microphones or scene.pickups)[:2]] or [above]
+        ear = self._instrument.microphone if len(places[0]) == 3 else self._instrument.pickup
+        self._ears = [ear(at, RATE) for at in (places * 2)[:2]]
         spots = [region.inner_point(*parts) for parts in ((0.78, 0.67), (0.3, 0.4), (0.55, 0.2))]
         self._usual = [self._instrument.pulse(mallet(scene, at, 1)) for at in spots]
         self._loudness: dict[float, float] = {}

@@ -19,9 +19,9 @@ from PySide6.QtWidgets import QMenu
 from ....solvers import RunError
 from ....solvers.gpu import Gpu
 from ....solvers.gpu.device import device_faults
+from ...editing.items import Item
+from ...editing.units import grid_step
 from ...render.camera import Camera
-from ..editing.items import Item
-from ..editing.units import grid_step
 from ..editor import Editor
 from ..preferences import Preferences
 from ..tools.menu import fill_menu

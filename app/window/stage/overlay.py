@@ -9,9 +9,9 @@ from pyqtgraph.functions import arrayToQPath
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPixmap
 
+from ...editing.units import length_text
 from ...render.camera import Camera
 from ...render.style import edge_style
-from ..editing.units import length_text
 from ..theme import Theme, icon
 
 # How near, in pixels, the pointer must come to take hold of something.

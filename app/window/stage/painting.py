@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 from PySide6.QtGui import QColor, QPainter
 
+from ...editing.items import items
+from ...editing.units import length_text
 from ...render.scale import with_unit
 from ...render.style import FILLS
-from ..editing.items import items
-from ..editing.units import length_text
 from ..editor import Editor
 from .overlay import Overlay
 from .rulers import RULER, paint_rulers

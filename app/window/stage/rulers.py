@@ -8,8 +8,8 @@ from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from ....solvers.scene.units import LENGTH
+from ...editing.units import grid_step
 from ...render.camera import Camera
-from ..editing.units import grid_step
 from ..theme import Theme
 from .overlay import Overlay
 

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from PySide6.QtCore import Qt
 
+from ...editing import conditions
+from ...editing.picking import EdgeHit
 from ...render.style import edge_style
-from ..editing import conditions
-from ..editing.picking import EdgeHit
 from ..stage.overlay import GRIP, Overlay
 from .tool import Pointer, Tool
 

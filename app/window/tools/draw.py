@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..editing.contour import tidy
-from ..editing.figures import rough_outline
-from ..editing.items import Changes, Layer
+from ...editing.contour import tidy
+from ...editing.figures import rough_outline
+from ...editing.items import Changes, Layer
 from ..stage.overlay import Overlay
 from .tool import Pointer, Tool
 

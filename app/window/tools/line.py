@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..editing.figures import line_keys
-from ..editing.items import Layer
-from ..editing.units import length_text
+from ...editing.figures import line_keys
+from ...editing.items import Layer
+from ...editing.units import length_text
 from ..stage.overlay import Overlay
 from .draw import Draw
 from .tool import Pointer

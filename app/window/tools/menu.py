@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu
 
-from ..editing import conditions, figures
-from ..editing.contour import SIDE_FORMS, Contour
-from ..editing.handles import Handle
-from ..editing.items import Item
-from ..editing.picking import EdgeHit
+from ...editing import conditions, figures
+from ...editing.contour import SIDE_FORMS, Contour
+from ...editing.handles import Handle
+from ...editing.items import Item
+from ...editing.picking import EdgeHit
 from ..stage.overlay import GRIP
 from ..theme import icon
 from .select import Select

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from ..editing.outlines import HOLES, OUTLINE
+from ...editing.outlines import HOLES, OUTLINE
 from ..kind import ToolButton
 from .draw import DrawBox, DrawCircle
 from .pen import Pen

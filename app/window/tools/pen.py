@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from PySide6.QtCore import Qt
 
-from ..editing.contour import Contour, Side, tidy
-from ..editing.items import Layer
+from ...editing.contour import Contour, Side, tidy
+from ...editing.items import Layer
 from ..stage.overlay import GRIP, Overlay
 from .draw import Draw
 from .tool import Pointer

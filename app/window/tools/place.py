@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from ..editing.items import Layer, addition
+from ...editing.items import Layer, addition
 from .tool import Pointer, Tool
 
 if TYPE_CHECKING:

@@ -6,11 +6,11 @@ import numpy as np
 import shapely
 from PySide6.QtCore import Qt
 
-from ..editing import conditions, figures
-from ..editing.contour import Contour, tidy
-from ..editing.handles import Handle, dragged, handles
-from ..editing.items import Item
-from ..editing.picking import EdgeHit
+from ...editing import conditions, figures
+from ...editing.contour import Contour, tidy
+from ...editing.handles import Handle, dragged, handles
+from ...editing.items import Item
+from ...editing.picking import EdgeHit
 from ..stage.overlay import GRIP, Overlay
 from .tool import Pointer, Tool
 

@@ -20,7 +20,7 @@ const BAND = 3u;
 
 struct Grid {
     nx: i32, ny: i32, core: i32, halo: i32, stride: i32, band_rows: i32, band_offsets: i32,
-    aspect: f32, bending: f32, viscosity: f32, friction: f32, ceiling: f32,
+    aspect: f32, bending: f32, viscosity: f32, pull: f32, friction: f32, ceiling: f32,
 }
 struct Batch { start: i32, stop: i32, steps_per_dispatch: i32, loads: i32 }
 struct Load { box: vec4i, plane: vec3f, first: i32 }
@@ -174,7 +174,7 @@ fn advance(
         put_column(at, w);
         if HAS_BAND { put_column(AREA + at, d); }
         workgroupBarrier();
-        let moment = grid.viscosity * d - bending * laplacian(w, around);
+        let moment = grid.viscosity * d + grid.pull * w - bending * laplacian(w, around);
         if HAS_BAND {
             var sums = vec4f(0.0);
             for (var n = 0; n < 4 && has_row[n]; n++) { sums[n] = band_row(entries[n]); }

@@ -23,6 +23,7 @@ NOTCH = 0.5
 BLUNT = (0.05, 0.95)
 # The noise that rounding w leaves in its derivatives passes the grid's own error about here.
 NOISY_CELLS = 400
+_SLANTWISE = 1.62
 
 
 def shape_warnings(scene: PlateScene, lattice: Lattice) -> list[str]:
@@ -134,6 +135,15 @@ def one_percent_frequency(scene: PlateScene, lattice: Lattice) -> float:
     return highest_frequency(scene, lattice) * 0.12 / 4
 
 
+def cells_to_fill(scene: PlateScene) -> int:
+    """The fewest at which the grid has many modes at the top of the audible band. Waves that run
+    slantwise go up to twice as high as those along a grid line."""
+    wanted = min(scene.run.sample_rate / 2, 2e4) / _SLANTWISE
+    return int(
+        np.ceil(scene.region.size.max() * np.sqrt(np.pi * wanted / (2 * kappa(scene.plate))))
+    )
+
+
 def rounding_warnings(scene: PlateScene, lattice: Lattice) -> list[str]:
     if not scene.probes or scene.region.size.max() < (NOISY_CELLS + 0.5) * min(lattice.spacing):
         return []
@@ -156,6 +166,11 @@ def sound_warnings(scene: PlateScene, lattice: Lattice) -> list[str]:
             f"run.cells: this grid carries little above {FREQUENCY.show(highest, 2)}, and the "
             f"strike reaches {FREQUENCY.show(wanted, 2)}, so it will sound dull. "
             f"Use {cells} or more."
+        )
+    elif scene.pickups and _SLANTWISE * highest < wanted and scene.run.cells < cells_to_fill(scene):
+        found.append(
+            f"run.cells: this grid carries little above {FREQUENCY.show(_SLANTWISE * highest, 2)}, "
+            f"so the pickups will sound dull. Use {cells_to_fill(scene)} or more."
         )
     plate = scene.plate
     if plate.decay != "none" and (scene.braces or (plate.solid.is_wood and plate.grain_angle % 90)):

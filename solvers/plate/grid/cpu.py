@@ -37,13 +37,14 @@ class CpuStepper:
         self._flat = np.zeros(2 * lattice.size + cpu_kernel.LANES, np.float32)
         self._state = self._flat[: 2 * lattice.size].reshape(2, -1)
         self._frames = np.zeros((frames, *self._state.shape), np.float32)
-        masks = (MOMENT_GAIN[operator.kinds], operator.kinds == REGULAR, operator.moves)
         self._grid = (
             lattice.nx,
             int(operator.moving[0]),
             int(operator.moving[-1]) + 1,
-            *(mask.astype(np.float32) for mask in masks),
-            *np.zeros((2, lattice.size), np.float32),
+            operator.kinds,
+            operator.moves.astype(np.float32),
+            np.zeros(cpu_kernel.STRETCH + 2 * lattice.nx, np.float32),
+            np.zeros(lattice.size, np.float32),
         )
         stiffness, loss, sums = setup.band_rows()
         self._band = (operator.band.astype(np.uintp), _packed(stiffness), _packed(loss), sums)

@@ -8,8 +8,11 @@ from numba import njit, types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from .operator import MIRROR, REGULAR, STILL
+
 LANES = 8
 CHECK_EVERY = 32
+STRETCH = 1024
 
 # No fast-math beyond fused multiply-add: reordering sums would undo the difference form.
 _compiled = njit(cache=True, nogil=True, fastmath={"contract"}, error_model="numpy")
@@ -71,6 +74,48 @@ def _laplacian(u: np.ndarray, n: int, nx: int, aspect: float) -> float:
 
 
 @_compiled
+def _bend(w: np.ndarray, d: np.ndarray, grid: tuple, factors: np.ndarray, low: int, span: tuple) -> None:
+    """The moments of a span of the nodes from `low` on."""
+    nx, kinds, moments = grid[0], grid[3], grid[5]
+    aspect, bending, viscosity, pull = factors[0], factors[1], factors[2], factors[3]
+    for n in range(span[0], span[1]):
+        at = np.uintp(low + n)
+        bent = bending * _laplacian(w, low + n - nx, nx, aspect)
+        moment = viscosity * d[at] + pull * w[at] - (bent + bent if kinds[at] == MIRROR else bent)
+        moments[np.uintp(n)] = np.float32(0) if kinds[at] == STILL else moment
+
+
+@_compiled
+def _move(
+    w: np.ndarray, d: np.ndarray, grid: tuple, factors: np.ndarray, span: tuple, has_rest: bool
+) -> None:
+    nx, kinds, moments, rest = grid[0], grid[3], grid[5], grid[6]
+    aspect, friction = factors[0], factors[4]
+    for n in range(span[1] - span[0]):
+        at = np.uintp(span[0] + n)
+        spread = _laplacian(moments, n, nx, aspect)
+        change = spread if kinds[at] == REGULAR else np.float32(0)
+        if has_rest:
+            change += rest[at]
+        step = d[at] + (change - friction * (d[at] + d[at] + change))
+        d[at] = step
+        w[at] += step
+
+
+@_compiled
+def _sweep(w: np.ndarray, d: np.ndarray, grid: tuple, factors: np.ndarray, has_rest: bool) -> None:
+    """One step of the stencil, a stretch of nodes at a time so that its moments stay in the first
+    cache. They are taken a row ahead of the nodes that move, and so from the old w."""
+    nx, first, last, moments = grid[0], grid[1], grid[2], grid[5]
+    for start in range(first, last, STRETCH):
+        count = min(STRETCH, last - start)
+        _bend(w, d, grid, factors, start - nx, (2 * nx * (start > first), count + 2 * nx))
+        _move(w, d, grid, factors, (start, start + count), has_rest)
+        for n in range(2 * nx):
+            moments[np.uintp(n)] = moments[np.uintp(count + n)]
+
+
+@_compiled
 def _push(
     change: np.ndarray, moves: np.ndarray, nx: int, load: Any, values: np.ndarray, force: float
 ) -> None:
@@ -105,32 +150,26 @@ def advance(
     stop: int,
 ) -> int:
     """Take steps `start` to `stop`. Returns the step by which it blew up, or −1."""
-    nx, first, last, gain, regular, moves, moment, rest = grid
+    nx, moves, rest = grid[0], grid[4], grid[6]
     band_nodes, band_stiffness, band_loss, band_sums = band
     table, values, forces = loads
     stride, record_runs, records, peaks = recorder
-    aspect, bending, viscosity, friction, ceiling = coefficients
-    size = len(gain)
+    size, ceiling = len(rest), coefficients[-1]
     w, d = state[:size], state[size : 2 * size]
     for step in range(start, stop):
-        for n in range(first - 2 * nx, last):
-            at = np.uintp(n + nx)
-            moment[at] = viscosity * d[at] - bending * gain[at] * _laplacian(w, n, nx, aspect)
-        for n in range(first - nx, last - nx):
-            at = np.uintp(n + nx)
-            rest[at] = regular[at] * _laplacian(moment, n, nx, aspect)
         for row in range(len(band_nodes)):
             node = band_nodes[row]
             elastic = row_sum(w, band_stiffness, row, w[node]) + band_sums[row] * w[node]
             rest[node] = elastic + row_sum(d, band_loss, row, np.float32(0))
+        is_pushed = False
         for n in range(len(table)):
             force = forces[step - start, n]
             if force != 0:
                 _push(rest, moves, nx, table[n], values, force)
-        for n in range(first, last):
-            at = np.uintp(n)
-            d[at] += rest[at] - friction * (d[at] + d[at] + rest[at])
-            w[at] += d[at]
+                is_pushed = True
+        _sweep(w, d, grid, coefficients, is_pushed or len(band_nodes) > 0)
+        if is_pushed:
+            rest[:] = 0
 
         done = step + 1
         if done % stride == 0:

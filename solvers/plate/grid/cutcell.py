@@ -54,6 +54,8 @@ def cut_cell_operator(lattice: Lattice, makeup: Makeup) -> Operator:
         np.flatnonzero((part > 0) & (depth <= reach + 2)) for part in (node_parts, cell_parts)
     ]
     terms = [*_bending(ghosts, makeup, points, node_parts, cell_parts)]
+    if makeup.stretch:
+        terms += _stretching(lattice, makeup.stretch, points[1], cell_parts)
     at_edge = np.concatenate([depth[nodes] <= 2 for _, _, nodes in terms])
     fitted = list(makeup.fittings(ghosts))
     strains = compose(sparse.csr_array(sparse.vstack([term[0] for term in terms])), ghosts.extend)
@@ -74,12 +76,12 @@ def cut_cell_operator(lattice: Lattice, makeup: Makeup) -> Operator:
     )
 
     kinds = (moves * REGULAR).astype(np.uint8)
-    special = _differ(stiffness, regular_stiffness(lattice, kinds, strip))
+    special = _differ(stiffness, regular_stiffness(lattice, kinds, strip, makeup.stretch))
     special |= _differ(loss, regular_loss(lattice, kinds, strip)) | (np.diff(touch.indptr) > 0)
     kinds[strip[special]] = BAND
     bands = (rows[special] for rows in (stiffness, loss, touch))
-    cell = lattice.cell_area
-    return Operator(lattice, kinds, areas * cell, parts * cell, *bands, ghosts.extend, top)  # type: ignore
+    sizes = areas * lattice.cell_area, parts * lattice.cell_area
+    return Operator(lattice, kinds, *sizes, *bands, ghosts.extend, top, makeup.stretch)  # type: ignore
 
 
 def _cells_from_edge(lattice: Lattice, boundary: Boundary) -> np.ndarray:
@@ -151,6 +153,16 @@ def _bending(
         parts = quarters[n // 2 :: 2, n % 2 :: 2].ravel()[cells]
         (own,) = np.nonzero(parts)
         yield twist[own] + mixed(cells[own] + corner, slant), (weights * parts)[own] / 4, cells[own]
+
+
+def _stretching(
+    lattice: Lattice, stretch: float, cells: np.ndarray, cell_parts: np.ndarray
+) -> Iterator[tuple[sparse.csr_array, np.ndarray, np.ndarray]]:
+    """The same for τ ∫ |∇w|² dA, from the slope along each side of each cell."""
+    for h, along, across in zip(lattice.spacing, (1, lattice.nx), (lattice.nx, 1), strict=True):
+        for side in (cells, cells + across):
+            slopes = lattice.stencil(side, [0, along], np.array([-1, 1]) / h)
+            yield slopes, stretch * cell_parts[cells] / 2, cells
 
 
 def _softened(

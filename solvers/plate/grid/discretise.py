@@ -6,6 +6,7 @@ from weakref import WeakValueDictionary
 import numpy as np
 
 from ...scene.plate import PlateScene
+from ..physics import stretch
 from ..rigid import rigid_planes, working_pins
 from .cutcell import cut_cell_operator
 from .lattice import Lattice
@@ -38,7 +39,13 @@ _IN_USE: WeakValueDictionary[tuple, GridPlate] = WeakValueDictionary()
 
 
 def discretise(scene: PlateScene) -> GridPlate:
-    plain = scene.outline, scene.holes, scene.pins, scene.plate.solid.poisson_ratio
+    plain = (
+        scene.outline,
+        scene.holes,
+        scene.pins,
+        scene.plate.solid.poisson_ratio,
+        stretch(scene.plate),
+    )
     key = (plain if is_plain(scene) else (scene.body, scene.fingers), scene.run.cells)
     if (plate := _IN_USE.get(key)) is None:
         plate = _IN_USE[key] = _built(scene)
@@ -50,7 +57,7 @@ def _built(scene: PlateScene) -> GridPlate:
     if clamped is None:
         operator = cut_cell_operator(lattice, Makeup(scene, lattice))
     else:
-        operator = mirrored_operator(lattice, clamped)
+        operator = mirrored_operator(lattice, clamped, stretch(scene.plate))
     pins = Pins.at(operator, working_pins(scene))
 
     planes = rigid_planes(scene)

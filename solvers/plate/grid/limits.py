@@ -40,7 +40,7 @@ def run_bytes(scene: PlateScene, lattice: Lattice, timing: Timing) -> tuple[floa
     )
     filters = 2 * HALF_WIDTH * timing.oversampling
     return grid, 8 * (timing.samples + filters) * (
-        12 * len(scene.probes) + 3 * len(scene.microphones)
+        12 * len(scene.contacts) + 3 * len(scene.microphones)
     )
 
 

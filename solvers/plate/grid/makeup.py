@@ -14,7 +14,7 @@ from scipy import sparse
 from ...scene.edges import CLAMPED
 from ...scene.plate import PlateScene
 from ..beams import Beam, beams_of
-from ..physics import kappa, surface_density
+from ..physics import kappa, stretch, surface_density
 from ..rigid import held_edges
 from ..sheet import Sheet, mean_modulus, plane_stiffness
 from .ghosts import Ghosts
@@ -42,6 +42,7 @@ class Makeup:
         self.scene, self._lattice, self._sheet, plate = scene, lattice, Sheet(scene), scene.plate
         self.is_plain, self._beams = is_plain(scene), beams_of(self._sheet)
         self.stiffness = plane_stiffness(plate.solid, plate.grain_angle) / mean_modulus(plate.solid)
+        self.stretch = stretch(plate)
         self._cell_mass = surface_density(plate) * lattice.cell_area
         self._cell_rigidity = kappa(plate) ** 2 * self._cell_mass
 
@@ -65,9 +66,8 @@ class Makeup:
         """The largest eigenvalue of the stiffness far from edges and fittings, in 1/m⁴."""
         Q, (x, y) = self.stiffness, 4 / np.square(self._lattice.spacing)
         thickest = self._sheet.sample.max() / self.scene.plate.thickness
-        return thickest**2 * (
-            Q[0, 0] * x * x + Q[1, 1] * y * y + (2 * Q[0, 1] + 4 * Q[2, 2]) * x * y
-        )
+        bending = Q[0, 0] * x * x + Q[1, 1] * y * y + (2 * Q[0, 1] + 4 * Q[2, 2]) * x * y
+        return thickest**2 * bending + self.stretch * (x + y) / thickest
 
     def _stations(self, beam: Beam, per_step: int = 1) -> np.ndarray:
         steps = max(2, round(beam.length / (_BEAM_STEP * max(self._lattice.spacing))))

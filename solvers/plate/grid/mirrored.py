@@ -27,7 +27,7 @@ def clamped_sides(scene: PlateScene) -> np.ndarray | None:
     return np.array([CLAMPED in side for side in found]).reshape(2, 2)
 
 
-def mirrored_operator(lattice: Lattice, clamped: np.ndarray) -> Operator:
+def mirrored_operator(lattice: Lattice, clamped: np.ndarray, stretch: float) -> Operator:
     inside = slice(MARGIN + 1, -MARGIN - 1)
     kinds = np.full(lattice.shape, STILL, np.uint8)
     kinds[inside, inside] = REGULAR
@@ -46,5 +46,6 @@ def mirrored_operator(lattice: Lattice, clamped: np.ndarray) -> Operator:
 
     no_rows = sparse.csr_array((0, lattice.size))
     areas = moves * lattice.cell_area
-    top = lattice.top_wavenumber2**2
-    return Operator(lattice, kinds.ravel(), areas, areas, no_rows, no_rows, no_rows, extend, top)
+    top = lattice.top_wavenumber2 * (lattice.top_wavenumber2 + stretch)
+    bands = no_rows, no_rows, no_rows
+    return Operator(lattice, kinds.ravel(), areas, areas, *bands, extend, top, stretch)

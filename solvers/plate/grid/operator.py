@@ -1,13 +1,13 @@
 """A plate's stiffness and loss on a grid: one stencil inside, and sparse rows in a thin band.
 
 With κ² = D / (ρ H), the plate obeys w_tt = −κ² A w − 2 σ0 w_t − 2 σ1 G w_t − T w_t + loads. A
-stands for ∇⁴, G for −∇² and T for the fingers. All are symmetric once their rows are multiplied by
-the nodes' masses. Wood, or a thickness that varies, puts every node in the band.
+stands for ∇⁴ − τ ∇², G for −∇² and T for the fingers. All are symmetric once their rows are
+multiplied by the nodes' masses. Wood, or a thickness that varies, puts every node in the band.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from scipy import sparse
@@ -54,6 +54,8 @@ class Operator:
     band_touch: sparse.csr_array
     extend: Extension
     top: float
+    #: τ, the tension over D, in 1/m².
+    stretch: float
 
     @cached_property
     def moves(self) -> np.ndarray:
@@ -71,7 +73,8 @@ class Operator:
 
     def stiffness(self, nodes: np.ndarray) -> sparse.csr_array:
         """The rows of A at moving `nodes`, in 1/m⁴."""
-        return self._merged(nodes, regular_stiffness, self.band_stiffness)
+        regular = partial(regular_stiffness, stretch=self.stretch)
+        return self._merged(nodes, regular, self.band_stiffness)
 
     def loss(self, nodes: np.ndarray) -> sparse.csr_array:
         """The rows of G at moving `nodes`, in 1/m²."""
@@ -106,9 +109,12 @@ def regular_loss(lattice: Lattice, kinds: np.ndarray, nodes: np.ndarray) -> spar
     return rows
 
 
-def regular_stiffness(lattice: Lattice, kinds: np.ndarray, nodes: np.ndarray) -> sparse.csr_array:
-    """∇⁴ as the steppers apply it: two five-point passes."""
-    return compose(
+def regular_stiffness(
+    lattice: Lattice, kinds: np.ndarray, nodes: np.ndarray, stretch: float
+) -> sparse.csr_array:
+    """A as the steppers apply it: two five-point passes."""
+    bending = compose(
         lattice.laplacian(nodes),
         lambda at: scaled(regular_loss(lattice, kinds, at), -MOMENT_GAIN[kinds[at]]),
     )
+    return bending + stretch * regular_loss(lattice, kinds, nodes) if stretch else bending

@@ -16,7 +16,7 @@ from scipy import sparse
 from ...decimate import Decimator, slope_kernel, value_kernel
 from ...result import Traces
 from ...scene.plate import Microphone, PlateScene
-from ..physics import AIR_DENSITY, SPEED_OF_SOUND, face_stresses, kappa, probe_signals
+from ..physics import AIR_DENSITY, SPEED_OF_SOUND, face_stresses, kappa, traces_of
 from ..sheet import Sheet
 from .discretise import GridPlate
 from .operator import Operator
@@ -74,7 +74,7 @@ class Recorder:
     def __init__(self, scene: PlateScene, plate: GridPlate, timing: Timing) -> None:
         self._scene, self._planes, self._timing = scene, plate.planes, timing
         operator, size = plate.operator, plate.operator.lattice.size
-        points = [probe.at for probe in scene.probes]
+        points = [probe.at for probe in scene.contacts]
         self._thicknesses = Sheet(scene).thickness(np.reshape(points, (-1, 2)))
         # Each block of rows, with the half of the state that it reads.
         blocks = [(sample_rows(operator, points), half) for half in (0, 1)]
@@ -130,14 +130,11 @@ class Recorder:
         self._made += output.shape[1]
 
     def traces(self) -> Traces:
-        scene, count = self._scene, len(self._scene.probes)
+        scene, count = self._scene, len(self._scene.contacts)
         samples = min(self._timing.samples, max(0, self._made - 1))
         signals = self._signals[:, :samples]
-        probes = {}
-        for n, probe in enumerate(scene.probes):
+        contacts = []
+        for n, thickness in enumerate(self._thicknesses):
             w, v, *curvatures = signals[n : _PROBE_ROWS * count : count]
-            stresses = face_stresses(scene.plate, self._thicknesses[n], np.array(curvatures))
-            probes[probe.name] = probe_signals(w, v, stresses)
-        names = [microphone.name for microphone in scene.microphones]
-        sounds = dict(zip(names, signals[_PROBE_ROWS * count :], strict=True))
-        return Traces(self._timing.sample_rate, samples, probes, sounds, self._bandwidth)
+            contacts.append((w, v, *face_stresses(scene.plate, thickness, np.array(curvatures))))
+        return traces_of(scene, contacts, signals[_PROBE_ROWS * count :], self._bandwidth)

@@ -50,7 +50,7 @@ def curvature_rows(operator: Operator, scene: PlateScene, dx: int, dy: int) -> s
     Beside a held edge that cuts the cells, the ghosts are too rough to differentiate twice: a
     clamped disc's rim stress came out 23% low at any resolution. A wider fit is within 6%.
     """
-    points = np.reshape([probe.at for probe in scene.probes], (-1, 2))
+    points = np.reshape([probe.at for probe in scene.contacts], (-1, 2))
     rows = sample_rows(operator, points, dx, dy)
     if operator.lattice.has_nodes_on_edges or not len(points):
         return rows

@@ -40,7 +40,7 @@ FORCE_CAPACITY = 2**18
 @dataclass(frozen=True, eq=False)
 class Setup:
     """With L the five-point Laplacian in units of the x spacing, whose y part counts `aspect`
-    times, a regular node has rest = L(−bending × gain × L w + viscosity × d)."""
+    times, a regular node has rest = L(−bending × gain × L w + viscosity × d + pull × w)."""
 
     scene: PlateScene
     plate: GridPlate
@@ -72,15 +72,14 @@ class Setup:
 
     @cached_property
     def coefficients(self) -> tuple[float, ...]:
-        """aspect, bending, viscosity, friction, and the |d| that means a blow-up."""
+        """aspect, bending, viscosity, pull, friction, and the |d| that means a blow-up."""
         (hx, hy), dt = self.operator.lattice.spacing, self.timing.dt
         sigma0, sigma1 = loss_coefficients(self.scene)
         bending = (kappa(self.scene.plate) * dt / hx**2) ** 2
         friction = sigma0 * dt / (1 + sigma0 * dt)
         ceiling = min(BLOW_UP_MARGIN * self.loads.largest_step, 1e20)
-        return tuple(
-            map(float, ((hx / hy) ** 2, bending, 2 * sigma1 * dt / hx**2, friction, ceiling))
-        )
+        viscosity, pull = 2 * sigma1 * dt / hx**2, bending * self.operator.stretch * hx**2
+        return tuple(map(float, ((hx / hy) ** 2, bending, viscosity, pull, friction, ceiling)))
 
     def band_rows(self) -> tuple[sparse.csr_array, sparse.csr_array, np.ndarray]:
         """The band's rows over w and over d, which add up to `rest`, and the sums of the first.

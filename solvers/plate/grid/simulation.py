@@ -136,7 +136,7 @@ class GridSimulation:
 
     def _fail(self, records: np.ndarray, step: int) -> NoReturn:
         self._recorder.add(records[np.isfinite(records).all(axis=1).cumprod() > 0])
-        silent = replace(self.traces(), microphones={})
+        silent = replace(self.traces(), microphones={}, pickups=())
         result = self._result(silent, None)
         dt = self.setup.timing.dt
         self._failure = RunError(

@@ -86,6 +86,10 @@ class Assembly:
         x, y = x * scale - i[:, None], y * scale - j[:, None]
         gain = scale[..., None] ** 4 / (12 * self.cell**2)
         K = self._bending(x, y, weights * H**3 * gain)
+        if tension := body.scene.plate.tension:
+            pull, (a, b) = tension * weights * scale[..., None] ** 2, abs(body.axes * body.size)
+            K += _paired(x, 1, 1).mT @ (a * a * pull) @ _paired(y, 0, 0)
+            K += _paired(x, 0, 0).mT @ (b * b * pull) @ _paired(y, 1, 1)
         own = body.sheet.thickness(mesh.in_scene(mesh.inner[pieces]), mesh.zones[pieces])
         share = filling * ~mesh.is_whole[pieces] * own**3 * (scale[:, 0] / self.cell) ** 2 / 12
         K += share[:, None, None] * self._whole

@@ -13,6 +13,7 @@ import numpy as np
 
 from ...errors import SceneError
 from ...scene.edges import CLAMPED, FREE, SUPPORTED, Spring
+from ..physics import wavenumber
 from .body import Body
 from .features import Features
 from .mesh import Grid
@@ -49,6 +50,10 @@ class ModeSet:
     def body(self) -> Body:
         return self.pencil.space.mesh.body
 
+    @property
+    def hertz(self) -> np.ndarray:
+        return self.omega / (2 * np.pi)
+
     @cached_property
     def shapes(self) -> np.ndarray:
         """Equal modes are turned to be symmetric about a line along x, as a book draws them, and
@@ -78,7 +83,7 @@ def _edge_term(body: Body) -> float:
 
 def wavenumber_of(body: Body, omega: float) -> float:
     """In the frame, where the plate is of mean thickness."""
-    return float(np.sqrt(omega / body.sheet.kappa) * body.size)
+    return float(wavenumber(body.scene.plate, np.sqrt(omega / body.sheet.kappa)) * body.size)
 
 
 def count_below(body: Body, hertz: float) -> int:

@@ -29,10 +29,10 @@ _MOST_LISTED = 200
 
 def readings(bent: Bent) -> list[dict[str, Any]]:
     """Of each probe."""
-    points = np.reshape([probe.at for probe in bent.scene.probes], (-1, 2))
+    points = np.reshape([probe.at for probe in bent.scene.contacts], (-1, 2))
     stresses = bent.stresses(points)
     columns = np.array([*stresses, principal(stresses), von_mises(*stresses)]).T.tolist()
-    rows = zip(bent.scene.probes, bent.deflections(points).tolist(), columns, strict=True)
+    rows = zip(bent.scene.contacts, bent.deflections(points).tolist(), columns, strict=True)
     return [
         {"name": probe.name, "at_m": list(probe.at), "displacement_m": w}
         | dict(zip(_PROBE_KEYS, values, strict=True))

@@ -59,7 +59,7 @@ def stresses_at(pencil: Pencil, points: np.ndarray, shapes: np.ndarray) -> np.nd
 
 def probes_of(scene: PlateScene, pencil: Pencil, shapes: np.ndarray) -> Pickup:
     """Five channels for each: displacement, velocity and the three stresses."""
-    points = np.reshape([probe.at for probe in scene.probes], (-1, 2))
+    points = np.reshape([probe.at for probe in scene.contacts], (-1, 2))
     w = pencil.space.at(points) @ shapes
     gains = np.stack([w, w, *stresses_at(pencil, points, shapes)], axis=1)
     orders = np.tile([0, 1, 0, 0, 0], len(points))

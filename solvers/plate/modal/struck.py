@@ -13,7 +13,7 @@ from ..advice import silence_warnings, theory_warnings
 from .advice import accuracy_warnings, band_warnings, microphone_warnings
 from .grades import PITCHED, ModeSet
 from .painting import canvas_of
-from .pickups import footprint, microphone_at, probes_of
+from .pickups import Pickup, footprint, microphone_at, probes_of
 from .poles import Poles
 from .ringing import Pulse, Ringing
 from .store import Shelf, band_of
@@ -43,6 +43,10 @@ class Instrument:
     def probes(self) -> Ringing:
         pickup = probes_of(self.scene, self.modes.pencil, self.modes.shapes)
         return Ringing(self.poles, pickup, self.scene.run.sample_rate)
+
+    def pickup(self, at: tuple[float, ...], sample_rate: int) -> Ringing:
+        gains = (self.modes.pencil.space.at(at) @ self.modes.shapes)[None]
+        return Ringing(self.poles, Pickup(gains, np.array([1]), np.zeros(1)), sample_rate)
 
     def microphone(self, at: tuple[float, ...], sample_rate: int) -> Ringing:
         modes = self.modes

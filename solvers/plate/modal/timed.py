@@ -14,7 +14,7 @@ from ...scene.plate import PlateScene
 from ...simulation import LIVE_BATCH, Pacer, Simulation
 from ..advice import notes
 from ..limits import check_heard, check_memory
-from ..physics import probe_signals
+from ..physics import traces_of
 from .advice import check_decay, evidence_of
 from .grades import ModeSet
 from .painting import GpuPainter, HostPainter, Painter, Sampler, canvas_of, sampler_of
@@ -24,7 +24,7 @@ PROBE_CHANNELS = 5
 
 def check_traces(scene: PlateScene) -> None:
     check_heard(scene)
-    channels = 7 * len(scene.probes) + 3 * len(scene.microphones)
+    channels = 7 * len(scene.contacts) + 3 * len(scene.microphones)
     remedy = "Shorten run.duration, lower run.sample_rate, or use fewer probes."
     check_memory(8 * scene.run.duration * scene.run.sample_rate * channels, "run.duration", remedy)
 
@@ -49,7 +49,7 @@ class Timed:
         self.scene, self.modes, self.duration = scene, modes, scene.run.duration
         self.resolution, self.time, self.loop_seconds = f"{len(modes.omega):,} modes", 0.0, 0.0
         self._samples, self._made = max(1, round(self.duration * scene.run.sample_rate)), 0
-        channels = PROBE_CHANNELS * len(scene.probes) + len(scene.microphones)
+        channels = PROBE_CHANNELS * len(scene.contacts) + len(scene.microphones)
         self._signals, self._pacer = np.zeros((channels, self._samples)), Pacer()
         self._frames = np.unique(np.clip(frames, 0, self.duration)).tolist()
         self._gpu, self.warnings = try_gpu(device, gpu, lambda gpu: gpu)
@@ -118,17 +118,9 @@ class Timed:
 
     def traces(self) -> Traces:
         scene, signals = self.scene, self._signals[:, : self._made]
-        each = signals[: PROBE_CHANNELS * len(scene.probes)].reshape(
-            len(scene.probes), PROBE_CHANNELS, self._made
-        )
-        probes = {
-            probe.name: probe_signals(own[0], own[1], own[2:])
-            for probe, own in zip(scene.probes, each, strict=True)
-        }
-        names = [microphone.name for microphone in scene.microphones]
-        sounds = dict(zip(names, signals[PROBE_CHANNELS * len(probes) :], strict=True))
-        top = 1.01 * float(self.modes.omega[-1]) / (2 * np.pi)
-        return Traces(scene.run.sample_rate, self._made, probes, sounds, top)
+        rows, sounds = np.split(signals, [PROBE_CHANNELS * len(scene.contacts)])
+        contacts = rows.reshape(len(scene.contacts), PROBE_CHANNELS, self._made)
+        return traces_of(scene, contacts, sounds, 1.01 * float(self.modes.omega[-1]) / (2 * np.pi))
 
     def finish(self) -> Result:
         evidence = {"notes": notes(self.scene), **evidence_of(self.modes), **self.evidence}

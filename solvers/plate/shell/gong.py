@@ -41,6 +41,8 @@ def obstacles(scene: PlateScene) -> Iterator[tuple[str, str]]:
             yield f"{key}[0]", f"a plate with no {key}"
     if scene.plate.solid.is_wood:
         yield "plate.material", "an isotropic material, which wood is not"
+    if scene.plate.tension:
+        yield "plate.tension", "a plate with no tension"
     if not Sheet(scene).is_uniform:
         yield "plate.end_thickness", "a uniform thickness"
     if {str(edge.condition) for edge in scene.rings[0]} not in ({FREE}, {CLAMPED}):

@@ -12,7 +12,7 @@ from scipy.special import i0
 from ...decimate import HALF_WIDTH, Decimator, value_kernel
 from ...result import Traces
 from ..limits import check_heard, check_memory
-from ..physics import AIR_DENSITY, SPEED_OF_SOUND, probe_signals
+from ..physics import AIR_DENSITY, SPEED_OF_SOUND, traces_of
 from .gong import Gong
 from .radial import gauss
 from .stepping import Readings
@@ -40,7 +40,7 @@ def _upright(stresses: np.ndarray, bearings: np.ndarray) -> np.ndarray:
 
 def _probe_matrices(gong: Gong) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """w and the bending stresses from q, and the membrane's stresses from K̂."""
-    model, (r, t) = gong.model, gong.polar(np.array([probe.at for probe in gong.scene.probes]))
+    model, (r, t) = gong.model, gong.polar(np.array([probe.at for probe in gong.scene.contacts]))
     plain, twisted = model.angular(np.arange(len(model.G)), t)
     waves, r = np.array([plain, plain, plain, twisted]), r.clip(0, 1)
     parts = (waves[:, :, model.orders] * model.profiles(r)[:, None]).reshape(4, model.slots, -1)
@@ -112,7 +112,7 @@ def steps_of(gong: Gong) -> int:
 def check_traces(gong: Gong) -> None:
     scene = gong.scene
     check_heard(scene)
-    channels = 5 * len(scene.probes) + len(scene.microphones) + 1
+    channels = 5 * len(scene.contacts) + len(scene.microphones) + 1
     remedy = "Shorten run.duration, lower run.band, or use fewer probes."
     check_memory(8 * steps_of(gong) * channels * (1 + 1.5 / gong.factor), "run.duration", remedy)
     for n, microphone in enumerate(scene.microphones):
@@ -123,7 +123,7 @@ def check_traces(gong: Gong) -> None:
 class Recorder:
     def __init__(self, gong: Gong) -> None:
         self._gong, scene, model, self.steps = gong, gong.scene, gong.model, steps_of(gong)
-        self._count = count = len(scene.probes)
+        self._count = count = len(scene.contacts)
         self._delays = [_delays(gong, microphone.at) for microphone in scene.microphones]
         w, bending, membrane = _probe_matrices(gong)
         r, t = np.linspace(0, 1, 40) ** 0.5, 2.4 * np.arange(40)
@@ -181,14 +181,8 @@ class Recorder:
         self._filter()
         gong, scene, count = self._gong, self._gong.scene, self._count
         signals = self._signals[:, : min(self._made, steps // gong.factor + 1)]
-        probes = {
-            probe.name: probe_signals(
-                signals[n], signals[4 * count + n], signals[count + n : 4 * count : count]
-            )
-            for n, probe in enumerate(scene.probes)
-        }
-        names = [microphone.name for microphone in scene.microphones]
-        sounds = dict(zip(names, signals[5 * count :], strict=True))
-        return Traces(
-            scene.run.sample_rate, signals.shape[1], probes, sounds, 1.01 * gong.complete_below
-        )
+        contacts = [
+            (signals[n], signals[4 * count + n], *signals[count + n : 4 * count : count])
+            for n in range(count)
+        ]
+        return traces_of(scene, contacts, signals[5 * count :], 1.01 * gong.complete_below)

@@ -7,7 +7,7 @@ import os
 import pytest
 import soundfile
 from PIL import Image
-from plate_studio.app.window.editing.document import Document
+from plate_studio.app.editing.document import Document
 from plate_studio.solvers import example_names, load_scene, save_scene
 from plate_studio.solvers.scene.storage import example_file
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl

@@ -64,7 +64,7 @@ def test_draw_clamp_hear_undo_save_reopen_run_and_record(opened, answers, played
 
 PRESS_RUN = """
 from plate_studio.app.window.launch import application
-from plate_studio.app.window.editing.document import Document
+from plate_studio.app.editing.document import Document
 from plate_studio.app.window.main_window import MainWindow
 from plate_studio.solvers import load_scene
 from plate_studio.solvers.gpu import shared_gpu
@@ -165,7 +165,7 @@ def test_ctrl_c_ends_the_window_and_keeps_unsaved_work(tmp_path):
     script = """
 import os, signal
 from plate_studio.app.window import launch, main_window
-from plate_studio.app.window.editing.document import Document
+from plate_studio.app.editing.document import Document
 from plate_studio.solvers import load_scene
 
 def on_measured(window, drawn=[]):

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from plate_studio.app.window.editing.items import items
+from plate_studio.app.editing.items import items
 from plate_studio.solvers import load_scene
 from plate_studio.solvers.scene.storage import example_file
 from potentials import laplace

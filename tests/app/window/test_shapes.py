@@ -7,9 +7,9 @@ import pytest
 import shapely
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from plate_studio.app.window.editing import figures
-from plate_studio.app.window.editing.contour import Contour
-from plate_studio.app.window.editing.handles import dragged, handles
+from plate_studio.app.editing import figures
+from plate_studio.app.editing.contour import Contour
+from plate_studio.app.editing.handles import dragged, handles
 from plate_studio.app.window.slow_motion import MOST_FRAMES, Reel
 from plate_studio.solvers import load_scene, start
 from plate_studio.solvers.scene.shapes import SHAPES

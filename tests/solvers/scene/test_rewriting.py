@@ -5,7 +5,7 @@ import tomllib
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from plate_studio.app.window.editing.document import Document
+from plate_studio.app.editing.document import Document
 from plate_studio.solvers import SceneError, example_names, load_scene
 from plate_studio.solvers.scene.rewriting import rewritten
 from plate_studio.solvers.scene.storage import example_file

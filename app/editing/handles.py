@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from ....solvers.scene.shapes import Shape
+from ...solvers.scene.shapes import Shape
 from . import figures
 from .contour import Contour, tidy
 from .items import Changes

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ....solvers.geometry.curves import Arc, Bezier, Curve, Line, Point
-from ....solvers.scene.shapes import Path, Polygon, Shape
+from ...solvers.geometry.curves import Arc, Bezier, Curve, Line, Point
+from ...solvers.scene.shapes import Path, Polygon, Shape
 
 SIDE_FORMS = ("line", "arc", "curve")
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ....solvers import Scene, SceneError
+from ...solvers import Scene, SceneError
 from .contour import tidy
 from .items import Changes, Item, Layer, addition, is_within, items
 
@@ -42,7 +42,7 @@ def reshaped(
 
 def replaced_outline(old: Any, changes: Changes) -> tuple[Scene, str]:
     """As `reshaped`, for a scene of any kind with no window to name its markers."""
-    keys = ("pins", "masses", "fingers", "strikes", "loads", "probes")
+    keys = ("pins", "masses", "fingers", "strikes", "loads", "probes", "pickups")
     markers = [Layer(k, k.capitalize()[:-1], "", "point", True) for k in keys if hasattr(old, k)]
     markers += [Layer("drive", "Drive", "", "point")] * bool(getattr(old, "drive", None))
     return reshaped(old, changes, tuple(markers), "within the outline")

@@ -2,8 +2,8 @@
 
 from math import ceil, log2
 
-from ....solvers.scene.units import LENGTH, Dimension
-from ...render.scale import round_step
+from ...solvers.scene.units import LENGTH, Dimension
+from ..render.scale import round_step
 
 LENGTH_UNITS = {"mm": "Millimetres", "in": "Inches"}
 

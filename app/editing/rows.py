@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ....solvers.scene.model import Choice, Coordinates, Measure, Reader, Switch, Table, reader_of
-from ....solvers.scene.paths import FilePath
-from ....solvers.scene.shapes import SHAPES, Shape
-from ....solvers.scene.units import LENGTH, Dimension, parse_quantity, unit_in
-from ...render.style import sentence
+from ...solvers.scene.model import Choice, Coordinates, Measure, Reader, Switch, Table, reader_of
+from ...solvers.scene.paths import FilePath
+from ...solvers.scene.shapes import SHAPES, Shape
+from ...solvers.scene.units import LENGTH, Dimension, parse_quantity, unit_in
+from ..render.style import sentence
 from .items import Changes
 
 _LABELS = {"youngs_modulus": "Young's modulus", "at": "Position", "center": "Centre"}

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from ....solvers import Scene
+from ...solvers import Scene
 
 Changes = dict[str, Any]
 

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ....solvers.scene.model import Table
-from ....solvers.scene.shapes import SHAPES, Path, Polygon, Segment, Shape
+from ...solvers.scene.model import Table
+from ...solvers.scene.shapes import SHAPES, Path, Polygon, Segment, Shape
 from .conditions import per_side
 from .contour import Contour, tidy
 from .items import Changes

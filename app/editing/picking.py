@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import shapely
 
-from ....solvers import Scene
+from ...solvers import Scene
 from .conditions import place_of, points_along
 from .items import Item, Layer, items
 

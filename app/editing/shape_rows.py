@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ....solvers.scene.shapes import SHAPES
-from ...render.style import sentence
+from ...solvers.scene.shapes import SHAPES
+from ..render.style import sentence
 from . import conditions, figures
 from .contour import SIDE_FORMS, Contour
 from .items import Changes

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import shapely
 
-from ....solvers.geometry.loop import Loop
-from ....solvers.scene.edges import BySide
+from ...solvers.geometry.loop import Loop
+from ...solvers.scene.edges import BySide
 from .items import Changes
 
 

@@ -9,11 +9,11 @@ from pathlib import Path
 from textwrap import shorten
 from typing import Any
 
-from ....solvers import Scene, example_names, load_scene
-from ....solvers.files import replace_text
-from ....solvers.scene.paths import beside
-from ....solvers.scene.rewriting import rewritten
-from ....solvers.scene.storage import example_file, read_file
+from ...solvers import Scene, example_names, load_scene
+from ...solvers.files import replace_text
+from ...solvers.scene.paths import beside
+from ...solvers.scene.rewriting import rewritten
+from ...solvers.scene.storage import example_file, read_file
 
 MOST_STEPS = 2000
 MOST_HISTORY_BYTES = 64 * 2**20
@@ -132,3 +132,12 @@ class Document:
         document.scene = load_scene(json.loads(held["scene"]))
         document.commit("Recovered edits")
         return document
+
+
+def text_for(scene: Scene, text: str, path: Path | None) -> str:
+    """For a new file at `path`: with the comments of `text`, if its layout allows."""
+    with beside(path):
+        try:
+            return rewritten(text, scene)
+        except ValueError:
+            return rewritten("", scene)

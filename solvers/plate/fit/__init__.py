@@ -1,0 +1,1 @@
+"""Finding a material from the tones of a plate that is made of it."""

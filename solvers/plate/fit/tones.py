@@ -1,0 +1,61 @@
+"""Measured tones, as people type them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...errors import SceneError, quote
+from ...scene.model import Choice, Measure
+from ...scene.units import FREQUENCY, listed
+
+MOST_TONES, MOST_NUMBER = 24, 30
+# The shapes that makers name on a free plate, in u along the grain and v across it.
+NAMED = {
+    "twist": lambda u, v: u * v,
+    "long": lambda u, v: u * u,
+    "cross": lambda u, v: v * v,
+    "x": lambda u, v: u * u - v * v,
+    "ring": lambda u, v: u * u + v * v,
+}
+_NAMES = Choice(tuple(NAMED), (("flc", "twist"), ("fl", "long"), ("fc", "cross"), ("o", "ring")))
+_HERTZ = Measure(FREQUENCY, 0.01, 1e6)
+
+
+class Tone(NamedTuple):
+    """`mode` is a name, or the number of a mode of the scene as it was given, or a pattern. With
+    none, the tones are taken in order of pitch."""
+
+    hertz: float
+    mode: str | int | np.ndarray | None = None
+
+
+def parse_tones(text: str) -> list[Tone]:
+    """From `52,98,311`, `52,5; 98,2` or `twist=36.3, long=67.2, 4=117.2`."""
+    entries = listed(text)
+    if not 0 < len(entries) <= MOST_TONES:
+        raise SceneError(f"there are {len(entries)} tones. Give 1 to {MOST_TONES}, like 52,98,311.")
+    try:
+        tones = [_tone(entry) for entry in entries]
+    except ValueError as error:
+        raise SceneError(str(error)) from None
+    hertz = [tone.hertz for tone in tones]
+    is_bare = len(entries) % 2 == 0 and ",".join(entries) == text.strip()
+    is_paired = is_bare and all(each.isdecimal() and len(each) < 3 for each in entries[1::2])
+    if is_paired and hertz != sorted(hertz):
+        raise SceneError(
+            f"{quote(text)} is ambiguous: the commas may mark decimals. If they do, part the tones "
+            'with semicolons, as in "52,5; 98,2". If not, put the tones in rising order.'
+        )
+    modes = [tone.mode for tone in tones if tone.mode]
+    if twice := [mode for mode in modes if modes.count(mode) > 1]:
+        raise SceneError(f"two tones are both given as mode {twice[0]}. Keep one.")
+    return tones
+
+
+def _tone(entry: str) -> Tone:
+    name, _, hertz = (part.strip() for part in entry.rpartition("="))
+    if not name.isdecimal():
+        return Tone(_HERTZ.read(hertz), _NAMES.read(name) if name else None)
+    if not 1 <= int(name[:9]) <= MOST_NUMBER:
+        raise ValueError(f"there is no mode {name[:9]} to match. Use 1 to {MOST_NUMBER}.")
+    return Tone(_HERTZ.read(hertz), int(name))

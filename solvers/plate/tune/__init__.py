@@ -1,0 +1,1 @@
+"""Changing one thing about a plate until a mode sounds a note."""

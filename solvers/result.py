@@ -33,7 +33,7 @@ class Traces:
     probes: dict[str, dict[str, np.ndarray]]
     microphones: dict[str, np.ndarray]
     bandwidth: float
-    pickups: tuple[str, ...] = ()
+    pickups: tuple[str, ...] = dataclasses.field(default=(), kw_only=True)
 
     @property
     def time(self) -> np.ndarray:

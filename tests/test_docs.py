@@ -1,13 +1,16 @@
 """The manual's scenes and programs run, and its generated page is current."""
 
 import re
+import shlex
 import subprocess
 import sys
 import tomllib
 
 import pytest
+from drawings import PLATE, dxf, loose_plate, svg
 from plate_studio.solvers import load_scene, simulate
-from scenes import ROOT
+from scenes import ROOT, command
+from taps import taps
 
 
 def blocks(page, language):
@@ -56,6 +59,27 @@ def test_the_laplace_page_runs():
 def test_each_program_gives_a_result(code):
     exec(code, names := {})
     assert names["result"].traces.sound.any()
+
+
+@pytest.mark.parametrize("page", ["drawings", "fitting", "tuning", "reverb", "sweeps"])
+def test_the_commands_of_each_job_run(page, tmp_path, monkeypatch):
+    """The reverb is given a coarse grid: a test of its own has the example as it is."""
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    dxf(tmp_path, loose_plate, name="top.dxf")
+    svg(tmp_path, PLATE, name="room.svg")
+    for name in ("taps", "voice"):
+        taps(tmp_path / f"{name}.wav", [36.3, 67.2, 100.6, 117.2])
+    lines = "".join(blocks(f"docs/{page}.md", "sh")).splitlines()
+    assert lines
+    for line in lines:
+        line, _, target = line.partition("#")[0].partition(">")
+        words = shlex.split(line)[1:] + ["--set", "run.cells=40"] * (page == "reverb")
+        done = command(*words, cwd=tmp_path)
+        assert done.returncode == 0, (line, done.stderr)
+        if target:
+            (tmp_path / target.strip()).write_text(done.stdout, "utf-8")
+        if "-o" in words:
+            assert (tmp_path / words[words.index("-o") + 1]).exists()
 
 
 def test_the_page_of_keys_matches_the_models():

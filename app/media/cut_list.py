@@ -57,11 +57,12 @@ class CutList:
             sides = (
                 LENGTH.write(row[f"{key}_m"], unit, 5) for key in ("width", "height", "thickness")
             )
-            value = row["value"]
+            value = knob.dimension.show(row["value"], 5)
+            value = LENGTH.write(row["value"], unit, 5) if knob.dimension is LENGTH else value
+            size = " × ".join(side.split()[0] for side in sides) + f" {unit}"
             rows.append([
-                row["note"], f"{row['frequency_hz']:.2f}", f"{row['cents']:+z.2f}", str(row["mode"]),
-                LENGTH.write(value, unit, 5) if knob.dimension is LENGTH else knob.dimension.show(value, 5),
-                " × ".join(side.split()[0] for side in sides) + f" {unit}", MASS.show(row["mass_kg"], 3),
+                row["note"], f"{row['frequency_hz']:.2f}", f"{row['cents']:+z.2f}",
+                str(row["mode"]), value, size, MASS.show(row["mass_kg"], 3),
             ])  # fmt: skip
         return rows
 

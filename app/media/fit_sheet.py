@@ -14,6 +14,7 @@ def fit_sheet(fit: Fit, title: str) -> Image.Image:
     for n, hertz in enumerate(fit.modes.hertz[: max(tones) + 1]):
         heard = "not heard"
         if n in tones:
-            heard = f"heard at {fit.measured_hz[tones[n]]:.5g} Hz, {fit.residuals_percent[tones[n]]:+z.1f}%"
+            tone, miss = fit.measured_hz[tones[n]], fit.residuals_percent[tones[n]]
+            heard = f"heard at {tone:.5g} Hz, {miss:+z.1f}%"
         captions.append(f"{n + 1}:  {hertz:.5g} Hz\n{heard}")
     return sheet(*planes_of(fit.modes, len(captions)), captions, title)

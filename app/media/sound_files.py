@@ -4,6 +4,7 @@ from pathlib import Path
 
 import av
 import numpy as np
+from av.error import FFmpegError
 
 from ...solvers import SceneError
 
@@ -30,7 +31,7 @@ def read_sound(path: Path) -> tuple[np.ndarray, int]:
                 rate = frame.sample_rate
     except SceneError:
         raise
-    except (av.FFmpegError, IndexError, ValueError):
+    except (FFmpegError, IndexError, ValueError):
         parts = []
     except OSError as error:
         raise SceneError(f"Cannot read {path}: {error.strerror}.") from None

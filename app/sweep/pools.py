@@ -129,9 +129,8 @@ def _on_cluster(address: str, task: Callable[[Any], Any], cases: dict[int, Any])
             is_up = client.status == "running" and not any(each.cancelled() for each in flying)
             staffed = monotonic() if is_up and client.nthreads() else staffed
             if not is_up or monotonic() - staffed > _DESERTED:
-                raise RunError(
-                    f"The cluster at {address} has gone, or has no workers. Run this again to go on."
-                )
+                reason = f"The cluster at {address} has gone, or has no workers."
+                raise RunError(f"{reason} Run this again to go on.")
 
 
 def _solve(task: Callable[[Any], Any], case: Any) -> Any:

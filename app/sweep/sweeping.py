@@ -138,9 +138,8 @@ class Sweep:
             )
         if warned := [(n, own.warnings[0]) for n, own in outcomes if own.warnings]:
             n, first = warned[0]
-            found.append(
-                f"The table has warnings for {len(warned):,} of the cases. For {_label(self.cases[n])}: {first}"
-            )
+            count = f"The table has warnings for {len(warned):,} of the cases."
+            found.append(f"{count} For {_label(self.cases[n])}: {first}")
         return found
 
     def summary(self) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from ...solvers.scene.storage import example_file
 from ..editing.units import LENGTH_UNITS
 from ..render.style import sentence
 from .drawings import export_drawing, import_drawing
+from .jobs.menu import Jobs
 from .theme import THEMES, icon
 
 if TYPE_CHECKING:
@@ -39,6 +40,8 @@ class Commands:
         self._view_menu(window.menuBar().addMenu("&View"))
         self._run_menu(window.menuBar().addMenu("&Run"))
         self.tools_menu = window.menuBar().addMenu("&Tools")
+        (jobs_menu := window.menuBar().addMenu("&Jobs")).addAction(self.import_drawing)
+        self.jobs = Jobs(window, self, jobs_menu)
         self.action(
             window.menuBar().addMenu("&Help"),
             "Mouse and keys",
@@ -242,6 +245,7 @@ class Commands:
         for action in timed:
             action.setVisible(not kind.is_steady)
         self.export_tables.setVisible(kind.is_steady)
+        self.jobs.offer(kind.jobs)
         self.run.setToolTip(
             f"{'Solve it afresh' if kind.is_steady else 'Compute it all, then play it'} (Ctrl+R)"
         )

@@ -14,6 +14,7 @@ from ...solvers.gpu import Gpu
 from ...solvers.simulation import Simulation
 from ..editing.items import Changes, Item, Layer, addition
 from ..editing.rows import Makers
+from .jobs.menu import Job
 
 if TYPE_CHECKING:
     from .main_window import MainWindow
@@ -98,6 +99,7 @@ class Kind:
     #: Whether nothing moves, so that there is no timeline, sound or video.
     is_steady = False
     switches: tuple[Switch, ...] = ()
+    jobs: tuple[Job, ...] = ()
     companion: type[Companion] = Companion
     #: The names of its variants, and its own.
     ways: tuple[str, ...] = ()

@@ -346,8 +346,8 @@ class MainWindow(QMainWindow):
         QTimer.singleShot(0, self, lambda: take(paths[0]))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        question = "A file is still being written. Give it up?"
-        is_held = self.session.is_exporting and not confirm(self, question)
+        is_busy = self.session.is_exporting or self.commands.jobs.is_busy
+        is_held = is_busy and not confirm(self, "A job or an export is under way. Give it up?")
         if self._is_shut or (not is_held and self.files.may_leave()):
             self.shut_down(keeps_work=False)
         else:
@@ -359,6 +359,7 @@ class MainWindow(QMainWindow):
             self._is_shut = True
             self.files.close(keeps_work)
             self.panes.remember(self, self.preferences)
+            self.commands.jobs.close()
             self.session.close()
             self.companion.close()
             self.listener.stop()

@@ -19,6 +19,7 @@ from ...solvers.simulation import Simulation
 from ..editing.contour import tidy
 from ..editing.items import Changes, Item, Layer, addition, items
 from ..editing.outlines import HOLES, OUTLINE, drawn_shape, reshaped
+from .jobs.menu import Job
 from .kind import Kind, Tap, ToolButton
 from .panels.spectrogram import SpectrogramPlot
 from .panels.spectrum import SpectrumPlot
@@ -113,6 +114,11 @@ class PlateKind(Kind):
     companion, conditions, row_makers = Desk, (*CONDITIONS, SPRINGY), PLATE_ROWS
     tap_label, tap_hint = "Strike", "Click the plate to strike it."
     ways, way = tuple(_WAYS), "Strike"
+    jobs = (
+        Job("Measure the material", "scale-balance", "plates.fit_dialog:FitDialog"),
+        Job("Tune", "music-clef-treble", "plates.tune_dialog:TuneDialog"),
+        Job("Make a reverb", "surround-sound", "plates.reverb_dialog:ReverbDialog"),
+    )
 
     def __init__(self) -> None:
         outline = {"shape": "rectangle", "width": 0.3, "height": 0.2}

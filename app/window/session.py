@@ -32,7 +32,7 @@ class Session(QObject):
 
     def __init__(self, editor: Editor, gpu: Gpu, device: str) -> None:
         super().__init__()
-        self._editor, self._device = editor, device
+        self._editor, self.device = editor, device
         self.result: Result | None = None
         self.frame: Frame | None = None
         self.about: About | None = None
@@ -53,7 +53,7 @@ class Session(QObject):
         editor.rewound.connect(self.seek)
 
     def _hire(self, gpu: Gpu) -> None:
-        self.worker = worker = Worker(gpu, self._device)
+        self.worker = worker = Worker(gpu, self.device)
         worker.started.connect(self._on_started)
         worker.moved.connect(self._on_moved)
         worker.traced.connect(self._on_traced)

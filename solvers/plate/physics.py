@@ -104,4 +104,4 @@ def traces_of(
     }
     heard = {each.name: own for each, own in zip(scene.microphones, sounds, strict=True)}
     pickups = tuple(pickup.name for pickup in scene.pickups)
-    return Traces(scene.run.sample_rate, sounds.shape[1], probes, heard, top, pickups)
+    return Traces(scene.run.sample_rate, sounds.shape[1], probes, heard, top, pickups=pickups)

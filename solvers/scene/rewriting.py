@@ -189,9 +189,9 @@ def _names_a_table(node: Any, value: Any) -> bool:
         return isinstance(node, str)
     if isinstance(value, tuple) and isinstance(node, list):
         return any(map(_names_a_table, node, value))
-    if not (isinstance(node, MutableMapping) and hasattr(value, "material")):
+    if not (isinstance(node, MutableMapping) and (solid := getattr(value, "material", None))):
         return False
-    return any(_names_a_table(node[key], value.material) for key in node if fold(key) == "material")
+    return any(_names_a_table(node[key], solid) for key in node if fold(key) == "material")
 
 
 def _blocks(a: list, b: list) -> list[tuple[int, int, int, int]]:

@@ -135,7 +135,7 @@ class ModesPanel(Page, QWidget):
         ):
             item = self.list.item(n)
             item.setText("{}\n{}\n{}   {}".format(*texts))
-            item.setIcon(_icon(pixels, self.devicePixelRatioF()))
+            item.setIcon(picture_icon(pixels, self.devicePixelRatioF()))
             doubt = f", within {_cents(errors[n])}" if np.isfinite(errors[n]) else ""
             item.setToolTip(f"{texts[0]}{doubt}\n{texts[2][2:]} times the first\nT60 {texts[3]}")
 
@@ -151,7 +151,7 @@ def _cents(error: float) -> str:
     return f"{float(f'{max(error, 0.01):.2g}'):g}¢"
 
 
-def _icon(pixels: np.ndarray, ratio: float) -> QIcon:
+def picture_icon(pixels: np.ndarray, ratio: float) -> QIcon:
     height, width, _ = pixels.shape
     picture = QPixmap.fromImage(
         QImage(pixels.tobytes(), width, height, QImage.Format.Format_RGBA8888)

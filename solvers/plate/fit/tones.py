@@ -52,6 +52,10 @@ def parse_tones(text: str) -> list[Tone]:
     return tones
 
 
+def typed_tones(tones: list[Tone]) -> str:
+    return ", ".join(f"{t.mode}={t.hertz:.7g}" if t.mode else f"{t.hertz:.7g}" for t in tones)
+
+
 def _tone(entry: str) -> Tone:
     name, _, hertz = (part.strip() for part in entry.rpartition("="))
     if not name.isdecimal():

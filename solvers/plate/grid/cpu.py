@@ -6,7 +6,6 @@ import numpy as np
 from scipy import sparse
 
 from . import cpu_kernel
-from .operator import MOMENT_GAIN, REGULAR
 from .runs import Runs
 from .setup import Batch, Setup
 

@@ -74,7 +74,9 @@ def _laplacian(u: np.ndarray, n: int, nx: int, aspect: float) -> float:
 
 
 @_compiled
-def _bend(w: np.ndarray, d: np.ndarray, grid: tuple, factors: np.ndarray, low: int, span: tuple) -> None:
+def _bend(
+    w: np.ndarray, d: np.ndarray, grid: tuple, factors: np.ndarray, low: int, span: tuple
+) -> None:
     """The moments of a span of the nodes from `low` on."""
     nx, kinds, moments = grid[0], grid[3], grid[5]
     aspect, bending, viscosity, pull = factors[0], factors[1], factors[2], factors[3]

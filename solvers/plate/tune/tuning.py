@@ -4,6 +4,7 @@ Pitch against the turn is nearly a straight line in logarithms, so the secant me
 four solves. No step is so long that the mode could be mistaken for another.
 """
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -30,7 +31,7 @@ MOST_MODE, _MOST_LISTED = 60, 120
 # In cents: the aim, and the worst that counts as in tune.
 _AIM, TOLERANCE = 0.05, 0.25
 # Turns of the knob: the first, the longest, the most in all, and the shortest worth taking.
-_PROBE, _STRIDE, _RANGE, _LEAST = 0.03, 0.5, np.log(10), 4e-3
+_PROBE, _STRIDE, _RANGE, _LEAST = 0.03, 0.5, math.log(10), 4e-3
 _ALIKE, _MOST_SOLVES = 0.6, 30
 # A plate thicker than this part of its width is a block.
 _THICKEST = 0.25

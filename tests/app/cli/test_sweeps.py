@@ -1,0 +1,83 @@
+import csv
+import os
+import signal
+
+import pytest
+from plate_studio.app.sweep.axes import cases_of, parse_axis
+from plate_studio.app.sweep.measuring import Task
+from plate_studio.app.sweep.pools import pool_for
+from plate_studio.app.sweep.sweeping import Sweep
+from plate_studio.solvers import Cancelled, SceneError
+from scenes import modal
+
+SCENE = modal(edges="supported")
+TASK = Task.of(SCENE, None, 1, False, "cpu")
+
+
+def thicknesses(text):
+    return cases_of(SCENE, [parse_axis(SCENE, "plate.thickness", text)])
+
+
+def here(task, cases):
+    yield from ((n, task(case)) for n, case in cases.items())
+
+
+@pytest.mark.parametrize("text", ["1..2mm:3", "1, 1.5, 2 mm", "1mm; 1,5mm; 2mm"])
+def test_values_are_read_as_they_are_typed(text):
+    found = [SCENE.edited(case).plate.thickness for case in thicknesses(text)]
+    assert found == pytest.approx([0.001, 0.0015, 0.002])
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [("", "no values"), ("1..2mm:999999", "2 to 100,000"), ("1,5mm,2mm", "ambig")],
+)
+def test_bad_values_are_refused(text, reason):
+    with pytest.raises(SceneError, match=reason):
+        thicknesses(text)
+
+
+def test_a_stopped_sweep_goes_on_and_outlives_a_failed_case(tmp_path):
+    def stop(done, _):
+        if done == 2:
+            raise Cancelled("")
+
+    cases = thicknesses("1, 2, -1, 3 mm")
+    with pytest.raises(Cancelled):
+        Sweep(TASK, cases, tmp_path, []).run(here, stop)
+    with (tmp_path / "sweep.jsonl").open("a") as journal:
+        journal.write('\n["cut sh')
+    (sweep := Sweep(TASK, cases, tmp_path, [])).run(here, lambda *_: None)
+    rows = list(csv.DictReader((tmp_path / "sweep.csv").read_text().splitlines()))
+    assert (sweep.resumed, [bool(row["error"]) for row in rows]) == (2, [False, False, True, False])
+    assert float(rows[3]["f1_hz"]) == pytest.approx(3 * float(rows[0]["f1_hz"]), 1e-6)
+    assert Sweep(TASK, cases, tmp_path, []).resumed == 3
+    other = Task.of(SCENE.edited({"outline.width": 0.4}), None, 1, False, "cpu")
+    assert Sweep(other, cases, tmp_path, []).resumed == 0
+
+
+def test_a_local_process_that_dies_costs_only_its_own_case():
+    ended = dict(filter(None, pool_for(1, None)(eval, {0: "__import__('os')._exit(1)", 1: "7"})))
+    assert ("died" in ended[0].error, ended[1]) == (True, 7)
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_cluster_finishes_when_a_worker_is_killed_midway(tmp_path, caplog):
+    from distributed import Client, LocalCluster
+
+    caplog.set_level("CRITICAL", "distributed")
+    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    with LocalCluster(n_workers=2, **options) as cluster, Client(cluster) as client:
+        victim, working = next(iter(client.run(os.getpid).values())), []
+
+        def kill(done, line):
+            if line and done == 1:
+                working.append(sum(map(len, client.processing().values())))
+                os.kill(victim, signal.SIGKILL)
+
+        sweep = Sweep(TASK, thicknesses("1..16mm:16"), tmp_path, [])
+        sweep.run(pool_for(None, cluster.scheduler_address), kill)
+        assert working[0] > 0
+        assert victim not in client.run(os.getpid, on_error="ignore").values()
+    hertz = [row["f1_hz"] for row in sweep.summary()["rows"]]
+    assert hertz == pytest.approx([n * hertz[0] for n in range(1, 17)], 1e-6)

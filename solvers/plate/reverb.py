@@ -57,6 +57,7 @@ class Reverb:
         t60s, levels = (
             f(self.samples, self.sample_rate, hertz) for f in (octave_t60s, octave_levels)
         )
+        t60s[levels < -60] = np.nan  # it would be that of the filter's leak
         keys = "frequency_hz", "t60_s", "scene_t60_s", "level_db"
         rows = np.column_stack([hertz, t60s, asked, levels]).tolist()
         return [

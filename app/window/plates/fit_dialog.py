@@ -24,6 +24,10 @@ if TYPE_CHECKING:
     from ..main_window import MainWindow
 
 _HEADINGS = ["Tone, Hz", "It is the mode", "Fitted as", "Residual"]
+_NAMES = {
+    "density": "Density", "youngs_modulus": "Young's modulus", "youngs_modulus_across": "Across",
+    "shear_modulus": "Shear modulus", "poisson_ratio": "Poisson's ratio",
+}  # fmt: skip
 _PICKED = 6
 
 
@@ -148,7 +152,7 @@ class FitDialog(PicturedDialog):
 
     def _show(self, found: Fit, matches: list) -> None:
         self.found, self._matches = found, matches
-        rows = [[key.replace("_", " ").capitalize(), *rest] for key, *rest in found.constants()]
+        rows = [[_NAMES[key], *rest] for key, *rest in found.constants()]
         self.constants.show_rows([["Constant", "Value", ""], *rows])
         self.say(found.warnings())
         self.show_pictures()

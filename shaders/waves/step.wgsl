@@ -2,20 +2,13 @@
 // solvers/waves/operator.py and layer.py have the equations, and blocks.py the tables.
 //
 // p        pressure; d is its rise over the last step
-// block    the 4 x 4 nodes that one invocation keeps in registers, as a matrix whose columns are
-//          the grid's rows. Transposed, it lets one function serve both x and y.
-// tile     the WIDE x HIGH blocks of a workgroup, which pass only their edges to one another
-// core     the part of a tile that is still right after the last step, and is written back
-// clock    2 x the step in the batch + the half of `state` that is current. Each tile keeps its
-//          own, so that dispatches need no new binding: that would double their cost in Python.
+
+#include blocks
 
 override ORDER: i32 = 4;
 override AVERAGES: bool = false;
 override HAS_FRICTION: bool = false;
 override HAS_DUCTS: bool = false;
-override WIDE: i32 = 16;
-override HIGH: i32 = 16;
-override BLOCKS: i32 = WIDE * HIGH;
 
 // Sizes are in blocks, and offsets in vec4s.
 struct Grid {
@@ -48,23 +41,8 @@ var<workgroup> edges: array<vec4f, 8 * BLOCKS>;
 // One invocation alone touches the stored clock: a storage barrier would wait for every write.
 var<workgroup> shared_clock: i32;
 
-fn times(a: mat4x4f, b: mat4x4f) -> mat4x4f {
-    return mat4x4f(a[0] * b[0], a[1] * b[1], a[2] * b[2], a[3] * b[3]);
-}
-
 fn table_block(at: i32) -> mat4x4f {
     return mat4x4f(tables[at], tables[at + 1], tables[at + 2], tables[at + 3]);
-}
-
-fn load_block(at: i32, stride: i32) -> mat4x4f {
-    return mat4x4f(state[at], state[at + stride], state[at + 2 * stride], state[at + 3 * stride]);
-}
-
-fn store_block(at: i32, stride: i32, u: mat4x4f) {
-    state[at] = u[0];
-    state[at + stride] = u[1];
-    state[at + 2 * stride] = u[2];
-    state[at + 3 * stride] = u[3];
 }
 
 fn load_memory(at: i32) -> Links {
@@ -144,23 +122,19 @@ fn foresight(gain: vec4f, bend: vec4f) -> vec4f {
     return select(vec4f(0.0), gain / 12.0, bend > vec4f(0.0));
 }
 
-@compute @workgroup_size(WIDE, HIGH)
+@compute @workgroup_size(BLOCKS)
 fn advance(
     @builtin(workgroup_id) group: vec3u,
     @builtin(num_workgroups) groups: vec3u,
-    @builtin(local_invocation_id) id: vec3u,
+    @builtin(local_invocation_index) index: u32,
 ) {
     let tile = vec2i(WIDE, HIGH);
-    let local = vec2i(id.xy);
-    let own = local.y * WIDE + local.x;
-    // On the tile's rim any block will do: what it gives is spoiled, or is beyond a closed link.
-    let is_rim = local.xxyy == vec4i(0, WIDE - 1, 0, HIGH - 1);
-    let around = own + select(vec4i(-1, 1, -WIDE, WIDE), vec4i(0), is_rim);
+    let own = i32(index);
+    let local = vec2i(own % WIDE, own / WIDE);
+    let around = blocks_around(local);
     let wanted = vec2i(group.xy) * (tile - 2 * grid.halo) + local;
     let place = min(wanted, grid.blocks - 1);
-    let low = select(vec2i(grid.halo), vec2i(0), group.xy == vec2u(0));
-    let high = select(tile - grid.halo, tile, group.xy == groups.xy - 1u);
-    let is_owned = all((local >= low) & (local < high) & (wanted < grid.blocks));
+    let is_owned = all(wanted < grid.blocks) && is_in_core(local, grid.halo, group.xy, groups.xy);
 
     let tile_index = group.y * groups.x + group.x;
     let block = blocks[place.y * grid.blocks.x + place.x];

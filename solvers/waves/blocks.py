@@ -1,47 +1,28 @@
 """The set-up as shaders/waves/step.wgsl reads it: by blocks of 4 x 4 nodes, and in tiles."""
 
-from dataclasses import dataclass
-from math import ceil
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
 
 from ..gpu.device import Gpu
-from .lattice import BLOCK, Lattice
+from ..gpu.tiling import BLOCK, Tiling, largest_tile, overlaps
+from .lattice import Lattice
 from .setup import Setup
 
 # What a dispatch costs beyond its tiles, and a tile beyond its steps, in steps of one tile.
 _LAUNCH, _LOADING = 2.0, 5.0
 # Workgroup memory for each block.
 _EDGE_BYTES = 128
-_MOST_STEPS = 512
-
-
-@dataclass(frozen=True)
-class Tiling:
-    """Tiles of `size` blocks overlap by twice the `halo`, and take `steps` a dispatch."""
-
-    size: tuple[int, int]
-    halo: int
-    steps: int
-    counts: tuple[int, int]
-
-    def cost(self, parallel: int) -> float:
-        rounds = ceil(self.counts[0] * self.counts[1] / parallel)
-        return (_LAUNCH + rounds * (_LOADING + self.steps)) / self.steps
 
 
 def tilings(gpu: Gpu, lattice: Lattice, order: int) -> list[Tiling]:
-    """Those that this device can run. A step spoils order / 2 nodes of a tile's rim."""
-    size = 16, min(16, gpu.limits["max-compute-workgroup-storage-size"] // (16 * _EDGE_BYTES + 1))
-    blocks = np.flip(lattice.shape) // BLOCK
-    if (blocks <= size).all():
-        return [Tiling(size, 0, _MOST_STEPS, (1, 1))]
-    found = []
-    for halo in range(1, min(size) // 2):
-        across, up = np.ceil((blocks - 2 * halo) / np.subtract(size, 2 * halo)).clip(1).tolist()
-        found.append(Tiling(size, halo, 2 * BLOCK * halo // order, (int(across), int(up))))
-    return found
+    """Those that this device can run, the fastest first. A step spoils order / 2 nodes."""
+    found = [
+        replace(each, steps=2 * BLOCK * each.halo // order or each.steps)
+        for each in overlaps(lattice.shape, largest_tile(gpu, _EDGE_BYTES))
+    ]
+    return sorted(found, key=lambda each: each.cost(gpu, _LAUNCH, _LOADING))
 
 
 def _blocked(values: np.ndarray) -> np.ndarray:

@@ -1,173 +1,129 @@
 """The time loop in Numba. It mirrors shaders/waves/step.wgsl.
 
-operator.py and layer.py have the equations. A sweep goes up the grid a row at a time, and keeps
-only the rows of u and of the flux that the next one needs, so each array passes through the cache
-once. Every loop over a row is a small function of its own, which is what lets LLVM vectorise it.
+operator.py and layer.py have the equations. A sweep goes up the grid a row at a time, a vector of
+nodes at a time. It finds u for the row above, and keeps only what the next row needs, so the state
+passes through the cache once.
 """
+
+# pyright: reportCallIssue=false, reportArgumentType=false, reportOperatorIssue=false
 
 from typing import Any
 
-import numpy as np
-from numba import njit
+from ..lanes import (
+    NO_DENORMALS,
+    WIDTH,
+    compiled,
+    entry,
+    every,
+    float_mode,
+    inlined,
+    item,
+    load,
+    store,
+)
 
-SCRATCH_ROWS = 12
-# Smaller values are set to zero: the denormal numbers ahead of a wave would be very slow.
-_TINY = np.float32(1e-22)
-_ZERO, _ONE, _TWO, _FOUR, _TWELFTH = np.array([0, 1, 2, 4, 1 / 12], np.float32)
-_QUIETEST = np.float32(1e-15)
-
-# Without its runtime, Numba counts no references for each slice, which would double the time.
-_OPTIONS: Any = {"fastmath": {"contract"}, "error_model": "numpy", "_nrt": False}
-_compiled = njit(**_OPTIONS | {"no_cpython_wrapper": True, "no_cfunc_wrapper": True})
-
-
-@_compiled
-def _second(before: Any, here: Any, after: Any, behind: Any, ahead: Any, second: Any) -> None:
-    for i in range(len(second)):
-        second[i] = ahead[i] * (after[i] - here[i]) - behind[i] * (here[i] - before[i])
-
-
-@_compiled
-def _corrected(p: Any, x: Any, y: Any, own: Any, gain: Any, bend: Any, aspect: Any, u: Any) -> None:
-    for i in range(len(u)):
-        foreseen = gain[i] * _TWELFTH * (x[i] + aspect * y[i])
-        u[i] = p[i] + ((foreseen if bend[i] > 0 else _ZERO) - bend[i] * own[i])
+# Where each coefficient starts in the record of a vector of nodes.
+LEFT, RIGHT, BELOW, GAIN, BEND, FORESIGHT, FRICTION, RECORD = range(0, 8 * WIDTH, WIDTH)
+# The rows of `columns`: α at the nodes, its low and high halves, α at the links, and which of those
+# are matched in the low and the high layer.
+_ALPHA, _LOW, _HIGH, _LINKS, _MATCHED = range(5)
+# The rows of `scratch`. Two rows of ux take turns.
+_UY, _FLUX, _PUSH, _UX, SCRATCH_ROWS = 0, 1, 2, 3, 5
 
 
-@_compiled
-def _flux(before: Any, after: Any, links: Any, flux: Any) -> None:
-    for i in range(len(flux)):
-        flux[i] = links[i] * (after[i] - before[i])
+@inlined
+def _find_u(p: Any, at: int, nx: int, table: Any, own: int, above: int, aspect: Any) -> Any:
+    c = load(p, at)
+    x = load(table, own + RIGHT) * (load(p, at + 1) - c)
+    x = x - load(table, own + LEFT) * (c - load(p, at - 1))
+    y = load(table, above + BELOW) * (load(p, at + nx) - c)
+    y = y - load(table, own + BELOW) * (c - load(p, at - nx))
+    foreseen, bend = load(table, own + FORESIGHT) * (x + aspect * y), load(table, own + BEND)
+    return c + (foreseen - bend * x), c + (foreseen - bend * y)
 
 
-@_compiled
-def _stretch(
-    before: Any, after: Any, links: Any, along: Any, other: Any, memory: Any, flux: Any
+@inlined
+def _stretched(rise: Any, along: Any, other: Any, memory: Any) -> Any:
+    """The rise with what the layer adds to it, and the next memory."""
+    extra = ((other - along) * rise + memory) / (every(1) + along)
+    return rise + extra, extra + extra - memory
+
+
+@inlined
+def _stretched_x(rise: Any, i: int, at: int, columns: Any, row: Any, memory: Any) -> Any:
+    nx = columns.shape[1]
+    other = every(item(row, 0)) * load(columns, (_MATCHED + int(item(row, 4))) * nx + i)
+    return _stretched(rise, load(columns, _LINKS * nx + i), other, load(memory, at))
+
+
+@inlined
+def _step_span(
+    state: Any, grid: Any, scratch: Any, j: int, start: int, stop: int, is_lossy: bool
 ) -> None:
-    for i in range(len(flux)):
-        extra = ((other[i] - along[i]) * (after[i] - before[i]) + memory[i]) / (_ONE + along[i])
-        kept = _TWO * extra - memory[i]
-        memory[i] = kept if abs(kept) > _TINY else _ZERO
-        flux[i] += links[i] * extra
+    """Row j moves, and u is found for the row above it."""
+    table, records, columns, rows, _, aspect, _ = grid
+    p, d, memory_x, memory_y, row = state[0], state[1], state[3], state[4], rows[j]
+    nx, a, wide = p.shape[1], every(aspect), records.shape[1]
+    ux, next_ux = (_UX + (j & 1)) * nx, (_UX + 1 - (j & 1)) * nx
+    for n in range(start, stop):
+        i, at = n * WIDTH, j * nx + n * WIDTH
+        own, above = item(records, j * wide + n), item(records, (j + 1) * wide + n)
+        x, y = _find_u(p, at + nx, nx, table, above, item(records, (j + 2) * wide + n), a)
+        c, up = load(scratch, ux + i), y - load(scratch, _UY * nx + i)
+        left, right = c - load(scratch, ux + i - 1), load(scratch, ux + i + 1) - c
+        store(scratch, next_ux + i, x)
+        store(scratch, _UY * nx + i, y)
+        if is_lossy:
+            low, high = load(columns, _LOW * nx + i), load(columns, _HIGH * nx + i)
+            other = every(item(row, 2)) * low + every(item(row, 3)) * high
+            up, kept = _stretched(up, every(item(row, 1)), other, load(memory_y, at + nx))
+            store(memory_y, at + nx, kept)
+            right = _stretched_x(right, i + 1, at + 1, columns, row, memory_x)[0]
+            left, kept = _stretched_x(left, i, at, columns, row, memory_x)
+            store(memory_x, at, kept)
+        up = load(table, above + BELOW) * up
+        across = load(table, own + RIGHT) * right - load(table, own + LEFT) * left
+        rest = load(table, own + GAIN) * (across + a * (up - load(scratch, _FLUX * nx + i)))
+        rest = rest + load(scratch, _PUSH * nx + i)
+        store(scratch, _FLUX * nx + i, up)
+        pressure, rise = load(p, at), load(d, at)
+        if is_lossy:
+            alpha, beta = load(columns, _ALPHA * nx + i), every(item(row, 0))
+            friction, one = load(table, own + FRICTION), every(1)
+            held = every(2) * (alpha + beta + friction) * rise + every(4) * alpha * beta * pressure
+            rest = (rest - held) / ((one + alpha) * (one + beta) + friction)
+        store(d, at, rise + rest)
+        store(p, at, pressure + (rise + rest))
 
 
-@_compiled
-def _rest(across: Any, down: Any, up: Any, gain: Any, aspect: Any, rest: Any) -> None:
-    for i in range(len(rest) - 1):
-        rest[i] = gain[i] * ((across[i + 1] - across[i]) + aspect * (up[i] - down[i]))
-
-
-@_compiled
-def _damp(p: Any, d: Any, alpha: Any, b: Any, friction: Any, rest: Any) -> None:
-    for i in range(len(rest)):
-        a = alpha[i]
-        held = _TWO * (a + b + friction[i]) * d[i] + _FOUR * a * b * p[i]
-        rest[i] = (rest[i] - held) / ((_ONE + a) * (_ONE + b) + friction[i])
-
-
-@_compiled
-def _move(p: Any, d: Any, rest: Any) -> None:
-    for i in range(len(rest)):
-        rise = d[i] + rest[i]
-        rise = rise if abs(rise) > _TINY else _ZERO
-        d[i] = rise
-        p[i] += rise
-
-
-@_compiled
-def _average(p: Any, mean: Any, forgetting: Any) -> None:
-    for i in range(len(p)):
-        size = abs(p[i]) + _QUIETEST
-        mean[i] += forgetting * (size * size - mean[i])
-
-
-@_compiled
-def _copy(source: Any, target: Any) -> None:
-    for i in range(len(target)):
-        target[i] = source[i]
-
-
-@_compiled
-def _fill(target: Any, value: Any) -> None:
-    for i in range(len(target)):
-        target[i] = value
-
-
-@_compiled
-def _scale(source: Any, factor: Any, target: Any) -> None:
-    for i in range(len(target)):
-        target[i] = factor * source[i]
-
-
-@_compiled
-def _find_u(p: Any, grid: Any, j: int, x: Any, y: Any, ux: Any, uy: Any) -> None:
-    order, aspect, links, gain, bend = grid
-    if order == 2:
-        _copy(p[j], ux)
-        return _copy(p[j], uy)
-    _second(p[j], p[j][1:], p[j][2:], links[0, j][1:], links[0, j][2:], x[1:-1])
-    _second(p[j - 1], p[j], p[j + 1], links[1, j], links[1, j + 1], y)
-    _corrected(p[j], x, y, x, gain[j], bend[j], aspect, ux)
-    _corrected(p[j], x, y, y, gain[j], bend[j], aspect, uy)
-
-
-@_compiled
-def _sweep(state: Any, grid: Any, losses: Any, loads: Any, pushes: Any, scratch: Any) -> None:
-    """`first` and `last` bound the columns that lie in no layer."""
-    _, aspect, links, gain, _ = grid
-    along_x, along_y, first, last, friction, rubs, forgetting = losses
-    (alpha, alpha_links, matched_x), (beta, beta_links, matched_y) = along_x, along_y
-    load_starts, load_columns, load_channels, load_weights = loads
-    p, d, mean, memory_x, memory_y = state[0], state[1], state[2], state[3], state[4]
-    x, y, across, rest, level = scratch[6], scratch[7], scratch[8], scratch[9], scratch[10]
-    other, (ny, nx) = scratch[11], p.shape
-    sides, whole = ((0, first), (last, nx)), ((0, nx), (nx, nx))
-    _fill(scratch[3], _ZERO)  # the first two rows are still
+@compiled
+def _sweep(state: Any, grid: Any, loads: Any, pushes: Any, scratch: Any) -> None:
+    """The first and the last two rows are still. `plain` has each row's vectors with no loss."""
+    plain, forgetting, (ny, nx) = grid[4], every(grid[6]), state[0].shape
+    starts, columns, channels, weights = loads
+    for i in range(0, scratch.size, WIDTH):
+        store(scratch, i, every(0))
     for j in range(1, ny - 2):
-        now, ahead = j & 1, 1 - (j & 1)
-        ux, uy, next_uy, down, up = (
-            scratch[now], scratch[2 + now], scratch[2 + ahead], scratch[4 + now], scratch[4 + ahead]
-        )  # fmt: skip
-        _find_u(p, grid, j + 1, x, y, scratch[ahead], next_uy)  # from rows not yet moved
-        _flux(uy, next_uy, links[1, j + 1], up)
-        for a, b in whole if beta_links[j + 1] > 0 else sides:
-            _fill(level[a:b], beta_links[j + 1])
-            middle = min(max(a, nx // 2), b)
-            _scale(alpha[a:], matched_y[0, j + 1], other[a:middle])
-            _scale(alpha[middle:], matched_y[1, j + 1], other[middle:b])
-            _stretch(
-                uy[a:], next_uy[a:], links[1, j + 1][a:], level[a:], other[a:],
-                memory_y[j + 1][a:], up[a:b],
-            )  # fmt: skip
-        if j == 1:
-            continue
-        _flux(ux, ux[1:], links[0, j][1:], across[1:])
-        for start, b in whole if beta[j] > 0 else sides:
-            a = max(start, 1)
-            _scale(matched_x[int(2 * j >= ny)][a:], beta[j], level[a:b])
-            _stretch(
-                ux[a - 1 :], ux[a:], links[0, j][a:], alpha_links[a:], level[a:],
-                memory_x[j][a:], across[a:b],
-            )  # fmt: skip
-        _rest(across, down, up, gain[j], aspect, rest)
-        for n in range(load_starts[j], load_starts[j + 1]):
-            rest[load_columns[n]] += load_weights[n] * pushes[load_channels[n]]
-        own = friction[min(j, len(friction) - 1)]
-        for a, b in whole if rubs[j] or beta[j] > 0 else sides:
-            _damp(p[j][a:], d[j][a:], alpha[a:], beta[j], own[a:], rest[a:b])
-        _move(p[j], d[j], rest)
-        if forgetting > 0:
-            _average(p[j], mean[j], forgetting)
+        for n in range(starts[j], starts[j + 1]):
+            scratch[_PUSH, columns[n]] += weights[n] * pushes[channels[n]]
+        ends = 0, plain[j, 0], plain[j, 1], nx // WIDTH
+        for part in range(3):
+            _step_span(state, grid, scratch, j, ends[part], ends[part + 1], part != 1)
+        for n in range(starts[j], starts[j + 1]):
+            scratch[_PUSH, columns[n]] = 0
+        for at in range(j * nx, (j + (grid[6] > 0)) * nx, WIDTH):
+            pressure, mean = load(state[0], at), load(state[2], at)
+            store(state[2], at, mean + forgetting * (pressure * pressure + every(1e-30) - mean))
 
 
-@njit(cache=True, nogil=True, **_OPTIONS)
+@entry
 def advance(
-    state: Any, grid: Any, losses: Any, loads: Any, pushes: Any, probes: Any, readings: Any,
-    scratch: Any,
-) -> None:  # fmt: skip
-    starts, rows, columns, weights = probes
+    state: Any, grid: Any, loads: Any, pushes: Any, probes: Any, readings: Any, scratch: Any
+) -> None:
+    owners, nodes, weights = probes
+    mode = float_mode(-1, NO_DENORMALS)  # those ahead of a wave would be very slow
     for step in range(len(pushes)):
-        _sweep(state, grid, losses, loads, pushes[step], scratch)
-        for probe in range(readings.shape[1]):
-            for n in range(starts[probe], starts[probe + 1]):
-                readings[step, probe] += weights[n] * state[0, rows[n], columns[n]]
+        _sweep(state, grid, loads, pushes[step], scratch)
+        for n in range(len(nodes)):
+            readings[step, owners[n]] += weights[n] * item(state, nodes[n])
+    float_mode(0, mode)

@@ -6,8 +6,8 @@ import numpy as np
 import wgpu
 
 from ..gpu.device import LOOP_BUDGET, Gpu, device_faults, dispatch_many, words
-from .blocks import Tables, Tiling, link_planes, link_records, tilings
-from .lattice import BLOCK
+from ..gpu.tiling import BLOCK, Tiling
+from .blocks import Tables, link_planes, link_records, tilings
 from .setup import CAPACITY, MEMORY, PLANES, Setup
 
 _LONGEST_BATCH = 2**14
@@ -17,9 +17,7 @@ class GpuStepper:
     def __init__(self, setup: Setup, gpu: Gpu, tiling: Tiling | None = None) -> None:
         self.name, self._gpu = f"gpu: {gpu.name}", gpu
         operator, lattice, tables = setup.operator, setup.plan.lattice, Tables.of(setup)
-        self.tiling = tiling = tiling or min(
-            tilings(gpu, lattice, operator.order), key=lambda t: t.cost(gpu.parallel_workgroups)
-        )
+        self.tiling = tiling = tiling or tilings(gpu, lattice, operator.order)[0]
         self._shape, self._layer, self._sums = lattice.shape, tables.layer, tables.sums
         self._planes, self._reading_count = 2 + setup.averages, tables.sums.nnz
         # In floats, for one half of the state.

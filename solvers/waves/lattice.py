@@ -7,6 +7,7 @@ import shapely
 from numpy.typing import ArrayLike
 from shapely.geometry.base import BaseGeometry
 
+from ..gpu.tiling import BLOCK
 from ..scene.waves import OPEN, Tank
 
 # The cells of the absorbing layer beyond an open side; and where the tank is a channel between two
@@ -14,8 +15,6 @@ from ..scene.waves import OPEN, Tank
 _LAYER, _CHANNEL_LAYER = 14, 46
 # Still nodes beyond that, or beyond a closed side.
 RIM = 2
-# The GPU steps squares of this many nodes each way, so the grid is a multiple of it.
-BLOCK = 4
 
 
 @dataclass(frozen=True)

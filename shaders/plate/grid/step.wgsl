@@ -1,25 +1,27 @@
 // Many leapfrog steps of a Kirchhoff plate in one dispatch, second order in space and time.
-// solvers/plate/grid/setup.py has the equations, and tiles.py the tiling.
+// solvers/plate/grid/setup.py has the equations, and tiles.py the tables.
 //
 // w        displacement; d is its increment over the last step
-// tile     the SIDE x SIDE nodes that one workgroup steps in its own memory; an invocation keeps
-//          four nodes of one column in vec4s
-// core     the part of a tile that is still right after the last step, and is written back
 // band     the nodes near an edge or a pin, which have sparse rows in place of the stencil
-// clock    2 x step + the half of `state` that is current. Each tile keeps its own, so that
-//          successive dispatches need no new binding: that would double their cost in Python.
+// run      four weights of a row, for one line of one block
+// plane    a vec4 for each block of the tile, in workgroup memory
 
-override SIDE: i32 = 64;
+#include blocks
+
 override HAS_BAND: bool = false;
 override FORCE_CAPACITY: i32 = 0;
-override AREA: i32 = SIDE * SIDE;
+override TILE_SIZE: i32 = BLOCKS * select(8, 10, HAS_BAND);
+override SUMS_SIZE: i32 = select(1, 16 * BLOCKS, HAS_BAND);
 
 const REGULAR = 1u;
 const MIRROR = 2u;
 const BAND = 3u;
+// Set in a node's kind if a row of the band reads it.
+const IS_READ = 0x80808080u;
 
+// Sizes are in blocks.
 struct Grid {
-    nx: i32, ny: i32, core: i32, halo: i32, stride: i32, band_rows: i32, band_offsets: i32,
+    blocks: vec2i, halo: i32, stride: i32, band_rows: i32, band_offsets: i32,
     aspect: f32, bending: f32, viscosity: f32, pull: f32, friction: f32, ceiling: f32,
 }
 struct Batch { start: i32, stop: i32, steps_per_dispatch: i32, loads: i32 }
@@ -29,68 +31,96 @@ struct Planes { w: vec3f, half: i32, d: vec3f }
 @group(0) @binding(0) var<uniform> grid: Grid;
 @group(0) @binding(1) var<uniform> batch: Batch;
 // [w, d] twice over: a dispatch reads one half and writes the other.
-@group(0) @binding(2) var<storage, read_write> state: array<f32>;
+@group(0) @binding(2) var<storage, read_write> state: array<vec4f>;
 // A byte for each node.
 @group(0) @binding(3) var<storage, read> kinds: array<u32>;
 // The complement of the first step that blew up, or zero; then a clock for each tile.
 @group(0) @binding(4) var<storage, read_write> clocks: array<atomic<u32>>;
 // [w, d] at each record of the batch.
-@group(0) @binding(5) var<storage, read_write> snapshots: array<f32>;
+@group(0) @binding(5) var<storage, read_write> snapshots: array<vec4f>;
 @group(0) @binding(6) var<storage, read> loads: array<Load>;
 // The batch's forces by step and load; from FORCE_CAPACITY on, the footprints.
 @group(0) @binding(7) var<storage, read> load_values: array<f32>;
-// Where each tile's list starts; the lists, of (row, place in the tile); from `band_offsets` on,
-// each row's count of runs, and then the offset in the tile of its first, second, ... run.
-@group(0) @binding(8) var<storage, read> band_indices: array<i32>;
-// Each row's sum, and then the weights of its first, second, ... run.
+// Where each tile's list starts and ends. Then the lists, whose entries are (row, its block in the
+// tile, its node in the block + 16 x the plane of its w + 256 x its runs, the bits of its sum).
+// From `band_offsets` on, the places of each row's first four runs, its second four, and so on.
+@group(0) @binding(8) var<storage, read> band_indices: array<vec4i>;
+// The weights of each row's first run, its second, and so on.
 @group(0) @binding(9) var<storage, read> band_weights: array<vec4f>;
-@group(0) @binding(10) var<uniform> planes: Planes;
+@group(0) @binding(10) var<uniform> rigid: Planes;
 
-var<workgroup> tile: array<f32, 2 * AREA>;
+// Planes 0 to 3 have the edges of w, and 4 to 7 those of the moment, so that one barrier serves each
+// exchange. The band also finds the lines of w in planes 3, 8, 9 and 2, and those of d in 4 to 7.
+var<workgroup> tile: array<vec4f, TILE_SIZE>;
+// The band's sums, by node of a block and then by block. They are scalars, because to write one part
+// of a vec4 may be to write it all.
+var<workgroup> sums: array<f32, SUMS_SIZE>;
 
-fn kind_of(node: i32) -> u32 {
-    return (kinds[node >> 2u] >> (8u * u32(node & 3))) & 255u;
+fn put_lines(at: vec4i, u: mat4x4f) {
+    tile[at.x] = u[0];
+    tile[at.y] = u[1];
+    tile[at.z] = u[2];
+    tile[at.w] = u[3];
 }
 
-fn column(at: i32) -> vec4f {
-    return vec4f(tile[at], tile[at + SIDE], tile[at + 2 * SIDE], tile[at + 3 * SIDE]);
+fn lines(at: vec4i) -> mat4x4f {
+    return mat4x4f(tile[at.x], tile[at.y], tile[at.z], tile[at.w]);
 }
 
-fn put_column(at: i32, u: vec4f) {
-    tile[at] = u.x;
-    tile[at + SIDE] = u.y;
-    tile[at + 2 * SIDE] = u.z;
-    tile[at + 3 * SIDE] = u.w;
+// The right, left, top and bottom edges: what the blocks on those sides need.
+fn edges_of(u: mat4x4f) -> mat4x4f {
+    let x = transpose(u);
+    return mat4x4f(x[3], x[0], u[3], u[0]);
 }
 
-// `around` holds the places to the left, to the right, below and above. Differences come first:
-// they are nearly exact, where a plain sum would lose a smooth mode's curvature to rounding.
-fn laplacian(u: vec4f, around: vec4i) -> vec4f {
-    let across = (column(around.x) - u) + (column(around.y) - u);
-    let along = (vec4f(tile[around.z], u.xyz) - u) + (vec4f(u.yzw, tile[around.w]) - u);
-    return across + grid.aspect * along;
+// Differences come first: they are nearly exact, where a plain sum would lose a smooth mode's
+// curvature to rounding.
+fn second(before: vec4f, u: mat4x4f, after: vec4f) -> mat4x4f {
+    let rise = u - mat4x4f(before, u[0], u[1], u[2]);
+    return mat4x4f(rise[1], rise[2], rise[3], after - u[3]) - rise;
 }
 
-// One run of a row, about the node at `at`. The tile holds w in its first half and d in its second.
-fn band_run(run: i32, at: i32, w: f32) -> vec4f {
-    let first = at + band_indices[grid.band_offsets + run];
-    let values = vec4f(tile[first], tile[first + 1], tile[first + 2], tile[first + 3]);
-    return band_weights[run] * (values - select(0.0, w, first < AREA));
+fn laplacian(u: mat4x4f, beyond: mat4x4f) -> mat4x4f {
+    let across = transpose(second(beyond[0], transpose(u), beyond[1]));
+    return across + grid.aspect * second(beyond[2], u, beyond[3]);
 }
 
-// The row of an entry in the tile's list. Rows are padded with empty runs to a multiple of four.
-fn band_row(entry: i32) -> f32 {
-    let row = band_indices[entry];
-    let at = band_indices[entry + 1];
-    let w = tile[at];
+fn unpacked(word: u32) -> vec4u {
+    return (vec4u(word) >> vec4u(0u, 8u, 16u, 24u)) & vec4u(3u);
+}
+
+// One at the nodes of a kind, and zero elsewhere.
+fn those(words: vec4u, kind: u32) -> mat4x4f {
+    let own = vec4u(kind);
+    return mat4x4f(
+        vec4f(unpacked(words.x) == own), vec4f(unpacked(words.y) == own),
+        vec4f(unpacked(words.z) == own), vec4f(unpacked(words.w) == own),
+    );
+}
+
+// The lowest bit of a run's place is set if it reads w, which is taken less the row's own.
+fn band_run(run: i32, place: i32, block: i32, w: f32) -> vec4f {
+    return band_weights[run] * (tile[block + (place >> 1u)] - select(0.0, w, (place & 1) == 1));
+}
+
+// Rows are padded with empty runs to a multiple of four.
+fn band_row(entry: vec4i) -> f32 {
+    let w = tile[entry.y + ((entry.z >> 4u) & 15) * BLOCKS][entry.z & 3];
     let next = grid.band_rows;
-    let last = row + band_indices[grid.band_offsets + row] * next;
     var sum = vec4f(0.0);
-    for (var run = row + next; run <= last; run += 4 * next) {
-        sum += (band_run(run, at, w) + band_run(run + next, at, w))
-            + (band_run(run + 2 * next, at, w) + band_run(run + 3 * next, at, w));
+    for (var n = 0; 4 * n < (entry.z >> 8u); n++) {
+        let places = band_indices[grid.band_offsets + n * next + entry.x];
+        let runs = entry.x + next * (4 * n + vec4i(0, 1, 2, 3));
+        sum += (band_run(runs.x, places.x, entry.y, w) + band_run(runs.y, places.y, entry.y, w))
+            + (band_run(runs.z, places.z, entry.y, w) + band_run(runs.w, places.w, entry.y, w));
     }
-    return (sum.x + sum.y) + (sum.z + sum.w) + band_weights[row].x * w;
+    return (sum.x + sum.y) + (sum.z + sum.w) + bitcast<f32>(entry.w) * w;
+}
+
+// Of one line of a block.
+fn band_sums(first: i32) -> vec4f {
+    let at = first + BLOCKS * vec4i(0, 1, 2, 3);
+    return vec4f(sums[at.x], sums[at.y], sums[at.z], sums[at.w]);
 }
 
 fn footprint(load: Load, node: vec2i) -> f32 {
@@ -102,128 +132,147 @@ fn footprint(load: Load, node: vec2i) -> f32 {
     return value;
 }
 
-fn push(step: i32, node: vec2i) -> vec4f {
-    var total = vec4f(0.0);
+fn footprints(load: Load, node: vec2i) -> vec4f {
+    return vec4f(
+        footprint(load, node), footprint(load, node + vec2i(1, 0)),
+        footprint(load, node + vec2i(2, 0)), footprint(load, node + vec2i(3, 0)),
+    );
+}
+
+fn push(step: i32, node: vec2i) -> mat4x4f {
+    var total = mat4x4f();
     for (var n = 0; n < batch.loads; n++) {
         let force = load_values[(step - batch.start) * batch.loads + n];
         if force != 0.0 {
             let load = loads[n];
-            total += force * vec4f(
-                footprint(load, node), footprint(load, node + vec2i(0, 1)),
-                footprint(load, node + vec2i(0, 2)), footprint(load, node + vec2i(0, 3)),
+            total += force * mat4x4f(
+                footprints(load, node), footprints(load, node + vec2i(0, 1)),
+                footprints(load, node + vec2i(0, 2)), footprints(load, node + vec2i(0, 3)),
             );
         }
     }
     return total;
 }
 
-// Compared as bits, which put NaN and infinity above every number: `x != x` gets optimised away.
-fn is_beyond(x: vec4f, ceiling: f32) -> vec4<bool> {
-    return (bitcast<vec4u>(x) & vec4u(0x7fffffffu)) > vec4u(bitcast<u32>(ceiling));
+// As bits, which put NaN and infinity above every number: `x != x` gets optimised away.
+fn magnitudes(x: vec4f) -> vec4u {
+    return bitcast<vec4u>(x) & vec4u(0x7fffffffu);
 }
 
-@compute @workgroup_size(SIDE, SIDE / 4)
+fn is_beyond(u: mat4x4f, ceiling: f32) -> bool {
+    let most = max(max(magnitudes(u[0]), magnitudes(u[1])), max(magnitudes(u[2]), magnitudes(u[3])));
+    return any(most > vec4u(bitcast<u32>(ceiling)));
+}
+
+fn keep_snapshot(at: vec4i, u: mat4x4f) {
+    snapshots[at.x] = u[0];
+    snapshots[at.y] = u[1];
+    snapshots[at.z] = u[2];
+    snapshots[at.w] = u[3];
+}
+
+@compute @workgroup_size(BLOCKS)
 fn advance(
     @builtin(workgroup_id) group: vec3u,
     @builtin(num_workgroups) groups: vec3u,
-    @builtin(local_invocation_id) id: vec3u,
+    @builtin(local_invocation_index) index: u32,
 ) {
-    let size = grid.nx * grid.ny;
+    let own = i32(index);
+    let local = vec2i(own % WIDE, own / WIDE);
     let tile_index = i32(group.y * groups.x + group.x);
-    let invocation = i32(id.y) * SIDE + i32(id.x);
-    let local = vec2i(id.xy) * vec2i(1, 4);
-    let node = vec2i(group.xy) * grid.core + local;
-    let at = local.y * SIDE + local.x;
-    // On the tile's rim any place will do: what it gives is spoiled, or belongs to a still node.
-    let around = at + select(
-        vec4i(-1, 1, -SIDE, 4 * SIDE), vec4i(0), local.xxyy == vec4i(0, SIDE - 1, 0, SIDE - 4),
-    );
-
-    let rows = vec4i(0, 1, 2, 3);
-    let on_grid = (node.y + rows < vec4i(grid.ny)) & vec4(node.x < grid.nx);
-    // Node 0 is in the margin, and so is always still.
-    let nodes = select(vec4i(0), (node.y + rows) * grid.nx + node.x, on_grid);
-    let kind = vec4u(kind_of(nodes.x), kind_of(nodes.y), kind_of(nodes.z), kind_of(nodes.w));
-    let is_band = kind == vec4u(BAND);
-    let moves = (kind == vec4u(REGULAR)) | is_band;
-    let bending = grid.bending * select(vec4f(moves), vec4f(2.0), kind == vec4u(MIRROR));
-    let low = select(vec2i(grid.halo), vec2i(0), group.xy == vec2u(0));
-    let high = select(vec2i(SIDE - grid.halo), vec2i(SIDE), group.xy == groups.xy - 1u);
-    let owned = moves & vec4(local.x >= low.x && local.x < high.x)
-        & (local.y + rows >= vec4i(low.y)) & (local.y + rows < vec4i(high.y));
+    let block = vec2i(group.xy) * (vec2i(WIDE, HIGH) - 2 * grid.halo) + local;
+    let on_grid = all(block < grid.blocks);
+    let is_owned = on_grid && is_in_core(local, grid.halo, group.xy, groups.xy);
+    // Block 0 is in the margin, and so is always still.
+    let line = grid.blocks.x;
+    let at = select(0, 4 * block.y * line + block.x, on_grid);
+    let size = 4 * line * grid.blocks.y;
 
     let clock = i32(atomicLoad(&clocks[1 + tile_index]));
-    let source = nodes + (clock & 1) * 2 * size;
-    var w = vec4f(state[source.x], state[source.y], state[source.z], state[source.w]);
-    var d = vec4f(
-        state[source.x + size], state[source.y + size], state[source.z + size], state[source.w + size],
-    );
+    let words = vec4u(kinds[at], kinds[at + line], kinds[at + 2 * line], kinds[at + 3 * line]);
+    var w = load_block(at + (clock & 1) * 2 * size, line);
+    var d = load_block(at + (clock & 1) * 2 * size + size, line);
+    let regular = those(words, REGULAR);
+    let bending = grid.bending * (regular + those(words, BAND) + 2.0 * those(words, MIRROR));
+    let has_band = any((words & (words >> vec4u(1u)) & vec4u(0x01010101u)) != vec4u(0u));
+    let is_read = any((words & vec4u(IS_READ)) != vec4u(0u));
+    let list = band_indices[tile_index].xy;
 
-    // An invocation takes every (AREA / 4)th row of the tile's list: four at the very most.
-    var entries = vec4i(0);
-    var has_row = vec4(false);
-    if HAS_BAND {
-        entries = band_indices[tile_index] + 2 * (invocation + rows * (AREA / 4));
-        has_row = entries < vec4i(band_indices[tile_index + 1]);
-    }
-
+    let mine = own + BLOCKS * vec4i(0, 1, 2, 3);
+    let theirs = blocks_around(local) + BLOCKS * vec4i(0, 1, 2, 3);
     let start = clock >> 1u;
     let stop = min(batch.stop, start + batch.steps_per_dispatch);
     var record = start / grid.stride + 1;
+    // The rest loses its friction here, which changes it by no more than rounding does.
+    let share = 1.0 - grid.friction;
+    let gain = share * regular;
+    if HAS_BAND && has_band {
+        for (var n = 0; n < 16; n++) { sums[own + n * BLOCKS] = 0.0; }
+    }
     for (var step = start; step < stop; step++) {
-        put_column(at, w);
-        if HAS_BAND { put_column(AREA + at, d); }
-        workgroupBarrier();
-        let moment = grid.viscosity * d + grid.pull * w - bending * laplacian(w, around);
-        if HAS_BAND {
-            var sums = vec4f(0.0);
-            for (var n = 0; n < 4 && has_row[n]; n++) { sums[n] = band_row(entries[n]); }
-            // Once everyone has read w, its half of the tile carries the sums to the nodes' owners.
-            workgroupBarrier();
-            for (var n = 0; n < 4 && has_row[n]; n++) { tile[band_indices[entries[n] + 1]] = sums[n]; }
+        put_lines(mine, edges_of(w));
+        if HAS_BAND && is_read {
+            tile[own + 8 * BLOCKS] = w[1];
+            tile[own + 9 * BLOCKS] = w[2];
+            put_lines(mine + 4 * BLOCKS, d);
         }
-        put_column(AREA + at, moment);
         workgroupBarrier();
-        var rest = laplacian(moment, AREA + around);
+        let moment = grid.viscosity * d + grid.pull * w - times(bending, laplacian(w, lines(theirs)));
         if HAS_BAND {
-            rest = select(rest, column(at), is_band);
+            for (var n = list.x + own; n < list.y; n += BLOCKS) {
+                let entry = band_indices[n];
+                sums[entry.y + (entry.z & 15) * BLOCKS] = band_row(entry);
+            }
             workgroupBarrier();
         }
-        if batch.loads > 0 { rest += push(step, node); }
-        rest = select(vec4f(0.0), rest, moves);
-        d += rest - grid.friction * (d + d + rest);
+        put_lines(mine + 4 * BLOCKS, edges_of(moment));
+        workgroupBarrier();
+        var rest = times(gain, laplacian(moment, lines(theirs + 4 * BLOCKS))) - 2.0 * grid.friction * d;
+        if HAS_BAND {
+            if has_band {
+                rest += share * mat4x4f(
+                    band_sums(own), band_sums(own + 4 * BLOCKS),
+                    band_sums(own + 8 * BLOCKS), band_sums(own + 12 * BLOCKS),
+                );
+            }
+            workgroupBarrier();
+        }
+        if batch.loads > 0 {
+            rest += times(gain + share * those(words, BAND), push(step, 4 * block));
+        }
+        d += rest;
         w += d;
 
         if step + 1 == record * grid.stride {
-            let to = nodes + (record - batch.start / grid.stride - 1) * 2 * size;
-            if owned.x { snapshots[to.x] = w.x; snapshots[to.x + size] = d.x; }
-            if owned.y { snapshots[to.y] = w.y; snapshots[to.y + size] = d.y; }
-            if owned.z { snapshots[to.z] = w.z; snapshots[to.z + size] = d.z; }
-            if owned.w { snapshots[to.w] = w.w; snapshots[to.w + size] = d.w; }
+            if is_owned {
+                let first = at + (record - batch.start / grid.stride - 1) * 2 * size;
+                keep_snapshot(first + line * vec4i(0, 1, 2, 3), w);
+                keep_snapshot(first + size + line * vec4i(0, 1, 2, 3), d);
+            }
             record++;
         }
     }
 
     let half = 1 - (clock & 1);
-    let to = nodes + half * 2 * size;
-    if owned.x { state[to.x] = w.x; state[to.x + size] = d.x; }
-    if owned.y { state[to.y] = w.y; state[to.y + size] = d.y; }
-    if owned.z { state[to.z] = w.z; state[to.z + size] = d.z; }
-    if owned.w { state[to.w] = w.w; state[to.w + size] = d.w; }
-    if any(owned & is_beyond(d, grid.ceiling)) { atomicMax(&clocks[0], ~u32(stop)); }
+    if is_owned {
+        store_block(at + half * 2 * size, line, w);
+        store_block(at + half * 2 * size + size, line, d);
+        if is_beyond(d, grid.ceiling) { atomicMax(&clocks[0], ~u32(stop)); }
+    }
     // Every invocation has read the clock before it moves on, even in a dispatch of no steps.
-    storageBarrier();
-    if invocation == 0 { atomicStore(&clocks[1 + tile_index], u32(2 * stop + half)); }
+    workgroupBarrier();
+    if own == 0 { atomicStore(&clocks[1 + tile_index], u32(2 * stop + half)); }
 }
 
-// Takes rigid motion, a + b i + c j, off w and off d.
-@compute @workgroup_size(16, 16)
+// Takes rigid motion, a + b i + c j, off w and off d. An invocation has one line of a block.
+@compute @workgroup_size(8, 32)
 fn subtract_planes(@builtin(global_invocation_id) id: vec3u) {
-    let size = grid.nx * grid.ny;
-    let node = i32(id.y) * grid.nx + i32(id.x);
-    if i32(id.x) >= grid.nx || i32(id.y) >= grid.ny { return; }
-    if kind_of(node) != REGULAR && kind_of(node) != BAND { return; }
-    let position = vec3f(1.0, vec2f(id.xy));
-    state[planes.half * 2 * size + node] -= dot(planes.w, position);
-    state[planes.half * 2 * size + size + node] -= dot(planes.d, position);
+    if i32(id.x) >= grid.blocks.x || i32(id.y) >= 4 * grid.blocks.y { return; }
+    let size = 4 * grid.blocks.x * grid.blocks.y;
+    let at = i32(id.y) * grid.blocks.x + i32(id.x);
+    let moves = vec4f(unpacked(kinds[at]) & vec4u(1u));
+    let i = vec4f(4u * id.x + vec4u(0u, 1u, 2u, 3u));
+    let j = f32(id.y);
+    state[rigid.half * 2 * size + at] -= moves * (rigid.w.x + rigid.w.y * i + rigid.w.z * j);
+    state[rigid.half * 2 * size + size + at] -= moves * (rigid.d.x + rigid.d.y * i + rigid.d.z * j);
 }

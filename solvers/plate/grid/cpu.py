@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy import sparse
 
+from ...lanes import WIDTH, aligned
 from . import cpu_kernel
+from .operator import MOMENT_GAIN, REGULAR
 from .runs import Runs
 from .setup import Batch, Setup
 
@@ -14,8 +16,8 @@ if TYPE_CHECKING:
 
     from ...gpu.device import Gpu
 
-# A plate that has died away to this part of its peak is stilled: denormal numbers are very slow.
-SILENCE = 1e-14
+# A plate that has died away to this part of its peak is stilled.
+_SILENCE = 1e-14
 
 
 def _packed(rows: sparse.csr_array) -> tuple[np.ndarray, ...]:
@@ -33,20 +35,23 @@ class CpuStepper:
         operator, lattice = setup.operator, setup.operator.lattice
         self._row_count = len(record_rows.indptr) - 1
         self.capacity = max(1, 2**20 // max(self._row_count, 64))
-        self._flat = np.zeros(2 * lattice.size + cpu_kernel.LANES, np.float32)
-        self._state = self._flat[: 2 * lattice.size].reshape(2, -1)
+        self._flat = aligned(2 * lattice.size)
+        self._state = self._flat.reshape(2, -1)
         self._frames = np.zeros((frames, *self._state.shape), np.float32)
+        ahead = -(-lattice.nx // WIDTH) * WIDTH
         self._grid = (
             lattice.nx,
-            int(operator.moving[0]),
-            int(operator.moving[-1]) + 1,
-            operator.kinds,
+            int(operator.moving[0]) // WIDTH * WIDTH,
+            (int(operator.moving[-1]) // WIDTH + 1) * WIDTH,
+            MOMENT_GAIN.astype(np.uint8)[operator.kinds],
+            (operator.kinds == REGULAR).astype(np.uint8),
             operator.moves.astype(np.float32),
-            np.zeros(cpu_kernel.STRETCH + 2 * lattice.nx, np.float32),
-            np.zeros(lattice.size, np.float32),
+            aligned(max(cpu_kernel.STRETCH, 4 * ahead) + 2 * ahead),
+            aligned(lattice.size),
         )
         stiffness, loss, sums = setup.band_rows()
         self._band = (operator.band.astype(np.uintp), _packed(stiffness), _packed(loss), sums)
+        self._band += tuple(np.zeros((2, len(sums)), np.float32))
         self._record_runs = _packed(record_rows)
         self._coefficients = np.array(setup.coefficients, np.float32)
         self._largest = 0.0
@@ -73,7 +78,7 @@ class CpuStepper:
             start = stop
         size = float(abs(self._state[0]).max())
         self._largest = max(self._largest, size)
-        if size < SILENCE * self._largest:
+        if size < _SILENCE * self._largest:
             self._state[:] = 0
         return records, None
 
@@ -90,5 +95,5 @@ class CpuStepper:
 
     def restore(self, gpu: "Gpu", exported: "wgpu.GPUBuffer", step: int) -> None:
         values = gpu.read(exported, self._state.size + len(self._peaks))
-        self._flat[: self._state.size], self._peaks[:] = np.split(values, [self._state.size])
+        self._flat[:], self._peaks[:] = np.split(values, [self._state.size])
         self._largest = 0.0

@@ -1,21 +1,32 @@
 """The time loop in Numba. It mirrors shaders/plate/grid/step.wgsl; setup.py has the equations."""
 
+# pyright: reportCallIssue=false, reportArgumentType=false, reportOperatorIssue=false
+
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
+from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from .operator import MIRROR, REGULAR, STILL
+from ...lanes import (
+    NO_DENORMALS,
+    WIDTH,
+    compiled,
+    entry,
+    every,
+    float_mode,
+    inlined,
+    item,
+    load,
+    store,
+    widened,
+)
 
 LANES = 8
 CHECK_EVERY = 32
-STRETCH = 1024
-
-# No fast-math beyond fused multiply-add: reordering sums would undo the difference form.
-_compiled = njit(cache=True, nogil=True, fastmath={"contract"}, error_model="numpy")
+STRETCH = 2048
 
 
 @intrinsic
@@ -65,82 +76,81 @@ def _row_sum(context: Any, state: Any, runs: Any, row: Any, centre: Any) -> Any:
 row_sum: Any = _row_sum
 
 
-@_compiled
-def _laplacian(u: np.ndarray, n: int, nx: int, aspect: float) -> float:
-    """At index n + nx. Unsigned indices need no test for negative ones, so loops vectorise."""
-    c = u[np.uintp(n + nx)]
-    across = (u[np.uintp(n + nx - 1)] - c) + (u[np.uintp(n + nx + 1)] - c)
-    return across + aspect * ((u[np.uintp(n)] - c) + (u[np.uintp(n + 2 * nx)] - c))
+@inlined
+def _laplacian(u: np.ndarray, n: int, nx: int, aspect: Any) -> Any:
+    c = load(u, n)
+    across = (load(u, n - 1) - c) + (load(u, n + 1) - c)
+    return across + aspect * ((load(u, n - nx) - c) + (load(u, n + nx) - c))
 
 
-@_compiled
-def _bend(
-    w: np.ndarray, d: np.ndarray, grid: tuple, factors: np.ndarray, low: int, span: tuple
-) -> None:
-    """The moments of a span of the nodes from `low` on."""
-    nx, kinds, moments = grid[0], grid[3], grid[5]
-    aspect, bending, viscosity, pull = factors[0], factors[1], factors[2], factors[3]
-    for n in range(span[0], span[1]):
-        at = np.uintp(low + n)
-        bent = bending * _laplacian(w, low + n - nx, nx, aspect)
-        moment = viscosity * d[at] + pull * w[at] - (bent + bent if kinds[at] == MIRROR else bent)
-        moments[np.uintp(n)] = np.float32(0) if kinds[at] == STILL else moment
-
-
-@_compiled
-def _move(
-    w: np.ndarray, d: np.ndarray, grid: tuple, factors: np.ndarray, span: tuple, has_rest: bool
-) -> None:
-    nx, kinds, moments, rest = grid[0], grid[3], grid[5], grid[6]
-    aspect, friction = factors[0], factors[4]
-    for n in range(span[1] - span[0]):
-        at = np.uintp(span[0] + n)
-        spread = _laplacian(moments, n, nx, aspect)
-        change = spread if kinds[at] == REGULAR else np.float32(0)
-        if has_rest:
-            change += rest[at]
-        step = d[at] + (change - friction * (d[at] + d[at] + change))
-        d[at] = step
-        w[at] += step
-
-
-@_compiled
+@compiled
 def _sweep(w: np.ndarray, d: np.ndarray, grid: tuple, factors: np.ndarray, has_rest: bool) -> None:
     """One step of the stencil, a stretch of nodes at a time so that its moments stay in the first
-    cache. They are taken a row ahead of the nodes that move, and so from the old w."""
-    nx, first, last, moments = grid[0], grid[1], grid[2], grid[5]
-    for start in range(first, last, STRETCH):
-        count = min(STRETCH, last - start)
-        _bend(w, d, grid, factors, start - nx, (2 * nx * (start > first), count + 2 * nx))
-        _move(w, d, grid, factors, (start, start + count), has_rest)
-        for n in range(2 * nx):
-            moments[np.uintp(n)] = moments[np.uintp(count + n)]
+    cache. They are taken `ahead` of the nodes that move, and so from the old w."""
+    nx, first, last, gains, is_regular, _, moments, rest = grid
+    aspect, bending, viscosity = every(factors[0]), every(factors[1]), every(factors[2])
+    pull, drag, share = every(factors[3]), every(2 * factors[4]), every(1 - factors[4])
+    ahead = -(-nx // WIDTH) * WIDTH
+    stretch = len(moments) - 2 * ahead
+    for start in range(first, last, stretch):
+        count = min(stretch, last - start)
+        for n in range(2 * ahead * (start > first), count + 2 * ahead, WIDTH):
+            at = start - ahead + n
+            bent = bending * widened(gains, at) * _laplacian(w, at, nx, aspect)
+            store(moments, n, viscosity * load(d, at) + pull * load(w, at) - bent)
+        for at in range(start, start + count, WIDTH):
+            change = widened(is_regular, at) * _laplacian(moments, at - start + ahead, nx, aspect)
+            if has_rest:
+                change = change + load(rest, at)
+            step = load(d, at) + (share * change - drag * load(d, at))
+            store(d, at, step)
+            store(w, at, load(w, at) + step)
+        for n in range(0, 2 * ahead, WIDTH):
+            store(moments, n, load(moments, count + n))
 
 
-@_compiled
+@compiled
 def _push(
-    change: np.ndarray, moves: np.ndarray, nx: int, load: Any, values: np.ndarray, force: float
+    change: np.ndarray, moves: np.ndarray, nx: int, blow: Any, values: np.ndarray, force: float
 ) -> None:
-    left, bottom, width, height = load.box
-    a, b, c = load.plane
+    left, bottom, width, height = blow.box
+    a, b, c = blow.plane
     if a != 0 or b != 0 or c != 0:
         for j in range(len(moves) // nx):
             for i in range(nx):
                 change[j * nx + i] += moves[j * nx + i] * force * (a + b * i + c * j)
     for j in range(height):
         for i in range(width):
-            change[(bottom + j) * nx + left + i] += force * values[load.first + j * width + i]
+            change[(bottom + j) * nx + left + i] += force * values[blow.first + j * width + i]
 
 
-@_compiled
+@compiled
 def _blown(d: np.ndarray, ceiling: float) -> bool:
     sane = 0
     for n in range(len(d)):
-        sane += abs(d[n]) <= ceiling  # false for NaN too
+        sane += np.int32(abs(item(d, n)) <= ceiling)  # false for NaN too
     return sane < len(d)
 
 
-@_compiled
+@compiled
+def _sum_band(w: np.ndarray, d: np.ndarray, band: tuple) -> None:
+    nodes, stiffness, loss, sums, before, rests = band
+    for row in range(len(nodes)):
+        before[row] = own = item(w, nodes[row])
+        elastic = row_sum(w, stiffness, row, own) + sums[row] * own
+        rests[row] = elastic + row_sum(d, loss, row, np.float32(0))
+
+
+@compiled
+def _move_band(w: np.ndarray, d: np.ndarray, band: tuple, share: float) -> None:
+    """The sweep has given these nodes only their friction and their loads."""
+    nodes, before, rests = band[0], band[4], band[5]
+    for row in range(len(nodes)):
+        d[nodes[row]] += np.float32(share) * rests[row]
+        w[nodes[row]] = before[row] + d[nodes[row]]
+
+
+@entry
 def advance(
     state: np.ndarray,
     grid: tuple,
@@ -152,26 +162,24 @@ def advance(
     stop: int,
 ) -> int:
     """Take steps `start` to `stop`. Returns the step by which it blew up, or −1."""
-    nx, moves, rest = grid[0], grid[4], grid[6]
-    band_nodes, band_stiffness, band_loss, band_sums = band
+    nx, moves, rest = grid[0], grid[5], grid[7]
     table, values, forces = loads
     stride, record_runs, records, peaks = recorder
     size, ceiling = len(rest), coefficients[-1]
     w, d = state[:size], state[size : 2 * size]
+    mode, blown = float_mode(-1, NO_DENORMALS), -1
     for step in range(start, stop):
-        for row in range(len(band_nodes)):
-            node = band_nodes[row]
-            elastic = row_sum(w, band_stiffness, row, w[node]) + band_sums[row] * w[node]
-            rest[node] = elastic + row_sum(d, band_loss, row, np.float32(0))
+        _sum_band(w, d, band)
         is_pushed = False
         for n in range(len(table)):
             force = forces[step - start, n]
             if force != 0:
                 _push(rest, moves, nx, table[n], values, force)
                 is_pushed = True
-        _sweep(w, d, grid, coefficients, is_pushed or len(band_nodes) > 0)
-        if is_pushed:
-            rest[:] = 0
+        _sweep(w, d, grid, coefficients, is_pushed)
+        _move_band(w, d, band, 1 - coefficients[4])
+        for n in range(0, size * is_pushed, WIDTH):
+            store(rest, n, every(0))
 
         done = step + 1
         if done % stride == 0:
@@ -181,5 +189,7 @@ def advance(
             for n in range(len(peaks)):
                 peaks[n] = max(peaks[n], abs(w[n]))
         if (done % CHECK_EVERY == 0 or done == stop) and _blown(d, ceiling):
-            return done
-    return -1
+            blown = done
+            break
+    float_mode(0, mode)
+    return blown

@@ -22,6 +22,7 @@ from .ghosts import REACH, Boundary, Ghosts
 from .lattice import Lattice
 from .makeup import Makeup
 from .operator import BAND, REGULAR, Operator, compose, regular_loss, regular_stiffness, scaled
+from .upright import InLineGhosts, twist_parts
 
 # No row farther than this from an edge, in cells, can differ from the stencil.
 STRIP = REACH + 3
@@ -53,12 +54,15 @@ def cut_cell_operator(lattice: Lattice, makeup: Makeup) -> Operator:
     points = [
         np.flatnonzero((part > 0) & (depth <= reach + 2)) for part in (node_parts, cell_parts)
     ]
-    terms = [*_bending(ghosts, makeup, points, node_parts, cell_parts)]
+    is_upright = makeup.is_plain and makeup.scene.region.is_box
+    twists = twist_parts(ghosts, cell_parts) if is_upright else cell_parts
+    extend = InLineGhosts(lattice, boundary, moves).extend if is_upright else ghosts.extend
+    terms = [*_bending(ghosts, makeup, points, node_parts, twists)]
     if makeup.stretch:
         terms += _stretching(lattice, makeup.stretch, points[1], cell_parts)
     at_edge = np.concatenate([depth[nodes] <= 2 for _, _, nodes in terms])
     fitted = list(makeup.fittings(ghosts))
-    strains = compose(sparse.csr_array(sparse.vstack([term[0] for term in terms])), ghosts.extend)
+    strains = compose(sparse.csr_array(sparse.vstack([term[0] for term in terms])), extend)
     strains = sparse.csr_array(sparse.vstack([strains, *(rows for rows, _ in fitted)]))
     weights = np.concatenate([term[1] for term in (*terms, *fitted)])
     at_edge = np.pad(at_edge, (0, len(weights) - len(at_edge)))

@@ -28,8 +28,8 @@ HELD_BIAS = 1.5
 SHARP_TURN = 0.5
 
 _STEPS = np.arange(-REACH, REACH + 1)
-_DX, _DY = (axis.ravel() for axis in np.meshgrid(_STEPS, _STEPS))
-_DISTANCE2 = _DX**2 + _DY**2
+DX, DY = (axis.ravel() for axis in np.meshgrid(_STEPS, _STEPS))
+DISTANCE2 = DX**2 + DY**2
 
 
 class Polylines:
@@ -107,17 +107,17 @@ class Ghosts:
 
     def nearest(self, ghosts: np.ndarray) -> sparse.csr_array:
         """Rows that share each ghost equally between the unknowns nearest to it."""
-        distance2 = np.where(self._connected(ghosts), _DISTANCE2, np.inf)
+        distance2 = np.where(self.connected(ghosts), DISTANCE2, np.inf)
         nearest = np.isfinite(distance2) & (distance2 == distance2.min(axis=1, keepdims=True))
         shares = nearest / np.maximum(nearest.sum(axis=1, keepdims=True), 1)
-        return self._rows(ghosts, np.arange(len(_DX)), shares)
+        return self._rows(ghosts, np.arange(len(DX)), shares)
 
-    def _connected(self, ghosts: np.ndarray) -> np.ndarray:
+    def connected(self, ghosts: np.ndarray) -> np.ndarray:
         """The unknowns round each ghost that are joined to its nearest one: not across a slot."""
         i, j = self.lattice.indices(ghosts).T
         side = len(_STEPS)
         window = np.lib.stride_tricks.sliding_window_view(self._padded, (side, side))[j, i]
-        first = np.where(window.reshape(-1, side**2), _DISTANCE2, np.inf).argmin(axis=1)
+        first = np.where(window.reshape(-1, side**2), DISTANCE2, np.inf).argmin(axis=1)
         reached = window & (np.arange(side**2) == first[:, None]).reshape(window.shape)
         for _ in range(2 * REACH):
             wider = reached.copy()
@@ -131,14 +131,14 @@ class Ghosts:
         return reached.reshape(-1, side**2)
 
     def _fit(self, ghosts: np.ndarray) -> sparse.csr_array:
-        distance2 = np.where(self._connected(ghosts), _DISTANCE2, np.inf)
+        distance2 = np.where(self.connected(ghosts), DISTANCE2, np.inf)
         order = np.argsort(distance2, axis=1, kind="stable")[:, : NEIGHBOURS + 1]
         distance2 = np.take_along_axis(distance2, order, axis=1)
         # Equally distant neighbours are all in or all out, so a symmetric plate stays symmetric.
         weight = (distance2[:, :-1] < distance2[:, -1:]) / (1 + distance2[:, :-1]) ** 2
         weight /= np.maximum(weight[:, :1], 1e-30)
         order = order[:, :-1]
-        x, y = _DX[order], _DY[order]
+        x, y = DX[order], DY[order]
         own, theirs, held = self._edge_factors(self.lattice.indices(ghosts), np.stack([x, y], 2))
         terms = np.stack([x**0, x, y, x * x, x * y, y * y], axis=2) * (weight * theirs)[..., None]
         terms[held, :, 3:] = 0
@@ -165,7 +165,7 @@ class Ghosts:
         return factors[:, 0], factors[:, 1:], holders >= 0
 
     def _rows(self, ghosts: np.ndarray, places: np.ndarray, values: np.ndarray) -> sparse.csr_array:
-        columns = ghosts[:, None] + _DX[places] + _DY[places] * self.lattice.nx
+        columns = ghosts[:, None] + DX[places] + DY[places] * self.lattice.nx
         used = values != 0
         return sparse.csr_array(
             (values[used], (np.nonzero(used)[0], columns[used])),

@@ -7,10 +7,11 @@ import wgpu
 from scipy import sparse
 
 from ...gpu.device import LOOP_BUDGET, Gpu, device_faults, dispatch, dispatch_many, words
+from ...gpu.tiling import BLOCK, Tiling
 from .loads import LOAD
 from .runs import Runs
 from .setup import FORCE_CAPACITY, Batch, Setup
-from .tiles import LANES, band_tables, plan_tiles
+from .tiles import BandTables, plan_tiles
 
 # States wait here, in bytes, until one dispatch takes the records of them all.
 SNAPSHOT_BUDGET = 96 * 2**20
@@ -18,7 +19,13 @@ SNAPSHOT_BUDGET = 96 * 2**20
 
 class GpuStepper:
     def __init__(
-        self, setup: Setup, record_rows: sparse.csr_array, frames: int, watched: bool, gpu: Gpu
+        self,
+        setup: Setup,
+        record_rows: sparse.csr_array,
+        frames: int,
+        watched: bool,
+        gpu: Gpu,
+        tiling: Tiling | None = None,
     ) -> None:
         self.name = f"gpu: {gpu.name}"
         self._setup, self._gpu = setup, gpu
@@ -26,7 +33,7 @@ class GpuStepper:
         self._row_count = len(record_rows.indptr) - 1
         self._peak_bytes = 4 * self._size * watched
         self._half = 0  # of the state buffer that is current; every dispatch flips it
-        self.tiling = plan_tiles(gpu, setup.operator)
+        self.tiling = tiling or plan_tiles(gpu, setup.operator)
         self.capacity = max(
             1, min(4096, SNAPSHOT_BUDGET // (8 * self._size + 64 * self._row_count))
         )
@@ -43,14 +50,14 @@ class GpuStepper:
     def _prepare_steps(self) -> None:
         gpu, setup, tiling = self._gpu, self._setup, self.tiling
         lattice = setup.operator.lattice
-        band = band_tables(setup.operator, tiling, *setup.band_rows())
+        band = BandTables.of(setup.operator, tiling, *setup.band_rows())
         self._band_passes = band.passes
         constants = words(
-            lattice.nx, lattice.ny, tiling.core, tiling.halo, setup.timing.stride,
-            band.rows, band.offsets_start, *setup.coefficients,
+            lattice.nx // BLOCK, lattice.ny // BLOCK, tiling.halo, setup.timing.stride,
+            rows := len(setup.operator.band), band.offsets_start, *setup.coefficients,
         )  # fmt: skip
         grid = gpu.upload(constants, uniform=True)
-        kinds = gpu.upload(np.pad(setup.operator.kinds, (0, -self._size % 4)))
+        kinds, (wide, high) = gpu.upload(band.kinds), tiling.size
         self._batch, self._planes = gpu.empty(32, uniform=True), gpu.empty(32, uniform=True)
         self._clocks = gpu.empty(4 * (1 + tiling.counts[0] * tiling.counts[1]))
         self._loads = gpu.empty(LOAD.itemsize * len(setup.loads.table))
@@ -62,7 +69,7 @@ class GpuStepper:
         )  # fmt: skip
         step = gpu.pipeline(
             "plate/grid/step", "advance",
-            SIDE=tiling.side, HAS_BAND=band.rows > 0, FORCE_CAPACITY=FORCE_CAPACITY,
+            WIDE=wide, HIGH=high, HAS_BAND=rows > 0, FORCE_CAPACITY=FORCE_CAPACITY,
         )  # fmt: skip
         self._step = step, gpu.bind(step, dict(enumerate(buffers)))
         level = gpu.pipeline("plate/grid/step", "subtract_planes")
@@ -70,7 +77,7 @@ class GpuStepper:
         self._level = level, gpu.bind(level, buffers)
 
     def _prepare_records(self, rows: sparse.csr_array) -> None:
-        gpu, runs = self._gpu, Runs.of(rows, LANES)
+        gpu, runs = self._gpu, Runs.of(rows, BLOCK)
         sizes = gpu.upload(words(2 * self._size, self._row_count), uniform=True)
         tables = map(gpu.upload, (runs.bounds, runs.starts, runs.weights))
         buffers = (sizes, self._snapshots, *tables, self._output)
@@ -116,7 +123,7 @@ class GpuStepper:
         lattice, (w, d) = self._setup.operator.lattice, planes.tolist()
         with device_faults(), self._gpu.commands() as encoder:
             self._gpu.write(self._planes, words(*w, self._half, *d))
-            dispatch(encoder, *self._level, (ceil(lattice.nx / 16), ceil(lattice.ny / 16)))
+            dispatch(encoder, *self._level, (ceil(lattice.nx / 32), ceil(lattice.ny / 32)))
 
     def read(self, frame: int | None = None) -> np.ndarray:
         buffer, first = self._locate(frame)

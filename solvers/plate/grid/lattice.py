@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from ...geometry.region import Region
+from ...gpu.tiling import BLOCK
 
 # Spare nodes all round, so that no stencil or interpolation leaves the array.
 MARGIN = 4
@@ -22,6 +23,7 @@ class Lattice:
     cells: tuple[int, int]
     nx: int
     ny: int
+    has_nodes_on_edges: bool
 
     @classmethod
     def over(cls, region: Region, cells: int, nodes_on_edges: bool) -> "Lattice":
@@ -31,16 +33,12 @@ class Lattice:
         hx, hy = spacing.tolist()
         x, y = (region.lower - spacing * (MARGIN if nodes_on_edges else MARGIN - 0.5)).tolist()
         across, up = map(int, counts)
-        spare = 2 * MARGIN + nodes_on_edges
-        return cls((x, y), (hx, hy), (across, up), across + spare, up + spare)
+        nx, ny = (-(-(n + 2 * MARGIN + nodes_on_edges) // BLOCK) * BLOCK for n in (across, up))
+        return cls((x, y), (hx, hy), (across, up), nx, ny, nodes_on_edges)
 
     @property
     def shape(self) -> tuple[int, int]:
         return self.ny, self.nx
-
-    @property
-    def has_nodes_on_edges(self) -> bool:
-        return self.nx > self.cells[0] + 2 * MARGIN
 
     @property
     def size(self) -> int:

@@ -28,12 +28,13 @@ def clamped_sides(scene: PlateScene) -> np.ndarray | None:
 
 
 def mirrored_operator(lattice: Lattice, clamped: np.ndarray, stretch: float) -> Operator:
-    inside = slice(MARGIN + 1, -MARGIN - 1)
+    right, top = (MARGIN + cells for cells in lattice.cells)
+    columns, rows = slice(MARGIN + 1, right), slice(MARGIN + 1, top)
     kinds = np.full(lattice.shape, STILL, np.uint8)
-    kinds[inside, inside] = REGULAR
-    for end, line in enumerate((MARGIN, -MARGIN - 1)):
-        kinds[inside, line] = MIRROR if clamped[0, end] else STILL
-        kinds[line, inside] = MIRROR if clamped[1, end] else STILL
+    kinds[rows, columns] = REGULAR
+    for end, (i, j) in enumerate([(MARGIN, MARGIN), (right, top)]):
+        kinds[rows, i] = MIRROR if clamped[0, end] else STILL
+        kinds[j, columns] = MIRROR if clamped[1, end] else STILL
     moves = kinds.ravel() == REGULAR
 
     def extend(nodes: np.ndarray) -> sparse.csr_array:
@@ -46,6 +47,6 @@ def mirrored_operator(lattice: Lattice, clamped: np.ndarray, stretch: float) -> 
 
     no_rows = sparse.csr_array((0, lattice.size))
     areas = moves * lattice.cell_area
-    top = lattice.top_wavenumber2 * (lattice.top_wavenumber2 + stretch)
+    limit = lattice.top_wavenumber2 * (lattice.top_wavenumber2 + stretch)
     bands = no_rows, no_rows, no_rows
-    return Operator(lattice, kinds.ravel(), areas, areas, *bands, extend, top, stretch)
+    return Operator(lattice, kinds.ravel(), areas, areas, *bands, extend, limit, stretch)

@@ -1,145 +1,135 @@
-"""How the grid is cut into overlapping tiles, so that one dispatch can take many steps.
+"""The plate's tiles, and its band as shaders/plate/grid/step.wgsl reads it."""
 
-A workgroup steps a square tile in its own memory. Each step spoils a ring as wide as the rows
-reach, so after several only the tile's core is still right, and only that is written back. The
-cores fill the grid. A side of a tile that lies on the grid's own border spoils nothing.
-"""
-
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil
 
 import numpy as np
 from scipy import sparse
 
 from ...gpu.device import Gpu, Unsuitable
+from ...gpu.tiling import BLOCK, Tiling, largest_tile, overlaps
 from .operator import Operator
-from .runs import Runs
 
-# Each invocation keeps this many nodes of one column in a vec4; band rows come in runs as long.
-LANES = 4
 # The shader takes this many runs of a row at once, so that their loads overlap.
-UNROLL = 4
-SMALLEST_CORE = 8
-MOST_STEPS = 512
-# Costs in microseconds, measured on an H200. Only their ratios matter, to choose between plans.
-STEP_COST, BAND_STEP_COST, TILE_COST, DISPATCH_COST = 1.3, 5.2, 2.0, 4.0
+_UNROLL = 4
+# The planes that hold the four lines of w, and then those of d.
+_LINE_PLANES = np.array([3, 8, 9, 2, 4, 5, 6, 7])
+_IS_READ = 0x80
+# Workgroup memory for each block, with no band and with one.
+_BLOCK_BYTES = 128, 224
+# Costs in microseconds, measured on an H100. Only their ratios matter, to choose between plans.
+_STEP, _BAND_STEP, _TILE, _DISPATCH = 0.5, 1.2, 1.5, 4.0
 
 
-@dataclass(frozen=True)
-class Tiling:
-    """Tile (a, b) starts at node (a, b) × core, and its core `halo` nodes further in."""
-
-    side: int
-    steps: int
-    reach: int
-    counts: tuple[int, int]
-
-    @property
-    def halo(self) -> int:
-        return 0 if self.counts == (1, 1) else self.steps * self.reach
-
-    @property
-    def core(self) -> int:
-        return self.side - 2 * self.halo
+def _extents(operator: Operator) -> tuple[np.ndarray, np.ndarray]:
+    """The lowest and the highest (i, j) that each row of the band reads or moves."""
+    lattice, bands = operator.lattice, (operator.band_loss, operator.band_touch)
+    rows = sum(map(abs, bands), abs(operator.band_stiffness) + lattice.select(operator.band))
+    read, starts = lattice.indices(rows.indices), rows.indptr[:-1]
+    return np.minimum.reduceat(read, starts), np.maximum.reduceat(read, starts)
 
 
-def reach_of(operator: Operator) -> int:
-    """How many nodes away, in x or y, any row reads."""
-    rows = (abs(operator.band_stiffness) + abs(operator.band_loss)).tocoo()
-    lattice = operator.lattice
-    offsets = lattice.indices(rows.col) - lattice.indices(operator.band[rows.row])
-    return int(abs(offsets).max(initial=2))
+def _most_steps(tiling: Tiling, axis: int, lowest: np.ndarray, highest: np.ndarray) -> int:
+    """After which every core is still right, if a step of nodes i to j reads those from
+    `lowest[i]` to `highest[j]`."""
+    starts, halo = tiling.starts(axis), BLOCK * tiling.halo
+    ends = starts[:-1] + BLOCK * tiling.size[axis] - 1
+    low, high = starts[1:] + halo, ends - halo
+    for steps in range(tiling.steps if len(low) else 0):
+        low, high = lowest[low], highest[high]
+        if (low < starts[1:]).any() or (high > ends).any():
+            return steps
+    return tiling.steps
 
 
 def plan_tiles(gpu: Gpu, operator: Operator) -> Tiling:
     """The tiling that should be fastest within the adapter's limits."""
-    large = (
-        gpu.limits["max-compute-invocations-per-workgroup"] >= 64 * 64 // LANES
-        and gpu.limits["max-compute-workgroup-storage-size"] >= 64 * 64 * 8
-    )
-    side, reach, lattice = 64 if large else 32, reach_of(operator), operator.lattice
-    if max(lattice.shape) <= side:
-        return Tiling(side, MOST_STEPS, reach, (1, 1))
-    plans = []
-    for steps in range(1, (side - SMALLEST_CORE) // (2 * reach) + 1):
-        spoiled = 2 * steps * reach
-        across, up = (
-            max(1, ceil((n - spoiled) / (side - spoiled))) for n in (lattice.nx, lattice.ny)
-        )
-        plans.append(Tiling(side, steps, reach, (across, up)))
-    if not plans:
+    lattice, size = operator.lattice, largest_tile(gpu, _BLOCK_BYTES[len(operator.band) > 0])
+    plans = list(overlaps(lattice.shape, size))
+    own, (low, high) = lattice.indices(operator.band), _extents(operator)
+    for axis, count in enumerate((lattice.nx, lattice.ny)):
+        lowest, highest = np.arange(count) - 2, np.arange(count) + 2
+        np.minimum.at(lowest, own[:, axis], low[:, axis])
+        np.maximum.at(highest, own[:, axis], high[:, axis])
+        reads = np.minimum.accumulate(lowest[::-1])[::-1], np.maximum.accumulate(highest)
+        plans = [replace(plan, steps=_most_steps(plan, axis, *reads)) for plan in plans]
+    if not (plans := [plan for plan in plans if plan.steps]):
         raise Unsuitable(
-            f"Pins a few cells apart tie together nodes {reach} cells apart, which is too far for "
-            f"{gpu.name}. Raise run.cells, use a supported edge instead, or use --device cpu."
+            f"Pins a few cells apart tie together nodes {(high - own).max()} cells apart, which is "
+            f"too far for {gpu.name}. Raise run.cells, use a supported edge instead, or use "
+            "--device cpu."
         )
-
-    def cost(plan: Tiling) -> float:
-        waves = ceil(plan.counts[0] * plan.counts[1] / gpu.parallel_workgroups)
-        step = BAND_STEP_COST if len(operator.band) else STEP_COST
-        return (waves * (plan.steps * step + TILE_COST) + DISPATCH_COST) / plan.steps
-
-    return min(plans, key=cost)
+    step = _BAND_STEP if len(own) else _STEP
+    return min(plans, key=lambda plan: plan.cost(gpu, _DISPATCH / step, _TILE / step))
 
 
 @dataclass(frozen=True, eq=False)
 class BandTables:
-    """The band's rows, laid out as step.wgsl describes."""
+    """`passes` is the most that one invocation makes of the band's loops in a step."""
 
+    kinds: np.ndarray
     indices: np.ndarray
     weights: np.ndarray
-    rows: int
     offsets_start: int
-    #: The most passes of the band's loops that one invocation makes in a step.
     passes: int
 
-
-def band_tables(
-    operator: Operator,
-    tiling: Tiling,
-    stiffness: sparse.csr_array,
-    loss: sparse.csr_array,
-    sums: np.ndarray,
-) -> BandTables:
-    lattice, side = operator.lattice, tiling.side
-    # Rows that share a tile should be neighbours in memory.
-    ij = lattice.indices(operator.band)
-    order = np.lexsort((ij // 16).T)
-    ij, runs = ij[order], Runs.of(sparse.csr_array(sparse.hstack([stiffness, loss]))[order], LANES)
-    counts = np.diff(runs.bounds)
-    row = np.repeat(np.arange(len(ij)), counts)
-    place = np.arange(len(row)) - runs.bounds[row] + 1
-    half, start = np.divmod(runs.starts, lattice.size)
-
-    weights = np.zeros(
-        (UNROLL * ceil(counts.max(initial=0) / UNROLL) + 1, len(ij), LANES), np.float32
-    )
-    offsets = np.zeros(weights.shape[:2], np.int32)
-    weights[0, :, 0], offsets[0] = sums[order], counts
-    weights[place, row] = runs.weights
-    offsets[place, row] = half * side**2 + (lattice.indices(start) - ij[row]) @ (1, side)
-
-    lists = _rows_by_tile(tiling, ij)
-    bounds = len(lists) + 1 + np.cumsum([0, *(entries.size for entries in lists)])
-    indices = np.concatenate([bounds, *(entries.ravel() for entries in lists), offsets.ravel()])
-    rounds = ceil(max(map(len, lists)) / (side**2 // LANES))
-    return BandTables(
-        indices.astype(np.int32), weights, len(ij), int(bounds[-1]), rounds * (len(weights) + 3)
-    )
+    @classmethod
+    def of(
+        cls, operator: Operator, tiling: Tiling, stiffness: sparse.csr_array,
+        loss: sparse.csr_array, sums: np.ndarray,
+    ) -> "BandTables":  # fmt: skip
+        lattice, blocks = operator.lattice, tiling.size[0] * tiling.size[1]
+        # Rows that share a tile should be neighbours in memory.
+        order = np.lexsort((lattice.indices(operator.band) // 16).T)
+        ij, rows = lattice.indices(operator.band[order]), sparse.hstack([stiffness, loss], "csr")
+        weights, offsets, counts = _runs(sparse.csr_array(rows)[order], ij, operator, tiling)
+        places = ij % BLOCK @ (1, BLOCK) + 16 * _LINE_PLANES[ij[:, 1] % BLOCK]
+        facts = np.column_stack([places + 256 * counts, sums[order].view(np.int32)])
+        lists = _rows_by_tile(tiling, ij, *(each[order] for each in _extents(operator)))
+        ends = len(lists) + np.cumsum([0, *map(len, lists)])
+        entries = np.vstack(lists)
+        indices = [
+            np.column_stack([ends[:-1], ends[1:]] * 2),
+            np.hstack([entries, facts[entries[:, 0]]]),
+            offsets,
+        ]
+        kinds = operator.kinds.copy()
+        kinds[np.append(rows.indices % lattice.size, operator.band)] |= _IS_READ
+        passes = ceil(max(map(len, lists)) / blocks) * (len(weights) // _UNROLL + 3)
+        return cls(kinds, np.vstack(indices).astype(np.int32), weights, int(ends[-1]), passes)
 
 
-def _rows_by_tile(tiling: Tiling, ij: np.ndarray) -> list[np.ndarray]:
-    """For each tile, the (row, place in the tile) of the rows that read nothing outside it."""
+def _runs(
+    rows: sparse.csr_array, ij: np.ndarray, operator: Operator, tiling: Tiling
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The weights by run and row; the places by four runs and row; and each row's count."""
+    lattice, (wide, high) = operator.lattice, tiling.size
+    rows.sum_duplicates()
+    owners = np.repeat(np.arange(len(ij)), np.diff(rows.indptr))
+    is_new = (np.diff(rows.indices // BLOCK, prepend=-1) | np.diff(owners, prepend=-1)) != 0
+    row, (half, node) = owners[is_new], np.divmod(rows.indices[is_new], lattice.size)
+    counts = np.bincount(row, minlength=len(ij))
+    run = np.arange(len(row)) - (np.cumsum(counts) - counts)[row]
+    weights = np.zeros((_UNROLL * ceil(counts.max(initial=0) / _UNROLL), len(ij), BLOCK), "f4")
+    weights[run[np.cumsum(is_new) - 1], owners, rows.indices % BLOCK] = rows.data
 
-    def within(positions: np.ndarray, tile: int, count: int) -> np.ndarray:
-        local = positions - tile * tiling.core
-        low, high = tiling.reach * (tile > 0), tiling.side - tiling.reach * (tile < count - 1)
-        return (local >= low) & (local < high)
+    read = lattice.indices(node)
+    planes = _LINE_PLANES[BLOCK * half + read[:, 1] % BLOCK] * wide * high
+    offsets = np.zeros((len(weights) // _UNROLL, len(ij), _UNROLL), np.int32)
+    places = planes + (read // BLOCK - ij[row] // BLOCK) @ (1, wide)
+    offsets[run // _UNROLL, row, run % _UNROLL] = 2 * places + 1 - half
+    return weights, offsets.reshape(-1, _UNROLL), counts
 
-    lists, (across, up) = [], tiling.counts
-    for b in range(up):
-        strip = np.flatnonzero(within(ij[:, 1], b, up))
-        for a in range(across):
-            rows = strip[within(ij[strip, 0], a, across)]
-            places = (ij[rows] - np.array([a, b]) * tiling.core) @ (1, tiling.side)
-            lists.append(np.column_stack([rows, places]))
+
+def _rows_by_tile(
+    tiling: Tiling, ij: np.ndarray, low: np.ndarray, high: np.ndarray
+) -> list[np.ndarray]:
+    """For each tile, the (row, block in the tile) of the rows that read nothing outside it."""
+    lists, (wide, tall) = [], BLOCK * np.array(tiling.size)
+    for y in tiling.starts(1):
+        strip = np.flatnonzero((low[:, 1] >= y) & (high[:, 1] < y + tall))
+        for x in tiling.starts(0):
+            rows = strip[(low[strip, 0] >= x) & (high[strip, 0] < x + wide)]
+            blocks = (ij[rows] - (x, y)) // BLOCK @ (1, tiling.size[0])
+            lists.append(np.column_stack([rows, blocks]))
     return lists

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from ...lanes import WIDTH
 from . import cpu_kernel
-from .lanes import WIDTH
 from .model import Model, fours
 from .scheme import Scheme
 from .stepping import Readings, block_length, moment_size

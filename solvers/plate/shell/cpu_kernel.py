@@ -8,22 +8,27 @@ The radial index runs fastest, and is padded to whole lanes.
 from typing import Any
 
 import numpy as np
-from numba import njit
 
-from .lanes import NO_DENORMALS, WIDTH, every, float_mode, fused, item, load, store, total
+from ...lanes import (
+    NO_DENORMALS,
+    WIDTH,
+    compiled,
+    entry,
+    every,
+    float_mode,
+    fused,
+    inlined,
+    item,
+    load,
+    store,
+    total,
+)
 
-# Counting the references to each view of an array would take longer than the arithmetic.
-_OPTIONS: dict[str, Any] = {
-    "fastmath": {"contract"}, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False,
-}  # fmt: skip
-_entry = njit(cache=True, nogil=True, **_OPTIONS)
-_compiled = njit(no_cpython_wrapper=True, **_OPTIONS)
-_inlined = njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)
 Array = np.ndarray
 _F = np.float32
 
 
-@_inlined
+@inlined
 def _store_four(out: Array, first: int, apart: int, values: Any) -> None:
     store(out, first, values[0])
     store(out, first + apart, values[1])
@@ -31,7 +36,7 @@ def _store_four(out: Array, first: int, apart: int, values: Any) -> None:
     store(out, first + 3 * apart, values[3])
 
 
-@_compiled
+@compiled
 def product(M: Array, X: Array, out: Array) -> None:
     """out = M X. The rows of M come in fours, and those of X and `out` are contiguous."""
     (inner, width), pitch, zero = X.shape, M.strides[0] // 4, every(0)
@@ -57,19 +62,19 @@ def product(M: Array, X: Array, out: Array) -> None:
             _store_four(out, (j + 1) * width - WIDTH, width, (a, b, c, d))
 
 
-@_compiled
+@compiled
 def transform(M: Array, X: Array, out: Array) -> None:
     for each in range(len(M)):
         product(M[each], X[each], out[each])
 
 
-@_inlined
+@inlined
 def _row(spectra: Array, kind: int, m: int) -> int:
     _, _, halves, width = spectra.shape
     return ((2 * kind + (m & 1)) * halves + (m >> 1)) * width
 
 
-@_compiled
+@compiled
 def expand(pages: Array, starts: Array, q: Array, spectra: Array) -> None:
     """A, B and C of each m, from its modes."""
     count, _, width = pages.shape
@@ -86,7 +91,7 @@ def expand(pages: Array, starts: Array, q: Array, spectra: Array) -> None:
                 store(spectra, _row(spectra, kind, m) + 2 * spectra[0].size + lane, C)
 
 
-@_compiled
+@compiled
 def airy(G: Array, spectra: Array) -> None:
     """F̂ in the second field, from K̂ in the first."""
     orders, radii, width = G.shape
@@ -104,7 +109,7 @@ def airy(G: Array, spectra: Array) -> None:
                 store(spectra, _row(spectra, kind, m) + spectra[0].size + lane, F)
 
 
-@_compiled
+@compiled
 def gather(pages: Array, starts: Array, spectra: Array, f: Array) -> None:
     """The force on each mode: the triple page."""
     count, _, width = pages.shape
@@ -121,19 +126,19 @@ def gather(pages: Array, starts: Array, spectra: Array, f: Array) -> None:
                 f[np.uintp(kind * count + n)] = total(fused(every(1), fused(every(1), A, B), C))
 
 
-@_inlined
+@inlined
 def _mixed(a: Any, b: Any) -> tuple[Any, Any]:
     return fused(every(1), b, a), fused(every(-1), b, a)
 
 
-@_inlined
+@inlined
 def _hadamard(x: Any) -> Any:
     (a, b), (c, d) = _mixed(x[0], x[1]), _mixed(x[2], x[3])
     (a, c), (b, d) = _mixed(a, c), _mixed(b, d)
     return a, b, c, d
 
 
-@_inlined
+@inlined
 def _points(field: Array, i: int, apart: int) -> Any:
     a, b, c, d = load(field, i), load(field, i + apart), every(0), every(0)
     if len(field) == 4:
@@ -141,7 +146,7 @@ def _points(field: Array, i: int, apart: int) -> Any:
     return _hadamard((a, b, c, d))
 
 
-@_inlined
+@inlined
 def _fold(field: Array, i: int, apart: int, points: Any) -> None:
     a, b, c, d = _hadamard(points)
     store(field, i, a)
@@ -151,7 +156,7 @@ def _fold(field: Array, i: int, apart: int, points: Any) -> None:
         store(field, i + 3 * apart, d)
 
 
-@_inlined
+@inlined
 def _times(x: Any, y: Any, z: Any) -> Any:
     """x y + z, at four points."""
     return (
@@ -160,12 +165,12 @@ def _times(x: Any, y: Any, z: Any) -> Any:
     )  # fmt: skip
 
 
-@_inlined
+@inlined
 def _all(value: float) -> Any:
     return every(value), every(value), every(value), every(value)
 
 
-@_compiled
+@compiled
 def _source(grid: Array, curvature: float, gain: float) -> None:
     """K in the fourth field. `gain` is 1, or 0 for a linear run."""
     a, b, c, k, apart, zero = grid[0], grid[1], grid[2], grid[3], grid[0, 0].size, _all(_F(0))
@@ -176,7 +181,7 @@ def _source(grid: Array, curvature: float, gain: float) -> None:
         _fold(k, i, apart, _times(_all(gain), squares, linear))
 
 
-@_compiled
+@compiled
 def _loads(grid: Array, curvature: float, gain: float) -> None:
     """What works on A, B and C, in their places, from F in the fourth field."""
     a, b, c, f, apart, zero = grid[0], grid[1], grid[2], grid[3], grid[0, 0].size, _all(_F(0))
@@ -187,7 +192,7 @@ def _loads(grid: Array, curvature: float, gain: float) -> None:
         _fold(c, i, apart, _times(F, _times(_all(_F(-2 * gain)), _points(c, i, apart), zero), zero))
 
 
-@_compiled
+@compiled
 def _give_back(dome: Array, starts: Array, q: Array, f: Array) -> None:
     """f += Λ q. `dome` is by m, column and row; `f` has lanes to spare."""
     _, depth, width = dome.shape
@@ -201,7 +206,7 @@ def _give_back(dome: Array, starts: Array, q: Array, f: Array) -> None:
                 store(f, first + lane, sums)
 
 
-@_compiled
+@compiled
 def _update(state: Array, coefficients: Array, f: Array, push: Array) -> None:
     """It leaves the change in v in `f`."""
     q, v, moved, given, effort = state[0], state[1], state[2], state[3], state[4]
@@ -218,7 +223,7 @@ def _update(state: Array, coefficients: Array, f: Array, push: Array) -> None:
         moved[n] += new
 
 
-@_compiled
+@compiled
 def _keep(moment: Array, state: Array, source: Array, radii: int) -> None:
     slots, rows = state.shape[1], source.reshape(-1, source.shape[2])
     for n in range(slots):
@@ -228,7 +233,7 @@ def _keep(moment: Array, state: Array, source: Array, radii: int) -> None:
             store(moment, 3 * slots + n * radii + lane, load(rows, n * rows.shape[1] + lane))
 
 
-@_entry
+@entry
 def advance(
     tables: tuple, shape: tuple, state: Array, scheme: tuple, pushes: tuple, moments: Array
 ) -> None:
@@ -260,7 +265,7 @@ def advance(
     float_mode(0, mode)
 
 
-@_entry
+@entry
 def read(moments: Array, matrix: Array, out: Array) -> None:
     mode = float_mode(-1, NO_DENORMALS)
     product(moments, matrix, out)

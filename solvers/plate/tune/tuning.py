@@ -128,7 +128,7 @@ class Tuner:
             if min(abs(each.cents(note)) for each in self._known) < _AIM:
                 break
             turn, near = self._next_turn(note, reach)
-            is_blocked = min(abs(turn - end) for end in reach) < _LEAST
+            is_blocked = any(abs(turn - end) + abs(near.turn - end) < 3 * _LEAST for end in reach)
             if is_blocked or any(abs(each.turn - turn) < 4e-6 for each in self._known):
                 break
             try:

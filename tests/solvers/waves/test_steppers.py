@@ -31,6 +31,13 @@ def everything(order, spacing=0.02):
     return tank(1.03, 0.7, spacing, 0.1, edges={"bottom": "soft", "right": "rigid"}, **keys)
 
 
+def test_strips_on_several_cores_give_what_one_does():
+    setup = Setup.of(everything(4, 0.008), watched=True)
+    pushes, (one, three) = setup.loads.pushes(0, 250), (CpuStepper(setup, n) for n in (1, 3))
+    assert worst(three.advance(pushes), one.advance(pushes)) < 1e-6
+    assert np.array_equal(three.read(), one.read())
+
+
 @pytest.mark.parametrize("order", [2, 4])
 def test_wgsl_agrees_with_numba_for_any_tiling_and_batches(order, gpu, small_gpu):
     setup = Setup.of(everything(order, 0.02 if gpu.is_software else 0.003), watched=True)

@@ -1,17 +1,35 @@
-"""Sixteen f32 as one value in Numba, which leaves loops this short scalar, or out of registers."""
+"""Sixteen f32 as one value in Numba, with + − × ÷. Left to itself, it keeps short loops scalar."""
 
+import operator
 import platform
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import njit, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, register_model
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 WIDTH = 16
 _VECTOR, _INDEX = ir.VectorType(ir.FloatType(), WIDTH), ir.IntType(32)
 # The bits of x86's MXCSR that take denormal numbers as zero.
 NO_DENORMALS = 0x8040
+
+# No fast-math beyond fused multiply-add: reordering sums would undo a difference form. Counting the
+# references to each view of an array would take longer than the arithmetic.
+_OPTIONS: dict[str, Any] = {
+    "fastmath": {"contract"}, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False,
+}  # fmt: skip
+entry = njit(cache=True, nogil=True, **_OPTIONS)
+compiled = njit(no_cpython_wrapper=True, **_OPTIONS)
+inlined = njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)
+
+
+def aligned(*shape: int) -> np.ndarray:
+    """Zeros that start on a line of the cache, with room to read a vector beyond each end."""
+    held = np.zeros((size := int(np.prod(shape))) + 3 * WIDTH, np.float32)
+    first = WIDTH + -(held.ctypes.data // 4) % WIDTH
+    return held[first : first + size].reshape(shape)
 
 
 class _Lanes(types.Type):
@@ -25,6 +43,19 @@ class _Model(models.PrimitiveModel):
 
 
 _LANES = _Lanes("lanes")
+
+
+def _define(operation: Any, instruction: str) -> None:
+    type_callable(operation)(lambda _: lambda a, b: _LANES if a == b == _LANES else None)
+    lower_builtin(operation, _Lanes, _Lanes)(
+        lambda _, builder, __, pair: getattr(builder, instruction)(*pair, flags=("contract",))
+    )
+
+
+_define(operator.add, "fadd")
+_define(operator.sub, "fsub")
+_define(operator.mul, "fmul")
+_define(operator.truediv, "fdiv")
 
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -42,6 +73,18 @@ def _call(builder: Any, name: str, result: Any, *arguments: Any, **options: Any)
 def load(_: Any, array: Any, index: Any) -> Any:
     def emit(context: Any, builder: Any, *call: Any) -> Any:
         return builder.load(_address(context, builder, *call), align=4)
+
+    return _LANES(array, types.intp), emit
+
+
+@intrinsic
+def widened(_: Any, array: Any, index: Any) -> Any:
+    """From bytes."""
+
+    def emit(context: Any, builder: Any, *call: Any) -> Any:
+        kind = ir.VectorType(ir.IntType(8), WIDTH).as_pointer()
+        address = builder.bitcast(_address(context, builder, *call), kind)
+        return builder.uitofp(builder.load(address, align=1), _VECTOR)
 
     return _LANES(array, types.intp), emit
 

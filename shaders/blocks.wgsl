@@ -1,0 +1,42 @@
+// What the steppers of plates and of waves share. solvers/gpu/tiling.py plans their tiles.
+//
+// block    the 4 x 4 nodes that one invocation keeps in registers, as a matrix whose columns are
+//          the grid's rows. Transposed, it lets one function serve both x and y.
+// tile     the WIDE x HIGH blocks of a workgroup, which pass only their edges to one another
+// core     the part of a tile that is still right after the last step, and is written back
+// clock    2 x a step + the half of `state` that is current. Each tile keeps its own, so that
+//          dispatches need no new binding: that would double their cost in Python.
+
+override WIDE: i32 = 16;
+override HIGH: i32 = 16;
+// A workgroup is one line of this many. As a rectangle 12 wide, Mesa 22 lost some of its stores.
+override BLOCKS: i32 = WIDE * HIGH;
+
+fn times(a: mat4x4f, b: mat4x4f) -> mat4x4f {
+    return mat4x4f(a[0] * b[0], a[1] * b[1], a[2] * b[2], a[3] * b[3]);
+}
+
+fn load_block(at: i32, stride: i32) -> mat4x4f {
+    return mat4x4f(state[at], state[at + stride], state[at + 2 * stride], state[at + 3 * stride]);
+}
+
+fn store_block(at: i32, stride: i32, u: mat4x4f) {
+    state[at] = u[0];
+    state[at + stride] = u[1];
+    state[at + 2 * stride] = u[2];
+    state[at + 3 * stride] = u[3];
+}
+
+// The blocks to the left, to the right, below and above. On the tile's rim any will do: what it
+// gives is spoiled, or belongs to a still node.
+fn blocks_around(local: vec2i) -> vec4i {
+    let is_rim = local.xxyy == vec4i(0, WIDE - 1, 0, HIGH - 1);
+    return local.y * WIDE + local.x + select(vec4i(-1, 1, -WIDE, WIDE), vec4i(0), is_rim);
+}
+
+// A side of a tile that lies on the grid's own border spoils nothing.
+fn is_in_core(local: vec2i, halo: i32, group: vec2u, groups: vec2u) -> bool {
+    let low = select(vec2i(halo), vec2i(0), group == vec2u(0));
+    let high = vec2i(WIDE, HIGH) - select(vec2i(halo), vec2i(0), group == groups - 1u);
+    return all(local >= low) && all(local < high);
+}

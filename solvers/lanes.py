@@ -21,8 +21,8 @@ _OPTIONS: dict[str, Any] = {
     "fastmath": {"contract"}, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False,
 }  # fmt: skip
 entry = njit(cache=True, nogil=True, **_OPTIONS)
-compiled = njit(no_cpython_wrapper=True, **_OPTIONS)
-inlined = njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)
+_INNER = _OPTIONS | {"no_cpython_wrapper": True}
+compiled, inlined = njit(**_INNER), njit(**_INNER | {"forceinline": True})
 
 
 def aligned(*shape: int) -> np.ndarray:

@@ -4,6 +4,7 @@ import os
 import sys
 import tempfile
 from difflib import get_close_matches
+from io import TextIOWrapper
 from pathlib import Path
 
 import typer
@@ -51,6 +52,8 @@ def main() -> None:
         from importlib.metadata import version
 
         return print(f"plate-studio {version('plate-studio')}")
+    if isinstance(sys.stdout, TextIOWrapper):  # a pipe on Windows is otherwise in a code page
+        sys.stdout.reconfigure(encoding="utf-8")
     if sys.platform == "linux":  # Mesa complains on standard error without it
         os.environ.setdefault("XDG_RUNTIME_DIR", tempfile.gettempdir())
     app(_with_command(sys.argv[1:]), prog_name="plate-studio")

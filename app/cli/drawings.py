@@ -145,10 +145,10 @@ def export_drawing(
     from ...solvers.files import staged
 
     check_name(output, "-o")
-    loaded = read_scene(scene, settings)
+    loaded = read_scene(scene, settings, output)
     lines = [] if mode is None else nodal_lines(mode_shape(loaded, mode))
     with staged(output.parent) as scratch:
         write_drawing(loaded, scratch / output.name, lines)
-    print_json({"file": str(output), "nodal_lines": len(lines)}) if as_json else print(
-        f"Wrote {output}"
-    )
+    if as_json:
+        return print_json({"file": str(output), "nodal_lines": len(lines)})
+    print(f"Wrote {output}")

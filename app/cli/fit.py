@@ -1,5 +1,6 @@
 """`plate-studio fit`."""
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -104,7 +105,10 @@ def _tones(typed: str | None, recording: Path | None, count: int) -> "list[Tone]
         if not 1 <= count <= MOST_TONES:
             raise ValueError(f"{count} is out of range. Use 1 to {MOST_TONES}.")
     with blaming("--recording"):
-        return [Tone(hertz) for hertz in analyse(*read_sound(recording)).lowest(count)]
+        taps = analyse(*read_sound(recording))
+    print(f"Taps found in {recording.name}: {taps.count}", file=sys.stderr)
+    warn(taps.warnings(count))
+    return [Tone(hertz) for hertz in taps.lowest(count)]
 
 
 def _describe(found: "Fit") -> None:

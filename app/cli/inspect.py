@@ -12,7 +12,7 @@ def inspect(
 ) -> None:
     """Check a scene or a drawing, and show its size and the cost of a run, without solving it."""
     from ...solvers import inspect_scene, load_scene
-    from ...solvers.scene.drawn import Choices, drawing_warnings, is_drawing
+    from ...solvers.scene.drawn import Choices, drawings_read, is_drawing
 
     if is_drawing(scene):
         from ...solvers.drawing.part import Part
@@ -21,9 +21,9 @@ def inspect(
         keys = {key.removeprefix("outline."): v for key, v in parse_settings(settings).items()}
         facts = facts_of(Part(Choices.of(keys | {"path": scene})))
     else:
-        with drawing_warnings() as found:
+        with drawings_read() as read:
             facts = inspect_scene(load_scene(scene, parse_settings(settings)))
-        facts["warnings"] = [*found, *facts["warnings"]]
+        facts["warnings"] = [*read.warnings, *facts["warnings"]]
     warn(facts["warnings"])
     if as_json:
         return print_json(facts)

@@ -105,15 +105,18 @@ def read_document(source: str, settings: list[str] | None) -> "Document":
     )
 
 
-def read_scene(source: str, settings: list[str] | None) -> "Scene":
-    """A drawing stands for a plate of that shape."""
+def read_scene(source: str, settings: list[str] | None, output: Path | None = None) -> "Scene":
+    """A drawing stands for a plate of that shape. The `output` must not be one that is read."""
     from ...solvers import load_scene
-    from ...solvers.scene.drawn import drawing_warnings, is_drawing
+    from ...solvers.scene.drawn import drawings_read, is_drawing
 
     drawn = {"kind": "plate", "outline": {"shape": "file", "path": source}}
-    with drawing_warnings() as found:
+    with drawings_read() as read:
         scene = load_scene(drawn if is_drawing(source) else source, parse_settings(settings))
-    warn(found)
+    with blaming("-o"):
+        if output and output.exists() and any(map(output.samefile, read.files)):
+            raise ValueError(f"{output} is the drawing that is being read. Use another name.")
+    warn(read.warnings)
     return scene
 
 

@@ -47,6 +47,7 @@ def tune(
             metavar="F.toml|DIR",
         ),
     ] = None,
+    replace: Annotated[bool, option("Overwrite the files in that folder.", "--replace")] = False,
     settings: SetOption = None,
     device: DeviceOption = Device.AUTO,
     as_json: JsonOption = False,
@@ -57,7 +58,7 @@ def tune(
     from ...solvers.files import staged
     from ...solvers.plate.tune.notes import CONCERT_PITCH, parse_notes
     from ...solvers.plate.tune.tuning import Tuner
-    from ..media.cut_list import TABLE, CutList
+    from ..media.cut_list import TABLE, CutList, file_names
 
     with blaming("--a4"):
         pitch = CONCERT_PITCH.read(a4)
@@ -70,9 +71,9 @@ def tune(
     document = read_document(scene, settings)
     if output and not is_scene:
         check_writable(output, "-o")
-        taken = [file for note in wanted if (file := output / f"{note.name}.toml").exists()]
-        if taken and not (output / TABLE).exists():
-            raise SceneError(f"{taken[0]} would be overwritten. Choose another folder.", "-o")
+        taken = [file for name in file_names(wanted) if (file := output / name).exists()]
+        if taken and not replace:
+            raise SceneError(f"{taken[0]} exists. Choose another folder, or add --replace.", "-o")
     with progress_bar("Tuning") as report:
         cut = CutList.of(Tuner(as_plate(document.scene), mode, vary), wanted, report)
     if not cut.settings:

@@ -1,6 +1,6 @@
 """A set of tuned plates as files: the cut list, and a scene and drawings for each note."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,10 @@ from ..editing.document import text_for
 from .results import write_table
 
 TABLE = "cut-list.csv"
+
+
+def file_names(notes: Iterable[Note]) -> list[str]:
+    return [TABLE, *(note.name + end for note in notes for end in (".toml", ".svg", ".dxf"))]
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,10 +69,6 @@ class CutList:
                 str(row["mode"]), value, size, MASS.show(row["mass_kg"], 3),
             ])  # fmt: skip
         return rows
-
-    def file_names(self) -> list[str]:
-        endings = ".toml", ".svg", ".dxf"
-        return [TABLE, *(note.name + end for note in self.settings for end in endings)]
 
     def write(self, folder: Path, text: str = "", beside: Path | None = None) -> None:
         """Each scene keeps the comments of `text`, and is to lie `beside` that path in the end."""

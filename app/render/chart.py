@@ -31,6 +31,17 @@ class Chart:
     up: str
     lines: dict[str, np.ndarray]
     names: list[str]
+    is_logarithmic: bool = False
+
+    def _across(self, x: np.ndarray, most: int) -> tuple[float, float, dict[float, str]]:
+        """The ends of the x axis as it is drawn, and its labels by value."""
+        if not self.is_logarithmic:
+            low, high, values = _ticks(x, most)
+            return low, high, dict(enumerate(self.names)) or {v: figure(v, 7) for v in values}
+        low, high, _ = _ticks(np.log10(x), most)
+        decades = 10 ** np.arange(np.floor(low), high, np.ceil((high - low) / most))
+        values = np.outer(decades, (1, 2, 5) if 3 * (high - low) <= most else 1).ravel()
+        return low, high, {v: figure(v, 7) for v in values if low <= np.log10(v) <= high}
 
     def picture(
         self, size: tuple[int, int], paper: str = "white", ink: str = "#23272e"
@@ -52,19 +63,20 @@ class Chart:
             image.height - 4 * em,
         )
         x, y = np.vstack([np.empty((0, 2)), *self.lines.values()]).T
-        (x0, x1, xs), (y0, y1, ys) = _ticks(x, max(2, int((right - left) / em / 6))), _ticks(y, 7)
+        x0, x1, labels = self._across(x, max(2, int((right - left) / em / 6)))
+        y0, y1, ys = _ticks(y, 7)
 
         def placed(x: float, y: float) -> tuple[float, float]:
-            return left + (right - left) * (x - x0) / (x1 - x0), bottom + (top - bottom) * (
-                y - y0
-            ) / (y1 - y0)
+            along = ((np.log10(x) if self.is_logarithmic else x) - x0) / (x1 - x0)
+            return left + (right - left) * along, bottom + (top - bottom) * (y - y0) / (y1 - y0)
 
-        for value, text in enumerate(self.names) if self.names else ((v, figure(v, 7)) for v in xs):
+        for value, text in labels.items():
             draw.line([placed(value, y0), placed(value, y1)], "#88888840", _FINE)
             write(text, placed(value, y0)[0], bottom + em)
         for value in ys:
-            draw.line([placed(x0, value), placed(x1, value)], "#88888840", _FINE)
-            write(figure(value, 7), left - em / 2, placed(x0, value)[1], 1)
+            level = placed(1, value)[1]
+            draw.line([(left, level), (right, level)], "#88888840", _FINE)
+            write(figure(value, 7), left - em / 2, level, 1)
         write(self.across, (left + right) / 2, bottom + 2.7 * em)
         write(self.up, em, em, 0)
         for n, ((name, points), colour) in enumerate(zip(self.lines.items(), cycle(COLOURS))):

@@ -3,6 +3,7 @@
 from functools import lru_cache
 from math import ceil
 from typing import Any
+from unicodedata import combining, normalize
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
@@ -14,6 +15,9 @@ from .style import sentence
 BAR_ROOM = 7.0
 # Smaller letters are spaced unevenly, so they are drawn at least this large and reduced.
 _SMOOTH_SIZE = 48
+_SPELLED = str.maketrans(
+    dict(zip("×−–—·¢♯♭øØł", "x---|c#boOl", strict=True)) | {"∞": "inf", "ß": "ss", "æ": "ae"}
+)
 
 
 @lru_cache(maxsize=8)
@@ -25,19 +29,23 @@ def _font(size: float) -> Any:
 def lettered(text: str, size: float) -> Image.Image:
     """The mask of a line of text. Pillow's own font is ASCII, so other signs are made from it."""
     fine = ceil(_SMOOTH_SIZE / size)
-    plain, size = text.translate(str.maketrans("µμ×−·²", "uux-|2")), fine * size
+    bare = (sign for sign in normalize("NFKD", text) if not combining(sign))
+    text, size = "".join(bare).translate(_SPELLED), fine * size
+    plain = text.replace("μ", "u")
     font = _font(size)
     mask = Image.new("L", (round(font.getlength(plain)) + 2 * fine, round(1.4 * size)))
     draw = ImageDraw.Draw(mask)
     draw.text((0, size), plain, 255, font, anchor="ls")
-    for n in (n for n, sign in enumerate(text) if sign in "µμ"):  # the tail is an l, set low
+    for n in (n for n, sign in enumerate(text) if sign == "μ"):  # the tail is an l, set low
         draw.text((font.getlength(plain[:n]), 1.21 * size), "l", 255, font, anchor="ls")
     return mask.reduce(fine)
 
 
-def add_caption(image: Image.Image, text: str, at: tuple[int, int], size: float, ink: str) -> None:
+def add_caption(
+    image: Image.Image, text: str, at: tuple[int, int], size: float, ink: str, room: int = 0
+) -> None:
     """If it does not fit, its parts between dots go on lines of their own, in smaller letters."""
-    room = image.width - 2 * at[0]
+    room = room or image.width - 2 * at[0]
     lines = [text] if _font(size).getlength(text) <= room else text.split("·")
     size *= min(1, room / max(1, *map(_font(size).getlength, lines)))
     for n, line in enumerate(lines):

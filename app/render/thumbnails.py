@@ -67,5 +67,6 @@ def sheet(layout: Layout, planes: np.ndarray, captions: list[str], title: str) -
         x, y = 32 + n % columns * pitch, 70 + n // columns * height
         page.paste(picture := Image.fromarray(pixels), (x, y), picture)
         for k, line in enumerate(caption.splitlines()):
-            add_caption(page, line, (x, y + size[1] + 4 + k * (_LETTERS + 5)), _LETTERS, "#23272e")
+            at = x, y + size[1] + 4 + k * (_LETTERS + 5)
+            add_caption(page, line, at, _LETTERS, "#23272e", pitch - 8)
     return page

@@ -38,4 +38,11 @@ def chart_of(cases: list[Case], values: dict[int, dict[str, float]], columns: li
     points = {name: np.array(sorted(own), float) for name, own in lines.items()}
     units = {column.rpartition("_")[2] for column in columns}
     up = columns[0] if len(columns) == 1 else "Hz" * (units == {"hz"})
-    return Chart(title, up, points, names)
+    return Chart(title, up, points, names, _is_geometric(np.array([*places.values()], float)))
+
+
+def _is_geometric(values: np.ndarray) -> bool:
+    if len(values) < 3 or values.min() <= 0:
+        return False
+    steps = np.diff(np.log(np.sort(values)))
+    return bool(np.ptp(steps) < 1e-3 * steps.mean() and steps.sum() > np.log(5))

@@ -15,6 +15,8 @@ import numpy as np
 from ...solvers import Result, RunError, Scene, SceneError, find_modes, save_scene, simulate
 from ...solvers.engines import as_plate
 from ...solvers.plate.limits import check_count
+from ...solvers.scene.materials import Material, personal_library
+from ...solvers.scene.model import fold
 from ...solvers.scene.plate import STRIKE, PlateScene
 from .axes import Case
 
@@ -40,6 +42,8 @@ class Task:
     count: int
     keeps_files: bool
     device: str
+    #: The user's own, by folded name: a cluster's workers do not have the library.
+    materials: dict[str, Material]
 
     @classmethod
     def of(
@@ -50,7 +54,17 @@ class Task:
         if measure == MODES:
             as_plate(scene)
             check_count(count)
-        return cls(scene, measure, count * (measure == MODES), keeps_files, device)
+        own = personal_library() if isinstance(scene, PlateScene) else {}
+        materials = {fold(name): solid for name, solid in own.items()}
+        return cls(scene, measure, count * (measure == MODES), keeps_files, device, materials)
+
+    def _spelled_out(self, case: Case) -> Case:
+        return {
+            path: self.materials.get(fold(str(value)), value)
+            if path.endswith("material")
+            else value
+            for path, value in case.items()
+        }
 
     @cached_property
     def _digest(self) -> str:
@@ -59,13 +73,13 @@ class Task:
 
     def key(self, case: Case) -> str:
         """The same wherever the answer would be."""
-        return hashlib.sha256(f"{self._digest}{case}".encode()).hexdigest()[:24]
+        return hashlib.sha256(f"{self._digest}{self._spelled_out(case)}".encode()).hexdigest()[:24]
 
     def __call__(self, case: Case) -> Outcome:
         try:
             with TemporaryDirectory() as folder:
                 solve = self._modes if self.measure == MODES else self._run
-                made = solve(case, Path(folder))
+                made = solve(self._spelled_out(case), Path(folder))
                 return replace(made, files={f.name: f.read_bytes() for f in Path(folder).iterdir()})
         except (SceneError, RunError) as error:
             return Outcome(error=str(error))

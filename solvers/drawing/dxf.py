@@ -23,6 +23,7 @@ from .pieces import CUBIC, LINE, Drawing, Style, check_count, check_depth, ellip
 _SKIPPED = dict.fromkeys(("TEXT", "MTEXT", "ATTDEF"), "of text") | {"HATCH": "as hatching"}
 _SKIPPED |= dict.fromkeys(("DIMENSION", "LEADER", "MULTILEADER"), "as dimensions")
 _AGAIN = "Open it in your CAD program, and save it again as ASCII DXF of 2000 or later, or as SVG."
+_NIL_ARC = "An arc ends at the angle where it starts. It is taken as a circle: check the holes."
 _BY_BLOCK, _BY_LAYER = 0, 256
 
 logging.getLogger(ezdxf.__name__).addHandler(logging.NullHandler())
@@ -147,6 +148,9 @@ class _Reader:
                     self._add(block or (), each.matrix44() @ matrix, style)
             elif found := _rows(entity, matrix):
                 drawing.add(found[0], style, found[1])
+                is_nil = kind == "ARC" and entity.dxf.start_angle == entity.dxf.end_angle
+                if is_nil and _NIL_ARC not in drawing.warnings:
+                    drawing.warnings.append(_NIL_ARC)
             else:
                 drawing.skipped[f"of type {kind}"] += 1
 

@@ -89,6 +89,11 @@ def _tidy(element: Element, drawing: Drawing, depth: int = 0) -> None:
             element.remove(child)
             drawing.skipped[_SKIPPED.get(name, "")] += name in _SKIPPED
             continue
+        if (
+            name == "symbol"
+        ):  # the library would draw it where it stands, as well as where it is used
+            element.remove(child)
+            ElementTree.SubElement(element, child.tag.removesuffix(name) + "defs").append(child)
         if name == "g" and (not depth or child.get(f"{_INKSCAPE}groupmode") == "layer"):
             child.set(
                 _LAYER,
@@ -135,8 +140,12 @@ def _paint(colour: Any) -> str:
     return colour.hexrgb if colour and colour.value is not None and colour.alpha else ""
 
 
+def _is_pale(paint: str) -> bool:
+    return min(bytes.fromhex(paint[1:]), default=255) >= 0xE0
+
+
 def _is_background(shape: Any, rows: list[tuple], page: complex | None) -> bool:
-    if _paint(shape.stroke) or _paint(shape.fill) not in ("", "#ffffff") or not 3 <= len(rows) <= 5:
+    if _paint(shape.stroke) or not _is_pale(_paint(shape.fill)) or not 3 <= len(rows) <= 5:
         return False
     x, y = [row[1].real for row in rows], [row[1].imag for row in rows]
     is_box = all(

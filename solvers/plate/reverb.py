@@ -18,7 +18,7 @@ from ..errors import SceneError
 from ..result import Result
 from ..reverberation import OCTAVES, octave_levels, octave_t60s
 from ..scene.plate import STRIKE, PlateScene
-from ..scene.units import TIME
+from ..scene.units import FREQUENCY, TIME
 from ..simulation import run_to_end
 from .choice import chosen_engine
 from .grid.advice import cells_to_fill
@@ -31,6 +31,8 @@ LAYOUTS = {1: (1, 1), 2: (1, 2), 4: (2, 2)}
 MOST_SECONDS = 60.0
 # A response lasts until it has fallen this far, in dB, and this part of it is then faded out.
 _FALL, _FADE = 75, 0.05
+# With only enough cells to reach the top octave, it is 5 dB weak and rings 10% too long.
+_FINER = 1.25
 # So short that it is an impulse, and so light that no plate is overdriven.
 _PULSE = {"force": 1.0, "duration": 1e-7, "time": 0, "count": 1}
 
@@ -66,6 +68,9 @@ class Reverb:
 
     def warnings(self) -> Iterator[str]:
         yield from dict.fromkeys(each for run in self.runs for each in run.warnings)
+        if self.sample_rate < 2 * AUDIBLE[1]:
+            top = FREQUENCY.show(self.sample_rate / 2)
+            yield f"run.sample_rate: the response stops at {top}. Use 44100 or more for it all."
         if self.tail_db > -60:
             yield f"It rings longer than its decay says, and is faded at {self.tail_db:.0f} dB."
 
@@ -116,7 +121,8 @@ def _runs(scene: PlateScene, channels: int) -> list[PlateScene]:
     ]
     scene = scene.edited(changes | {"run.duration": _length(scene), "run.experiment": STRIKE})
     if chosen_engine(scene)[0] == "grid" and "cells" not in scene.run.given():
-        scene = scene.edited({"run.cells": max(scene.run.cells, cells_to_fill(scene))})
+        cells = ceil(_FINER * cells_to_fill(scene))
+        scene = scene.edited({"run.cells": max(scene.run.cells, cells)})
     return [scene.edited({"strikes": [s.given() | _PULSE]}) for s in scene.strikes[:inputs]]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, NamedTuple, Self
 
 from pydantic import Field, ValidationError, model_validator
 
@@ -14,7 +14,7 @@ from .model import Measure, Reader, Switch, Table, as_list, explain, fold, folde
 from .paths import FilePath
 from .units import LENGTH, NUMBER, parse_quantity
 
-_WARNINGS = ContextVar[list[str] | None]("warnings", default=None)
+_READ = ContextVar["DrawingsRead | None"]("drawings", default=None)
 _FIGURE = Measure(NUMBER, 1, 1e6, whole=True)
 _Length = Annotated[float, Measure(LENGTH, 1e-6, 1e4)]
 
@@ -97,14 +97,19 @@ def is_drawing(source: object) -> bool:
     return isinstance(source, str | Path) and Path(source).suffix.lower() in (".svg", ".dxf")
 
 
+class DrawingsRead(NamedTuple):
+    files: list[Path]
+    warnings: list[str]
+
+
 @contextmanager
-def drawing_warnings() -> Iterator[list[str]]:
-    """Collects those of the drawings that scenes read within the block."""
-    token = _WARNINGS.set(found := [])
+def drawings_read() -> Iterator[DrawingsRead]:
+    """Collects those that scenes read within the block."""
+    token = _READ.set(found := DrawingsRead([], []))
     try:
         yield found
     finally:
-        _WARNINGS.reset(token)
+        _READ.reset(token)
 
 
 def _is_file(table: Any) -> bool:
@@ -121,7 +126,7 @@ def _read(table: Mapping[str, Any], field: str, role: str) -> list[dict[str, Any
     table = folded_table(table)
     own = {key: table.pop(key) for key in Choices.keys() if key in table}  # noqa: SIM118
     try:
-        part = Part(Choices.of(own))
+        part = Part(choices := Choices.of(own))
         figures = (
             [part.checked(), *part.holes]
             if role == "outline" or part.doubt or not part.walls
@@ -132,10 +137,10 @@ def _read(table: Mapping[str, Any], field: str, role: str) -> list[dict[str, Any
         raise SceneError(
             error.reason if is_key else str(error), f"{field}.{error.field if is_key else 'path'}"
         ) from None
-    if (collected := _WARNINGS.get()) is not None:
-        collected += [
-            f"{field}: {each}" for each in part.warnings if f"{field}: {each}" not in collected
-        ]
+    if read := _READ.get():
+        read.files.extend(Path(each) for each in (choices.path, choices.holes_path) if each)
+        said = [f"{field}: {each}" for each in part.warnings]
+        read.warnings.extend([each for each in said if each not in read.warnings])
     if role != "outline":
         figures = [
             each for each, depth in zip(figures, depths_of(figures), strict=True) if not depth

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import pairwise
 
 from ..errors import quote
 
@@ -113,7 +114,13 @@ TENSION = Dimension(
 NUMBER = Dimension("plain number", {"": 1.0, "%": 0.01}, ("",))
 PLAIN_OR_PRESSURE = Dimension("amplitude", {"": 1.0} | _metric("Pa", "μumkM"), ("",))
 _DIMENSIONS = (LENGTH, TIME, FREQUENCY, FORCE, PRESSURE, DENSITY, SPEED, ANGLE, MASS, NUMBER)
-_ALL = (*_DIMENSIONS, TENSION, DAMPING, SPRING, HINGE)
+# A potential's. Each scale of temperature has its own zero, and so stands alone.
+_POTENTIALS = (
+    Dimension("voltage", _metric("V", "mk", "volt", "volts"), ("V",)),
+    *(Dimension("temperature", _spelled(1.0, f"°{s}", s, f"deg{s}"), (f"°{s}",)) for s in "CF"),
+    Dimension("temperature", _spelled(1.0, "K", "kelvin"), ("K",)),
+)
+_ALL = (*_DIMENSIONS, TENSION, DAMPING, SPRING, HINGE, *_POTENTIALS)
 
 _QUANTITY = re.compile(
     r"""(?P<sign>[+-]?)\s*
@@ -169,7 +176,28 @@ def listed(text: str) -> list[str]:
     for separator in (r"[;\n\t]", r",\s+", r"(?<=[\d.])\s+(?=\S*=|[-+.]?\d+(?!\d*/))", ","):
         if len(entries := re.split(separator, text.strip("\ufeff \r\n\t,;"))) > 1:
             break
-    return [entry.strip() for entry in entries if entry.strip()]
+    entries = [entry.strip() for entry in entries if entry.strip()]
+    if separator == "," and _may_hold_decimals(entries):
+        raise ValueError(
+            f"{quote(text)} is ambiguous: the commas may mark decimals. If they do, write points "
+            "instead. If not, put a space after each comma."
+        )
+    return entries
+
+
+def _may_hold_decimals(entries: list[str]) -> bool:
+    """Whole numbers that are out of order, where a short one might be a fraction of the last."""
+    found = [re.fullmatch(r"(-?\d{1,9})[^\d.]*", entry.rpartition("=")[2]) for entry in entries]
+    if len(numbers := [int(each[1]) for each in found if each]) < max(2, len(entries)):
+        return False
+    is_ordered = numbers == sorted(numbers) or (
+        len(numbers) > 2 and numbers == sorted(numbers, reverse=True)
+    )
+    return any(
+        before.rpartition("=")[2].lstrip("-").isdecimal()
+        and re.fullmatch(r"0\d+\D*" if is_ordered else r"(0\d+|\d\d?)\D*", entry)
+        for before, entry in pairwise(entries)
+    )
 
 
 def _number(match: re.Match[str], text: str) -> float:

@@ -76,7 +76,7 @@ class _Strip:
         self.owned, self.held = range(low, high), range(max(0, low - _HALO), min(ny, high + _HALO))
         held, first, pitch = np.s_[self.held.start : self.held.stop], self.held[0], columns.shape[1]
         self.state = aligned(PLANES, len(self.held), pitch)
-        factors = np.float32([setup.plan.lattice.aspect, setup.forgetting * setup.averages])
+        factors = np.array([setup.plan.lattice.aspect, setup.forgetting * setup.averages], "f4")
         self._grid = table, records[held], columns, rows[held], plain[held], *factors
         self._scratch = aligned(cpu_kernel.SCRATCH_ROWS, pitch)
         loads = setup.loads.rows.T.tocsr().tocoo()

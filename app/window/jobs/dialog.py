@@ -22,7 +22,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ....solvers import SceneError
+from ....solvers import Scene, SceneError
 from ....solvers.files import staged
 from .. import filing
 from ..messages import as_listed, fault_text
@@ -81,11 +81,14 @@ class JobDialog(QDialog):
         self.form, self.results, self._bar = QFormLayout(), QVBoxLayout(), QHBoxLayout()
         self.report, self._progress = QPlainTextEdit(readOnly=True), QProgressBar(maximum=200)
         self.start_button = QPushButton(self.verb, default=True)
+        self.outdated = plain_label("The scene has changed since.", "muted")
+        self._worked_on: Scene | None = None
         self._offers: dict[QPushButton, Callable[[], object]] = {}
         self.report.setFixedHeight(5 * self.fontMetrics().height() + 12)
         self.form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         self._bar.addWidget(self.start_button)
         self._bar.addWidget(self._progress, 1)
+        self._bar.addWidget(self.outdated)
         self._bar.addStretch()
         grid = QGridLayout(self)
         grid.addWidget(plain_label(self.purpose, "muted", True), 0, 0, 1, 2)
@@ -102,6 +105,8 @@ class JobDialog(QDialog):
         self.errand.progressed.connect(self._on_progressed)
         self.errand.failed.connect(self.complain)
         self.errand.busied.connect(self.enable)
+        self.editor.settled.connect(self._mark_outdated)
+        self._mark_outdated()
 
     def work(self) -> None:
         """Read the settings and begin the errand. Raises SceneError for a bad setting."""
@@ -135,7 +140,16 @@ class JobDialog(QDialog):
             return self.say(["Stopped."])
         self.studio.finish_input()
         self.say([])
+        self.note_scene()
         self.attempt(self.work)
+
+    def note_scene(self) -> None:
+        """The results are those of the scene as it is now."""
+        self._worked_on = self.editor.scene
+        self._mark_outdated()
+
+    def _mark_outdated(self) -> None:
+        self.outdated.setVisible(self._worked_on not in (None, self.editor.scene))
 
     def attempt(self, action: Callable[[], object]) -> None:
         try:

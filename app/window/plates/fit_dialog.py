@@ -55,9 +55,13 @@ class FitDialog(PicturedDialog):
         self.name = QLineEdit(placeholderText="for your own library", maxLength=60)
         self.wood, self.poisson = QCheckBox("It is wood"), QCheckBox("Fit Poisson's ratio too")
         self.skips = QCheckBox("Some modes may be unheard")
+        self._boxes = self.wood, self.poisson, self.skips
         self.table, self.constants, self.plot = Figures(), Figures(), TapsPlot()
         self._lay_out()
-        self.tones.textChanged.connect(self._on_typed)
+        for line in (self.tones, self.mass):
+            line.textChanged.connect(self._on_typed)
+        for box in self._boxes:
+            box.clicked.connect(self._on_typed)
         self.recording.clicked.connect(self._listen)
         self.plot.toggled.connect(self._toggle)
         self.name.textChanged.connect(self.enable)
@@ -125,7 +129,8 @@ class FitDialog(PicturedDialog):
         self.plot.show_taps(taps)
         self.skips.setChecked(True)
         self.tones.setText(typed_tones([Tone(hertz) for hertz in taps.lowest(_PICKED)]))
-        self.say([f"Taps found: {taps.count}. Click a peak to take it or leave it out."])
+        said = f"Taps found: {taps.count}. Click a peak to take it or leave it out."
+        self.say([said, *taps.warnings(_PICKED)])
 
     def _toggle(self, hertz: float) -> None:
         tones = self._typed()
@@ -133,13 +138,16 @@ class FitDialog(PicturedDialog):
         kept += [Tone(float(f"{hertz:.5g}"))] * (len(kept) == len(tones))
         self.tones.setText(typed_tones(sorted(kept, key=lambda tone: tone.hertz)))
 
+    def _settings(self) -> tuple:
+        return self.tones.text(), self.mass.text(), *(box.isChecked() for box in self._boxes)
+
     def work(self) -> None:
-        scene, typed = self.plate, self.tones.text()
+        scene, settings = self.plate, self._settings()
+        typed, weight, wood, poisson, skips = settings
         with reading("Tones"):
             tones = parse_tones(typed)
         with reading("Mass"):
-            mass = WEIGHT.read(text) if (text := self.mass.text().strip()) else None
-        wood, poisson, skips = (each.isChecked() for each in (self.wood, self.poisson, self.skips))
+            mass = WEIGHT.read(weight) if weight.strip() else None
 
         def work(report: Report) -> tuple[Fit, list]:
             found = fit_material(
@@ -148,7 +156,7 @@ class FitDialog(PicturedDialog):
             )  # fmt: skip
             return found, self.drawn(found.modes, int(found.best.modes.max()) + 1)
 
-        self.errand.begin(work, lambda made: typed == self.tones.text() and self._show(*made))
+        self.errand.begin(work, lambda made: settings == self._settings() and self._show(*made))
 
     def _show(self, found: Fit, matches: list) -> None:
         self.found, self._matches = found, matches
@@ -169,6 +177,7 @@ class FitDialog(PicturedDialog):
                 for tone, n in zip(self._typed(), found.best.modes, strict=True)
             ]
             self.tones.setText(typed_tones(tones))
+            self.note_scene()
             self._show(found, self._matches)
             self.say(["The scene now has this material.", *found.warnings()])
 

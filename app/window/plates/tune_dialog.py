@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QComboBox, QLineEdit
 from ....solvers.plate.tune.knobs import USUAL
 from ....solvers.plate.tune.notes import CONCERT_PITCH, parse_notes
 from ....solvers.plate.tune.tuning import Tuner
-from ...media.cut_list import TABLE, CutList
+from ...media.cut_list import TABLE, CutList, file_names
 from .. import filing
 from ..jobs import dialog
 from ..jobs.dialog import Figures, reading
@@ -84,6 +84,7 @@ class TuneDialog(PicturedDialog):
         changes = dict.fromkeys(self.editor.scene.given()) | setting.scene.given()
         if self.editor.edit(f"Tune to {note.name}", changes):
             self._replaceable.append(self.editor.scene)
+            self.note_scene()
             self.mode.setCurrentIndex(min(setting.index, self.mode.count() - 1))
             self.studio.canvas.fit()
             self.enable()
@@ -92,6 +93,6 @@ class TuneDialog(PicturedDialog):
         cut, text, usual = self.cut, self._text, self.studio.files.usual_path("").parent
         assert cut
         if folder := dialog.choose_folder(self, "A folder for the cut list and drawings", usual):
-            taken = [name for name in cut.file_names() if (folder / name).exists()]
+            taken = [name for name in file_names(cut.settings) if (folder / name).exists()]
             if not taken or filing.confirm(self, f"Replace {taken[0]} and the files with it?"):
                 self.write(folder, lambda to: cut.write(to, text, folder / TABLE), folder / TABLE)

@@ -30,6 +30,8 @@ class Fit:
     best: Candidate
     valleys: list[Candidate]
     gapped: Candidate
+    #: Whether any tone was given with its mode.
+    is_guided: bool
 
     @property
     def fitted_hz(self) -> np.ndarray:
@@ -77,6 +79,11 @@ class Fit:
             )
         if abs(self.residuals_percent).max() > _POOR:
             yield self._misfit()
+        if not self.is_guided and (unheard := self._unheard) > len(self.measured_hz):
+            yield (
+                f"This fit leaves {unheard} lower modes unheard, so it may be chance. Check that "
+                "each tone is the plate's, and say which mode one of them is."
+            )
         first = self.valleys[0]
         for other in self.valleys[1:]:
             apart = (
@@ -90,6 +97,10 @@ class Fit:
                     "well. Say which mode each tone is, or add another tone."
                 )
                 break
+
+    @property
+    def _unheard(self) -> int:
+        return int(self.best.modes.max()) + 1 - len(self.measured_hz)
 
     def _misfit(self) -> str:
         worst = abs(self.residuals_percent).argmax()

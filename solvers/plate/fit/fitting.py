@@ -139,4 +139,4 @@ def fit_material(
     best = replace(better, p=best.p, modes=np.append(numbers, better.modes[len(numbers) :])[back])
     gapped = replace(gapped, modes=gapped.modes[back])
     hertz = np.array([tone.hertz for tone in tones])
-    return Fit(_made_of(scene, best.p, is_wood), modes, hertz, best, found, gapped)
+    return Fit(_made_of(scene, best.p, is_wood), modes, hertz, best, found, gapped, bool(patterns))

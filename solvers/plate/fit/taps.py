@@ -19,6 +19,7 @@ _MOST_TAPS, _LOWEST = 20, 15.0
 _WIDTH, _POINTS = 0.003, 4
 # In dB: a tone stands this far above its surroundings, and at most this far below the strongest.
 _PROMINENCE, _RANGE = 9.0, 70.0
+_MAINS = np.outer([50, 60], [1, 2, 3])
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,18 +30,37 @@ class Taps:
     frequencies_hz: np.ndarray
     levels_db: np.ndarray
     tones_hz: np.ndarray
+    #: Whether there was enough quiet before the first tap to tell hum by.
+    has_lead: bool
+
+    def warnings(self, count: int) -> list[str]:
+        """About the lowest tones."""
+        return [
+            f"The tone at {hertz:.4g} Hz may be mains hum. Record again with half a second of "
+            "quiet before the first tap, or leave that tone out."
+            for hertz in self.tones_hz[: count * (not self.has_lead)]
+            if abs(hertz / _MAINS - 1).min() < 0.006
+        ]
 
     def lowest(self, count: int) -> list[float]:
         return [float(f"{hertz:.5g}") for hertz in self.tones_hz[:count]]
 
 
+def _leaps(sound: np.ndarray, block: int) -> np.ndarray:
+    """The blocks that are loud, and much louder than those just before them."""
+    level = np.maximum.reduceat(abs(sound), np.arange(0, len(sound), block))
+    before = ndimage.maximum_filter1d(np.pad(level, (2, 0)), 9, origin=4, mode="constant")[:-2]
+    before = before.clip(np.percentile(level, 10))  # or the noise would leap at the very start
+    return np.flatnonzero((level > 2.5 * before) & (level > level.max() / 8))
+
+
 def _onsets(sound: np.ndarray, rate: int) -> list[int]:
     block = max(1, int(_BLOCK * rate))
-    edges = abs(np.diff(sound, prepend=sound[0]))  # which rumble and offsets hardly reach
-    level = np.maximum.reduceat(edges, np.arange(0, len(edges), block))
-    before = ndimage.maximum_filter1d(np.pad(level, (2, 0)), 9, origin=4, mode="constant")[:-2]
+    # The slope shows a tap over rumble, and the low tones show one over hiss.
+    band = signal.butter(2, [_LOWEST, min(1000, rate / 4)], "band", fs=rate, output="sos")
+    views = np.diff(sound, prepend=sound[0]), np.asarray(signal.sosfilt(band, sound - sound[0]))
     found: list[int] = []
-    for start in block * (np.flatnonzero((level > 2.5 * before) & (level > level.max() / 8)) - 1):
+    for start in block * (np.union1d(*(_leaps(view, block) for view in views)) - 1):
         if not found or start > found[-1] + _APART * rate:
             found.append(max(0, int(start)))
     return found or [0]
@@ -79,7 +99,7 @@ def analyse(samples: np.ndarray, rate: int) -> Taps:
         raise SceneError("no ringing tone is in it. Tap the plate nearer to the microphone.")
     a, b, c = levels[tops - 1], levels[tops], levels[tops + 1]
     tones = hertz[tops] * np.exp(_WIDTH / _POINTS * (a - c) / (2 * (a - 2 * b + c)))
-    return Taps(len(starts), hertz, levels - levels.max(), tones)
+    return Taps(len(starts), hertz, levels - levels.max(), tones, bool(steady.any()))
 
 
 def _smoothed(power: np.ndarray, bins: np.ndarray, hertz: np.ndarray) -> np.ndarray:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...errors import SceneError, quote
+from ...errors import SceneError
 from ...scene.model import Choice, Measure
 from ...scene.units import FREQUENCY, listed
 
@@ -31,21 +31,12 @@ class Tone(NamedTuple):
 
 def parse_tones(text: str) -> list[Tone]:
     """From `52,98,311`, `52,5; 98,2` or `twist=36.3, long=67.2, 4=117.2`."""
-    entries = listed(text)
-    if not 0 < len(entries) <= MOST_TONES:
-        raise SceneError(f"there are {len(entries)} tones. Give 1 to {MOST_TONES}, like 52,98,311.")
     try:
+        if not 0 < (count := len(entries := listed(text))) <= MOST_TONES:
+            raise ValueError(f"there are {count} tones. Give 1 to {MOST_TONES}, like 52,98,311.")
         tones = [_tone(entry) for entry in entries]
     except ValueError as error:
         raise SceneError(str(error)) from None
-    hertz = [tone.hertz for tone in tones]
-    is_bare = len(entries) % 2 == 0 and ",".join(entries) == text.strip()
-    is_paired = is_bare and all(each.isdecimal() and len(each) < 3 for each in entries[1::2])
-    if is_paired and hertz != sorted(hertz):
-        raise SceneError(
-            f"{quote(text)} is ambiguous: the commas may mark decimals. If they do, part the tones "
-            'with semicolons, as in "52,5; 98,2". If not, put the tones in rising order.'
-        )
     modes = [tone.mode for tone in tones if tone.mode]
     if twice := [mode for mode in modes if modes.count(mode) > 1]:
         raise SceneError(f"two tones are both given as mode {twice[0]}. Keep one.")

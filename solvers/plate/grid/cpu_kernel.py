@@ -129,7 +129,7 @@ def _blown(d: np.ndarray, ceiling: float) -> bool:
     sane = 0
     for n in range(len(d)):
         sane += np.int32(abs(item(d, n)) <= ceiling)  # false for NaN too
-    return sane < len(d)
+    return bool(sane < len(d))
 
 
 @compiled

@@ -81,8 +81,9 @@ class BandTables:
         lattice, blocks = operator.lattice, tiling.size[0] * tiling.size[1]
         # Rows that share a tile should be neighbours in memory.
         order = np.lexsort((lattice.indices(operator.band) // 16).T)
-        ij, rows = lattice.indices(operator.band[order]), sparse.hstack([stiffness, loss], "csr")
-        weights, offsets, counts = _runs(sparse.csr_array(rows)[order], ij, operator, tiling)
+        ij = lattice.indices(operator.band[order])
+        rows = sparse.csr_array(sparse.hstack([stiffness, loss], "csr"))
+        weights, offsets, counts = _runs(rows[order], ij, operator, tiling)
         places = ij % BLOCK @ (1, BLOCK) + 16 * _LINE_PLANES[ij[:, 1] % BLOCK]
         facts = np.column_stack([places + 256 * counts, sums[order].view(np.int32)])
         lists = _rows_by_tile(tiling, ij, *(each[order] for each in _extents(operator)))

@@ -52,8 +52,8 @@ def _notes(entry: str, a4: float) -> list[Note]:
 
 def parse_notes(text: str, a4: float = 440.0) -> list[Note]:
     """From `A4`, `C5,D5,E5`, or `C5..C6` for every semitone. A repeated note is taken once."""
-    entries = listed(re.sub(r"(?<=[\dc¢zZ]),?\s+(?=[A-Ga-g][#b♯♭]*\d)", ";", text))
     try:
+        entries = listed(re.sub(r"(?<=[\dc¢zZ]),?\s+(?=[A-Ga-g][#b♯♭]*\d)", ";", text))
         notes = [note for entry in entries[: MOST_NOTES + 1] for note in _notes(entry, a4)]
     except ValueError as error:
         raise SceneError(str(error)) from None

@@ -198,3 +198,8 @@ def test_a_tank_writes_its_probes_profiles_sound_and_video(tmp_path):
     sound = soundfile.read(tmp_path / "sound.wav")[0] * summary["pascals_per_unit"]
     assert sound == pytest.approx(table[:, 1:], abs=1e-6)
     assert {"field.png", "profiles.csv", "scene.toml"} < set(summary["files"])
+
+
+def test_output_is_utf_8_whatever_the_code_page():
+    done = command("modes", "cantilever", "-n", 1, env={"PYTHONIOENCODING": "ascii"})
+    assert (done.returncode, done.stdout.isascii()) == (0, False)

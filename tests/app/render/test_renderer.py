@@ -6,6 +6,7 @@ import shapely
 from hypothesis import given
 from hypothesis import strategies as st
 from plate_studio.app.render.camera import ORBIT, Camera
+from plate_studio.app.render.lettering import lettered
 from plate_studio.app.render.offscreen import Framing, OffscreenCanvas
 from plate_studio.app.render.picture import picture
 from plate_studio.app.render.renderer import FieldRenderer
@@ -160,3 +161,7 @@ def test_colour_bars_have_round_numbers_in_a_fitting_unit(low, high, is_log, tex
 def test_every_colour_map_loads_and_the_sequential_ones_start_dark():
     assert {colour_table(name).shape for name in DIVERGING | SEQUENTIAL} == {(256, 4)}
     assert all(colour_table(name)[0, :3].mean() < 60 for name in SEQUENTIAL)
+
+
+def test_signs_that_the_font_lacks_are_spelled_with_those_it_has():
+    assert lettered("Café ×2 +3¢", 20).tobytes() == lettered("Cafe x2 +3c", 20).tobytes()

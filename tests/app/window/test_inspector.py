@@ -29,6 +29,7 @@ def leaves(node, path=""):
 )
 def test_every_value_in_use_has_a_control(opened, name, changes, idle):
     scene = load_scene(ROOT / f"tests/data/{name}.toml", changes)
+    idle += "|material.name"  # a label that the library gives
     idle += "" if scene.is_shell else "|dome_height|rim|nonlinear|interval"
     studio, shown = opened(scene), {"format", "kind", "run.experiment"}
     inspector = studio.window.inspector

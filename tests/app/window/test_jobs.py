@@ -48,6 +48,11 @@ def test_a_material_is_measured_from_a_recording(opened, answers, monkeypatch, t
     personal_file().unlink()
     answers.append(tmp_path / "fit.png")
     assert "Wrote" in press(studio, dialog, dialog.sheet)
+    assert not dialog.outdated.isVisible()
+    studio.editor.edit("Thicken", {"plate.thickness": "2 mm"})
+    studio.until(dialog.outdated.isVisible)
+    QTest.keyClicks(dialog.mass, "1")
+    assert not dialog.use.isEnabled()
 
 
 def test_a_plate_is_tuned_and_its_cut_list_written(opened, monkeypatch, tmp_path):

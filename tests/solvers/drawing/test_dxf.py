@@ -175,3 +175,11 @@ def test_lines_that_overshoot_or_fall_short_stay_straight(tmp_path):
     lines = [(-0.3, 0, 300.3, 0), (300, -0.2, 300, 200.4), (299.6, 200, 0, 200), (0, 200.1, 0, 0.3)]
     file = dxf(tmp_path, lambda space: [space.add_line(each[:2], each[2:]) for each in lines])
     assert measures(facts(file)) == approx((300, 200, 60_000, 0))
+
+
+def test_an_arc_that_ends_where_it_starts_is_questioned(tmp_path):
+    def draw(space):
+        space.add_lwpolyline(BOX, close=True)
+        space.add_arc((100, 100), 25, 30, 30)
+
+    assert "taken as a circle" in facts(dxf(tmp_path, draw))["warnings"][0]

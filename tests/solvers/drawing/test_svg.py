@@ -6,6 +6,7 @@ import pytest
 from drawings import HOLE, PEN, PLATE, facts, measures, svg
 from plate_studio.solvers import SceneError
 from pytest import approx
+from scenes import command
 
 HOLED = 300, 200, 60_000 - pi * 625, 1
 ILLUSTRATOR = "<!-- Generator: Adobe Illustrator 24.0.0, SVG Export Plug-In -->"
@@ -50,6 +51,8 @@ def test_nested_and_skewed_transforms_keep_the_area(tmp_path, shape):
     [
         ('<rect width="100%" height="100%" fill="white"/>', "background"),
         ('<path d="M0 0H400V300H0z" style="fill:#FFF"/>', "background"),
+        ('<rect width="400" height="300" fill="#F5F5F5"/>', "background"),
+        (f'<symbol id="s"><circle cx="200" cy="99" r="9" {PEN}/></symbol>', ""),
         ('<text x="50" y="50">Top <tspan>A</tspan></text>', "1 of text"),
         ('<path d="M200 100h20v20h-20z" fill="black"/>', "engraving"),
         (f'<path d="M200 100q20 20 40 0" {PEN}/>', "open lines"),
@@ -92,6 +95,21 @@ def test_one_of_many_parts_its_holes_and_its_colours_can_be_chosen(tmp_path):
     assert facts(file, holes="none")["holes"] == 0
     with pytest.raises(SceneError, match="no figure 40"):
         facts(file, part=40)
+
+
+def test_a_symbol_is_drawn_where_it_is_used(tmp_path):
+    body = f'<symbol id="s">{HOLE}</symbol>{PLATE}<use href="#s" x="90"/>'
+    assert measures(facts(svg(tmp_path, body))) == approx(HOLED, 1e-5)
+
+
+def test_an_export_spares_the_drawing_that_it_reads(tmp_path):
+    before = (file := svg(tmp_path, PLATE)).read_text()
+    (scene := tmp_path / "a.toml").write_text(
+        'kind = "plate"\noutline = { shape = "file", path = "part.svg" }'
+    )
+    for source in (file, scene):
+        assert "is being read" in command("export", source, "-o", file).stderr
+    assert file.read_text() == before
 
 
 def test_holes_come_from_a_second_file(tmp_path):

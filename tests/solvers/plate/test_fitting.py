@@ -72,6 +72,21 @@ def test_tones_are_picked_from_taps_and_the_hum_is_not(tmp_path):
         analyse(np.zeros((8000, 1)), 8000)
 
 
+def test_soft_taps_are_found_under_hiss_and_hum_with_no_lead_is_questioned(tmp_path):
+    samples, rate = read_sound(taps(tmp_path / "taps.flac", hertz := [67.2, 117.2], 0.004, 0))
+    found = analyse(samples, rate)
+    assert (found.count, found.lowest(2), found.warnings(2)) == (3, pytest.approx(hertz, 4e-3), [])
+    samples, rate = read_sound(taps(tmp_path / "taps.flac", [140.0]))
+    assert "may be mains hum" in analyse(samples[rate:], rate).warnings(2)[0]
+
+
+@pytest.mark.thorough
+def test_a_fit_that_leaves_most_modes_unheard_is_doubted():
+    hertz = find_modes(scene := modal(edges="supported"), 12).frequencies_hz[[0, 5, 11]]
+    found = fit_material(scene, parse_tones(" ".join(map(str, hertz))), may_skip=True)
+    assert "9 lower modes unheard" in " ".join(found.warnings())
+
+
 @pytest.mark.parametrize("text", ["52.5,98", "52,5; 98", " 52.5 Hz, 0.098 kHz", "52.5 98"])
 def test_tones_are_read_as_they_are_typed(text):
     assert [tone.hertz for tone in parse_tones(text)] == [52.5, 98]

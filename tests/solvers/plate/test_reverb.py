@@ -38,6 +38,7 @@ def test_true_stereo_is_whole_and_holds_the_other_layouts():
     assert (samples.shape[1], abs(samples).max()) == (4, 1)
     assert abs(samples.mean(axis=0)).max() < 1e-12
     assert four.tail_db < -60
+    assert "run.sample_rate: the response stops at" in " ".join(four.warnings())
     assert abs(samples[-20:]).max() < 1e-4
     assert samples[:, 0] / abs(samples[:, 0]).max() == pytest.approx(one.samples[:, 0], abs=1e-6)
     assert abs(np.corrcoef(samples.T) - np.eye(4)).max() < 0.5

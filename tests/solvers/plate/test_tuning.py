@@ -39,6 +39,7 @@ def test_a_list_of_notes_gives_a_cut_list_with_scenes_and_drawings(tmp_path):
         assert abs(1200 * np.log2(solved / hertz)) < 0.5
         width = facts(tmp_path / f"{row['note']}.dxf")["width_m"]
         assert width == pytest.approx(float(row["width_m"]), 1e-6)
+    assert "--replace" in command("tune", "glockenspiel-bar", "--note", "C6", "-o", tmp_path).stderr
 
 
 def test_notes_are_read_as_they_are_typed():
@@ -47,3 +48,6 @@ def test_notes_are_read_as_they_are_typed():
     assert semitones == pytest.approx([0, -11, -2.5, 12 * np.log2(1500 / 440), 3, 4, 5])
     with pytest.raises(SceneError, match="not a note"):
         parse_notes("H4")
+    with pytest.raises(SceneError, match="ambiguous"):
+        parse_notes("261,63Hz")
+    assert [note.hertz for note in parse_notes("440,220Hz")] == [440, 220]

@@ -16,7 +16,7 @@ const STRIPS = 8u;
 
 struct Sizes { height: u32, strips: u32 }
 // `panel` counts those factored and not yet substituted. `lower` is the last one's L, by pivot.
-struct Progress { panel: u32, pivots: array<u32, WIDTH>, lower: array<array<f32, WIDTH>, WIDTH> }
+struct Progress { panel: u32, pivots: array<u32, WIDTH>, lower: array<array<vec4f, STRIPS>, WIDTH> }
 
 @group(0) @binding(0) var<uniform> sizes: Sizes;
 @group(0) @binding(1) var<storage, read_write> matrix: array<vec4f>;
@@ -27,7 +27,10 @@ struct Progress { panel: u32, pivots: array<u32, WIDTH>, lower: array<array<f32,
 @group(0) @binding(5) var<storage, read_write> solution: array<f32>;
 
 var<workgroup> shared_panel: u32;
-var<workgroup> keys: array<atomic<u32>, WIDTH>;
+// Several for each column, because atomics on one address wait for one another.
+const BINS = 8u;
+var<workgroup> keys: array<atomic<u32>, BINS * WIDTH>;
+var<workgroup> chosen: array<u32, WIDTH>;
 var<workgroup> leads: array<vec4f, WIDTH>;
 // The pivot rows of one strip, across the panel.
 var<workgroup> tops: array<array<vec4f, STRIPS>, 4>;
@@ -54,11 +57,29 @@ fn reduced(stored: vec4f, found: mat4x4f, count: u32) -> vec4f {
     return row;
 }
 
+// An invocation's first four rows of a strip stay in registers. Any more are read each time.
+struct Held { rows: vec4u, is_free: vec4<bool>, values: mat4x4f }
+
+fn load_rows(at: vec4u) -> mat4x4f {
+    return mat4x4f(matrix[at.x], matrix[at.y], matrix[at.z], matrix[at.w]);
+}
+
+fn store_rows(at: vec4u, held: Held) {
+    if held.is_free.x { matrix[at.x] = held.values[0]; }
+    if held.is_free.y { matrix[at.y] = held.values[1]; }
+    if held.is_free.z { matrix[at.z] = held.values[2]; }
+    if held.is_free.w { matrix[at.w] = held.values[3]; }
+}
+
 // Choose the pivot of column k of a strip. An invocation touches only its own rows of the matrix.
-fn pivot(thread: u32, at: u32, strip: u32, found: mat4x4f, k: u32) -> vec4f {
-    var best = 0u;
-    var candidate = vec4f(0.0);
-    for (var row = thread; row < sizes.height; row += THREADS) {
+fn pivot(thread: u32, at: u32, strip: u32, held: ptr<function, Held>, found: mat4x4f, k: u32) -> vec4f {
+    let v = (*held).values;
+    let sizes_here = bitcast<vec4u>(transpose(v)[k]) & vec4u(0x7fff0000u);
+    let own = select(vec4u(0u), vec4u(0x80000000u) | sizes_here | (*held).rows, (*held).is_free);
+    var best = max(max(own.x, own.y), max(own.z, own.w));
+    let low = select(v[1], v[0], best == own.x);
+    var candidate = select(select(v[3], v[2], best == own.z), low, best == max(own.x, own.y));
+    for (var row = thread + 4u * THREADS; row < sizes.height; row += THREADS) {
         let values = reduced(matrix[at + row], found, k);
         let key = select(key_of(values[k], row), 0u, used[row] != 0u);
         if key > best {
@@ -67,58 +88,81 @@ fn pivot(thread: u32, at: u32, strip: u32, found: mat4x4f, k: u32) -> vec4f {
         }
     }
     let column = 4u * strip + k;
-    atomicMax(&keys[column], best);
+    atomicMax(&keys[BINS * column + thread % BINS], best);
     workgroupBarrier();
-    if best == atomicLoad(&keys[column]) {
+    let winner = max(most_of_four(BINS * column), most_of_four(BINS * column + 4u));
+    if best == winner {
         used[best & 0xffffu] = 1u;
+        chosen[column] = best & 0xffffu;
         leads[column] = candidate;
     }
     workgroupBarrier();
-    return leads[column];
+    let lead = leads[column];
+    (*held).is_free &= own != vec4u(winner);
+    (*held).values = mat4x4f(
+        eliminated(v[0], lead, k), eliminated(v[1], lead, k),
+        eliminated(v[2], lead, k), eliminated(v[3], lead, k),
+    );
+    return lead;
+}
+
+fn most_of_four(at: u32) -> u32 {
+    let low = max(atomicLoad(&keys[at]), atomicLoad(&keys[at + 1u]));
+    return max(low, max(atomicLoad(&keys[at + 2u]), atomicLoad(&keys[at + 3u])));
+}
+
+fn top_of(strip: u32) -> mat4x4f {
+    return mat4x4f(tops[0][strip], tops[1][strip], tops[2][strip], tops[3][strip]);
 }
 
 @compute @workgroup_size(THREADS)
 fn factor(@builtin(local_invocation_index) thread: u32) {
-    if thread < WIDTH { atomicStore(&keys[thread], 0u); } // wgpu does not clear it
+    if thread < BINS * WIDTH { atomicStore(&keys[thread], 0u); } // wgpu does not clear it
     if thread == 0u { shared_panel = progress.panel; }
     let panel = workgroupUniformLoad(&shared_panel);
     let first = panel * STRIPS * sizes.height;
+    let wanted = thread + THREADS * vec4u(0u, 1u, 2u, 3u);
+    let rows = min(wanted, vec4u(sizes.height - 1u));
+    let marks = vec4u(used[rows.x], used[rows.y], used[rows.z], used[rows.w]);
+    var held = Held(rows, (rows == wanted) & (marks == vec4u(0u)), load_rows(first + rows));
     for (var strip = 0u; strip < STRIPS; strip++) {
         let at = first + strip * sizes.height;
         var found = mat4x4f();
-        found[0] = pivot(thread, at, strip, found, 0u);
-        found[1] = pivot(thread, at, strip, found, 1u);
-        found[2] = pivot(thread, at, strip, found, 2u);
-        found[3] = pivot(thread, at, strip, found, 3u);
+        found[0] = pivot(thread, at, strip, &held, found, 0u);
+        found[1] = pivot(thread, at, strip, &held, found, 1u);
+        found[2] = pivot(thread, at, strip, &held, found, 2u);
+        found[3] = pivot(thread, at, strip, &held, found, 3u);
 
         storageBarrier();
-        let k = thread / STRIPS;
-        let other = thread % STRIPS;
-        if thread < 4u * STRIPS {
-            let row = atomicLoad(&keys[4u * strip + k]) & 0xffffu;
-            tops[k][other] = matrix[first + other * sizes.height + row];
-        }
-        workgroupBarrier();
         if thread < STRIPS { finish_tops(panel, strip, thread, found); }
         workgroupBarrier();
 
-        for (var row = thread; row < sizes.height; row += THREADS) {
+        // The next strip comes last, and so is left in `held`.
+        let multipliers = held.values;
+        store_rows(at + rows, held);
+        for (var later = STRIPS - 1u; later > strip; later--) {
+            let there = first + later * sizes.height + rows;
+            held.values = load_rows(there) - top_of(later) * multipliers;
+            store_rows(there, held);
+        }
+        for (var row = thread + 4u * THREADS; row < sizes.height; row += THREADS) {
             if used[row] != 0u { continue; }
-            let multipliers = reduced(matrix[at + row], found, 4u);
-            matrix[at + row] = multipliers;
+            let own = reduced(matrix[at + row], found, 4u);
+            matrix[at + row] = own;
             for (var later = strip + 1u; later < STRIPS; later++) {
-                let top = mat4x4f(tops[0][later], tops[1][later], tops[2][later], tops[3][later]);
-                matrix[first + later * sizes.height + row] -= top * multipliers;
+                matrix[first + later * sizes.height + row] -= top_of(later) * own;
             }
         }
     }
-    if thread < WIDTH { progress.pivots[thread] = atomicLoad(&keys[thread]) & 0xffffu; }
+    if thread < WIDTH { progress.pivots[thread] = chosen[thread]; }
     if thread == 0u { progress.panel = panel + 1u; }
 }
 
 // The four new pivot rows in another strip of the panel: L before their own strip, and U after it.
 fn finish_tops(panel: u32, strip: u32, other: u32, found: mat4x4f) {
-    var rows = mat4x4f(tops[0][other], tops[1][other], tops[2][other], tops[3][other]);
+    let n = 4u * strip;
+    let pivots = vec4u(chosen[n], chosen[n + 1u], chosen[n + 2u], chosen[n + 3u]);
+    var rows = load_rows((panel * STRIPS + other) * sizes.height + pivots);
     if other == strip { rows = found; }
     if other > strip {
         rows[1] -= found[1].x * rows[0];
@@ -129,7 +173,7 @@ fn finish_tops(panel: u32, strip: u32, other: u32, found: mat4x4f) {
         let turn = 4u * strip + k;
         tops[k][other] = rows[k];
         upper[(panel * WIDTH + turn) * (sizes.strips + 1u) + panel * STRIPS + other] = rows[k];
-        for (var n = 0u; n < 4u; n++) { progress.lower[turn][4u * other + n] = rows[k][n]; }
+        progress.lower[turn][other] = rows[k];
     }
 }
 
@@ -148,7 +192,7 @@ fn update(@builtin(local_invocation_index) thread: u32, @builtin(workgroup_id) g
     let own = thread % STRIPS;
     let strip = min(first + own, sizes.strips);
     var top = matrix[strip * sizes.height + progress.pivots[k]];
-    for (var n = 4u * own; n < 4u * own + 4u; n++) { tile_lower[k][n] = progress.lower[k][n]; }
+    for (var n = 0u; n < 4u; n++) { tile_lower[k][4u * own + n] = progress.lower[k][own][n]; }
     for (var j = 0u; j < WIDTH; j++) {
         if k == j { tile_top[k][own] = top; }
         workgroupBarrier();
@@ -162,12 +206,20 @@ fn update(@builtin(local_invocation_index) thread: u32, @builtin(workgroup_id) g
     if row >= sizes.height || used[row] != 0u { return; }
     let at = panel * STRIPS * sizes.height + row;
     let h = sizes.height;
-    let left = mat4x4f(matrix[at], matrix[at + h], matrix[at + 2u * h], matrix[at + 3u * h]);
-    let right = mat4x4f(
-        matrix[at + 4u * h], matrix[at + 5u * h], matrix[at + 6u * h], matrix[at + 7u * h],
-    );
-    for (var n = 0u; n < min(STRIPS, sizes.strips + 1u - first); n++) {
-        matrix[(first + n) * h + row] -= half_product(0u, n, left) + half_product(16u, n, right);
+    let left = load_rows(at + h * vec4u(0u, 1u, 2u, 3u));
+    let right = load_rows(at + h * vec4u(4u, 5u, 6u, 7u));
+    if first == sizes.strips {
+        matrix[first * h + row] -= product(0u, left, right);
+        return;
+    }
+    // Four loads at once: after a store, the next load would have to wait.
+    for (var n = 0u; n < STRIPS; n += 4u) {
+        let there = (first + n + vec4u(0u, 1u, 2u, 3u)) * h + row;
+        let old = load_rows(there);
+        matrix[there.x] = old[0] - product(n, left, right);
+        matrix[there.y] = old[1] - product(n + 1u, left, right);
+        matrix[there.z] = old[2] - product(n + 2u, left, right);
+        matrix[there.w] = old[3] - product(n + 3u, left, right);
     }
 }
 
@@ -178,6 +230,10 @@ fn tile_block(j: u32, n: u32) -> mat4x4f {
 fn half_product(j: u32, n: u32, multipliers: mat4x4f) -> vec4f {
     return tile_block(j, n) * multipliers[0] + tile_block(j + 4u, n) * multipliers[1]
         + tile_block(j + 8u, n) * multipliers[2] + tile_block(j + 12u, n) * multipliers[3];
+}
+
+fn product(n: u32, left: mat4x4f, right: mat4x4f) -> vec4f {
+    return half_product(0u, n, left) + half_product(16u, n, right);
 }
 
 // So many that no invocation's loops pass the 65,535 turns that Mesa 22 allows.

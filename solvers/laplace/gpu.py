@@ -13,7 +13,7 @@ from .problem import System
 # As in shaders/laplace/lu.wgsl: the columns of a panel, the rows of a tile, the panels that one
 # dispatch substitutes, and the rows that a key can name.
 _WIDTH, _TILE, _PANELS, _MOST_ROWS = 32, 256, 32, 2**16
-_PROGRESS_BYTES = 4 * (1 + _WIDTH + _WIDTH**2)
+_PROGRESS_BYTES = 4 * (4 + _WIDTH + _WIDTH**2)
 # The GPU works on one lot of panels while Python encodes the next.
 _LOT = 8
 
@@ -38,7 +38,7 @@ def packed(items: Terms | Readings, wanted: np.ndarray | float = 0.0) -> np.ndar
 def record_lu(gpu: Gpu, matrix: wgpu.GPUBuffer, height: int, panels: int) -> wgpu.GPUBuffer:
     """Submit the solving of a matrix in strips. Returns the unknowns and U's diagonal."""
     strips, most = panels * _WIDTH // 4, gpu.limits["max-compute-invocations-per-workgroup"]
-    threads = 256 if gpu.is_software else min(most, 256 if height <= 256 else 1024)
+    threads = 256 if gpu.is_software else min(most, 256 * ceil(height / 1024), 1024)
     solution = gpu.empty(32 * strips)
     buffers = (
         gpu.upload(words(height, strips), uniform=True), matrix,

@@ -98,23 +98,38 @@ fn those(words: vec4u, kind: u32) -> mat4x4f {
     );
 }
 
-// The lowest bit of a run's place is set if it reads w, which is taken less the row's own.
-fn band_run(run: i32, place: i32, block: i32, w: f32) -> vec4f {
-    return band_weights[run] * (tile[block + (place >> 1u)] - select(0.0, w, (place & 1) == 1));
-}
+// Four runs of a row. A place's lowest bit is set if it reads w, which is taken less the row's own.
+struct Four { places: vec4i, weights: mat4x4f }
 
 // Rows are padded with empty runs to a multiple of four.
-fn band_row(entry: vec4i) -> f32 {
-    let w = tile[entry.y + ((entry.z >> 4u) & 15) * BLOCKS][entry.z & 3];
-    let next = grid.band_rows;
-    var sum = vec4f(0.0);
-    for (var n = 0; 4 * n < (entry.z >> 8u); n++) {
-        let places = band_indices[grid.band_offsets + n * next + entry.x];
-        let runs = entry.x + next * (4 * n + vec4i(0, 1, 2, 3));
-        sum += (band_run(runs.x, places.x, entry.y, w) + band_run(runs.y, places.y, entry.y, w))
-            + (band_run(runs.z, places.z, entry.y, w) + band_run(runs.w, places.w, entry.y, w));
+fn four_of(entry: vec4i, n: i32) -> Four {
+    if 4 * n >= (entry.z >> 8u) { return Four(); }
+    let at = entry.x + grid.band_rows * (4 * n + vec4i(0, 1, 2, 3));
+    return Four(
+        band_indices[grid.band_offsets + n * grid.band_rows + entry.x],
+        mat4x4f(band_weights[at.x], band_weights[at.y], band_weights[at.z], band_weights[at.w]),
+    );
+}
+
+fn band_part(four: Four, block: i32, w: f32) -> vec4f {
+    let own = select(vec4f(0.0), vec4f(w), (four.places & vec4i(1)) == vec4i(1));
+    let u = lines(block + (four.places >> vec4u(1u)));
+    let terms = times(four.weights, mat4x4f(u[0] - own.x, u[1] - own.y, u[2] - own.z, u[3] - own.w));
+    return (terms[0] + terms[1]) + (terms[2] + terms[3]);
+}
+
+fn own_w(entry: vec4i) -> f32 {
+    return tile[entry.y + ((entry.z >> 4u) & 15) * BLOCKS][entry.z & 3];
+}
+
+// Adds the runs from 4 x `first` on to those that are `known`.
+fn finish_row(entry: vec4i, first: i32, w: f32, known: vec4f) {
+    var sum = known;
+    for (var n = first; 4 * n < (entry.z >> 8u); n++) {
+        sum += band_part(four_of(entry, n), entry.y, w);
     }
-    return (sum.x + sum.y) + (sum.z + sum.w) + bitcast<f32>(entry.w) * w;
+    let total = (sum.x + sum.y) + (sum.z + sum.w) + bitcast<f32>(entry.w) * w;
+    sums[entry.y + (entry.z & 15) * BLOCKS] = total;
 }
 
 // Of one line of a block.
@@ -137,6 +152,15 @@ fn footprints(load: Load, node: vec2i) -> vec4f {
         footprint(load, node), footprint(load, node + vec2i(1, 0)),
         footprint(load, node + vec2i(2, 0)), footprint(load, node + vec2i(3, 0)),
     );
+}
+
+fn feels_a_load(node: vec2i) -> bool {
+    for (var n = 0; n < batch.loads; n++) {
+        let at = node - loads[n].box.xy;
+        let is_under = all(at > vec2i(-4)) && all(at < loads[n].box.zw);
+        if is_under || any(loads[n].plane != vec3f(0.0)) { return true; }
+    }
+    return false;
 }
 
 fn push(step: i32, node: vec2i) -> mat4x4f {
@@ -209,6 +233,11 @@ fn advance(
     if HAS_BAND && has_band {
         for (var n = 0; n < 16; n++) { sums[own + n * BLOCKS] = 0.0; }
     }
+    let is_loaded = feels_a_load(4 * block);
+    // The start of an invocation's first row stays in registers.
+    let has_row = HAS_BAND && list.x + own < list.y;
+    let row = select(vec4i(0), band_indices[select(0, list.x + own, has_row)], has_row);
+    let held = array(four_of(row, 0), four_of(row, 1), four_of(row, 2));
     for (var step = start; step < stop; step++) {
         put_lines(mine, edges_of(w));
         if HAS_BAND && is_read {
@@ -219,9 +248,15 @@ fn advance(
         workgroupBarrier();
         let moment = grid.viscosity * d + grid.pull * w - times(bending, laplacian(w, lines(theirs)));
         if HAS_BAND {
-            for (var n = list.x + own; n < list.y; n += BLOCKS) {
+            if has_row {
+                let centre = own_w(row);
+                let known = band_part(held[0], row.y, centre) + band_part(held[1], row.y, centre)
+                    + band_part(held[2], row.y, centre);
+                finish_row(row, 3, centre, known);
+            }
+            for (var n = list.x + own + BLOCKS; n < list.y; n += BLOCKS) {
                 let entry = band_indices[n];
-                sums[entry.y + (entry.z & 15) * BLOCKS] = band_row(entry);
+                finish_row(entry, 0, own_w(entry), vec4f(0.0));
             }
             workgroupBarrier();
         }
@@ -237,7 +272,7 @@ fn advance(
             }
             workgroupBarrier();
         }
-        if batch.loads > 0 {
+        if is_loaded {
             rest += times(gain + share * those(words, BAND), push(step, 4 * block));
         }
         d += rest;

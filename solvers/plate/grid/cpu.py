@@ -1,5 +1,6 @@
 """The stepper for machines with no hardware GPU."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -57,7 +58,8 @@ class CpuStepper:
         self._largest = 0.0
         self._peaks = np.zeros(lattice.size * watched, np.float32)
 
-    def advance(self, batch: Batch) -> tuple[np.ndarray, int | None]:
+    def advance(self, batch: Batch, meanwhile: Callable[[], None]) -> tuple[np.ndarray, int | None]:
+        meanwhile()
         stride, start = self._setup.timing.stride, batch.start
         records = np.zeros((batch.stop // stride - start // stride, self._row_count), np.float32)
         for stop in sorted({*batch.frames, batch.stop}):

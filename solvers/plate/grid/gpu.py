@@ -1,5 +1,6 @@
 """The WGSL stepper: many steps a dispatch, and nothing but the records read back."""
 
+from collections.abc import Callable
 from math import ceil
 
 import numpy as np
@@ -84,7 +85,7 @@ class GpuStepper:
         record = gpu.pipeline("plate/grid/record", "record")
         self._record = record, gpu.bind(record, dict(enumerate(buffers)))
 
-    def advance(self, batch: Batch) -> tuple[np.ndarray, int | None]:
+    def advance(self, batch: Batch, meanwhile: Callable[[], None]) -> tuple[np.ndarray, int | None]:
         gpu, stride, state_bytes = self._gpu, self._setup.timing.stride, 8 * self._size
         first = batch.start // stride + 1
         count = batch.stop // stride + 1 - first
@@ -108,6 +109,7 @@ class GpuStepper:
                     encoder.copy_buffer_to_buffer(
                         self._snapshots, source, self._frames, frame * state_bytes, state_bytes
                     )
+            meanwhile()
             output = gpu.read(self._output, 1 + count * self._row_count)
         blown = int(output[:1].view(np.uint32)[0])
         return output[1:].reshape(count, self._row_count), 2**32 - 1 - blown if blown else None

@@ -104,7 +104,7 @@ class Recorder:
         self._decimator = Decimator(np.repeat(kernels, counts, axis=0), factor)
         self._lags = [0] * sum(counts[:-1]) + [line.lag for line in self._lines]
         self._signals = np.zeros((sum(counts), timing.samples))
-        self._made = 0
+        self._made, self._waiting = 0, list[np.ndarray]()
         self._bandwidth = kappa(scene.plate) * np.sqrt(operator.top) / 4  # Hz, at the longest step
 
     def rigid_motion(self, record: np.ndarray) -> np.ndarray:
@@ -114,9 +114,14 @@ class Recorder:
         return np.array([w, self._untouched @ d]) @ self._planes
 
     def add(self, records: np.ndarray) -> None:
-        """Take the next records, shape (n, rows)."""
-        if not len(records):
-            return
+        """Take the next records, shape (n, rows). They wait until there is time or need."""
+        self._waiting += [records] * bool(len(records))
+
+    def catch_up(self) -> None:
+        while self._waiting:
+            self._filter(self._waiting.pop(0))
+
+    def _filter(self, records: np.ndarray) -> None:
         sums, rigid = np.hsplit(records.astype(float), [len(self._leaks)])
         sums -= np.einsum("nk,rk->nr", rigid, self._leaks)
         widths = [len(self._lags) - len(self._lines)] + [len(line.waiting) for line in self._lines]
@@ -130,6 +135,7 @@ class Recorder:
         self._made += output.shape[1]
 
     def traces(self) -> Traces:
+        self.catch_up()
         scene, count = self._scene, len(self._scene.contacts)
         samples = min(self._timing.samples, max(0, self._made - 1))
         signals = self._signals[:, :samples]

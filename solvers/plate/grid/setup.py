@@ -8,6 +8,7 @@ form 1 − ε: either would lose a slow mode in f32. One step is
     w += d
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Protocol
@@ -122,8 +123,9 @@ class Stepper(Protocol):
     #: The most records that one batch may take.
     capacity: int
 
-    def advance(self, batch: Batch) -> tuple[np.ndarray, int | None]:
-        """The batch's records, and the step by which it blew up, if it did."""
+    def advance(self, batch: Batch, meanwhile: Callable[[], None]) -> tuple[np.ndarray, int | None]:
+        """The batch's records, and the step by which it blew up, if it did. `meanwhile` is work
+        for the host to do while it would otherwise wait."""
         ...
 
     def subtract(self, planes: np.ndarray) -> None:

@@ -58,7 +58,7 @@ class GridSimulation:
         # steps for each node.
         stride = setup.timing.stride
         self._level_every = stride * ceil(max(8192, lattice.size // 2) / stride)
-        self.stepper.advance(self._batch(0))  # compiles, outside the timed loop
+        self.stepper.advance(self._batch(0), self._recorder.catch_up)  # compiles, outside the timed loop
 
     def _choose_stepper(self, device: str, gpu: Gpu | None) -> Stepper:
         arguments = (self.setup, self._recorder.rows, len(self._frame_steps), self._watched)
@@ -109,7 +109,7 @@ class GridSimulation:
         if batch.stop == start:
             return
 
-        records, blown = self.stepper.advance(batch)
+        records, blown = self.stepper.advance(batch, self._recorder.catch_up)
         if blown is not None:
             self._fail(
                 records[: max(0, (blown - 1) // timing.stride - start // timing.stride)], blown

@@ -3,7 +3,7 @@
     python benchmarks/plate_loop.py --device gpu
 
 Our figure is loop_seconds / steps of a real run with a strike, loss, a probe and a microphone,
-and includes reading back and filtering the sound. Each figure is the median of three runs.
+and includes reading back and filtering the sound. Each figure is the median of three stretches.
 """
 
 import argparse
@@ -11,10 +11,12 @@ import os
 from importlib.util import find_spec
 from statistics import median
 from time import perf_counter
+from typing import Any
 
 import numpy as np
 from peers import CHUNK, PEERS, numpy_loop
-from plate_studio.solvers import Scene, inspect_scene, load_scene, simulate
+from plate_studio.solvers import Scene, inspect_scene, load_scene, simulate, start
+from plate_studio.solvers.simulation import HEADLESS_BATCH, reached
 
 OUTLINES = {
     "supported square": {"shape": "rectangle", "width": 0.4, "height": 0.4, "edges": "supported"},
@@ -22,19 +24,29 @@ OUTLINES = {
     "free ellipse": {"shape": "ellipse", "width": 0.4, "height": 0.3},
 }
 REPEATS = 3
+# The set-up of cut cells takes minutes past this.
+MOST_CUT = 512
 
 
 def scene_of(outline: str, cells: int, steps: int) -> Scene:
-    """A 1 mm steel plate that runs for about this many steps."""
-    run = {"cells": cells, "duration": 0.1}
+    """A 1 mm steel plate that runs for this many steps at least."""
+    run = {"engine": "grid", "cells": cells, "duration": 2e-3}
     scene = load_scene({"kind": "plate", "outline": OUTLINES[outline], "run": run})
-    return scene.edited({"run.duration": max(2e-3, 0.1 * steps / inspect_scene(scene)["steps"])})
+    return scene.edited(
+        {"run.duration": 2e-3 * max(1, 1.3 * steps / inspect_scene(scene)["steps"])}
+    )
 
 
-def time_ours(scene: Scene, device: str) -> tuple[float, str]:
-    results = [simulate(scene, device) for _ in range(REPEATS)]
-    times = [r.evidence["loop_seconds"] / r.evidence["steps"] for r in results]
-    return 1e6 * median(times), results[0].device
+def time_ours(scene: Scene, device: str, steps: int) -> tuple[float, str]:
+    """One run is timed in parts, after a first that finds the length of a batch."""
+    run: Any = start(scene, device)
+    marks = []
+    for part in range(1, REPEATS + 2):
+        while not reached(run, until := part * steps * run.setup.timing.dt):
+            run.advance(until, HEADLESS_BATCH)
+        marks.append((run.loop_seconds, run.step))
+    seconds, taken = np.diff(marks, axis=0).T
+    return 1e6 * median(seconds / taken), run.device
 
 
 def disagreement(outline: str, cells: int) -> float:
@@ -66,28 +78,32 @@ def time_peer(name: str, cells: int) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--device", choices=["gpu", "cpu"], default="gpu")
-    parser.add_argument("--cells", type=int, nargs="+", default=[64, 128, 256, 512])
-    parser.add_argument("--steps", type=int, default=100_000)
+    parser.add_argument("--cells", type=int, nargs="+")
+    parser.add_argument("--steps", type=int, help="in each stretch")
     options = parser.parse_args()
     os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
-    on_gpu = options.device == "gpu"
+    on_gpu, device = options.device == "gpu", ""
+    sizes = options.cells or ([128, 256, 512, 1024, 4096] if on_gpu else [64, 128, 256, 512])
 
     def row(label: str, values: list[float], form: str = ".3g") -> None:
         print(f"| {label} |", " | ".join(format(value, form) for value in values), "|", flush=True)
 
-    row("µs a step, by cells", options.cells, "d")
-    print("|---" * (len(options.cells) + 1) + "|")
-    for outline in OUTLINES:
-        timed = [
-            time_ours(scene_of(outline, n, options.steps), options.device) for n in options.cells
-        ]
-        row(f"plate-studio, {outline}", [time for time, _ in timed])
+    row("µs a step, by cells", sizes, "d")
+    print("|---" * (len(sizes) + 1) + "|")
+    for outline, table in OUTLINES.items():
+        times = []
+        for cells in (n for n in sizes if n <= MOST_CUT or "edges" in table):
+            steps = options.steps or int(np.clip((4e10 if on_gpu else 4e8) / cells**2, 2e3, 5e4))
+            scene = scene_of(outline, cells, (REPEATS + 1) * steps)
+            time, device = time_ours(scene, options.device, steps)
+            times.append(time)
+        row(f"plate-studio, {outline}", times)
     for name, (package, _) in PEERS.items():
-        if find_spec(package) and name != ("NumPy" if on_gpu else "CUDA graph"):
-            row(f"{name}, bare supported square", [time_peer(name, n) for n in options.cells])
+        if find_spec(package) and (name == "NumPy") != on_gpu:
+            row(f"{name}, bare supported square", [time_peer(name, n) for n in sizes])
     for outline in OUTLINES if on_gpu else ():
-        row(f"GPU against CPU, {outline}", [disagreement(outline, n) for n in options.cells], ".0e")
-    print(f"\nOn {timed[0][1]}")
+        row(f"GPU against CPU, {outline}", [disagreement(outline, sizes[0])], ".0e")
+    print(f"\nOn {device}")
 
 
 if __name__ == "__main__":

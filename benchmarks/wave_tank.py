@@ -1,13 +1,14 @@
-"""The wave tank's time loop beside the same tank in JAX.
+"""The wave tank's time loop beside the same tank in JAX on a GPU, or in Devito on the CPU.
 
     python benchmarks/wave_tank.py [--device gpu] [--cells 512 4096]
 
 Both take fourth-order steps with four open sides, a source and a probe. Ours is timed as a user
-runs it, by `loop_seconds`. The peer is a jitted `lax.scan` of the 9-point stencil, once bare and
-once with a perfectly matched layer; it is left out if JAX is not installed.
+runs it, by `loop_seconds`. A peer steps the 9-point stencil, once with a perfectly matched layer and
+once bare; it is left out if it is not installed. Devito uses OpenMP on every core.
 """
 
 import argparse
+import os
 from importlib.util import find_spec
 from time import perf_counter
 from typing import Any
@@ -83,21 +84,55 @@ def in_jax(cells: int, steps: int, has_layer: bool) -> float:
     return min(times[1:]) / steps
 
 
+def in_devito(cells: int, steps: int, has_layer: bool) -> float:
+    from devito import Eq, Function, Grid, Operator, TimeFunction, configuration
+
+    configuration["language"], configuration["log-level"] = "openmp", "ERROR"
+    n, courant2 = cells + 2 * LAYER * has_layer, 0.58**2
+    grid = Grid((n, n), extent=(n - 1, n - 1), dtype=np.float32)
+    p = TimeFunction(name="p", grid=grid, time_order=2, space_order=4)
+    equations = [Eq(p.forward, 2 * p - p.backward + courant2 * p.laplace)]
+    if has_layer:
+        (i, j), depth = grid.dimensions, abs(np.arange(n) - (n - 1) / 2) - cells / 2
+        a, b = (Function(name=f"a{d}", dimensions=(d,), shape=(n,)) for d in (i, j))
+        a.data[:] = b.data[:] = 0.8 * (depth.clip(0) / LAYER) ** 3
+        x, y = (TimeFunction(name=name, grid=grid, space_order=1) for name in ("mx", "my"))
+        u, v = (x + x.forward) / 2, (y + y.forward) / 2
+        total = courant2 * (p.laplace + u - u.subs(i, i - i.spacing) + v - v.subs(j, j - j.spacing))
+        after = total + 2 * (1 - a * b) * p - (1 - a) * (1 - b) * p.backward
+        equations = [
+            Eq(x.forward, ((1 - a) * x + 2 * (b - a) * (p.subs(i, i + i.spacing) - p)) / (1 + a)),
+            Eq(y.forward, ((1 - b) * y + 2 * (a - b) * (p.subs(j, j + j.spacing) - p)) / (1 + b)),
+            Eq(p.forward, after / ((1 + a) * (1 + b))),
+        ]
+    operator, times = Operator(equations), []
+    for _ in range(4):  # the first compiles
+        p.data[:] = 0
+        p.data[:, n // 2, n // 3] = 1
+        began = perf_counter()
+        operator(time_M=steps - 1, nthreads=os.cpu_count())
+        times.append(perf_counter() - began)
+    assert np.isfinite(p.data).all()
+    return min(times[1:]) / steps
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--device", default="auto", choices=["auto", "gpu", "cpu"])
     parser.add_argument("--cells", type=int, nargs="+", default=[128, 256, 512, 1024, 4096])
-    parser.add_argument("--work", type=float, default=5e10, help="cell steps in each run")
+    parser.add_argument("--work", type=float, help="cell steps in each run")
     options = parser.parse_args()
-    print(start(tank(32, 10, False), options.device).device)
-    print("| Cells | µs a step | G cells/s | Bytes a cell | Random: µs, bytes | JAX, µs | Bare |")
+    print(device := start(tank(32, 10, False), options.device).device)
+    name, peer, work = ("Devito", in_devito, 1e9) if device == "cpu" else ("JAX", in_jax, 5e10)
+    print(f"| Cells | µs a step | G cells/s | Bytes a cell | Random: µs, bytes | {name} | Bare |")
     for cells in options.cells:
-        steps = int(np.clip(options.work / cells**2, 100, 200_000))
+        steps = int(np.clip((options.work or work) / cells**2, 100, 200_000))
         seconds, size = ours(cells, steps, options.device)
         rough, rough_size = ours(cells, steps, options.device, is_random=True)
         peers = [
-            f"{1e6 * in_jax(cells, min(steps, 10_000), has_layer):.3g}" if find_spec("jax") else ""
+            f"{1e6 * peer(cells, min(steps, 10_000), has_layer):.3g}"
             for has_layer in (True, False)
+            if find_spec(name.lower())
         ]
         figures = f"{1e6 * seconds:.3g} | {cells**2 / seconds / 1e9:.3g} | {size:.3g}"
         print(

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -19,9 +19,6 @@ from ..editing.outlines import HOLES, OUTLINE, drawn_shape, reshaped
 from ..editing.rows import Cell, Entry, Options, Row, Text, plain_rows
 from ..editing.shape_rows import MIXED, SHAPE_ROWS, condition_rows
 from .kind import Kind, Switch, ToolButton
-from .panels.boundary_error import BoundaryErrorPlot
-from .panels.convergence import ConvergencePlot
-from .panels.readings import ReadingsList
 from .tools.brush import Brush
 from .tools.outlines import OUTLINE_TOOLS
 from .tools.place import Place
@@ -88,7 +85,6 @@ class LaplaceKind(Kind):
         ),
         (ToolButton("Probe", PROBES.icon, "B", partial(Place, PROBES)),),
     )
-    panels = (BoundaryErrorPlot, ReadingsList, ConvergencePlot)
     conditions = tuple(_BRUSHES)
     switches = (
         Switch("field line", "Field lines", "weather-windy", "D", True),
@@ -119,6 +115,15 @@ class LaplaceKind(Kind):
             },
             "holes": [{"shape": "circle", "radius": 0.04, "center": [-0.02, 0.015]}],
         }  # fmt: skip
+
+    @cached_property
+    def panels(self) -> tuple:  # type: ignore
+        """Imported late: they bring Numba, which a plate on a GPU never needs."""
+        from .panels.boundary_error import BoundaryErrorPlot
+        from .panels.convergence import ConvergencePlot
+        from .panels.readings import ReadingsList
+
+        return BoundaryErrorPlot, ReadingsList, ConvergencePlot
 
     def region(self, scene: Scene) -> Region:
         return _laplace(scene).region

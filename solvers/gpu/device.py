@@ -28,6 +28,9 @@ class Gpu:
     """A device on the best adapter. `limits` lowers the adapter's own, as a smaller GPU would."""
 
     def __init__(self, limits: dict[str, int] | None = None) -> None:
+        from .native import hasten_types
+
+        hasten_types()
         try:
             self.adapter = wgpu.gpu.request_adapter_sync(power_preference="high-performance")
             self.device = self.adapter.request_device_sync(required_limits=dict(limits or {}))
@@ -138,11 +141,12 @@ def dispatch(
     times: int = 1,
 ) -> None:
     """Record a kernel `times` in a row; each run sees all that the one before it wrote."""
+    from .native import repeat
+
     compute = encoder.begin_compute_pass()
     compute.set_pipeline(pipeline)
     compute.set_bind_group(0, bindings)
-    for _ in range(times):
-        compute.dispatch_workgroups(*groups)
+    repeat(compute, groups, times)
     compute.end()
 
 

@@ -54,6 +54,8 @@ class Desk(Companion):
         self.follow(editor.played, self._play)
         self.follow(editor.tapped, self._on_tapped)
         self.follow(self._session.moved, self._replace_draft)
+        self.follow(self._session.moved, lambda _: self._wished or self._wish())
+        self.follow(self._session.failed, lambda _: self._wish())
         self.follow(panel.needs_changed, self._wish)
         finder.listed.connect(self._on_listed)
         finder.voiced.connect(self._on_voiced)
@@ -84,8 +86,8 @@ class Desk(Companion):
         self._live.send(None)
 
     def _wish(self) -> None:
-        """Moving a strike or a probe asks for nothing new."""
-        if not (scene := self._scene):
+        """Moving a strike or a probe asks for nothing new. A scene's first picture comes first."""
+        if not (scene := self._scene) or (self._session.is_setting_up and not self._session.frame):
             return
         count = self.panel.count.value() * (self.panel.isVisible() or self.shown is not None)
         sound = scene.plate.decay, scene.fingers, scene.microphones, scene.pickups, scene.run
@@ -95,6 +97,7 @@ class Desk(Companion):
 
     def _on_opened(self) -> None:
         self.voice, self._wished = None, None
+        self.finder.wish(None)
         self._let_go()
         self._wish()
 

@@ -58,7 +58,9 @@ class GridSimulation:
         # steps for each node.
         stride = setup.timing.stride
         self._level_every = stride * ceil(max(8192, lattice.size // 2) / stride)
-        self.stepper.advance(self._batch(0), self._recorder.catch_up)  # compiles, outside the timed loop
+        self.stepper.advance(
+            self._batch(0), self._recorder.catch_up
+        )  # compiles, outside the timed loop
 
     def _choose_stepper(self, device: str, gpu: Gpu | None) -> Stepper:
         arguments = (self.setup, self._recorder.rows, len(self._frame_steps), self._watched)

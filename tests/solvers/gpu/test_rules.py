@@ -5,6 +5,8 @@ from decimal import Decimal, localcontext
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from plate_studio.solvers import RunError
+from plate_studio.solvers.gpu.device import device_faults, dispatch
 from plate_studio.solvers.gpu.kernels import CURVES
 
 F32, U32 = np.float32, np.uint32
@@ -168,3 +170,14 @@ def test_remapping_by_percentiles_ignores_a_spike_and_nan(bench):
 
 def test_remapping_by_percentiles_of_no_finite_value_gives_nan(bench):
     assert np.isnan(bench.apply("remap", floats(INF, NAN), F32, 2, percentiles=(2, 98))).all()
+
+
+def test_a_dispatch_past_the_limits_is_an_error_and_no_abort(gpu):
+    pipeline = gpu.pipeline("plate/grid/peaks", "raise_peaks")
+    buffers = {0: gpu.empty(8, uniform=True), 1: gpu.empty(8), 2: gpu.empty(8)}
+    with (
+        pytest.raises(RunError, match="The GPU failed"),
+        device_faults(),
+        gpu.commands() as encoder,
+    ):
+        dispatch(encoder, pipeline, gpu.bind(pipeline, buffers), (2**31 + 5, 1))

@@ -3,8 +3,8 @@
     python benchmarks/wave_tank.py [--device gpu] [--cells 512 4096]
 
 Both take fourth-order steps with four open sides, a source and a probe. Ours is timed as a user
-runs it, by `loop_seconds`. A peer steps the 9-point stencil, once with a perfectly matched layer and
-once bare; it is left out if it is not installed. Devito uses OpenMP on every core.
+runs it, by `loop_seconds`. A peer steps the 9-point stencil, once with a perfectly matched layer
+and once bare; it is left out if it is not installed. Devito uses OpenMP on every core.
 """
 
 import argparse

@@ -1,13 +1,16 @@
-"""From a scene to the engine that solves it. Each engine is imported when it is first used."""
+"""From a scene to the engine that solves it.
+
+Each kind has a package of its name, whose `running.py` has `started` and `survey`. It is imported
+when it is first used.
+"""
 
 from collections.abc import Callable, Sequence
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from .errors import SceneError, quote, suggest
 from .scene.base import Scene
-from .scene.laplace import LaplaceScene
 from .scene.plate import PlateScene
-from .scene.waves import WaveScene
 
 if TYPE_CHECKING:
     from .field import Snapshot
@@ -19,17 +22,21 @@ if TYPE_CHECKING:
 DEVICES = ("auto", "gpu", "cpu")
 
 
-def as_plate(scene: Scene) -> PlateScene:
-    if isinstance(scene, WaveScene):
-        raise SceneError(
-            "only a plate has a list of modes. For a tank's, run it: the spectrum names them.",
-            "kind",
-        )
-    if isinstance(scene, LaplaceScene):
-        raise SceneError("only a plate has modes. A Laplace scene is steady: run it.", "kind")
-    if not isinstance(scene, PlateScene):
+def _checked(scene: Scene) -> Scene:
+    if not isinstance(scene, Scene):
         raise TypeError(f"Expected a scene from load_scene(), and got {quote(scene)}.")
     return scene
+
+
+def _running(scene: Scene) -> Any:
+    return import_module(f".{_checked(scene).kind}.running", __package__)
+
+
+def as_plate(scene: Scene, needed: str = "has modes to list") -> PlateScene:
+    if not isinstance(plate := _checked(scene), PlateScene):
+        reason = f'only a plate {needed}, and this scene is of kind "{scene.kind}". Run it instead.'
+        raise SceneError(reason, "kind")
+    return plate
 
 
 def start(
@@ -49,17 +56,7 @@ def start(
     """
     if device not in DEVICES:
         raise SceneError(f"{quote(device)} is not known. {suggest(device, DEVICES)}", "device")
-    if isinstance(scene, WaveScene):
-        from .waves import setup, simulation
-
-        return simulation.WaveSimulation(setup.Setup.of(scene, watched), device, frames, gpu)
-    if isinstance(scene, LaplaceScene):
-        from .laplace.simulation import LaplaceSimulation
-
-        return LaplaceSimulation(scene, device, gpu, watched)
-    from .plate.running import started
-
-    return started(as_plate(scene), device, frames, gpu, watched)
+    return _running(scene).started(scene, device, frames, gpu, watched)
 
 
 def simulate(
@@ -95,14 +92,4 @@ def mode_shape(scene: Scene, number: int) -> "Snapshot":
 
 def inspect_scene(scene: Scene) -> dict[str, Any]:
     """A scene's size, what a run of it would cost, and its warnings, without solving it."""
-    if isinstance(scene, WaveScene):
-        from .waves import survey as tanks
-
-        return tanks.survey(scene)
-    if isinstance(scene, LaplaceScene):
-        from .laplace import survey as potentials
-
-        return potentials.survey(scene)
-    from .plate.running import survey
-
-    return survey(as_plate(scene))
+    return _running(scene).survey(scene)

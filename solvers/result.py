@@ -98,7 +98,7 @@ class Result:
     def outcome(self) -> str:
         """How the run went, in a few words."""
         seconds = self.evidence["loop_seconds"]
-        speed = self.traces.samples / self.traces.sample_rate / seconds
+        speed = self.traces.samples / self.traces.sample_rate / max(seconds, 1e-9)
         return f"Ran in {seconds:.1f} s  ·  {speed:.2g}× real time"
 
     def summary(self) -> dict[str, Any]:
@@ -113,3 +113,14 @@ class Result:
             "samples": self.traces.samples,
             "peaks": [asdict(peak) for peak in peaks],
         }
+
+
+class SteadyResult(Result):
+    """It has tables in place of traces."""
+
+    def outcome(self) -> str:
+        return f"Solved in {self.evidence['solve_seconds']:.2g} s"
+
+    def summary(self) -> dict[str, Any]:
+        said = {"engine": self.engine, "device": self.device, "warnings": list(self.warnings)}
+        return said | self.evidence

@@ -88,6 +88,22 @@ class Simulation(Protocol):
         ...
 
 
+class Stationary:
+    """The part of a Simulation that is the same wherever nothing moves. Each batch refines it."""
+
+    period, onset, duration, time = 1.0, 0.0, 0.0, 0.0
+
+    @property
+    def frame_times(self) -> list[float]:
+        return []
+
+    def resume(self, gpu: "Gpu", field: Field) -> None:
+        """There is no other moment to go to."""
+
+    def take_over(self, earlier: Simulation) -> bool:
+        return False
+
+
 def reached(simulation: Simulation, time: float) -> bool:
     """Whether `advance(until=time)` has nothing left to do."""
     return simulation.progress == 1 or simulation.time >= time * (1 - 1e-12)

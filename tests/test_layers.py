@@ -29,7 +29,7 @@ def test_only_the_window_imports_qt():
     ("module", "words"),
     [
         ("plate.py", {"plate", "PlateScene", "materials", "CLAMPED"}),
-        ("laplace.py", {"LaplaceScene", "Datum", "formula"}),
+        ("laplace.py", {"laplace", "LaplaceScene", "Datum", "formula"}),
         ("waves.py", {"waves", "WaveScene", "sources", "Medium"}),
     ],
 )
@@ -38,7 +38,7 @@ def test_only_one_module_of_the_window_knows_of_each_kind(module, words):
         file.name
         for folder in ("app/window", "app/editing", "app/render")
         for file, names in imports(folder)
-        if names & words and "plates" not in file.parts
+        if names & words and not {"plates", "potentials"} & set(file.parts)
     }
     assert knowing - {"main_window.py"} == {module}  # that one lists the kinds
 

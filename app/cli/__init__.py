@@ -9,7 +9,20 @@ from pathlib import Path
 
 import typer
 
-from . import doctor, drawings, examples, fit, inspect, modes, reverb, run, sweep, tune, window
+from . import (
+    desktop,
+    doctor,
+    drawings,
+    examples,
+    fit,
+    inspect,
+    modes,
+    reverb,
+    run,
+    sweep,
+    tune,
+    window,
+)
 from .reporting import reported
 
 COMMANDS = {
@@ -25,6 +38,7 @@ COMMANDS = {
     "sweep": sweep.sweep,
     "examples": examples.examples,
     "doctor": doctor.doctor,
+    "desktop": desktop.desktop,
 }
 
 app = typer.Typer(

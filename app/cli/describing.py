@@ -82,13 +82,15 @@ def _describe_solve(summary: dict[str, Any], result: "Result") -> None:
 
 
 def describe(summary: dict[str, Any], result: "Result", folder: Path) -> None:
-    if "charges" in summary:
+    if result.engine == "laplace":
         _describe_solve(summary, result)
     elif summary.get("experiment") == "static":
         _describe_bending(summary)
-    else:
+    elif "steps" in summary:
         _describe_run(summary)
-    for note in summary["notes"]:
+    else:
+        print(result.outcome())
+    for note in summary.get("notes", ()):
         print(note)
     print(f"Wrote {', '.join(summary['files'])} in {folder}")
     if video := summary.get("video"):

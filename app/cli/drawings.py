@@ -82,11 +82,11 @@ def import_drawing(
 
 
 def _draw(part: "Part", file: Path) -> None:
-    from ...solvers.files import staged
+    from ...solvers.files import staged_file
     from ..render.drawing import Preview
 
-    with staged(file.parent) as scratch:
-        Preview(part, (1200, 900)).picture().save(scratch / file.name)
+    with staged_file(file) as scratch:
+        Preview(part, (1200, 900)).picture().save(scratch)
 
 
 def _list(part: "Part") -> None:
@@ -142,13 +142,13 @@ def export_drawing(
     from ...solvers.drawing.contours import nodal_lines
     from ...solvers.drawing.writing import check_name, write_drawing
     from ...solvers.engines import mode_shape
-    from ...solvers.files import staged
+    from ...solvers.files import staged_file
 
     check_name(output, "-o")
     loaded = read_scene(scene, settings, output)
     lines = [] if mode is None else nodal_lines(mode_shape(loaded, mode))
-    with staged(output.parent) as scratch:
-        write_drawing(loaded, scratch / output.name, lines)
+    with staged_file(output) as scratch:
+        write_drawing(loaded, scratch, lines)
     if as_json:
         return print_json({"file": str(output), "nodal_lines": len(lines)})
     print(f"Wrote {output}")

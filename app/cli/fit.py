@@ -50,7 +50,7 @@ def fit(
 ) -> None:
     """Find a plate's elastic constants from its tap tones."""
     from ...solvers.engines import as_plate
-    from ...solvers.files import staged
+    from ...solvers.files import staged_file
     from ...solvers.plate.fit.fitting import WEIGHT, fit_material
     from ...solvers.scene.materials import check_new_name, save_material
 
@@ -63,7 +63,7 @@ def fit(
         kilograms = None if mass is None else WEIGHT.read(mass)
     document, tones = read_document(scene, settings), _tones(frequencies, recording, count)
     found = fit_material(
-        as_plate(document.scene),
+        as_plate(document.scene, "can be fitted"),
         tones,
         mass=kilograms,
         as_wood=wood,
@@ -81,8 +81,8 @@ def fit(
     if sheet:
         from ..media.fit_sheet import fit_sheet
 
-        with staged(sheet.parent) as scratch:
-            fit_sheet(found, save or document.name).save(scratch / sheet.name)
+        with staged_file(sheet) as scratch:
+            fit_sheet(found, save or document.name).save(scratch)
     if as_json:
         return print_json(summary)
     _describe(found)

@@ -91,18 +91,17 @@ def check_scene_target(file: Path | None, source: str | None) -> None:
 
 
 def read_document(source: str, settings: list[str] | None) -> "Document":
-    """Of a plate, for a command that writes it back with its comments."""
-    from ...solvers.engines import as_plate
-    from ...solvers.scene.drawn import is_drawing
+    """For a command that writes the scene back with its comments."""
+    from ...solvers.scene.drawn import drawings_read, is_drawing
     from ...solvers.scene.storage import locate
     from ..editing.document import Document
 
-    scene = as_plate(read_scene(source, settings))
-    return (
-        Document(scene, name=Path(source).stem)
-        if is_drawing(source)
-        else Document.read(locate(source), parse_settings(settings))
-    )
+    if is_drawing(source):
+        return Document(read_scene(source, settings), name=Path(source).stem)
+    with drawings_read() as read:
+        document = Document.read(locate(source), parse_settings(settings))
+    warn(read.warnings)
+    return document
 
 
 def read_scene(source: str, settings: list[str] | None, output: Path | None = None) -> "Scene":

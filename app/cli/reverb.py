@@ -51,7 +51,7 @@ def reverb(
     from ..media.sound_files import read_sound
 
     plate, output = (
-        as_plate(read_scene(scene, settings)),
+        as_plate(read_scene(scene, settings), "makes a reverb"),
         output or Path("out", f"{Path(scene).stem}.wav"),
     )
     check_ending(output, ".wav", "-o")

@@ -75,7 +75,9 @@ def tune(
         if taken and not replace:
             raise SceneError(f"{taken[0]} exists. Choose another folder, or add --replace.", "-o")
     with progress_bar("Tuning") as report:
-        cut = CutList.of(Tuner(as_plate(document.scene), mode, vary), wanted, report)
+        cut = CutList.of(
+            Tuner(as_plate(document.scene, "can be tuned"), mode, vary), wanted, report
+        )
     if not cut.settings:
         raise SceneError("\n".join(cut.refusals.values()))
     warn(cut.warnings())

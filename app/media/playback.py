@@ -59,7 +59,7 @@ class Player:
     def __init__(self) -> None:
         self.volume, self.device = 1.0, ""
         self._stream: Any = None
-        self._played, self._rate = 0, 1
+        self._played, self._length, self._rate = 0, 0, 1
 
     def play(self, sound: "Sound", wait: bool = False) -> None:
         """Play the first two microphones, in place of whatever was playing."""
@@ -67,7 +67,7 @@ class Player:
         with portaudio() as audio:
             device = device_named(audio, self.device)
             samples, self._rate = _suited(audio, sound, device)
-            self._played, ended = 0, threading.Event()
+            self._played, self._length, ended = 0, len(samples), threading.Event()
 
             def fill(out: Any, frames: int, *_: object) -> None:
                 part = samples[self._played : self._played + frames]
@@ -85,13 +85,23 @@ class Player:
         if wait:
             try:
                 ended.wait(len(samples) / self._rate + 5)
+                self._check_whole()
             finally:
                 self.stop()
 
     @property
     def position(self) -> float | None:
-        """Seconds into the sound; None when nothing is playing."""
-        return self._played / self._rate if self._stream and self._stream.active else None
+        """Seconds into the sound; None when nothing is playing. Raises NoSound if it broke off."""
+        if not self._stream:
+            return None
+        with portaudio():
+            return self._played / self._rate if self._stream.active else self._check_whole()
+
+    def _check_whole(self) -> None:
+        if self._played < self._length:
+            raise NoSound(
+                "The sound device stopped. Connect it, or choose another, and play again."
+            )
 
     def stop(self) -> None:
         if self._stream:

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 from pathlib import Path
 from typing import Any
 
@@ -16,9 +17,7 @@ from ..render.picture import picture
 from .sound import Sound
 
 _ROWS_AT_ONCE = 20_000
-_SOMETIMES = {"sound.wav", "field.png"} | {
-    f"{name}.csv" for name in ("profiles", "sides", "boundary", "charges", "response")
-}
+_OUTPUT = re.compile(r"\w+\.(csv|png|wav)")
 
 
 def write_results(
@@ -44,7 +43,7 @@ def write_results(
             summary["channels"] = list(result.traces.channels)
         summary["files"] = sorted([file.name for file in scratch.iterdir()] + ["summary.json"])
         (scratch / "summary.json").write_text(json.dumps(summary, indent=2) + "\n", "utf-8")
-        stale = (earlier_files(folder) & _SOMETIMES) - set(summary["files"])
+        stale = set(filter(_OUTPUT.fullmatch, earlier_files(folder))) - set(summary["files"])
     for name in stale:  # they would pass for this run's
         (folder / name).unlink(missing_ok=True)
     return summary
@@ -53,7 +52,7 @@ def write_results(
 def earlier_files(folder: Path) -> set[str]:
     """The files that an earlier run says it wrote here."""
     try:
-        return set(json.loads((folder / "summary.json").read_text("utf-8"))["files"])
+        return set(map(str, json.loads((folder / "summary.json").read_text("utf-8"))["files"]))
     except (OSError, ValueError, KeyError, TypeError):
         return set()
 

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from ...solvers import Result, RunError, Scene, SceneError
-from ...solvers.files import staged
+from ...solvers.files import staged_file
 from ...solvers.scene.units import TIME
 from ..media.recording import Recording, record
 from ..media.results import write_probes, write_profiles, write_sound, write_spectrum, write_table
@@ -22,7 +22,6 @@ from .stage.canvas import Canvas
 from .worker import Steps
 
 PICTURE_SIZE = (1920, 1080)
-_OTHER_TABLES = ("sides", "boundary", "charges")
 
 
 class Exports(QObject):
@@ -56,8 +55,8 @@ class Exports(QObject):
 
         def steps(scene: Scene, result: Result | None) -> Steps:
             yield 1.0
-            with staged(path.parent) as scratch:
-                write(result, scratch / path.name)
+            with staged_file(path) as scratch:
+                write(result, scratch)
 
         self._session.export("Exporting", steps, lambda _: self.written.emit(path, ""), needs_run)
 
@@ -114,7 +113,8 @@ class Exports(QObject):
         path = self._target(
             "Export the probes, with the other tables beside them", ".csv", "Tables"
         )
-        if path and self._may_replace([beside(path, name) for name in _OTHER_TABLES]):
+        others = self._canvas.editor.kind.other_tables
+        if path and self._may_replace([beside(path, name) for name in others]):
             self._write(path, write)
 
     def _may_replace(self, files: list[Path]) -> bool:

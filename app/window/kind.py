@@ -98,6 +98,8 @@ class Kind:
     marks_peak = True
     #: Whether nothing moves, so that there is no timeline, sound or video.
     is_steady = False
+    #: What a steady result has beside its probes.
+    other_tables: tuple[str, ...] = ()
     switches: tuple[Switch, ...] = ()
     jobs: tuple[Job, ...] = ()
     companion: type[Companion] = Companion

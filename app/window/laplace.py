@@ -70,6 +70,7 @@ def _charge_rows(entry: Entry) -> Iterator[Row]:
 
 
 class LaplaceKind(Kind):
+    other_tables = "sides", "boundary", "charges"
     noun = "Laplace problem"
     layers = (
         OUTLINE, HOLES, PROBES,
@@ -119,9 +120,9 @@ class LaplaceKind(Kind):
     @cached_property
     def panels(self) -> tuple:  # type: ignore
         """Imported late: they bring Numba, which a plate on a GPU never needs."""
-        from .panels.boundary_error import BoundaryErrorPlot
-        from .panels.convergence import ConvergencePlot
-        from .panels.readings import ReadingsList
+        from .potentials.boundary_error import BoundaryErrorPlot
+        from .potentials.convergence import ConvergencePlot
+        from .potentials.readings import ReadingsList
 
         return BoundaryErrorPlot, ReadingsList, ConvergencePlot
 

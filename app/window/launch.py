@@ -19,7 +19,7 @@ from PySide6.QtCore import (
 from PySide6.QtWidgets import QApplication
 
 from ...solvers import Result, RunError
-from ...solvers.files import staged
+from ...solvers.files import staged_file
 from ...solvers.gpu.device import shared_gpu
 from ..editing.document import Document
 
@@ -46,6 +46,7 @@ def application() -> QApplication:
     sys.setswitchinterval(0.0005)
     qInstallMessageHandler(_report_failed_start)
     app = QApplication(["plate-studio"])
+    app.setDesktopFileName("plate-studio")
     # The offscreen platform warns of every window-manager call that it lacks.
     if app.platformName() != "offscreen":
         qInstallMessageHandler(None)
@@ -89,8 +90,8 @@ def launch(
         if failures:
             raise failures[0]
         if screenshot and session.result:
-            with staged(screenshot.parent) as scratch:
-                if not window.picture().save(str(scratch / screenshot.name)):
+            with staged_file(screenshot) as scratch:
+                if not window.picture().save(str(scratch)):
                     raise RunError(f"Cannot write {screenshot}.")
     finally:
         sys.excepthook = sys.__excepthook__

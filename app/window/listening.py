@@ -52,7 +52,11 @@ class Listener(QObject):
         self.live.send(None)
 
     def _follow(self) -> None:
-        position = self.player.position
+        try:
+            position = self.player.position
+        except playback.NoSound as error:
+            self.failed.emit(str(error))
+            position = None
         self.stop() if position is None else self.moved.emit(position)
 
     def devices(self) -> list[str]:

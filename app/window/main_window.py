@@ -1,12 +1,14 @@
 """The window: it makes the parts, and tells each what the others have done."""
 
 from functools import partial
+from importlib.resources import files
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QPixmap
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QPixmap
 from PySide6.QtWidgets import QApplication, QMainWindow
 
+from ... import resources
 from ...solvers import Result, RunError, SceneError
 from ...solvers.gpu import Gpu
 from ...solvers.scene.drawn import is_drawing
@@ -65,6 +67,7 @@ class MainWindow(QMainWindow):
         self._connect_editing()
         self._connect_solving()
         self.setAcceptDrops(True)
+        self.setWindowIcon(QIcon(str(files(resources) / "icon.svg")))
         self.resize(1280, 720)
         self.files.show(document)
         self.panes.restore(self, self.preferences)
@@ -258,7 +261,6 @@ class MainWindow(QMainWindow):
             self._theme = theme
             theme.apply()
             self.setStyleSheet(theme.style_sheet)
-            self.setWindowIcon(icon("waveform", theme, theme.accent))
             for action, name in self.commands.icons.items():
                 action.setIcon(icon(name, theme))
             self.plots.set_theme(theme)

@@ -17,6 +17,8 @@ _USUAL = 0.7
 # A newer request stops waiting for a set-up that has taken this long.
 _PATIENCE = 1.5
 _MOST_AT_ONCE = 3
+# Each edit starts a run again. One that is given up while it waits for a turn costs nothing.
+_JOB_TURNS = threading.Semaphore(2)
 
 Request = TypeVar("Request")
 
@@ -61,7 +63,16 @@ class SetUps(Generic[Request]):
 
 def awaited(make: Callable[[], Simulation]) -> Generator[float, None, Simulation]:
     """One set-up, as the steps of a job."""
-    set_ups = SetUps[bool](lambda _: make())
+
+    def make_in_turn(_: bool) -> Simulation:
+        try:
+            return make()
+        finally:
+            _JOB_TURNS.release()
+
+    while not _JOB_TURNS.acquire(timeout=0.01):
+        yield 0.0
+    set_ups = SetUps[bool](make_in_turn)
     set_ups.waiting = True
     while True:
         for _, made in set_ups.finished(0.01):

@@ -11,7 +11,7 @@ from ..scene.storage import load_scene
 from .figures import Figure
 from .part import Part
 
-OUTLINE, HOLES, WALLS = ROLES = "outline", "holes", "walls"
+OUTLINE, HOLES, WALLS = "outline", "holes", "walls"
 
 
 def _within(figures: list[Figure], room: shapely.Polygon) -> list[dict[str, Any]]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
+from importlib import import_module
 from typing import Any, TypeVar
 
 import numpy as np
@@ -131,6 +132,19 @@ def try_gpu(
         if device != "auto":
             raise
         return None, (f"Ran on the CPU. {reason}",) if gpu else ()
+
+
+def choose_stepper(
+    package: str | None, device: str, gpu: Gpu | None, *arguments: Any
+) -> tuple[Any, tuple[str, ...]]:
+    """The GpuStepper of a package's gpu.py, or else the CpuStepper of its cpu.py; and warnings.
+
+    Only the one that is used is imported, since Numba takes a while.
+    """
+    stepper, warnings = try_gpu(
+        device, gpu, lambda gpu: import_module(".gpu", package).GpuStepper(*arguments, gpu)
+    )
+    return stepper or import_module(".cpu", package).CpuStepper(*arguments), warnings
 
 
 def dispatch(

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..field import Snapshot
-from ..result import Result, Table
+from ..result import SteadyResult, Table
 from .advice import warnings_for
 from .findings import Findings
 
@@ -18,7 +18,7 @@ _FLUX_NOTE = (
 )
 
 
-class Potential(Result):
+class Potential(SteadyResult):
     """Most of it is worked out when first read."""
 
     def __init__(
@@ -74,13 +74,8 @@ class Potential(Result):
             "notes": [_FLUX_NOTE] * problem.has_fluxes,
         }
 
-    def summary(self) -> dict[str, Any]:
-        said = {"engine": self.engine, "device": self.device, "warnings": list(self.warnings)}
-        return said | self.evidence
-
     def tables(self) -> dict[str, Table]:
         return self._findings.tables()
 
     def outcome(self) -> str:
-        seconds, error = self.evidence["solve_seconds"], self._findings.boundary_error
-        return f"Solved in {seconds:.2g} s  ·  boundary error {error:.1e}"
+        return f"{super().outcome()}  ·  boundary error {self._findings.boundary_error:.1e}"

@@ -9,7 +9,7 @@ from ..field import Field, Snapshot
 from ..gpu.device import Gpu, Unsuitable, try_gpu
 from ..result import Result
 from ..scene.laplace import LaplaceScene
-from ..simulation import LIVE_BATCH, Simulation
+from ..simulation import LIVE_BATCH, Stationary
 from .advice import warnings_for
 from .cpu import CpuSolver
 from .findings import Findings, Round
@@ -21,11 +21,10 @@ from .solution import Solution
 from .views import Views
 
 
-class LaplaceSimulation:
-    """Nothing moves, so its duration is zero. The first round is solved as it is set up."""
+class LaplaceSimulation(Stationary):
+    """The first round is solved as it is set up."""
 
     engine = "laplace"
-    period, onset, duration, time = 1.0, 0.0, 0.0, 0.0
 
     def __init__(self, scene: LaplaceScene, device: str, gpu: Gpu | None, watched: bool) -> None:
         self._clock, run = perf_counter(), scene.run
@@ -86,10 +85,6 @@ class LaplaceSimulation:
     def progress(self) -> float:
         return 1.0 if self._is_over else 1 - 0.7 ** len(self._rounds)
 
-    @property
-    def frame_times(self) -> list[float]:
-        return []
-
     def advance(self, until: float | None = None, seconds: float = LIVE_BATCH) -> None:
         """One round. The best so far is kept; the classical method keeps the one asked for."""
         self._clock = perf_counter()
@@ -102,12 +97,6 @@ class LaplaceSimulation:
         if gpu not in self._fields:
             self._fields[gpu] = self._views.field(gpu)
         return self._fields[gpu]
-
-    def resume(self, gpu: Gpu, field: Field) -> None:
-        """There is no other moment to go to."""
-
-    def take_over(self, earlier: Simulation) -> bool:
-        return False
 
     def snapshot(self, frame: int | None = None) -> Snapshot:
         return self._views.snapshot()

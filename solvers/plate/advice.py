@@ -103,3 +103,12 @@ def notes(scene: PlateScene) -> list[str]:
             "The sound is that of a plate set in a wall (a baffle): a free plate has less bass."
         ]
     return []
+
+
+def close_microphone_warnings(scene: PlateScene, least: float) -> list[str]:
+    return [
+        f"microphones[{n}].at: it is less than {LENGTH.show(least, 2)} from the plate, so its "
+        "level is unreliable. Move it away."
+        for n, microphone in enumerate(scene.microphones)
+        if abs(microphone.at[2]) < least and scene.region.covers(microphone.at[:2])
+    ]

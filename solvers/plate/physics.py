@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from ..field import Quantity
 from ..result import Traces
 from ..scene.edges import CLAMPED
 from ..scene.plate import Plate, PlateScene, Strike
@@ -21,6 +22,13 @@ from .sheet import mean_modulus, plane_stiffness
 AIR_DENSITY = 1.204  # at 20 °C
 SPEED_OF_SOUND = 343.2
 SIXTY_DB = np.log(1000)
+# What a struck plate shows, where its field is made from modes.
+QUANTITIES = (
+    Quantity("displacement", "m", signed=True, plane=0),
+    Quantity("velocity", "m/s", signed=True, plane=1),
+    Quantity("von Mises stress", "Pa", signed=False, plane=2),
+    Quantity("peak displacement", "m", signed=False, plane=3),
+)
 
 
 def surface_density(plate: Plate) -> float:

@@ -69,9 +69,8 @@ def load_scene(
             "format",
         )
     if "kind" not in data:
-        raise SceneError(
-            'is missing. Begin the file with kind = "plate", "waves" or "laplace".', "kind"
-        )
+        names = " or ".join(f'"{name}"' for name in KINDS)
+        raise SceneError(f"is missing. Begin the file with kind = {names}.", "kind")
     try:
         data["kind"] = Choice(tuple(KINDS)).read(data["kind"])
     except ValueError as error:

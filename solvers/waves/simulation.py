@@ -10,13 +10,12 @@ import numpy as np
 
 from ..errors import RunError
 from ..field import Field, Layout, Quantity, Snapshot
-from ..gpu.device import Gpu, try_gpu
+from ..gpu.device import Gpu, choose_stepper
 from ..resample import resampled, resampled_length
 from ..result import Result, Traces
 from ..scene.units import TIME
 from ..simulation import LIVE_BATCH, Pacer, Simulation, frame_steps
 from .advice import cells_per_wavelength, silence, warnings_for
-from .gpu import GpuStepper
 from .handover import carried
 from .plan import highest_frequency
 from .setup import MEMORY, PRESSURE, Setup, Stepper
@@ -31,6 +30,8 @@ _NOTE = (
 
 
 class WaveSimulation:
+    stepper: Stepper
+
     def __init__(
         self, setup: Setup, device: str, frames: Sequence[float] = (), gpu: Gpu | None = None
     ) -> None:
@@ -50,18 +51,11 @@ class WaveSimulation:
         self._frames: dict[int, np.ndarray] = {}
         self._final: np.ndarray | None = None
         self._pacer = Pacer()
-        self.stepper = self._choose_stepper(device, gpu)
+        self.stepper, notices = choose_stepper(__package__, device, gpu, setup)
+        self._is_advised = bool(self.warnings)
+        self.warnings += notices
         self.device = self.stepper.name
         self.stepper.advance(setup.loads.pushes(0, 0))  # compiles, outside the timed loop
-
-    def _choose_stepper(self, device: str, gpu: Gpu | None) -> Stepper:
-        stepper, warnings = try_gpu(device, gpu, lambda gpu: GpuStepper(self.setup, gpu))
-        self.warnings += warnings
-        if stepper:
-            return stepper
-        from .cpu import CpuStepper  # Numba takes a while to import
-
-        return CpuStepper(self.setup)
 
     @property
     def time(self) -> float:
@@ -188,7 +182,9 @@ class WaveSimulation:
         }
         field = Snapshot.of(self._layout, time, state[PRESSURE].ravel())
         traces = self.traces()
-        warnings = self.warnings or silence(scene, traces.microphones if is_over else {})
+        # Any advice on the scene is likely to be the reason for a silence.
+        heard = traces.microphones if is_over and not self._is_advised else {}
+        warnings = (*self.warnings, *silence(scene, heard))
         return Result(
             scene, traces, field, self.engine, self.device, warnings, evidence,
             profiles_of(self.setup, state),

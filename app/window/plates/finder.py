@@ -53,14 +53,12 @@ class Finder(QObject):
         super().__init__()
         self._wish: Wish | None = None
         self._wished, self._is_closed = threading.Event(), False
-        #: Whether it has nothing left to find.
-        self.is_idle = True
         self._thread = threading.Thread(target=self._loop, name="modes", daemon=True)
         self._thread.start()
 
     def wish(self, wish: Wish | None) -> None:
         """In place of any earlier one."""
-        self._wish, self.is_idle = wish, False
+        self._wish = wish
         self._wished.set()
 
     def close(self) -> None:
@@ -78,7 +76,6 @@ class Finder(QObject):
                         self._grant(wish)
                 except Exception as error:  # whatever it is, the list must say so and live on
                     self.failed.emit(wish, str(error))
-            self.is_idle = not self._wished.is_set()
 
     def _poll(self, seconds: float = 0.0) -> None:
         if self._wished.wait(seconds):

@@ -45,7 +45,7 @@ class ReverbDialog(JobDialog):
         self.plot.chart.setLabel("bottom", "Time", units="s")
         self.plot.chart.setLabel("left", "Level (dB)")
         self.plot.set_theme(window.preferences.theme)
-        self.hear = self.offer("Hear it", self._hear, lambda: self.reverb)
+        self.offer("Hear it", self._hear, lambda: self.reverb)
         self.response = self.offer("Export the response…", self._export, lambda: self.reverb)
         self.sound = self.offer("Play a file through it…", self._choose, lambda: self.reverb)
         self.wet = self.offer("Export that…", self._export_wet, lambda: self.reverb and self._dry)

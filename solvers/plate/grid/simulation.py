@@ -11,7 +11,7 @@ import numpy as np
 
 from ...errors import RunError
 from ...field import Field, Layout, Quantity, Snapshot
-from ...gpu.device import Gpu, try_gpu
+from ...gpu.device import Gpu, choose_stepper
 from ...result import Result, Traces
 from ...scene.units import TIME
 from ...simulation import LIVE_BATCH, Pacer, Simulation, frame_steps
@@ -26,6 +26,7 @@ from .views import layout_of, quantities_of
 
 class GridSimulation:
     engine = "grid"
+    stepper: Stepper
 
     def __init__(
         self,
@@ -47,7 +48,9 @@ class GridSimulation:
             frames, timing.dt, timing.stride, timing.steps, 8 * lattice.size
         )
         self._recorder = Recorder(scene, setup.plate, setup.timing)
-        self.stepper = self._choose_stepper(device, gpu)
+        arguments = setup, self._recorder.rows, len(self._frame_steps), watched
+        self.stepper, notices = choose_stepper(__package__, device, gpu, *arguments)
+        self.warnings += notices
         self.device = self.stepper.name
         self._pacer = Pacer()
         self._failure: RunError | None = None
@@ -58,25 +61,7 @@ class GridSimulation:
         # steps for each node.
         stride = setup.timing.stride
         self._level_every = stride * ceil(max(8192, lattice.size // 2) / stride)
-        self.stepper.advance(
-            self._batch(0), self._recorder.catch_up
-        )  # compiles, outside the timed loop
-
-    def _choose_stepper(self, device: str, gpu: Gpu | None) -> Stepper:
-        arguments = (self.setup, self._recorder.rows, len(self._frame_steps), self._watched)
-
-        def on_gpu(gpu: Gpu) -> Stepper:
-            from .gpu import GpuStepper
-
-            return GpuStepper(*arguments, gpu)
-
-        stepper, warnings = try_gpu(device, gpu, on_gpu)
-        self.warnings += warnings
-        if stepper:
-            return stepper
-        from .cpu import CpuStepper  # Numba takes a while to import
-
-        return CpuStepper(*arguments)
+        self.stepper.advance(self._batch(0), lambda: None)  # compiles, outside the timed loop
 
     @property
     def time(self) -> float:

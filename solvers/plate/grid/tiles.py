@@ -18,7 +18,7 @@ _IS_READ = 0x80
 # Workgroup memory for each block, with no band and with one.
 _BLOCK_BYTES = 128, 224
 # Costs in microseconds, measured on an H100. Only their ratios matter, to choose between plans.
-_STEP, _BAND_STEP, _TILE, _DISPATCH = 0.55, 2.2, 1.0, 7.0
+_STEP, _BAND_STEP, _TILE, _DISPATCH = 0.55, 2.2, 1.0, 5.0
 
 
 def _extents(operator: Operator) -> tuple[np.ndarray, np.ndarray]:

@@ -7,8 +7,8 @@ import numpy as np
 
 from ...errors import SceneError
 from ...scene.plate import PlateScene
-from ...scene.units import FREQUENCY, LENGTH
-from ..advice import theory_warnings
+from ...scene.units import FREQUENCY
+from ..advice import close_microphone_warnings, theory_warnings
 from ..modes import Modes, growth, t60_of
 from ..physics import decay_rates
 from .grades import PITCHED, ModeSet
@@ -56,13 +56,7 @@ def band_warnings(scene: PlateScene, modes: ModeSet) -> Iterator[str]:
 
 
 def microphone_warnings(scene: PlateScene, modes: ModeSet) -> Iterator[str]:
-    least = modes.pencil.assembly.cell / 8
-    for n, microphone in enumerate(scene.microphones):
-        if abs(microphone.at[2]) < least and scene.region.covers(microphone.at[:2]):
-            yield (
-                f"microphones[{n}].at: it is less than {LENGTH.show(least, 2)} from the plate, so "
-                "its level is unreliable. Move it away."
-            )
+    yield from close_microphone_warnings(scene, modes.pencil.assembly.cell / 8)
 
 
 def thin_below(modes: ModeSet) -> float:

@@ -3,16 +3,17 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from time import perf_counter
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ...field import Field, Quantity, Snapshot
 from ...gpu.device import Gpu
-from ...result import Result, Table
+from ...result import Result, SteadyResult, Table
 from ...scene.plate import PlateScene
 from ...scene.units import LENGTH, PRESSURE, show_point
-from ...simulation import Simulation
+from ...simulation import Stationary
 from ..advice import theory_warnings
 from ..physics import von_mises
 from .painting import sampler_of
@@ -68,24 +69,24 @@ def _warnings(bent: Bent, errors: np.ndarray) -> Iterator[str]:
 
 
 @dataclass(frozen=True, eq=False)
-class Deflection(Result):
-    def summary(self) -> dict[str, Any]:
-        said = {"engine": self.engine, "device": self.device, "warnings": list(self.warnings)}
-        return said | self.evidence
+class Deflection(SteadyResult):
+    def deflections(self, points: ArrayLike) -> np.ndarray:
+        """At points in metres, shape (n, 2)."""
+        return cast(Bent, self.traces).deflections(np.asarray(points, float))
+
+    def stresses(self, points: ArrayLike) -> np.ndarray:
+        """xx, yy and xy on the face, shape (3, n)."""
+        return np.array(cast(Bent, self.traces).stresses(np.asarray(points, float)))
 
     def tables(self) -> dict[str, Table]:
         rows = [(p["name"], *p["at_m"], *list(p.values())[2:]) for p in self.evidence["probes"]]
         return {"probes": Table(("name", "x_m", "y_m", "displacement_m", *_PROBE_KEYS), rows)}
 
-    def outcome(self) -> str:
-        return f"Solved in {self.evidence['solve_seconds']:.2g} s"
 
-
-class Loaded:
-    """Nothing moves, so its duration is zero. Each batch is a grade."""
+class Loaded(Stationary):
+    """Each batch is a grade."""
 
     engine, device = "modal", "cpu"
-    period, onset, duration, time = 1.0, 0.0, 0.0, 0.0
 
     def __init__(self, scene: PlateScene) -> None:
         self._grades, self._seconds, self.progress = bendings(scene), 0.0, 0.0
@@ -99,10 +100,6 @@ class Loaded:
     @property
     def warnings(self) -> tuple[str, ...]:
         return tuple(_warnings(self._bent, self._errors)) if self.progress == 1 else ()
-
-    @property
-    def frame_times(self) -> list[float]:
-        return []
 
     def advance(self, until: float | None = None, seconds: float = 0.0) -> None:
         began = perf_counter()
@@ -120,12 +117,6 @@ class Loaded:
                 sampler.canvas.layout, 0.0, gpu.upload(planes), 0, _QUANTITIES
             )
         return self._fields[gpu]
-
-    def resume(self, gpu: Gpu, field: Field) -> None:
-        """There is no other moment to go to."""
-
-    def take_over(self, earlier: Simulation) -> bool:
-        return False
 
     def snapshot(self, frame: int | None = None) -> Snapshot:
         sampler = sampler_of(self._bent.pencil.space)

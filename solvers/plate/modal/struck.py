@@ -5,11 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from ...field import Field, Quantity
+from ...field import Field
 from ...gpu.device import Gpu
 from ...scene.plate import PlateScene, Strike
 from ...simulation import Simulation
 from ..advice import silence_warnings, theory_warnings
+from ..physics import QUANTITIES
 from .advice import accuracy_warnings, band_warnings, microphone_warnings
 from .grades import PITCHED, ModeSet
 from .painting import canvas_of
@@ -60,12 +61,7 @@ class Instrument:
 
 
 class Struck(Timed):
-    quantities = (
-        Quantity("displacement", "m", signed=True, plane=0),
-        Quantity("velocity", "m/s", signed=True, plane=1),
-        Quantity("von Mises stress", "Pa", signed=False, plane=2),
-        Quantity("peak displacement", "m", signed=False, plane=3),
-    )
+    quantities = QUANTITIES
 
     def __init__(
         self,

@@ -8,7 +8,7 @@ import numpy as np
 from ...errors import SceneError
 from ...result import Traces
 from ...scene.units import FREQUENCY, LENGTH
-from ..advice import silence_warnings, theory_warnings
+from ..advice import close_microphone_warnings, silence_warnings, theory_warnings
 from ..modes import growth
 from ..physics import decay_rates
 from .gong import Gong
@@ -50,13 +50,7 @@ def run_warnings(gong: Gong) -> Iterator[str]:
             f"plate: no mode can be heard. The lowest is at {FREQUENCY.show(lowest, 3)}. "
             "Make the plate larger or thinner."
         )
-    least = gong.radius / gong.resolution.wavenumber / 2
-    for n, microphone in enumerate(scene.microphones):
-        if abs(microphone.at[2]) < least and scene.region.covers(microphone.at[:2]):
-            yield (
-                f"microphones[{n}].at: it is less than {LENGTH.show(least, 2)} from the plate, so "
-                "its level is unreliable. Move it away."
-            )
+    yield from close_microphone_warnings(scene, gong.radius / gong.resolution.wavenumber / 2)
 
 
 def cascade_warnings(gong: Gong, traces: Traces) -> Iterator[str]:

@@ -10,12 +10,13 @@ from typing import Any, NoReturn
 import numpy as np
 
 from ...errors import RunError
-from ...field import Field, Quantity, Snapshot
-from ...gpu.device import Gpu, try_gpu
+from ...field import Field, Snapshot
+from ...gpu.device import Gpu, choose_stepper
 from ...result import Result, Traces
 from ...scene.units import LENGTH, TIME
 from ...simulation import LIVE_BATCH, Simulation, frame_steps
 from ..advice import notes
+from ..physics import QUANTITIES
 from .advice import SHALLOW, cascade_warnings, check_decay, evidence_of, run_warnings
 from .gong import Gong
 from .painting import Painter
@@ -23,16 +24,10 @@ from .recorder import Recorder, check_traces
 from .scheme import Scheme
 from .stepping import MOST_SPLITS, Block, Blocks, Checkpoint, Stepper, moment_size
 
-_QUANTITIES = (
-    Quantity("displacement", "m", signed=True, plane=0),
-    Quantity("velocity", "m/s", signed=True, plane=1),
-    Quantity("von Mises stress", "Pa", signed=False, plane=2),
-    Quantity("peak displacement", "m", signed=False, plane=3),
-)
-
 
 class ShellSimulation:
     engine = "shell"
+    stepper: Stepper
 
     def __init__(
         self,
@@ -52,7 +47,9 @@ class ShellSimulation:
         self.evidence: dict[str, Any] = evidence_of(gong)
         self.resolution = "{modes:,} modes, {cells[0]} × {cells[1]} points".format(**self.evidence)
         self._recorder = Recorder(gong)
-        self.stepper = self._choose_stepper(device, gpu)
+        arguments = gong.model, scene.run.nonlinear, self._recorder.readings
+        self.stepper, notices = choose_stepper(__package__, device, gpu, *arguments)
+        self.warnings += notices
         self.device, self._last = self.stepper.name, ceil(self.duration * gong.rate * (1 - 1e-13))
         self._blocks = Blocks(gong, self.stepper, self._recorder.steps)
         self._frame_steps = frame_steps(
@@ -70,22 +67,6 @@ class ShellSimulation:
         )
         self._block = Block(rest, rest, np.empty(0), 0.0)
         self._finest = rest
-
-    def _choose_stepper(self, device: str, gpu: Gpu | None) -> Stepper:
-        arguments = self.gong.model, self.gong.scene.run.nonlinear, self._recorder.readings
-
-        def on_gpu(gpu: Gpu) -> Stepper:
-            from .gpu import GpuStepper
-
-            return GpuStepper(*arguments, gpu)
-
-        stepper, warnings = try_gpu(device, gpu, on_gpu)
-        self.warnings += warnings
-        if stepper:
-            return stepper
-        from .cpu import CpuStepper  # Numba takes a while to import
-
-        return CpuStepper(*arguments)
 
     @property
     def time(self) -> float:
@@ -138,7 +119,7 @@ class ShellSimulation:
         return self.stepper.moment(step - self._block.start.step).astype(float)
 
     def _fail(self, start: Checkpoint) -> NoReturn:
-        result = self._result(replace(self.traces(), microphones={}), None)
+        result = self._result(replace(self.traces(), microphones={}, pickups=()), None)
         self._failure = RunError(
             f"A hit is too hard for this plate, even at 1/{MOST_SPLITS} of the step. The "
             f"run got to {TIME.show(start.step / self.gong.rate, 2)}, and has no sound. "
@@ -177,7 +158,7 @@ class ShellSimulation:
         planes = w, self.gong.rate * painter.displacement(moved), painter.stress(q, source)
         words = np.array([*planes, np.maximum(self._peaks, abs(w))], np.float32).ravel()
         buffer = gpu.upload(np.concatenate([words, start.packed()]))
-        return Field(painter.layout, time, buffer, 0, _QUANTITIES[: 4 if frame is None else 3])
+        return Field(painter.layout, time, buffer, 0, QUANTITIES[: 4 if frame is None else 3])
 
     def resume(self, gpu: Gpu, field: Field) -> None:
         nodes, size = self._painter.layout.nodes, len(self._blocks.rest.packed())

@@ -73,7 +73,7 @@ class Tuner:
             scene = scene.edited({"run.engine": "modal"})
             self.notes.append('run.engine is now "modal": the grid is some cents out of tune.')
         self.knob: Knob = knob_of(scene, vary)
-        self._poll, self._mode = poll, mode
+        self._poll = poll
         #: Those of the scene as it was given.
         self.modes, listing = self._listed(scene, mode - 1)
         self.first = Setting(0, scene, listing, mode - 1, patterns_of(self.modes)[:, mode - 1], 1)

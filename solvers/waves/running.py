@@ -1,15 +1,26 @@
-"""What can be said of a tank without building its operator."""
+"""From a tank's scene to a run of it, or a survey."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from ..errors import SceneError
+from ..gpu.device import Gpu
 from ..scene.waves import WaveScene
 from .advice import cells_per_wavelength, warnings_for
 from .cover import Cover
 from .plan import Plan
+from .setup import Setup
+from .simulation import WaveSimulation
+
+
+def started(
+    scene: WaveScene, device: str, frames: Sequence[float], gpu: Gpu | None, watched: bool
+) -> WaveSimulation:
+    return WaveSimulation(Setup.of(scene, watched), device, frames, gpu)
 
 
 def survey(scene: WaveScene) -> dict[str, Any]:
+    """What can be said without building its operator."""
     tank = scene.tank
     facts = {
         "kind": scene.kind,

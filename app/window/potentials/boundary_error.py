@@ -8,9 +8,9 @@ from PySide6.QtCore import QEvent, QPointF, Qt
 
 from ....solvers.laplace.findings import Findings
 from ....solvers.result import Traces
+from ..panels.plot import Cursor, Panel, decade_ticks
 from ..stage.overlay import GRIP
 from ..theme import Theme, plain_label
-from .plot import Cursor, Panel, decade_ticks
 
 if TYPE_CHECKING:
     from ..stage.canvas import Canvas

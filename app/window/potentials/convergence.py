@@ -7,8 +7,8 @@ import pyqtgraph as pg
 
 from ....solvers.laplace.findings import Findings
 from ....solvers.result import Traces
+from ..panels.plot import Panel, decade_ticks
 from ..theme import Theme
-from .plot import Panel, decade_ticks
 
 
 def _span(values: np.ndarray) -> tuple[float, float]:

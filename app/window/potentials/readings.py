@@ -12,7 +12,7 @@ from ....solvers.result import Traces
 from ...editing.conditions import points_along
 from ...render.scale import with_unit
 from ...render.style import sentence
-from .listing import Listing
+from ..panels.listing import Listing
 
 # More rows than this of either sort are left to the exported tables.
 MOST_ROWS = 200

@@ -1,15 +1,25 @@
-"""What can be said of a Laplace scene without solving it."""
+"""From a Laplace scene to a solve of it, or a survey."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from ..errors import SceneError
+from ..gpu.device import Gpu
 from ..scene.laplace import LaplaceScene
 from .advice import about_problem
 from .problem import Problem
 from .rounds import first_sizes, tolerance_of
+from .simulation import LaplaceSimulation
+
+
+def started(
+    scene: LaplaceScene, device: str, frames: Sequence[float], gpu: Gpu | None, watched: bool
+) -> LaplaceSimulation:
+    return LaplaceSimulation(scene, device, gpu, watched)
 
 
 def survey(scene: LaplaceScene) -> dict[str, Any]:
+    """What can be said without solving it."""
     region = scene.region
     width, height = region.size.tolist()
     facts = {"kind": scene.kind, "width_m": width, "height_m": height, "area_m2": region.area}

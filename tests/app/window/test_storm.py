@@ -1,0 +1,92 @@
+"""Seeded storms of whatever a user can do, at whatever moment."""
+
+import json
+import random
+
+import numpy as np
+import pytest
+from plate_studio.app.window.panels.controls import Chooser, Entry
+from plate_studio.solvers import RunError, SceneError, load_scene
+from PySide6.QtTest import QTest
+from scenes import DISC, plate, thorough
+from studio import CTRL, PLAIN, SHIFT
+
+TYPED = ["0", "-1", "2", "7,5", "30", "0.4", "1e9", "", "abc", "x^2", "<b>é", "3 in", "nan", "1/0"]
+KEYS = ["Ctrl+Z"] * 4 + ["Ctrl+Y"] * 2 + ["Del", "Ctrl+D", "Esc", "Return", "Space", "3", "Left"]
+KEYS += ["Ctrl+R", "Ctrl+P", "Home", ".", "L", "N", "Ctrl+0"]
+SCENES = {
+    "plate": lambda: plate(duration=0.02),
+    "disc": lambda: plate(DISC, "clamped", run={"engine": "modal", "modes": 20}),
+    "tank": lambda: load_scene("double-slit", {"tank.spacing": "40 mm", "run.duration": "4 ms"}),
+    "laplace": lambda: load_scene("heat-sink"),
+}
+
+
+def rounded(scene):
+    """A file has twelve digits."""
+    return json.loads(
+        json.dumps(scene.to_data()), parse_float=lambda x: pytest.approx(float(x), 1e-9)
+    )
+
+
+class Storm:
+    def __init__(self, studio, seed):
+        self.studio, self.random = studio, random.Random(seed)
+
+    def place(self):
+        region = self.studio.editor.kind.region(self.studio.scene)
+        parts = np.array([self.random.uniform(-0.1, 1.1) for _ in "xy"])
+        return 1000 * (region.lower + region.size * parts)
+
+    def draw(self):
+        self.random.choice(list(self.studio.window.toolbar.tools.values())).trigger()
+        self.random.choice([self.click, self.drag])()
+
+    def click(self):
+        self.studio.click(self.place(), held=self.random.choice([PLAIN, PLAIN, SHIFT, CTRL]))
+
+    def drag(self):
+        grips = [1000 * each.shown for each in getattr(self.studio.canvas.tool, "handles", list)()]
+        self.studio.drag(self.random.choice([*grips, self.place()]), self.place(), steps=2)
+
+    def edit(self):
+        studio = self.studio
+        studio.editor.select(self.random.choice(list(studio.window.tree.listed)))
+        path, controls = self.random.choice(list(studio.window.inspector.controls.items()))
+        if isinstance(controls[0], Entry):
+            studio.control(path).setText(self.random.choice(TYPED))
+            studio.control(path).setModified(True)
+            studio.control(path).finish()
+        elif isinstance(box := controls[0], Chooser) and box.count():
+            studio.pick(box, box.itemText(self.random.randrange(box.count())))
+
+    def key(self):
+        self.studio.canvas.setFocus()
+        self.studio.keys(self.random.choice(KEYS))
+
+    def blow(self):
+        self.random.choice([self.draw, self.drag, self.edit, self.edit, self.key, self.key])()
+        QTest.qWait(self.random.choice([0, 0, 0, 20]))
+
+
+@pytest.mark.parametrize(
+    ("name", "seed", "count"),
+    [("plate", 0, 60), *(thorough(name, 1, 2000) for name in SCENES)],
+)
+def test_a_storm_ends_with_the_work_whole(opened, tmp_path, name, seed, count):
+    studio, faults = opened(first := SCENES[name](), moving=True), []
+    studio.session.failed.connect(faults.append)
+    storm, document = Storm(studio, seed), studio.editor.document
+    for _ in range(count):
+        storm.blow()
+    studio.window.finish_input()
+    assert [each for each in faults if not isinstance(each, SceneError | RunError)] == []
+    assert document.undo_label
+
+    document.save(file := tmp_path / "after.toml")
+    assert json.loads(json.dumps(load_scene(file).to_data())) == rounded(studio.scene)
+    studio.window.cancel()
+    while document.undo_label:
+        studio.editor.undo()
+    assert studio.scene.to_data() == first.to_data()
+    studio.settle()

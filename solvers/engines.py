@@ -34,8 +34,11 @@ def _running(scene: Scene) -> Any:
 
 def as_plate(scene: Scene, needed: str = "has modes to list") -> PlateScene:
     if not isinstance(plate := _checked(scene), PlateScene):
-        reason = f'only a plate {needed}, and this scene is of kind "{scene.kind}". Run it instead.'
-        raise SceneError(reason, "kind")
+        raise SceneError(
+            f'only a plate {needed}, and this is of kind "{scene.kind}". Run it instead, for its '
+            "field and any spectrum.",
+            "kind",
+        )
     return plate
 
 

@@ -61,12 +61,13 @@ def test_each_program_gives_a_result(code):
     assert names["result"].traces.sound.any()
 
 
-@pytest.mark.parametrize("page", ["drawings", "fitting", "tuning", "reverb", "sweeps"])
+@pytest.mark.parametrize("page", ["tutorial", "drawings", "fitting", "tuning", "reverb", "sweeps"])
 def test_the_commands_of_each_job_run(page, tmp_path, monkeypatch):
     """The reverb is given a coarse grid: a test of its own has the example as it is."""
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
     dxf(tmp_path, loose_plate, name="top.dxf")
     svg(tmp_path, PLATE, name="room.svg")
+    (tmp_path / "chime.toml").write_text(blocks("docs/tutorial.md", "toml")[0])
     for name in ("taps", "voice"):
         taps(tmp_path / f"{name}.wav", [36.3, 67.2, 100.6, 117.2])
     lines = "".join(blocks(f"docs/{page}.md", "sh")).splitlines()

@@ -104,3 +104,11 @@ def test_too_many_modes_are_refused():
         find_modes(modal(), 1001)
     with pytest.raises(SceneError, match=r"run\.modes"):
         modal(run={"modes": 3001})
+
+
+def test_a_free_brass_disc_has_the_ratios_that_waller_measured():
+    """Waller (1938), as in table 2.8 of Leissa, NASA SP-160; read in a transcription of that."""
+    measured = [1, 1.7, 2.29, 3.99, 4.1, 6.19, 6.79, 7.51, 8.8, 10.3]
+    hertz = find_modes(modal(DISC, plate={"material": "brass"}), 18).frequencies_hz
+    distinct = hertz[np.diff(hertz, prepend=0) > 1e-3 * hertz]
+    assert distinct / hertz[0] == pytest.approx(measured, 0.023)

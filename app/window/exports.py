@@ -16,6 +16,7 @@ from ..media.sound import Sound
 from ..media.video import SUFFIXES, carries_sound, frame_file
 from ..render.offscreen import Framing, OffscreenCanvas
 from . import filing
+from .listening import NOTHING_HEARD
 from .record_dialog import FORMATS, RecordDialog
 from .session import Session
 from .stage.canvas import Canvas
@@ -166,5 +167,5 @@ class Exports(QObject):
 
 def _heard(found: Any) -> Any:
     if found is None:
-        raise RunError("There is no sound to export: nothing in this scene is heard.")
+        raise RunError(NOTHING_HEARD)
     return found

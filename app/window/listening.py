@@ -7,6 +7,11 @@ from ..media.live import LiveSound
 from ..media.sound import Sound
 from .preferences import Preferences
 
+NOTHING_HEARD = (
+    "There is nothing to hear. A plate needs a strike and a microphone, and a tank a source and a "
+    "probe."
+)
+
 
 class Listener(QObject):
     moved = Signal(object)  # seconds into the sound; None once it has stopped
@@ -29,7 +34,7 @@ class Listener(QObject):
     def play(self, sound: Sound | None) -> None:
         try:
             if not sound:
-                raise playback.NoSound("There is nothing to hear: no sound reaches a microphone.")
+                raise playback.NoSound(NOTHING_HEARD)
             self.player.play(sound)
         except playback.NoSound as error:
             return self.failed.emit(str(error))

@@ -76,7 +76,8 @@ class MainWindow(QMainWindow):
     def _build(self, gpu: Gpu) -> None:
         editor, preferences = self.editor, self.preferences
         self.canvas, self.colour_bar = Canvas(gpu, editor, preferences), ColourBar(preferences)
-        self.tree, self.gallery = SceneTree(editor, preferences), Gallery()
+        self.tree = SceneTree(editor, preferences)
+        self.gallery = Gallery({name: kind.noun for name, kind in KINDS.items()})
         self.inspector, self.display = Inspector(editor, preferences), DisplayPanel()
         self.notice, self.status = Notice(self.canvas), Status(self.session)
         self.files = Filing(self, editor, preferences, self.notice)
@@ -93,6 +94,7 @@ class MainWindow(QMainWindow):
         self.canvas.selection_actions = [commands.duplicate, commands.delete]
         self.tree.addActions(self.canvas.selection_actions)
         self.addToolBar(self.toolbar)
+        self.addToolBar(self.toolbar.running)
         self.setCentralWidget(self.panes.root)
         self.setStatusBar(self.status)
 
@@ -247,7 +249,7 @@ class MainWindow(QMainWindow):
         self.canvas.point_out([])
         self.toolbar.select()
         self.listener.stop()
-        self.display.set(limits=None)
+        self.display.set(quantity="", limits=None)
         self.set_paused(False)
         if self.notice.topic != "device":
             self.notice.hide()

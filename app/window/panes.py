@@ -6,6 +6,7 @@ from typing import Any
 from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QSplitter, QTabWidget, QVBoxLayout, QWidget
 
+from .panels.gallery import Gallery
 from .panels.scene_tree import SceneTree
 from .preferences import Preferences
 from .theme import plain_label
@@ -38,7 +39,7 @@ class Panes:
     def __init__(
         self,
         tree: SceneTree,
-        gallery: QWidget,
+        gallery: Gallery,
         canvas: QWidget,
         colour_bar: QWidget,
         timeline: QWidget,
@@ -53,9 +54,10 @@ class Panes:
             self.tabs["side"].addTab(page, title)
         self.tabs["side"].setMinimumWidth(250)
         heading = _stacked(_ACROSS, plain_label("Scene", "heading"), tree.ways)
+        examples = _stacked(_ACROSS, plain_label("Examples", "heading"), gallery.kinds)
         lists = [
             _stacked(_DOWN, title, widget, margin=8)
-            for title, widget in ((heading, tree), (plain_label("Examples", "heading"), gallery))
+            for title, widget in ((heading, tree), (examples, gallery))
         ]
         stage = _stacked(_DOWN, picture := _stacked(_ACROSS, canvas, colour_bar), timeline)
         picture.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
@@ -111,6 +113,7 @@ class Panes:
             for panel in own:
                 tabs.addTab(panel, panel.title)
                 panel.wanted.connect(partial(tabs.setCurrentWidget, panel))
+                panel.spared.connect(partial(tabs.setCurrentIndex, 0))
             if corner := tabs.cornerWidget():
                 corner.hide()
             if own and own[0].corner:

@@ -68,6 +68,7 @@ class Status(QStatusBar):
         self.warnings_button.hide()
         self._show_jobs()
         session.started.connect(self._show_about)
+        session.moved.connect(lambda frame: frame or self._forget_about())
         session.busied.connect(self._show_jobs)
         session.progressed.connect(self._show_jobs)
         session.traced.connect(lambda: self._show_result(session.result))
@@ -77,11 +78,13 @@ class Status(QStatusBar):
 
     def _watch_set_up(self) -> None:
         """Only a set-up that is seen twice running is worth a sign."""
-        is_slow = self._was_setting_up and self._session.is_setting_up
-        self._was_setting_up = self._session.is_setting_up
+        is_waiting = any(not job.done for job in self._session.jobs.values())
+        is_slow = self._was_setting_up and (self._session.is_setting_up or is_waiting)
+        self._was_setting_up = self._session.is_setting_up or is_waiting
         if is_slow != (self.progress.maximum() == 0):
             self.progress.setMaximum(0 if is_slow else 1000)
-            self.note("Setting up. An edit or Undo takes its place." * is_slow)
+            said = "Setting up the run." if is_waiting else "Setting up. An edit takes its place."
+            self.note(said * is_slow)
             self._show_jobs()
 
     def hint(self, text: str) -> None:
@@ -93,6 +96,10 @@ class Status(QStatusBar):
         """Show this in place of the hint, for a while."""
         self.message.setText(text or self._hint)
         self._timer.start() if text else self._timer.stop()
+
+    def _forget_about(self) -> None:
+        self.engine.clear()
+        self.warnings_button.hide()
 
     def _show_about(self, about: About) -> None:
         adapter = self._session.worker.gpu.name

@@ -59,6 +59,8 @@ class Theme:
                 spacing: 1px; background: {self.window}; }}
             QToolBar::separator {{ background: {self.line}; width: 1px; margin: 6px 4px; }}
             QToolButton {{ padding: 4px; border: none; border-radius: 5px; }}
+            QToolBarExtension {{ padding: 0; qproperty-text: "»"; qproperty-icon: none;
+                qproperty-toolButtonStyle: ToolButtonTextOnly; }}
             QToolButton:hover {{ background: {self.line}; }}
             QToolButton:checked, QToolButton:pressed {{ background: {tint}; }}
             QToolButton[popupMode="1"] {{ padding-right: 14px; }}

@@ -35,21 +35,25 @@ class Toolbar(QToolBar):
         self.addWidget(quantity)
         self.addActions([commands.surface, commands.contours, commands.nodal])
         self.addActions([*commands.switches.values(), commands.fit])
+        # A bar of its own, so that in a narrow window it is the tools that go into a menu.
+        self.running = bar = QToolBar("Running", movable=False, iconSize=self.iconSize())
+        bar.toggleViewAction().setVisible(False)
         gap = QWidget()
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        self.addWidget(gap)
-        self.addActions([commands.run, commands.play, commands.stop])
+        bar.addWidget(gap)
+        bar.addActions([commands.run, commands.play, commands.stop])
         self.volume = slider(0, 100, round(100 * preferences.now.volume), "Volume")
         self.volume.setFixedWidth(64)
         self.volume.valueChanged.connect(lambda notch: preferences.set(volume=notch / 100))
-        self._timed = [self.addWidget(self.volume), self.addSeparator()]
-        self.addAction(commands.record)
+        self._timed = [bar.addWidget(self.volume), bar.addSeparator()]
+        bar.addAction(commands.record)
         for action in (commands.run, commands.play):
             self.button(action).setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        bar.setMinimumWidth(bar.sizeHint().width() + 30)
         canvas.tool_finished.connect(self.select)
 
     def button(self, action: QAction) -> QToolButton:
-        button = self.widgetForAction(action)
+        button = self.widgetForAction(action) or self.running.widgetForAction(action)
         assert isinstance(button, QToolButton)
         return button
 

@@ -220,7 +220,9 @@ class Worker(QObject):
 
     def _advance_job(self, ticket: Ticket) -> None:
         if not ticket.is_wanted:
-            return self._jobs.pop(ticket).close()
+            self._jobs.pop(ticket).close()
+            self._plotted_until = -1.0  # the view's traces take the place of the run's
+            return self._advance_view() if self._view and self.paused else None
         try:
             self.progressed.emit(ticket, next(self._jobs[ticket]))
         except StopIteration as end:

@@ -13,7 +13,7 @@ def check_heard(scene: PlateScene) -> None:
     if scene.microphones and (size := scene.region.size.max()) > MAX_HEARD_SIZE:
         raise SceneError(
             f"the plate is {size:.4g} m across, and sound is computed up to {MAX_HEARD_SIZE} m. "
-            'A bare number is in metres: write "300 mm" for millimetres, or set microphones = [].',
+            "Check its unit: in a file, a bare number is in metres. Or take out its microphones.",
             "outline",
         )
 

@@ -116,7 +116,7 @@ def _unused(scene: WaveScene, plan: Plan) -> Iterator[str]:
     if outside := [n for n, patch in enumerate(scene.regions) if not scene.reaches_in(patch)]:
         yield (
             f"{_listed(outside)} {'lies' if len(outside) == 1 else 'lie'} wholly outside the tank. "
-            "Check the centre and its unit: a bare number is in metres."
+            "Check the centre and its unit: in a file, a bare number is in metres."
         )
     for n, patch in enumerate(scene.regions):
         if patch.fluid and "grading" in patch.fluid.unusual() and not patch.fluid.is_graded:

@@ -24,6 +24,7 @@ from PySide6.QtWidgets import (
 
 from ....solvers import Scene, SceneError
 from ....solvers.files import staged
+from ...render.style import sentence
 from .. import filing
 from ..messages import as_listed, fault_text
 from ..theme import plain_label
@@ -51,6 +52,7 @@ class Figures(QTreeWidget):
         self.clear()
         self.setColumnCount(len(rows[0]))
         self.setHeaderLabels(rows[0])
+        self.setHeaderHidden(not any(rows[0]))
         self.addTopLevelItems(items)
         return items
 
@@ -84,6 +86,7 @@ class JobDialog(QDialog):
         self.outdated = plain_label("The scene has changed since.", "muted")
         self._worked_on: Scene | None = None
         self._offers: dict[QPushButton, Callable[[], object]] = {}
+        self.report.setPlaceholderText(f"Press {self.verb}. Any warnings will be here.")
         self.report.setFixedHeight(5 * self.fontMetrics().height() + 12)
         self.form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         self._bar.addWidget(self.start_button)
@@ -161,7 +164,7 @@ class JobDialog(QDialog):
         self.report.setPlainText(as_listed("\n".join(lines), self.editor))
 
     def complain(self, error: Exception) -> None:
-        self.say([str(error) if isinstance(error, SceneError) else fault_text(error)])
+        self.say([sentence(str(error)) if isinstance(error, SceneError) else fault_text(error)])
 
     def export(self, title: str, ending: str, sort: str, write: Callable[[Path], object]) -> None:
         if path := filing.choose_target(self, title, self.studio.files.usual_path(ending), sort):

@@ -39,6 +39,10 @@ class Jobs:
     def offer(self, jobs: tuple[Job, ...]) -> None:
         for job, action in self.actions.items():
             action.setEnabled(job in (*jobs, SWEEP))
+            if (dialog := self.dialogs.get(job)) and not (
+                action.isEnabled() or dialog.errand.is_busy
+            ):
+                dialog.hide()
 
     def open(self, job: Job) -> None:
         if job not in self.dialogs:

@@ -86,6 +86,8 @@ class SweepDialog(JobDialog):
 
     def _add_axis(self) -> None:
         key, values = QComboBox(editable=True), QLineEdit(placeholderText="1..3 mm:5")
+        if line := key.lineEdit():
+            line.setPlaceholderText("choose a value")
         self.form.insertRow(2 * len(self.axes), "Vary", key)
         self.form.insertRow(2 * len(self.axes) + 1, "over", values)
         self.axes.append((key, values))
@@ -114,7 +116,7 @@ class SweepDialog(JobDialog):
         self._offer_keys()
         scene, is_paired = self.editor.scene, self.paired.isChecked()
         typed = [(key.currentText().strip(), values.text()) for key, values in self.axes]
-        if any(values.strip() and not key for key, values in typed):
+        if not typed[0][0] or any(values.strip() and not key for key, values in typed):
             raise SceneError("Choose what is to vary.")
         axes = [parse_axis(scene, key, values) for key, values in typed if key]
         measure, device = _MEASURES[self.measure.currentText()], self.studio.session.device

@@ -4,35 +4,54 @@ import tomllib
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QIcon, QKeyEvent, QPixmap
-from PySide6.QtWidgets import QListWidget, QListWidgetItem
+from PySide6.QtWidgets import QComboBox, QListWidget, QListWidgetItem
 
 from ....solvers import example_names
-from ....solvers.scene.storage import KINDS, example_file
+from ....solvers.scene.storage import example_file
+from ...render.style import sentence
 
 
 class Gallery(QListWidget):
     chosen = Signal(str)
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, nouns: dict[str, str]) -> None:
+        """`nouns` has what a scene of each kind is called."""
+        super().__init__(wordWrap=True)
         self.setViewMode(QListWidget.ViewMode.IconMode)
         self.setResizeMode(QListWidget.ResizeMode.Adjust)
         self.setMovement(QListWidget.Movement.Static)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setIconSize(QSize(80, 54))
-        self.setGridSize(QSize(92, 60 + self.fontMetrics().height() + 6))
+        self.setGridSize(QSize(92, 60 + 2 * self.fontMetrics().height()))
         self.setMinimumHeight(self.gridSize().height() + 4)
         files = map(example_file, example_names())
         scenes = {file.stem: tomllib.loads(file.read_text("utf-8")) for file in files}
-        self.by_kind = {kind: [n for n in scenes if scenes[n]["kind"] == kind] for kind in KINDS}
+        self.by_kind = {kind: [n for n in scenes if scenes[n]["kind"] == kind] for kind in nouns}
         self.names = [name for names in self.by_kind.values() for name in names]
         for name in self.names:
             file, picture = example_file(name), QIcon()
             for mode in (QIcon.Mode.Normal, QIcon.Mode.Selected):  # or selecting would tint it
                 picture.addPixmap(QPixmap(file.with_suffix(".png")), mode)
             item = QListWidgetItem(picture, name, self)
+            item.setSizeHint(self.gridSize() - QSize(2, 2))
+            item.setTextAlignment(Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignTop)
             item.setToolTip(f"{name}: {scenes[name]['title']}")
         self.itemClicked.connect(self._choose)
+        self.kinds = QComboBox(toolTip="Which examples to show", minimumContentsLength=6)
+        self.kinds.setSizeAdjustPolicy(
+            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
+        )
+        self.kinds.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.kinds.addItem("All")
+        for kind, noun in nouns.items():
+            self.kinds.addItem(f"{sentence(noun)}s", kind)
+        self.kinds.view().setMinimumWidth(self.kinds.view().sizeHintForColumn(0) + 20)
+        self.kinds.activated.connect(self._filter)
+
+    def _filter(self) -> None:
+        shown = self.by_kind.get(self.kinds.currentData(), self.names)
+        for n, name in enumerate(self.names):
+            self.setRowHidden(n, name not in shown)
 
     def _choose(self, item: QListWidgetItem) -> None:
         self.chosen.emit(item.text())

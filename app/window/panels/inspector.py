@@ -1,18 +1,22 @@
 """Every value of the selected item, to read and to change."""
 
 from collections.abc import Callable
+from html import escape
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QScrollArea, QVBoxLayout, QWidget
 
 from ....solvers import SceneError
 from ...editing.items import Changes, Item, is_within
-from ...editing.rows import Cell, Pager, Row, rows
+from ...editing.rows import Cell, Pager, Row, Text, rows
 from ...render.style import sentence
 from ..editor import Editor
 from ..preferences import Preferences
 from ..theme import plain_label
 from .controls import Control, Entry, controls_for
+
+# A long formula gets a line of its own.
+_SIDE_BY_SIDE, _STACKED = QHBoxLayout.Direction.LeftToRight, QHBoxLayout.Direction.TopToBottom
 
 
 class Inspector(QScrollArea):
@@ -89,13 +93,16 @@ class Inspector(QScrollArea):
             self._build(item)
         self._title.setText(item.title(editor.scene) if item and self.rows else "")
         wrong = self._wrong_row()
-        for row, reason in zip(self.rows, self._reasons, strict=True):
+        for row, reason, line in zip(self.rows, self._reasons, self._lines, strict=True):
             reason.setVisible(row is wrong)
+            long = [c.value for c in row.cells if isinstance(c, Text) and len(c.value or "") > 14]
+            line.setDirection(_STACKED if long and type(row.cells[-1]) is Text else _SIDE_BY_SIDE)
             if row is wrong and editor.refusal:
                 reason.setText(sentence(editor.refusal.reason))
             for cell in row.cells:
                 for control in self.controls[cell.path]:
                     control.show_cell(cell, row is wrong and self._typed in ("", cell.path))
+                    control.setToolTip(f"<p>{escape(long[0])}</p>" if long else row.help)
 
     def _wrong_row(self) -> Row | None:
         """The row where a refused value was typed, or else the one that the refusal names."""
@@ -112,7 +119,7 @@ class Inspector(QScrollArea):
         page.setProperty("role", "page")
         self._title, self.controls = plain_label(role="title"), {}
         self._title.setMinimumWidth(1)
-        self._reasons: list[QLabel] = []
+        self._reasons, self._lines = list[QLabel](), list[QHBoxLayout]()
         column = QVBoxLayout(page)
         column.setContentsMargins(12, 10, 10, 10)
         column.addWidget(self._title)
@@ -126,10 +133,10 @@ class Inspector(QScrollArea):
             label, line = plain_label(row.label), QHBoxLayout()
             label.setToolTip(row.help)
             line.setSpacing(6)
+            self._lines.append(line)
             for cell in row.cells:
                 self.controls[cell.path] = controls_for(cell, self)
                 for control in self.controls[cell.path]:
-                    control.setToolTip(row.help)
                     control.setAccessibleName(row.label.strip())
                     line.addWidget(control, 1)
             self._reasons.append(plain_label(role="error", wraps=True))

@@ -39,6 +39,7 @@ class Page:
 
     sought = Signal(float)
     wanted = Signal()  # it has something new to show, and its tab should come forward
+    spared = Signal()  # it has nothing to show of this scene, and its tab should give way
     title = ""
     corner: QWidget | None = None
     #: Of the scene's run, in seconds.

@@ -47,7 +47,7 @@ class ProfilePlot(Panel):
         self._advice.setParentItem(self.chart.vb)
         self.curves: dict[str, Any] = {}
         self._canvas: Canvas | None = None
-        self._limit, self._length = SteadyLimit(), 1.0
+        self._limit, self._length, self._is_new = SteadyLimit(), 1.0, False
         self._count, self._shown = 0, None
         # By layout and ends: the distances along a line, its points, and which of them are seen.
         self._lines: dict[tuple, tuple[np.ndarray, np.ndarray, np.ndarray]] = {}
@@ -62,12 +62,16 @@ class ProfilePlot(Panel):
 
     def forget(self) -> None:
         super().forget()
+        self._is_new = True
         self._count, self._shown = 0, None
 
     def show_field(self, canvas: "Canvas") -> None:
         self._canvas, count = canvas, len(canvas.editor.kind.profiles(canvas.editor.scene))
         if count > self._count:
             self.wanted.emit()
+        elif self._is_new and not count and self.isVisible():
+            self.spared.emit()
+        self._is_new = False
         self._count = count
         if self.isVisible() and not self._timer.isActive():
             self._timer.start()

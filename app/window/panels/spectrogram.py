@@ -21,6 +21,9 @@ class SpectrogramPlot(TimePanel):
         self.chart.setLabel("left", "Frequency (Hz)")
         self.chart.getAxis("left").setTicks(frequency_ticks((1, 3)))
         self.chart.getAxis("left").setWidth(46)
+        self.chart.getAxis("left").enableAutoSIPrefix(False)
+        self._advice = pg.TextItem("Press Run to see how the sound changes.")
+        self._advice.setParentItem(self.chart.vb)
         self.chart.showGrid(x=False, y=False)
         self.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         self.image = pg.ImageItem()
@@ -36,16 +39,20 @@ class SpectrogramPlot(TimePanel):
         )
         self._traces: Traces | None = None
         self._is_whole = False
+        self.fit()
 
     def set_theme(self, theme: Theme) -> None:
         super().set_theme(theme)
+        self._advice.setColor(theme.muted)
         self._key.getAxis("right").setPen(theme.muted)
         self._key.getAxis("right").setTextPen(theme.muted)
 
     def show_traces(self, traces: Traces | None, is_whole: bool) -> None:
         self._traces, self._is_whole = traces, is_whole
-        if not (found := traces and traces.spectrogram):
-            return self.image.clear()
+        self._advice.setVisible(not (found := traces and traces.spectrogram))
+        if not found:
+            self.image.clear()
+            return None if self.is_zoomed else self.fit()
         low, high = np.log10(found.frequencies_hz[[0, -1]])
         self.image.setImage(found.levels_db, levels=(FLOOR_DB, 0))
         self.image.setRect(
@@ -58,3 +65,5 @@ class SpectrogramPlot(TimePanel):
         if self._traces and (found := self._traces.spectrogram):
             self.fit_time(self._traces, self._is_whole)
             self.chart.setYRange(*np.log10(found.frequencies_hz[[0, -1]]), padding=0)
+        else:
+            self.chart.setRange(xRange=(0, self.duration), yRange=np.log10([20, 2e4]), padding=0)

@@ -117,7 +117,6 @@ class TracePlot(TimePanel):
         self.legend.set_entries(self._colours, self.width() - self.chooser.sizeHint().width() - 90)
         self.chooser.setVisible(self.chooser.count() > 1)
         self._advice.setVisible(bool(traces) and not self.signals)
-        self.chart.getAxis("left").setStyle(showValues=bool(self.curves))
         for name, curve in self.curves.items():
             if not traces or name not in self.signals:
                 curve.setData([], [])
@@ -132,4 +131,7 @@ class TracePlot(TimePanel):
         if low < high:
             top = round_limit(max(high, -low))
             self.chart.setYRange(-top * (low < 0), top, padding=0.06)
+        else:
+            self.chart.setYRange(-1, 1)
+        self.chart.getAxis("left").setStyle(showValues=bool(low < high))
         self.chart.getAxis("left").resizeEvent()  # pyqtgraph leaves a changed label off centre

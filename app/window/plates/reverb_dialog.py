@@ -44,6 +44,7 @@ class ReverbDialog(JobDialog):
         self.results.addWidget(self.plot)
         self.plot.chart.setLabel("bottom", "Time", units="s")
         self.plot.chart.setLabel("left", "Level (dB)")
+        self.plot.chart.setRange(xRange=(0, 3), yRange=(-100, 0))
         self.plot.set_theme(window.preferences.theme)
         self.offer("Hear it", self._hear, lambda: self.reverb)
         self.response = self.offer("Export the response…", self._export, lambda: self.reverb)
@@ -65,6 +66,7 @@ class ReverbDialog(JobDialog):
         chart.clear()
         for own, colour in zip((power / power.max()).T, theme.curves, strict=False):
             chart.plot(np.linspace(0, seconds, _POINTS), 10 * np.log10(own + 1e-10), pen=colour)
+        chart.autoRange()
         said = f"It lasts {seconds:.2f} s. Its channels: {'; '.join(reverb.channels)}."
         self.say([said, *reverb.warnings()])
         self.enable()

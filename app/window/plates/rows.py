@@ -153,5 +153,6 @@ PLATE_ROWS: Makers = {
 GONG_ROWS: Makers = {
     **PLATE_ROWS,
     **dict.fromkeys(_GONGS_OWN, plain_rows),
+    "rim": lambda entry: (replace(row, label="If clamped") for row in plain_rows(entry)),
     **dict.fromkeys(_NOT_A_GONGS, _rows_if_changed),
 }

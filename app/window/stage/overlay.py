@@ -86,7 +86,7 @@ class Overlay:
         elif role == "turn":
             painter.drawEllipse(at, 7, 7)
             picture = self._icon("rotate-left", "#23272e", 12)
-            painter.drawPixmap(round(at.x()) - 6, round(at.y()) - 6, picture)
+            painter.drawPixmap(QPointF(*np.rint([at.x() - 6, at.y() - 6])), picture)
         else:
             painter.drawEllipse(at, *[3 if role == "control" else 4.5] * 2)
 

@@ -50,7 +50,7 @@ def obstacles(scene: PlateScene) -> Iterator[tuple[str, str]]:
 
 
 def check_suits(scene: PlateScene, for_sound: bool) -> None:
-    remedy = 'Change that, or go back to a linear engine: run.engine = "auto", or Strike.'
+    remedy = 'Change that, or go back to a linear engine, such as "auto".'
     if scene.plate.dome_height:
         remedy = "No other engine does a dome: change that, or leave out plate.dome_height."
     if for_sound and scene.experiment != STRIKE:

@@ -71,7 +71,7 @@ class Tuner:
         self.notes: list[str] = []
         if chosen_engine(scene, for_sound=False)[0] == "grid":
             scene = scene.edited({"run.engine": "modal"})
-            self.notes.append('run.engine is now "modal": the grid is some cents out of tune.')
+            self.notes.append("A tuned scene has the modal engine: the grid is some cents out.")
         self.knob: Knob = knob_of(scene, vary)
         self._poll = poll
         #: Those of the scene as it was given.

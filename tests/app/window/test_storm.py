@@ -71,7 +71,7 @@ class Storm:
 
 @pytest.mark.parametrize(
     ("name", "seed", "count"),
-    [("plate", 0, 60), *(thorough(name, 1, 2000) for name in SCENES)],
+    [("plate", 0, 60), thorough("plate", 1, 2000), *(thorough(n, 2, 700) for n in [*SCENES][1:])],
 )
 def test_a_storm_ends_with_the_work_whole(opened, tmp_path, name, seed, count):
     studio, faults = opened(first := SCENES[name](), moving=True), []

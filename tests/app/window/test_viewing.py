@@ -288,3 +288,27 @@ def test_each_theme_fits_1280_by_720_and_every_button_has_a_tip(opened, name):
         for key in each.shortcuts()
     ]
     assert len(keys) == len(set(keys))
+
+
+def test_a_narrow_window_keeps_run_in_sight(opened):
+    window = (studio := opened()).window
+    window.resize(900, 700)
+    studio.until(lambda: not window.toolbar.button(studio.commands.fit).isVisible())
+    assert window.toolbar.button(studio.commands.record).isVisible()
+
+
+def test_another_scene_opens_on_its_own_first_view(opened):
+    studio = opened()
+    studio.pick(studio.window.display.quantity, "Velocity")
+    studio.keys("Ctrl+N")
+    studio.settle()
+    assert studio.window.display.quantity.currentText() == "Displacement"
+
+
+def test_a_cancelled_run_gives_the_plots_back_to_the_view(opened):
+    studio = opened(plate(duration=60))
+    studio.hold_at(0.01)
+    studio.press(studio.commands.run)
+    studio.window.cancel()
+    (plots := studio.window.plots).catch_up()
+    studio.until(lambda: plots.catch_up() or plots.panels["Traces"].signals)

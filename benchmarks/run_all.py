@@ -7,10 +7,12 @@ CuPy and PyTorch on a GPU; Devito and scikit-fem on the CPU.
 """
 
 import argparse
+import os
 import subprocess
 import sys
 from importlib.util import find_spec
 from pathlib import Path
+from tempfile import gettempdir
 
 from plate_studio.solvers import RunError
 from plate_studio.solvers.gpu import shared_gpu
@@ -27,6 +29,7 @@ def has_gpu() -> bool:
 
 
 def main() -> None:
+    os.environ.setdefault("XDG_RUNTIME_DIR", gettempdir())  # or Mesa complains
     device = "gpu" if has_gpu() else "cpu"
     suited = {name: ["--device", device] for name in ON_A_DEVICE} | {"modes": []}
     suited |= {"array_kernels": []} if device == "gpu" else {}

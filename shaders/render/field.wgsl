@@ -30,7 +30,8 @@ struct Corner { colour: vec4f, position: vec2f }
 // A stroke with a negative colour takes one that stands out from the relief's.
 struct Stroke { start: vec2f, end: vec2f, colour: vec3f, logical_width: f32 }
 
-@group(0) @binding(0) var<uniform> view: View;
+// Not a uniform: Mesa 22 would copy a shader that branches on one for each frame, and never free it.
+@group(0) @binding(0) var<storage, read> view: View;
 @group(0) @binding(1) var<storage, read> corners: array<Corner>;
 @group(0) @binding(2) var values: texture_2d<f32>;
 @group(0) @binding(3) var colours: texture_2d<f32>;

@@ -1,7 +1,10 @@
 """The linear algebra in WGSL: assembly, LU, substitution and evaluation, with one reading back."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from math import ceil
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import wgpu
@@ -16,6 +19,7 @@ _WIDTH, _TILE, _PANELS, _MOST_ROWS = 32, 256, 32, 2**16
 _PROGRESS_BYTES = 4 * (4 + _WIDTH + _WIDTH**2)
 # The GPU works on one lot of panels while Python encodes the next.
 _LOT = 8
+_SPARE = WeakKeyDictionary[Gpu, list[wgpu.GPUBuffer]]()
 
 
 def split(z: np.ndarray) -> np.ndarray:
@@ -35,15 +39,28 @@ def packed(items: Terms | Readings, wanted: np.ndarray | float = 0.0) -> np.ndar
     return records
 
 
-def record_lu(gpu: Gpu, matrix: wgpu.GPUBuffer, height: int, panels: int) -> wgpu.GPUBuffer:
+@contextmanager
+def _borrowed(gpu: Gpu, size: int) -> Iterator[list[wgpu.GPUBuffer]]:
+    """Two buffers of at least this size, with anything in them. A new one takes as long to allocate
+    as its matrix does to factor, so the last pair is kept."""
+    pair = _SPARE.pop(gpu, None)
+    if not (pair and size <= pair[0].size <= 16 * size):
+        pair = [gpu.empty(size), gpu.empty(size)]
+    yield pair
+    _SPARE[gpu] = pair
+
+
+def record_lu(
+    gpu: Gpu, matrix: wgpu.GPUBuffer, height: int, panels: int, upper: wgpu.GPUBuffer | None = None
+) -> wgpu.GPUBuffer:
     """Submit the solving of a matrix in strips. Returns the unknowns and U's diagonal."""
     strips, most = panels * _WIDTH // 4, gpu.limits["max-compute-invocations-per-workgroup"]
     threads = 256 if gpu.is_software else min(most, 256 * ceil(height / 1024), 1024)
     solution = gpu.empty(32 * strips)
     buffers = (
         gpu.upload(words(height, strips), uniform=True), matrix,
-        gpu.empty(64 * strips * (strips + 1)), gpu.empty(4 * height), gpu.empty(_PROGRESS_BYTES),
-        solution,
+        upper or gpu.empty(64 * strips * (strips + 1)), gpu.empty(4 * height),
+        gpu.empty(_PROGRESS_BYTES), solution,
     )  # fmt: skip
 
     def stage(entry: str, *bound: int, **constants: int) -> tuple[Any, Any]:
@@ -81,9 +98,8 @@ class GpuSolver:
                 f"A matrix of {len(rows.s):,} × {count:,} is too large for {gpu.name}. "
                 "Lower run.max_charges, or use --device cpu."
             )
-        with device_faults():
-            terms, matrix = gpu.upload(packed(layout.terms)), gpu.empty(size)
-            found = gpu.empty(32 * strips + 4 * checks)
+        with device_faults(), _borrowed(gpu, size) as (matrix, upper):
+            terms, found = gpu.upload(packed(layout.terms)), gpu.empty(32 * strips + 4 * checks)
 
             def run(entry: str, readings: np.ndarray, more: dict, groups: tuple[int, int]) -> None:
                 sizes = gpu.upload(words(len(readings), count, height, strips, 0), uniform=True)
@@ -94,7 +110,7 @@ class GpuSolver:
             equations, tried = packed(rows.readings, rows.wanted), packed(layout.checks.readings)
             with gpu.commands() as encoder:
                 run("assemble", equations, {3: matrix}, (height // 64, strips + 1))
-            solution = record_lu(gpu, matrix, height, panels)
+            solution = record_lu(gpu, matrix, height, panels, upper)
             with gpu.commands() as encoder:
                 run("evaluate", tried, {4: solution, 5: found}, (ceil(checks / 16), 1))
                 encoder.copy_buffer_to_buffer(solution, 0, found, 4 * checks, 32 * strips)

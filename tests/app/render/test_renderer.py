@@ -1,4 +1,6 @@
+import sys
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -165,3 +167,17 @@ def test_every_colour_map_loads_and_the_sequential_ones_start_dark():
 
 def test_signs_that_the_font_lacks_are_spelled_with_those_it_has():
     assert lettered("Café ×2 +3¢", 20).tobytes() == lettered("Cafe x2 +3c", 20).tobytes()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_drawing_again_and_again_takes_no_more_memory(gpu):
+    canvas, field, pages = (
+        OffscreenCanvas(gpu, Framing(SIZE, Look())),
+        moving_plate().field(gpu),
+        [],
+    )
+    for _ in range(3):
+        for _ in range(60):
+            canvas.bare(field, SIZE, 1, MARGIN)
+        pages.append(int(Path("/proc/self/statm").read_text().split()[1]))
+    assert min(np.diff(pages)) < 1000

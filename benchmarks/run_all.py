@@ -31,7 +31,7 @@ def has_gpu() -> bool:
 def main() -> None:
     os.environ.setdefault("XDG_RUNTIME_DIR", gettempdir())  # or Mesa complains
     device = "gpu" if has_gpu() else "cpu"
-    suited = {name: ["--device", device] for name in ON_A_DEVICE} | {"modes": []}
+    suited = {name: ["--device", device] for name in ON_A_DEVICE} | {"modes": [], "growth": []}
     suited |= {"array_kernels": []} if device == "gpu" else {}
     suited |= {name: [] for name in IN_A_WINDOW if find_spec("PySide6")}
     parser = argparse.ArgumentParser(description=__doc__)

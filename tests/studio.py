@@ -18,7 +18,7 @@ PLAIN, SHIFT, CTRL = (
 
 
 def drag_on(widget, *pixels, button=LEFT, held=PLAIN, release=True):
-    points = [QPoint(*np.rint(pixel).astype(int).tolist()) for pixel in pixels]
+    points = [QPoint(*np.rint(pixel).clip(-3e4, 3e4).astype(int).tolist()) for pixel in pixels]
     QTest.mousePress(widget, button, held, points[0])
     for point in points[1:]:
         move = QMouseEvent(

@@ -21,8 +21,9 @@ _OPTIONS: dict[str, Any] = {
     "fastmath": {"contract"}, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False,
 }  # fmt: skip
 entry = njit(cache=True, nogil=True, **_OPTIONS)
-_INNER = _OPTIONS | {"no_cpython_wrapper": True}
-compiled, inlined = njit(**_INNER), njit(**_INNER | {"forceinline": True})
+_INNER: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True}
+_INLINED: dict[str, Any] = _INNER | {"forceinline": True}
+compiled, inlined = njit(**_INNER), njit(**_INLINED)
 
 
 def aligned(*shape: int) -> np.ndarray:

@@ -36,7 +36,7 @@ class Passes:
 
     def __init__(self, gpu: Gpu, samples: int) -> None:
         self._samples = samples
-        self._gpu, self._view = gpu, gpu.empty(192)
+        self._gpu, self._view = gpu, gpu.empty(192, uniform=True)
         self._colours = self._texture((256, 1), FORMAT, _USAGE.TEXTURE_BINDING | _USAGE.COPY_DST)
         self._colour_view, self._table = self._colours.create_view(), None
         self._attachments: tuple[tuple[int, int], list[wgpu.GPUTextureView]] | None = None

@@ -194,6 +194,7 @@ class Session(QObject):
         if self._run:
             self._end(self._run)
             self.traced.emit(self.result and self.result.traces, bool(self.result))
+            self.worker.replot()
 
     def _end(self, ticket: Ticket) -> Job:
         ticket.is_wanted, job = False, self.jobs.pop(ticket)

@@ -92,6 +92,17 @@ class Worker(QObject):
         """Act on the view, in its turn."""
         self._orders.put((None, lambda: action(self._view[1]) if self._view else None))
 
+    def replot(self) -> None:
+        """Send the view's traces again, in place of those of a run that was given up."""
+        self._orders.put((None, self._replot))
+
+    def _replot(self) -> None:
+        for ticket in [each for each in self._jobs if not each.is_wanted]:
+            self._jobs.pop(ticket).close()
+        self._plotted_until = -1.0
+        if self._view and self._view[0].is_wanted and self.paused:
+            self._advance_view()
+
     def begin(self, ticket: Ticket, steps: Steps) -> None:
         """Take on a job. It is closed as soon as its ticket is no longer wanted."""
         self._orders.put((ticket, lambda: self._jobs.update({ticket: steps})))
@@ -220,9 +231,7 @@ class Worker(QObject):
 
     def _advance_job(self, ticket: Ticket) -> None:
         if not ticket.is_wanted:
-            self._jobs.pop(ticket).close()
-            self._plotted_until = -1.0  # the view's traces take the place of the run's
-            return self._advance_view() if self._view and self.paused else None
+            return self._jobs.pop(ticket).close()
         try:
             self.progressed.emit(ticket, next(self._jobs[ticket]))
         except StopIteration as end:

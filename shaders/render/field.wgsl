@@ -30,8 +30,7 @@ struct Corner { colour: vec4f, position: vec2f }
 // A stroke with a negative colour takes one that stands out from the relief's.
 struct Stroke { start: vec2f, end: vec2f, colour: vec3f, logical_width: f32 }
 
-// Not a uniform: Mesa 22 would copy a shader that branches on one for each frame, and never free it.
-@group(0) @binding(0) var<storage, read> view: View;
+@group(0) @binding(0) var<uniform> view: View;
 @group(0) @binding(1) var<storage, read> corners: array<Corner>;
 @group(0) @binding(2) var values: texture_2d<f32>;
 @group(0) @binding(3) var colours: texture_2d<f32>;
@@ -40,6 +39,12 @@ struct Stroke { start: vec2f, end: vec2f, colour: vec3f, logical_width: f32 }
 @group(0) @binding(6) var mask: texture_2d<f32>;
 // A field's whole buffer. A grain is a place in the layout, as two unorm16.
 @group(0) @binding(7) var<storage, read> grains: array<u32>;
+
+// If a vertex shader branches on uniforms alone, Mesa 22 copies it for each frame and never frees the
+// copy. So such a uniform is first combined with a zero that the compiler cannot foresee.
+fn unknown_zero(index: u32) -> u32 {
+    return index >> 31u;
+}
 
 fn to_clip(position: vec3f) -> vec4f {
     let pixels = view.to_pixels * vec4f(position, 1.0);
@@ -152,7 +157,7 @@ fn grain_vertex(@builtin(vertex_index) n: u32) -> Coloured {
     let word = grains[n / 3u];
     let position = unpack2x16unorm(word) * view.last_node * view.spacing;
     var height = 0.0;
-    if view.lift != 0.0 { height = raised(position).x; }
+    if bitcast<f32>(bitcast<u32>(view.lift) ^ unknown_zero(n)) != 0.0 { height = raised(position).x; }
     let pixels = view.to_pixels * vec4f(position, height, 1.0);
     let corner = array(vec2f(-1.2, -0.7), vec2f(1.2, -0.7), vec2f(0.0, 1.4))[n % 3u];
     let middle = pixels.xyz / pixels.w;
@@ -197,7 +202,10 @@ fn stroke_vertex(@builtin(vertex_index) n: u32, @builtin(instance_index) segment
     var colour = stroke.colour;
     if colour.x < 0.0 {
         let value = interpolate(relief, 0.5 * (stroke.start + stroke.end) / view.spacing).x;
-        let under = colour_of(shade(value, view.low, view.high, view.curve, view.parameter));
+        let given = vec4u(bitcast<vec3u>(vec3f(view.low, view.high, view.parameter)), view.curve);
+        let bits = given ^ vec4u(unknown_zero(segment));
+        let scale = bitcast<vec3f>(bits.xyz);
+        let under = colour_of(shade(value, scale.x, scale.y, bits.w, scale.z));
         colour = mix(under, ink_on(under), 0.7);
     }
     return Stroked(vec4f(2.0 * pixels / view.size, depth, 1.0), offset, extent, colour);

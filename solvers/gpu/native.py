@@ -14,7 +14,8 @@ _NATIVE: Any = _ffi
 
 
 def _parse_type(text: str) -> Any:
-    known, parser = _NATIVE.ffi._parser._declarations, Parser()
+    parser: Any = Parser()
+    known = _NATIVE.ffi._parser._declarations
     named = (
         f"{sort} {word}" for word in re.findall(r"\w+", text) for sort in ("typedef", "struct")
     )

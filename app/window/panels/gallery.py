@@ -16,7 +16,8 @@ class Gallery(QListWidget):
 
     def __init__(self, nouns: dict[str, str]) -> None:
         """`nouns` has what a scene of each kind is called."""
-        super().__init__(wordWrap=True)
+        super().__init__()
+        self.setWordWrap(True)
         self.setViewMode(QListWidget.ViewMode.IconMode)
         self.setResizeMode(QListWidget.ResizeMode.Adjust)
         self.setMovement(QListWidget.Movement.Static)
@@ -37,7 +38,8 @@ class Gallery(QListWidget):
             item.setTextAlignment(Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignTop)
             item.setToolTip(f"{name}: {scenes[name]['title']}")
         self.itemClicked.connect(self._choose)
-        self.kinds = QComboBox(toolTip="Which examples to show", minimumContentsLength=6)
+        self.kinds = QComboBox(minimumContentsLength=6)
+        self.kinds.setToolTip("Which examples to show")
         self.kinds.setSizeAdjustPolicy(
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         )

@@ -120,7 +120,8 @@ def _on_cluster(address: str, task: Callable[[Any], Any], cases: dict[int, Any])
                 n = waiting.popleft()
                 flying[client.submit(_solve, task, cases[n], pure=False)] = n
             yield None
-            with suppress(TimeoutError):
+            # `wait` looks for the current client, and this one is not the process's default.
+            with suppress(TimeoutError), client.as_current():
                 distributed.wait(list(flying), 5 * _BEAT, "FIRST_COMPLETED")
             for future in [each for each in flying if each.status in ("finished", "error")]:
                 error = future.exception()

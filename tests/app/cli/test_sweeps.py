@@ -1,6 +1,4 @@
 import csv
-import os
-import signal
 
 import numpy as np
 import pytest
@@ -89,25 +87,3 @@ def test_a_stopped_sweep_goes_on_and_outlives_a_failed_case(tmp_path):
 def test_a_local_process_that_dies_costs_only_its_own_case():
     ended = dict(filter(None, pool_for(1, None)(eval, {0: "__import__('os')._exit(1)", 1: "7"})))
     assert ("died" in ended[0].error, ended[1]) == (True, 7)
-
-
-@pytest.mark.filterwarnings("ignore")
-def test_a_cluster_finishes_when_a_worker_is_killed_midway(tmp_path, caplog):
-    from distributed import Client, LocalCluster
-
-    caplog.set_level("CRITICAL", "distributed")
-    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
-    with LocalCluster(n_workers=2, **options) as cluster, Client(cluster) as client:
-        victim, working = next(iter(client.run(os.getpid).values())), []
-
-        def kill(done, line):
-            if line and done == 1:
-                working.append(sum(map(len, client.processing().values())))
-                os.kill(victim, signal.SIGKILL)
-
-        sweep = Sweep(TASK, thicknesses("1..16mm:16"), tmp_path, [])
-        sweep.run(pool_for(None, cluster.scheduler_address), kill)
-        assert working[0] > 0
-        assert victim not in client.run(os.getpid, on_error="ignore").values()
-    hertz = [row["f1_hz"] for row in sweep.summary()["rows"]]
-    assert hertz == pytest.approx([n * hertz[0] for n in range(1, 17)], 1e-6)

@@ -21,7 +21,7 @@ from plate_studio.solvers.plate.shell.gpu import STAGES, GpuStepper
 from plate_studio.solvers.plate.shell.model import Model, Resolution
 from plate_studio.solvers.plate.shell.scheme import Scheme
 from plate_studio.solvers.plate.shell.simulation import ShellSimulation
-from plate_studio.solvers.simulation import run_to_end
+from plate_studio.solvers.results.simulation import run_to_end
 
 EXAMPLES = "tam-tam", "opera-gong", "splash-cymbal"
 BRONZE = {"density": 8800, "youngs_modulus": 110e9, "poisson_ratio": 0.34}

@@ -16,8 +16,8 @@ from plate_studio.app.editing.document import Document
 from plate_studio.app.window.launch import application, settle_memory
 from plate_studio.app.window.main_window import MainWindow
 from plate_studio.solvers import example_names, load_scene
+from plate_studio.solvers.formats.scene_files import locate
 from plate_studio.solvers.gpu import shared_gpu
-from plate_studio.solvers.scene.storage import locate
 from window import Watch, rest, wait
 
 EDITS = 20

@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 from peers import CHUNK, PEERS, numpy_loop
 from plate_studio.solvers import Scene, inspect_scene, load_scene, simulate, start
-from plate_studio.solvers.simulation import HEADLESS_BATCH, reached
+from plate_studio.solvers.results.simulation import HEADLESS_BATCH, reached
 
 OUTLINES = {
     "supported square": {"shape": "rectangle", "width": 0.4, "height": 0.4, "edges": "supported"},

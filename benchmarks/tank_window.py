@@ -13,12 +13,12 @@ from time import perf_counter
 from plate_studio.app.cli.display import has_display
 from plate_studio.app.editing.document import Document
 from plate_studio.app.editing.items import Item
+from plate_studio.app.window.kinds.waves.kind import REGIONS, SOURCES
 from plate_studio.app.window.launch import application, settle_memory
 from plate_studio.app.window.main_window import MainWindow
-from plate_studio.app.window.waves import REGIONS, SOURCES
 from plate_studio.solvers import example_names, load_scene
+from plate_studio.solvers.formats.scene_files import locate
 from plate_studio.solvers.gpu import shared_gpu
-from plate_studio.solvers.scene.storage import locate
 from PySide6.QtCore import QEvent, QPointF, Qt, QTimer
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication

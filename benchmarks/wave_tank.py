@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 from plate_studio.solvers import load_scene, start
-from plate_studio.solvers.simulation import run_to_end
+from plate_studio.solvers.results.simulation import run_to_end
 
 SPACING = 0.01
 LAYER = 14

@@ -5,9 +5,9 @@ import sys
 from plate_studio.app.render.offscreen import Framing, OffscreenCanvas
 from plate_studio.app.render.style import Look
 from plate_studio.solvers import example_names, load_scene, start
+from plate_studio.solvers.formats.scene_files import example_file
 from plate_studio.solvers.gpu import shared_gpu
-from plate_studio.solvers.scene.storage import example_file
-from plate_studio.solvers.simulation import reached
+from plate_studio.solvers.results.simulation import reached
 
 SIZE = (160, 108)
 

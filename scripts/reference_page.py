@@ -2,21 +2,16 @@
 
 from typing import Any
 
-from plate_studio.solvers.scene import (
-    data,
-    drawn,
-    edges,
-    fittings,
-    laplace,
-    loading,
-    materials,
-    media,
-    plate,
-    shapes,
-    sources,
-    waves,
-)
-from plate_studio.solvers.scene.model import Table, reader_of
+from plate_studio.solvers.scene import edges, materials, shapes
+from plate_studio.solvers.scene import imported_shapes as drawn
+from plate_studio.solvers.scene.laplace import boundary_conditions as data
+from plate_studio.solvers.scene.laplace import schema as laplace
+from plate_studio.solvers.scene.plate import attachments as fittings
+from plate_studio.solvers.scene.plate import loads as loading
+from plate_studio.solvers.scene.plate import schema as plate
+from plate_studio.solvers.scene.schema import Table, reader_of
+from plate_studio.solvers.scene.waves import media, sources
+from plate_studio.solvers.scene.waves import schema as waves
 
 TABLES: dict[str, type[Table]] = {
     "A plate's top level": plate.PlateScene,

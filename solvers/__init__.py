@@ -4,14 +4,14 @@ from plate_studio.solvers import load_scene, simulate
 result = simulate(load_scene("steel-plate"))
 """
 
-from .engines import find_modes, inspect_scene, simulate, start
-from .errors import Cancelled, RunError, SceneError
-from .field import Snapshot
+from .api import find_modes, inspect_scene, simulate, start
+from .core.errors import Cancelled, RunError, SceneError
+from .formats.scene_files import example_names, load_scene, save_scene
 from .plate.modes import Modes
-from .result import Result, Traces
+from .results.field import Snapshot
+from .results.result import Result, Traces
+from .results.simulation import Simulation
 from .scene.base import Scene
-from .scene.storage import example_names, load_scene, save_scene
-from .simulation import Simulation
 
 __all__ = [
     "Cancelled",

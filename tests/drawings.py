@@ -2,9 +2,9 @@
 
 import ezdxf
 import numpy as np
-from plate_studio.solvers.drawing.part import Part
-from plate_studio.solvers.drawing.placing import facts_of
-from plate_studio.solvers.scene.drawn import Choices
+from plate_studio.solvers.drawings.part import Part
+from plate_studio.solvers.formats.drawing_import import facts_of
+from plate_studio.solvers.scene.imported_shapes import Choices
 
 PAGE = 'width="400mm" height="300mm" viewBox="0 0 400 300"'
 PEN = 'fill="none" stroke="red"'

@@ -11,7 +11,7 @@ from unittest.mock import patch
 import pytest
 from plate_studio.app.cli import main
 from plate_studio.solvers import load_scene
-from plate_studio.solvers.simulation import reached
+from plate_studio.solvers.results.simulation import reached
 
 ROOT = Path(__file__).parent.parent
 RECTANGLE = {"shape": "rectangle", "width": 0.3, "height": 0.2}

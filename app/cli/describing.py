@@ -39,7 +39,7 @@ def _describe_run(summary: dict[str, Any]) -> None:
 
 
 def _describe_bending(summary: dict[str, Any]) -> None:
-    from ...solvers.scene.units import LENGTH, PRESSURE, show_point
+    from ...solvers.core.units import LENGTH, PRESSURE, show_point
 
     for name, unit, dimension in (("deflection", "m", LENGTH), ("stress", "pa", PRESSURE)):
         at = show_point(tuple(round(x, 4) for x in summary[f"peak_{name}_at_m"]))

@@ -23,7 +23,7 @@ def desktop(
 
     from ... import resources
     from ...solvers import RunError
-    from ...solvers.files import replace_text
+    from ...solvers.core.files import replace_text
 
     if sys.platform != "linux":
         raise RunError("A desktop entry is for Linux. Here, make a shortcut to plate-studio.")

@@ -61,7 +61,7 @@ def _display() -> Finding:
 
 
 def _sound() -> Finding:
-    from ..media.playback import NoSound, output_name
+    from ..audio.playback import NoSound, output_name
 
     try:
         return Finding(True, output_name())

@@ -21,7 +21,7 @@ from .options import (
 from .reporting import print_json, print_table, warn
 
 if TYPE_CHECKING:
-    from ...solvers.drawing.part import Part
+    from ...solvers.drawings.part import Part
 
 _MOST_LISTED = 20
 # A scene of more pieces is written plainly, in metres: laying it out would take long.
@@ -59,9 +59,9 @@ def import_drawing(
     as_json: JsonOption = False,
 ) -> None:
     """Make a scene from a drawing, or see what it holds."""
-    from ...solvers.drawing.part import Part
-    from ...solvers.drawing.placing import facts_of
-    from ...solvers.scene.drawn import Choices
+    from ...solvers.drawings.part import Part
+    from ...solvers.formats.drawing_import import facts_of
+    from ...solvers.scene.imported_shapes import Choices
 
     check_scene_target(output, into)
     check_ending(preview, ".png", "--preview")
@@ -82,7 +82,7 @@ def import_drawing(
 
 
 def _draw(part: "Part", file: Path) -> None:
-    from ...solvers.files import staged_file
+    from ...solvers.core.files import staged_file
     from ..render.drawing import Preview
 
     with staged_file(file) as scratch:
@@ -107,9 +107,9 @@ def _write(
     part: "Part", role: str | None, into: str | None, settings: list[str] | None, file: Path
 ) -> None:
     from ...solvers import SceneError
-    from ...solvers.drawing import placing
-    from ...solvers.files import replace_text
-    from ...solvers.scene.storage import locate, plain_text
+    from ...solvers.core.files import replace_text
+    from ...solvers.formats import drawing_import as placing
+    from ...solvers.formats.scene_files import locate, plain_text
     from ..editing.document import Document
     from ..editing.outlines import replaced_outline
 
@@ -139,10 +139,10 @@ def export_drawing(
     as_json: JsonOption = False,
 ) -> None:
     """Write a scene's outline and holes at true size, with a mode's nodal lines."""
-    from ...solvers.drawing.contours import nodal_lines
-    from ...solvers.drawing.writing import check_name, write_drawing
-    from ...solvers.engines import mode_shape
-    from ...solvers.files import staged_file
+    from ...solvers.api import mode_shape
+    from ...solvers.core.files import staged_file
+    from ...solvers.formats.drawing_export import check_name, write_drawing
+    from ...solvers.results.contours import nodal_lines
 
     check_name(output, "-o")
     loaded = read_scene(scene, settings, output)

@@ -14,7 +14,7 @@ def examples(
 ) -> None:
     """List the examples, or print one to start from: examples cantilever > mine.toml"""
     from ...solvers import example_names, load_scene
-    from ...solvers.scene.storage import example_file
+    from ...solvers.formats.scene_files import example_file
 
     if name:
         text = example_file(name).read_text("utf-8")

@@ -13,7 +13,7 @@ from .reporting import progress_bar
 
 if TYPE_CHECKING:
     from ...solvers import Result, Scene
-    from ..media.recording import Recording
+    from ..export.recording import Recording
 
 
 class View(StrEnum):
@@ -44,8 +44,8 @@ def recording(
     path: Path, size: str, fps: int, slow: float | None, length: str | None, view: View, shown: str
 ) -> "Recording":
     from ...solvers import SceneError
-    from ...solvers.scene.units import TIME, parse_quantity
-    from ..media.recording import Recording
+    from ...solvers.core.units import TIME, parse_quantity
+    from ..export.recording import Recording
     from ..render.camera import ORBIT
     from ..render.offscreen import Framing
     from ..render.style import Look
@@ -80,8 +80,8 @@ class Film:
         self._recording = replace(recording, framing=replace(recording.framing, look=look))
 
     def shoot(self, result: "Result") -> dict[str, Any]:
-        from ..media.recording import record
-        from ..media.sound import Sound
+        from ..audio.sound import Sound
+        from ..export.recording import record
 
         steps = record(self._recording, self._simulation, self._gpu, Sound.of(result.traces))
         with progress_bar("Video") as report, closing(steps):
@@ -95,8 +95,8 @@ class Film:
 def _named(typed: str, names: list[str]) -> str:
     """The first of the names that has all the words typed."""
     from ...solvers import SceneError
-    from ...solvers.errors import suggest
-    from ...solvers.scene.model import fold
+    from ...solvers.core.errors import suggest
+    from ...solvers.scene.schema import fold
 
     words = set(fold(typed).split("_")) - {""}
     for name in names:

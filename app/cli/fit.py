@@ -19,8 +19,8 @@ from .options import (
 from .reporting import print_json, print_table, warn
 
 if TYPE_CHECKING:
-    from ...solvers.plate.fit.findings import Fit
-    from ...solvers.plate.fit.tones import Tone
+    from ...solvers.studies.fitting.result import Fit
+    from ...solvers.studies.fitting.tones import Tone
 
 
 def fit(
@@ -49,10 +49,10 @@ def fit(
     as_json: JsonOption = False,
 ) -> None:
     """Find a plate's elastic constants from its tap tones."""
-    from ...solvers.engines import as_plate
-    from ...solvers.files import staged_file
-    from ...solvers.plate.fit.fitting import WEIGHT, fit_material
+    from ...solvers.api import as_plate
+    from ...solvers.core.files import staged_file
     from ...solvers.scene.materials import check_new_name, save_material
+    from ...solvers.studies.fitting.fit import WEIGHT, fit_material
 
     check_scene_target(output, scene)
     check_ending(sheet, ".png", "--sheet")
@@ -79,7 +79,7 @@ def fit(
         document.scene = found.scene.edited({"plate.material": solid})
         document.save(output)
     if sheet:
-        from ..media.fit_sheet import fit_sheet
+        from ..export.fit_sheet import fit_sheet
 
         with staged_file(sheet) as scratch:
             fit_sheet(found, save or document.name).save(scratch)
@@ -91,15 +91,15 @@ def fit(
 
 
 def _tones(typed: str | None, recording: Path | None, count: int) -> "list[Tone]":
-    from ...solvers.plate.fit.tones import MOST_TONES, Tone, parse_tones
+    from ...solvers.studies.fitting.tones import MOST_TONES, Tone, parse_tones
 
     with blaming("--frequencies"):
         if (typed is None) == (recording is None):
             raise ValueError("give the tones, as in 52,98,311, or else a --recording of taps.")
         if not recording:
             return parse_tones(typed or "")
-    from ...solvers.plate.fit.taps import analyse
-    from ..media.sound_files import read_sound
+    from ...solvers.formats.sound_files import read_sound
+    from ...solvers.studies.fitting.taps import analyse
 
     with blaming("--count"):
         if not 1 <= count <= MOST_TONES:

@@ -12,11 +12,11 @@ def inspect(
 ) -> None:
     """Check a scene or a drawing, and show its size and the cost of a run, without solving it."""
     from ...solvers import inspect_scene, load_scene
-    from ...solvers.scene.drawn import Choices, drawings_read, is_drawing
+    from ...solvers.scene.imported_shapes import Choices, drawings_read, is_drawing
 
     if is_drawing(scene):
-        from ...solvers.drawing.part import Part
-        from ...solvers.drawing.placing import facts_of
+        from ...solvers.drawings.part import Part
+        from ...solvers.formats.drawing_import import facts_of
 
         keys = {key.removeprefix("outline."): v for key, v in parse_settings(settings).items()}
         facts = facts_of(Part(Choices.of(keys | {"path": scene})))

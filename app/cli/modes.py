@@ -53,16 +53,16 @@ def modes(
 
 def _write(scene: Any, found: Any, table: Path | None, sheet: Path | None, title: str) -> None:
     """The shapes are never the grid's, and nor are the frequencies under them."""
-    from ...solvers.files import staged_file
+    from ...solvers.core.files import staged_file
 
     if table:
-        from ..media.results import write_table
+        from ..export.results import write_table
 
         with staged_file(table) as scratch:
             write_table(found.table(), scratch)
     if sheet:
-        from ...solvers.plate.running import listed_modes
-        from ..media.mode_sheet import MOST_ON_A_SHEET, mode_sheet
+        from ...solvers.plate.dispatch import listed_modes
+        from ..export.mode_sheet import MOST_ON_A_SHEET, mode_sheet
 
         count = min(len(found.frequencies_hz), MOST_ON_A_SHEET)
         with staged_file(sheet) as scratch:

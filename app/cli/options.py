@@ -92,8 +92,8 @@ def check_scene_target(file: Path | None, source: str | None) -> None:
 
 def read_document(source: str, settings: list[str] | None) -> "Document":
     """For a command that writes the scene back with its comments."""
-    from ...solvers.scene.drawn import drawings_read, is_drawing
-    from ...solvers.scene.storage import locate
+    from ...solvers.formats.scene_files import locate
+    from ...solvers.scene.imported_shapes import drawings_read, is_drawing
     from ..editing.document import Document
 
     if is_drawing(source):
@@ -107,7 +107,7 @@ def read_document(source: str, settings: list[str] | None) -> "Document":
 def read_scene(source: str, settings: list[str] | None, output: Path | None = None) -> "Scene":
     """A drawing stands for a plate of that shape. The `output` must not be one that is read."""
     from ...solvers import load_scene
-    from ...solvers.scene.drawn import drawings_read, is_drawing
+    from ...solvers.scene.imported_shapes import drawings_read, is_drawing
 
     drawn = {"kind": "plate", "outline": {"shape": "file", "path": source}}
     with drawings_read() as read:
@@ -121,7 +121,7 @@ def read_scene(source: str, settings: list[str] | None, output: Path | None = No
 
 def parse_settings(settings: list[str] | None) -> dict[str, Any]:
     from ...solvers import SceneError
-    from ...solvers.scene.storage import parse_toml
+    from ...solvers.formats.scene_files import parse_toml
 
     changes: dict[str, Any] = {}
     for setting in settings or []:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import typer
 
 if TYPE_CHECKING:
-    from ..media.sound import Sound
+    from ..audio.sound import Sound
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
@@ -46,7 +46,7 @@ def progress_bar(label: str) -> Iterator[Callable[[float], None]]:
 
 def play_sound(sound: "Sound | None") -> None:
     """To its end. A machine that cannot play it gives only a warning."""
-    from ..media import playback
+    from ..audio import playback
 
     try:
         if sound:
@@ -82,7 +82,7 @@ def reported(command: Callable[..., None]) -> Callable[..., None]:
 
 def _explained(error: Exception) -> tuple[int, dict[str, Any]]:
     from ...solvers import RunError, SceneError
-    from ...solvers.errors import COARSER
+    from ...solvers.core.errors import COARSER
 
     match error:
         case SceneError():

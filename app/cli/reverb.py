@@ -42,13 +42,13 @@ def reverb(
     as_json: JsonOption = False,
 ) -> None:
     """Write a plate's impulse response, and play sound files through it."""
-    from ...solvers.engines import as_plate
-    from ...solvers.files import staged
-    from ...solvers.plate.reverb import make_reverb
-    from ..media.results import write_sound
-    from ..media.reverb_files import MIX, octave_rows, through, write_response
-    from ..media.sound import Sound
-    from ..media.sound_files import read_sound
+    from ...solvers.api import as_plate
+    from ...solvers.core.files import staged
+    from ...solvers.formats.sound_files import read_sound
+    from ...solvers.studies.reverb import make_reverb
+    from ..audio.sound import Sound
+    from ..export.results import write_sound
+    from ..export.reverb_files import MIX, octave_rows, through, write_response
 
     plate, output = (
         as_plate(read_scene(scene, settings), "makes a reverb"),

@@ -20,7 +20,7 @@ from .reporting import play_sound, print_json, progress_bar, warn
 
 if TYPE_CHECKING:
     from ...solvers import Result
-    from ...solvers.simulation import Simulation
+    from ...solvers.results.simulation import Simulation
 
 
 def run(
@@ -56,8 +56,8 @@ def run(
     check_writable(folder, "-o")
     warn(said := simulation.warnings)
 
-    from ..media.results import write_results
-    from ..media.sound import Sound
+    from ..audio.sound import Sound
+    from ..export.results import write_results
 
     try:
         result = _with_progress(simulation)
@@ -83,7 +83,7 @@ def run(
 def _may_write_scene(source: str, folder: Path, changed: bool) -> bool:
     """Only an earlier run's scene.toml is replaced. The file being run is left as it is."""
     from ...solvers import SceneError
-    from ..media.results import earlier_files
+    from ..export.results import earlier_files
 
     target = folder / "scene.toml"
     if not target.exists():
@@ -95,7 +95,7 @@ def _may_write_scene(source: str, folder: Path, changed: bool) -> bool:
 
 
 def _with_progress(simulation: "Simulation") -> "Result":
-    from ...solvers.simulation import run_to_end
+    from ...solvers.results.simulation import run_to_end
 
     with progress_bar(simulation.resolution) as report:
         return run_to_end(simulation, report)

@@ -62,7 +62,7 @@ def sweep(
 ) -> None:
     """Solve a scene for many values. Run it again to go on after an interruption."""
     from ...solvers import RunError
-    from ..sweep.axes import cases_of, parse_axis
+    from ...solvers.studies.sweep_cases import cases_of, parse_axis
     from ..sweep.measuring import Task
     from ..sweep.pools import pool_for
     from ..sweep.sweeping import Sweep

@@ -54,11 +54,11 @@ def tune(
 ) -> None:
     """Change a length, the scale or the thickness until a mode sounds a note."""
     from ...solvers import SceneError
-    from ...solvers.engines import as_plate
-    from ...solvers.files import staged
-    from ...solvers.plate.tune.notes import CONCERT_PITCH, parse_notes
-    from ...solvers.plate.tune.tuning import Tuner
-    from ..media.cut_list import TABLE, CutList, file_names
+    from ...solvers.api import as_plate
+    from ...solvers.core.files import staged
+    from ...solvers.studies.tuning.notes import CONCERT_PITCH, parse_notes
+    from ...solvers.studies.tuning.tuner import Tuner
+    from ..export.cut_list import TABLE, CutList, file_names
 
     with blaming("--a4"):
         pitch = CONCERT_PITCH.read(a4)

@@ -33,7 +33,7 @@ def open_window(
     # Idle BLAS threads spin, and would take the cores that draw. This must precede NumPy's import.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", str(max(1, (os.cpu_count() or 2) // 2)))
     from ...solvers import RunError, SceneError
-    from ...solvers.scene.storage import locate
+    from ...solvers.formats.scene_files import locate
     from ..editing.document import Document
 
     is_chosen, scene = bool(scene or settings), scene or "steel-plate"

@@ -10,10 +10,10 @@ from textwrap import shorten
 from typing import Any
 
 from ...solvers import Scene, example_names, load_scene
-from ...solvers.files import replace_text
+from ...solvers.core.files import replace_text
+from ...solvers.formats.scene_files import example_file, read_file
+from ...solvers.formats.scene_rewriting import rewritten
 from ...solvers.scene.paths import beside
-from ...solvers.scene.rewriting import rewritten
-from ...solvers.scene.storage import example_file, read_file
 
 MOST_STEPS = 2000
 MOST_HISTORY_BYTES = 64 * 2**20

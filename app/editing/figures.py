@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...solvers.scene.model import Table
+from ...solvers.scene.schema import Table
 from ...solvers.scene.shapes import SHAPES, Path, Polygon, Segment, Shape
 from .conditions import per_side
 from .contour import Contour, tidy

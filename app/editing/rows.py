@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ...solvers.scene.model import Choice, Coordinates, Measure, Reader, Switch, Table, reader_of
+from ...solvers.core.units import LENGTH, Dimension, parse_quantity, unit_in
 from ...solvers.scene.paths import FilePath
+from ...solvers.scene.schema import Choice, Coordinates, Measure, Reader, Switch, Table, reader_of
 from ...solvers.scene.shapes import SHAPES, Shape
-from ...solvers.scene.units import LENGTH, Dimension, parse_quantity, unit_in
 from ..render.style import sentence
 from .items import Changes
 

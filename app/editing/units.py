@@ -2,7 +2,7 @@
 
 from math import ceil, log2
 
-from ...solvers.scene.units import LENGTH, Dimension
+from ...solvers.core.units import LENGTH, Dimension
 from ..render.scale import round_step
 
 LENGTH_UNITS = {"mm": "Millimetres", "in": "Inches"}

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ...solvers.field import Field, Grid, Quantity
 from ...solvers.gpu import Gpu
+from ...solvers.results.field import Field, Grid, Quantity
 from .camera import Camera
 from .shape import Plane
 

@@ -3,9 +3,9 @@
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from ...solvers.drawing.figures import Figure
-from ...solvers.drawing.part import Part
-from ...solvers.drawing.placing import depths_of
+from ...solvers.drawings.figures import Figure
+from ...solvers.drawings.part import Part
+from ...solvers.formats.drawing_import import depths_of
 
 _GROUND, _FILL, _EDGE, _UNUSED, _TEXT = "#1b1e23", "#35608f", "#8fc1ff", "#69717d", "#e6e9ee"
 _GAP, _FAULT = "#f0b040", "#ff5a5a"

@@ -6,9 +6,9 @@ import numpy as np
 import wgpu
 from PIL import Image
 
-from ...solvers.field import Field
 from ...solvers.gpu import Gpu
 from ...solvers.gpu.device import device_faults
+from ...solvers.results.field import Field
 from .camera import Camera
 from .lettering import BAR_ROOM, add_caption, add_colour_bar
 from .passes import FORMAT

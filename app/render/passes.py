@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import wgpu
 
-from ...solvers.field import Field, Grid
 from ...solvers.gpu import Gpu
 from ...solvers.gpu.device import words
 from ...solvers.gpu.kernels import CURVES
+from ...solvers.results.field import Field, Grid
 from .camera import Camera
 from .scale import Scale
 from .shape import Plane, Shape

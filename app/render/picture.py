@@ -5,8 +5,8 @@ import shapely
 from PIL import Image, ImageColor, ImageDraw
 from scipy import ndimage
 
-from ...solvers.field import Snapshot
-from ...solvers.scene.units import LENGTH
+from ...solvers.core.units import LENGTH
+from ...solvers.results.field import Snapshot
 from .camera import Camera
 from .lettering import BAR_ROOM, add_caption, add_colour_bar
 from .scale import Scale, round_limit

@@ -7,9 +7,9 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import wgpu
 
-from ...solvers.field import DECIBELS, Derivation, Field, Quantity
 from ...solvers.gpu import Gpu
 from ...solvers.gpu.device import dispatch, words
+from ...solvers.results.field import DECIBELS, Derivation, Field, Quantity
 from .camera import Camera
 from .detail import Detail, grid_for
 from .passes import Passes, Relief

@@ -7,7 +7,7 @@ from statistics import median
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...solvers.field import DECIBELS
+from ...solvers.results.field import DECIBELS
 
 # A logarithmic scale spans this many times its least step.
 _LOG_RANGE = 1000.0

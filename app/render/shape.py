@@ -8,9 +8,9 @@ import shapely
 import wgpu
 from scipy import sparse
 
-from ...solvers.field import Layout
 from ...solvers.gpu import Array, Gpu
 from ...solvers.gpu.device import dispatch
+from ...solvers.results.field import Layout
 from .strokes import strokes_of
 from .style import FILLS, INK, edge_style, rgba
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import shapely
 
-from ...solvers.field import Layout
+from ...solvers.results.field import Layout
 from .style import DOT, DOTS, FILLS, OUTLINE, edge_style
 
 

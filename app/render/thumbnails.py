@@ -5,7 +5,7 @@ from math import ceil
 import numpy as np
 from PIL import Image, ImageDraw
 
-from ...solvers.field import Layout
+from ...solvers.results.field import Layout
 from .camera import Camera
 from .lettering import add_caption
 from .style import Look

@@ -5,9 +5,9 @@ from collections import defaultdict
 
 import numpy as np
 
-from ...solvers.scene.units import dimension_of, parse_quantity, unit_in
+from ...solvers.core.units import dimension_of, parse_quantity, unit_in
+from ...solvers.studies.sweep_cases import Case, plain
 from ..render.chart import Chart
-from .axes import Case, plain
 
 _MOST_LINES = 24
 

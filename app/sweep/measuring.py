@@ -13,12 +13,12 @@ from typing import Any
 import numpy as np
 
 from ...solvers import Result, RunError, Scene, SceneError, find_modes, save_scene, simulate
-from ...solvers.engines import as_plate
+from ...solvers.api import as_plate
 from ...solvers.plate.limits import check_count
 from ...solvers.scene.materials import Material, personal_library
-from ...solvers.scene.model import fold
-from ...solvers.scene.plate import STRIKE, PlateScene
-from .axes import Case
+from ...solvers.scene.plate.schema import STRIKE, PlateScene
+from ...solvers.scene.schema import fold
+from ...solvers.studies.sweep_cases import Case
 
 MODES, RUN = "modes", "run"
 _HEARING = ("strikes", "probes", "pickups", "microphones")
@@ -94,7 +94,7 @@ class Task:
             scene = self.scene.edited(case | dict.fromkeys(_HEARING))
         found = find_modes(scene, self.count)
         if self.keeps_files:
-            from ..media.results import write_table
+            from ..export.results import write_table
 
             save_scene(scene, folder / "scene.toml")
             write_table(found.table(), folder / "modes.csv")
@@ -104,7 +104,7 @@ class Task:
     def _run(self, case: Case, folder: Path) -> Outcome:
         result = simulate(self.scene.edited(case), self.device)
         if self.keeps_files:
-            from ..media.results import write_results
+            from ..export.results import write_results
 
             write_results(result, folder, {}, with_scene=True)
         return Outcome(_figures(result), list(result.warnings))

@@ -7,12 +7,12 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
-from ...solvers.errors import suggest
-from ...solvers.files import staged
-from ...solvers.result import Table
-from ..media.results import write_table
+from ...solvers.core.errors import suggest
+from ...solvers.core.files import staged
+from ...solvers.results.result import Table
+from ...solvers.studies.sweep_cases import Case, plain
+from ..export.results import write_table
 from ..render.chart import Chart
-from .axes import Case, plain
 from .charting import chart_of
 from .measuring import MODES, Outcome, Task
 from .pools import Pool

@@ -9,15 +9,15 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu
 
-from ...solvers.scene.storage import example_file
+from ...solvers.formats.scene_files import example_file
 from ..editing.units import LENGTH_UNITS
 from ..render.style import sentence
-from .drawings import export_drawing, import_drawing
+from .common.theme import THEMES, icon
+from .files.drawings import export_drawing, import_drawing
 from .jobs.menu import Jobs
-from .theme import THEMES, icon
 
 if TYPE_CHECKING:
-    from .kind import Kind
+    from .kinds.kind import Kind
     from .main_window import MainWindow
     from .panes import Panes
 

@@ -19,7 +19,7 @@ from PySide6.QtCore import (
 from PySide6.QtWidgets import QApplication
 
 from ...solvers import Result, RunError
-from ...solvers.files import staged_file
+from ...solvers.core.files import staged_file
 from ...solvers.gpu.device import shared_gpu
 from ..editing.document import Document
 

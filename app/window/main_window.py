@@ -10,41 +10,41 @@ from PySide6.QtWidgets import QApplication, QMainWindow
 
 from ... import resources
 from ...solvers import Result, RunError, SceneError
+from ...solvers.formats.scene_files import example_file
 from ...solvers.gpu import Gpu
-from ...solvers.scene.drawn import is_drawing
-from ...solvers.scene.storage import example_file
+from ...solvers.scene.imported_shapes import is_drawing
+from ..audio.sound import Sound
 from ..editing.document import Document
-from ..media.sound import Sound
 from ..render.style import Look
 from .commands import Commands
-from .drawings import import_drawing
-from .editor import Editor
-from .exports import Exports
-from .filing import Filing, confirm
+from .common.preferences import Preferences
+from .common.theme import Theme, icon
+from .files.drawings import import_drawing
+from .files.export_controller import Exports
+from .files.file_controller import Filing, confirm
 from .help import help_dialog
-from .kind import Kind
-from .laplace import LaplaceKind
-from .listening import Listener
-from .messages import as_listed, fault_text, is_device_fault, refusal_text
+from .kinds.kind import Kind
+from .kinds.laplace.kind import LaplaceKind
+from .kinds.plate.kind import PlateKind
+from .kinds.waves.kind import WaveKind
+from .model.editor import Editor
+from .model.messages import as_listed, fault_text, is_device_fault, refusal_text
+from .model.session import Session
+from .model.slow_motion import Frame
+from .model.sound_controller import Listener
+from .model.worker import About
 from .panels.display import DisplayPanel
 from .panels.gallery import Gallery
 from .panels.inspector import Inspector
 from .panels.plots import Plots
 from .panels.scene_tree import SceneTree
 from .panes import Panes
-from .plate import PlateKind
-from .preferences import Preferences
-from .session import Session
-from .slow_motion import Frame
-from .stage.canvas import Canvas
-from .stage.colour_bar import ColourBar
-from .stage.notice import Notice
-from .stage.timeline import Timeline
 from .status import Status
-from .theme import Theme, icon
 from .toolbar import Toolbar
-from .waves import WaveKind
-from .worker import About
+from .viewport.canvas import Canvas
+from .viewport.colour_bar import ColourBar
+from .viewport.notice import Notice
+from .viewport.timeline import Timeline
 
 KINDS: dict[str, Kind] = {"plate": PlateKind(), "waves": WaveKind(), "laplace": LaplaceKind()}
 

@@ -6,10 +6,10 @@ from typing import Any
 from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QSplitter, QTabWidget, QVBoxLayout, QWidget
 
+from .common.preferences import Preferences
+from .common.theme import plain_label
 from .panels.gallery import Gallery
 from .panels.scene_tree import SceneTree
-from .preferences import Preferences
-from .theme import plain_label
 
 _ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 

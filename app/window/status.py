@@ -12,9 +12,9 @@ from PySide6.QtWidgets import (
 )
 
 from ...solvers import Result
-from .session import Session
-from .theme import plain_label
-from .worker import About
+from .common.theme import plain_label
+from .model.session import Session
+from .model.worker import About
 
 NOTE_MS = 6000
 BUSY_MS = 400

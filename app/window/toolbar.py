@@ -7,11 +7,11 @@ from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
 
 from .commands import Commands
-from .kind import Kind, ToolButton
-from .preferences import Preferences
-from .stage.canvas import Canvas
-from .theme import slider
+from .common.preferences import Preferences
+from .common.theme import slider
+from .kinds.kind import Kind, ToolButton
 from .tools.select import Select
+from .viewport.canvas import Canvas
 
 _SELECT = ToolButton("Select", "cursor-default-outline", "V", Select)
 

@@ -10,7 +10,7 @@ import numpy as np
 import wgpu
 
 from ... import shaders
-from ..errors import COARSER, RunError
+from ..core.errors import COARSER, RunError
 
 _USAGE = wgpu.BufferUsage
 # One large write that runs out of memory loses the device; a small one cannot.

@@ -15,9 +15,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from .boundary_data import Rim
 from .expansion import CHARGE, DIPOLE, Terms
 from .problem import FARTHEST, Places, Problem, System
-from .rim import Rim
 
 # d is at most this part of the room outside, and changes by at most this much for each length.
 _ROOM, _GRADE = 0.9, 0.4

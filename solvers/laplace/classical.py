@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..errors import SceneError
-from ..scene.units import LENGTH
+from ..core.errors import SceneError
+from ..core.units import LENGTH
 from .expansion import CHARGE, Terms
 from .problem import FARTHEST, Problem, System
 

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from scipy.constants import epsilon_0
 
-from ..scene.data import FLUX, Datum
+from ..scene.laplace.boundary_conditions import FLUX, Datum
+from .boundary_data import Rim
 from .expansion import CHARGE, DIPOLE
 from .kernels import compiled, inverse
 from .problem import NOTICEABLE
-from .rim import Rim
 from .solution import Solution
 
 

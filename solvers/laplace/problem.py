@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 import shapely
 
-from ..errors import SceneError
+from ..core.errors import SceneError
+from ..core.units import show_point
 from ..geometry.loop import FLATNESS
-from ..scene.laplace import LaplaceScene
-from ..scene.units import show_point
+from ..scene.laplace.schema import LaplaceScene
+from .boundary_data import Rim
 from .clearance import Clearance
 from .expansion import STEP, Readings, Terms
 from .kernels import evaluate
-from .rim import Rim
 from .ring import Frame, pairs
 
 # Charges stand at most this far off, in a frame where the region is one wide.

@@ -4,19 +4,19 @@ from time import perf_counter
 
 import numpy as np
 
-from ..errors import RunError
-from ..field import Field, Snapshot
+from ..core.errors import RunError
 from ..gpu.device import Gpu, Unsuitable, try_gpu
-from ..result import Result
-from ..scene.laplace import LaplaceScene
-from ..simulation import LIVE_BATCH, Stationary
-from .advice import warnings_for
+from ..results.field import Field, Snapshot
+from ..results.result import Result
+from ..results.simulation import LIVE_BATCH, Stationary
+from ..scene.laplace.schema import LaplaceScene
 from .cpu import CpuSolver
-from .findings import Findings, Round
+from .diagnostics import warnings_for
 from .gpu import GpuSolver
-from .potential import Potential
+from .postprocess import Findings, Round
 from .problem import Problem, System
-from .rounds import Attempt, adaptive_rounds, classical_rounds, tolerance_of
+from .refinement import Attempt, adaptive_rounds, classical_rounds, tolerance_of
+from .result import Potential
 from .solution import Solution
 from .views import Views
 

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from .expansion import Readings, Terms
 from .kernels import evaluate
 from .problem import Problem
-from .rounds import Attempt
+from .refinement import Attempt
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,11 +8,11 @@ import shapely
 import wgpu
 from scipy import sparse
 
-from ..field import Field, Grid, Layout, Mark, Quantity, Snapshot
 from ..geometry.region import Edge
 from ..gpu.device import Gpu, device_faults, dispatch, words
+from ..results.field import Field, Grid, Layout, Mark, Quantity, Snapshot
 from . import tiles
-from .advice import jump_points
+from .diagnostics import jump_points
 from .expansion import STEP, Readings
 from .gpu import packed, split
 from .kernels import evaluate

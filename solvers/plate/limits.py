@@ -1,7 +1,7 @@
 """The largest jobs that either engine takes."""
 
-from ..errors import SceneError
-from ..scene.plate import PlateScene
+from ..core.errors import SceneError
+from ..scene.plate.schema import PlateScene
 
 MAX_BYTES = 8 * 2**30
 MAX_LISTED = 1000

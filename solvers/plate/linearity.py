@@ -4,15 +4,15 @@ from contextlib import suppress
 
 import numpy as np
 
-from ..errors import SceneError
-from ..scene.plate import PlateScene
-from ..scene.units import LENGTH
-from .choice import has_too_many_holes
-from .modal import store
-from .modal.struck import Instrument
-from .physics import surface_density
-from .sheet import Sheet
+from ..core.errors import SceneError
+from ..core.units import LENGTH
+from ..scene.plate.schema import PlateScene
+from . import mode_solver as store
+from .engine_choice import has_too_many_holes
+from .experiments.strike import Instrument
 from .shell.gong import obstacles
+from .theory.kirchhoff import surface_density
+from .theory.thickness import Sheet
 
 # At half the thickness, stretching raises a free disc's pitch by 4%.
 _NEAR = 0.5

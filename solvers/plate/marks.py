@@ -2,12 +2,12 @@
 
 import shapely
 
-from ..field import Mark
 from ..geometry.region import Edge
+from ..results.field import Mark
 from ..scene.edges import SPRINGY
-from ..scene.plate import PlateScene
-from .beams import beams_of
-from .sheet import Sheet
+from ..scene.plate.schema import PlateScene
+from .theory.braces import beams_of
+from .theory.thickness import Sheet
 
 
 def shown_edges(scene: PlateScene) -> list[Edge[str]]:

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ..result import Table
-from ..scene.units import FREQUENCY
-from ..spectrum import note_name
-from .physics import SIXTY_DB
+from ..core.units import FREQUENCY
+from ..dsp.spectra import note_name
+from ..results.result import Table
+from .theory.kirchhoff import SIXTY_DB
 
 
 @dataclass(frozen=True, eq=False)

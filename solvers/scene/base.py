@@ -7,11 +7,11 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, ValidationError
 
-from ..errors import SceneError, quote
-from .drawn import with_files_read
+from ..core.errors import SceneError, quote
+from ..core.units import NUMBER
 from .edits import set_value
-from .model import Measure, Table, explain
-from .units import NUMBER
+from .imported_shapes import with_files_read
+from .schema import Measure, Table, explain
 
 FORMAT = 1
 

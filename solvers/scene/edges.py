@@ -8,11 +8,11 @@ import numpy as np
 import shapely
 from pydantic import Field, TypeAdapter, model_validator
 
-from ..errors import SceneError
+from ..core.errors import SceneError
+from ..core.units import HINGE, SPRING, show_point
 from ..geometry.region import Edge
-from .model import Choice, Fraction, Measure, Reader, Table, as_list, fold, folded_table
+from .schema import Choice, Fraction, Measure, Reader, Table, as_list, fold, folded_table
 from .shapes import Shape
-from .units import HINGE, SPRING, show_point
 
 FREE, SUPPORTED, CLAMPED = CONDITIONS = ("free", "supported", "clamped")
 _CONDITION = Choice(

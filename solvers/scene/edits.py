@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from ..errors import SceneError, quote, suggest
+from ..core.errors import SceneError, quote, suggest
 from .materials import NameOrTable, solid_of
-from .model import Reader, Table, as_list, fold, reader_of
+from .schema import Reader, Table, as_list, fold, reader_of
 
 MAX_DEPTH = 16
 

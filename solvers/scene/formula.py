@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import quote, suggest
-from .units import NUMBER, parse_quantity
+from ..core.errors import quote, suggest
+from ..core.units import NUMBER, parse_quantity
 
 MAX_LENGTH, MAX_DEPTH = 4000, 60
 

@@ -11,10 +11,10 @@ import tomlkit
 from pydantic import Field, ValidationError, model_validator
 
 from ... import resources
-from ..errors import SceneError, quote
-from ..files import replace_text
-from .model import Choice, Measure, Reader, Table, as_list, explain, fold, folded_table
-from .units import DENSITY, FREQUENCY, NUMBER, PRESSURE, TIME
+from ..core.errors import SceneError, quote
+from ..core.files import replace_text
+from ..core.units import DENSITY, FREQUENCY, NUMBER, PRESSURE, TIME
+from .schema import Choice, Measure, Reader, Table, as_list, explain, fold, folded_table
 
 Decay = tuple[tuple[float, float], tuple[float, float]] | Literal["none"]
 _ALIASES = (

@@ -7,8 +7,8 @@ from os.path import expanduser, normpath
 from pathlib import Path
 from typing import Any
 
-from ..errors import quote
-from .model import Reader
+from ..core.errors import quote
+from .schema import Reader
 
 _FOLDER = ContextVar("folder", default=Path())
 

@@ -7,12 +7,12 @@ from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import Field, create_model, model_validator
 
-from ..errors import SceneError
+from ..core.errors import SceneError
+from ..core.units import ANGLE, LENGTH, NUMBER, show_point
 from ..geometry.curves import Arc, Bezier, Curve, LameQuarter, Line, Point, Rosette
 from ..geometry.loop import Loop
 from ..geometry.region import self_crossing
-from .model import Choice, Measure, Position, Reader, Size, Table, folded_table
-from .units import ANGLE, LENGTH, NUMBER, show_point
+from .schema import Choice, Measure, Position, Reader, Size, Table, folded_table
 
 MAX_SIDES = 100_000
 

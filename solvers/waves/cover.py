@@ -7,8 +7,8 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from ..scene.media import ABSORBING, RIGID, SOFT, Medium
-from ..scene.waves import Patch, Tank
+from ..scene.waves.media import ABSORBING, RIGID, SOFT, Medium
+from ..scene.waves.schema import Patch, Tank
 from .lattice import Lattice
 
 # Lengths here are in cells. Curves are followed to within this.

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..lanes import WIDTH, aligned
+from ..numerics.simd import WIDTH, aligned
 from . import cpu_kernel
 from .setup import CAPACITY, PLANES, Setup
 

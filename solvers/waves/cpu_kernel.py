@@ -9,7 +9,7 @@ passes through the cache once.
 
 from typing import Any
 
-from ..lanes import (
+from ..numerics.simd import (
     NO_DENORMALS,
     WIDTH,
     compiled,

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..scene.waves import Tank
+from ..scene.waves.schema import Tank
 from .cover import Cover
 from .cutcells import Cuts, cut_cells
 from .lattice import Lattice

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from shapely.geometry.base import BaseGeometry
 
 from ..gpu.tiling import BLOCK
-from ..scene.waves import OPEN, Tank
+from ..scene.waves.schema import OPEN, Tank
 
 # The cells of the absorbing layer beyond an open side; and where the tank is a channel between two
 # closed sides, whose ends need a longer one (see layer.py).

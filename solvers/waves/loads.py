@@ -7,11 +7,11 @@ import numpy as np
 import shapely
 from scipy import sparse
 
-from ..scene.sources import Source
-from ..scene.waves import WaveScene
-from .layer import Damping
+from ..scene.waves.schema import WaveScene
+from ..scene.waves.sources import Source
 from .operator import Operator
 from .plan import Plan
+from .pml import Damping
 from .points import reading_rows
 from .signals import Signal
 

@@ -11,9 +11,9 @@ from scipy import ndimage
 from shapely.geometry.base import BaseGeometry
 
 from ..geometry.coverage import coverage
-from ..scene.media import MOST_DEVIATIONS, Medium
 from ..scene.shapes import Shape
-from ..scene.waves import Tank
+from ..scene.waves.media import MOST_DEVIATIONS, Medium
+from ..scene.waves.schema import Tank
 from .cover import Cover, is_denser, rings
 from .lattice import Lattice
 

@@ -21,8 +21,8 @@ import numpy as np
 import shapely
 from scipy import ndimage
 
-from ..scene.media import ABSORBING, SOFT
-from ..scene.waves import OPEN, Patch, Tank
+from ..scene.waves.media import ABSORBING, SOFT
+from ..scene.waves.schema import OPEN, Patch, Tank
 from . import soft
 from .cover import SEAL, Cover
 from .cutcells import Cuts

@@ -5,10 +5,10 @@ from math import ceil, floor, log2, sqrt
 
 import numpy as np
 
-from ..errors import SceneError
-from ..resample import REACH
-from ..scene.units import LENGTH, TIME
-from ..scene.waves import WaveScene
+from ..core.errors import SceneError
+from ..core.units import LENGTH, TIME
+from ..dsp.resampling import REACH
+from ..scene.waves.schema import WaveScene
 from .lattice import Lattice
 from .signals import Signal, signal_of
 

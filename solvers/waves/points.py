@@ -5,7 +5,7 @@ import shapely
 from scipy import sparse
 from shapely.geometry.base import BaseGeometry
 
-from ..scene.media import SOFT
+from ..scene.waves.media import SOFT
 from .operator import Operator
 
 _OFFSETS = np.arange(-1, 3)

@@ -7,11 +7,11 @@ from weakref import WeakValueDictionary
 import numpy as np
 from scipy import sparse
 
-from ..scene.waves import WaveScene
-from .layer import Damping, damping
+from ..scene.waves.schema import WaveScene
 from .loads import Loads
 from .operator import Operator
 from .plan import Plan
+from .pml import Damping, damping
 from .points import reading_rows
 
 if TYPE_CHECKING:

@@ -12,8 +12,8 @@ from pathlib import Path
 import numpy as np
 from scipy import fft, ndimage
 
-from ..errors import SceneError
-from ..scene.sources import Source
+from ..core.errors import SceneError
+from ..scene.waves.sources import Source
 
 # A Ricker pulse is 30 dB down at this multiple of its frequency.
 _RICKER_TOP = 2.5

@@ -8,14 +8,14 @@ from time import perf_counter
 
 import numpy as np
 
-from ..errors import RunError
-from ..field import Field, Layout, Quantity, Snapshot
+from ..core.errors import RunError
+from ..core.units import TIME
+from ..dsp.resampling import resampled, resampled_length
 from ..gpu.device import Gpu, choose_stepper
-from ..resample import resampled, resampled_length
-from ..result import Result, Traces
-from ..scene.units import TIME
-from ..simulation import LIVE_BATCH, Pacer, Simulation, frame_steps
-from .advice import cells_per_wavelength, silence, warnings_for
+from ..results.field import Field, Layout, Quantity, Snapshot
+from ..results.result import Result, Traces
+from ..results.simulation import LIVE_BATCH, Pacer, Simulation, frame_steps
+from .diagnostics import cells_per_wavelength, silence, warnings_for
 from .handover import carried
 from .plan import highest_frequency
 from .setup import MEMORY, PRESSURE, Setup, Stepper

@@ -5,9 +5,9 @@ import shapely
 import wgpu
 from scipy import sparse
 
-from ..field import DECIBELS, Layout, Mark, Quantity
 from ..gpu.device import Gpu
-from ..scene.waves import Patch, WaveScene
+from ..results.field import DECIBELS, Layout, Mark, Quantity
+from ..scene.waves.schema import Patch, WaveScene
 from .operator import Operator
 from .points import reading_rows
 from .setup import MEAN_SQUARE, PRESSURE, Setup

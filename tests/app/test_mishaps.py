@@ -8,7 +8,7 @@ import sys
 import time
 
 import pytest
-from plate_studio.app.media import playback
+from plate_studio.app.audio import playback
 from plate_studio.solvers import load_scene, save_scene
 from scenes import command, plate
 

@@ -11,8 +11,8 @@ import typer
 from plate_studio import solvers
 from plate_studio.app.cli import app
 from plate_studio.solvers import gpu, load_scene, scene
-from plate_studio.solvers.scene.drawn import Choices
-from plate_studio.solvers.scene.model import Table
+from plate_studio.solvers.scene.imported_shapes import Choices
+from plate_studio.solvers.scene.schema import Table
 from scenes import ROOT
 
 FIXTURES = sorted((ROOT / "tests/data").glob("every-*.toml"))

@@ -23,12 +23,12 @@ from PySide6.QtWidgets import (
 )
 
 from ....solvers import Scene, SceneError
-from ....solvers.files import staged
+from ....solvers.core.files import staged
 from ...render.style import sentence
-from .. import filing
-from ..messages import as_listed, fault_text
-from ..theme import plain_label
-from .errand import Errand, Report
+from ..common.tasks import Errand, Report
+from ..common.theme import plain_label
+from ..files import file_controller as filing
+from ..model.messages import as_listed, fault_text
 
 if TYPE_CHECKING:
     from ..main_window import MainWindow

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QMenu
 
-from .errand import Errand
+from ..common.tasks import Errand
 
 if TYPE_CHECKING:
     from ..commands import Commands

@@ -18,13 +18,13 @@ from PySide6.QtWidgets import (
 )
 
 from ....solvers import SceneError
-from ...sweep.axes import cases_of, parse_axis
+from ....solvers.studies.sweep_cases import cases_of, parse_axis
 from ...sweep.measuring import MODES, RUN, Task
 from ...sweep.pools import pool_for
 from ...sweep.sweeping import Sweep
+from ..common.tasks import Report
 from . import dialog
 from .dialog import Figures, JobDialog
-from .errand import Report
 
 if TYPE_CHECKING:
     from ..main_window import MainWindow

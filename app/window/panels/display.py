@@ -14,11 +14,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ....solvers.field import Quantity
+from ....solvers.results.field import Quantity
 from ...render.renderer import Reading
 from ...render.scale import with_unit
 from ...render.style import DIVERGING, SEQUENTIAL, Look, colour_table, sentence
-from ..theme import plain_label, slider
+from ..common.theme import plain_label, slider
 
 _FIGURES = {"median": "Median", "percentile_95": "95th percentile", "peak": "Peak"}
 

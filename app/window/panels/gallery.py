@@ -7,7 +7,7 @@ from PySide6.QtGui import QIcon, QKeyEvent, QPixmap
 from PySide6.QtWidgets import QComboBox, QListWidget, QListWidgetItem
 
 from ....solvers import example_names
-from ....solvers.scene.storage import example_file
+from ....solvers.formats.scene_files import example_file
 from ...render.style import sentence
 
 

@@ -10,9 +10,9 @@ from ....solvers import SceneError
 from ...editing.items import Changes, Item, is_within
 from ...editing.rows import Cell, Pager, Row, Text, rows
 from ...render.style import sentence
-from ..editor import Editor
-from ..preferences import Preferences
-from ..theme import plain_label
+from ..common.preferences import Preferences
+from ..common.theme import plain_label
+from ..model.editor import Editor
 from .controls import Control, Entry, controls_for
 
 # A long formula gets a line of its own.

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 from .plot import Page
 
 if TYPE_CHECKING:
-    from ..stage.canvas import Canvas
+    from ..viewport.canvas import Canvas
 
 # By row: what gives its lines or points.
 Places = Mapping[int, Callable[[], list[np.ndarray]]]

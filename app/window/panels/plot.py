@@ -8,12 +8,12 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from ....solvers.result import Traces
+from ....solvers.results.result import Traces
 from ...render.scale import prefixed, round_step
-from ..theme import Theme
+from ..common.theme import Theme
 
 if TYPE_CHECKING:
-    from ..stage.canvas import Canvas
+    from ..viewport.canvas import Canvas
 
 
 def frequency_ticks(leads: tuple[int, ...] = (1, 2, 5)) -> list[list[tuple[float, str]]]:

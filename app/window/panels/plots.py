@@ -4,12 +4,12 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from ....solvers.result import Traces
-from ..theme import Theme
+from ....solvers.results.result import Traces
+from ..common.theme import Theme
 from .plot import Page
 
 if TYPE_CHECKING:
-    from ..stage.canvas import Canvas
+    from ..viewport.canvas import Canvas
 
 # New traces reach one plot at a time, this far apart: all at once would stall the window.
 _TURN_MS = 40

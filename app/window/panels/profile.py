@@ -11,15 +11,15 @@ import shapely
 from PySide6.QtCore import QTimer
 
 from ....solvers import RunError
-from ....solvers.field import DECIBELS, Layout
 from ....solvers.gpu.device import device_faults
+from ....solvers.results.field import DECIBELS, Layout
 from ...render.scale import SteadyLimit, level, level_limits
 from ...render.style import FILLS, sentence
-from ..theme import Theme
+from ..common.theme import Theme
 from .plot import Panel
 
 if TYPE_CHECKING:
-    from ..stage.canvas import Canvas
+    from ..viewport.canvas import Canvas
 
 POINTS = 400
 _INTERVAL_MS = 60

@@ -4,9 +4,9 @@ from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtWidgets import QComboBox, QListWidget
 
 from ...editing.items import Item, items
-from ..editor import Editor
-from ..preferences import Preferences
-from ..theme import icon
+from ..common.preferences import Preferences
+from ..common.theme import icon
+from ..model.editor import Editor
 
 
 class SceneTree(QListWidget):

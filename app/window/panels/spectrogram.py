@@ -5,9 +5,9 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
-from ....solvers.result import Traces
+from ....solvers.results.result import Traces
 from ...render.style import colour_table
-from ..theme import Theme
+from ..common.theme import Theme
 from .plot import TimePanel, frequency_ticks
 
 FLOOR_DB = -80

@@ -3,10 +3,10 @@
 import numpy as np
 import pyqtgraph as pg
 
-from ....solvers.result import Traces
-from ....solvers.spectrum import Peak, Spectrum
+from ....solvers.dsp.spectra import Peak, Spectrum
+from ....solvers.results.result import Traces
 from ...render.scale import round_step
-from ..theme import Theme
+from ..common.theme import Theme
 from .plot import Panel, frequency_ticks
 
 LABELLED_PEAKS = 8

@@ -8,9 +8,9 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QWidget
 
-from ....solvers.result import Traces
+from ....solvers.results.result import Traces
 from ...render.scale import round_limit
-from ..theme import Theme
+from ..common.theme import Theme
 from .legend import Legend
 from .plot import TimePanel
 

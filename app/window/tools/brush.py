@@ -8,11 +8,11 @@ from PySide6.QtCore import Qt
 from ...editing import conditions
 from ...editing.picking import EdgeHit
 from ...render.style import edge_style
-from ..stage.overlay import GRIP, Overlay
-from .tool import Pointer, Tool
+from ..viewport.overlay import GRIP, Overlay
+from ..viewport.tool import Pointer, Tool
 
 if TYPE_CHECKING:
-    from ..stage.canvas import Canvas
+    from ..viewport.canvas import Canvas
 
 
 class Brush(Tool):

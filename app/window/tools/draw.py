@@ -7,11 +7,11 @@ import numpy as np
 from ...editing.contour import tidy
 from ...editing.figures import rough_outline
 from ...editing.items import Changes, Layer
-from ..stage.overlay import Overlay
-from .tool import Pointer, Tool
+from ..viewport.overlay import Overlay
+from ..viewport.tool import Pointer, Tool
 
 if TYPE_CHECKING:
-    from ..stage.canvas import Canvas
+    from ..viewport.canvas import Canvas
 
 
 class Draw(Tool):

@@ -7,12 +7,12 @@ import numpy as np
 from ...editing.figures import line_keys
 from ...editing.items import Layer
 from ...editing.units import length_text
-from ..stage.overlay import Overlay
+from ..viewport.overlay import Overlay
+from ..viewport.tool import Pointer
 from .draw import Draw
-from .tool import Pointer
 
 if TYPE_CHECKING:
-    from ..stage.canvas import Canvas
+    from ..viewport.canvas import Canvas
 
 # A straight wall is drawn this many pixels thick.
 _THICKNESS = 4

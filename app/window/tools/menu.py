@@ -11,13 +11,13 @@ from ...editing.contour import SIDE_FORMS, Contour
 from ...editing.handles import Handle
 from ...editing.items import Item
 from ...editing.picking import EdgeHit
-from ..stage.overlay import GRIP
-from ..theme import icon
+from ..common.theme import icon
+from ..viewport.overlay import GRIP
+from ..viewport.tool import Pointer
 from .select import Select
-from .tool import Pointer
 
 if TYPE_CHECKING:
-    from ..stage.canvas import Canvas
+    from ..viewport.canvas import Canvas
 
 _FORMS = dict(zip(SIDE_FORMS, ("Make straight", "Make an arc", "Make a curve"), strict=True))
 

@@ -3,7 +3,7 @@
 from functools import partial
 
 from ...editing.outlines import HOLES, OUTLINE
-from ..kind import ToolButton
+from ..kinds.kind import ToolButton
 from .draw import DrawBox, DrawCircle
 from .pen import Pen
 

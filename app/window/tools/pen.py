@@ -7,12 +7,12 @@ from PySide6.QtCore import Qt
 
 from ...editing.contour import Contour, Side, tidy
 from ...editing.items import Layer
-from ..stage.overlay import GRIP, Overlay
+from ..viewport.overlay import GRIP, Overlay
+from ..viewport.tool import Pointer
 from .draw import Draw
-from .tool import Pointer
 
 if TYPE_CHECKING:
-    from ..stage.canvas import Canvas
+    from ..viewport.canvas import Canvas
 
 # A point, and the arm from it to the control point that follows. A corner's arm is zero.
 Node = tuple[np.ndarray, np.ndarray]

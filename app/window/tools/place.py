@@ -3,10 +3,10 @@
 from typing import TYPE_CHECKING
 
 from ...editing.items import Layer, addition
-from .tool import Pointer, Tool
+from ..viewport.tool import Pointer, Tool
 
 if TYPE_CHECKING:
-    from ..stage.canvas import Canvas
+    from ..viewport.canvas import Canvas
 
 
 class Place(Tool):

@@ -11,11 +11,11 @@ from ...editing.contour import Contour, tidy
 from ...editing.handles import Handle, dragged, handles
 from ...editing.items import Item
 from ...editing.picking import EdgeHit
-from ..stage.overlay import GRIP, Overlay
-from .tool import Pointer, Tool
+from ..viewport.overlay import GRIP, Overlay
+from ..viewport.tool import Pointer, Tool
 
 if TYPE_CHECKING:
-    from ..stage.canvas import Canvas
+    from ..viewport.canvas import Canvas
 
 _NUDGES = {
     Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0),

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy import sparse
 
-from ...lanes import WIDTH, aligned
+from ...numerics.simd import WIDTH, aligned
 from . import cpu_kernel
 from .operator import MOMENT_GAIN, REGULAR
 from .runs import Runs

@@ -10,7 +10,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from ...lanes import (
+from ...numerics.simd import (
     NO_DENORMALS,
     WIDTH,
     compiled,

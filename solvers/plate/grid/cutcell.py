@@ -15,13 +15,13 @@ import numpy as np
 from scipy import ndimage, sparse
 from scipy.sparse.linalg import eigsh
 
-from ...errors import SceneError
+from ...core.errors import SceneError
 from ...geometry.coverage import coverage, split_at_grid_lines
+from ...numerics.lattice import Lattice
 from .edge_loss import loss_rows
 from .ghosts import REACH, Boundary, Ghosts
-from .lattice import Lattice
-from .makeup import Makeup
 from .operator import BAND, REGULAR, Operator, compose, regular_loss, regular_stiffness, scaled
+from .section_properties import Makeup
 from .upright import InLineGhosts, twist_parts
 
 # No row farther than this from an edge, in cells, can differ from the stencil.

@@ -5,15 +5,15 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
-from ...scene.plate import PlateScene
-from ..physics import stretch
-from ..rigid import rigid_planes, working_pins
+from ...numerics.lattice import Lattice
+from ...scene.plate.schema import PlateScene
+from ..theory.kirchhoff import stretch
+from ..theory.rigid_motion import rigid_planes, working_pins
 from .cutcell import cut_cell_operator
-from .lattice import Lattice
-from .makeup import Makeup, is_plain
 from .mirrored import clamped_sides, mirrored_operator
 from .operator import Operator
 from .pins import Pins
+from .section_properties import Makeup, is_plain
 
 
 @dataclass(frozen=True, eq=False)

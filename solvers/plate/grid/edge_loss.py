@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from .ghosts import Ghosts
-from .makeup import Makeup
+from .section_properties import Makeup
 
 FREE_EDGE_SHARE = 0.4
 

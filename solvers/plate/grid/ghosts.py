@@ -12,8 +12,8 @@ import shapely
 from scipy import sparse
 
 from ...geometry.region import Edge
+from ...numerics.lattice import Lattice
 from ...scene.edges import CLAMPED, FREE, SUPPORTED
-from .lattice import Lattice
 
 POWER = {FREE: 0, SUPPORTED: 1, CLAMPED: 2}
 # How far an unknown lies from a held edge, at least, by k. A clamped edge is two conditions, and

@@ -1,12 +1,12 @@
 """The largest jobs that the grid engine takes, checked before anything is built."""
 
-from ...decimate import HALF_WIDTH
-from ...errors import SceneError
-from ...scene.plate import PlateScene
-from ...scene.units import TIME
+from ...core.errors import SceneError
+from ...core.units import TIME
+from ...dsp.decimation import HALF_WIDTH
+from ...numerics.lattice import Lattice
+from ...scene.plate.schema import PlateScene
 from ..limits import check_heard, check_memory
-from .lattice import Lattice
-from .makeup import Makeup, is_plain
+from .section_properties import Makeup, is_plain
 from .timing import Timing, choose_timing, stable_step
 
 MAX_CELLS = 4096

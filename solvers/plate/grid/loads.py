@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...scene.plate import PlateScene, Strike
-from ..physics import impulse, surface_density
+from ...scene.plate.schema import PlateScene, Strike
+from ..theory.kirchhoff import impulse, surface_density
 from .discretise import GridPlate
 from .sampling import footprint
 

@@ -6,11 +6,11 @@ The reflection is odd at a supported side and even at a clamped one. Second orde
 import numpy as np
 from scipy import sparse
 
+from ...numerics.lattice import MARGIN, Lattice
 from ...scene.edges import CLAMPED, FREE
-from ...scene.plate import PlateScene
-from .lattice import MARGIN, Lattice
-from .makeup import is_plain
+from ...scene.plate.schema import PlateScene
 from .operator import MIRROR, REGULAR, STILL, Operator
+from .section_properties import is_plain
 
 
 def clamped_sides(scene: PlateScene) -> np.ndarray | None:

@@ -4,12 +4,12 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, eigsh, splu
 
-from ...errors import SceneError
-from ...scene.plate import PlateScene
-from ..advice import theory_warnings
+from ...core.errors import SceneError
+from ...scene.plate.schema import PlateScene
+from ..diagnostics import theory_warnings
 from ..modes import Modes, growth, t60_of
-from ..physics import kappa, loss_coefficients
-from .advice import shape_warnings
+from ..theory.kirchhoff import kappa, loss_coefficients
+from .diagnostics import shape_warnings
 from .discretise import GridPlate, discretise, lattice_for
 from .limits import check_cells, check_modes
 

@@ -12,7 +12,7 @@ from functools import cached_property, partial
 import numpy as np
 from scipy import sparse
 
-from .lattice import Lattice
+from ...numerics.lattice import Lattice
 
 # What a node is. STILL and MIRROR nodes stay at zero; the moment at a MIRROR node, which lies on a
 # clamped side, is doubled by the even reflection beyond it. The shaders use the same numbers.

@@ -13,11 +13,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from ...decimate import Decimator, slope_kernel, value_kernel
-from ...result import Traces
-from ...scene.plate import Microphone, PlateScene
-from ..physics import AIR_DENSITY, SPEED_OF_SOUND, face_stresses, kappa, traces_of
-from ..sheet import Sheet
+from ...dsp.decimation import Decimator, slope_kernel, value_kernel
+from ...results.result import Traces
+from ...scene.plate.schema import Microphone, PlateScene
+from ..theory.kirchhoff import AIR_DENSITY, SPEED_OF_SOUND, face_stresses, kappa, traces_of
+from ..theory.thickness import Sheet
 from .discretise import GridPlate
 from .operator import Operator
 from .sampling import cubic_weights, curvature_rows, sample_rows

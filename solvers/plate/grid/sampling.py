@@ -8,8 +8,8 @@ from scipy import sparse
 
 from ...geometry.curves import Point
 from ...geometry.region import Region
-from ...scene.plate import PlateScene
-from ..rigid import held_edges
+from ...scene.plate.schema import PlateScene
+from ..theory.rigid_motion import held_edges
 from .ghosts import Ghosts
 from .operator import Operator, compose
 

@@ -16,10 +16,10 @@ from typing import TYPE_CHECKING, Protocol
 import numpy as np
 from scipy import sparse
 
-from ...errors import SceneError
-from ...scene.plate import PlateScene
+from ...core.errors import SceneError
+from ...scene.plate.schema import PlateScene
 from ..modes import growth
-from ..physics import kappa, loss_coefficients
+from ..theory.kirchhoff import kappa, loss_coefficients
 from .discretise import GridPlate, discretise, lattice_for
 from .limits import check_cells, check_run, estimated_timing
 from .loads import Loads

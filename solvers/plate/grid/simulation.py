@@ -9,15 +9,15 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from ...errors import RunError
-from ...field import Field, Layout, Quantity, Snapshot
+from ...core.errors import RunError
+from ...core.units import TIME
 from ...gpu.device import Gpu, choose_stepper
-from ...result import Result, Traces
-from ...scene.units import TIME
-from ...simulation import LIVE_BATCH, Pacer, Simulation, frame_steps
-from ..advice import notes
-from ..physics import kappa
-from .advice import highest_frequency, one_percent_frequency
+from ...results.field import Field, Layout, Quantity, Snapshot
+from ...results.result import Result, Traces
+from ...results.simulation import LIVE_BATCH, Pacer, Simulation, frame_steps
+from ..diagnostics import notes
+from ..theory.kirchhoff import kappa
+from .diagnostics import highest_frequency, one_percent_frequency
 from .recorder import Recorder
 from .setup import FORCE_CAPACITY, Batch, Setup, Stepper
 from .survey import run_warnings

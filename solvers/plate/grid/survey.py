@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from ...errors import SceneError
-from ...scene.plate import PlateScene
-from ..advice import silence_warnings, theory_warnings
-from .advice import rounding_warnings, shape_warnings, sound_warnings
+from ...core.errors import SceneError
+from ...numerics.lattice import Lattice
+from ...scene.plate.schema import PlateScene
+from ..diagnostics import silence_warnings, theory_warnings
+from .diagnostics import rounding_warnings, shape_warnings, sound_warnings
 from .discretise import lattice_for
-from .lattice import Lattice
 from .limits import check_cells, check_run, estimated_timing
 
 

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from math import ceil, sqrt
 
-from ...decimate import HALF_WIDTH
-from ...errors import SceneError
-from ...scene.plate import PlateScene
-from ...scene.units import TIME
-from ..physics import kappa, loss_coefficients
+from ...core.errors import SceneError
+from ...core.units import TIME
+from ...dsp.decimation import HALF_WIDTH
+from ...scene.plate.schema import PlateScene
+from ..theory.kirchhoff import kappa, loss_coefficients
 
 # The automatic step, as a part of the limit of stability.
 SAFETY = 0.99

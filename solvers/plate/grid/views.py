@@ -9,14 +9,14 @@ import shapely
 import wgpu
 from scipy import ndimage, sparse, spatial
 
-from ...field import Layout, Quantity
 from ...gpu.device import Gpu, dispatch, words
+from ...numerics.lattice import Lattice
+from ...results.field import Layout, Quantity
 from ...scene.edges import CLAMPED, SUPPORTED
 from ..marks import marks_of, shown_edges
-from ..rigid import held_edges
-from ..sheet import Sheet, plane_stiffness
+from ..theory.rigid_motion import held_edges
+from ..theory.thickness import Sheet, plane_stiffness
 from .discretise import GridPlate
-from .lattice import Lattice
 from .mirrored import clamped_sides
 from .setup import Setup
 

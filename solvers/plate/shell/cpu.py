@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...lanes import WIDTH
+from ...numerics.simd import WIDTH
 from . import cpu_kernel
 from .model import Model, fours
 from .scheme import Scheme

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ...lanes import (
+from ...numerics.simd import (
     NO_DENORMALS,
     WIDTH,
     compiled,

@@ -6,12 +6,12 @@ from math import ceil
 
 import numpy as np
 
-from ...errors import SceneError
+from ...core.errors import SceneError
+from ...core.units import FREQUENCY, LENGTH
 from ...scene.edges import CLAMPED, FREE
-from ...scene.plate import STRIKE, PlateScene
-from ...scene.units import FREQUENCY, LENGTH
-from ..physics import kappa, surface_density
-from ..sheet import Sheet
+from ...scene.plate.schema import STRIKE, PlateScene
+from ..theory.kirchhoff import kappa, surface_density
+from ..theory.thickness import Sheet
 from .model import Model, Resolution, model_of
 
 # Wavenumbers, in 1 / radius: the least that is taken, the most by default, and the most of all.

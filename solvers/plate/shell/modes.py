@@ -4,13 +4,13 @@ from functools import cached_property
 
 import numpy as np
 
-from ...field import Layout
-from ...scene.plate import PlateScene
-from ..modal.store import Shelf
+from ...modal.animation import Swing
+from ...results.field import Layout
+from ...scene.plate.schema import PlateScene
+from ..mode_solver import Shelf
 from ..modes import Modes, growth, t60_of
-from ..physics import decay_rates
-from ..swing import Swing
-from .advice import shape_warnings
+from ..theory.kirchhoff import decay_rates
+from .diagnostics import shape_warnings
 from .gong import Gong
 from .model import Model, Resolution
 from .painting import Painter

@@ -5,11 +5,11 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from ...field import Layout
-from ..grid.lattice import Lattice
+from ...numerics.lattice import Lattice
+from ...results.field import Layout
 from ..grid.sampling import cubic_weights
 from ..marks import shown_edges
-from ..physics import von_mises
+from ..theory.kirchhoff import von_mises
 from .gong import Gong
 from .model import Model
 from .recorder import face_stresses

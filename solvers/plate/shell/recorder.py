@@ -9,10 +9,10 @@ from math import ceil, floor
 import numpy as np
 from scipy.special import i0
 
-from ...decimate import HALF_WIDTH, Decimator, value_kernel
-from ...result import Traces
+from ...dsp.decimation import HALF_WIDTH, Decimator, value_kernel
+from ...results.result import Traces
 from ..limits import check_heard, check_memory
-from ..physics import AIR_DENSITY, SPEED_OF_SOUND, traces_of
+from ..theory.kirchhoff import AIR_DENSITY, SPEED_OF_SOUND, traces_of
 from .gong import Gong
 from .radial import gauss
 from .stepping import Readings

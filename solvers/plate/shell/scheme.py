@@ -13,8 +13,8 @@ import numpy as np
 from numpy.polynomial.legendre import leggauss
 
 from ...geometry.curves import Point
-from ...scene.plate import Strike
-from ..physics import decay_rates
+from ...scene.plate.schema import Strike
+from ..theory.kirchhoff import decay_rates
 from .gong import Gong
 
 _NODES, _WEIGHTS = leggauss(10)

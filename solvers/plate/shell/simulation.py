@@ -9,15 +9,15 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from ...errors import RunError
-from ...field import Field, Snapshot
+from ...core.errors import RunError
+from ...core.units import LENGTH, TIME
 from ...gpu.device import Gpu, choose_stepper
-from ...result import Result, Traces
-from ...scene.units import LENGTH, TIME
-from ...simulation import LIVE_BATCH, Simulation, frame_steps
-from ..advice import notes
-from ..physics import QUANTITIES
-from .advice import SHALLOW, cascade_warnings, check_decay, evidence_of, run_warnings
+from ...results.field import Field, Snapshot
+from ...results.result import Result, Traces
+from ...results.simulation import LIVE_BATCH, Simulation, frame_steps
+from ..diagnostics import notes
+from ..theory.kirchhoff import QUANTITIES
+from .diagnostics import SHALLOW, cascade_warnings, check_decay, evidence_of, run_warnings
 from .gong import Gong
 from .painting import Painter
 from .recorder import Recorder, check_traces

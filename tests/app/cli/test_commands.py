@@ -10,7 +10,7 @@ import pytest
 import soundfile
 from PIL import Image
 from plate_studio.solvers import example_names, load_scene, simulate
-from plate_studio.solvers.scene.storage import example_file
+from plate_studio.solvers.formats.scene_files import example_file
 from scenes import NO_ADAPTER, NO_DISPLAY, command, no_sound_device, recording_device
 
 SHORT = ("--set", "run.duration=20 ms")

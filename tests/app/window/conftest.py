@@ -1,7 +1,7 @@
 import pytest
+from plate_studio.app.audio import live, playback
 from plate_studio.app.editing.document import Document
-from plate_studio.app.media import live, playback
-from plate_studio.app.window import filing
+from plate_studio.app.window.files import file_controller as filing
 from plate_studio.app.window.main_window import MainWindow
 from scenes import plate
 from studio import Studio

@@ -5,7 +5,7 @@ import tomllib
 import numpy as np
 import pytest
 from plate_studio.solvers import load_scene
-from plate_studio.solvers.scene.rewriting import rewritten
+from plate_studio.solvers.formats.scene_rewriting import rewritten
 from PySide6.QtWidgets import QApplication
 from scenes import DISC, RECTANGLE, plate
 from studio import CTRL, RIGHT, SHIFT

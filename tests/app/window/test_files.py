@@ -9,7 +9,7 @@ import soundfile
 from PIL import Image
 from plate_studio.app.editing.document import Document
 from plate_studio.solvers import example_names, load_scene, save_scene
-from plate_studio.solvers.scene.storage import example_file
+from plate_studio.solvers.formats.scene_files import example_file
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest

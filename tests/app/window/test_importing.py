@@ -2,8 +2,8 @@
 
 import pytest
 from drawings import HOLE, PEN, PLATE, dxf, facts, loose_plate, svg
-from plate_studio.app.window.drawings import import_drawing
-from plate_studio.app.window.import_dialog import ImportDialog
+from plate_studio.app.window.files.drawings import import_drawing
+from plate_studio.app.window.files.import_dialog import ImportDialog
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from studio import LEFT, PLAIN

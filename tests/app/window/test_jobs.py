@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import soundfile
 from plate_studio.app.window.jobs import dialog as job_dialog
-from plate_studio.app.window.plates import fit_dialog
+from plate_studio.app.window.kinds.plate import fit_dialog
 from plate_studio.solvers import find_modes, load_scene
 from plate_studio.solvers.scene.materials import personal_file, personal_library
 from PySide6.QtTest import QTest

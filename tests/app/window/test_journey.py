@@ -10,7 +10,7 @@ import av
 import numpy as np
 import pytest
 from PIL import ImageGrab
-from plate_studio.app.media.sound import Sound
+from plate_studio.app.audio.sound import Sound
 from plate_studio.solvers import find_modes, load_scene, simulate
 from PySide6.QtTest import QTest
 from scenes import plate, recording_device

@@ -5,7 +5,7 @@ import csv
 import numpy as np
 import pytest
 from PIL import Image
-from plate_studio.app.media.mixer import Note
+from plate_studio.app.audio.mixer import Note
 from plate_studio.solvers import find_modes
 from PySide6.QtTest import QTest
 from scenes import gong, modal

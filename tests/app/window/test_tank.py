@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from plate_studio.app.editing.items import items
 from plate_studio.solvers import load_scene
-from plate_studio.solvers.scene.storage import example_file
+from plate_studio.solvers.formats.scene_files import example_file
 from scenes import ROOT
 from studio import RIGHT
 from tanks import box, pulse, tank

@@ -5,9 +5,10 @@ import gc
 import numpy as np
 import pytest
 import wgpu
-from plate_studio.app.media import playback
-from plate_studio.app.window import main_window, theme
-from plate_studio.app.window.stage.painting import caption
+from plate_studio.app.audio import playback
+from plate_studio.app.window import main_window
+from plate_studio.app.window.common import theme
+from plate_studio.app.window.viewport.painting import caption
 from plate_studio.solvers import load_scene
 from plate_studio.solvers.gpu import Gpu
 from PySide6.QtCore import QPoint, QPointF, Qt

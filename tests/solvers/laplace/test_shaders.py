@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 from plate_studio.solvers import simulate, start
-from plate_studio.solvers.field import Grid
 from plate_studio.solvers.laplace.gpu import record_lu
-from plate_studio.solvers.simulation import run_to_end
+from plate_studio.solvers.results.field import Grid
+from plate_studio.solvers.results.simulation import run_to_end
 from potentials import DISC, L_SHAPE, laplace
 from scenes import worst
 

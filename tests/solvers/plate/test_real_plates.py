@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 from navier import Navier
 from plate_studio.solvers import SceneError, find_modes, simulate
-from plate_studio.solvers.plate.modal import store
-from plate_studio.solvers.plate.modal.painting import sampler_of
-from plate_studio.solvers.plate.modal.shapes import removal_map
+from plate_studio.solvers.plate import mode_solver as store
+from plate_studio.solvers.plate.splines.shapes import removal_map
+from plate_studio.solvers.plate.splines.superposition import sampler_of
 from scenes import RECTANGLE, modal, plate, worst
 from scipy.optimize import brentq
 

@@ -17,9 +17,9 @@ from plate_studio.solvers import (
     simulate,
     start,
 )
-from plate_studio.solvers.resample import resampled
+from plate_studio.solvers.dsp.resampling import resampled
+from plate_studio.solvers.formats.scene_rewriting import rewritten
 from plate_studio.solvers.scene.paths import beside
-from plate_studio.solvers.scene.rewriting import rewritten
 from plate_studio.solvers.waves.media import noise
 from scenes import ROOT, worst
 from tanks import C, box, disc, heard, pulse, ricker, tank

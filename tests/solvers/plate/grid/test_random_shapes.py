@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from plate_studio.solvers import simulate
 from plate_studio.solvers.plate.grid.setup import Setup
-from plate_studio.solvers.plate.physics import kappa, loss_coefficients
+from plate_studio.solvers.plate.theory.kirchhoff import kappa, loss_coefficients
 from scenes import plate
 
 CONDITIONS = ["free", "free", "supported", "clamped"]

@@ -9,8 +9,8 @@ from plate_studio.solvers import Cancelled, RunError, SceneError, simulate, star
 from plate_studio.solvers.gpu.device import Unsuitable
 from plate_studio.solvers.plate.grid.setup import Setup
 from plate_studio.solvers.plate.grid.simulation import GridSimulation
-from plate_studio.solvers.plate.physics import kappa
-from plate_studio.solvers.simulation import run_to_end
+from plate_studio.solvers.plate.theory.kirchhoff import kappa
+from plate_studio.solvers.results.simulation import run_to_end
 from scenes import DISC, RECTANGLE, plate, worst
 
 STAR = {"shape": "star", "radius": 0.12, "depth": 0.2, "lobes": 5}

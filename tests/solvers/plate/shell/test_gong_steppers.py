@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from plate_studio.solvers import RunError, SceneError, inspect_scene, simulate, start
 from plate_studio.solvers.plate.shell.scheme import Scheme
-from plate_studio.solvers.simulation import run_to_end
+from plate_studio.solvers.results.simulation import run_to_end
 from scenes import DISC, RECTANGLE, advanced, gong, modal, plate, thorough, worst
 
 ASIDE = {"strikes.1": {"at": [0, 0.15], "force": 100, "time": "1 ms"}}

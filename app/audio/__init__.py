@@ -1,0 +1,1 @@
+"""Playing sound: finished runs, and live notes in a process of their own."""

@@ -1,0 +1,1 @@
+"""What every part of the window uses: the theme, preferences and background tasks."""

@@ -1,0 +1,161 @@
+"""One calm look, in light and dark."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import qtawesome
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPainter, QPalette, QPen, QPixmap
+from PySide6.QtWidgets import QApplication, QLabel, QSlider
+
+from ...render.style import EDGES
+
+
+@dataclass(frozen=True)
+class Theme:
+    window: str
+    canvas: str
+    line: str
+    text: str
+    muted: str
+    accent: str
+    warning: str
+    error: str
+    curves: tuple[str, ...]
+
+    def apply(self) -> None:
+        if QApplication.style().name() != "fusion":
+            QApplication.setStyle("Fusion")
+        palette, role = QPalette(QColor(self.window)), QPalette.ColorRole
+        for colour, roles in (
+            (self.window, (role.Window, role.Button, role.ToolTipBase, role.AlternateBase)),
+            (self.canvas, (role.Base, role.HighlightedText)),
+            (self.text, (role.WindowText, role.Text, role.ButtonText, role.ToolTipText)),
+            (self.accent, (role.Highlight, role.Accent)),
+            (self.muted, (role.PlaceholderText,)),
+        ):
+            for each in roles:
+                palette.setColor(each, QColor(colour))
+        for each in (role.WindowText, role.Text, role.ButtonText):
+            palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(self.muted))
+        QApplication.setPalette(palette)
+
+    def faint(self, colour: str, opacity: float) -> QColor:
+        faded = QColor(colour)
+        faded.setAlphaF(opacity)
+        return faded
+
+    @property
+    def style_sheet(self) -> str:
+        tint, shade = (
+            self.faint(self.accent, part).name(QColor.NameFormat.HexArgb) for part in (0.24, 0.45)
+        )
+        return f"""
+            QWidget {{ color: {self.text}; }}
+            QWidget:disabled {{ color: {self.muted}; }}
+            QMainWindow, QDialog, QMenuBar, QScrollArea, QWidget[role="page"] {{
+                background: {self.window}; }}
+            QToolBar {{ border: none; border-bottom: 1px solid {self.line}; padding: 3px 4px;
+                spacing: 1px; background: {self.window}; }}
+            QToolBar::separator {{ background: {self.line}; width: 1px; margin: 6px 4px; }}
+            QToolButton {{ padding: 4px; border: none; border-radius: 5px; }}
+            QToolBarExtension {{ padding: 0; qproperty-text: "»"; qproperty-icon: none;
+                qproperty-toolButtonStyle: ToolButtonTextOnly; }}
+            QToolButton:hover {{ background: {self.line}; }}
+            QToolButton:checked, QToolButton:pressed {{ background: {tint}; }}
+            QToolButton[popupMode="1"] {{ padding-right: 14px; }}
+            QToolButton::menu-button {{ border: none; width: 12px; }}
+            QToolButton[popupMode="2"]::menu-indicator {{ image: none; }}
+            QMenu {{ background: {self.window}; border: 1px solid {self.muted}; }}
+            QMenu::item:selected {{ background: {tint}; }}
+            QComboBox {{ selection-color: {self.canvas}; }}
+            QSplitter::handle {{ background: {self.line}; }}
+            QStatusBar {{ border-top: 1px solid {self.line}; }}
+            QStatusBar::item {{ border: none; }}
+            QTabWidget::pane {{ border: none; }}
+            QTabBar::tab {{ padding: 5px 12px; color: {self.muted}; background: transparent;
+                border-bottom: 2px solid transparent; }}
+            QTabBar::tab:selected {{ color: {self.text}; border-bottom-color: {self.accent}; }}
+            QListWidget {{ border: none; background: {self.window}; outline: none; }}
+            QListWidget::item {{ padding: 2px 4px; border-radius: 4px; }}
+            QListWidget::item:hover {{ background: {self.line}; }}
+            QListWidget::item:selected {{ background: {tint}; color: {self.text}; }}
+            QTreeWidget {{ background: {self.canvas}; }}
+            QTreeWidget::item {{ padding: 2px 8px; }}
+            QTreeWidget::item:selected {{ background: {tint}; color: {self.text}; }}
+            QScrollBar:vertical {{ width: 8px; background: transparent; }}
+            QScrollBar::handle:vertical {{ background: {self.line}; border-radius: 4px;
+                min-height: 24px; }}
+            QScrollBar::add-line, QScrollBar::sub-line {{ height: 0; }}
+            QScrollBar::add-page, QScrollBar::sub-page {{ background: transparent; }}
+            QLineEdit {{ background: {self.canvas}; border: 1px solid {self.line};
+                border-radius: 4px; padding: 2px 3px; }}
+            QLineEdit:focus {{ border-color: {self.accent}; }}
+            QLineEdit[wrong="true"] {{ border-color: {self.error}; }}
+            QSlider::groove:horizontal {{ height: 4px; border-radius: 2px;
+                background: {self.line}; }}
+            QSlider::handle:horizontal {{ width: 12px; margin: -4px 0; border-radius: 6px;
+                background: {self.accent}; }}
+            QProgressBar {{ border: none; border-radius: 4px; text-align: center;
+                background: {self.line}; }}
+            QProgressBar::chunk {{ background: {shade}; border-radius: 4px; }}
+            QCheckBox::indicator:unchecked {{ width: 12px; height: 12px;
+                border: 1px solid {self.muted}; background: {self.canvas}; }}
+            QLabel[role="heading"] {{ color: {self.muted}; font-weight: bold; }}
+            QLabel[role="title"] {{ font-weight: bold; }}
+            QLabel[role="muted"] {{ color: {self.muted}; }}
+            QLabel[role="note"] {{ border-top: 1px solid {self.line}; padding: 8px; }}
+            *[role="warning"] {{ color: {self.warning}; }}
+            QLabel[role="error"] {{ color: {self.error}; }}
+            QFrame[role="card"] {{ background: {self.window}; border: 1px solid {self.line};
+                border-radius: 6px; }}
+        """
+
+
+DARK = Theme(
+    "#22262d", "#181b20", "#363c46", "#dde1e7", "#939baa", "#5aa9f0", "#f0b755", "#ff7b72",
+    ("#5aa9f0", "#f09a5a", "#6fcf97", "#c792ea", "#e5d15f", "#5fd0d6", "#f08ab0", "#aab2c0"),
+)  # fmt: skip
+LIGHT = Theme(
+    "#eff1f4", "#ffffff", "#d3d8df", "#23272e", "#626a77", "#1c6fc4", "#96590a", "#c4302b",
+    ("#1c6fc4", "#c85f14", "#1f8a55", "#8a4fb8", "#94800c", "#12868c", "#bb3a72", "#586070"),
+)  # fmt: skip
+THEMES = ("system", "light", "dark")
+
+
+def named_theme(name: str) -> Theme:
+    is_light = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Light
+    return {"light": LIGHT, "dark": DARK}.get(name, LIGHT if is_light else DARK)
+
+
+@lru_cache(maxsize=256)
+def icon(name: str, theme: Theme, colour: str = "") -> QIcon:
+    """A Material Design icon; or for an edge condition, the line that it is drawn with."""
+    if name not in EDGES:
+        faded = theme.faint(theme.muted, 0.5)
+        return qtawesome.icon(f"mdi6.{name}", color=colour or theme.text, color_disabled=faded)
+    (colour, width), picture = EDGES[name], QPixmap(80, 80)
+    picture.fill(Qt.GlobalColor.transparent)
+    with QPainter(picture) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(QPen(QColor(colour), 4 * width, c=Qt.PenCapStyle.RoundCap))
+        painter.drawLine(QPointF(16, 64), QPointF(64, 16))
+    return QIcon(picture)
+
+
+def slider(least: int, most: int, value: int, tip: str) -> QSlider:
+    """One that leaves the keyboard with the canvas when it is dragged."""
+    made = QSlider(Qt.Orientation.Horizontal)
+    made.setRange(least, most)
+    made.setValue(value)
+    made.setPageStep((most - least) // 10)
+    made.setToolTip(tip)
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    return made
+
+
+def plain_label(text: str = "", role: str = "", wraps: bool = False) -> QLabel:
+    """A label that shows a user's text as it is, never as markup."""
+    label = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wraps)
+    label.setProperty("role", role)
+    return label

@@ -1,0 +1,1 @@
+"""What the window has for each kind of scene."""

@@ -1,0 +1,1 @@
+"""What the window has for a wave tank."""

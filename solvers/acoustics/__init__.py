@@ -1,0 +1,1 @@
+"""The sound that a vibrating surface radiates."""

@@ -1,0 +1,1 @@
+"""What every other package uses: errors, progress, units, caching and atomic files."""

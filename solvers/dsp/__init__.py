@@ -1,0 +1,1 @@
+"""Signal processing: resampling, decimation, spectra, notes and reverberation time."""

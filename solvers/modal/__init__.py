@@ -1,0 +1,1 @@
+"""The modal model, and what is computed from it whichever engine found it."""

@@ -1,0 +1,1 @@
+"""Thin-plate (Kirchhoff) theory, which every plate engine shares."""

@@ -1,0 +1,1 @@
+"""What a simulation offers and returns: fields, traces, results and its own protocol."""

@@ -1,0 +1,69 @@
+"""What is cut from a plate, fixed to it or laid on it."""
+
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from ...core.units import DAMPING, LENGTH, MASS
+from ...geometry.curves import line_ends
+from ..materials import Material, NameOrTable
+from ..schema import Choice, Measure, Position, Rotation, Size, Table
+from ..shapes import Shape
+
+Thickness = Annotated[float, Measure(LENGTH, 1e-7, 1, usual=(2e-4, 2e-2))]
+
+
+class Pin(Table):
+    """Holds one point still; the plate may tilt about it."""
+
+    at: Position = Field(description="On the plate")
+
+
+class Patch(Shape):
+    """A part of the plate with another thickness. What lies off the plate is left out."""
+
+    thickness: Thickness = Field(description="Of all of it, or of its middle")
+    profile: Annotated[str, Choice(("flat", "dish", "arch"))] = Field(
+        "flat", description="A dish rises to the plate all round, and an arch along its own x"
+    )
+
+
+class Brace(Table):
+    """A straight bar glued to one face, with its grain along it. It ends where the plate does."""
+
+    at: Position = Field(description="Its middle")
+    length: Size = Field(description="From end to end")
+    rotation: Rotation = Field(0.0, description="Anticlockwise from x")
+    width: Thickness = Field(6e-3, description="Of its glued side")
+    height: Thickness = Field(10e-3, description="Above the plate, at its middle")
+    end_height: Thickness | None = Field(
+        None, description="At its ends, which it falls to as a parabola; by default the same"
+    )
+    material: Annotated[str | Material, NameOrTable()] | None = Field(
+        None, description="By default the plate's"
+    )
+    flange: Annotated[float, Measure(LENGTH, 0, 1e4, usual=(0, 0.2))] | None = Field(
+        None, description="The width of plate that stretches with it; by default from shear lag"
+    )
+
+    def ends(self, _: np.ndarray | None = None) -> np.ndarray:
+        return line_ends(self.at, self.length, self.rotation)
+
+
+class Mass(Table):
+    """A small weight fixed at one point."""
+
+    at: Position = Field(description="On the plate")
+    mass: Annotated[float, Measure(MASS, 1e-12, 1e7, usual=(1e-4, 1))] = Field(
+        description="It has no rotary inertia"
+    )
+
+
+class Finger(Table):
+    """A light touch: it stills every mode that moves there, and lets the rest ring."""
+
+    at: Position = Field(description="On the plate")
+    damping: Annotated[float, Measure(DAMPING, 0, 1e4, usual=(0.05, 50))] = Field(
+        2.0, description="The force for each unit of velocity"
+    )

@@ -1,0 +1,1 @@
+"""The schema of a wave tank scene."""

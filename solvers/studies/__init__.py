@@ -1,0 +1,1 @@
+"""Studies that solve a scene many times: fitting, tuning, reverbs and sweeps."""

@@ -1,0 +1,145 @@
+import json
+import signal
+import subprocess
+import sys
+import time
+
+import av
+import numpy as np
+import pytest
+from PIL import Image, ImageSequence
+from plate_studio.app.audio.sound import Sound
+from plate_studio.app.export.recording import Recording, record
+from plate_studio.app.export.video import video_file
+from plate_studio.app.render.offscreen import Framing
+from plate_studio.solvers import SceneError, start
+from scenes import NO_ADAPTER, command, plate
+
+SHORT = ["--set", "run.duration=20 ms", "--set", "run.cells=24"]
+
+
+def decoded(path):
+    if path.suffix == ".png":
+        return [np.asarray(Image.open(file).copy()) for file in sorted(path.parent.glob("*.png"))]
+    if path.suffix == ".gif":
+        with Image.open(path) as file:
+            return [np.asarray(frame.convert("RGB")) for frame in ImageSequence.Iterator(file)]
+    with av.open(path) as file:
+        return [frame.to_ndarray(format="rgb24") for frame in file.decode(video=0)]
+
+
+@pytest.mark.parametrize("suffix", [".mp4", ".webm", ".gif", ".png"])
+def test_every_frame_arrives_in_order_and_in_its_colour(tmp_path, suffix):
+    size = (98, 66) if suffix == ".mp4" else (97, 65)
+    colours = [(8 * (n // 2), 200 - 5 * (n // 2), 30) for n in range(60)]  # repeats too
+    with video_file(path := tmp_path / f"a: b{suffix}", size, 30, 60, None, "") as add:
+        for colour in colours:
+            add(Image.new("RGB", size, colour))
+    frames = np.array(decoded(path), int)
+    assert frames.shape == (60, size[1], size[0], 3)
+    assert abs(frames[:, 30, 40] - colours).max() <= 4
+
+
+@pytest.mark.parametrize(("suffix", "codecs"), [(".mp4", "h264 aac"), (".webm", "vp9 opus")])
+def test_the_sound_keeps_its_pitch_its_channels_and_its_start(tmp_path, suffix, codecs):
+    t = np.arange(22_050) / 44_100
+    tones = 0.5 * np.sin(2 * np.pi * np.outer(t, [440, 1000, 3000])) * (t > 0.1)[:, None]
+    sound = Sound(tones.astype("f4"), 44_100, 1)
+    with video_file(path := tmp_path / f"a{suffix}", (64, 64), 25, 25, sound, "a note") as add:
+        for _ in range(25):
+            add(Image.new("RGB", (64, 64)))
+    with av.open(path) as file:
+        assert [
+            stream.codec_context.codec.canonical_name for stream in file.streams
+        ] == codecs.split()
+        assert file.streams.video[0].format.name == "yuv420p"
+        assert "a note" in file.metadata.values()
+        heard = np.hstack([frame.to_ndarray() for frame in file.decode(audio=0)])
+    assert heard.shape[1] == pytest.approx(48_000, abs=1100)
+    assert abs(np.fft.rfft(heard[:, :48_000], 48_000)).argmax(axis=1).tolist() == [440, 1000]
+    assert np.argmax(abs(heard[0]) > 0.2) == pytest.approx(4800, abs=50)
+
+
+def test_a_shorter_series_of_frames_replaces_a_longer_one(tmp_path):
+    for frames in (5, 2):
+        with video_file(tmp_path / "f.png", (64, 64), 30, frames, None, "") as add:
+            for _ in range(frames):
+                add(Image.new("RGB", (64, 64)))
+    assert sorted(file.name for file in tmp_path.iterdir()) == ["f-00000.png", "f-00001.png"]
+
+
+@pytest.mark.thorough
+def test_frames_are_taken_at_even_times_and_end_with_the_run(gpu, tmp_path, monkeypatch):
+    simulation, times = start(plate(cells=12, duration=0.004), "cpu"), []
+    field = simulation.field
+    monkeypatch.setattr(
+        simulation, "field", lambda gpu: times.append(simulation.time) or field(gpu)
+    )
+    recording = Recording(tmp_path / "a.gif", Framing((65, 64)), fps=20, slowing=200)
+    assert list(record(recording, simulation, gpu, None))[-1] == 1
+    assert times == pytest.approx(np.arange(16) / 4000, abs=1.01 * simulation.setup.timing.dt)
+
+
+@pytest.mark.parametrize(
+    ("options", "reason"),
+    [
+        ({"path": "a.avi"}, "not a video"),
+        ({"framing": Framing((10, 9000))}, "64 to 8192"),
+        ({"path": "a.gif", "fps": 60}, "1 to 50"),
+        ({"slowing": float("nan")}, "times slower"),
+        ({"seconds": 1e6}, "up to 3333 s"),
+    ],
+)
+def test_an_impossible_video_is_refused(tmp_path, options, reason):
+    with pytest.raises(SceneError, match=reason):
+        Recording(**options | {"path": tmp_path / options.get("path", "a.mp4")})
+
+
+def test_run_films_a_scene_and_says_how_the_sound_relates(tmp_path):
+    done = command(
+        "run", "cantilever", "-o", tmp_path, *SHORT, "--json",
+        "--video", path := tmp_path / "v.MP4",
+        "--video-size", "321X181", "--slow", 25, "--view", "3D", "--quantity", "Stress",
+    )  # fmt: skip
+    video = json.loads(done.stdout)["video"]
+    assert (video["size"], video["frames"]) == ([322, 182], 15)
+    assert video["note"] == "25× slower than the sound, which plays in real time"
+    last = decoded(path)[-1].astype(int)
+    top, bottom = last[41, 250], last[-42, 250]  # of the colour bar
+    assert top[0] > 200 > 100 > bottom[0]
+
+
+@pytest.mark.thorough
+def test_a_video_that_cannot_be_made_is_refused_before_the_run(tmp_path):
+    arguments = ("run", "steel-plate", "-o", tmp_path / "out", "--video", tmp_path / "v.mp4")
+    wrong, blind = command(*arguments, "--quantity", "speed"), command(*arguments, env=NO_ADAPTER)
+    assert (wrong.returncode, blind.returncode, list(tmp_path.iterdir())) == (2, 1, [])
+    assert "velocity" in wrong.stderr
+    assert "No graphics adapter" in blind.stderr
+
+
+@pytest.mark.thorough
+def test_ctrl_c_leaves_the_runs_files_and_no_video(tmp_path):
+    arguments = ["run", "steel-plate", "-o", tmp_path, *SHORT, "--video", tmp_path / "v.mp4"]
+    line = [sys.executable, "-m", "plate_studio.app.cli", *arguments]
+    with subprocess.Popen(line, stderr=subprocess.DEVNULL) as process:
+        while process.poll() is None and not list(tmp_path.glob(".writing-*/v.mp4")):
+            time.sleep(0.05)
+        process.send_signal(signal.SIGINT)
+    names = {file.name for file in tmp_path.iterdir()}
+    assert (process.returncode, "sound.wav" in names) == (130, True)
+    assert not [name for name in names if "mp4" in name or name.startswith(".")]
+
+
+@pytest.mark.thorough
+def test_sand_is_filmed_in_real_time_with_its_tone(tmp_path):
+    video = "--video", tmp_path / "sand.mp4", "--video-size", "240x200", "--fps", 4
+    settings = "--set", "run.duration=2", "--set", "drive.grains=5000"
+    done = command("run", "chladni-square", "-o", tmp_path, *video, *settings, "--json")
+    said, frames = json.loads(done.stdout), np.array(decoded(tmp_path / "sand.mp4"), int)
+    assert (len(frames), said["video"]["slow_motion"]) == (8, 1)
+    assert abs(frames[-1] - frames[0])[50:150, 50:150].mean() > 3
+    with av.open(tmp_path / "sand.mp4") as file:
+        heard = np.hstack([frame.to_ndarray() for frame in file.decode(audio=0)])[0]
+    assert abs(np.fft.rfft(heard, 48_000)).argmax() == round(said["drive_hz"][0])
+    assert (tmp_path / "response.csv").exists()

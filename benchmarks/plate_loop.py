@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 from peers import CHUNK, PEERS, numpy_loop
 from plate_studio.solvers import Scene, inspect_scene, load_scene, simulate, start
-from plate_studio.solvers.results.simulation import HEADLESS_BATCH, reached
+from plate_studio.solvers.results.simulation import HEADLESS_BATCH_SECONDS, has_reached
 
 OUTLINES = {
     "supported square": {"shape": "rectangle", "width": 0.4, "height": 0.4, "edges": "supported"},
@@ -42,8 +42,8 @@ def time_ours(scene: Scene, device: str, steps: int) -> tuple[float, str]:
     run: Any = start(scene, device)
     marks = []
     for part in range(1, REPEATS + 2):
-        while not reached(run, until := part * steps * run.setup.timing.dt):
-            run.advance(until, HEADLESS_BATCH)
+        while not has_reached(run, until := part * steps * run.setup.timing.dt):
+            run.advance(until, HEADLESS_BATCH_SECONDS)
         marks.append((run.loop_seconds, run.step))
     seconds, taken = np.diff(marks, axis=0).T
     return 1e6 * median(seconds / taken), run.device

@@ -7,7 +7,7 @@ from plate_studio.app.render.style import Look
 from plate_studio.solvers import example_names, load_scene, start
 from plate_studio.solvers.formats.scene_files import example_file
 from plate_studio.solvers.gpu import shared_gpu
-from plate_studio.solvers.results.simulation import reached
+from plate_studio.solvers.results.simulation import has_reached
 
 SIZE = (160, 108)
 
@@ -23,7 +23,7 @@ for name in sys.argv[1:] or example_names():
         time = 6
     if not simulation.duration:
         time = float("inf")
-    while not reached(simulation, time):
+    while not has_reached(simulation, time):
         simulation.advance(until=time)
     look = Look(contours=not simulation.duration, hidden=frozenset({"charge", "field line"}))
     picture = OffscreenCanvas(gpu, Framing(look=look, ground="#2c313a")).bare(

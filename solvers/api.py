@@ -9,6 +9,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from .core.errors import SceneError, quote, suggest
+from .core.progress import NO_PROGRESS, Progress
+from .results.simulation import RunOptions
 from .scene.base import Scene
 from .scene.plate.schema import PlateScene
 
@@ -59,7 +61,9 @@ def start(
     """
     if device not in DEVICES:
         raise SceneError(f"{quote(device)} is not known. {suggest(device, DEVICES)}", "device")
-    return _running(scene).started(scene, device, frames, gpu, watched)
+    return _running(scene).start_simulation(
+        scene, RunOptions(device, frames, gpu, watched), NO_PROGRESS
+    )
 
 
 def simulate(
@@ -76,7 +80,7 @@ def simulate(
     """
     from .results.simulation import run_to_end
 
-    return run_to_end(start(scene, device), progress, cancelled)
+    return run_to_end(start(scene, device), Progress(progress, cancelled))
 
 
 def find_modes(scene: Scene, count: int = 10) -> "Modes":

@@ -11,7 +11,7 @@ from unittest.mock import patch
 import pytest
 from plate_studio.app.cli import main
 from plate_studio.solvers import load_scene
-from plate_studio.solvers.results.simulation import reached
+from plate_studio.solvers.results.simulation import has_reached
 
 ROOT = Path(__file__).parent.parent
 RECTANGLE = {"shape": "rectangle", "width": 0.3, "height": 0.2}
@@ -93,6 +93,6 @@ def recording_device(folder):
 
 
 def advanced(simulation, time):
-    while not reached(simulation, time):
+    while not has_reached(simulation, time):
         simulation.advance(until=time)
     return simulation

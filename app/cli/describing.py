@@ -89,7 +89,7 @@ def describe(summary: dict[str, Any], result: "Result", folder: Path) -> None:
     elif "steps" in summary:
         _describe_run(summary)
     else:
-        print(result.outcome())
+        print(result.describe_timing())
     for note in summary.get("notes", ()):
         print(note)
     print(f"Wrote {', '.join(summary['files'])} in {folder}")

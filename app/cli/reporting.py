@@ -82,7 +82,7 @@ def reported(command: Callable[..., None]) -> Callable[..., None]:
 
 def _explained(error: Exception) -> tuple[int, dict[str, Any]]:
     from ...solvers import RunError, SceneError
-    from ...solvers.core.errors import COARSER
+    from ...solvers.core.errors import COARSEN_ADVICE
 
     match error:
         case SceneError():
@@ -90,7 +90,7 @@ def _explained(error: Exception) -> tuple[int, dict[str, Any]]:
         case RunError():
             message = str(error)
         case MemoryError():
-            message = f"The memory ran out. {COARSER}, or shorten run.duration."
+            message = f"The memory ran out. {COARSEN_ADVICE}, or shorten run.duration."
         case OSError():
             message = f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}."
         case _:

@@ -43,7 +43,7 @@ def reverb(
 ) -> None:
     """Write a plate's impulse response, and play sound files through it."""
     from ...solvers.api import as_plate
-    from ...solvers.core.files import staged
+    from ...solvers.core.files import staged_folder
     from ...solvers.formats.sound_files import read_sound
     from ...solvers.studies.reverb import make_reverb
     from ..audio.sound import Sound
@@ -69,7 +69,7 @@ def reverb(
     summary = made.summary() | {"files": [str(file) for file in (output, *dry)]}
     warn(summary["warnings"])
     heard = Sound.loud(made.samples, made.sample_rate)
-    with staged(output.parent) as scratch:
+    with staged_folder(output.parent) as scratch:
         write_response(made, scratch / output.name)
         for file, sound in dry.items():
             write_sound(heard := through(made, sound, wet), scratch / file.name)

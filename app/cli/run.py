@@ -95,7 +95,8 @@ def _may_write_scene(source: str, folder: Path, changed: bool) -> bool:
 
 
 def _with_progress(simulation: "Simulation") -> "Result":
+    from ...solvers.core.progress import Progress
     from ...solvers.results.simulation import run_to_end
 
     with progress_bar(simulation.resolution) as report:
-        return run_to_end(simulation, report)
+        return run_to_end(simulation, Progress(report))

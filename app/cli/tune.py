@@ -55,7 +55,7 @@ def tune(
     """Change a length, the scale or the thickness until a mode sounds a note."""
     from ...solvers import SceneError
     from ...solvers.api import as_plate
-    from ...solvers.core.files import staged
+    from ...solvers.core.files import staged_folder
     from ...solvers.studies.tuning.notes import CONCERT_PITCH, parse_notes
     from ...solvers.studies.tuning.tuner import Tuner
     from ..export.cut_list import TABLE, CutList, file_names
@@ -85,7 +85,7 @@ def tune(
         document.scene = cut.settings[wanted[0]].scene
         document.save(output)
     elif output:
-        with staged(output) as scratch:
+        with staged_folder(output) as scratch:
             cut.write(scratch, document.text, output / TABLE)
     if as_json:
         print_json(cut.summary())

@@ -9,7 +9,7 @@ from ...solvers.core.units import LENGTH, MASS
 from ...solvers.formats.drawing_export import write_drawing
 from ...solvers.plate.dispatch import shape_of
 from ...solvers.results.contours import nodal_lines
-from ...solvers.results.result import Table
+from ...solvers.results.result import ResultTable
 from ...solvers.studies.tuning.notes import Note
 from ...solvers.studies.tuning.tuner import Setting, Tuner, Unreachable
 from ..editing.document import text_for
@@ -73,7 +73,9 @@ class CutList:
     def write(self, folder: Path, text: str = "", beside: Path | None = None) -> None:
         """Each scene keeps the comments of `text`, and is to lie `beside` that path in the end."""
         rows = self.summary()["notes"]
-        write_table(Table(tuple(rows[0]), [tuple(row.values()) for row in rows]), folder / TABLE)
+        write_table(
+            ResultTable(tuple(rows[0]), [tuple(row.values()) for row in rows]), folder / TABLE
+        )
         for note, setting in self.settings.items():
             scene, count = setting.scene, len(setting.listing.frequencies_hz)
             lines = nodal_lines(shape_of(scene, setting.index + 1, count))

@@ -4,7 +4,7 @@ import numpy as np
 from PIL import Image
 
 from ...solvers.core.units import TIME
-from ...solvers.dsp.spectra import note_name
+from ...solvers.dsp.notes import note_name
 from ...solvers.modal.mac import planes_of
 from ...solvers.plate.modes import Modes
 from ...solvers.plate.shell.modes import RoundModes

@@ -9,7 +9,7 @@ from ...solvers import SceneError
 from ...solvers.core.errors import suggest
 from ...solvers.core.units import TIME
 from ...solvers.gpu import Gpu
-from ...solvers.results.simulation import Simulation, reached
+from ...solvers.results.simulation import Simulation, has_reached
 from ..audio.sound import Sound
 from ..render.offscreen import Framing, OffscreenCanvas
 from ..render.scale import round_limit
@@ -97,7 +97,7 @@ def record(
     with video_file(path, size, fps, frames, sound, note) as add:
         for number in range(frames):
             time = start + number / (fps * slowing)
-            while not reached(simulation, time):
+            while not has_reached(simulation, time):
                 simulation.advance(until=time)
                 yield number / frames
             field = simulation.field(gpu)

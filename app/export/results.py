@@ -10,9 +10,9 @@ import numpy as np
 import soundfile
 
 from ...solvers import Result, save_scene
-from ...solvers.core.files import staged
+from ...solvers.core.files import staged_folder
 from ...solvers.dsp.spectra import Spectrum
-from ...solvers.results.result import Table, Traces
+from ...solvers.results.result import ResultTable, Traces
 from ..audio.sound import Sound
 from ..render.picture import picture
 
@@ -25,7 +25,7 @@ def write_results(
 ) -> dict[str, Any]:
     """Write the files, and return the summary with `extra` added to it."""
     summary, sound = result.summary() | extra, Sound.of(result.traces)
-    with staged(folder) as scratch:
+    with staged_folder(folder) as scratch:
         if with_scene:
             save_scene(result.scene, scratch / "scene.toml")
         for name, table in (tables := result.tables()).items():
@@ -90,7 +90,7 @@ def write_profiles(profiles: dict[str, dict[str, np.ndarray]], path: Path) -> No
                 writer.writerow([_as_text(name), *("" if np.isnan(v) else f"{v:.7g}" for v in row)])
 
 
-def write_table(table: Table, path: Path) -> None:
+def write_table(table: ResultTable, path: Path) -> None:
     """With every digit. A value that does not exist is left empty."""
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, lineterminator="\n")

@@ -13,7 +13,7 @@ from av.error import FFmpegError
 from PIL import Image
 
 from ...solvers import RunError
-from ...solvers.core.files import staged
+from ...solvers.core.files import staged_folder
 from ..audio.sound import Sound
 
 # The video codec, its options, and the sound codec.
@@ -47,7 +47,7 @@ def video_file(
 ) -> Iterator[AddFrame]:
     """Yield a function that takes each frame. The file appears only if the block ends well."""
     suffix = path.suffix.lower()
-    with staged(path.parent) as scratch:
+    with staged_folder(path.parent) as scratch:
         if suffix == ".png":
             names = (scratch / frame_file(path, n).name for n in count())
             yield lambda image: image.save(next(names), compress_level=3)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...solvers.gpu import Gpu
-from ...solvers.results.field import Field, Grid, Quantity
+from ...solvers.results.field import Field, Quantity, SampleGrid
 from .camera import Camera
 from .shape import Plane
 
@@ -13,7 +13,7 @@ _MARGIN = 3
 _SURFACE, _MOST = 900, 8192
 
 
-def grid_for(field: Field, camera: Camera, ratio: float) -> Grid:
+def grid_for(field: Field, camera: Camera, ratio: float) -> SampleGrid:
     """Over the part of the region that is in view. `ratio` is pixels to a logical one."""
     region = field.layout.region
     if camera.orbit:
@@ -30,7 +30,7 @@ def grid_for(field: Field, camera: Camera, ratio: float) -> Grid:
             for at in (region.lower, region.lower + region.size)
         )
     (x, y), (nx, ny) = corner + spacing * (first - _MARGIN), last - first + 2 * _MARGIN + 2
-    return Grid((float(x), float(y)), float(spacing), (int(ny), int(nx)))
+    return SampleGrid((float(x), float(y)), float(spacing), (int(ny), int(nx)))
 
 
 class Detail:
@@ -40,13 +40,13 @@ class Detail:
         self._gpu, self._held = gpu, None
         self.plane: Plane | None = None
 
-    def update(self, field: Field, quantity: Quantity, grid: Grid) -> Plane:
-        assert field.exact
+    def update(self, field: Field, quantity: Quantity, grid: SampleGrid) -> Plane:
+        assert field.analytic
         if not self.plane or self.plane.shape != grid.shape:
             self.plane, self._held = Plane(self._gpu, grid.shape), None
         if self._held != (field, quantity, grid):
             self._held = field, quantity, grid
-            field.exact.paint(self._gpu, quantity, grid, self.plane.array.buffer)
+            field.analytic.paint(self._gpu, quantity, grid, self.plane.array.buffer)
             with self._gpu.commands() as encoder:
                 self.plane.pack(encoder)
         return self.plane

@@ -8,7 +8,7 @@ import wgpu
 from ...solvers.gpu import Gpu
 from ...solvers.gpu.device import words
 from ...solvers.gpu.kernels import CURVES
-from ...solvers.results.field import Field, Grid
+from ...solvers.results.field import Field, SampleGrid
 from .camera import Camera
 from .scale import Scale
 from .shape import Plane, Shape
@@ -83,7 +83,7 @@ class Passes:
         target: wgpu.GPUTexture,
         camera: Camera,
         shape: Shape,
-        grid: Grid | None,
+        grid: SampleGrid | None,
         scale: Scale,
         look: Look,
         relief: Relief,

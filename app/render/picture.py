@@ -31,7 +31,7 @@ def picture(snapshot: Snapshot) -> Image.Image:
     values = ndimage.map_coordinates(snapshot.values, [nodes[..., 1], nodes[..., 0]])
     limit = round_limit(abs(values[np.asarray(inside) > 0]).max(initial=0))
 
-    steady = snapshot.steady
+    steady = snapshot.steady_quantity
     scale = Scale(*(steady and steady.limits) or (-limit, limit))
     colours = Look().colours(signed=not steady or steady.signed)
     field = colours[np.clip(256 * scale.part(values), 0, 255).astype(int), :3]

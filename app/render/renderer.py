@@ -9,7 +9,7 @@ import wgpu
 
 from ...solvers.gpu import Gpu
 from ...solvers.gpu.device import dispatch, words
-from ...solvers.results.field import DECIBELS, Derivation, Field, Quantity
+from ...solvers.results.field import DECIBELS, DerivedQuantity, Field, Quantity
 from .camera import Camera
 from .detail import Detail, grid_for
 from .passes import Passes, Relief
@@ -46,7 +46,7 @@ class FieldRenderer:
         self._passes = Passes(gpu, samples=1 if is_draft else 4)
         self._squares = (64, 64) if is_draft else (96, 96) if gpu.is_software else (256, 768)
         self._colour_limit, self._relief_limit = SteadyLimit(), SteadyLimit()
-        self._fills: WeakKeyDictionary[Derivation, Ghosts] = WeakKeyDictionary()
+        self._fills: WeakKeyDictionary[DerivedQuantity, Ghosts] = WeakKeyDictionary()
         self._shape: Shape | None = None
         self._look, self._lift, self._datum, self._detail = Look(), 0.0, 0.0, Detail(gpu)
         self.reading: Reading | None = None
@@ -151,7 +151,7 @@ class FieldRenderer:
         values, relief = gpu.read(buffer, nodes.size).reshape(-1, 2).T.astype(float)
         heights = np.nan_to_num((relief - self._datum) * self._lift)
         heights = heights.clip(-self.most_height, self.most_height)
-        if exact := self._field.exact:
+        if exact := self._field.analytic:
             return exact.at(self.reading.quantity, points), heights
         return values if self.reading.quantity.signed else values.clip(0), heights
 
@@ -162,7 +162,7 @@ class FieldRenderer:
         shape, ratio, grid = self._shape, target.width / camera.size[0], None
         shape.outline(1 / (camera.scale * ratio), self._look.hidden)
         shown = shape.shown
-        if self._field.exact:
+        if self._field.analytic:
             grid = grid_for(self._field, camera, ratio)
             shown = self._detail.update(self._field, self.reading.quantity, grid)
         relief = Relief(self._lift, self.most_height, self._datum)

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from ...solvers.gpu import Array, Gpu
 from ...solvers.gpu.device import dispatch
-from ...solvers.results.field import Layout
+from ...solvers.results.field import FieldLayout
 from .strokes import strokes_of
 from .style import FILLS, INK, edge_style, rgba
 
@@ -52,7 +52,7 @@ class Plane:
 class Shape:
     """The mesh of its surface has two squares to a cell, within the limits `squares`."""
 
-    def __init__(self, gpu: Gpu, layout: Layout, squares: tuple[int, int]) -> None:
+    def __init__(self, gpu: Gpu, layout: FieldLayout, squares: tuple[int, int]) -> None:
         self._gpu, self.layout = gpu, layout
         region = layout.region
         across = np.clip(2 * max(layout.shape), *squares)

@@ -5,11 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 import shapely
 
-from ...solvers.results.field import Layout
+from ...solvers.results.field import FieldLayout
 from .style import DOT, DOTS, FILLS, OUTLINE, edge_style
 
 
-def strokes_of(layout: Layout, hidden: frozenset[str]) -> Iterator[tuple[np.ndarray, str, float]]:
+def strokes_of(
+    layout: FieldLayout, hidden: frozenset[str]
+) -> Iterator[tuple[np.ndarray, str, float]]:
     """Arrays of lines or of points, each with its colour and width, from back to front."""
     by_role: dict[str, list] = {}
     for mark in layout.marks:

@@ -5,7 +5,7 @@ from math import ceil
 import numpy as np
 from PIL import Image, ImageDraw
 
-from ...solvers.results.field import Layout
+from ...solvers.results.field import FieldLayout
 from .camera import Camera
 from .lettering import add_caption
 from .style import Look
@@ -15,7 +15,7 @@ _LINE, _RIM = np.array([(20, 20, 20), (139, 147, 161)], "f4")
 _SHEET_WIDTH, _LETTERS = 1500, 17
 
 
-def thumbnails(layout: Layout, planes: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+def thumbnails(layout: FieldLayout, planes: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     """RGBA bytes, shape (planes, height, width, 4). Each has its own range of colours."""
     camera, (ny, nx) = Camera.fitting(layout.region, size, 2), layout.shape
     inside, rim = _outline(layout, camera, size)
@@ -39,7 +39,7 @@ def thumbnails(layout: Layout, planes: np.ndarray, size: tuple[int, int]) -> np.
     return pictures
 
 
-def _outline(layout: Layout, camera: Camera, size: tuple[int, int]) -> list[np.ndarray]:
+def _outline(layout: FieldLayout, camera: Camera, size: tuple[int, int]) -> list[np.ndarray]:
     """How much of each pixel is in the region, and how much is on its boundary."""
     region, images = (
         layout.region,
@@ -52,7 +52,7 @@ def _outline(layout: Layout, camera: Camera, size: tuple[int, int]) -> list[np.n
     return [np.asarray(image.reduce(_FINE), "f4") / 255 for image in images]
 
 
-def sheet(layout: Layout, planes: np.ndarray, captions: list[str], title: str) -> Image.Image:
+def sheet(layout: FieldLayout, planes: np.ndarray, captions: list[str], title: str) -> Image.Image:
     """A page of them, each over two lines of caption."""
     aspect = float(np.clip(layout.region.size[1] / layout.region.size[0], 0.25, 1.4))
     columns = 5 if aspect > 0.5 else 4

@@ -14,7 +14,7 @@ import numpy as np
 
 from ...solvers import Result, RunError, Scene, SceneError, find_modes, save_scene, simulate
 from ...solvers.api import as_plate
-from ...solvers.plate.limits import check_count
+from ...solvers.plate.limits import check_mode_count
 from ...solvers.scene.materials import Material, personal_library
 from ...solvers.scene.plate.schema import STRIKE, PlateScene
 from ...solvers.scene.schema import fold
@@ -53,7 +53,7 @@ class Task:
         measure = str(measure or (MODES if is_struck else RUN))
         if measure == MODES:
             as_plate(scene)
-            check_count(count)
+            check_mode_count(count)
         own = personal_library() if isinstance(scene, PlateScene) else {}
         materials = {fold(name): solid for name, solid in own.items()}
         return cls(scene, measure, count * (measure == MODES), keeps_files, device, materials)

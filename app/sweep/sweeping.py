@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from ...solvers.core.errors import suggest
-from ...solvers.core.files import staged
-from ...solvers.results.result import Table
+from ...solvers.core.files import staged_folder
+from ...solvers.results.result import ResultTable
 from ...solvers.studies.sweep_cases import Case, plain
 from ..export.results import write_table
 from ..render.chart import Chart
@@ -67,7 +67,7 @@ class Sweep:
 
     def _take(self, n: int, outcome: Outcome) -> str:
         if outcome.files:
-            with staged(self.folder / self._home(n)) as scratch:
+            with staged_folder(self.folder / self._home(n)) as scratch:
                 for name, data in outcome.files.items():
                     (scratch / Path(name).name).write_bytes(data)
         if not outcome.error:  # a failed case is tried again next time
@@ -77,7 +77,7 @@ class Sweep:
         return _label(self.cases[n]) + ": failed" * bool(outcome.error)
 
     def _write(self) -> None:
-        with staged(self.folder) as scratch:
+        with staged_folder(self.folder) as scratch:
             write_table(self.table(), scratch / TABLE)
             self.chart().picture((1200, 750)).save(scratch / PLOT)
 
@@ -97,7 +97,7 @@ class Sweep:
         values = {n: outcome.values for n, outcome in self.outcomes.items()}
         return chart_of(self.cases, values, columns or self.plotted())
 
-    def table(self) -> Table:
+    def table(self) -> ResultTable:
         """The varied values are in SI."""
         columns, rows = self.columns, []
         for n, case in enumerate(self.cases):
@@ -107,7 +107,7 @@ class Sweep:
             rows.append(
                 (*map(plain, case.values()), *figures, *home, own.error, " ".join(own.warnings))
             )
-        return Table(
+        return ResultTable(
             (*self.cases[0], *columns, *["folder"] * self.task.keeps_files, "error", "warnings"),
             rows,
         )

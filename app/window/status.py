@@ -127,5 +127,5 @@ class Status(QStatusBar):
     def _show_result(self, result: Result | None) -> None:
         if not result:
             return self.outcome.clear()
-        self.outcome.setText(result.outcome())
+        self.outcome.setText(result.describe_timing())
         self.outcome.setToolTip("\n".join(result.evidence["notes"]))

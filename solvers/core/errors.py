@@ -1,13 +1,13 @@
-"""What can go wrong, in words for the user."""
+"""The exceptions that the solvers raise, and the phrases that their messages share."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
-from typing import TYPE_CHECKING
+from typing import Any
 
-if TYPE_CHECKING:
-    from ..results.result import Result
-
-COARSER = "Lower run.cells or widen tank.spacing"
+# The remedy for any job that is too large for the memory.
+COARSEN_ADVICE = "Lower run.cells or widen tank.spacing"
+# A value quoted in a message is cut to this many characters.
+_MAX_QUOTED = 60
 
 
 class SceneError(ValueError):
@@ -20,29 +20,32 @@ class SceneError(ValueError):
 
 
 class RunError(RuntimeError):
-    """A run that failed. `result` holds what was computed before it did, if anything."""
+    """A run that failed. `result` is the `Result` that was computed before it did, or None."""
 
-    def __init__(self, message: str, result: "Result | None" = None) -> None:
+    def __init__(self, message: str, result: Any = None) -> None:
         super().__init__(message)
         self.result = result
 
 
 class Cancelled(RunError):
-    """A run that was stopped on request."""
+    """A call that was stopped on request."""
 
 
 def suggest(name: str, known: Iterable[str]) -> str:
-    """A sentence that offers the nearest known name, or else lists them all."""
+    """Return a sentence that offers the nearest known name, or else lists them all."""
     names = list(known)
-    if close := get_close_matches(name[:100], names, n=1):
+    close = get_close_matches(name[:100], names, n=1)
+    if close:
         return f'Did you mean "{close[0]}"?'
     return f"Use one of: {', '.join(names)}."
 
 
 def quote(value: object) -> str:
-    """A value as it would be typed in a scene, cut short if long."""
+    """Return a value as it would be typed in a scene, cut short if it is long."""
     if isinstance(value, str):
         text = f'"{value}"'
+    elif isinstance(value, bool):
+        text = str(value).lower()
     else:
-        text = str(value).lower() if isinstance(value, bool) else str(value)
-    return text if len(text) <= 60 else text[:57] + "..."
+        text = str(value)
+    return text if len(text) <= _MAX_QUOTED else text[: _MAX_QUOTED - 3] + "..."

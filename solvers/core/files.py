@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 
 @contextmanager
-def staged(folder: Path) -> Iterator[Path]:
+def staged_folder(folder: Path) -> Iterator[Path]:
     """Yield a scratch folder whose files move into `folder` only once all are written."""
     folder.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=folder, prefix=".writing-") as scratch:
@@ -27,8 +27,8 @@ def staged(folder: Path) -> Iterator[Path]:
 
 @contextmanager
 def staged_file(path: Path) -> Iterator[Path]:
-    """Yield where to write a file, which takes the place of `path` once it is whole."""
-    with staged(path.parent) as scratch:
+    """Yield a scratch path to write, whose file takes the place of `path` once it is whole."""
+    with staged_folder(path.parent) as scratch:
         yield scratch / path.name
 
 

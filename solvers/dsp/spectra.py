@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import fft, ndimage
 
-NOTES = ("C", "C#", "D", "D#", "E", "F", "F#", "G", "G#", "A", "A#", "B")
+from .notes import note_name
+
 # A peak is the highest point within this many bins of the unpadded transform, and stands
 # `_PROMINENCE` dB above the lowest on either side within its own tenth of an octave or so.
 _ISOLATION = 4
@@ -17,13 +18,6 @@ _FEWEST_CYCLES = 10
 _PEAKS = 12
 _LOUD = -30.0
 _COLUMNS, _ROWS = 300, 400
-
-
-def note_name(frequency: float) -> str:
-    """The nearest equal-tempered note at A4 = 440 Hz, and the cents from it: `A4 +12¢`."""
-    pitch = 69 + 12 * np.log2(frequency / 440)
-    note = round(pitch)
-    return f"{NOTES[note % 12]}{note // 12 - 1} {round(100 * (pitch - note)):+d}¢"
 
 
 @dataclass(frozen=True)

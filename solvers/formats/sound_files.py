@@ -6,7 +6,7 @@ import av
 import numpy as np
 from av.error import FFmpegError
 
-from .. import SceneError
+from ..core.errors import SceneError
 
 PATTERNS = "Sounds (*.wav *.flac *.mp3 *.m4a *.ogg *.opus *.aif *.aiff *.mp4 *.mov);;All (*)"
 # Over all the channels: 23 minutes of stereo at 48 kHz.

@@ -10,7 +10,7 @@ import numpy as np
 import wgpu
 
 from ... import shaders
-from ..core.errors import COARSER, RunError
+from ..core.errors import COARSEN_ADVICE, RunError
 
 _USAGE = wgpu.BufferUsage
 # One large write that runs out of memory loses the device; a small one cannot.
@@ -63,7 +63,7 @@ class Gpu:
         if size > (most := self.limits["max-storage-buffer-binding-size"]):
             raise Unsuitable(
                 f"This job needs a buffer of {size / 2**20:.0f} MB, and {self.name} allows "
-                f"{most / 2**20:.0f} MB. {COARSER}, or use --device cpu."
+                f"{most / 2**20:.0f} MB. {COARSEN_ADVICE}, or use --device cpu."
             )
         usage = (_USAGE.UNIFORM if uniform else _USAGE.STORAGE) | _USAGE.COPY_SRC | _USAGE.COPY_DST
         return self.device.create_buffer(size=max(64, -(-size // 16) * 16), usage=usage)
@@ -190,4 +190,6 @@ def device_faults() -> Iterator[None]:
         yield
     except wgpu.GPUError as error:
         cause = str(error).strip().splitlines()[-1].strip()
-        raise RunError(f"The GPU failed: {cause}. {COARSER}, or use --device cpu.") from error
+        raise RunError(
+            f"The GPU failed: {cause}. {COARSEN_ADVICE}, or use --device cpu."
+        ) from error

@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ..numerics.lattice import BLOCK
+
 if TYPE_CHECKING:
     from .device import Gpu
 
-# An invocation steps a square of this many nodes each way, so a grid is a multiple of it.
-BLOCK = 4
 # Of a grid that is all one tile.
 MOST_STEPS = 512
 _WIDEST, _SPARE_BYTES = 16, 16

@@ -1,10 +1,10 @@
 """From a Laplace scene to a solve of it, or a survey."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from ..core.errors import SceneError
-from ..gpu.device import Gpu
+from ..core.progress import Progress
+from ..results.simulation import RunOptions
 from ..scene.laplace.schema import LaplaceScene
 from .diagnostics import about_problem
 from .problem import Problem
@@ -12,10 +12,10 @@ from .refinement import first_sizes, tolerance_of
 from .simulation import LaplaceSimulation
 
 
-def started(
-    scene: LaplaceScene, device: str, frames: Sequence[float], gpu: Gpu | None, watched: bool
+def start_simulation(
+    scene: LaplaceScene, options: RunOptions, progress: Progress
 ) -> LaplaceSimulation:
-    return LaplaceSimulation(scene, device, gpu, watched)
+    return LaplaceSimulation(scene, options.device, options.gpu, options.watched)
 
 
 def survey(scene: LaplaceScene) -> dict[str, Any]:

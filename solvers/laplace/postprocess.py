@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..results.result import Table, Traces
+from ..results.result import ResultTable, Traces
 from .fluxes import Side, Transport, shape_factor, sides_of, transport_of
 from .ring import pairs
 from .solution import Solution
@@ -34,7 +34,7 @@ class Findings(Traces):
     def of(cls, solution: Solution, *rest: Any) -> "Findings":
         return cls(1, 0, {}, {}, 0.0, solution, *rest)
 
-    def analysed(self) -> "Findings":
+    def precompute(self) -> "Findings":
         _ = self.sides, self.readings
         return self
 
@@ -100,7 +100,7 @@ class Findings(Traces):
             for side in self.sides
         ]  # fmt: skip
 
-    def tables(self) -> dict[str, Table]:
+    def tables(self) -> dict[str, ResultTable]:
         sides, checks = self.side_rows(), self.solution.attempt.layout.checks
         paths = np.array([rim.path for rim in self.solution.problem.rims])[checks.rim]
         errors = zip(paths, self.distances, *self.points.T, self.solution.errors, strict=True)
@@ -109,15 +109,17 @@ class Findings(Traces):
             for each in self.readings
         ]
         return {
-            "probes": Table(("name", "x_m", "y_m", "value", "gradient_x", "gradient_y"), probes),
-            "sides": Table(tuple(sides[0]), [tuple(side.values()) for side in sides]),
-            "boundary": Table(("shape", "distance_m", "x_m", "y_m", "error"), list(errors)),
+            "probes": ResultTable(
+                ("name", "x_m", "y_m", "value", "gradient_x", "gradient_y"), probes
+            ),
+            "sides": ResultTable(tuple(sides[0]), [tuple(side.values()) for side in sides]),
+            "boundary": ResultTable(("shape", "distance_m", "x_m", "y_m", "error"), list(errors)),
             "charges": self._charge_table(),
         }
 
-    def _charge_table(self) -> Table:
+    def _charge_table(self) -> ResultTable:
         problem, (terms, strengths) = self.solution.problem, self.solution.expansion
         sorts = np.array(["charge", "dipole", "step"])[terms.sort]
         at, arms = problem.frame.outward(terms.at), problem.frame.size * pairs(terms.arm)
         rows = zip(sorts, *at.T, *arms.T, problem.spread * strengths, strict=True)
-        return Table(("sort", "x_m", "y_m", "arm_x_m", "arm_y_m", "strength"), list(rows))
+        return ResultTable(("sort", "x_m", "y_m", "arm_x_m", "arm_y_m", "strength"), list(rows))

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..results.field import Snapshot
-from ..results.result import SteadyResult, Table
+from ..results.result import ResultTable, SteadyResult
 from .diagnostics import warnings_for
 from .postprocess import Findings
 
@@ -74,8 +74,8 @@ class Potential(SteadyResult):
             "notes": [_FLUX_NOTE] * problem.has_fluxes,
         }
 
-    def tables(self) -> dict[str, Table]:
+    def tables(self) -> dict[str, ResultTable]:
         return self._findings.tables()
 
-    def outcome(self) -> str:
-        return f"{super().outcome()}  ·  boundary error {self._findings.boundary_error:.1e}"
+    def describe_timing(self) -> str:
+        return f"{super().describe_timing()}  ·  boundary error {self._findings.boundary_error:.1e}"

@@ -8,7 +8,7 @@ from ..core.errors import RunError
 from ..gpu.device import Gpu, Unsuitable, try_gpu
 from ..results.field import Field, Snapshot
 from ..results.result import Result
-from ..results.simulation import LIVE_BATCH, Stationary
+from ..results.simulation import LIVE_BATCH_SECONDS, SteadySimulation
 from ..scene.laplace.schema import LaplaceScene
 from .cpu import CpuSolver
 from .diagnostics import warnings_for
@@ -21,7 +21,7 @@ from .solution import Solution
 from .views import Views
 
 
-class LaplaceSimulation(Stationary):
+class LaplaceSimulation(SteadySimulation):
     """The first round is solved as it is set up."""
 
     engine = "laplace"
@@ -74,6 +74,13 @@ class LaplaceSimulation(Stationary):
         return self._solver.name
 
     @property
+    def is_draft(self) -> bool:
+        return self.progress < 1
+
+    def plot_data(self) -> object:
+        return self.traces().precompute()
+
+    @property
     def resolution(self) -> str:
         return f"{len(self._solution.attempt.strengths):,} charges"
 
@@ -85,7 +92,7 @@ class LaplaceSimulation(Stationary):
     def progress(self) -> float:
         return 1.0 if self._is_over else 1 - 0.7 ** len(self._rounds)
 
-    def advance(self, until: float | None = None, seconds: float = LIVE_BATCH) -> None:
+    def advance(self, until: float | None = None, seconds: float = LIVE_BATCH_SECONDS) -> None:
         """One round. The best so far is kept; the classical method keeps the one asked for."""
         self._clock = perf_counter()
         if (attempt := next(self._attempts, None)) is None:

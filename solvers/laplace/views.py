@@ -10,7 +10,7 @@ from scipy import sparse
 
 from ..geometry.region import Edge
 from ..gpu.device import Gpu, device_faults, dispatch, words
-from ..results.field import Field, Grid, Layout, Mark, Quantity, Snapshot
+from ..results.field import Field, FieldLayout, Mark, Quantity, SampleGrid, Snapshot
 from . import tiles
 from .diagnostics import jump_points
 from .expansion import STEP, Readings
@@ -56,13 +56,13 @@ class Views:
         slope = Quantity(slope_name, slope_unit, False, 1)
         return Quantity(name, unit, is_signed, 0, limits=limits), slope
 
-    def _grid(self, cells: int) -> Grid:
+    def _grid(self, cells: int) -> SampleGrid:
         region = self._problem.scene.region
         spacing = float(region.size.max()) / cells
         across, up = (ceil(side / spacing) + 2 * _MARGIN + 1 for side in region.size)
         overhang = spacing * np.array([across - 1, up - 1]) - region.size
         x, y = (region.lower - overhang / 2).tolist()
-        return Grid((x, y), spacing, (up, across))
+        return SampleGrid((x, y), spacing, (up, across))
 
     @cached_property
     def _marks(self) -> tuple[Mark, ...]:
@@ -74,11 +74,11 @@ class Views:
             Mark("jump", shapely.MultiPoint(jump_points(problem))),
         )
 
-    def _layout(self, grid: Grid) -> Layout:
+    def _layout(self, grid: SampleGrid) -> FieldLayout:
         scene, first = self._problem.scene, self.quantities[0]
         edges = [Edge(edge.points, edge.condition.sort) for edge in scene.edges]
         none = sparse.csr_array((0, grid.shape[0] * grid.shape[1]))
-        return Layout(
+        return FieldLayout(
             first.name, first.unit, scene.region, edges, grid.origin, (grid.spacing, grid.spacing),
             grid.shape, np.empty(0, int), none, self._marks,
         )  # fmt: skip
@@ -92,7 +92,7 @@ class Views:
         room = (high - low) * (0.1 + 2 * min(1.0, self._solution.attempt.worst))
         return problem.level, problem.spread, low - room, high + room
 
-    def _on_host(self, quantity: Quantity, grid: Grid) -> np.ndarray:
+    def _on_host(self, quantity: Quantity, grid: SampleGrid) -> np.ndarray:
         frame, values = self._problem.frame, np.empty(grid.shape)
         corner = complex(frame.inward(np.array(grid.origin)))
         tiles.paint(
@@ -108,7 +108,7 @@ class Views:
         return self._painter.upload(packed(terms)), self._painter.upload(strengths.astype("f4"))
 
     def paint(
-        self, gpu: Gpu, quantity: Quantity, grid: Grid, out: wgpu.GPUBuffer, first: int = 0
+        self, gpu: Gpu, quantity: Quantity, grid: SampleGrid, out: wgpu.GPUBuffer, first: int = 0
     ) -> None:
         if gpu is not self._painter:
             return gpu.write(out, self._on_host(quantity, grid).astype("f4"), 4 * first)

@@ -6,13 +6,13 @@ import numpy as np
 
 from ..core.units import FREQUENCY
 from ..gpu.device import Gpu
-from ..results.field import Field, Layout, Quantity, Snapshot
+from ..results.field import Field, FieldLayout, Quantity, Snapshot
 from ..results.result import Result, Traces
-from ..results.simulation import Simulation
+from ..results.simulation import Simulation, TransientSimulation
 from ..scene.plate.schema import PlateScene
 
 
-class Swing:
+class Swing(TransientSimulation):
     """The first of the `planes` is the shape, up to 1 in size. `others` names the rest."""
 
     device, warnings, onset, time = "cpu", (), 0.0, 0.0
@@ -22,7 +22,7 @@ class Swing:
         scene: PlateScene,
         engine: str,
         mode: tuple[int, float],
-        layout: Layout,
+        layout: FieldLayout,
         planes: np.ndarray,
         others: Sequence[Quantity] = (),
     ) -> None:
@@ -56,7 +56,7 @@ class Swing:
 
     def snapshot(self, frame: int | None = None) -> Snapshot:
         values = self._planes[0] * np.cos(self._omega * self.time)
-        return Snapshot.of(self._layout, self.time, values)
+        return Snapshot.from_nodes(self._layout, self.time, values)
 
     def traces(self) -> Traces:
         return Traces(self._scene.run.sample_rate, 0, {}, {}, 0.0)

@@ -13,8 +13,8 @@ from ..core.errors import SceneError
 from ..core.units import FREQUENCY
 from ..plate.mode_solver import body_of, lowest
 from ..plate.splines.eigensolver import HEARD, ModeSet, count_below
-from ..plate.theory.kirchhoff import decay_rates
-from ..results.result import Table
+from ..plate.theory.decay import decay_rates
+from ..results.result import ResultTable
 from ..scene.plate.schema import PlateScene
 from .sensors import footprint
 
@@ -48,9 +48,9 @@ class Curve:
     velocity: np.ndarray
     peaks: np.ndarray
 
-    def table(self) -> Table:
+    def table(self) -> ResultTable:
         rows = list(zip(self.hertz, self.velocity, strict=True))
-        return Table(("frequency_hz", "rms_velocity_m_s"), rows)
+        return ResultTable(("frequency_hz", "rms_velocity_m_s"), rows)
 
 
 class Response:

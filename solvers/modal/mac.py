@@ -8,13 +8,13 @@ from ..geometry.region import Region
 from ..plate.shell.modes import RoundModes
 from ..plate.splines.eigensolver import ModeSet
 from ..plate.splines.superposition import sampler_of
-from ..results.field import Layout
+from ..results.field import FieldLayout
 
 # Evenly spread, and in no rows that a nodal line could follow.
 PARTS = (0.5 + np.arange(3000)[:, None] * [0.7548776662466927, 0.5698402909980532]) % 1
 
 
-def planes_of(modes: ModeSet | RoundModes, count: int) -> tuple[Layout, np.ndarray]:
+def planes_of(modes: ModeSet | RoundModes, count: int) -> tuple[FieldLayout, np.ndarray]:
     if isinstance(modes, RoundModes):
         return modes.planes(np.s_[:count])
     sampler = sampler_of(modes.pencil.space)

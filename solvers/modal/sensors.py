@@ -10,11 +10,12 @@ from math import ceil
 import numpy as np
 from scipy import sparse
 
+from ..acoustics.air import AIR_DENSITY, SPEED_OF_SOUND
 from ..fem.basis import rows_of
 from ..geometry.curves import Point
-from ..plate.grid.sampling import cubic_weights
+from ..numerics.interpolation import cubic_weights
 from ..plate.splines.system import Pencil
-from ..plate.theory.kirchhoff import AIR_DENSITY, SPEED_OF_SOUND, face_stresses
+from ..plate.theory.kirchhoff import face_stresses
 from ..scene.plate.schema import PlateScene
 
 # Delays for each period of the highest frequency.
@@ -53,7 +54,7 @@ def stresses_at(pencil: Pencil, points: np.ndarray, shapes: np.ndarray) -> np.nd
     curvatures = [
         space.rows(places, pieces, *ways) @ spread @ shapes for ways in ((x, x), (y, y), (x, y))
     ]
-    H = body.sheet.thickness(space.mesh.in_scene(places), space.mesh.zones[pieces])
+    H = body.sheet.at(space.mesh.in_scene(places), space.mesh.zones[pieces])
     return face_stresses(body.scene.plate, H[:, None], np.array(curvatures))
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from ..plate.splines.eigensolver import ModeSet
-from ..plate.theory.kirchhoff import decay_rates
+from ..plate.theory.decay import decay_rates
 from ..scene.plate.schema import PlateScene
 
 # Fingers couple this many of the lowest modes. Each higher one just decays faster.

@@ -1,17 +1,17 @@
-"""The grid of nodes that covers a plate."""
+"""A regular lattice of nodes that covers a plate, with finite-difference stencils on it."""
 
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import sparse
 
-from ..geometry.region import Region
-from ..gpu.tiling import BLOCK
-
+# The steppers work on square blocks of this many nodes a side, so each side is a multiple of it.
+BLOCK = 4
 # Spare nodes all round, so that no stencil or interpolation leaves the array.
 MARGIN = 4
 # A long, narrow plate still gets this many cells across.
-FEWEST_CELLS = 8
+MIN_CELLS = 8
 
 
 @dataclass(frozen=True)
@@ -20,52 +20,65 @@ class Lattice:
 
     origin: tuple[float, float]
     spacing: tuple[float, float]
+    #: The number of cells across the box that it covers, without the margin.
     cells: tuple[int, int]
     nx: int
     ny: int
     has_nodes_on_edges: bool
 
     @classmethod
-    def over(cls, region: Region, cells: int, nodes_on_edges: bool) -> "Lattice":
-        """Nearly square cells that fill the bounding box, with nodes at corners or centres."""
-        counts = np.maximum(np.round(cells * region.size / region.size.max()), FEWEST_CELLS)
-        spacing = region.size / counts
+    def covering(
+        cls, lower: np.ndarray, size: np.ndarray, cells: int, nodes_on_edges: bool
+    ) -> "Lattice":
+        """Fill a box with nearly square cells, of which there are `cells` along its longer side.
+
+        The nodes are at the cells' corners if `nodes_on_edges`, and otherwise at their centres.
+        """
+        counts = np.maximum(np.round(cells * size / size.max()), MIN_CELLS)
+        spacing = size / counts
         hx, hy = spacing.tolist()
-        x, y = (region.lower - spacing * (MARGIN if nodes_on_edges else MARGIN - 0.5)).tolist()
+        x, y = (lower - spacing * (MARGIN if nodes_on_edges else MARGIN - 0.5)).tolist()
         across, up = map(int, counts)
-        nx, ny = (-(-(n + 2 * MARGIN + nodes_on_edges) // BLOCK) * BLOCK for n in (across, up))
+        spare = 2 * MARGIN + (1 if nodes_on_edges else 0)
+        nx, ny = (-(-(n + spare) // BLOCK) * BLOCK for n in (across, up))
         return cls((x, y), (hx, hy), (across, up), nx, ny, nodes_on_edges)
 
     @property
     def shape(self) -> tuple[int, int]:
+        """The shape of an array with a value at each node."""
         return self.ny, self.nx
 
     @property
     def size(self) -> int:
+        """The number of nodes."""
         return self.nx * self.ny
 
     @property
     def cell_area(self) -> float:
+        """The area of one cell, in m²."""
         return self.spacing[0] * self.spacing[1]
 
     @property
-    def top_wavenumber2(self) -> float:
+    def max_wavenumber_squared(self) -> float:
         """The largest eigenvalue of the five-point −∇², in 1/m²."""
         return 4 / self.spacing[0] ** 2 + 4 / self.spacing[1] ** 2
 
     def indices(self, nodes: np.ndarray) -> np.ndarray:
-        """The (i, j) of each node, shape (n, 2)."""
+        """Return the (i, j) of each node, shape (n, 2)."""
         return np.column_stack([nodes % self.nx, nodes // self.nx])
 
     def positions(self, nodes: np.ndarray) -> np.ndarray:
+        """Return the position of each node in metres, shape (n, 2)."""
         return self.indices(nodes) * self.spacing + self.origin
 
     def locate(self, points: np.ndarray) -> np.ndarray:
-        """Points in metres as fractional (i, j)."""
+        """Convert points in metres to fractional (i, j)."""
         return (np.asarray(points) - self.origin) / self.spacing
 
-    def stencil(self, nodes: np.ndarray, offsets: object, weights: object) -> sparse.csr_array:
-        """One row for each of `nodes`, with `weights` at `offsets` from it."""
+    def stencil(
+        self, nodes: np.ndarray, offsets: ArrayLike, weights: ArrayLike
+    ) -> sparse.csr_array:
+        """Return a matrix whose row for each of `nodes` has `weights` at `offsets` from it."""
         columns = nodes[:, None] + np.asarray(offsets)
         values = np.broadcast_to(np.asarray(weights, dtype=float), columns.shape)
         starts = np.arange(len(nodes) + 1) * columns.shape[1]
@@ -74,10 +87,10 @@ class Lattice:
         )
 
     def select(self, nodes: np.ndarray) -> sparse.csr_array:
-        """The rows of the identity at `nodes`."""
+        """Return the rows of the identity matrix at `nodes`."""
         return self.stencil(nodes, [0], 1)
 
     def laplacian(self, nodes: np.ndarray) -> sparse.csr_array:
-        """The rows of the five-point ∇² at `nodes`."""
+        """Return the rows of the five-point ∇² at `nodes`."""
         x, y = self.spacing[0] ** -2, self.spacing[1] ** -2
         return self.stencil(nodes, [-self.nx, -1, 0, 1, self.nx], [y, x, -2 * (x + y), x, y])

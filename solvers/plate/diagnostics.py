@@ -4,100 +4,108 @@ from math import dist
 
 import shapely
 
+from ..acoustics.air import SPEED_OF_SOUND
 from ..core.units import LENGTH, TIME, show_point
 from ..scene.edges import FREE
 from ..scene.plate.schema import PlateScene
-from .theory.braces import beams_of
-from .theory.kirchhoff import SPEED_OF_SOUND
+from .theory.braces import find_beams
 from .theory.rigid_motion import held_edges
-from .theory.thickness import Sheet
+from .theory.thickness import ThicknessField
 
 # At this ratio of width to thickness, shear lowers a supported square's first mode by about 1%.
-THIN = 20
+MIN_SLENDERNESS = 20
+# The most warnings of one sort, so that a long list of strikes or braces does not bury the rest.
+_MAX_ALIKE = 3
 
 
 def theory_warnings(scene: PlateScene) -> list[str]:
+    """Warn of braces and patches that miss the plate, and of a plate too thick for the theory."""
+    warnings = _brace_warnings(scene)[:_MAX_ALIKE] + _patch_warnings(scene)[:_MAX_ALIKE]
     width, thickness = scene.region.size.min(), scene.plate.thickness
-    if width >= THIN * thickness * (1 - 1e-9):
-        return fitting_warnings(scene)
-    return [
-        *fitting_warnings(scene),
-        f"plate.thickness: {LENGTH.show(thickness)} is too thick for thin-plate theory on a plate "
-        f"{LENGTH.show(width)} across, so the frequencies will be too high. "
-        f"They can be trusted below about {LENGTH.show(width / THIN, 2)}.",
-    ]
+    if width < MIN_SLENDERNESS * thickness * (1 - 1e-9):
+        warnings.append(
+            f"plate.thickness: {LENGTH.show(thickness)} is too thick for thin-plate theory on a "
+            f"plate {LENGTH.show(width)} across, so the frequencies will be too high. "
+            f"They can be trusted below about {LENGTH.show(width / MIN_SLENDERNESS, 2)}."
+        )
+    return warnings
 
 
-def fitting_warnings(scene: PlateScene) -> list[str]:
-    """Of braces and patches that do less than they seem to."""
-    plate, found = scene.region.polygon, []
-    beams = beams_of(Sheet(scene))
+def _brace_warnings(scene: PlateScene) -> list[str]:
+    beams = find_beams(ThicknessField(scene))
+    warnings = []
     for n, brace in enumerate(scene.braces):
         parts = sum(beam.brace is brace for beam in beams)
         if not parts:
-            found.append(f"braces[{n}]: its centre line is off the plate, so it does nothing.")
+            warnings.append(f"braces[{n}]: its centre line is off the plate, so it does nothing.")
         elif parts > 1:
-            found.append(f"braces[{n}]: its centre line leaves the plate, and it is cut there.")
-    return (
-        found[:3]
-        + [
-            f"patches[{n}]: it is off the plate, so it does nothing."
-            for n, patch in enumerate(scene.patches)
-            if not plate.intersection(patch.loop.polygon).area
-        ][:3]
-    )
+            warnings.append(f"braces[{n}]: its centre line leaves the plate, and it is cut there.")
+    return warnings
 
 
-def idle_warnings(scene: PlateScene, engine: str) -> list[str]:
-    found = []
-    if scene.run.experiment == "auto" and scene.drive and (scene.static or scene.loads):
-        found.append(
+def _patch_warnings(scene: PlateScene) -> list[str]:
+    return [
+        f"patches[{n}]: it is off the plate, so it does nothing."
+        for n, patch in enumerate(scene.patches)
+        if not scene.region.polygon.intersection(patch.loop.polygon).area
+    ]
+
+
+def unused_setting_warnings(scene: PlateScene, engine: str) -> list[str]:
+    """Warn of values in the scene that its experiment or this engine leaves unused."""
+    run = scene.run
+    warnings = []
+    if run.experiment == "auto" and scene.drive and (scene.static or scene.loads):
+        warnings.append(
             "loads: with a drive too, the steady loads are left out. Set run.experiment to "
             '"static" for them, or to "chladni" to end this warning.'
         )
-    if engine == "shell" and (
-        keys := sorted(scene.run.unusual() & {"cells", "time_step", "modes"})
-    ):
-        found.append(f"run.{keys[0]}: the shell engine does not use it, and goes by run.band.")
-    if engine != "shell" and scene.run.engine == "auto" and scene.run.band:
-        found.append('run.band: only the shell engine uses it. Set run.engine to "shell".')
-    return found
+    unused = sorted(run.unusual() & {"cells", "time_step", "modes"})
+    if engine == "shell" and unused:
+        warnings.append(f"run.{unused[0]}: the shell engine does not use it, and goes by run.band.")
+    if engine != "shell" and run.engine == "auto" and run.band:
+        warnings.append('run.band: only the shell engine uses it. Set run.engine to "shell".')
+    return warnings
 
 
 def silence_warnings(scene: PlateScene) -> list[str]:
-    """Why a run may record little or nothing."""
+    """Warn of each reason why a struck plate may record little or nothing."""
     end, region = scene.run.duration, scene.region
-    late = f"after the run ends at {TIME.show(end)}. Lengthen run.duration."
-    found = [
-        f"strikes[{n}].time: {TIME.show(strike.time)} is {late}"
-        for n, strike in enumerate(scene.strikes)
-        if strike.time >= end
-    ][:3]
-    found += [
-        f"strikes[{n}].count: the roll's last blow, at {TIME.show(last)}, is {late}"
-        for n, strike in enumerate(scene.strikes)
-        if strike.time < end <= (last := strike.time + (strike.count - 1) * strike.interval)
-    ][:3]
-    if not any(strike.force for strike in scene.blows):
-        found.append("strikes: nothing strikes the plate, so it stays still. Add a strike.")
-    still = shapely.GeometryCollection(
-        [held_edges(scene), *(shapely.Point(p.at) for p in scene.pins)]
+    too_late = f"after the run ends at {TIME.show(end)}. Lengthen run.duration."
+    held = shapely.GeometryCollection(
+        [held_edges(scene), *(shapely.Point(pin.at) for pin in scene.pins)]
     )
-    found += [
-        f"strikes[{n}].at: {show_point(strike.at)} is held still, so the plate hardly moves. "
-        "Strike away from pins and held edges."
-        for n, strike in enumerate(scene.strikes)
-        if still.dwithin(shapely.Point(strike.at), region.slack)
-    ][:3]
+    late_strikes, late_rolls, held_strikes = [], [], []
+    for n, strike in enumerate(scene.strikes):
+        last_blow = strike.time + (strike.count - 1) * strike.interval
+        if strike.time >= end:
+            late_strikes.append(f"strikes[{n}].time: {TIME.show(strike.time)} is {too_late}")
+        elif last_blow >= end:
+            late_rolls.append(
+                f"strikes[{n}].count: the roll's last blow, at {TIME.show(last_blow)}, is "
+                f"{too_late}"
+            )
+        if held.dwithin(shapely.Point(strike.at), region.slack):
+            held_strikes.append(
+                f"strikes[{n}].at: {show_point(strike.at)} is held still, so the plate hardly "
+                "moves. Strike away from pins and held edges."
+            )
+
+    warnings = late_strikes[:_MAX_ALIKE] + late_rolls[:_MAX_ALIKE]
+    if not any(blow.force for blow in scene.blows):
+        warnings.append("strikes: nothing strikes the plate, so it stays still. Add a strike.")
+    warnings += held_strikes[:_MAX_ALIKE]
     for n, microphone in enumerate(scene.microphones):
         arrival = dist(microphone.at, (*region.nearest(microphone.at[:2]), 0)) / SPEED_OF_SOUND
         if arrival >= end:
-            found.append(f"microphones[{n}].at: the sound arrives at {TIME.show(arrival)}, {late}")
-    return found
+            warnings.append(
+                f"microphones[{n}].at: the sound arrives at {TIME.show(arrival)}, {too_late}"
+            )
+    return warnings
 
 
-def notes(scene: PlateScene) -> list[str]:
-    """Assumptions that a reader of the result should know of."""
+def model_notes(scene: PlateScene) -> list[str]:
+    """Return the assumptions of the model that a reader of the result should know of."""
     if scene.microphones and any(edge.condition == FREE for edge in scene.edges):
         return [
             "The sound is that of a plate set in a wall (a baffle): a free plate has less bass."
@@ -105,10 +113,11 @@ def notes(scene: PlateScene) -> list[str]:
     return []
 
 
-def close_microphone_warnings(scene: PlateScene, least: float) -> list[str]:
+def close_microphone_warnings(scene: PlateScene, min_height: float) -> list[str]:
+    """Warn of each microphone that is over the plate and nearer than the engine resolves."""
     return [
-        f"microphones[{n}].at: it is less than {LENGTH.show(least, 2)} from the plate, so its "
+        f"microphones[{n}].at: it is less than {LENGTH.show(min_height, 2)} from the plate, so its "
         "level is unreliable. Move it away."
         for n, microphone in enumerate(scene.microphones)
-        if abs(microphone.at[2]) < least and scene.region.covers(microphone.at[:2])
+        if abs(microphone.at[2]) < min_height and scene.region.covers(microphone.at[:2])
     ]

@@ -1,20 +1,19 @@
 """From a plate scene to a run of it, a list of its modes, or a survey."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from ..core.errors import SceneError
-from ..gpu.device import Gpu
+from ..core.progress import Progress
 from ..results.field import Snapshot
-from ..results.simulation import Simulation
+from ..results.simulation import RunOptions, Simulation
 from ..scene.plate.schema import CHLADNI, STATIC, STRIKE, PlateScene
 from . import mode_solver as store
-from .diagnostics import idle_warnings, silence_warnings, theory_warnings
+from .diagnostics import silence_warnings, theory_warnings, unused_setting_warnings
 from .engine_choice import chosen_engine
 from .experiments.diagnostics import listing
 from .experiments.modal_simulation import check_traces
 from .experiments.strike import Struck
-from .limits import check_count
+from .limits import check_mode_count
 from .linearity import linearity_warnings
 from .modes import Modes
 from .shell import diagnostics as shell
@@ -25,21 +24,20 @@ from .splines.shapes import mode_view
 from .splines.system import Poll
 from .theory.braces import total_mass
 from .theory.rigid_motion import rigid_planes
-from .theory.thickness import Sheet
+from .theory.thickness import ThicknessField
 
 # Equal modes at the end of a list, and the fingers that couple them, need a few beyond it.
 _SPARE = 2
 
 
-def started(
+def start_simulation(
     scene: PlateScene,
-    device: str,
-    frames: Sequence[float],
-    gpu: Gpu | None,
-    watched: bool,
+    options: RunOptions,
+    progress: Progress,
     is_draft: bool = False,
 ) -> Simulation:
     """A draft makes do with the few modes that can be found at once, unless all are at hand."""
+    device, frames, gpu, watched = options.device, options.frames, options.gpu, options.watched
     engine, reason = chosen_engine(scene)
     if engine == "grid":
         from .grid.setup import Setup
@@ -71,11 +69,11 @@ def started(
 
 def _common_warnings(scene: PlateScene, engine: str) -> list[str]:
     is_linear = engine != "shell" and scene.experiment == STRIKE
-    return idle_warnings(scene, engine) + (linearity_warnings(scene) if is_linear else [])
+    return unused_setting_warnings(scene, engine) + (linearity_warnings(scene) if is_linear else [])
 
 
 def modes_of(scene: PlateScene, count: int) -> Modes:
-    check_count(count)
+    check_mode_count(count)
     if chosen_engine(scene, for_sound=False)[0] == "grid":
         from .grid.modes import grid_modes
 
@@ -94,7 +92,7 @@ def listed_modes(
 
 def shape_of(scene: PlateScene, number: int, count: int = 0) -> Snapshot:
     """`count` is that of a list which may be at hand already."""
-    check_count(number)
+    check_mode_count(number)
     if scene.is_shell:
         chosen_engine(scene, for_sound=False)
         return round_modes(scene, max(count, number)).view(scene, number - 1).snapshot()
@@ -109,7 +107,7 @@ def survey(scene: PlateScene) -> dict[str, Any]:
     facts = {
         "kind": scene.kind, "width_m": width, "height_m": height, "area_m2": region.area,
         "holes": len(region.holes), "corners": len(region.corners),
-        "mass_kg": total_mass(Sheet(scene)), "rigid_modes": len(rigid_planes(scene)),
+        "mass_kg": total_mass(ThicknessField(scene)), "rigid_modes": len(rigid_planes(scene)),
     }  # fmt: skip
     try:
         facts["engine"], facts["engine_reason"] = engine, _ = chosen_engine(scene)

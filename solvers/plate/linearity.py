@@ -12,7 +12,7 @@ from .engine_choice import has_too_many_holes
 from .experiments.strike import Instrument
 from .shell.gong import obstacles
 from .theory.kirchhoff import surface_density
-from .theory.thickness import Sheet
+from .theory.thickness import ThicknessField
 
 # At half the thickness, stretching raises a free disc's pitch by 4%.
 _NEAR = 0.5
@@ -39,11 +39,11 @@ def _peak(scene: PlateScene) -> float:
 
 
 def linearity_warnings(scene: PlateScene) -> list[str]:
-    region, sheet = scene.region, Sheet(scene)
+    region, sheet = scene.region, ThicknessField(scene)
     impulse = sum(abs(blow.force) * blow.duration / 2 for blow in scene.blows)
     peak, thickness = (
-        impulse / (8 * surface_density(scene.plate) * sheet.kappa),
-        sheet.sample.mean(),
+        impulse / (8 * surface_density(scene.plate) * sheet.stiffness_parameter),
+        sheet.samples.mean(),
     )
     if _MARGIN * peak * region.size.max() ** 2 / region.area < _NEAR * thickness:
         return []

@@ -5,10 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ..core.units import FREQUENCY
-from ..dsp.spectra import note_name
-from ..results.result import Table
-from .theory.kirchhoff import SIXTY_DB
+from ..dsp.notes import note_name
+from ..modal.damping import LOG_60_DB
+from ..results.result import ResultTable
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,26 +40,15 @@ class Modes:
             "warnings": list(self.warnings),
         }
 
-    def table(self) -> Table:
+    def table(self) -> ResultTable:
         said = self.summary()
         hertz, others = said["frequencies_hz"], (said[k] for k in ("errors_percent", "t60_s"))
         numbers, ratios = map(str, range(1, len(hertz) + 1)), [f / hertz[0] for f in hertz]
         columns = "mode", "frequency_hz", "note", "ratio", "error_percent", "t60_s"
-        return Table(
+        return ResultTable(
             columns, list(zip(numbers, hertz, said["notes"], ratios, *others, strict=True))
         )
 
 
 def t60_of(rates: np.ndarray) -> np.ndarray:
-    return np.divide(SIXTY_DB, rates, out=np.full(len(rates), np.inf), where=rates > 0)
-
-
-def growth(frequencies: np.ndarray, rates: np.ndarray) -> str | None:
-    """What is wrong with the scene's decay, if it gives one of these modes a negative rate."""
-    if rates.min() >= 0:
-        return None
-    return (
-        "T60 falls so steeply with frequency that, continued downwards, the mode at "
-        f"{FREQUENCY.show(frequencies[rates.argmin()], 3)} would grow. "
-        "Put the first point near that frequency, or bring the two times closer."
-    )
+    return np.divide(LOG_60_DB, rates, out=np.full(len(rates), np.inf), where=rates > 0)

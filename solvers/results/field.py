@@ -1,4 +1,4 @@
-"""A scalar on a grid: on the GPU for drawing, or on the host for keeping."""
+"""A scalar field on a lattice: on the GPU for drawing, or on the host for keeping."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
@@ -14,23 +14,25 @@ if TYPE_CHECKING:
 
     from ..gpu.device import Gpu
 
+# The unit of a quantity whose values are ratios of power, and are shown as levels.
 DECIBELS = "dB"
 
 
 @dataclass(frozen=True, eq=False)
 class Mark:
-    """Something drawn over a field: areas, lines or points. `role` chooses its colours."""
+    """Areas, lines or points that are drawn over a field. `role` chooses their colours."""
 
     role: str
     geometry: BaseGeometry
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
+class FieldLayout:
     """Where a field's values lie: value [j, i] is at origin + (i, j) × spacing, in metres.
 
     A solver holds nothing at the `ghosts`, the nodes just outside the region. `ghost_rows` finds
     their values from the others, so that the field can be interpolated right up to the boundary.
+    `quantity` and `unit` name what the field's first plane holds.
     """
 
     quantity: str
@@ -46,14 +48,15 @@ class Layout:
 
     @property
     def nodes(self) -> int:
+        """The number of values in one plane."""
         return self.shape[0] * self.shape[1]
 
 
-class Derivation(Protocol):
-    """Makes a quantity from a plane whose ghosts are filled in, on the GPU."""
+class DerivedQuantity(Protocol):
+    """Computes a quantity on the GPU, such as a stress, from a plane whose ghosts are filled in."""
 
     def fill(self) -> tuple[np.ndarray, sparse.csr_array]:
-        """The nodes that `record` leaves at zero, and rows that find them from the others."""
+        """Return the nodes that `record` leaves at zero, and rows that find them from the rest."""
         ...
 
     def record(
@@ -62,49 +65,54 @@ class Derivation(Protocol):
         encoder: "wgpu.GPUCommandEncoder",
         plane: "wgpu.GPUBuffer",
         out: "wgpu.GPUBuffer",
-    ) -> None: ...
+    ) -> None:
+        """Record the dispatches that read `plane` and write the quantity to `out`."""
+        ...
 
 
 @dataclass(frozen=True, eq=False)
 class Quantity:
-    """Something to show of a field: `gain` times one of its planes, or what is derived from it.
-
-    With the unit DECIBELS its values are ratios of power, and are shown as levels.
-    """
+    """Something to show of a field: `gain` times one of its planes, or what is derived from it."""
 
     name: str
     unit: str
     signed: bool
     plane: int
     gain: float = 1.0
-    derivation: Derivation | None = None
+    derivation: DerivedQuantity | None = None
     #: The range of its colours, if that is known beforehand.
     limits: tuple[float, float] | None = None
 
 
 @dataclass(frozen=True)
-class Grid:
-    """Node [j, i] is at origin + (i, j) × spacing, in metres."""
+class SampleGrid:
+    """Square-spaced points to sample a field at: [j, i] is at origin + (i, j) × spacing, in m."""
 
     origin: tuple[float, float]
     spacing: float
     shape: tuple[int, int]
 
 
-class Exact(Protocol):
-    """A field that is known everywhere, and not only at its layout's nodes."""
+class AnalyticField(Protocol):
+    """A field that can be evaluated anywhere, and not only at its layout's nodes."""
 
-    def paint(self, gpu: "Gpu", quantity: Quantity, grid: Grid, out: "wgpu.GPUBuffer") -> None:
-        """Fill a buffer with f32 values at the nodes."""
+    def paint(
+        self, gpu: "Gpu", quantity: Quantity, grid: SampleGrid, out: "wgpu.GPUBuffer"
+    ) -> None:
+        """Fill a buffer with the quantity's f32 values at the points of a grid."""
         ...
 
-    def at(self, quantity: Quantity, points: np.ndarray) -> np.ndarray: ...
+    def at(self, quantity: Quantity, points: np.ndarray) -> np.ndarray:
+        """Return the quantity's values at points in metres, shape (n, 2)."""
+        ...
 
 
 @dataclass(frozen=True)
-class Grains:
-    """So many words of a field's buffer: each a place in the layout, as two fractions of 16
-    bits."""
+class SandGrains:
+    """The grains of sand in a field's buffer: `count` words from index `first` on.
+
+    Each word is a position within the layout, as two fractions of 16 bits.
+    """
 
     first: int
     count: int
@@ -117,43 +125,49 @@ class Field:
     It never changes. The first of its `quantities` is the one that the layout names.
     """
 
-    layout: Layout
+    layout: FieldLayout
     time: float
     buffer: "wgpu.GPUBuffer"
     first: int
     quantities: tuple[Quantity, ...]
-    exact: Exact | None = None
-    grains: Grains | None = None
+    analytic: AnalyticField | None = None
+    grains: SandGrains | None = None
 
     def quantity(self, name: str) -> Quantity:
-        """The quantity of this name, or else the first."""
+        """Return the quantity of this name, or else the first."""
         return next((each for each in self.quantities if each.name == name), self.quantities[0])
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Snapshot:
     """A field on the host at `time` seconds. `values[j, i]` lies at (x[i], y[j]).
 
     Values run on smoothly for a few nodes beyond the boundary, and mean nothing farther out.
     """
 
-    layout: Layout
+    layout: FieldLayout
     time: float
     values: np.ndarray
-    #: Of a steady field: what it is, with the range of its colours.
-    steady: Quantity | None = None
+    #: What a steady field holds, with the range of its colours. None for a field that moves.
+    steady_quantity: Quantity | None = None
 
     @classmethod
-    def of(cls, layout: Layout, time: float, held: np.ndarray) -> "Snapshot":
-        """From the flat values that a solver holds."""
-        values = held.astype(float)
+    def from_nodes(cls, layout: FieldLayout, time: float, values: np.ndarray) -> "Snapshot":
+        """Make one from the flat array that a solver holds, filling in the ghost nodes."""
+        values = values.astype(float)
         values[layout.ghosts] = layout.ghost_rows @ values
         return cls(layout, time, values.reshape(layout.shape))
 
     @property
     def x(self) -> np.ndarray:
+        """The x of each column of `values`, in metres."""
         return self.layout.origin[0] + self.layout.spacing[0] * np.arange(self.layout.shape[1])
 
     @property
     def y(self) -> np.ndarray:
+        """The y of each row of `values`, in metres."""
         return self.layout.origin[1] + self.layout.spacing[1] * np.arange(self.layout.shape[0])
+
+    def __repr__(self) -> str:
+        rows, columns = self.layout.shape
+        return f"<Snapshot: {self.layout.quantity} at {self.time:.4g} s, {columns} × {rows} nodes>"

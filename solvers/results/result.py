@@ -1,4 +1,4 @@
-"""What a run gives back."""
+"""What a run gives back. Every type here has a short `repr`, and can be pickled."""
 
 import dataclasses
 from dataclasses import asdict, dataclass
@@ -12,14 +12,17 @@ from ..scene.base import Scene
 from .field import Snapshot
 
 
-class Table(NamedTuple):
-    """Rows of text and numbers. None is a value that does not exist."""
+class ResultTable(NamedTuple):
+    """Rows of text and numbers under named columns. None is a value that does not exist."""
 
     columns: tuple[str, ...]
     rows: list[tuple[Any, ...]]
 
+    def __repr__(self) -> str:
+        return f"<ResultTable: {len(self.rows):,} rows of {', '.join(self.columns)}>"
 
-@dataclass(frozen=True, eq=False)
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Traces:
     """Signals sampled from t = 0.
 
@@ -35,9 +38,14 @@ class Traces:
     bandwidth: float
     pickups: tuple[str, ...] = dataclasses.field(default=(), kw_only=True)
 
+    @classmethod
+    def empty(cls, sample_rate: int = 1) -> "Traces":
+        """Return traces with no signals, as a steady problem has."""
+        return Traces(sample_rate, 0, {}, {}, 0.0)
+
     @property
     def time(self) -> np.ndarray:
-        """Of each sample, in seconds."""
+        """The time of each sample, in seconds."""
         return np.arange(self.samples) / self.sample_rate
 
     @property
@@ -47,36 +55,42 @@ class Traces:
 
     @property
     def sound(self) -> np.ndarray | None:
-        """The channels, shape (samples, channels); None if there are none."""
+        """The channels as one array, shape (samples, channels). None if there are none."""
         return np.column_stack(list(self.channels.values())) if self.channels else None
-
-    def analysed(self) -> Self:
-        """With all that the plots need worked out now, on the caller's thread."""
-        _ = self.spectrum, self.spectrogram
-        return self
-
-    @property
-    def _heard(self) -> np.ndarray | None:
-        firsts = (next(iter(probe.values())) for probe in self.probes.values())
-        signal = next(iter([*self.channels.values(), *firsts]), None)
-        return signal if signal is not None and signal.any() else None
 
     @cached_property
     def spectrum(self) -> Spectrum | None:
-        """Of the first channel, or else of the first probe's first quantity."""
-        signal = self._heard
+        """The spectrum of the first channel, or else of the first probe. None for silence."""
+        signal = self._first_signal()
         return None if signal is None else spectrum(signal, self.sample_rate, self.bandwidth)
 
     @cached_property
     def spectrogram(self) -> Spectrogram | None:
-        """Of the same signal as the spectrum."""
-        signal = self._heard
+        """The spectrogram of the same signal as `spectrum`."""
+        signal = self._first_signal()
         return None if signal is None else spectrogram(signal, self.sample_rate)
 
+    def precompute(self) -> Self:
+        """Compute the spectrum and the spectrogram now, so that a GUI thread need not."""
+        _ = self.spectrum, self.spectrogram
+        return self
 
-@dataclass(frozen=True, eq=False)
+    def _first_signal(self) -> np.ndarray | None:
+        """Return the first channel, or else the first probe's first quantity, unless it is zero."""
+        first_quantities = (next(iter(probe.values())) for probe in self.probes.values())
+        signal = next(iter([*self.channels.values(), *first_quantities]), None)
+        return signal if signal is not None and signal.any() else None
+
+    def __repr__(self) -> str:
+        return (
+            f"<Traces: {self.samples:,} samples at {self.sample_rate} Hz, "
+            f"probes: {len(self.probes)}, microphones: {len(self.microphones)}>"
+        )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Result:
-    """The traces and the final field, with the evidence for them.
+    """The traces and the final field of a run, with the evidence for them.
 
     `evidence` holds the resolution, the error estimate and the timing, keyed as in the summary.
     `profiles[name][column]` is the final field along one of the scene's lines.
@@ -91,36 +105,45 @@ class Result:
     evidence: dict[str, Any]
     profiles: dict[str, dict[str, np.ndarray]] = dataclasses.field(default_factory=dict)
 
-    def tables(self) -> dict[str, Table]:
-        """By name: what a steady problem has in place of traces."""
+    def tables(self) -> dict[str, ResultTable]:
+        """Return, by name, the tables that a steady problem has in place of traces."""
         return {}
 
-    def outcome(self) -> str:
-        """How the run went, in a few words."""
+    def describe_timing(self) -> str:
+        """Say in a few words how long the run took."""
         seconds = self.evidence["loop_seconds"]
         speed = self.traces.samples / self.traces.sample_rate / max(seconds, 1e-9)
         return f"Ran in {seconds:.1f} s  ·  {speed:.2g}× real time"
 
     def summary(self) -> dict[str, Any]:
-        """Everything but the arrays, as plain data."""
+        """Return everything but the arrays, as plain data."""
         peaks = self.traces.spectrum.peaks if self.traces.spectrum else []
-        return {
-            "engine": self.engine,
-            "device": self.device,
-            "warnings": list(self.warnings),
-            **self.evidence,
+        return self._common_summary() | {
             "sample_rate": self.traces.sample_rate,
             "samples": self.traces.samples,
             "peaks": [asdict(peak) for peak in peaks],
         }
 
+    def _common_summary(self) -> dict[str, Any]:
+        about = {"engine": self.engine, "device": self.device, "warnings": list(self.warnings)}
+        return about | self.evidence
+
+    def _headline(self) -> str:
+        """Return the few words that the `repr` gives of what was computed."""
+        return f"{self.traces.samples / self.traces.sample_rate:.4g} s"
+
+    def __repr__(self) -> str:
+        return (
+            f"<{type(self).__name__}: {self._headline()}, by the {self.engine} engine on "
+            f"{self.device[:3]}, warnings: {len(self.warnings)}>"
+        )
+
 
 class SteadyResult(Result):
-    """It has tables in place of traces."""
+    """The result of a problem in which nothing moves. It has tables in place of traces."""
 
-    def outcome(self) -> str:
+    def describe_timing(self) -> str:
         return f"Solved in {self.evidence['solve_seconds']:.2g} s"
 
     def summary(self) -> dict[str, Any]:
-        said = {"engine": self.engine, "device": self.device, "warnings": list(self.warnings)}
-        return said | self.evidence
+        return self._common_summary()

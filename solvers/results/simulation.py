@@ -1,30 +1,47 @@
-"""The one protocol that progress, cancelling and the window are written against."""
+"""The protocol that every engine meets, and that the API, video and the window are written to."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
 from math import ceil
 from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
 from ..core.errors import Cancelled
+from ..core.progress import NO_PROGRESS, Progress
 from .field import Field, Snapshot
 from .result import Result, Traces
 
 if TYPE_CHECKING:
     from ..gpu.device import Gpu
 
-# Short enough that a window sharing the device stays smooth.
-LIVE_BATCH = 0.012
-# Long enough that waiting for the GPU once a batch costs little.
-HEADLESS_BATCH = 0.05
-FRAME_BUDGET = 120 * 2**20  # bytes
+# Seconds of work in a batch: short enough that a window which shares the device stays smooth.
+LIVE_BATCH_SECONDS = 0.012
+# Seconds of work in a batch with no window: long enough that waiting for the GPU costs little.
+HEADLESS_BATCH_SECONDS = 0.05
+# Bytes that the kept frames of one simulation may take.
+MAX_FRAME_BYTES = 120 * 2**20
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    """How to run a scene, apart from what the scene itself says."""
+
+    #: "gpu" for WGSL on any adapter, "cpu" for Numba, or "auto" for a hardware GPU if there is one.
+    device: str = "auto"
+    #: The times, in seconds, at which to keep the field.
+    frames: Sequence[float] = ()
+    #: The wgpu device to use in place of the process's own.
+    gpu: "Gpu | None" = None
+    #: Whether to keep what only a picture shows, such as the running peak or RMS.
+    watched: bool = False
 
 
 class Simulation(Protocol):
-    """A run in progress. Use it from one thread at a time."""
+    """A run in progress, which is advanced a batch at a time. Use it from one thread at a time."""
 
     engine: str
-    #: Seconds in which the field's slowest motion goes round about once: a pace for slow motion.
+    #: About one period of the field's slowest motion, in seconds. It sets the pace of slow motion.
     period: float
     #: When the field first moves, in seconds.
     onset: float
@@ -32,118 +49,176 @@ class Simulation(Protocol):
     duration: float
 
     @property
-    def device(self) -> str: ...
+    def device(self) -> str:
+        """Where it is solved: "cpu", or "gpu: " and the adapter's name."""
+        ...
 
     @property
-    def resolution(self) -> str: ...
+    def resolution(self) -> str:
+        """The size of the discretisation, in a few words for the user."""
+        ...
 
     @property
-    def warnings(self) -> tuple[str, ...]: ...
+    def warnings(self) -> tuple[str, ...]:
+        """The doubts about this run that are known so far."""
+        ...
+
+    @property
+    def is_draft(self) -> bool:
+        """Whether it is a quick, coarse stand-in for the scene's real solution."""
+        ...
 
     @property
     def time(self) -> float:
-        """Simulated seconds so far."""
+        """The simulated seconds so far."""
         ...
 
     @property
     def progress(self) -> float:
-        """From 0 to exactly 1, when there is nothing left to compute."""
+        """The fraction that is done. It is exactly 1 when there is nothing left to compute."""
         ...
 
     @property
     def frame_times(self) -> list[float]:
-        """Of the frames kept so far."""
+        """The times of the frames that have been kept so far, in seconds."""
         ...
 
-    def advance(self, until: float | None = None, seconds: float = LIVE_BATCH) -> None:
+    def advance(self, until: float | None = None, seconds: float = LIVE_BATCH_SECONDS) -> None:
         """Compute one batch of about `seconds` on the clock, stopping at simulated time `until`."""
         ...
 
     def field(self, gpu: "Gpu", frame: int | None = None) -> Field:
-        """The field now, or a kept frame, on the GPU."""
+        """Return the field now, or a kept frame, on the GPU."""
         ...
 
     def resume(self, gpu: "Gpu", field: Field) -> None:
-        """Go on from a field of this scene, earlier or later. The traces never skip: they grow
-        only when the run comes to where they end."""
+        """Go on from a field of this scene, earlier or later.
+
+        The traces never skip: they grow only when the run comes to where they end.
+        """
         ...
 
     def take_over(self, earlier: "Simulation") -> bool:
-        """Go on from where a run of the scene before an edit has got to, if this engine can.
+        """Go on from where a run of the scene before an edit has got to. Returns whether it could.
 
         Resuming from a field before that moment makes it a run of this scene alone again.
         """
         ...
 
     def snapshot(self, frame: int | None = None) -> Snapshot:
-        """The field now, or a kept frame, copied to the host."""
+        """Return the field now, or a kept frame, copied to the host."""
         ...
 
     def traces(self) -> Traces:
-        """The signals so far."""
+        """Return the signals so far."""
+        ...
+
+    def plot_data(self) -> object:
+        """Return what the window's plots show, with every costly part already computed.
+
+        For most runs that is the traces. A steady problem gives its own record of the solution.
+        """
         ...
 
     def finish(self) -> Result:
-        """The result so far."""
+        """Return the result so far."""
         ...
 
 
-class Stationary:
-    """The part of a Simulation that is the same wherever nothing moves. Each batch refines it."""
+class TransientSimulation:
+    """Base class with the defaults for a `Simulation` that runs in time."""
 
-    period, onset, duration, time = 1.0, 0.0, 0.0, 0.0
+    is_draft = False
+
+    def traces(self) -> Traces:
+        raise NotImplementedError
+
+    def plot_data(self) -> object:
+        return self.traces().precompute()
+
+    def take_over(self, earlier: Simulation) -> bool:
+        """Decline, so that an edited scene starts again from rest."""
+        return False
+
+
+class SteadySimulation:
+    """Base class for a `Simulation` in which nothing moves. Each batch refines the solution.
+
+    Such a batch may take long, so a subclass keeps the `Progress` of its set-up, and `advance`
+    raises `Cancelled` once that is cancelled. The best solution so far stays readable.
+    """
+
+    period = 1.0
+    onset = 0.0
+    duration = 0.0
+    time = 0.0
 
     @property
     def frame_times(self) -> list[float]:
         return []
 
     def resume(self, gpu: "Gpu", field: Field) -> None:
-        """There is no other moment to go to."""
+        """Do nothing, since there is no other moment to go to."""
 
     def take_over(self, earlier: Simulation) -> bool:
         return False
 
+    def traces(self) -> Traces:
+        return Traces.empty()
 
-def reached(simulation: Simulation, time: float) -> bool:
-    """Whether `advance(until=time)` has nothing left to do."""
+
+def has_reached(simulation: Simulation, time: float) -> bool:
+    """Return whether `advance(until=time)` has nothing left to do."""
     return simulation.progress == 1 or simulation.time >= time * (1 - 1e-12)
 
 
-def run_to_end(
-    simulation: Simulation,
-    progress: Callable[[float], object] | None = None,
-    cancelled: Callable[[], bool] | None = None,
-) -> Result:
-    """Advance to the end, reporting progress and asking whether to stop between batches."""
-    while simulation.progress < 1:
-        if cancelled and cancelled():
-            raise Cancelled("The run was cancelled.", simulation.finish())
-        simulation.advance(seconds=HEADLESS_BATCH)
-        if progress:
-            progress(simulation.progress)
+def run_to_end(simulation: Simulation, progress: Progress = NO_PROGRESS) -> Result:
+    """Advance a simulation to its end, and return the result.
+
+    If it is cancelled, `Cancelled` is raised with the result so far.
+    """
+    try:
+        while simulation.progress < 1:
+            progress.check()
+            simulation.advance(seconds=HEADLESS_BATCH_SECONDS)
+            progress.report(simulation.progress)
+    except Cancelled:
+        raise Cancelled("The run was cancelled.", simulation.finish()) from None
+    progress.report(1.0)
     return simulation.finish()
 
 
-def frame_steps(times: Sequence[float], dt: float, stride: int, steps: int, size: int) -> list[int]:
-    """The multiples of `stride` nearest to the times, thinned evenly so that frames of `size`
-    bytes fit the budget."""
+def choose_frame_steps(
+    times: Sequence[float], dt: float, stride: int, steps: int, frame_bytes: int
+) -> list[int]:
+    """Return the time steps at which to keep frames: the multiples of `stride` nearest to `times`.
+
+    They are thinned evenly, so that the frames fit in `MAX_FRAME_BYTES`.
+    """
     strides = np.rint(np.asarray(times, float) / (dt * stride)).clip(1, steps // stride)
     chosen = np.unique(strides).astype(int) * stride
-    return chosen[:: max(1, ceil(len(chosen) / max(1, FRAME_BUDGET // size)))].tolist()
+    max_frames = max(1, MAX_FRAME_BYTES // frame_bytes)
+    return chosen[:: max(1, ceil(len(chosen) / max_frames))].tolist()
 
 
-class Pacer:
-    """Learns how many steps fit in a given time."""
+class BatchPacer:
+    """Learns from earlier batches how many time steps fit in a given time on the clock."""
+
+    _FIRST_BATCH = 4  # steps
 
     def __init__(self) -> None:
-        self._most, self._rate = 4, 1e9
+        self._max_steps = self._FIRST_BATCH
+        self._steps_per_second = 1e9
 
-    def steps(self, seconds: float) -> int:
-        return max(1, min(self._most, int(self._rate * seconds)))
+    def steps_for(self, seconds: float) -> int:
+        """Return the number of steps that should take about this long."""
+        return max(1, min(self._max_steps, int(self._steps_per_second * seconds)))
 
-    def took(self, steps: int, seconds: float) -> None:
+    def record(self, steps: int, seconds: float) -> None:
+        """Note that a batch of this many steps took this long."""
         rate = steps / max(seconds, 1e-9)
+        is_first = self._max_steps == self._FIRST_BATCH
         # A short batch is mostly overhead: it may show that the rate is higher, never lower.
-        if rate > self._rate or seconds > LIVE_BATCH / 2 or self._most == 4:
-            self._rate = rate
-        self._most = max(self._most, 8 * steps)
+        if is_first or rate > self._steps_per_second or seconds > LIVE_BATCH_SECONDS / 2:
+            self._steps_per_second = rate
+        self._max_steps = max(self._max_steps, 8 * steps)

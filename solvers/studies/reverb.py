@@ -15,15 +15,17 @@ import numpy as np
 from scipy import signal
 
 from ..core.errors import SceneError
+from ..core.progress import NO_PROGRESS, Progress
 from ..core.units import FREQUENCY, TIME
 from ..dsp.reverberation import OCTAVES, octave_levels, octave_t60s
-from ..plate.dispatch import started
+from ..modal.damping import LOG_60_DB
+from ..plate.dispatch import start_simulation
 from ..plate.engine_choice import chosen_engine
 from ..plate.grid.diagnostics import cells_to_fill
 from ..plate.mode_solver import AUDIBLE, band_of
-from ..plate.theory.kirchhoff import SIXTY_DB, decay_rates
+from ..plate.theory.decay import decay_rates
 from ..results.result import Result
-from ..results.simulation import run_to_end
+from ..results.simulation import RunOptions, run_to_end
 from ..scene.plate.schema import STRIKE, PlateScene
 
 # The inputs and outputs of each layout. Its channels go input by input: LL, LR, RL, RR.
@@ -55,7 +57,7 @@ class Reverb:
     def octaves(self) -> list[dict[str, Any]]:
         """Each one's T60 as measured and as the scene asks, and its level beside the loudest."""
         hertz = OCTAVES[band_of(self.scene) > OCTAVES]
-        asked = SIXTY_DB / decay_rates(self.scene, 2 * np.pi * hertz)
+        asked = LOG_60_DB / decay_rates(self.scene, 2 * np.pi * hertz)
         t60s, levels = (
             f(self.samples, self.sample_rate, hertz) for f in (octave_t60s, octave_levels)
         )
@@ -95,7 +97,7 @@ def most_channels(scene: PlateScene) -> int:
 
 def _length(scene: PlateScene) -> float:
     slowest = decay_rates(scene, 2 * np.pi * np.array(AUDIBLE[:1]))[0]
-    if slowest <= 0 or (seconds := _FALL / 60 * SIXTY_DB / slowest / (1 - _FADE)) > MOST_SECONDS:
+    if slowest <= 0 or (seconds := _FALL / 60 * LOG_60_DB / slowest / (1 - _FADE)) > MOST_SECONDS:
         raise SceneError(
             f"the bass would ring for over {TIME.show(MOST_SECONDS)}. Give the plate a shorter "
             'decay, such as [["100 Hz", "3 s"], ["8 kHz", "1.5 s"]].',
@@ -149,7 +151,10 @@ def make_reverb(
 ) -> Reverb:
     """By default with as many channels as the scene has places for. `progress` may raise."""
     scenes = _runs(scene, most_channels(scene) if channels is None else channels)
-    runs, is_over = [started(each, device, (), None, False) for each in scenes], Event()
+    runs, is_over = (
+        [start_simulation(each, RunOptions(device), NO_PROGRESS) for each in scenes],
+        Event(),
+    )
 
     def report(_: float) -> None:
         progress(float(np.mean([run.progress for run in runs])))
@@ -157,7 +162,9 @@ def make_reverb(
     # Numba's loop lets go of the interpreter, so two inputs take two cores.
     with ThreadPoolExecutor(len(runs) if runs[0].device == "cpu" else 1) as pool:
         try:
-            results = list(pool.map(lambda run: run_to_end(run, report, is_over.is_set), runs))
+            results = list(
+                pool.map(lambda run: run_to_end(run, Progress(report, is_over.is_set)), runs)
+            )
         finally:
             is_over.set()
     heard = {

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .. import Scene, SceneError
-from ..core.errors import quote
+from ..core.errors import SceneError, quote
 from ..core.units import dimension_of, listed, parse_quantity, unit_in
 from ..formats.scene_files import parse_toml
+from ..scene.base import Scene
 from ..scene.edits import keys_of, value_at
 from ..scene.schema import Measure
 

@@ -6,7 +6,8 @@ import numpy as np
 from scipy import sparse
 
 from ..gpu.device import Gpu
-from ..gpu.tiling import BLOCK, Tiling, largest_tile, overlaps
+from ..gpu.tiling import Tiling, largest_tile, overlaps
+from ..numerics.lattice import BLOCK
 from .lattice import Lattice
 from .setup import Setup
 

@@ -1,10 +1,10 @@
 """From a tank's scene to a run of it, or a survey."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from ..core.errors import SceneError
-from ..gpu.device import Gpu
+from ..core.progress import Progress
+from ..results.simulation import RunOptions
 from ..scene.waves.schema import WaveScene
 from .cover import Cover
 from .diagnostics import cells_per_wavelength, warnings_for
@@ -13,10 +13,10 @@ from .setup import Setup
 from .simulation import WaveSimulation
 
 
-def started(
-    scene: WaveScene, device: str, frames: Sequence[float], gpu: Gpu | None, watched: bool
-) -> WaveSimulation:
-    return WaveSimulation(Setup.of(scene, watched), device, frames, gpu)
+def start_simulation(scene: WaveScene, options: RunOptions, progress: Progress) -> WaveSimulation:
+    return WaveSimulation(
+        Setup.of(scene, options.watched), options.device, options.frames, options.gpu
+    )
 
 
 def survey(scene: WaveScene) -> dict[str, Any]:

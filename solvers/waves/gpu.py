@@ -6,7 +6,8 @@ import numpy as np
 import wgpu
 
 from ..gpu.device import LOOP_BUDGET, Gpu, device_faults, dispatch_many, words
-from ..gpu.tiling import BLOCK, Tiling
+from ..gpu.tiling import Tiling
+from ..numerics.lattice import BLOCK
 from .blocks import Tables, link_planes, link_records, tilings
 from .setup import CAPACITY, MEMORY, PLANES, Setup
 

@@ -7,7 +7,7 @@ import shapely
 from numpy.typing import ArrayLike
 from shapely.geometry.base import BaseGeometry
 
-from ..gpu.tiling import BLOCK
+from ..numerics.lattice import BLOCK
 from ..scene.waves.schema import OPEN, Tank
 
 # The cells of the absorbing layer beyond an open side; and where the tank is a channel between two

@@ -12,9 +12,15 @@ from ..core.errors import RunError
 from ..core.units import TIME
 from ..dsp.resampling import resampled, resampled_length
 from ..gpu.device import Gpu, choose_stepper
-from ..results.field import Field, Layout, Quantity, Snapshot
+from ..results.field import Field, FieldLayout, Quantity, Snapshot
 from ..results.result import Result, Traces
-from ..results.simulation import LIVE_BATCH, Pacer, Simulation, frame_steps
+from ..results.simulation import (
+    LIVE_BATCH_SECONDS,
+    BatchPacer,
+    Simulation,
+    TransientSimulation,
+    choose_frame_steps,
+)
 from .diagnostics import cells_per_wavelength, silence, warnings_for
 from .handover import carried
 from .plan import highest_frequency
@@ -29,7 +35,7 @@ _NOTE = (
 )
 
 
-class WaveSimulation:
+class WaveSimulation(TransientSimulation):
     stepper: Stepper
 
     def __init__(
@@ -47,10 +53,12 @@ class WaveSimulation:
         # The probes' readings by step, how far they go, and the step of the last `take_over`.
         self._readings = np.zeros((len(scene.probes), plan.steps + 1), np.float32)
         self._recorded = self._joined = 0
-        self._frame_steps = frame_steps(frames, plan.dt, 1, plan.steps, 4 * plan.lattice.nodes)
+        self._frame_steps = choose_frame_steps(
+            frames, plan.dt, 1, plan.steps, 4 * plan.lattice.nodes
+        )
         self._frames: dict[int, np.ndarray] = {}
         self._final: np.ndarray | None = None
-        self._pacer = Pacer()
+        self._pacer = BatchPacer()
         self.stepper, notices = choose_stepper(__package__, device, gpu, setup)
         self._is_advised = bool(self.warnings)
         self.warnings += notices
@@ -69,9 +77,9 @@ class WaveSimulation:
     def frame_times(self) -> list[float]:
         return [step * self.setup.plan.dt for step in sorted(self._frames) if step <= self.step]
 
-    def advance(self, until: float | None = None, seconds: float = LIVE_BATCH) -> None:
+    def advance(self, until: float | None = None, seconds: float = LIVE_BATCH_SECONDS) -> None:
         began, plan, start = perf_counter(), self.setup.plan, self.step
-        stops = [plan.steps, start + min(self._pacer.steps(seconds), self.stepper.capacity)]
+        stops = [plan.steps, start + min(self._pacer.steps_for(seconds), self.stepper.capacity)]
         stops += self._frame_steps[bisect_right(self._frame_steps, start) :][:1]
         if start < plan.last_step:
             stops.append(plan.last_step)
@@ -87,7 +95,7 @@ class WaveSimulation:
             self._recorded = max(self._recorded, stop)
         self.step = stop
         elapsed = perf_counter() - began
-        self._pacer.took(stop - start, elapsed)
+        self._pacer.record(stop - start, elapsed)
         self.loop_seconds += elapsed
         if stop in self._frame_steps:
             self._frames[stop] = self.stepper.read(1)[PRESSURE]
@@ -101,7 +109,7 @@ class WaveSimulation:
         )
 
     @cached_property
-    def _layout(self) -> Layout:
+    def _layout(self) -> FieldLayout:
         return layout_of(self.setup)
 
     @cached_property
@@ -147,7 +155,7 @@ class WaveSimulation:
 
     def snapshot(self, frame: int | None = None) -> Snapshot:
         time, values = (self.time, self.stepper.read(1)) if frame is None else self._frame(frame)
-        return Snapshot.of(self._layout, time, values.ravel())
+        return Snapshot.from_nodes(self._layout, time, values.ravel())
 
     def traces(self) -> Traces:
         scene, plan = self.setup.scene, self.setup.plan
@@ -180,7 +188,7 @@ class WaveSimulation:
             "cells_per_wavelength": cells_per_wavelength(scene, plan),
             "within_one_percent_below_hz": highest_frequency(scene, plan.lattice),
         }
-        field = Snapshot.of(self._layout, time, state[PRESSURE].ravel())
+        field = Snapshot.from_nodes(self._layout, time, state[PRESSURE].ravel())
         traces = self.traces()
         # Any advice on the scene is likely to be the reason for a silence.
         heard = traces.microphones if is_over and not self._is_advised else {}

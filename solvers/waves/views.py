@@ -6,7 +6,7 @@ import wgpu
 from scipy import sparse
 
 from ..gpu.device import Gpu
-from ..results.field import DECIBELS, Layout, Mark, Quantity
+from ..results.field import DECIBELS, FieldLayout, Mark, Quantity
 from ..scene.waves.schema import Patch, WaveScene
 from .operator import Operator
 from .points import reading_rows
@@ -21,7 +21,7 @@ _LEVEL = Quantity("RMS level", DECIBELS, False, MEAN_SQUARE, REFERENCE**-2)
 class _Speeds:
     """The speed of sound, as a Derivation that needs nothing of the field."""
 
-    def __init__(self, setup: Setup, layout: Layout) -> None:
+    def __init__(self, setup: Setup, layout: FieldLayout) -> None:
         operator, self._layout = setup.operator, layout
         self._values = setup.scene.tank.fluid.speed * operator.speed * operator.moves
         self._held: tuple[Gpu, wgpu.GPUBuffer] | None = None
@@ -37,17 +37,17 @@ class _Speeds:
         encoder.copy_buffer_to_buffer(self._held[1], 0, out, 0, 4 * self._values.size)
 
 
-def quantities_of(setup: Setup, layout: Layout) -> tuple[Quantity, ...]:
+def quantities_of(setup: Setup, layout: FieldLayout) -> tuple[Quantity, ...]:
     slowest, fastest = np.transpose([medium.speeds for medium in setup.scene.fluids])
     limits = 0.99 * float(slowest.min()), 1.01 * float(fastest.max())
     speed = Quantity("sound speed", "m/s", False, PRESSURE, 1.0, _Speeds(setup, layout), limits)
     return _PRESSURE, *[_LEVEL] * setup.averages, speed
 
 
-def layout_of(setup: Setup) -> Layout:
+def layout_of(setup: Setup) -> FieldLayout:
     scene, lattice = setup.scene, setup.plan.lattice
     (x, y), (hx, hy) = lattice.origin.tolist(), lattice.spacing.tolist()
-    return Layout(
+    return FieldLayout(
         "pressure", "Pa", scene.region, scene.edges, (x, y), (hx, hy), lattice.shape,
         *_ghosts(setup.operator), _marks(scene, setup.operator),
     )  # fmt: skip

@@ -36,7 +36,17 @@ def test_a_saved_material_is_found_by_name(tmp_path, monkeypatch):
 
 def test_a_sweep_goes_on_from_its_journal(tmp_path):
     shutil.copy(STORED / "sweep-of-thickness.jsonl", tmp_path / "sweep.jsonl")
-    arguments = ["--vary", "plate.thickness=1,2,3mm", "-n", 1, "-j", 1, "-o", tmp_path, "--json"]
+    arguments = [
+        "--vary",
+        "plate.thickness=1 mm;2mm;3mm",
+        "-n",
+        1,
+        "-j",
+        1,
+        "-o",
+        tmp_path,
+        "--json",
+    ]
     summary = json.loads(command("sweep", STORED / "saved-scene.toml", *arguments).stdout)
     first, *others = (row["f1_hz"] for row in summary["rows"])
     assert summary["resumed"] == 2

@@ -23,7 +23,7 @@ from PySide6.QtWidgets import (
 )
 
 from ....solvers import Scene, SceneError
-from ....solvers.core.files import staged
+from ....solvers.core.files import staged_folder
 from ...render.style import sentence
 from ..common.tasks import Errand, Report
 from ..common.theme import plain_label
@@ -174,7 +174,7 @@ class JobDialog(QDialog):
 
     def write(self, folder: Path, write: Callable[[Path], Any], told: Path) -> None:
         def work(report: Report) -> None:
-            with staged(folder) as scratch:
+            with staged_folder(folder) as scratch:
                 write(scratch)
                 report()
 

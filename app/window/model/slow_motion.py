@@ -8,7 +8,7 @@ import numpy as np
 
 from ....solvers.gpu import Gpu
 from ....solvers.results.field import Field
-from ....solvers.results.simulation import Simulation, reached
+from ....solvers.results.simulation import Simulation, has_reached
 from ...export.recording import usual_slowing
 from ...render.scale import round_limit
 
@@ -114,12 +114,12 @@ class SlowMotion:
     def frame(self, seconds: float) -> Frame:
         """The next picture: nearer the goal if there is one, and otherwise `seconds` later."""
         simulation = self.simulation
-        if self.goal is None and seconds and reached(simulation, simulation.duration):
+        if self.goal is None and seconds and has_reached(simulation, simulation.duration):
             self.seek(simulation.onset if simulation.onset < simulation.duration else 0)
         if self.goal is not None:
             self._advance(self.goal)
             self._shown_time = simulation.time
-            self.goal = None if reached(simulation, self.goal) else self.goal
+            self.goal = None if has_reached(simulation, self.goal) else self.goal
         elif seconds:
             # A view that cannot keep up is not left with a debt of time.
             began, wanted = min(self._shown_time, simulation.time), seconds / self.slowing
@@ -134,5 +134,5 @@ class SlowMotion:
 
     def _advance(self, time: float) -> None:
         simulation, deadline = self.simulation, perf_counter() + _FRAME_WORK
-        while not reached(simulation, time) and perf_counter() < deadline:
+        while not has_reached(simulation, time) and perf_counter() < deadline:
             simulation.advance(until=time)

@@ -18,7 +18,7 @@ from PySide6.QtCore import QObject, Signal
 from ....solvers import Result, Scene, start
 from ....solvers.gpu import Gpu
 from ....solvers.gpu.device import device_faults
-from ....solvers.results.simulation import Simulation, reached
+from ....solvers.results.simulation import Simulation, has_reached
 from .set_ups import SetUps, awaited
 from .slow_motion import SlowMotion, run_marks
 from .steady_view import Steady
@@ -129,7 +129,7 @@ class Worker(QObject):
         simulation = yield from self.set_up(ticket.scene)
         marks = run_marks(simulation.duration).tolist() if simulation.duration else []
         for mark in [*marks, float("inf")]:
-            while not reached(simulation, mark):
+            while not has_reached(simulation, mark):
                 simulation.advance(until=mark)
                 self._plot(ticket, simulation)
                 yield simulation.progress
@@ -142,7 +142,7 @@ class Worker(QObject):
             ):
                 view[1].keep(simulation.field(self.gpu))
         result = simulation.finish()
-        result.traces.analysed()
+        result.traces.precompute()
         return result
 
     def _loop(self) -> None:
@@ -220,7 +220,7 @@ class Worker(QObject):
         if isinstance(motion, Steady):
             self.moved.emit(ticket, motion.frame(0))
             self.started.emit(ticket, About.of(motion.simulation))
-            return self.traced.emit(ticket, motion.simulation.traces().analysed())
+            return self.traced.emit(ticket, motion.simulation.traces().precompute())
         motion.pace = self.pace
         self.moved.emit(ticket, motion.frame(0 if self.paused else self._frame_seconds))
         has_traces = ticket.is_plain or motion.simulation.traces().samples
@@ -243,7 +243,7 @@ class Worker(QObject):
     def _plot(self, ticket: Ticket, simulation: Simulation, at_once: bool = False) -> bool:
         if (began := perf_counter()) < self._plot_clock and not at_once:
             return False
-        self.traced.emit(ticket, simulation.traces().analysed())
+        self.traced.emit(ticket, simulation.traces().precompute())
         # Long traces are plotted less often, so that plotting stays a small part of the work.
         self._plot_clock = began + max(
             BUSY_PLOT_SECONDS if self._jobs else PLOT_SECONDS, 30 * (perf_counter() - began)

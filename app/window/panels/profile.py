@@ -12,7 +12,7 @@ from PySide6.QtCore import QTimer
 
 from ....solvers import RunError
 from ....solvers.gpu.device import device_faults
-from ....solvers.results.field import DECIBELS, Layout
+from ....solvers.results.field import DECIBELS, FieldLayout
 from ...render.scale import SteadyLimit, level, level_limits
 from ...render.style import FILLS, sentence
 from ..common.theme import Theme
@@ -25,7 +25,7 @@ POINTS = 400
 _INTERVAL_MS = 60
 
 
-def _is_seen(layout: Layout, points: np.ndarray) -> np.ndarray:
+def _is_seen(layout: FieldLayout, points: np.ndarray) -> np.ndarray:
     """Whether each point is in the field, and not in a wall."""
     seen = shapely.dwithin(layout.region.polygon, shapely.points(points), layout.region.slack)
     for mark in layout.marks:

@@ -65,9 +65,9 @@ def _paint_markers(canvas: "Canvas", overlay: Overlay) -> None:
             continue
         is_few = not item.layer.is_list or len(getattr(editor.scene, item.layer.key)) <= MOST_LABELS
         label = getattr(item.of(editor.scene), "name", "") * (is_few or item == editor.item)
-        if label and field and field.exact:  # its reading says more than its name
+        if label and field and field.analytic:  # its reading says more than its name
             shown, at = field.quantity(canvas.look.quantity), np.array([item.of(editor.scene).at])
-            label = with_unit(float(field.exact.at(shown, at)[0]), shown.unit, 4)
+            label = with_unit(float(field.analytic.at(shown, at)[0]), shown.unit, 4)
         overlay.marker(held, item.layer.icon, label, rims.get(item), bool((held != pixel).any()))
 
 
@@ -75,7 +75,7 @@ def caption(canvas: "Canvas") -> str:
     """The value under the pointer, or else the peak."""
     reading = canvas.frame and canvas.renderer and canvas.renderer.reading
     cursor, is_flat = canvas.readout.cursor, not canvas.camera.orbit
-    is_exact = bool(canvas.frame and canvas.frame.field.exact)
+    is_exact = bool(canvas.frame and canvas.frame.field.analytic)
     if not (canvas.pointer and (cursor or is_flat)):
         reading = None if is_exact else reading  # whose peak is not at a node
         return f"Peak {with_unit(canvas.readout.largest, reading.quantity.unit)}" if reading else ""

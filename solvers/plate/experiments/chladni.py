@@ -14,8 +14,8 @@ from ...gpu.device import Gpu
 from ...modal.harmonic import Curve, Response, driven_modes
 from ...modal.sensors import Pickup, microphone_at, probes_of
 from ...results.field import Field, Quantity, Snapshot
-from ...results.result import Result, Table, Traces
-from ...results.simulation import LIVE_BATCH, Simulation
+from ...results.result import Result, ResultTable, Traces
+from ...results.simulation import LIVE_BATCH_SECONDS, Simulation
 from ...scene.plate.schema import PlateScene
 from ..diagnostics import theory_warnings
 from ..splines.eigensolver import PITCHED
@@ -55,13 +55,13 @@ class Shaken(Traces):
     curve: Curve
     sweep: Sweep
 
-    def analysed(self) -> "Shaken":
+    def precompute(self) -> "Shaken":
         return self
 
 
 @dataclass(frozen=True, eq=False)
 class Figures(Result):
-    def tables(self) -> dict[str, Table]:
+    def tables(self) -> dict[str, ResultTable]:
         assert isinstance(self.traces, Shaken)
         return {"response": self.traces.curve.table()}
 
@@ -92,7 +92,7 @@ class Chladni(Timed):
         if max(start, self.sweep.end) >= scene.run.sample_rate / 2:
             self.warnings += ("run.sample_rate: it is too low for the drive's tone. Raise it.",)
         amplitude, is_steady = self._amplitude(start), not scene.drive.end_frequency
-        if is_steady and amplitude > modes.body.sheet.sample.mean():
+        if is_steady and amplitude > modes.body.sheet.samples.mean():
             self.warnings += (
                 f"drive.force: the plate moves by {LENGTH.show(amplitude, 2)}, more than its "
                 "thickness. A real one would stiffen and move less. Lower the force.",
@@ -146,14 +146,14 @@ class Chladni(Timed):
         return self._weights(float(self.sweep.hertz(time)))[:, 0]
 
     def snapshot(self, frame: int | None = None) -> Snapshot:
-        return replace(super().snapshot(frame), steady=self.quantities[1])
+        return replace(super().snapshot(frame), steady_quantity=self.quantities[1])
 
     def _sand_on(self, gpu: Gpu) -> Sand:
         if not self._sand or self._sand[0] is not gpu:
             self._sand, self._hops = (gpu, Sand(gpu, self.sampler.canvas, self._grains)), 0
         return self._sand[1]
 
-    def advance(self, until: float | None = None, seconds: float = LIVE_BATCH) -> None:
+    def advance(self, until: float | None = None, seconds: float = LIVE_BATCH_SECONDS) -> None:
         """Once there is sand, no farther than it can follow in a batch."""
         if self._sand:
             lot = _MOST_HOPS if self.sweep.start == self.sweep.end else 4 * _HOPS
@@ -167,7 +167,7 @@ class Chladni(Timed):
         lot = _MOST_HOPS if self.sweep.start == self.sweep.end else _HOPS
         for first in range(self._hops, last, lot):
             hertz = float(self.sweep.hertz(first / HOPS_A_SECOND))
-            wavelength = np.sqrt(2 * np.pi * self.modes.body.sheet.kappa / hertz)
+            wavelength = np.sqrt(2 * np.pi * self.modes.body.sheet.stiffness_parameter / hertz)
             field = self.painter.paint(gpu, self._weights(hertz))
             sand.shake(field, 2 * np.pi * hertz, wavelength, range(first, min(first + lot, last)))
         self._hops = last

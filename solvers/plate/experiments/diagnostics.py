@@ -11,9 +11,9 @@ from ...modal.state_space import Poles
 from ...scene.plate.schema import PlateScene
 from ..diagnostics import close_microphone_warnings, theory_warnings
 from ..mode_solver import AUDIBLE, band_of
-from ..modes import Modes, growth, t60_of
+from ..modes import Modes, t60_of
 from ..splines.eigensolver import PITCHED, ModeSet
-from ..theory.kirchhoff import decay_rates
+from ..theory.decay import decay_rates, describe_growth
 
 _CENT = 2 ** (1 / 1200) - 1
 # Shear lowers a mode by about 1% when its wavelength is this many thicknesses.
@@ -21,7 +21,7 @@ _THIN_WAVES = 28
 
 
 def _growth(scene: PlateScene, modes: ModeSet) -> str | None:
-    return growth(modes.omega / (2 * np.pi), decay_rates(scene, modes.omega))
+    return describe_growth(modes.omega / (2 * np.pi), decay_rates(scene, modes.omega))
 
 
 def check_decay(scene: PlateScene, modes: ModeSet) -> None:
@@ -62,7 +62,7 @@ def microphone_warnings(scene: PlateScene, modes: ModeSet) -> Iterator[str]:
 def thin_below(modes: ModeSet) -> float:
     """The frequency up to which thin-plate theory itself is within about 1%."""
     sheet = modes.body.sheet
-    return float(2 * np.pi * sheet.kappa / (_THIN_WAVES * sheet.sample.mean()) ** 2)
+    return float(2 * np.pi * sheet.stiffness_parameter / (_THIN_WAVES * sheet.samples.mean()) ** 2)
 
 
 def evidence_of(modes: ModeSet) -> dict[str, Any]:

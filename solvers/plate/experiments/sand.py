@@ -8,7 +8,7 @@ import wgpu
 
 from ...gpu import Array, Gpu, Kernels
 from ...gpu.device import device_faults, dispatch, words
-from ...results.field import Grains
+from ...results.field import SandGrains
 from ..splines.superposition import Canvas
 
 HOPS_A_SECOND = 60
@@ -58,13 +58,13 @@ class Sand:
             self._grains, self._spare = self._spare, self._grains
             self.count = int(self._count.read(gpu)[0])
 
-    def stored(self, buffer: wgpu.GPUBuffer, first: int) -> Grains:
+    def stored(self, buffer: wgpu.GPUBuffer, first: int) -> SandGrains:
         """A copy, from this word of a field's buffer on."""
         with self._gpu.commands() as encoder:
             encoder.copy_buffer_to_buffer(self._grains.buffer, 0, buffer, 4 * first, 4 * self.count)
-        return Grains(first, self.count)
+        return SandGrains(first, self.count)
 
-    def restore(self, buffer: wgpu.GPUBuffer, grains: Grains) -> None:
+    def restore(self, buffer: wgpu.GPUBuffer, grains: SandGrains) -> None:
         self.count = min(grains.count, self.most)
         with self._gpu.commands() as encoder:
             encoder.copy_buffer_to_buffer(

@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike
 from ...core.units import LENGTH, PRESSURE, show_point
 from ...gpu.device import Gpu
 from ...results.field import Field, Quantity, Snapshot
-from ...results.result import Result, SteadyResult, Table
-from ...results.simulation import Stationary
+from ...results.result import Result, ResultTable, SteadyResult
+from ...results.simulation import SteadySimulation
 from ...scene.plate.schema import PlateScene
 from ..diagnostics import theory_warnings
 from ..splines.static import Bent, bendings, principal
@@ -42,7 +42,7 @@ def readings(bent: Bent) -> list[dict[str, Any]]:
 
 
 def _warnings(bent: Bent, errors: np.ndarray) -> Iterator[str]:
-    scene, thickness = bent.scene, float(bent.pencil.space.mesh.body.sheet.sample.mean())
+    scene, thickness = bent.scene, float(bent.pencil.space.mesh.body.sheet.samples.mean())
     yield from theory_warnings(scene)
     if not bent.w.any():
         yield "static: nothing loads the plate, so it stays flat. Give a pressure, or add a load."
@@ -78,12 +78,12 @@ class Deflection(SteadyResult):
         """xx, yy and xy on the face, shape (3, n)."""
         return np.array(cast(Bent, self.traces).stresses(np.asarray(points, float)))
 
-    def tables(self) -> dict[str, Table]:
+    def tables(self) -> dict[str, ResultTable]:
         rows = [(p["name"], *p["at_m"], *list(p.values())[2:]) for p in self.evidence["probes"]]
-        return {"probes": Table(("name", "x_m", "y_m", "displacement_m", *_PROBE_KEYS), rows)}
+        return {"probes": ResultTable(("name", "x_m", "y_m", "displacement_m", *_PROBE_KEYS), rows)}
 
 
-class Loaded(Stationary):
+class Loaded(SteadySimulation):
     """Each batch is a grade."""
 
     engine, device = "modal", "cpu"
@@ -92,6 +92,13 @@ class Loaded(Stationary):
         self._grades, self._seconds, self.progress = bendings(scene), 0.0, 0.0
         self.evidence: dict[str, Any] = {}
         self.advance()
+
+    @property
+    def is_draft(self) -> bool:
+        return self.progress < 1
+
+    def plot_data(self) -> object:
+        return self.traces().precompute()
 
     @property
     def resolution(self) -> str:
@@ -121,7 +128,7 @@ class Loaded(Stationary):
     def snapshot(self, frame: int | None = None) -> Snapshot:
         sampler = sampler_of(self._bent.pencil.space)
         layout, (values,) = sampler.canvas.layout, sampler.planes(sampler.values(self._bent.w))
-        return replace(Snapshot.of(layout, 0.0, values), steady=_QUANTITIES[0])
+        return replace(Snapshot.from_nodes(layout, 0.0, values), steady_quantity=_QUANTITIES[0])
 
     def traces(self) -> Bent:
         return self._bent

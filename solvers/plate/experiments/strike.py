@@ -14,9 +14,9 @@ from ...results.simulation import Simulation
 from ...scene.plate.schema import PlateScene, Strike
 from ..diagnostics import silence_warnings, theory_warnings
 from ..mode_solver import Shelf, band_of
+from ..outputs import STRIKE_QUANTITIES
 from ..splines.eigensolver import PITCHED, ModeSet
 from ..splines.superposition import canvas_of
-from ..theory.kirchhoff import QUANTITIES
 from .diagnostics import accuracy_warnings, band_warnings, microphone_warnings
 from .modal_simulation import Timed
 
@@ -61,7 +61,7 @@ class Instrument:
 
 
 class Struck(Timed):
-    quantities = QUANTITIES
+    quantities = STRIKE_QUANTITIES
 
     def __init__(
         self,
@@ -73,7 +73,7 @@ class Struck(Timed):
     ) -> None:
         super().__init__(scene, modes, device, frames, gpu)
         self.shapes, self._instrument = modes.shapes, Instrument(scene, modes)
-        self.period = 2 * np.pi * scene.region.area / (20 * modes.body.sheet.kappa)
+        self.period = 2 * np.pi * scene.region.area / (20 * modes.body.sheet.stiffness_parameter)
         self.onset = min((strike.time for strike in scene.strikes), default=0.0)
         self._pulses, self._painted = [self._instrument.pulse(s) for s in scene.blows], 0.0
         self.warnings += (*theory_warnings(scene), *silence_warnings(scene))

@@ -10,7 +10,7 @@ from ...geometry.curves import Point
 from ...numerics.lattice import Lattice
 from ...scene.edges import FREE, SUPPORTED
 from ...scene.plate.schema import PlateScene
-from ..theory.kirchhoff import kappa
+from ..theory.kirchhoff import stiffness_parameter
 from ..theory.rigid_motion import held_edges
 
 # A strip or a gap narrower than this many cells is several per cent wrong, or worse.
@@ -127,7 +127,7 @@ def _corner_on(
 
 def highest_frequency(scene: PlateScene, lattice: Lattice) -> float:
     """Of a wave that runs along a grid line, in Hz."""
-    return float(kappa(scene.plate) * 4 / max(lattice.spacing) ** 2 / (2 * np.pi))
+    return float(stiffness_parameter(scene.plate) * 4 / max(lattice.spacing) ** 2 / (2 * np.pi))
 
 
 def one_percent_frequency(scene: PlateScene, lattice: Lattice) -> float:
@@ -140,7 +140,10 @@ def cells_to_fill(scene: PlateScene) -> int:
     slantwise go up to twice as high as those along a grid line."""
     wanted = min(scene.run.sample_rate / 2, 2e4) / _SLANTWISE
     return int(
-        np.ceil(scene.region.size.max() * np.sqrt(np.pi * wanted / (2 * kappa(scene.plate))))
+        np.ceil(
+            scene.region.size.max()
+            * np.sqrt(np.pi * wanted / (2 * stiffness_parameter(scene.plate)))
+        )
     )
 
 

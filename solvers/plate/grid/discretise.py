@@ -7,8 +7,8 @@ import numpy as np
 
 from ...numerics.lattice import Lattice
 from ...scene.plate.schema import PlateScene
-from ..theory.kirchhoff import stretch
-from ..theory.rigid_motion import rigid_planes, working_pins
+from ..theory.kirchhoff import tension_ratio
+from ..theory.rigid_motion import effective_pins, rigid_planes
 from .cutcell import cut_cell_operator
 from .mirrored import clamped_sides, mirrored_operator
 from .operator import Operator
@@ -31,7 +31,9 @@ class GridPlate:
 
 def lattice_for(scene: PlateScene) -> Lattice:
     mirrored = clamped_sides(scene) is not None
-    return Lattice.over(scene.region, scene.run.cells, nodes_on_edges=mirrored)
+    return Lattice.covering(
+        scene.region.lower, scene.region.size, scene.run.cells, nodes_on_edges=mirrored
+    )
 
 
 # An edit that leaves the shape alone takes over the operators of the run that it replaces.
@@ -44,7 +46,7 @@ def discretise(scene: PlateScene) -> GridPlate:
         scene.holes,
         scene.pins,
         scene.plate.solid.poisson_ratio,
-        stretch(scene.plate),
+        tension_ratio(scene.plate),
     )
     key = (plain if is_plain(scene) else (scene.body, scene.fingers), scene.run.cells)
     if (plate := _IN_USE.get(key)) is None:
@@ -57,8 +59,8 @@ def _built(scene: PlateScene) -> GridPlate:
     if clamped is None:
         operator = cut_cell_operator(lattice, Makeup(scene, lattice))
     else:
-        operator = mirrored_operator(lattice, clamped, stretch(scene.plate))
-    pins = Pins.at(operator, working_pins(scene))
+        operator = mirrored_operator(lattice, clamped, tension_ratio(scene.plate))
+    pins = Pins.at(operator, effective_pins(scene))
 
     planes = rigid_planes(scene)
     if len(planes):

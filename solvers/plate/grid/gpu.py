@@ -8,7 +8,8 @@ import wgpu
 from scipy import sparse
 
 from ...gpu.device import LOOP_BUDGET, Gpu, device_faults, dispatch, dispatch_many, words
-from ...gpu.tiling import BLOCK, Tiling
+from ...gpu.tiling import Tiling
+from ...numerics.lattice import BLOCK
 from .loads import LOAD
 from .runs import Runs
 from .setup import FORCE_CAPACITY, Batch, Setup

@@ -5,7 +5,7 @@ from ...core.units import TIME
 from ...dsp.decimation import HALF_WIDTH
 from ...numerics.lattice import Lattice
 from ...scene.plate.schema import PlateScene
-from ..limits import check_heard, check_memory
+from ..limits import check_memory, check_radiating_size
 from .section_properties import Makeup, is_plain
 from .timing import Timing, choose_timing, stable_step
 
@@ -27,7 +27,7 @@ def check_cells(lattice: Lattice) -> None:
 def estimated_timing(scene: PlateScene, lattice: Lattice) -> Timing:
     """The timing if the edges and braces do not shorten the step."""
     top = Makeup(scene, lattice).top
-    return choose_timing(scene, stable_step(scene, top, lattice.top_wavenumber2))
+    return choose_timing(scene, stable_step(scene, top, lattice.max_wavenumber_squared))
 
 
 def run_bytes(scene: PlateScene, lattice: Lattice, timing: Timing) -> tuple[float, float]:
@@ -45,7 +45,7 @@ def run_bytes(scene: PlateScene, lattice: Lattice, timing: Timing) -> tuple[floa
 
 
 def check_run(scene: PlateScene, lattice: Lattice, timing: Timing) -> None:
-    check_heard(scene)
+    check_radiating_size(scene)
     nodes, steps = lattice.cells[0] * lattice.cells[1], timing.steps
     if steps > MAX_STEPS or steps * nodes > MAX_NODE_STEPS:
         raise SceneError(

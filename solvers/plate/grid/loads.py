@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...scene.plate.schema import PlateScene, Strike
-from ..theory.kirchhoff import impulse, surface_density
+from ..theory.kirchhoff import strike_impulse, surface_density
 from .discretise import GridPlate
 from .sampling import footprint
 
@@ -69,5 +69,5 @@ class Loads:
         forces = np.empty((stop - start, len(strikes)), np.float32)
         for column, n in enumerate(strikes):
             times = (np.arange(start, stop + 1) - 0.5) * self.dt
-            forces[:, column] = np.diff(impulse(self.strikes[n], times)) / self.dt
+            forces[:, column] = np.diff(strike_impulse(self.strikes[n], times)) / self.dt
         return forces

@@ -47,6 +47,6 @@ def mirrored_operator(lattice: Lattice, clamped: np.ndarray, stretch: float) -> 
 
     no_rows = sparse.csr_array((0, lattice.size))
     areas = moves * lattice.cell_area
-    limit = lattice.top_wavenumber2 * (lattice.top_wavenumber2 + stretch)
+    limit = lattice.max_wavenumber_squared * (lattice.max_wavenumber_squared + stretch)
     bands = no_rows, no_rows, no_rows
     return Operator(lattice, kinds.ravel(), areas, areas, *bands, extend, limit, stretch)

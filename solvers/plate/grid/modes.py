@@ -7,8 +7,9 @@ from scipy.sparse.linalg import LinearOperator, eigsh, splu
 from ...core.errors import SceneError
 from ...scene.plate.schema import PlateScene
 from ..diagnostics import theory_warnings
-from ..modes import Modes, growth, t60_of
-from ..theory.kirchhoff import kappa, loss_coefficients
+from ..modes import Modes, t60_of
+from ..theory.decay import describe_growth, loss_coefficients
+from ..theory.kirchhoff import stiffness_parameter
 from .diagnostics import shape_warnings
 from .discretise import GridPlate, discretise, lattice_for
 from .limits import check_cells, check_modes
@@ -32,7 +33,7 @@ def grid_modes(scene: PlateScene, count: int) -> Modes:
     warnings = theory_warnings(scene) + shape_warnings(scene, lattice)
     if (poor := np.flatnonzero(errors > 2)).size:
         warnings.append(f"run.cells: mode {poor[0] + 1} may be over 2% out. Raise run.cells.")
-    if reason := growth(frequencies, rates):
+    if reason := describe_growth(frequencies, rates):
         warnings.append(f"plate.decay: {reason}")
     return Modes(
         frequencies, errors, t60_of(rates), len(plate.planes), lattice.cells, tuple(warnings)
@@ -74,6 +75,6 @@ def lowest_modes(scene: PlateScene, plate: GridPlate, count: int) -> tuple[np.nd
         for rows in (operator.loss, operator.touch)
     )
     sigma0, sigma1 = loss_coefficients(scene)
-    return kappa(scene.plate) * np.sqrt(values) / (
+    return stiffness_parameter(scene.plate) * np.sqrt(values) / (
         2 * np.pi * size**2
     ), sigma0 + sigma1 * slopes + touches / 2

@@ -13,14 +13,17 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from ...acoustics.air import AIR_DENSITY, SPEED_OF_SOUND
 from ...dsp.decimation import Decimator, slope_kernel, value_kernel
+from ...numerics.interpolation import cubic_weights
 from ...results.result import Traces
 from ...scene.plate.schema import Microphone, PlateScene
-from ..theory.kirchhoff import AIR_DENSITY, SPEED_OF_SOUND, face_stresses, kappa, traces_of
-from ..theory.thickness import Sheet
+from ..outputs import make_traces
+from ..theory.kirchhoff import face_stresses, stiffness_parameter
+from ..theory.thickness import ThicknessField
 from .discretise import GridPlate
 from .operator import Operator
-from .sampling import cubic_weights, curvature_rows, sample_rows
+from .sampling import curvature_rows, sample_rows
 from .timing import Timing
 
 # A probe has rows for w, d and these derivatives of w in x and y.
@@ -75,7 +78,7 @@ class Recorder:
         self._scene, self._planes, self._timing = scene, plate.planes, timing
         operator, size = plate.operator, plate.operator.lattice.size
         points = [probe.at for probe in scene.contacts]
-        self._thicknesses = Sheet(scene).thickness(np.reshape(points, (-1, 2)))
+        self._thicknesses = ThicknessField(scene).at(np.reshape(points, (-1, 2)))
         # Each block of rows, with the half of the state that it reads.
         blocks = [(sample_rows(operator, points), half) for half in (0, 1)]
         blocks += [(curvature_rows(operator, scene, *order), 0) for order in _CURVATURES]
@@ -105,7 +108,9 @@ class Recorder:
         self._lags = [0] * sum(counts[:-1]) + [line.lag for line in self._lines]
         self._signals = np.zeros((sum(counts), timing.samples))
         self._made, self._waiting = 0, list[np.ndarray]()
-        self._bandwidth = kappa(scene.plate) * np.sqrt(operator.top) / 4  # Hz, at the longest step
+        self._bandwidth = (
+            stiffness_parameter(scene.plate) * np.sqrt(operator.top) / 4
+        )  # Hz, at the longest step
 
     def rigid_motion(self, record: np.ndarray) -> np.ndarray:
         """The planes (a, b, c) that w and d held at a record, but for a drift that a finger
@@ -143,4 +148,4 @@ class Recorder:
         for n, thickness in enumerate(self._thicknesses):
             w, v, *curvatures = signals[n : _PROBE_ROWS * count : count]
             contacts.append((w, v, *face_stresses(scene.plate, thickness, np.array(curvatures))))
-        return traces_of(scene, contacts, signals[_PROBE_ROWS * count :], self._bandwidth)
+        return make_traces(scene, contacts, signals[_PROBE_ROWS * count :], self._bandwidth)

@@ -8,23 +8,16 @@ from scipy import sparse
 
 from ...geometry.curves import Point
 from ...geometry.region import Region
+from ...numerics.interpolation import cubic_weights
 from ...scene.plate.schema import PlateScene
 from ..theory.rigid_motion import held_edges
 from .ghosts import Ghosts
 from .operator import Operator, compose
 
-# Row k holds the t^k coefficients of the four cubic Lagrange polynomials on −1, 0, 1, 2.
-_LAGRANGE = np.linalg.inv(np.vander(np.arange(-1.0, 3.0), increasing=True))
 # Samples across a footprint's radius.
 _SAMPLES = 6
 # In cells.
 _FIT_RADIUS = 9
-
-
-def cubic_weights(t: np.ndarray, derivative: int = 0) -> np.ndarray:
-    """The weights of samples at −1, 0, 1, 2 for a value or derivative at each t, shape (n, 4)."""
-    coefficients = np.polynomial.polynomial.polyder(_LAGRANGE, derivative)
-    return np.polynomial.polynomial.polyval(t, coefficients).T
 
 
 def sample_rows(

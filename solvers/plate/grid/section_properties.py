@@ -14,10 +14,16 @@ from scipy import sparse
 from ...numerics.lattice import Lattice
 from ...scene.edges import CLAMPED
 from ...scene.plate.schema import PlateScene
-from ..theory.braces import Beam, beams_of
-from ..theory.kirchhoff import kappa, stretch, surface_density
+from ..theory.braces import Beam, find_beams
+from ..theory.kirchhoff import (
+    mean_modulus,
+    plane_stress_stiffness,
+    stiffness_parameter,
+    surface_density,
+    tension_ratio,
+)
 from ..theory.rigid_motion import held_edges
-from ..theory.thickness import Sheet, mean_modulus, plane_stiffness
+from ..theory.thickness import ThicknessField
 from .ghosts import Ghosts
 from .operator import scaled
 from .sampling import sample_rows
@@ -34,17 +40,24 @@ Term = tuple[sparse.csr_array, np.ndarray]
 
 def is_plain(scene: PlateScene) -> bool:
     fitted = scene.braces or scene.masses or scene.fingers or scene.springs
-    return Sheet(scene).is_uniform and not (fitted or scene.plate.solid.is_wood)
+    return ThicknessField(scene).is_uniform and not (fitted or scene.plate.solid.is_wood)
 
 
 class Makeup:
     def __init__(self, scene: PlateScene, lattice: Lattice) -> None:
-        self.scene, self._lattice, self._sheet, plate = scene, lattice, Sheet(scene), scene.plate
-        self.is_plain, self._beams = is_plain(scene), beams_of(self._sheet)
-        self.stiffness = plane_stiffness(plate.solid, plate.grain_angle) / mean_modulus(plate.solid)
-        self.stretch = stretch(plate)
+        self.scene, self._lattice, self._sheet, plate = (
+            scene,
+            lattice,
+            ThicknessField(scene),
+            scene.plate,
+        )
+        self.is_plain, self._beams = is_plain(scene), find_beams(self._sheet)
+        self.stiffness = plane_stress_stiffness(plate.solid, plate.grain_angle) / mean_modulus(
+            plate.solid
+        )
+        self.stretch = tension_ratio(plate)
         self._cell_mass = surface_density(plate) * lattice.cell_area
-        self._cell_rigidity = kappa(plate) ** 2 * self._cell_mass
+        self._cell_rigidity = stiffness_parameter(plate) ** 2 * self._cell_mass
 
     def thickness(self, nodes: np.ndarray, shift: float = 0.0) -> tuple[np.ndarray, np.ndarray]:
         """The mean of H, and the geometric mean of H³, over cells this far up and right of
@@ -53,8 +66,8 @@ class Makeup:
             return np.ones(len(nodes)), np.ones(len(nodes))
         steps = (np.arange(_SUBSAMPLES) + 0.5) / _SUBSAMPLES - 0.5 + shift
         offsets = np.stack(np.meshgrid(steps, steps), axis=2).reshape(-1, 2) * self._lattice.spacing
-        H = self._sheet.thickness(self._lattice.positions(nodes)[:, None] + offsets)
-        H = H.clip(self._sheet.sample.min() / 2) / self.scene.plate.thickness
+        H = self._sheet.at(self._lattice.positions(nodes)[:, None] + offsets)
+        H = H.clip(self._sheet.samples.min() / 2) / self.scene.plate.thickness
         return H.mean(axis=1), np.exp(3 * np.log(H).mean(axis=1))
 
     @cached_property
@@ -65,7 +78,7 @@ class Makeup:
     def top(self) -> float:
         """The largest eigenvalue of the stiffness far from edges and fittings, in 1/m⁴."""
         Q, (x, y) = self.stiffness, 4 / np.square(self._lattice.spacing)
-        thickest = self._sheet.sample.max() / self.scene.plate.thickness
+        thickest = self._sheet.samples.max() / self.scene.plate.thickness
         bending = Q[0, 0] * x * x + Q[1, 1] * y * y + (2 * Q[0, 1] + 4 * Q[2, 2]) * x * y
         return thickest**2 * bending + self.stretch * (x + y) / thickest
 
@@ -98,7 +111,7 @@ class Makeup:
             self._cell_rigidity
             / self._lattice.cell_area
             * self.top
-            / self._lattice.top_wavenumber2**2
+            / self._lattice.max_wavenumber_squared**2
         )
         for edge in self.scene.springs:
             line, count = shapely.LineString(edge.points), int(2 * edge.length / h) + 1

@@ -18,8 +18,8 @@ from scipy import sparse
 
 from ...core.errors import SceneError
 from ...scene.plate.schema import PlateScene
-from ..modes import growth
-from ..theory.kirchhoff import kappa, loss_coefficients
+from ..theory.decay import describe_growth, loss_coefficients
+from ..theory.kirchhoff import stiffness_parameter
 from .discretise import GridPlate, discretise, lattice_for
 from .limits import check_cells, check_run, estimated_timing
 from .loads import Loads
@@ -57,7 +57,7 @@ class Setup:
         band_loss = abs(plate.operator.band_loss).sum(axis=1).max(initial=0)
         touch = abs(plate.operator.band_touch).sum(axis=1).max(initial=0)
         limit = stable_step(
-            scene, plate.operator.top, max(band_loss, lattice.top_wavenumber2), touch
+            scene, plate.operator.top, max(band_loss, lattice.max_wavenumber_squared), touch
         )
         timing = choose_timing(scene, limit)
         check_run(scene, lattice, timing)
@@ -76,7 +76,7 @@ class Setup:
         """aspect, bending, viscosity, pull, friction, and the |d| that means a blow-up."""
         (hx, hy), dt = self.operator.lattice.spacing, self.timing.dt
         sigma0, sigma1 = loss_coefficients(self.scene)
-        bending = (kappa(self.scene.plate) * dt / hx**2) ** 2
+        bending = (stiffness_parameter(self.scene.plate) * dt / hx**2) ** 2
         friction = sigma0 * dt / (1 + sigma0 * dt)
         ceiling = min(BLOW_UP_MARGIN * self.loads.largest_step, 1e20)
         viscosity, pull = 2 * sigma1 * dt / hx**2, bending * self.operator.stretch * hx**2
@@ -89,7 +89,7 @@ class Setup:
         cantilever by 1.6% and lets a free plate's rigid motion grow.
         """
         dt, operator = self.timing.dt, self.operator
-        stiffness = -((kappa(self.scene.plate) * dt) ** 2) * operator.band_stiffness
+        stiffness = -((stiffness_parameter(self.scene.plate) * dt) ** 2) * operator.band_stiffness
         loss = -2 * loss_coefficients(self.scene)[1] * dt * operator.band_loss
         loss = sparse.csr_array(loss - dt * operator.band_touch)
         loss.eliminate_zeros()
@@ -101,7 +101,7 @@ def _check_decay(scene: PlateScene, plate: GridPlate) -> None:
     sigma0, sigma1 = loss_coefficients(scene)
     if sigma0 > 0 or not sigma1:
         return
-    if reason := growth(*lowest_modes(scene, plate, 3)):
+    if reason := describe_growth(*lowest_modes(scene, plate, 3)):
         raise SceneError(reason, "plate.decay")
 
 

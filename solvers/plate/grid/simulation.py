@@ -12,11 +12,17 @@ import numpy as np
 from ...core.errors import RunError
 from ...core.units import TIME
 from ...gpu.device import Gpu, choose_stepper
-from ...results.field import Field, Layout, Quantity, Snapshot
+from ...results.field import Field, FieldLayout, Quantity, Snapshot
 from ...results.result import Result, Traces
-from ...results.simulation import LIVE_BATCH, Pacer, Simulation, frame_steps
-from ..diagnostics import notes
-from ..theory.kirchhoff import kappa
+from ...results.simulation import (
+    LIVE_BATCH_SECONDS,
+    BatchPacer,
+    Simulation,
+    TransientSimulation,
+    choose_frame_steps,
+)
+from ..diagnostics import model_notes
+from ..theory.kirchhoff import stiffness_parameter
 from .diagnostics import highest_frequency, one_percent_frequency
 from .recorder import Recorder
 from .setup import FORCE_CAPACITY, Batch, Setup, Stepper
@@ -24,7 +30,7 @@ from .survey import run_warnings
 from .views import layout_of, quantities_of
 
 
-class GridSimulation:
+class GridSimulation(TransientSimulation):
     engine = "grid"
     stepper: Stepper
 
@@ -38,13 +44,13 @@ class GridSimulation:
     ) -> None:
         self.setup, scene, lattice = setup, setup.scene, setup.operator.lattice
         self.resolution = "{} × {} cells".format(*lattice.cells)
-        self.period = 2 * np.pi * scene.region.area / (20 * kappa(scene.plate))
+        self.period = 2 * np.pi * scene.region.area / (20 * stiffness_parameter(scene.plate))
         self.onset = min((strike.time for strike in scene.strikes), default=0.0)
         self.duration, self._watched = scene.run.duration, watched
         self.warnings = run_warnings(scene, lattice)
         self.step, self._recorded, self.loop_seconds = 0, 0, 0.0
         timing = setup.timing
-        self._frame_steps = frame_steps(
+        self._frame_steps = choose_frame_steps(
             frames, timing.dt, timing.stride, timing.steps, 8 * lattice.size
         )
         self._recorder = Recorder(scene, setup.plate, setup.timing)
@@ -52,7 +58,7 @@ class GridSimulation:
         self.stepper, notices = choose_stepper(__package__, device, gpu, *arguments)
         self.warnings += notices
         self.device = self.stepper.name
-        self._pacer = Pacer()
+        self._pacer = BatchPacer()
         self._failure: RunError | None = None
         self._final: Snapshot | None = None
         #: More for the summary.
@@ -75,13 +81,13 @@ class GridSimulation:
     def frame_times(self) -> list[float]:
         return [step * self.setup.timing.dt for step in self._frame_steps if step <= self.step]
 
-    def advance(self, until: float | None = None, seconds: float = LIVE_BATCH) -> None:
+    def advance(self, until: float | None = None, seconds: float = LIVE_BATCH_SECONDS) -> None:
         if self._failure:
             raise self._failure
         began, timing, start = perf_counter(), self.setup.timing, self.step
         stops = [
             timing.steps,
-            start + self._pacer.steps(seconds),
+            start + self._pacer.steps_for(seconds),
             (start // timing.stride + self.stepper.capacity) * timing.stride,
         ]
         if start < timing.last_sample_step:
@@ -108,7 +114,7 @@ class GridSimulation:
         if is_loose and self.step % self._level_every == 0:
             self.stepper.subtract(self._recorder.rigid_motion(records[-1]))
         elapsed = perf_counter() - began
-        self._pacer.took(batch.stop - start, elapsed)
+        self._pacer.record(batch.stop - start, elapsed)
         self.loop_seconds += elapsed
         if self.step == timing.last_sample_step:
             self._final = self.snapshot()
@@ -134,7 +140,7 @@ class GridSimulation:
         raise self._failure
 
     @cached_property
-    def _layout(self) -> Layout:
+    def _layout(self) -> FieldLayout:
         return layout_of(self.setup)
 
     @cached_property
@@ -162,7 +168,7 @@ class GridSimulation:
         return False
 
     def snapshot(self, frame: int | None = None) -> Snapshot:
-        return Snapshot.of(
+        return Snapshot.from_nodes(
             self._layout, self._time_of(frame), self.stepper.read(self._index(frame))[0]
         )
 
@@ -180,7 +186,7 @@ class GridSimulation:
     def _result(self, traces: Traces, field: Snapshot | None) -> Result:
         scene, operator = self.setup.scene, self.setup.operator
         evidence = {
-            "notes": notes(scene),
+            "notes": model_notes(scene),
             **self.evidence,
             "cells": list(operator.lattice.cells),
             "nodes": len(operator.moving),

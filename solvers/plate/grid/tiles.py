@@ -7,7 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from ...gpu.device import Gpu, Unsuitable
-from ...gpu.tiling import BLOCK, Tiling, largest_tile, overlaps
+from ...gpu.tiling import Tiling, largest_tile, overlaps
+from ...numerics.lattice import BLOCK
 from .operator import Operator
 
 # The shader takes this many runs of a row at once, so that their loads overlap.

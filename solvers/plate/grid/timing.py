@@ -7,7 +7,8 @@ from ...core.errors import SceneError
 from ...core.units import TIME
 from ...dsp.decimation import HALF_WIDTH
 from ...scene.plate.schema import PlateScene
-from ..theory.kirchhoff import kappa, loss_coefficients
+from ..theory.decay import loss_coefficients
+from ..theory.kirchhoff import stiffness_parameter
 
 # The automatic step, as a part of the limit of stability.
 SAFETY = 0.99
@@ -45,7 +46,7 @@ def stable_step(
 ) -> float:
     """The dt at which κ² A dt² + (4 σ1 G + 2 T) dt = 4, for the largest eigenvalues A, G and T."""
     damping = loss_coefficients(scene)[1] * top_loss + touch / 2
-    return 2 / (damping + sqrt(damping**2 + kappa(scene.plate) ** 2 * top_stiffness))
+    return 2 / (damping + sqrt(damping**2 + stiffness_parameter(scene.plate) ** 2 * top_stiffness))
 
 
 def choose_timing(scene: PlateScene, limit: float) -> Timing:

@@ -11,29 +11,30 @@ from scipy import ndimage, sparse, spatial
 
 from ...gpu.device import Gpu, dispatch, words
 from ...numerics.lattice import Lattice
-from ...results.field import Layout, Quantity
+from ...results.field import FieldLayout, Quantity
 from ...scene.edges import CLAMPED, SUPPORTED
-from ..marks import marks_of, shown_edges
+from ..outputs import drawn_edges, drawn_marks
+from ..theory.kirchhoff import plane_stress_stiffness
 from ..theory.rigid_motion import held_edges
-from ..theory.thickness import Sheet, plane_stiffness
+from ..theory.thickness import ThicknessField
 from .discretise import GridPlate
 from .mirrored import clamped_sides
 from .setup import Setup
 
 # The stress near a boundary is read off the plane that best fits this many nodes farther in.
 _FITTED_NODES = 12
-_LAYOUTS: WeakKeyDictionary[GridPlate, Layout] = WeakKeyDictionary()
+_LAYOUTS: WeakKeyDictionary[GridPlate, FieldLayout] = WeakKeyDictionary()
 
 
-def layout_of(setup: Setup) -> Layout:
+def layout_of(setup: Setup) -> FieldLayout:
     """One layout for all the runs of one shape, so that a renderer need not prepare it again."""
     if setup.plate not in _LAYOUTS:
         operator, scene, lattice = setup.operator, setup.scene, setup.operator.lattice
         ghosts = np.flatnonzero(_around(setup, 3) & ~operator.moves)
-        _LAYOUTS[setup.plate] = Layout(
-            "displacement", "m", scene.region, shown_edges(scene),
+        _LAYOUTS[setup.plate] = FieldLayout(
+            "displacement", "m", scene.region, drawn_edges(scene),
             lattice.origin, lattice.spacing, lattice.shape, ghosts, operator.extend(ghosts),
-            marks_of(scene),
+            drawn_marks(scene),
         )  # fmt: skip
     return _LAYOUTS[setup.plate]
 
@@ -104,10 +105,10 @@ class _Stress:
         lattice, scene = self._setup.operator.lattice, self._setup.scene
         if gpu not in self._buffers:
             Q = np.pad(
-                plane_stiffness(scene.plate.solid, scene.plate.grain_angle), ((0, 0), (0, 1))
+                plane_stress_stiffness(scene.plate.solid, scene.plate.grain_angle), ((0, 0), (0, 1))
             )
             sizes = words(*Q.ravel().tolist(), lattice.nx, lattice.ny, *lattice.spacing)
-            H = Sheet(scene).thickness(lattice.positions(np.arange(lattice.size)))
+            H = ThicknessField(scene).at(lattice.positions(np.arange(lattice.size)))
             halves = (self._trusted * H / 2).astype("f4")
             self._buffers[gpu] = gpu.upload(sizes, uniform=True), gpu.upload(halves)
         sizes, trusted = self._buffers[gpu]

@@ -9,8 +9,7 @@ from ...core.errors import SceneError
 from ...core.units import FREQUENCY, LENGTH
 from ...results.result import Traces
 from ..diagnostics import close_microphone_warnings, silence_warnings, theory_warnings
-from ..modes import growth
-from ..theory.kirchhoff import decay_rates
+from ..theory.decay import decay_rates, describe_growth
 from .gong import Gong
 from .recorder import check_traces, steps_of
 
@@ -22,7 +21,7 @@ _BRIGHT, _PILED = 12_000, 0.05
 
 def check_decay(gong: Gong) -> None:
     omega = gong.model.omega
-    if reason := growth(gong.hertz(omega), decay_rates(gong.scene, omega / gong.t0)):
+    if reason := describe_growth(gong.hertz(omega), decay_rates(gong.scene, omega / gong.t0)):
         raise SceneError(reason, "plate.decay")
 
 

@@ -10,8 +10,8 @@ from ...core.errors import SceneError
 from ...core.units import FREQUENCY, LENGTH
 from ...scene.edges import CLAMPED, FREE
 from ...scene.plate.schema import STRIKE, PlateScene
-from ..theory.kirchhoff import kappa, surface_density
-from ..theory.thickness import Sheet
+from ..theory.kirchhoff import stiffness_parameter, surface_density
+from ..theory.thickness import ThicknessField
 from .model import Model, Resolution, model_of
 
 # Wavenumbers, in 1 / radius: the least that is taken, the most by default, and the most of all.
@@ -43,7 +43,7 @@ def obstacles(scene: PlateScene) -> Iterator[tuple[str, str]]:
         yield "plate.material", "an isotropic material, which wood is not"
     if scene.plate.tension:
         yield "plate.tension", "a plate with no tension"
-    if not Sheet(scene).is_uniform:
+    if not ThicknessField(scene).is_uniform:
         yield "plate.end_thickness", "a uniform thickness"
     if {str(edge.condition) for edge in scene.rings[0]} not in ({FREE}, {CLAMPED}):
         yield "outline.edges", "an edge that is free all round or clamped all round"
@@ -68,8 +68,8 @@ class Gong:
         self.centre, self.radius = region.lower + region.size / 2, float(region.size.max()) / 2
         self.thickness, self.nu = plate.thickness, plate.solid.poisson_ratio
         self.t0, rigidity = (
-            self.radius**2 / kappa(plate),
-            kappa(plate) ** 2 * surface_density(plate),
+            self.radius**2 / stiffness_parameter(plate),
+            stiffness_parameter(plate) ** 2 * surface_density(plate),
         )
         self.force = rigidity * self.thickness / self.radius**2
         self.stress = rigidity / (self.thickness * self.radius**2)

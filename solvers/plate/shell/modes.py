@@ -5,11 +5,11 @@ from functools import cached_property
 import numpy as np
 
 from ...modal.animation import Swing
-from ...results.field import Layout
+from ...results.field import FieldLayout
 from ...scene.plate.schema import PlateScene
 from ..mode_solver import Shelf
-from ..modes import Modes, growth, t60_of
-from ..theory.kirchhoff import decay_rates
+from ..modes import Modes, t60_of
+from ..theory.decay import decay_rates, describe_growth
 from .diagnostics import shape_warnings
 from .gong import Gong
 from .model import Model, Resolution
@@ -44,7 +44,7 @@ class RoundModes:
     def listing(self, scene: PlateScene) -> Modes:
         hertz, rates = self.omega / (2 * np.pi), decay_rates(scene, self.omega)
         warnings, model = [*shape_warnings(self.gong)], self._model
-        if reason := growth(hertz, rates):
+        if reason := describe_growth(hertz, rates):
             warnings.append(f"plate.decay: {reason}")
         cells, rigid = (model.radii, model.angles), 3 * (self.gong.rim == "free")
         return Modes(
@@ -60,7 +60,7 @@ class RoundModes:
         mode = index, float(self.omega[index])
         return Swing(scene, "shell", mode, *self.planes(np.s_[index : index + 1]))
 
-    def planes(self, chosen: slice) -> tuple[Layout, np.ndarray]:
+    def planes(self, chosen: slice) -> tuple[FieldLayout, np.ndarray]:
         """Each with a largest displacement of 1."""
         painter, slots = self._painter, np.arange(self._model.slots)
         planes = np.array([painter.displacement(1.0 * (slots == n)) for n in self._slots[chosen]])

@@ -5,10 +5,10 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
+from ...numerics.interpolation import cubic_weights
 from ...numerics.lattice import Lattice
-from ...results.field import Layout
-from ..grid.sampling import cubic_weights
-from ..marks import shown_edges
+from ...results.field import FieldLayout
+from ..outputs import drawn_edges
 from ..theory.kirchhoff import von_mises
 from .gong import Gong
 from .model import Model
@@ -24,9 +24,11 @@ class Painter:
     def __init__(self, gong: Gong, model: Model) -> None:
         self._gong, self._model, scene, k = gong, model, gong.scene, model.resolution.wavenumber
         cells = int(np.clip(_LATTICE * k / np.pi, *_CELLS))
-        lattice = Lattice.over(scene.region, cells, nodes_on_edges=False)
-        self.layout = Layout(
-            "displacement", "m", scene.region, shown_edges(scene), lattice.origin, lattice.spacing,
+        lattice = Lattice.covering(
+            scene.region.lower, scene.region.size, cells, nodes_on_edges=False
+        )
+        self.layout = FieldLayout(
+            "displacement", "m", scene.region, drawn_edges(scene), lattice.origin, lattice.spacing,
             lattice.shape, np.empty(0, int), sparse.csr_array((0, lattice.size)),
         )  # fmt: skip
         r, t = gong.polar(lattice.positions(np.arange(lattice.size)))

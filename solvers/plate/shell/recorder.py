@@ -9,10 +9,11 @@ from math import ceil, floor
 import numpy as np
 from scipy.special import i0
 
+from ...acoustics.air import AIR_DENSITY, SPEED_OF_SOUND
 from ...dsp.decimation import HALF_WIDTH, Decimator, value_kernel
 from ...results.result import Traces
-from ..limits import check_heard, check_memory
-from ..theory.kirchhoff import AIR_DENSITY, SPEED_OF_SOUND, traces_of
+from ..limits import check_memory, check_radiating_size
+from ..outputs import make_traces
 from .gong import Gong
 from .radial import gauss
 from .stepping import Readings
@@ -111,7 +112,7 @@ def steps_of(gong: Gong) -> int:
 
 def check_traces(gong: Gong) -> None:
     scene = gong.scene
-    check_heard(scene)
+    check_radiating_size(scene)
     channels = 5 * len(scene.contacts) + len(scene.microphones) + 1
     remedy = "Shorten run.duration, lower run.band, or use fewer probes."
     check_memory(8 * steps_of(gong) * channels * (1 + 1.5 / gong.factor), "run.duration", remedy)
@@ -185,4 +186,4 @@ class Recorder:
             (signals[n], signals[4 * count + n], *signals[count + n : 4 * count : count])
             for n in range(count)
         ]
-        return traces_of(scene, contacts, signals[5 * count :], 1.01 * gong.complete_below)
+        return make_traces(scene, contacts, signals[5 * count :], 1.01 * gong.complete_below)

@@ -14,7 +14,7 @@ from numpy.polynomial.legendre import leggauss
 
 from ...geometry.curves import Point
 from ...scene.plate.schema import Strike
-from ..theory.kirchhoff import decay_rates
+from ..theory.decay import decay_rates
 from .gong import Gong
 
 _NODES, _WEIGHTS = leggauss(10)

@@ -14,9 +14,14 @@ from ...core.units import LENGTH, TIME
 from ...gpu.device import Gpu, choose_stepper
 from ...results.field import Field, Snapshot
 from ...results.result import Result, Traces
-from ...results.simulation import LIVE_BATCH, Simulation, frame_steps
-from ..diagnostics import notes
-from ..theory.kirchhoff import QUANTITIES
+from ...results.simulation import (
+    LIVE_BATCH_SECONDS,
+    Simulation,
+    TransientSimulation,
+    choose_frame_steps,
+)
+from ..diagnostics import model_notes
+from ..outputs import STRIKE_QUANTITIES
 from .diagnostics import SHALLOW, cascade_warnings, check_decay, evidence_of, run_warnings
 from .gong import Gong
 from .painting import Painter
@@ -25,7 +30,7 @@ from .scheme import Scheme
 from .stepping import MOST_SPLITS, Block, Blocks, Checkpoint, Stepper, moment_size
 
 
-class ShellSimulation:
+class ShellSimulation(TransientSimulation):
     engine = "shell"
     stepper: Stepper
 
@@ -52,7 +57,7 @@ class ShellSimulation:
         self.warnings += notices
         self.device, self._last = self.stepper.name, ceil(self.duration * gong.rate * (1 - 1e-13))
         self._blocks = Blocks(gong, self.stepper, self._recorder.steps)
-        self._frame_steps = frame_steps(
+        self._frame_steps = choose_frame_steps(
             frames, 1 / gong.rate, 1, self._last, 4 * moment_size(gong.model)
         )
         self._frames: dict[int, tuple[np.ndarray, Checkpoint]] = {}
@@ -80,7 +85,7 @@ class ShellSimulation:
     def frame_times(self) -> list[float]:
         return [step / self.gong.rate for step in self._frames]
 
-    def advance(self, until: float | None = None, seconds: float = LIVE_BATCH) -> None:
+    def advance(self, until: float | None = None, seconds: float = LIVE_BATCH_SECONDS) -> None:
         if self._failure:
             raise self._failure
         began, end = perf_counter(), self._recorder.steps - 1
@@ -158,7 +163,9 @@ class ShellSimulation:
         planes = w, self.gong.rate * painter.displacement(moved), painter.stress(q, source)
         words = np.array([*planes, np.maximum(self._peaks, abs(w))], np.float32).ravel()
         buffer = gpu.upload(np.concatenate([words, start.packed()]))
-        return Field(painter.layout, time, buffer, 0, QUANTITIES[: 4 if frame is None else 3])
+        return Field(
+            painter.layout, time, buffer, 0, STRIKE_QUANTITIES[: 4 if frame is None else 3]
+        )
 
     def resume(self, gpu: Gpu, field: Field) -> None:
         nodes, size = self._painter.layout.nodes, len(self._blocks.rest.packed())
@@ -179,7 +186,7 @@ class ShellSimulation:
 
     def snapshot(self, frame: int | None = None) -> Snapshot:
         time, moment, _ = self._shown(frame)
-        return Snapshot.of(self._painter.layout, time, self._displacement(moment))
+        return Snapshot.from_nodes(self._painter.layout, time, self._displacement(moment))
 
     def traces(self) -> Traces:
         return self._recorder.traces(self._seen)
@@ -189,7 +196,7 @@ class ShellSimulation:
 
     def _result(self, traces: Traces, field: Snapshot | None) -> Result:
         gong, finest, peak = self.gong, self._finest, self._recorder.peak
-        said, warnings = notes(gong.scene), (*self.warnings, *cascade_warnings(gong, traces))
+        said, warnings = model_notes(gong.scene), (*self.warnings, *cascade_warnings(gong, traces))
         if finest.splits > 1:
             said.append(f"A hit was too hard for the step, which was cut to 1/{finest.splits}.")
         if peak > SHALLOW * gong.radius:

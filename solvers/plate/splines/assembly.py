@@ -79,9 +79,7 @@ class Assembly:
         """Each one's stiffness and mass, shape (36 pieces, 36)."""
         mesh, body = self.mesh, self.body
         x, y, weights = area_rule(mesh, pieces, self._count)
-        H = body.sheet.thickness(
-            mesh.in_scene(x[:, :, None] + 1j * y[:, None, :]), mesh.zones[pieces]
-        )
+        H = body.sheet.at(mesh.in_scene(x[:, :, None] + 1j * y[:, None, :]), mesh.zones[pieces])
         scale, (i, j) = 2.0 ** mesh.level[pieces, None], mesh.cell[pieces].T
         x, y = x * scale - i[:, None], y * scale - j[:, None]
         gain = scale[..., None] ** 4 / (12 * self.cell**2)
@@ -90,7 +88,7 @@ class Assembly:
             pull, (a, b) = tension * weights * scale[..., None] ** 2, abs(body.axes * body.size)
             K += _paired(x, 1, 1).mT @ (a * a * pull) @ _paired(y, 0, 0)
             K += _paired(x, 0, 0).mT @ (b * b * pull) @ _paired(y, 1, 1)
-        own = body.sheet.thickness(mesh.in_scene(mesh.inner[pieces]), mesh.zones[pieces])
+        own = body.sheet.at(mesh.in_scene(mesh.inner[pieces]), mesh.zones[pieces])
         share = filling * ~mesh.is_whole[pieces] * own**3 * (scale[:, 0] / self.cell) ** 2 / 12
         K += share[:, None, None] * self._whole
         inertia = weights * H * (body.scene.plate.solid.density * self.cell**2)
@@ -123,7 +121,7 @@ class Assembly:
 
     def _rigidity(self, places: np.ndarray, pieces: np.ndarray) -> np.ndarray:
         """D over the square of a cell of level 0, in N/m."""
-        H = self.body.sheet.thickness(self.mesh.in_scene(places), self.mesh.zones[pieces])
+        H = self.body.sheet.at(self.mesh.in_scene(places), self.mesh.zones[pieces])
         return self._modulus * H**3 / (12 * self.cell**2)
 
     def _penalties(self, rule: LineRule, pieces: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

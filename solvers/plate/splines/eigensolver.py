@@ -14,7 +14,7 @@ import numpy as np
 from ...core.errors import SceneError
 from ...fem.mesh import Grid
 from ...scene.edges import CLAMPED, FREE, SUPPORTED, Spring
-from ..theory.kirchhoff import wavenumber
+from ..theory.kirchhoff import wavenumber_under_tension
 from .plate import Body
 from .singularities import Features
 from .system import Pencil, Poll
@@ -83,7 +83,10 @@ def _edge_term(body: Body) -> float:
 
 def wavenumber_of(body: Body, omega: float) -> float:
     """In the frame, where the plate is of mean thickness."""
-    return float(wavenumber(body.scene.plate, np.sqrt(omega / body.sheet.kappa)) * body.size)
+    return float(
+        wavenumber_under_tension(body.scene.plate, np.sqrt(omega / body.sheet.stiffness_parameter))
+        * body.size
+    )
 
 
 def count_below(body: Body, hertz: float) -> int:
@@ -134,7 +137,7 @@ class Grades:
 
     def __init__(self, body: Body, count: int, cells: float, poll: Poll = lambda: None) -> None:
         self._body, self._count, self._poll, self._features = body, count, poll, Features(body)
-        sample = body.sheet.sample
+        sample = body.sheet.samples
         self._cells = cells / (2 * np.pi) * (1 / np.mean(1 / sample) / sample.min()) ** 0.4
         self._pitched = count if cells >= LISTED else PITCHED
         self._density = max(_FEWEST_CELLS, self._cells * _wavenumber_for(body, count))
@@ -143,7 +146,7 @@ class Grades:
     def _solved(self, grid: Grid) -> ModeSet:
         body = self._body
         check_size(grid, self._count)
-        slowest = 3 * body.sheet.kappa / body.scene.region.size.max() ** 2
+        slowest = 3 * body.sheet.stiffness_parameter / body.scene.region.size.max() ** 2
         pencil = Pencil(grid, slowest**2, self._poll)
         omega, shapes = pencil.lowest(self._count)
         for group in _equal_groups(omega):

@@ -14,9 +14,10 @@ from ...geometry.fairing import faired
 from ...geometry.region import Edge
 from ...scene.edges import CLAMPED, FREE, Spring
 from ...scene.plate.schema import PlateScene
-from ..theory.braces import beams_of
-from ..theory.rigid_motion import rigid_planes, working_pins
-from ..theory.thickness import Sheet, plane_stiffness
+from ..theory.braces import find_beams
+from ..theory.kirchhoff import plane_stress_stiffness
+from ..theory.rigid_motion import effective_pins, rigid_planes
+from ..theory.thickness import ThicknessField
 
 _SLIT = 0.03
 # A seam would part a strip narrower than this many cells to no purpose, and lose it in rounding.
@@ -25,10 +26,10 @@ _SLIVER = 0.02
 
 class Body:
     def __init__(self, scene: PlateScene) -> None:
-        self.scene, self.sheet = scene, Sheet(scene)
+        self.scene, self.sheet = scene, ThicknessField(scene)
         region, solid = scene.region, scene.plate.solid
         #: Q along and across the grain.
-        self.stiffness = Q = plane_stiffness(solid)
+        self.stiffness = Q = plane_stress_stiffness(solid)
         self.size = float(np.sqrt(region.area))
         self._stretch, self._origin = (Q[0, 0] / Q[1, 1]) ** 0.125, region.lower + region.size / 2
         sides = np.diff(region.outline.points @ (1, 1j))
@@ -36,8 +37,8 @@ class Body:
         self._turn = np.exp(1j * (np.radians(scene.plate.grain_angle) if solid.is_wood else angle))
         found = dict.fromkeys(edge.condition for ring in scene.rings for edge in ring)
         self.conditions: list[str | Spring] = list(found)
-        self.beams, self.planes = beams_of(self.sheet), rigid_planes(scene)
-        self.pins = self.inward(np.reshape(working_pins(scene), (-1, 2)))
+        self.beams, self.planes = find_beams(self.sheet), rigid_planes(scene)
+        self.pins = self.inward(np.reshape(effective_pins(scene), (-1, 2)))
         self.rings = [self._ring(edges, is_fair=True) for edges in scene.rings]
         if not self._polygon().is_valid:  # the curves would cross where the polygons did not
             self.rings = [self._ring(edges, is_fair=False) for edges in scene.rings]
@@ -102,7 +103,7 @@ class Body:
         """The polylines where one patch meets another or the plate. Each runs a little under the
         patch that covers it, so that they surely meet."""
         lines, cover = [], shapely.Polygon()
-        for area in reversed(self.sheet.areas):
+        for area in reversed(self.sheet.patch_polygons):
             lines += list(shapely.get_parts(area.exterior.difference(cover)))
             cover = cover.union(area.buffer(-1e-8 * self.size, join_style="mitre"))
         return [self.inward(shapely.get_coordinates(line)) for line in lines if line.length]

@@ -134,7 +134,9 @@ class Features:
         self.rims = [Outline(ring, sorts[ring.held]) for ring in body.rings]
         self._steps = [
             Outline(Ring(z, seam := np.full(len(z) - 1, _SEAM)), seam)
-            for z in (body.inward(shapely.get_coordinates(a.exterior)) for a in body.sheet.areas)
+            for z in (
+                body.inward(shapely.get_coordinates(a.exterior)) for a in body.sheet.patch_polygons
+            )
         ]
 
     @cached_property
@@ -193,7 +195,7 @@ class Features:
 
     def _at_hollows(self, h: np.ndarray) -> Iterator[Demands]:
         """The curvature peaks at the bottom of a deep dish or arch."""
-        for points, reach in self.body.sheet.hollows():
+        for points, reach in self.body.sheet.valleys():
             z = self.body.inward(points)
             if len(z := z[self._is_on_plate(z)]):
                 errors = np.tile(

@@ -49,7 +49,7 @@ class Bent(Traces):
     w: np.ndarray
     singular: list[tuple[np.ndarray, str]]
 
-    def analysed(self) -> "Bent":
+    def precompute(self) -> "Bent":
         _ = self.deflection, self.stress, self.clear_stress
         return self
 
@@ -62,7 +62,7 @@ class Bent(Traces):
     @cached_property
     def clearance(self) -> float:
         body = self.pencil.space.mesh.body
-        return max(_CLEAR * body.size, 2 * float(body.sheet.sample.mean()))
+        return max(_CLEAR * body.size, 2 * float(body.sheet.samples.mean()))
 
     @cached_property
     def _points(self) -> np.ndarray:

@@ -19,9 +19,9 @@ from ...fem.splines import POWERS
 from ...geometry.coverage import coverage
 from ...gpu.device import Gpu, device_faults, dispatch, words
 from ...numerics.lattice import Lattice
-from ...results.field import Layout
-from ..marks import marks_of, shown_edges
+from ...results.field import FieldLayout
 from ..mode_solver import AUDIBLE, Shelf
+from ..outputs import drawn_edges, drawn_marks
 from ..theory.kirchhoff import von_mises
 from .eigensolver import count_below
 from .plate import Body
@@ -38,13 +38,16 @@ class Canvas:
         scene, size = body.scene, body.scene.region.size
         waves = np.sqrt(min(count_below(body, AUDIBLE[1]), 1500) / np.pi) * size.max() / body.size
         cells = np.clip(5 * waves, _SLIT_CELLS if body.has_slits else _CELLS, _MOST_CELLS)
-        self.lattice = lattice = Lattice.over(scene.region, int(cells), nodes_on_edges=False)
+        self.lattice = lattice = Lattice.covering(
+            scene.region.lower, scene.region.size, int(cells), nodes_on_edges=False
+        )
         #: How much of each node's cell is plate.
         self.parts = coverage([lattice.locate(e.points) + 0.5 for e in scene.edges], lattice.shape)
         self.nodes = np.flatnonzero(ndimage.maximum_filter(self.parts > 0, 5))
-        self.layout = Layout(
-            "displacement", "m", scene.region, shown_edges(scene), lattice.origin, lattice.spacing,
-            lattice.shape, np.empty(0, int), sparse.csr_array((0, lattice.size)), marks_of(scene),
+        self.layout = FieldLayout(
+            "displacement", "m", scene.region, drawn_edges(scene), lattice.origin, lattice.spacing,
+            lattice.shape, np.empty(0, int), sparse.csr_array((0, lattice.size)),
+            drawn_marks(scene),
         )  # fmt: skip
 
 
@@ -60,9 +63,7 @@ class Sampler:
         wanted = mesh.place(self.canvas.lattice.positions(self.canvas.nodes))
         self.pieces, self.places = mesh.locate(wanted)
         self.beyond = wanted - self.places
-        self.thickness = mesh.body.sheet.thickness(
-            mesh.in_scene(self.places), mesh.zones[self.pieces]
-        )
+        self.thickness = mesh.body.sheet.at(mesh.in_scene(self.places), mesh.zones[self.pieces])
         #: A metre along the grain, and one across it, in cells.
         self.axes = mesh.grid.density * mesh.body.axes
 

@@ -13,7 +13,7 @@ from ...plate.splines.eigensolver import HEARD, Grades, ModeSet
 from ...plate.splines.system import Poll
 from ...plate.theory.braces import total_mass
 from ...plate.theory.rigid_motion import rigid_planes
-from ...plate.theory.thickness import Sheet
+from ...plate.theory.thickness import ThicknessField
 from ...scene.materials import Material, Modulus
 from ...scene.plate.schema import PlateScene
 from ...scene.schema import Measure
@@ -33,7 +33,7 @@ _CHECK = "Check the size, the thickness, the mass and the tones, and their units
 
 def weighed(scene: PlateScene, mass: float) -> PlateScene:
     """With the density that gives the plate, and all that is fixed to it, this mass."""
-    light, heavy = (total_mass(Sheet(_with(scene, density=each))) for each in (1000, 2000))
+    light, heavy = (total_mass(ThicknessField(_with(scene, density=each))) for each in (1000, 2000))
     density = 1000 + 1000 * (mass - light) / (heavy - light)
     if not 10 <= density <= 3e4:
         reason = f"{MASS.show(mass)} means a density of {DENSITY.show(density, 3)}, which no solid"

@@ -36,7 +36,7 @@ def _parts(modes: ModeSet) -> np.ndarray:
     for first in range(0, len(mesh.level), _PIECES_AT_ONCE):
         x, y, weights = area_rule(mesh, own := slice(first, first + _PIECES_AT_ONCE), _NODES)
         places = x[:, :, None] + 1j * y[:, None, :]
-        H = body.sheet.thickness(mesh.in_scene(places), mesh.zones[own])
+        H = body.sheet.at(mesh.in_scene(places), mesh.zones[own])
         weights, pieces = (weights * H**3).ravel() * cell**2 / 12, np.arange(len(x)) + first
         aa, bb, ab = (
             space.rows(places.ravel(), pieces.repeat(_NODES**2), *ways) @ shapes

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ...core.errors import SceneError, quote
 from ...core.units import FREQUENCY, listed
-from ...dsp.spectra import NOTES
+from ...dsp.notes import NOTES
 from ...scene.schema import Measure
 
 MOST_NOTES = 128

@@ -22,7 +22,7 @@ from ...plate.shell.modes import RoundModes
 from ...plate.splines.eigensolver import ModeSet
 from ...plate.splines.system import Poll
 from ...plate.theory.braces import total_mass
-from ...plate.theory.thickness import Sheet
+from ...plate.theory.thickness import ThicknessField
 from ...scene.plate.schema import PlateScene
 from .notes import Note
 from .variables import Knob, knob_of
@@ -167,7 +167,7 @@ class Tuner:
             "note": note.name, "target_hz": note.hertz, "frequency_hz": setting.hertz,
             "cents": setting.cents(note), "mode": setting.index + 1,
             "value": self.knob.value(setting.turn), "width_m": width, "height_m": height,
-            "thickness_m": scene.plate.thickness, "mass_kg": total_mass(Sheet(scene)),
+            "thickness_m": scene.plate.thickness, "mass_kg": total_mass(ThicknessField(scene)),
         }  # fmt: skip
 
 

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 from plate_studio.solvers.dsp.decimation import Decimator, slope_kernel, value_kernel
-from plate_studio.solvers.dsp.spectra import note_name, spectrogram, spectrum
+from plate_studio.solvers.dsp.notes import note_name
+from plate_studio.solvers.dsp.spectra import spectrogram, spectrum
 
 
 def filtered(kernel, factor, frequency):

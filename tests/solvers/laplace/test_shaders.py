@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from plate_studio.solvers import simulate, start
 from plate_studio.solvers.laplace.gpu import record_lu
-from plate_studio.solvers.results.field import Grid
+from plate_studio.solvers.results.field import SampleGrid
 from plate_studio.solvers.results.simulation import run_to_end
 from potentials import DISC, L_SHAPE, laplace
 from scenes import worst
@@ -56,14 +56,14 @@ def test_a_picture_is_the_solution_at_any_zoom(spacing, device, gpu):
     result = run_to_end(simulation := start(scene, device, gpu=gpu))
     field, grid = (
         simulation.field(gpu),
-        Grid((1 - 60 * spacing, 1 - 50 * spacing), spacing, (75, 90)),
+        SampleGrid((1 - 60 * spacing, 1 - 50 * spacing), spacing, (75, 90)),
     )
     at = grid.origin + spacing * np.stack(np.meshgrid(np.arange(90), np.arange(75)), axis=2)
     problem = result.traces.solution.problem
     inside = problem.contains(problem.frame.inward(at)) & (abs(at - 1).max(axis=2) > spacing / 2)
     exact = result.value(at[inside]), np.hypot(*result.gradient(at[inside]).T)
     for quantity, values in zip(field.quantities, exact, strict=True):
-        field.exact.paint(gpu, quantity, grid, out := gpu.empty(4 * inside.size))
+        field.analytic.paint(gpu, quantity, grid, out := gpu.empty(4 * inside.size))
         found = gpu.read(out, inside.size).reshape(grid.shape)[inside]
         assert abs(found - values).max() < 1e-5 * max(2, abs(values).max())
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from plate_studio.solvers import SceneError, find_modes, load_scene, simulate
 from plate_studio.solvers.dsp.reverberation import octave_t60s, reverberated
-from plate_studio.solvers.plate.theory.kirchhoff import kappa, surface_density
+from plate_studio.solvers.plate.theory.kirchhoff import stiffness_parameter, surface_density
 from plate_studio.solvers.studies.reverb import make_reverb
 from scenes import ROOT, worst
 
@@ -13,7 +13,7 @@ def exact_hertz(count):
     """Of the supported rectangle under tension: ω² = κ² k⁴ + (T / ρh) k²."""
     m, n = np.mgrid[1:9, 1:9].reshape(2, -1)
     k2 = np.sort((m * np.pi / 0.6) ** 2 + (n * np.pi / 0.4) ** 2)[:count]
-    omega2 = (kappa(SMALL.plate) * k2) ** 2 + 2000 / surface_density(SMALL.plate) * k2
+    omega2 = (stiffness_parameter(SMALL.plate) * k2) ** 2 + 2000 / surface_density(SMALL.plate) * k2
     return np.sqrt(omega2) / (2 * np.pi)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from drawings import facts
 from plate_studio.solvers import SceneError, find_modes, load_scene
-from plate_studio.solvers.plate.theory.kirchhoff import kappa
+from plate_studio.solvers.plate.theory.kirchhoff import stiffness_parameter
 from plate_studio.solvers.studies.tuning.notes import parse_notes
 from plate_studio.solvers.studies.tuning.tuner import Tuner, Unreachable
 from scenes import command, modal, thorough
@@ -12,7 +12,7 @@ from scenes import command, modal, thorough
 
 def navier(scene, m, n):
     wave = (m / scene.outline.width) ** 2 + (n / scene.outline.height) ** 2
-    return np.pi / 2 * kappa(scene.plate) * wave
+    return np.pi / 2 * stiffness_parameter(scene.plate) * wave
 
 
 @pytest.mark.parametrize("vary", ["width", thorough("scale"), thorough("thickness")])

@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 
 from .....solvers import Scene
+from .....solvers.core.progress import NO_PROGRESS
 from .....solvers.geometry.region import Region
 from .....solvers.gpu import Gpu
-from .....solvers.plate.dispatch import started
-from .....solvers.plate.theory.kirchhoff import kappa, surface_density
-from .....solvers.results.simulation import Simulation
+from .....solvers.plate.dispatch import start_simulation
+from .....solvers.plate.theory.kirchhoff import stiffness_parameter, surface_density
+from .....solvers.results.simulation import RunOptions, Simulation
 from .....solvers.scene.edges import CONDITIONS, SPRINGY, Spring
 from .....solvers.scene.plate.schema import CHLADNI, STATIC, STRIKE, PlateScene
 from ....editing.contour import tidy
@@ -147,7 +148,9 @@ class PlateKind(Kind):
         return changes
 
     def previewed(self, scene: Scene, device: str, gpu: Gpu) -> Simulation:
-        return started(_plate(scene), device, (), gpu, watched=True, is_draft=True)
+        return start_simulation(
+            _plate(scene), RunOptions(device, (), gpu, True), NO_PROGRESS, is_draft=True
+        )
 
     def region(self, scene: Scene) -> Region:
         return _plate(scene).region
@@ -157,7 +160,7 @@ class PlateKind(Kind):
         if name != SPRINGY:
             return name
         plate = _plate(scene)
-        rigidity = kappa(plate.plate) ** 2 * surface_density(plate.plate)
+        rigidity = stiffness_parameter(plate.plate) ** 2 * surface_density(plate.plate)
         stiffness = _rounded(10 * rigidity / np.sqrt(plate.region.area))
         return Spring.model_validate({"rotational_stiffness": stiffness})
 

@@ -14,7 +14,7 @@ from .....solvers.plate.experiments.strike import DRAFT
 from .....solvers.plate.shell.modes import round_modes
 from .....solvers.plate.splines.shapes import REMOVAL, mode_view
 from .....solvers.results.field import Snapshot
-from .....solvers.results.result import Table
+from .....solvers.results.result import ResultTable
 from .....solvers.scene.plate.schema import PlateScene, Strike
 from ....export.mode_sheet import mode_sheet
 from ....export.results import write_table
@@ -236,7 +236,7 @@ class Desk(Companion):
 
     def _export_curve(self) -> None:
         if self._response and self._response.shaken:
-            table: Table = self._response.shaken.curve.table()
+            table: ResultTable = self._response.shaken.curve.table()
             self.window.exports.file(
                 "Export the response", "-response.csv", "Tables", partial(write_table, table)
             )

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from .....solvers.modal.damping import LOG_60_DB
 from .....solvers.modal.synthesis import Pulse
 from .....solvers.plate.experiments.strike import Instrument
 from .....solvers.plate.splines.eigensolver import ModeSet
-from .....solvers.plate.theory.kirchhoff import SIXTY_DB
 from .....solvers.scene.plate.schema import PlateScene, Strike
 from ....audio.mixer import RATE, Note
 
@@ -28,7 +28,7 @@ def mallet(scene: PlateScene, at: tuple[float, float], hardness: float) -> Strik
 
 
 def mode_note(hertz: float, t60: float) -> Note:
-    pole = -SIXTY_DB / np.clip(t60, *_MODE_SECONDS) + 2j * np.pi * hertz
+    pole = -LOG_60_DB / np.clip(t60, *_MODE_SECONDS) + 2j * np.pi * hertz
     return Note(np.zeros((0, 2)), np.array([pole]), np.full((2, 1), -1j * _MODE_LEVEL))
 
 

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from plate_studio.solvers import simulate
 from plate_studio.solvers.plate.grid.setup import Setup
-from plate_studio.solvers.plate.theory.kirchhoff import kappa, loss_coefficients
+from plate_studio.solvers.plate.theory.decay import loss_coefficients
+from plate_studio.solvers.plate.theory.kirchhoff import stiffness_parameter
 from scenes import plate
 
 CONDITIONS = ["free", "free", "supported", "clamped"]
@@ -48,7 +49,12 @@ def test_operators_are_symmetric_and_stable_and_every_mode_decays(seed):
     assert np.count_nonzero(values < 1e-12 * values[-1]) == rigid
     assert values[0] > -1e-12 * values[-1]
     sigma0, sigma1 = loss_coefficients(scene)
-    assert np.linalg.eigvalsh((kappa(scene.plate) * dt) ** 2 * A + 4 * sigma1 * dt * G)[-1] < 4
+    assert (
+        np.linalg.eigvalsh((stiffness_parameter(scene.plate) * dt) ** 2 * A + 4 * sigma1 * dt * G)[
+            -1
+        ]
+        < 4
+    )
     assert (sigma0 + sigma1 * np.sum(vectors * (G @ vectors), axis=0))[rigid:].min() > 0
     assert np.isfinite(simulate(scene, "cpu").traces.sound).all()
 
@@ -56,4 +62,4 @@ def test_operators_are_symmetric_and_stable_and_every_mode_decays(seed):
 def test_a_sharp_free_tip_does_not_shorten_the_step():
     wedge = {"shape": "polygon", "points": [[0, 0], [0.3, 0.02], [0.28, 0.12]]}
     operator = Setup.of(plate(wedge, cells=64)).operator
-    assert operator.top < 1.1 * operator.lattice.top_wavenumber2**2
+    assert operator.top < 1.1 * operator.lattice.max_wavenumber_squared**2

@@ -9,7 +9,7 @@ from plate_studio.solvers import Cancelled, RunError, SceneError, simulate, star
 from plate_studio.solvers.gpu.device import Unsuitable
 from plate_studio.solvers.plate.grid.setup import Setup
 from plate_studio.solvers.plate.grid.simulation import GridSimulation
-from plate_studio.solvers.plate.theory.kirchhoff import kappa
+from plate_studio.solvers.plate.theory.kirchhoff import stiffness_parameter
 from plate_studio.solvers.results.simulation import run_to_end
 from scenes import DISC, RECTANGLE, plate, worst
 
@@ -72,7 +72,7 @@ def energy_and_drift(simulation):
     w, d = simulation.stepper.read().astype(float)
     areas = setup.operator.areas[nodes]
     bending = (
-        kappa(setup.scene.plate) ** 2
+        stiffness_parameter(setup.scene.plate) ** 2
         * (areas * w[nodes])
         @ (setup.operator.stiffness(nodes) @ (w - d))
     )

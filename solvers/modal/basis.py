@@ -1,0 +1,167 @@
+"""What an engine provides, so that its mode shapes can be sampled, drawn and integrated.
+
+A shape is a column of coefficients over the engine's unknowns. Points are in metres, shape (n, 2).
+"""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Protocol
+
+import numpy as np
+from scipy import sparse
+
+from ..core.progress import Progress
+from ..geometry.region import Region
+from ..results.field import FieldLayout
+
+if TYPE_CHECKING:
+    import wgpu
+
+    from ..gpu.device import Gpu
+
+# From the points and areas of a quadrature rule to a matrix, shape (integrals, points), of weights.
+Integrand = Callable[[np.ndarray, np.ndarray], sparse.csr_array]
+
+
+class LatticeSampler(Protocol):
+    """Evaluates shapes at the nodes of a lattice that covers the plate, for pictures."""
+
+    @property
+    def layout(self) -> FieldLayout:
+        """Where the nodes are, with the edges and marks to draw over them."""
+        ...
+
+    @property
+    def is_inside(self) -> np.ndarray:
+        """Whether each node is on the plate."""
+        ...
+
+    @property
+    def nbytes(self) -> int:
+        """About how much memory it holds once it has been used."""
+        ...
+
+    def displacements(self, coefficients: np.ndarray) -> np.ndarray:
+        """Return each column's displacement along z, shape (columns, nodes).
+
+        Values run on smoothly for a few nodes beyond the edge, and the layout has no ghost nodes.
+        """
+        ...
+
+    def design_maps(self, shape: np.ndarray, omega: float) -> np.ndarray | None:
+        """Return two planes for one mode of unit modal mass, or None if the engine has none.
+
+        The first is the removal map: the cents by which the mode rises for each gram taken from a
+        node. The second is the von Mises stress on the +z face.
+        """
+        ...
+
+
+class ShapeBasis(Protocol):
+    """The functions that an engine's mode shapes are sums of. It is immutable and picklable."""
+
+    @property
+    def region(self) -> Region:
+        """The plate's outline and holes."""
+        ...
+
+    @property
+    def cells(self) -> tuple[int, int]:
+        """The size of the engine's mesh or grid, along each of its two directions."""
+        ...
+
+    @property
+    def nbytes(self) -> int:
+        """About how much memory it holds."""
+        ...
+
+    def displacements(self, points: np.ndarray, coefficients: np.ndarray) -> np.ndarray:
+        """Return each column's displacement along z at points on the plate, shape (n, columns)."""
+        ...
+
+    def make_sampler(self, progress: Progress) -> LatticeSampler:
+        """Build the sampler for pictures. It is large, so the basis does not keep it."""
+        ...
+
+
+class Superposition(Protocol):
+    """Sums a fixed set of shapes on a lattice, into a GPU buffer that the renderer can draw.
+
+    It takes four sums at once. The buffer's four planes are the first sum, the second sum, the von
+    Mises stress of the first, and a magnitude. For a phasor the magnitude is that of the first two
+    sums as a complex number; otherwise it is the greatest so far of all sums but the second.
+    """
+
+    def evaluate(self, gpu: "Gpu", weights: np.ndarray, spare: int = 0) -> "wgpu.GPUBuffer":
+        """Return a new buffer of the planes and `spare` more words, from weights (shapes, 4)."""
+        ...
+
+    def restore(self, gpu: "Gpu", earlier: "wgpu.GPUBuffer") -> None:
+        """Go on from the greatest magnitudes in a buffer that `evaluate` returned earlier."""
+        ...
+
+
+class ElasticSampler(LatticeSampler, Protocol):
+    """A sampler that can also animate sums of shapes, with their stresses."""
+
+    @property
+    def coverage(self) -> np.ndarray:
+        """The fraction of each node's cell that is plate, in the shape of the layout."""
+        ...
+
+    def stresses(self, shape: np.ndarray) -> np.ndarray:
+        """Return one column's normal and shear stresses on the +z face, shape (3, nodes).
+
+        They are along the engine's own axes, so only their invariants mean anything.
+        """
+        ...
+
+    def superposition(
+        self, coefficients: np.ndarray, is_phasor: bool, gpu: "Gpu | None"
+    ) -> Superposition:
+        """Prepare to sum these shapes: on a GPU, or on the host if `gpu` is None."""
+        ...
+
+
+class ElasticBasis(ShapeBasis, Protocol):
+    """A basis with all that synthesis, radiation, forced response and fitting need."""
+
+    @property
+    def cell_size(self) -> float:
+        """The size in metres of the mesh's largest cells, over which every shape is smooth."""
+        ...
+
+    @property
+    def mass_matrix(self) -> sparse.csr_array:
+        """The mass matrix over the unknowns, in kg."""
+        ...
+
+    def make_sampler(self, progress: Progress) -> ElasticSampler: ...
+
+    def displacement_matrix(self, points: np.ndarray) -> sparse.csr_array:
+        """Return the matrix, shape (n, unknowns), that gives the displacement along z."""
+        ...
+
+    def stresses(self, points: np.ndarray, coefficients: np.ndarray) -> np.ndarray:
+        """Return σxx, σyy and σxy on the +z face in Pa, shape (3, n, columns)."""
+        ...
+
+    def integrate(self, integrand: Integrand, order: int, progress: Progress) -> sparse.csr_array:
+        """Return the matrix, shape (integrals, unknowns), of weighted integrals of displacement.
+
+        `order` is the number of Gauss points along each side of a cell.
+        """
+        ...
+
+    def residual_vector(self, force: np.ndarray, known: np.ndarray) -> tuple[np.ndarray, float]:
+        """Return the static deflection under a force that the `known` shapes leave out, and its ω².
+
+        It has unit modal mass, and is orthogonal to them.
+        """
+        ...
+
+    def stiffness_parts(self, coefficients: np.ndarray, progress: Progress) -> np.ndarray:
+        """Return the bending stiffness between shapes for a unit of Q11, Q22, Q12 and Q66 in turn.
+
+        The result has shape (4, columns, columns).
+        """
+        ...

@@ -1,0 +1,11 @@
+"""Building sparse matrices whose rows all have the same number of entries."""
+
+import numpy as np
+from scipy import sparse
+
+
+def sparse_rows(values: np.ndarray, columns: np.ndarray, width: int) -> sparse.csr_array:
+    """Return the matrix of `width` columns whose row n has `values[n]` at `columns[n]`."""
+    starts = np.arange(len(values) + 1, dtype=np.int32) * values.shape[1]
+    parts = values.ravel(), columns.astype(np.int32).ravel(), starts
+    return sparse.csr_array(parts, shape=(len(values), width))

@@ -1,0 +1,89 @@
+"""What every plate engine gives in the same form: its traces, and the layout of its pictures."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import shapely
+from scipy import sparse
+
+from ..geometry.region import Edge
+from ..numerics.lattice import Lattice
+from ..results.field import FieldLayout, Mark, Quantity
+from ..results.result import Traces
+from ..scene.edges import SPRINGY
+from ..scene.plate.schema import PlateScene
+from .theory.braces import find_beams
+from .theory.kirchhoff import von_mises
+from .theory.thickness import ThicknessField
+
+# What a struck plate's field holds, where it is summed from modes.
+STRIKE_QUANTITIES = (
+    Quantity("displacement", "m", signed=True, plane=0),
+    Quantity("velocity", "m/s", signed=True, plane=1),
+    Quantity("von Mises stress", "Pa", signed=False, plane=2),
+    Quantity("peak displacement", "m", signed=False, plane=3),
+)
+# What each probe and pickup records, in order.
+PROBE_QUANTITIES = "displacement_m", "velocity_m_s", "stress_xx_pa", "stress_yy_pa", "stress_xy_pa"
+
+
+def make_traces(
+    scene: PlateScene,
+    contacts: Iterable[Sequence[np.ndarray]],
+    pressures: np.ndarray,
+    bandwidth_hz: float,
+) -> Traces:
+    """Name a run's signals, and add each probe's von Mises stress.
+
+    `contacts` has the `PROBE_QUANTITIES` of each probe and pickup, and `pressures` has a row for
+    each microphone.
+    """
+    probes = {}
+    for probe, signals in zip(scene.contacts, contacts, strict=True):
+        probes[probe.name] = dict(zip(PROBE_QUANTITIES, signals, strict=True))
+        probes[probe.name]["von_mises_pa"] = von_mises(*signals[2:])
+    microphones = {each.name: row for each, row in zip(scene.microphones, pressures, strict=True)}
+    pickups = tuple(pickup.name for pickup in scene.pickups)
+    samples = pressures.shape[1]
+    return Traces(
+        scene.run.sample_rate, samples, probes, microphones, bandwidth_hz, pickups=pickups
+    )
+
+
+def drawn_edges(scene: PlateScene) -> list[Edge[str]]:
+    """Return the plate's edges, each with the name of its boundary condition."""
+    return [
+        Edge(edge.points, edge.condition if isinstance(edge.condition, str) else SPRINGY)
+        for ring in scene.rings
+        for edge in ring
+    ]
+
+
+def drawn_marks(scene: PlateScene) -> tuple[Mark, ...]:
+    """Return the footprints of the braces and the outlines of the patches, cut to the plate."""
+    braces = [
+        shapely.LineString([beam.start, beam.end]).buffer(beam.brace.width / 2, cap_style="flat")
+        for beam in find_beams(ThicknessField(scene))
+    ]
+    plate = scene.region.polygon
+    outlines = [plate.intersection(patch.loop.polygon.exterior) for patch in scene.patches]
+    return (
+        *(Mark("brace", brace) for brace in braces),
+        *(Mark("patch", shapely.line_merge(outline)) for outline in outlines if outline.length),
+    )
+
+
+def displacement_layout(scene: PlateScene, lattice: Lattice) -> FieldLayout:
+    """Return the layout of a plate's displacement on a lattice that needs no ghost nodes."""
+    return FieldLayout(
+        quantity="displacement",
+        unit="m",
+        region=scene.region,
+        edges=drawn_edges(scene),
+        origin=lattice.origin,
+        spacing=lattice.spacing,
+        shape=lattice.shape,
+        ghosts=np.empty(0, int),
+        ghost_rows=sparse.csr_array((0, lattice.size)),
+        marks=drawn_marks(scene),
+    )

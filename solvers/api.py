@@ -1,47 +1,36 @@
-"""From a scene to the engine that solves it.
+"""The functions of the Python API. docs/python.md is their manual.
 
-Each kind has a package of its name, whose `dispatch.py` has `started` and `survey`. It is imported
-when it is first used.
+Each long call takes two callbacks. `progress` is told the fraction that is done, from 0 to 1. If
+`cancelled` returns true, `Cancelled` is raised within a second. Both are called on the caller's
+thread.
 """
 
 from collections.abc import Callable, Sequence
-from importlib import import_module
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from .core.errors import SceneError, quote, suggest
-from .core.progress import NO_PROGRESS, Progress
-from .results.simulation import RunOptions
+from . import dispatch
+from .core.progress import Progress
+from .modal.model import ModalModel
+from .plate.mode_request import ModeRequest, Purpose
+from .results.result import Result
+from .results.simulation import RunOptions, Simulation
 from .scene.base import Scene
-from .scene.plate.schema import PlateScene
 
 if TYPE_CHECKING:
     from .gpu.device import Gpu
-    from .plate.modes import Modes
-    from .results.field import Snapshot
-    from .results.result import Result
-    from .results.simulation import Simulation
+    from .plate.mode_solver import ModeSolver
 
-DEVICES = ("auto", "gpu", "cpu")
+Report = Callable[[float], object] | None
+Poll = Callable[[], bool] | None
 
 
-def _checked(scene: Scene) -> Scene:
-    if not isinstance(scene, Scene):
-        raise TypeError(f"Expected a scene from load_scene(), and got {quote(scene)}.")
-    return scene
+@cache
+def default_solver() -> "ModeSolver":
+    """Return the solver behind these functions, whose cache spares a script from solving twice."""
+    from .plate.mode_solver import ModeSolver
 
-
-def _running(scene: Scene) -> Any:
-    return import_module(f".{_checked(scene).kind}.dispatch", __package__)
-
-
-def as_plate(scene: Scene, needed: str = "has modes to list") -> PlateScene:
-    if not isinstance(plate := _checked(scene), PlateScene):
-        raise SceneError(
-            f'only a plate {needed}, and this is of kind "{scene.kind}". Run it instead, for its '
-            "field and any spectrum.",
-            "kind",
-        )
-    return plate
+    return ModeSolver()
 
 
 def start(
@@ -51,7 +40,9 @@ def start(
     frames: Sequence[float] = (),
     gpu: "Gpu | None" = None,
     watched: bool = False,
-) -> "Simulation":
+    progress: Report = None,
+    cancelled: Poll = None,
+) -> Simulation:
     """Set a scene up, to be advanced a batch at a time.
 
     `device` is "gpu" for WGSL on whatever adapter there is, "cpu" for Numba, or "auto" for a
@@ -59,44 +50,32 @@ def start(
     `gpu` is the wgpu device to use in place of the process's own. A `watched` run also keeps
     what only a picture shows, such as the running peak or RMS.
     """
-    if device not in DEVICES:
-        raise SceneError(f"{quote(device)} is not known. {suggest(device, DEVICES)}", "device")
-    return _running(scene).start_simulation(
-        scene, RunOptions(device, frames, gpu, watched), NO_PROGRESS
+    options = RunOptions(device, frames, gpu, watched)
+    return dispatch.start_simulation(
+        scene, options, default_solver(), Progress(progress, cancelled)
     )
 
 
 def simulate(
-    scene: Scene,
-    device: str = "auto",
-    *,
-    progress: Callable[[float], object] | None = None,
-    cancelled: Callable[[], bool] | None = None,
-) -> "Result":
+    scene: Scene, device: str = "auto", *, progress: Report = None, cancelled: Poll = None
+) -> Result:
     """Run a scene to its end.
 
-    After each batch `progress` is told the part done, and if `cancelled` then returns true,
-    Cancelled is raised with the result so far.
+    If it is cancelled after its set-up, `Cancelled.result` holds the result so far.
     """
-    from .results.simulation import run_to_end
-
-    return run_to_end(start(scene, device), Progress(progress, cancelled))
-
-
-def find_modes(scene: Scene, count: int = 10) -> "Modes":
-    """The lowest `count` modes of a plate."""
-    from .plate.dispatch import modes_of
-
-    return modes_of(as_plate(scene), count)
+    options = RunOptions(device)
+    return dispatch.run_scene(scene, options, default_solver(), Progress(progress, cancelled))
 
 
-def mode_shape(scene: Scene, number: int) -> "Snapshot":
-    """Of a plate's mode, counted from 1."""
-    from .plate.dispatch import shape_of
-
-    return shape_of(as_plate(scene), number)
+def find_modes(
+    scene: Scene, count: int = 10, *, progress: Report = None, cancelled: Poll = None
+) -> ModalModel:
+    """Find the lowest `count` elastic modes of a plate."""
+    plate, watcher = dispatch.as_plate(scene), Progress(progress, cancelled)
+    watcher.check()
+    return default_solver().solve(plate, ModeRequest(Purpose.LIST, count), watcher)
 
 
 def inspect_scene(scene: Scene) -> dict[str, Any]:
-    """A scene's size, what a run of it would cost, and its warnings, without solving it."""
-    return _running(scene).survey(scene)
+    """Return a scene's size, what a run of it would cost, and its warnings, without solving it."""
+    return dispatch.inspect(scene, default_solver())

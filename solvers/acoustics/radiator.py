@@ -45,13 +45,18 @@ class Radiator:
         region: Region,
         microphone: tuple[float, ...],
         step: float,
-        offset: float = 0.0,
+        offset: float | None = 0.0,
         half_width: int = CUBIC,
         margin: float = 0.0,
     ) -> "Radiator":
-        """Make one with enough taps for every point that is within `margin` metres of a region."""
+        """Make one with enough taps for every point that is within `margin` metres of a region.
+
+        With an `offset` of None, tap 0 has the delay of the region's nearest point.
+        """
         nearest = _distances(np.array([region.nearest((microphone[0], microphone[1]))]), microphone)
         farthest = _distances(region.outline.points, microphone)
+        if offset is None:
+            offset = float(nearest.min()) / SPEED_OF_SOUND
         first, last = (
             floor((distance / SPEED_OF_SOUND - offset) / step)
             for distance in (nearest.min() - margin, farthest.max() + margin)

@@ -1,116 +1,174 @@
-"""Truncated hierarchical B-splines (Giannelli, Jüttler and Speleers 2012) over a mesh's pieces.
+"""Truncated hierarchical B-splines (Giannelli, Jüttler and Speleers 2012) over a cut mesh.
 
 A spline is a separate *function* on each connected part of its support, which keeps slits open.
-Each piece is spanned by 36 functions of its own level. Those that reach into a coarser piece are
-not unknowns: their coefficients follow from the level above, by subdivision.
+Each element is spanned by 36 functions of its own level. Those that reach into a coarser element
+are not *unknowns*: their coefficients follow from the level above, by subdivision.
 """
 
+from typing import NamedTuple
+
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import sparse
 
-from .mesh import Mesh, components, keys_of
-from .splines import HALVES, LOCAL, ORDER, basis
+from ..core.cache import array_bytes
+from ..numerics.sparse_rows import sparse_rows
+from .grid import cell_keys
+from .mesh import CutMesh, ElementSides, label_components
+from .splines import LOCAL_FUNCTIONS, ORDER, SUBDIVISION, spline_values
 
 # Local function 6 b + a is the a-th along x and the b-th along y.
-_INDEX = np.arange(LOCAL).reshape(ORDER, ORDER)
-# By the way out of a cell (east, north, west, south): its functions that go on into the next.
+_LOCAL_INDEX = np.arange(LOCAL_FUNCTIONS).reshape(ORDER, ORDER)
+# For each direction out of a cell (east, north, west, south): its functions that the next shares.
 _SHARED = np.array(
-    [part.ravel() for part in (_INDEX[:, 1:], _INDEX[1:], _INDEX[:, :-1], _INDEX[:-1])]
+    [
+        part.ravel()
+        for part in (_LOCAL_INDEX[:, 1:], _LOCAL_INDEX[1:], _LOCAL_INDEX[:, :-1], _LOCAL_INDEX[:-1])
+    ]
 )
 
 
-def rows_of(values: np.ndarray, columns: np.ndarray, width: int) -> sparse.csr_array:
-    """From arrays of shape (rows, entries)."""
-    starts = np.arange(len(values) + 1, dtype=np.int32) * values.shape[1]
-    parts = values.ravel(), columns.astype(np.int32).ravel(), starts
-    return sparse.csr_array(parts, shape=(len(values), width))
+class _LevelFunctions(NamedTuple):
+    """The functions of one level of the hierarchy."""
+
+    #: The 36 on each element that is of this level or finer, shape (elements, 36).
+    of_elements: np.ndarray
+    #: Whether each function is an unknown.
+    is_unknown: np.ndarray
+    #: For each function, one element that it covers, and its local number there.
+    element: np.ndarray
+    local: np.ndarray
 
 
-class Space:
-    """`functions` has the 36 of each piece, and `spread` gives their coefficients from the
-    unknowns. `centres` are the unknowns' places, which are also the coefficients of x + i y."""
+class SplineBasis:
+    """The functions on a mesh, and the unknowns that their coefficients follow from."""
 
-    def __init__(self, mesh: Mesh) -> None:
-        self.mesh, sides = mesh, mesh.sides[(mesh.sides.twin >= 0) & ~mesh.is_seam]
-        ways = np.rint(np.angle(sides.end - sides.start) / (np.pi / 2) - 1).astype(int) % 4
-        self.functions = np.zeros((len(mesh.level), LOCAL), int)
-        blocks, centres, first = [], [], 0
-        spread, above = sparse.csr_array((0, 0)), self.functions
+    def __init__(self, mesh: CutMesh) -> None:
+        self.mesh = mesh
+        #: The numbers of the 36 functions of each element.
+        self.functions = np.zeros((len(mesh), LOCAL_FUNCTIONS), int)
+        sides = mesh.sides[(mesh.sides.neighbour >= 0) & ~mesh.is_seam]
+        blocks, centres = [], []
+        function_count = 0
+        extraction = sparse.csr_array((0, 0))
+        parents = self.functions
         for level in range(mesh.level.max() + 1):
-            own, is_free, piece, local = self._functions(level, sides.owner, sides.twin, ways)
-            cell = mesh.cell[piece] >> (mesh.level[piece, None] - level)
-            ab = np.column_stack([local % ORDER, local // ORDER])
-            x, y = HALVES[cell % 2, ab].transpose(1, 0, 2)
-            parts = (y[:, :, None] * x[:, None, :]).reshape(-1, LOCAL)
-            inherited = sparse.csr_array((len(piece), 0))
-            if level:
-                halving = rows_of(parts * ~is_free[:, None], above[piece], len(spread.indptr) - 1)
-                halving.eliminate_zeros()
-                inherited = halving @ spread
-            fresh = rows_of(np.ones((is_free.sum(), 1)), np.flatnonzero(is_free), len(piece)).T
-            spread, above = sparse.csr_array(sparse.hstack([inherited, fresh])), own
-            centres.append((cell + ab - 2)[is_free] @ (1, 1j) / 2**level)
-            used, numbers = np.unique(own[mesh.level == level], return_inverse=True)
-            self.functions[mesh.level == level] = first + numbers.reshape(-1, LOCAL)
-            blocks.append(spread[used])
-            first += len(used)
+            own = _find_functions(mesh, sides, level)
+            cell = mesh.cell[own.element] >> (mesh.level[own.element, None] - level)
+            ab = np.column_stack([own.local % ORDER, own.local // ORDER])
+            extraction = _extend_extraction(extraction, parents, own, cell % 2, ab)
+            parents = own.of_elements
+            centres.append((cell + ab - 2)[own.is_unknown] @ (1, 1j) / 2**level)
+            used, numbers = np.unique(own.of_elements[mesh.level == level], return_inverse=True)
+            self.functions[mesh.level == level] = function_count + numbers.reshape(
+                -1, LOCAL_FUNCTIONS
+            )
+            blocks.append(extraction[used])
+            function_count += len(used)
         for block in blocks:
             block.resize(block.shape[0], sum(map(len, centres)))
         whole = sparse.csr_array(sparse.vstack(blocks))
         unknowns = np.unique(whole.indices)
-        self.spread, self.centres = whole[:, unknowns], np.concatenate(centres)[unknowns]
-        self.width, self.size = first, len(unknowns)
+        #: Gives the functions' coefficients from the unknowns, shape (functions, unknowns).
+        self.extraction = whole[:, unknowns]
+        #: Each unknown's Greville point. These are also the coefficients of the field x + i y.
+        self.centres = np.concatenate(centres)[unknowns]
+        self.function_count = function_count
+        #: The number of unknowns.
+        self.size = len(unknowns)
 
-    def _functions(
-        self, level: int, a: np.ndarray, b: np.ndarray, ways: np.ndarray
-    ) -> tuple[np.ndarray, ...]:
-        """The level's functions on each piece that is as fine or finer, shape (pieces, 36); whether
-        each function is an unknown; and for each, one piece and its local number there."""
-        mesh = self.mesh
-        pieces = np.flatnonzero(is_fine := mesh.level >= level)
-        number = np.cumsum(is_fine) - 1
-        keys = keys_of(mesh.cell >> (mesh.level[:, None] - level).clip(0))
-        both = is_fine[a] & is_fine[b]
-        within = both & (keys[a] == keys[b])
-        group = np.zeros(len(is_fine), int)
-        group[pieces] = components(len(pieces), number[a[within]], number[b[within]])
-        across = both & ~within & (ways < 2)
-        left, right = (LOCAL * group[side[across], None] for side in (a, b))
-        labels = components(
-            LOCAL * (group.max() + 1),
-            left + _SHARED[ways[across]],
-            right + _SHARED[ways[across] + 2],
-        ).reshape(-1, LOCAL)
-        is_free, rim = np.ones(labels.max() + 1, bool), is_fine[a] & ~is_fine[b]
-        is_free[labels[group[a[rim], None], _SHARED[ways[rim]]]] = False
-        owner, local = np.divmod(np.unique(labels, return_index=True)[1], LOCAL)
-        return (
-            labels[group],
-            is_free,
-            pieces[np.unique(group[pieces], return_index=True)[1]][owner],
-            local,
-        )
+    @property
+    def nbytes(self) -> int:
+        """About how much memory it holds, with its mesh."""
+        return array_bytes(self) + self.mesh.nbytes
 
-    def local(self, places: np.ndarray, pieces: np.ndarray, *ways: np.ndarray) -> np.ndarray:
-        """Shape (n, 36): the pieces' functions at these places, differentiated along each way."""
-        scale = 2.0 ** self.mesh.level[pieces]
-        t = places * scale - self.mesh.cell[pieces] @ (1, 1j)
-        shares = [np.ones(len(t))]  # of the derivatives, by their order in y
-        for way in ways:
-            x, y = np.real(way) * scale, np.imag(way) * scale
-            shares = [p * x + q * y for p, q in zip([*shares, 0], [0, *shares], strict=True)]
+    def local_values(
+        self, positions: np.ndarray, elements: np.ndarray, *directions: np.ndarray
+    ) -> np.ndarray:
+        """Return each element's functions at a position, shape (n, 36).
+
+        They are differentiated once along each of the `directions`, which are vectors on the grid.
+        """
+        scale = 2.0 ** self.mesh.level[elements]
+        t = positions * scale - self.mesh.cell[elements] @ (1, 1j)
+        factors = [np.ones(len(t))]  # of the partial derivatives, by their order in y
+        for direction in directions:
+            x, y = np.real(direction) * scale, np.imag(direction) * scale
+            factors = [p * x + q * y for p, q in zip([*factors, 0], [0, *factors], strict=True)]
         values = np.zeros((len(t), ORDER, ORDER))
-        for k, share in enumerate(shares):
-            across = share[:, None] * basis(np.real(t), len(ways) - k)
-            values += basis(np.imag(t), k)[:, :, None] * across[:, None, :]
-        return values.reshape(-1, LOCAL)
+        for k, factor in enumerate(factors):
+            along_x = factor[:, None] * spline_values(np.real(t), len(directions) - k)
+            values += spline_values(np.imag(t), k)[:, :, None] * along_x[:, None, :]
+        return values.reshape(-1, LOCAL_FUNCTIONS)
 
-    def rows(self, places: np.ndarray, pieces: np.ndarray, *ways: np.ndarray) -> sparse.csr_array:
-        """The same, over all the functions."""
-        return rows_of(self.local(places, pieces, *ways), self.functions[pieces], self.width)
+    def function_rows(
+        self, positions: np.ndarray, elements: np.ndarray, *directions: np.ndarray
+    ) -> sparse.csr_array:
+        """Return the `local_values` as a matrix over all the functions, shape (n, functions)."""
+        values = self.local_values(positions, elements, *directions)
+        return sparse_rows(values, self.functions[elements], self.function_count)
 
-    def at(self, points: object, *ways: object) -> sparse.csr_array:
-        """Rows over the unknowns: w at points of the scene, differentiated along its vectors."""
-        pieces, places = self.mesh.locate(self.mesh.place(np.reshape(points, (-1, 2))))  # type: ignore
-        rows = self.rows(places, pieces, *(self.mesh.way(np.asarray(way)) for way in ways))
-        return sparse.csr_array(rows @ self.spread)
+    def interpolation_matrix(self, points: ArrayLike) -> sparse.csr_array:
+        """Return the matrix, shape (n, unknowns), that gives a field at points of the scene.
+
+        A point outside the domain gets the value at the nearest point inside.
+        """
+        elements, positions = self.mesh.locate(self.mesh.to_grid(np.reshape(points, (-1, 2))))
+        return sparse.csr_array(self.function_rows(positions, elements) @ self.extraction)
+
+
+def _extend_extraction(
+    coarser: sparse.csr_array,
+    parents: np.ndarray,
+    own: _LevelFunctions,
+    half: np.ndarray,
+    ab: np.ndarray,
+) -> sparse.csr_array:
+    """Return the extraction matrix of one level's functions, from that of the level above.
+
+    `parents` are the coarser level's functions on each element. `half` says in which half of its
+    parent, along x and y, each function's cell lies, and `ab` is the function's place in that cell.
+    """
+    count = len(own.element)
+    inherited = sparse.csr_array((count, 0))
+    coarser_count = len(coarser.indptr) - 1
+    if coarser_count:
+        x, y = SUBDIVISION[half, ab].transpose(1, 0, 2)
+        weights = (y[:, :, None] * x[:, None, :]).reshape(-1, LOCAL_FUNCTIONS)
+        weights[own.is_unknown] = 0  # the truncation
+        subdivision = sparse_rows(weights, parents[own.element], coarser_count)
+        subdivision.eliminate_zeros()
+        inherited = subdivision @ coarser
+    unknowns = np.flatnonzero(own.is_unknown)
+    identity = sparse_rows(np.ones((len(unknowns), 1)), unknowns, count).T
+    return sparse.csr_array(sparse.hstack([inherited, identity]))
+
+
+def _find_functions(mesh: CutMesh, sides: ElementSides, level: int) -> _LevelFunctions:
+    """Number one level's functions, by joining those of cells that meet across these sides."""
+    a, b = sides.owner, sides.neighbour
+    outward = np.rint(np.angle(sides.end - sides.start) / (np.pi / 2) - 1).astype(int) % 4
+    is_fine = mesh.level >= level
+    elements = np.flatnonzero(is_fine)
+    index = np.cumsum(is_fine) - 1
+    keys = cell_keys(mesh.cell >> (mesh.level[:, None] - level).clip(0))
+
+    # A patch is a connected set of elements within one cell of this level.
+    both_fine = is_fine[a] & is_fine[b]
+    within = both_fine & (keys[a] == keys[b])
+    patch = np.zeros(len(is_fine), int)
+    patch[elements] = label_components(len(elements), index[a[within]], index[b[within]])
+
+    across = both_fine & ~within & (outward < 2)
+    labels = label_components(
+        LOCAL_FUNCTIONS * (patch.max() + 1),
+        LOCAL_FUNCTIONS * patch[a[across], None] + _SHARED[outward[across]],
+        LOCAL_FUNCTIONS * patch[b[across], None] + _SHARED[outward[across] + 2],
+    ).reshape(-1, LOCAL_FUNCTIONS)
+
+    is_unknown = np.ones(labels.max() + 1, bool)
+    meets_coarser = is_fine[a] & ~is_fine[b]
+    is_unknown[labels[patch[a[meets_coarser], None], _SHARED[outward[meets_coarser]]]] = False
+    first_patch, local = np.divmod(np.unique(labels, return_index=True)[1], LOCAL_FUNCTIONS)
+    first_element = elements[np.unique(patch[elements], return_index=True)[1]]
+    return _LevelFunctions(labels[patch], is_unknown, first_element[first_patch], local)

@@ -1,7 +1,7 @@
-"""Square cells, halved towards the plate's features, and cut into pieces by its edges and seams.
+"""The cut-cell mesh: the grid's cells, cut into elements by the domain's boundary and seams.
 
-A piece is one connected part of a cell that is plate, so the two banks of a slit are never the same
-piece. Places here are complex, and in cells of level 0.
+An element is one connected part of a cell that is inside the domain, so the two banks of a slit are
+never in the same element.
 """
 
 from dataclasses import dataclass
@@ -10,165 +10,143 @@ from typing import Any
 
 import numpy as np
 import shapely
+from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from ..plate.splines.plate import Body
-from .boundary import pairs
+from ..core.cache import array_bytes
+from .frame import as_pairs
+from .grid import HierarchicalGrid
 
-# No line that someone has drawn is likely to fall on a grid that is shifted by this.
-_SHIFT = 0.0381966011 + 0.0272019649j
-_ROW = 2**31
-
-
-def keys_of(ij: np.ndarray) -> np.ndarray:
-    return ij[..., 1] * _ROW + ij[..., 0]
+# About how many bytes GEOS and the spatial index take for each element, and for each of its sides.
+_BYTES_PER_ELEMENT = 600
+_BYTES_PER_SIDE = 24
 
 
-def components(count: int, a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """A number for each of `count` things, which is the same for those that a and b join."""
-    links = sparse.coo_array((np.ones(a.size, bool), (a.ravel(), b.ravel())), (count, count))
-    return connected_components(links, directed=False)[1]
+def label_components(count: int, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """Label the connected components of the graph that has `count` nodes and edges from a to b."""
+    edges = sparse.coo_array((np.ones(a.size, bool), (a.ravel(), b.ravel())), (count, count))
+    return connected_components(edges, directed=False)[1]
 
 
 @dataclass(frozen=True, eq=False)
-class Grid:
-    """`density` is in cells for each unit of the frame. `halved` has, for each level, the sorted
-    keys of the cells that are replaced by four."""
+class ElementSides:
+    """Straight sides of elements, in order round each, with their `owner` on the left.
 
-    body: Body
-    density: float
-    halved: tuple[np.ndarray, ...] = ()
-
-    @cached_property
-    def _corner(self) -> complex:
-        return complex(*self.body.polygon.bounds[:2]) - _SHIFT / self.density
-
-    @property
-    def counts(self) -> tuple[int, int]:
-        far = self.place(np.array(complex(*self.body.polygon.bounds[2:])))
-        return int(np.real(far) + 1), int(np.imag(far) + 1)
-
-    def place(self, z: np.ndarray) -> np.ndarray:
-        return (z - self._corner) * self.density
-
-    def in_frame(self, places: np.ndarray) -> np.ndarray:
-        return self._corner + places / self.density
-
-    def leaves(self, places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The level and the (i, j) of the cell that holds each place."""
-        xy, levels = pairs(places), np.zeros(len(places), int)
-        deeper = np.arange(len(places))
-        for level, keys in enumerate(self.halved):
-            deeper = deeper[np.isin(keys_of(np.floor(xy[deeper] * 2**level).astype(int)), keys)]
-            levels[deeper] += 1
-        return levels, np.floor(xy * 2.0 ** levels[:, None]).astype(int)
-
-    def lines(self) -> np.ndarray:
-        """Shape (n, 2): the ends of each."""
-        across, up = self.counts
-        lines = [np.arange(across + 1)[:, None] + [0, 1j * up]]
-        lines.append(1j * np.arange(up + 1)[:, None] + [0, across])
-        for level, keys in enumerate(self.halved):
-            i, j = keys % _ROW, keys // _ROW
-            lines += [(_runs(i, j) @ (1, 1j)) / 2**level, (_runs(j, i) @ (1j, 1)) / 2**level]
-        return np.vstack(lines)
-
-
-def _runs(i: np.ndarray, j: np.ndarray) -> np.ndarray:
-    """One line through the middle of each unbroken row of these cells, shape (n, 2, 2)."""
-    i, j = np.array([i, j])[:, np.lexsort((i, j))]
-    starts = np.flatnonzero((np.diff(i, prepend=-9) != 1) | (np.diff(j, prepend=-9) != 0))
-    first = np.column_stack([i[starts], j[starts] + 0.5])
-    return np.stack([first, first + np.outer(np.diff(starts, append=len(i)), (1, 0))], axis=1)
-
-
-@dataclass(frozen=True, eq=False)
-class Sides:
-    """Straight sides of the pieces, in order round each, with their `owner` on the left.
-
-    `twin` is the piece on the right, or −1 at an edge of the plate.
+    `neighbour` is the element on the right, or −1 on the domain's boundary.
     """
 
     start: np.ndarray
     end: np.ndarray
     owner: np.ndarray
-    twin: np.ndarray
+    neighbour: np.ndarray
 
-    def __getitem__(self, chosen: np.ndarray) -> "Sides":
-        return Sides(self.start[chosen], self.end[chosen], self.owner[chosen], self.twin[chosen])
+    def __getitem__(self, chosen: np.ndarray) -> "ElementSides":
+        return ElementSides(
+            self.start[chosen], self.end[chosen], self.owner[chosen], self.neighbour[chosen]
+        )
 
 
-class Mesh:
-    """Each piece has a `level` and the `cell` (i, j) at that level; `inner` is a point in it."""
+class CutMesh:
+    """The elements of a grid. Every array here has one entry for each element."""
 
-    def __init__(self, grid: Grid) -> None:
-        self.grid, self.body = grid, grid.body
-        drawn = [ring.z for ring in self.body.rings] + self.body.seams(1 / grid.density)
-        lines = [shapely.linestrings(pairs(grid.place(z))) for z in drawn]
-        network = shapely.MultiLineString([*lines, *pairs(grid.lines())])
-        faces: Any = shapely.get_parts(shapely.polygonize([shapely.union_all(network)]))
-        inner = shapely.get_coordinates(shapely.point_on_surface(faces)) @ (1, 1j)
-        kept = np.flatnonzero(self.body.contains(grid.in_frame(inner)))
-        faces, inner = shapely.orient_polygons(faces[kept]), inner[kept]
-        sides = _sides_of(faces)
-        joined = sides[sides.twin >= 0]
-        group = components(len(faces), joined.owner, joined.twin)
-        if group.any():  # a sliver that rounding has cut off
-            kept = group == np.bincount(group).argmax()
-            faces, inner = faces[kept], inner[kept]
-            sides = _sides_of(faces)
-        self._faces, self.inner, self.sides = faces, inner, sides
-        self.level, self.cell = grid.leaves(inner)
-        self.is_whole = shapely.area(faces) * 4.0**self.level > 1 - 1e-9
-        self.bounds = shapely.bounds(faces)
+    def __init__(self, grid: HierarchicalGrid) -> None:
+        self.grid = grid
+        self.frame = grid.domain.frame
+        polygons, interior = _cut_cells(grid)
+        sides = _find_sides(polygons)
+        shared = sides[sides.neighbour >= 0]
+        component = label_components(len(polygons), shared.owner, shared.neighbour)
+        if component.any():  # a sliver that rounding has cut off
+            kept = component == np.bincount(component).argmax()
+            polygons, interior = polygons[kept], interior[kept]
+            sides = _find_sides(polygons)
+        self._polygons = polygons
+        self._tree = shapely.STRtree(polygons)
+        self.sides = sides
+        #: A position inside each element.
+        self.interior = interior
+        #: The level of each element's cell, and the cell's (i, j) at that level.
+        self.level, self.cell = grid.leaves(interior)
+        #: Whether each element fills its cell.
+        self.is_whole = shapely.area(polygons) * 4.0**self.level > 1 - 1e-9
+        #: The least x and y of each element, and then the greatest.
+        self.bounds = shapely.bounds(polygons)
+
+    def __len__(self) -> int:
+        return len(self.level)
+
+    @property
+    def nbytes(self) -> int:
+        """About how much memory it holds."""
+        geometry = _BYTES_PER_ELEMENT * len(self) + _BYTES_PER_SIDE * len(self.sides.owner)
+        return array_bytes(self, self.sides) + geometry
 
     @cached_property
     def is_seam(self) -> np.ndarray:
-        """Whether each side parts two pieces of one cell."""
-        a, b = self.sides.owner, self.sides.twin
-        return (
-            (b >= 0) & (self.level[a] == self.level[b]) & (self.cell[a] == self.cell[b]).all(axis=1)
-        )
+        """Whether each side parts two elements of one cell."""
+        a, b = self.sides.owner, self.sides.neighbour
+        same_cell = (self.level[a] == self.level[b]) & (self.cell[a] == self.cell[b]).all(axis=1)
+        return (b >= 0) & same_cell
 
-    @cached_property
-    def zones(self) -> np.ndarray:
-        return self.body.sheet.zones(self.in_scene(self.inner))
+    @property
+    def boundary_sides(self) -> ElementSides:
+        """The sides that lie on the domain's boundary."""
+        return self.sides[self.sides.neighbour < 0]
 
-    def in_scene(self, places: np.ndarray) -> np.ndarray:
-        return self.body.outward(self.grid.in_frame(places))
+    def to_scene(self, positions: np.ndarray) -> np.ndarray:
+        """Convert positions on the grid to points of the scene."""
+        return self.frame.to_scene(self.grid.to_frame(positions))
 
-    def place(self, points: np.ndarray) -> np.ndarray:
-        """From points of the scene, shape (..., 2)."""
-        return self.grid.place(self.body.inward(np.asarray(points, float)))
+    def to_grid(self, points: ArrayLike) -> np.ndarray:
+        """Convert points of the scene, shape (..., 2), to positions on the grid."""
+        return self.grid.to_grid(self.frame.to_frame(np.asarray(points, float)))
 
-    def way(self, vectors: np.ndarray) -> np.ndarray:
-        return self.body.way_in(vectors) * self.grid.density
+    def vectors_to_grid(self, vectors: np.ndarray) -> np.ndarray:
+        """Convert vectors of the scene, shape (..., 2), to complex vectors on the grid."""
+        return self.frame.vectors_to_frame(vectors) * self.grid.density
 
-    @cached_property
-    def _tree(self) -> shapely.STRtree:
-        return shapely.STRtree(self._faces)
+    def locate(self, positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the element that is nearest to each position, and the nearest position in it."""
+        points = np.asarray(shapely.points(as_pairs(positions)))
+        elements = np.full(len(positions), -1)
+        n, candidates = self._tree.query(points)
+        is_inside = self.is_whole[candidates]
+        cut = ~is_inside
+        is_inside[cut] = shapely.intersects(self._polygons[candidates[cut]], points[n[cut]])
+        elements[n[is_inside]] = candidates[is_inside]
+        nearest = positions.copy()
+        outside = np.flatnonzero(elements < 0)
+        if len(outside):
+            elements[outside] = self._tree.query_nearest(points[outside], all_matches=False)[1]
+            lines = shapely.shortest_line(self._polygons[elements[outside]], points[outside])
+            nearest[outside] = shapely.get_coordinates(lines)[::2] @ (1, 1j)
+        return elements, nearest
 
-    def locate(self, places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The piece nearest to each place, and the place in it that is nearest."""
-        points, pieces = np.asarray(shapely.points(pairs(places))), np.full(len(places), -1)
-        n, near = self._tree.query(points)
-        is_in = self.is_whole[near]
-        is_in[~is_in] = shapely.intersects(self._faces[near[~is_in]], points[n[~is_in]])
-        pieces[n[is_in]], nearest = near[is_in], places.copy()
-        if len(lost := np.flatnonzero(pieces < 0)):
-            pieces[lost] = self._tree.query_nearest(points[lost], all_matches=False)[1]
-            ways = shapely.shortest_line(self._faces[pieces[lost]], points[lost])
-            nearest[lost] = shapely.get_coordinates(ways)[::2] @ (1, 1j)
-        return pieces, nearest
+
+def _cut_cells(grid: HierarchicalGrid) -> tuple[np.ndarray, np.ndarray]:
+    """Return the polygons inside the domain that all the lines make, and a position inside each."""
+    domain = grid.domain
+    cuts = [ring.z for ring in domain.rings] + domain.seams(1 / grid.density)
+    lines = [shapely.linestrings(as_pairs(grid.to_grid(z))) for z in cuts]
+    network = shapely.MultiLineString([*lines, *as_pairs(grid.lines())])
+    polygons: Any = shapely.get_parts(shapely.polygonize([shapely.union_all(network)]))
+    interior = shapely.get_coordinates(shapely.point_on_surface(polygons)) @ (1, 1j)
+    kept = np.flatnonzero(domain.contains(grid.to_frame(interior)))
+    return np.asarray(shapely.orient_polygons(polygons[kept])), interior[kept]
 
 
-def _sides_of(faces: np.ndarray) -> Sides:
-    rings, owners = shapely.get_rings(faces, return_index=True)
+def _find_sides(polygons: np.ndarray) -> ElementSides:
+    """List the polygons' sides, and match each with the same side of a neighbour, if it has one."""
+    rings, ring_owner = shapely.get_rings(polygons, return_index=True)
     xy, ring = shapely.get_coordinates(rings, return_index=True)
-    z, first = xy @ (1, 1j), np.flatnonzero(ring[:-1] == ring[1:])
-    vertex, owner = np.unique(z, return_inverse=True)[1], owners[ring[first]]
-    keys, wanted = (vertex[first + k] * len(z) + vertex[first + 1 - k] for k in (0, 1))
-    order = np.argsort(keys)
-    match = order[np.searchsorted(keys, wanted, sorter=order) % len(keys)]
-    return Sides(z[first], z[first + 1], owner, np.where(keys[match] == wanted, owner[match], -1))
+    z = xy @ (1, 1j)
+    first = np.flatnonzero(ring[:-1] == ring[1:])
+    owner = ring_owner[ring[first]]
+    vertex = np.unique(z, return_inverse=True)[1]
+    forward = vertex[first] * len(z) + vertex[first + 1]
+    backward = vertex[first + 1] * len(z) + vertex[first]
+    order = np.argsort(forward)
+    match = order[np.searchsorted(forward, backward, sorter=order) % len(forward)]
+    neighbour = np.where(forward[match] == backward, owner[match], -1)
+    return ElementSides(z[first], z[first + 1], owner, neighbour)

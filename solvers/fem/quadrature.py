@@ -1,73 +1,128 @@
-"""Integrating over pieces and along their sides, with no triangulation.
+"""Quadrature over cut elements and along their sides, with no triangulation.
 
-A piece has weights on the Gauss grid of its bounding box. By Green's theorem the weight of node
-(a, b) is ∮ (∫ l_a dx) l_b dy, with l the Lagrange polynomials. They may be negative, but they are
-exact for polynomials, so what they make of an energy is not.
+An element has weights on the Gauss grid of its bounding box (moment fitting). By Green's theorem
+the weight of node (a, b) is ∮ (∫ l_a dx) l_b dy, with l the Lagrange polynomials. Weights may be
+negative, but they are exact for polynomials, so an energy that is integrated with them is not.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 from numpy.polynomial import legendre
 
-from .boundary import pairs
-from .mesh import Mesh, Sides
+from ..core.progress import Progress
+from .frame import as_pairs
+from .mesh import CutMesh, ElementSides
 
-# A side shorter than this part of its piece's box needs only a few points.
-_SHORT, _FEW = 0.04, 4
-_POINTS_A_RUN = 6
-# Sides that turn by less, in radians, are integrated along as one.
-_SMOOTH = 0.05
+# A side shorter than this fraction of its element's box needs only `_SHORT_SIDE_POINTS`.
+_SHORT_SIDE = 0.04
+_SHORT_SIDE_POINTS = 4
+# Gauss points on each smooth run of sides.
+_POINTS_PER_RUN = 6
+# Sides that turn by fewer radians than this are integrated along as one run.
+_SMOOTH_TURN = 0.05
 
-gauss = cache(legendre.leggauss)
+# The Gauss–Legendre nodes and weights on [−1, 1], for a number of points.
+gauss_rule = cache(legendre.leggauss)
 
 
-def area_rule(mesh: Mesh, pieces: slice, count: int) -> tuple[np.ndarray, ...]:
-    """The nodes' x and y, shape (pieces, count), and the weights [piece, x, y], in cells."""
-    t, weights = gauss(count)
-    low, high = mesh.bounds[pieces, :2], mesh.bounds[pieces, 2:]
-    middle, half = (low + high) / 2, ((high - low) / 2).clip(1e-30)
-    moments = np.zeros((len(low), count, count))
-    moments[mesh.is_whole[pieces], 0, 0] = 4
+@dataclass(frozen=True, eq=False)
+class AreaRule:
+    """A tensor-product rule on each of a range of elements, in the grid's coordinates."""
+
+    elements: slice
+    #: The nodes along each axis, shape (elements, order).
+    x: np.ndarray
+    y: np.ndarray
+    #: Indexed by element, node along x and node along y.
+    weights: np.ndarray
+
+    @classmethod
+    def over(cls, mesh: CutMesh, elements: slice, order: int) -> "AreaRule":
+        """Make the rule that has `order` nodes along each axis of each element."""
+        t, weights = gauss_rule(order)
+        low, high = mesh.bounds[elements, :2], mesh.bounds[elements, 2:]
+        middle = (low + high) / 2
+        half = ((high - low) / 2).clip(1e-30)
+        moments = _legendre_moments(mesh, elements, order, middle, half)
+        lagrange = weights[:, None] * legendre.legvander(t, order - 1) * (np.arange(order) + 0.5)
+        x, y = np.moveaxis(middle[:, :, None] + half[:, :, None] * t, 1, 0)
+        weights = lagrange @ moments @ lagrange.T * half.prod(axis=1)[:, None, None]
+        return cls(elements, x, y, weights)
+
+    @property
+    def positions(self) -> np.ndarray:
+        """The position of every node, in the shape of `weights`."""
+        return self.x[:, :, None] + 1j * self.y[:, None, :]
+
+    @property
+    def node_elements(self) -> np.ndarray:
+        """The element of every node, in the order of the flattened `weights`."""
+        return self.elements.start + np.arange(len(self.x)).repeat(self.weights[0].size)
+
+
+def area_rules(mesh: CutMesh, order: int, chunk: int, progress: Progress) -> Iterator[AreaRule]:
+    """Yield the rules of all a mesh's elements, `chunk` elements at a time."""
+    for first in progress.track(range(0, len(mesh), chunk)):
+        yield AreaRule.over(mesh, slice(first, first + chunk), order)
+
+
+def _legendre_moments(
+    mesh: CutMesh, elements: slice, order: int, middle: np.ndarray, half: np.ndarray
+) -> np.ndarray:
+    """Integrate P_a(x) P_b(y) over each element, with its bounding box scaled to [−1, 1]²."""
+    moments = np.zeros((len(middle), order, order))
+    moments[mesh.is_whole[elements], 0, 0] = 4
     owner = mesh.sides.owner
-    sides = mesh.sides[(owner >= pieces.start) & (owner < pieces.stop) & ~mesh.is_whole[owner]]
-    owner = sides.owner - pieces.start
-    start, end = ((pairs(z) - middle[owner]) / half[owner] for z in (sides.start, sides.end))
-    rise, is_short = (end - start)[:, 1], abs(end - start).max(axis=1, initial=0) < 2 * _SHORT
-    integrals = legendre.legint(np.eye(count), lbnd=-1)
-    for own, points in ((is_short, _FEW), (~is_short, count)):
-        (own,), (s, shares) = np.nonzero(own & (rise != 0)), gauss(points)
-        x, y = np.moveaxis(start[own, None] + (end - start)[own, None] * (s[:, None] + 1) / 2, 2, 0)
-        inner = legendre.legvander(x, count) @ integrals * (rise[own, None] * shares / 2)[..., None]
-        numbers, firsts = np.unique(owner[own], return_index=True)
-        moments[numbers] += np.add.reduceat(inner.mT @ legendre.legvander(y, count - 1), firsts)
-    lagrange = weights[:, None] * legendre.legvander(t, count - 1) * (np.arange(count) + 0.5)
-    x, y = np.moveaxis(middle[:, :, None] + half[:, :, None] * t, 1, 0)
-    return x, y, lagrange @ moments @ lagrange.T * half.prod(axis=1)[:, None, None]
+    sides = mesh.sides[(owner >= elements.start) & (owner < elements.stop) & ~mesh.is_whole[owner]]
+    owner = sides.owner - elements.start
+    start, end = ((as_pairs(z) - middle[owner]) / half[owner] for z in (sides.start, sides.end))
+    chord = end - start
+    is_short = abs(chord).max(axis=1, initial=0) < 2 * _SHORT_SIDE
+    antiderivatives = legendre.legint(np.eye(order), lbnd=-1)
+    for is_chosen, points in ((is_short, _SHORT_SIDE_POINTS), (~is_short, order)):
+        chosen = np.flatnonzero(is_chosen & (chord[:, 1] != 0))
+        s, weights = gauss_rule(points)
+        x, y = np.moveaxis(start[chosen, None] + chord[chosen, None] * (s[:, None] + 1) / 2, 2, 0)
+        dy = chord[chosen, 1, None] * weights / 2
+        along_x = legendre.legvander(x, order) @ antiderivatives * dy[..., None]
+        numbers, firsts = np.unique(owner[chosen], return_index=True)
+        moments[numbers] += np.add.reduceat(along_x.mT @ legendre.legvander(y, order - 1), firsts)
+    return moments
 
 
 @dataclass(frozen=True, eq=False)
 class LineRule:
-    """Points along sides: each with the length that it stands for as a vector, and its side."""
+    """A rule along some sides of elements, in the grid's coordinates."""
 
-    places: np.ndarray
+    positions: np.ndarray
+    #: The length that each node stands for, as a complex vector along its side.
     steps: np.ndarray
+    #: The index of each node's side, among the sides that were given.
     side: np.ndarray
 
     @classmethod
-    def along(cls, sides: Sides, labels: np.ndarray) -> "LineRule":
-        """The many chords of a curve share a few points, if they have one label."""
-        chords, (t, weights) = sides.end - sides.start, gauss(_POINTS_A_RUN)
-        is_first = (sides.start != np.roll(sides.end, 1)) | (np.arange(len(chords)) == 0)
-        is_first |= abs(np.angle(chords * np.roll(chords, 1).conj())) > _SMOOTH
-        for values in (sides.owner, sides.twin, labels):
-            is_first |= values != np.roll(values, 1)
-        firsts = np.append(np.flatnonzero(is_first), len(chords))
-        reached = np.append(0, np.cumsum(abs(chords)))
-        lengths = np.diff(reached[firsts])[:, None]
-        s = reached[firsts[:-1], None] + lengths * (t + 1) / 2
-        side = (np.searchsorted(reached, s) - 1).clip(firsts[:-1, None], firsts[1:, None] - 1)
-        ways = np.sign(chords[side])
-        places = sides.start[side] + (s - reached[side]) * ways
-        return cls(places.ravel(), (ways * lengths * weights / 2).ravel(), side.ravel())
+    def along(cls, sides: ElementSides, labels: np.ndarray) -> "LineRule":
+        """Make the rule. The many chords of a curve share a few nodes, if they have one label."""
+        chords = sides.end - sides.start
+        starts_run = (sides.start != np.roll(sides.end, 1)) | (np.arange(len(chords)) == 0)
+        starts_run |= abs(np.angle(chords * np.roll(chords, 1).conj())) > _SMOOTH_TURN
+        for values in (sides.owner, sides.neighbour, labels):
+            starts_run |= values != np.roll(values, 1)
+        firsts = np.append(np.flatnonzero(starts_run), len(chords))
+        arc_length = np.append(0, np.cumsum(abs(chords)))
+        run_lengths = np.diff(arc_length[firsts])[:, None]
+
+        t, weights = gauss_rule(_POINTS_PER_RUN)
+        s = arc_length[firsts[:-1], None] + run_lengths * (t + 1) / 2
+        side = (np.searchsorted(arc_length, s) - 1).clip(firsts[:-1, None], firsts[1:, None] - 1)
+        tangents = np.sign(chords[side])
+        positions = sides.start[side] + (s - arc_length[side]) * tangents
+        return cls(positions.ravel(), (tangents * run_lengths * weights / 2).ravel(), side.ravel())
+
+    @property
+    def normals(self) -> np.ndarray:
+        """The unit normal at each node, pointing into the side's owner."""
+        return 1j * np.sign(self.steps)

@@ -6,27 +6,34 @@ import numpy as np
 from numpy.polynomial import polynomial
 
 DEGREE = 5
+# The splines on a cell along one axis.
 ORDER = DEGREE + 1
-LOCAL = ORDER**2
-
-# Row k has the coefficients of t^k, for t from 0 to 1 across the cell.
-POWERS = np.array([
-    [
-        sum((-1) ** m * comb(ORDER, m) * (DEGREE - a - m) ** (DEGREE - k) for m in range(ORDER - a))
-        * comb(DEGREE, k) / factorial(DEGREE)
-        for a in range(ORDER)
-    ]
-    for k in range(ORDER)
-])  # fmt: skip
-_DERIVATIVES = [polynomial.polyder(POWERS, order) for order in range(3)]
+# The tensor-product functions on a cell.
+LOCAL_FUNCTIONS = ORDER**2
 
 
-def basis(t: np.ndarray, order: int = 0) -> np.ndarray:
-    """Shape (..., 6): their values, or a derivative up to the second."""
-    values = polynomial.polyvander(t.ravel(), DEGREE - order) @ _DERIVATIVES[order]
+def _monomial_coefficient(spline: int, power: int) -> float:
+    """Return the coefficient of t^power in one spline, for t from 0 to 1 across the cell."""
+    truncated_powers = sum(
+        (-1) ** m * comb(ORDER, m) * (DEGREE - spline - m) ** (DEGREE - power)
+        for m in range(ORDER - spline)
+    )
+    return truncated_powers * comb(DEGREE, power) / factorial(DEGREE)
+
+
+# Row k has each spline's coefficient of t^k.
+MONOMIALS = np.array([[_monomial_coefficient(a, k) for a in range(ORDER)] for k in range(ORDER)])
+_DERIVATIVES = [polynomial.polyder(MONOMIALS, order) for order in range(3)]
+
+
+def spline_values(t: np.ndarray, derivative: int = 0) -> np.ndarray:
+    """Return the splines' values at each t, or a derivative up to the second, shape (..., 6)."""
+    values = polynomial.polyvander(t.ravel(), DEGREE - derivative) @ _DERIVATIVES[derivative]
     return values.reshape(*t.shape, ORDER)
 
 
 _T = np.linspace(0, 1, ORDER)
 # For each half of a cell: the coefficients of the splines half as wide, from the cell's own.
-HALVES = np.array([np.linalg.solve(basis(_T), basis((_T + half) / 2)) for half in (0, 1)]).round(9)
+SUBDIVISION = np.array(
+    [np.linalg.solve(spline_values(_T), spline_values((_T + half) / 2)) for half in (0, 1)]
+).round(9)

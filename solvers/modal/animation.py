@@ -1,38 +1,56 @@
-"""One mode by itself, swinging for ever."""
+"""One mode by itself, swinging for ever, as a `Simulation` for the window to show."""
 
-from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..core.units import FREQUENCY
-from ..gpu.device import Gpu
-from ..results.field import Field, FieldLayout, Quantity, Snapshot
+from ..results.field import Field, Quantity, Snapshot
 from ..results.result import Result, Traces
-from ..results.simulation import Simulation, TransientSimulation
-from ..scene.plate.schema import PlateScene
+from ..results.simulation import TransientSimulation
+from ..scene.base import Scene
+from .basis import LatticeSampler
+from .model import ModalModel
+from .pictures import mode_planes
+
+if TYPE_CHECKING:
+    import wgpu
+
+    from ..gpu.device import Gpu
+
+REMOVAL_MAP = Quantity("removal map", "¢/g", signed=True, plane=1)
+_RELATIVE_STRESS = Quantity("relative stress", "", signed=False, plane=2)
 
 
-class Swing(TransientSimulation):
-    """The first of the `planes` is the shape, up to 1 in size. `others` names the rest."""
+class ModeAnimation(TransientSimulation):
+    """Shows mode `index` of a model, counted from 0, with any design maps."""
 
-    device, warnings, onset, time = "cpu", (), 0.0, 0.0
+    device = "cpu"
+    warnings = ()
+    onset = 0.0
 
     def __init__(
-        self,
-        scene: PlateScene,
-        engine: str,
-        mode: tuple[int, float],
-        layout: FieldLayout,
-        planes: np.ndarray,
-        others: Sequence[Quantity] = (),
+        self, scene: Scene, duration: float, model: ModalModel, sampler: LatticeSampler, index: int
     ) -> None:
-        """`mode` is its place in the list, and its ω."""
-        self._scene, self.engine, (index, self._omega) = scene, engine, mode
-        self._layout, self._planes, self._others = layout, planes, others
-        self.duration, self.period = scene.run.duration, 4 * np.pi / self._omega
+        self._scene = scene
+        self._layout = sampler.layout
+        self._omega = float(model.omega[index])
+        self._planes = mode_planes(model, sampler, np.s_[index : index + 1])
+        self._maps: tuple[Quantity, ...] = ()
+        maps = sampler.design_maps(model.coefficients[:, index], self._omega)
+        if maps is not None:
+            removal, stress = maps
+            relative_stress = stress / stress[sampler.is_inside].max()
+            self._planes = np.vstack([self._planes, removal, relative_stress], dtype=np.float32)
+            self._maps = REMOVAL_MAP, _RELATIVE_STRESS
+        self._buffers: dict[Gpu, wgpu.GPUBuffer] = {}
+        self.engine = model.engine
+        self.is_draft = not model.is_final
+        self.duration = duration
+        self.period = 4 * np.pi / self._omega
         self.resolution = f"mode {index + 1}, {FREQUENCY.show(self._omega / (2 * np.pi), 6)}"
+        self.time = 0.0
         self.frame_times: list[float] = []
-        self._buffers = {}
 
     @property
     def progress(self) -> float:
@@ -41,25 +59,25 @@ class Swing(TransientSimulation):
     def advance(self, until: float | None = None, seconds: float = 0.0) -> None:
         self.time = max(self.time, self.duration if until is None else min(until, self.duration))
 
-    def field(self, gpu: Gpu, frame: int | None = None) -> Field:
+    def field(self, gpu: "Gpu", frame: int | None = None) -> Field:
         if gpu not in self._buffers:
             self._buffers[gpu] = gpu.upload(self._planes)
-        swing = float(np.cos(self._omega * self.time))
-        shape = Quantity("mode shape", "", True, 0, swing, limits=(-1, 1))
-        return Field(self._layout, self.time, self._buffers[gpu], 0, (shape, *self._others))
+        gain = float(np.cos(self._omega * self.time))
+        shape = Quantity("mode shape", "", signed=True, plane=0, gain=gain, limits=(-1, 1))
+        return Field(self._layout, self.time, self._buffers[gpu], 0, (shape, *self._maps))
 
-    def resume(self, gpu: Gpu, field: Field) -> None:
+    def resume(self, gpu: "Gpu", field: Field) -> None:
         self.time = field.time
-
-    def take_over(self, earlier: Simulation) -> bool:
-        return False
 
     def snapshot(self, frame: int | None = None) -> Snapshot:
         values = self._planes[0] * np.cos(self._omega * self.time)
         return Snapshot.from_nodes(self._layout, self.time, values)
 
     def traces(self) -> Traces:
-        return Traces(self._scene.run.sample_rate, 0, {}, {}, 0.0)
+        return Traces.empty()
+
+    def plot_data(self) -> None:
+        """Return None, so that the plots go on showing the scene's own run."""
 
     def finish(self) -> Result:
         return Result(self._scene, self.traces(), self.snapshot(), self.engine, "cpu", (), {})

@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 
     from ..gpu.device import Gpu
 
+# The planes in each buffer that a `Superposition` fills.
+SUPERPOSITION_PLANES = 4
+
 # From the points and areas of a quadrature rule to a matrix, shape (integrals, points), of weights.
 Integrand = Callable[[np.ndarray, np.ndarray], sparse.csr_array]
 
@@ -131,8 +134,13 @@ class ElasticBasis(ShapeBasis, Protocol):
         ...
 
     @property
-    def mass_matrix(self) -> sparse.csr_array:
-        """The mass matrix over the unknowns, in kg."""
+    def element_points(self) -> np.ndarray:
+        """A point inside each element of the mesh."""
+        ...
+
+    @property
+    def total_mass(self) -> float:
+        """The mass of the whole structure, in kg."""
         ...
 
     def make_sampler(self, progress: Progress) -> ElasticSampler: ...
@@ -152,7 +160,9 @@ class ElasticBasis(ShapeBasis, Protocol):
         """
         ...
 
-    def residual_vector(self, force: np.ndarray, known: np.ndarray) -> tuple[np.ndarray, float]:
+    def residual_vector(
+        self, force: np.ndarray, known: np.ndarray, progress: Progress
+    ) -> tuple[np.ndarray, float]:
         """Return the static deflection under a force that the `known` shapes leave out, and its ω².
 
         It has unit modal mass, and is orthogonal to them.

@@ -1,6 +1,6 @@
-"""A sparse Cholesky factor as dense fronts, ordered by nested dissection (Liu 1992).
+"""A multifrontal sparse Cholesky factorisation, ordered by nested dissection (Liu 1992).
 
-SuperLU substitutes one column at a time. Here a block of columns is a few matrix products.
+SuperLU substitutes one column at a time. Here a block of columns takes a few matrix products.
 """
 
 from dataclasses import dataclass
@@ -8,103 +8,160 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-_LEAF = 160
-_CUTS = (0.3, 0.4, 0.5, 0.6, 0.7)
+from ..core.cache import array_bytes
+from ..core.progress import NO_PROGRESS, Progress
+
+# A set of no more unknowns than this is not dissected further.
+_LEAF_SIZE = 160
+# The quantiles, along each of four directions, at which a separator is tried.
+_CUT_QUANTILES = (0.3, 0.4, 0.5, 0.6, 0.7)
+# A front with more rows than this takes long enough to hold up a cancellation.
+_LARGE_FRONT = 1500
 
 
 @dataclass(frozen=True, eq=False)
 class _Front:
-    """Of the unknowns `own`: the inverse of their block of L, and the block below it."""
+    """The columns of L for the unknowns `pivots`.
 
-    own: np.ndarray
-    below: np.ndarray
+    `inverse` is the inverse of their diagonal block, and `block` is the transpose of the part below
+    it, whose rows are the unknowns `remaining`.
+    """
+
+    pivots: np.ndarray
+    remaining: np.ndarray
     inverse: np.ndarray
     block: np.ndarray
 
 
 class Cholesky:
-    """L Lᵀ = A, for a matrix whose unknowns lie at complex `places`.
+    """The factor L of a symmetric positive definite matrix A = L Lᵀ.
 
-    Raises LinAlgError if it is not positive definite.
+    `positions` gives each unknown's place in the plane as a complex number, for the dissection.
+    Raises `LinAlgError` if the matrix is not positive definite.
     """
 
-    def __init__(self, matrix: sparse.csr_array, places: np.ndarray) -> None:
+    def __init__(
+        self, matrix: sparse.csr_array, positions: np.ndarray, progress: Progress = NO_PROGRESS
+    ) -> None:
         self._scale = 1 / np.sqrt(matrix.diagonal())[:, None]
-        self._matrix, self._fronts = matrix, list[_Front]()
-        x, y = np.real(places), np.imag(places)
-        self._at = np.array([x, y, x + y, x - y])
-        starts = matrix.indptr[:-1]
-        self._lowest = np.array([np.minimum.reduceat(x[matrix.indices], starts) for x in self._at])
-        self._is_done, self._slot = np.zeros(len(places), bool), np.zeros(len(places), int)
-        self._factor(np.arange(len(places)))
-        del self._matrix
+        factoriser = _Factoriser(matrix, self._scale[:, 0], positions, progress)
+        factoriser.eliminate(np.arange(len(positions)))
+        self._fronts = factoriser.fronts
 
-    def _parted(self, nodes: np.ndarray) -> tuple[np.ndarray, list[np.ndarray]]:
-        """A separator, and the parts that it leaves."""
-        if len(nodes) <= _LEAF:
-            return nodes, []
-        at, lowest = self._at[:, None, nodes], self._lowest[:, None, nodes]
-        cuts = np.quantile(at[:, 0], _CUTS, axis=1).T[..., None]
-        first, second = (
-            (at < cuts).reshape(-1, len(nodes)),
-            (lowest >= cuts).reshape(-1, len(nodes)),
-        )
-        a, b = first.sum(axis=1), second.sum(axis=1)
-        k = np.argmax(a * b / (len(nodes) - a - b + 1))
-        if not a[k] * b[k]:
-            return nodes, []
-        return nodes[~first[k] & ~second[k]], [nodes[first[k]], nodes[second[k]]]
-
-    def _factor(self, nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Returns the unknowns outside these that they reach, and what to add to their block."""
-        own, parts = self._parted(nodes)
-        updates = [self._factor(part) for part in parts]
-        rows = self._matrix[own].tocoo()
-        is_left = ~self._is_done[rows.col]
-        row, column = rows.row[is_left], rows.col[is_left]
-        self._is_done[own] = True
-        reached = np.zeros(len(self._slot), bool)
-        for each in (column, *(outside for outside, _ in updates)):
-            reached[each] = True
-        below, count, scale = np.flatnonzero(reached & ~self._is_done), len(own), self._scale[:, 0]
-        self._slot[own], self._slot[below] = np.arange(count), count + np.arange(len(below))
-        front = np.zeros((count + len(below),) * 2)
-        front[row, self._slot[column]] = rows.data[is_left] * scale[own[row]] * scale[column]
-        for outside, update in updates:
-            front[np.ix_(self._slot[outside], self._slot[outside])] += update
-        lower = np.linalg.cholesky(front[:count, :count])
-        inverse, block = np.hsplit(
-            _solved(lower, np.hstack([np.eye(count), front[:count, count:]])), [count]
-        )
-        self._fronts.append(_Front(own, below, inverse, block))
-        return below, front[count:, count:] - block.T @ block
+    @property
+    def nbytes(self) -> int:
+        """The memory that the factor holds."""
+        return array_bytes(*self._fronts)
 
     def forward(self, columns: np.ndarray) -> np.ndarray:
-        """L⁻¹ times an array of shape (n, k)."""
+        """Return L⁻¹ times an array of shape (n, k)."""
         y = columns * self._scale
         for front in self._fronts:
-            y[front.own] = part = front.inverse @ y[front.own]
-            y[front.below] -= front.block.T @ part
+            solved = front.inverse @ y[front.pivots]
+            y[front.pivots] = solved
+            y[front.remaining] -= front.block.T @ solved
         return y
 
     def backward(self, columns: np.ndarray) -> np.ndarray:
-        """L⁻ᵀ times it."""
+        """Return L⁻ᵀ times an array of shape (n, k)."""
         x = np.array(columns, order="C")
         for front in reversed(self._fronts):
-            x[front.own] = front.inverse.T @ (x[front.own] - front.block @ x[front.below])
+            x[front.pivots] = front.inverse.T @ (x[front.pivots] - front.block @ x[front.remaining])
         return x * self._scale
 
-    def solve(self, column: np.ndarray) -> np.ndarray:
-        return self.backward(self.forward(column[:, None]))[:, 0]
+    def solve(self, vector: np.ndarray) -> np.ndarray:
+        """Return A⁻¹ times a vector."""
+        return self.backward(self.forward(vector[:, None]))[:, 0]
 
 
-def _solved(lower: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    """L⁻¹ times them, in place. SciPy's own would wake a second pool of BLAS threads, which then
-    fights NumPy's."""
+class _Factoriser:
+    """The working state of one factorisation, of the matrix scaled to a unit diagonal."""
+
+    def __init__(
+        self, matrix: sparse.csr_array, scale: np.ndarray, positions: np.ndarray, progress: Progress
+    ) -> None:
+        self._matrix = matrix
+        self._scale = scale
+        self._progress = progress
+        x, y = np.real(positions), np.imag(positions)
+        self._coordinates = np.array([x, y, x + y, x - y])
+        # Along each direction, the least coordinate among each unknown's neighbours.
+        self._lowest_neighbour = np.array(
+            [np.minimum.reduceat(c[matrix.indices], matrix.indptr[:-1]) for c in self._coordinates]
+        )
+        self._is_eliminated = np.zeros(len(positions), bool)
+        self._row_in_front = np.zeros(len(positions), int)
+        self.fronts: list[_Front] = []
+
+    def _dissect(self, unknowns: np.ndarray) -> tuple[np.ndarray, list[np.ndarray]]:
+        """Return a separator of these unknowns, and the unconnected parts that it leaves."""
+        if len(unknowns) <= _LEAF_SIZE:
+            return unknowns, []
+        coordinates = self._coordinates[:, None, unknowns]
+        cuts = np.quantile(coordinates[:, 0], _CUT_QUANTILES, axis=1).T[..., None]
+        before = (coordinates < cuts).reshape(-1, len(unknowns))
+        beyond = (self._lowest_neighbour[:, None, unknowns] >= cuts).reshape(-1, len(unknowns))
+        a, b = before.sum(axis=1), beyond.sum(axis=1)
+        best = np.argmax(a * b / (len(unknowns) - a - b + 1))
+        if not a[best] * b[best]:
+            return unknowns, []
+        separator = unknowns[~before[best] & ~beyond[best]]
+        return separator, [unknowns[before[best]], unknowns[beyond[best]]]
+
+    def eliminate(self, unknowns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Eliminate these unknowns. Returns those that they couple to, and the update matrix."""
+        pivots, parts = self._dissect(unknowns)
+        updates = [self.eliminate(part) for part in parts]
+        self._progress.update(float(self._is_eliminated.mean()))
+        remaining, front = self._assemble_front(pivots, updates)
+        if len(front) > _LARGE_FRONT:
+            inverse, block, update = self._progress.call(_factor_front, front, len(pivots))
+        else:
+            inverse, block, update = _factor_front(front, len(pivots))
+        self.fronts.append(_Front(pivots, remaining, inverse, block))
+        return remaining, update
+
+    def _assemble_front(
+        self, pivots: np.ndarray, updates: list[tuple[np.ndarray, np.ndarray]]
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Return the unknowns below the pivots, and the dense frontal matrix over both."""
+        entries = self._matrix[pivots].tocoo()
+        is_live = ~self._is_eliminated[entries.col]
+        rows, columns = entries.row[is_live], entries.col[is_live]
+        self._is_eliminated[pivots] = True
+        is_coupled = np.zeros(len(self._is_eliminated), bool)
+        for coupled in (columns, *(unknowns for unknowns, _ in updates)):
+            is_coupled[coupled] = True
+        remaining = np.flatnonzero(is_coupled & ~self._is_eliminated)
+
+        index, scale = self._row_in_front, self._scale
+        index[pivots] = np.arange(len(pivots))
+        index[remaining] = len(pivots) + np.arange(len(remaining))
+        front = np.zeros((len(pivots) + len(remaining),) * 2)
+        front[rows, index[columns]] = entries.data[is_live] * scale[pivots[rows]] * scale[columns]
+        for unknowns, update in updates:
+            front[np.ix_(index[unknowns], index[unknowns])] += update
+        return remaining, front
+
+
+def _factor_front(front: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Eliminate a front's first `count` rows. Returns L₁₁⁻¹, L₂₁ᵀ and the Schur complement."""
+    lower = np.linalg.cholesky(front[:count, :count])
+    solved = _solve_triangular(lower, np.hstack([np.eye(count), front[:count, count:]]))
+    inverse, block = np.hsplit(solved, [count])
+    return inverse, block, front[count:, count:] - block.T @ block
+
+
+def _solve_triangular(lower: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """Replace `columns` by `lower`⁻¹ times them, and return them.
+
+    SciPy's own routine would wake a second pool of BLAS threads, which then fights NumPy's.
+    """
     half = len(lower) // 2
     if half < 16:
         columns[:] = np.linalg.solve(lower, columns)
     else:
-        columns[half:] -= lower[half:, :half] @ _solved(lower[:half, :half], columns[:half])
-        _solved(lower[half:, half:], columns[half:])
+        top = _solve_triangular(lower[:half, :half], columns[:half])
+        columns[half:] -= lower[half:, :half] @ top
+        _solve_triangular(lower[half:, half:], columns[half:])
     return columns

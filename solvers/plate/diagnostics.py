@@ -2,10 +2,12 @@
 
 from math import dist
 
+import numpy as np
 import shapely
 
-from ..acoustics.air import SPEED_OF_SOUND
+from ..acoustics.air import AUDIBLE_HZ, SPEED_OF_SOUND
 from ..core.units import LENGTH, TIME, show_point
+from ..dsp.notes import CENT
 from ..scene.edges import FREE
 from ..scene.plate.schema import PlateScene
 from .theory.braces import find_beams
@@ -16,6 +18,11 @@ from .theory.thickness import ThicknessField
 MIN_SLENDERNESS = 20
 # The most warnings of one sort, so that a long list of strikes or braces does not bury the rest.
 _MAX_ALIKE = 3
+
+
+def audible_band(scene: PlateScene) -> float:
+    """Return the highest frequency that a run of the scene should reproduce, in Hz."""
+    return min(AUDIBLE_HZ[1], 0.45 * scene.run.sample_rate)
 
 
 def theory_warnings(scene: PlateScene) -> list[str]:
@@ -48,6 +55,17 @@ def _patch_warnings(scene: PlateScene) -> list[str]:
         f"patches[{n}]: it is off the plate, so it does nothing."
         for n, patch in enumerate(scene.patches)
         if not scene.region.polygon.intersection(patch.loop.polygon).area
+    ]
+
+
+def accuracy_warnings(scene: PlateScene, errors: np.ndarray) -> list[str]:
+    """Warn if the modal engine's relative errors in frequency are well over the tolerance."""
+    if not errors.max() > 2 * max(scene.run.tolerance, CENT):  # a draft's are NaN
+        return []
+    return [
+        f"run.tolerance: mode {errors.argmax() + 1} may be {errors.max() / CENT:.0f} cents "
+        "out. The plate has more sharp corners, small holes or brace ends than can be refined, "
+        "or blunt corners on a supported edge. Round them, taper them, or use fewer."
     ]
 
 

@@ -1,122 +1,122 @@
-"""From a plate scene to a run of it, a list of its modes, or a survey."""
+"""From a plate scene to the engine and the experiment that run it.
 
+Each engine is imported when it is first used, since some load Numba.
+"""
+
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from ..core.errors import SceneError
-from ..core.progress import Progress
-from ..results.field import Snapshot
+from ..core.progress import NO_PROGRESS, Progress
+from ..modal.model import ModalModel
 from ..results.simulation import RunOptions, Simulation
 from ..scene.plate.schema import CHLADNI, STATIC, STRIKE, PlateScene
-from . import mode_solver as store
 from .diagnostics import silence_warnings, theory_warnings, unused_setting_warnings
-from .engine_choice import chosen_engine
-from .experiments.diagnostics import listing
-from .experiments.modal_simulation import check_traces
-from .experiments.strike import Struck
-from .limits import check_mode_count
-from .linearity import linearity_warnings
-from .modes import Modes
-from .shell import diagnostics as shell
-from .shell.gong import Gong
-from .shell.modes import RoundModes, round_modes
-from .splines.eigensolver import ModeSet
-from .splines.shapes import mode_view
-from .splines.system import Poll
+from .engine_choice import EngineChoice, choose_run_engine
+from .experiments.chladni import ChladniSimulation
+from .experiments.diagnostics import check_traces
+from .experiments.linearity import linearity_warnings
+from .experiments.static import StaticSimulation
+from .experiments.strike import StrikeSimulation
+from .mode_request import ModeRequest, Purpose
+from .mode_solver import ModeSolver
+from .splines.modal_density import count_audible_modes
 from .theory.braces import total_mass
 from .theory.rigid_motion import rigid_planes
 from .theory.thickness import ThicknessField
 
-# Equal modes at the end of a list, and the fingers that couple them, need a few beyond it.
-_SPARE = 2
+# The fraction of a modal set-up that goes to finding the modes.
+_SOLVE_SHARE = 0.9
+
+
+def choose_engine(
+    scene: PlateScene, solver: ModeSolver, progress: Progress = NO_PROGRESS
+) -> EngineChoice:
+    """Choose the engine that runs a plate scene. Raises `SceneError` if none can."""
+    return choose_run_engine(scene, partial(solver.thin_plate, scene, progress), progress)
 
 
 def start_simulation(
     scene: PlateScene,
     options: RunOptions,
+    solver: ModeSolver,
     progress: Progress,
-    is_draft: bool = False,
+    choice: EngineChoice | None = None,
+    sound_modes: Callable[[Progress], ModalModel] | None = None,
 ) -> Simulation:
-    """A draft makes do with the few modes that can be found at once, unless all are at hand."""
-    device, frames, gpu, watched = options.device, options.frames, options.gpu, options.watched
-    engine, reason = chosen_engine(scene)
+    """Set up a run of a plate scene, by the engine of `choice` if that has been made already.
+
+    `sound_modes` gives the modes of a modal strike in place of the final ones, as for a preview.
+    """
+    engine, reason = choice or choose_engine(scene, solver, progress)
+    setup = progress.part(0, 0.97)
     if engine == "grid":
-        from .grid.setup import Setup
-        from .grid.simulation import GridSimulation
+        from .grid import engine as grid
 
-        run = GridSimulation(Setup.of(scene), device, frames, gpu, watched)
+        simulation = grid.start_simulation(scene, options, setup)
     elif engine == "shell":
-        from .shell.simulation import ShellSimulation
+        from .shell import engine as shell
 
-        run = ShellSimulation(Gong(scene), device, frames, gpu, watched)
+        simulation = shell.start_simulation(scene, options, setup)
     elif scene.experiment == STATIC:
-        from .experiments.static import Loaded
-
-        (loaded := Loaded(scene)).evidence["engine_reason"] = reason
-        return loaded
-    elif scene.experiment == CHLADNI:
-        from .experiments.chladni import Chladni
-
-        check_traces(scene)
-        run = Chladni(scene, device, frames, gpu)
+        static = StaticSimulation(scene, solver, progress)
+        static.evidence["engine_reason"] = reason
+        return static
     else:
         check_traces(scene)
-        modes = (store.if_heard(scene) or store.draft(scene)) if is_draft else store.heard(scene)
-        run = Struck(scene, modes, device, frames, gpu).prepared()
-    run.evidence["engine_reason"] = reason
-    run.warnings = (*run.warnings, *_common_warnings(scene, engine))
-    return run
+        solving, rest = setup.part(0, _SOLVE_SHARE), setup.part(_SOLVE_SHARE, 1)
+        if scene.experiment == CHLADNI:
+            model = solver.solve(scene, ModeRequest(Purpose.DRIVE), solving)
+            simulation = ChladniSimulation(scene, model, solver, options, rest)
+        else:
+            find_modes = sound_modes or partial(solver.solve, scene, ModeRequest(Purpose.SOUND))
+            simulation = StrikeSimulation(scene, find_modes(solving), solver, options, rest)
+    simulation.evidence["engine_reason"] = reason
+    warnings = _scene_warnings(scene, engine, solver, progress.part(0.97, 1))
+    simulation.warnings = (*simulation.warnings, *warnings)
+    progress.report(1.0)
+    return simulation
 
 
-def _common_warnings(scene: PlateScene, engine: str) -> list[str]:
-    is_linear = engine != "shell" and scene.experiment == STRIKE
-    return unused_setting_warnings(scene, engine) + (linearity_warnings(scene) if is_linear else [])
+def _scene_warnings(
+    scene: PlateScene, engine: str, solver: ModeSolver, progress: Progress
+) -> list[str]:
+    """Return the warnings that depend on which engine was chosen, but that no engine gives."""
+    warnings = unused_setting_warnings(scene, engine)
+    if engine != "shell" and scene.experiment == STRIKE:
+        warnings += linearity_warnings(scene, solver, progress)
+    return warnings
 
 
-def modes_of(scene: PlateScene, count: int) -> Modes:
-    check_mode_count(count)
-    if chosen_engine(scene, for_sound=False)[0] == "grid":
-        from .grid.modes import grid_modes
+def inspect(scene: PlateScene, solver: ModeSolver) -> dict[str, Any]:
+    """Return a plate's size, the cost of a run and its warnings, without running it."""
+    from .grid import engine as grid
+    from .shell import engine as shell
 
-        return grid_modes(scene, count)
-    return listed_modes(scene, count)[1]
-
-
-def listed_modes(
-    scene: PlateScene, count: int, poll: Poll = lambda: None
-) -> tuple[ModeSet | RoundModes, Modes]:
-    if scene.is_shell:
-        return (found := round_modes(scene, count)), found.listing(scene)
-    modes = store.lowest(scene, count + _SPARE * bool(scene.fingers), poll)
-    return modes, listing(scene, modes, count)
-
-
-def shape_of(scene: PlateScene, number: int, count: int = 0) -> Snapshot:
-    """`count` is that of a list which may be at hand already."""
-    check_mode_count(number)
-    if scene.is_shell:
-        chosen_engine(scene, for_sound=False)
-        return round_modes(scene, max(count, number)).view(scene, number - 1).snapshot()
-    return mode_view(scene, store.lowest(scene, max(count, number + _SPARE)), number - 1).snapshot()
-
-
-def survey(scene: PlateScene) -> dict[str, Any]:
-    """What can be said without solving it."""
-    from .grid import survey as grid
-
-    region, (width, height) = scene.region, scene.region.size.tolist()
+    region = scene.region
+    width, height = region.size.tolist()
     facts = {
-        "kind": scene.kind, "width_m": width, "height_m": height, "area_m2": region.area,
-        "holes": len(region.holes), "corners": len(region.corners),
-        "mass_kg": total_mass(ThicknessField(scene)), "rigid_modes": len(rigid_planes(scene)),
-    }  # fmt: skip
+        "kind": scene.kind,
+        "width_m": width,
+        "height_m": height,
+        "area_m2": region.area,
+        "holes": len(region.holes),
+        "corners": len(region.corners),
+        "mass_kg": total_mass(ThicknessField(scene)),
+        "rigid_modes": len(rigid_planes(scene)),
+    }
     try:
-        facts["engine"], facts["engine_reason"] = engine, _ = chosen_engine(scene)
-        facts |= shell.survey(Gong(scene)) if engine == "shell" else grid.survey(scene)
+        engine, reason = choose_engine(scene, solver)
+        facts |= {"engine": engine, "engine_reason": reason}
+        facts |= shell.inspect(scene) if engine == "shell" else grid.inspect(scene)
         if engine == "modal":
             check_traces(scene)
-            facts["audible_modes"] = store.audible_count(scene)
-            is_struck = scene.experiment == STRIKE
-            facts["warnings"] = theory_warnings(scene) + silence_warnings(scene) * is_struck
+            facts["audible_modes"] = count_audible_modes(solver.thin_plate(scene), scene)
+            facts["warnings"] = theory_warnings(scene)
+            if scene.experiment == STRIKE:
+                facts["warnings"] += silence_warnings(scene)
     except SceneError as refusal:
         return facts | {"warnings": [*theory_warnings(scene), str(refusal)]}
-    return facts | {"warnings": facts["warnings"] + _common_warnings(scene, engine)}
+    facts["warnings"] = [*facts["warnings"], *_scene_warnings(scene, engine, solver, NO_PROGRESS)]
+    return facts

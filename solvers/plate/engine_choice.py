@@ -1,50 +1,89 @@
-"""Which engine runs a plate."""
+"""Which engine solves a plate scene."""
+
+from collections.abc import Callable
+from typing import NamedTuple
 
 from ..core.errors import SceneError
+from ..core.progress import Progress
 from ..scene.plate.schema import STRIKE, PlateScene
 from .grid.section_properties import is_plain
-from .mode_solver import audible_count, body_of, heard_grades
-from .shell.gong import check_suits
+from .shell.requirements import check_supported
+from .splines.eigensolver import AdaptiveEigensolver
+from .splines.modal_density import count_audible_modes, count_sound_modes
+from .splines.plate import ThinPlate
 
 # `auto` takes the modal engine if it should fill the audible band within this many seconds.
-_PATIENCE = 7.0
-# Past this many sides, even finding that out would take long.
-_MOST_SIDES = 30_000
+_MAX_MODAL_SECONDS = 7.0
+# Past this many sides of holes, even estimating that would take long. Each hole adds 50 to its own.
+_MAX_HOLE_SIDES = 30_000
+
+
+class EngineChoice(NamedTuple):
+    """An engine's name, and the reason for it in words."""
+
+    engine: str
+    reason: str
 
 
 def has_too_many_holes(scene: PlateScene) -> bool:
-    return sum(50 + len(hole.loop.curves) for hole in scene.holes) > _MOST_SIDES
+    """Return whether the modal engine should be left out unless the scene asks for it."""
+    return sum(50 + len(hole.loop.curves) for hole in scene.holes) > _MAX_HOLE_SIDES
 
 
-def chosen_engine(scene: PlateScene, for_sound: bool = True) -> tuple[str, str]:
-    """Its name, and why."""
+def choose_mode_engine(scene: PlateScene) -> EngineChoice:
+    """Choose the engine that lists a plate's modes. Raises `SceneError` if none can."""
+    return _required_engine(scene, for_run=False) or EngineChoice("modal", "it is the more exact")
+
+
+def choose_run_engine(
+    scene: PlateScene, get_plate: Callable[[], ThinPlate], progress: Progress
+) -> EngineChoice:
+    """Choose the engine that runs a plate's experiment. Raises `SceneError` if none can.
+
+    `get_plate` is called only if the choice depends on the modal engine's cost.
+    """
+    required = _required_engine(scene, for_run=True)
+    if required:
+        return required
+    plate = get_plate()
+    count = count_audible_modes(plate, scene)
+    if count <= scene.run.modes:
+        eigensolver = progress.call(
+            AdaptiveEigensolver, plate, count_sound_modes(plate, scene), True
+        )
+        if eigensolver.estimate_seconds(scene.run.tolerance, progress) <= _MAX_MODAL_SECONDS:
+            return EngineChoice("modal", f"about {count:,} modes fill the audible band")
+        if not is_plain(scene):
+            reason = "the grid would be slower still, with wood, braces or a varying thickness"
+            return EngineChoice("modal", reason)
+    if plate.domain.has_slits:
+        return EngineChoice("modal", "the grid would close the plate's slits")
+    reason = f"the {count:,} or so audible modes of this plate would take too long to find"
+    return EngineChoice("grid", reason)
+
+
+def _required_engine(scene: PlateScene, for_run: bool) -> EngineChoice | None:
+    """Return the engine that the scene's own values call for, or None if they leave it open."""
     run = scene.run
+    asked = EngineChoice(run.engine, "run.engine asks for it")
     if scene.is_shell:
         if run.engine in ("grid", "modal"):
-            reason = (
-                'only the shell engine does a dome. Use "auto", or leave out plate.dome_height.'
+            raise SceneError(
+                'only the shell engine does a dome. Use "auto", or leave out plate.dome_height.',
+                "run.engine",
             )
-            raise SceneError(reason, "run.engine")
-        check_suits(scene, for_sound)
-        return "shell", "run.engine asks for it" if run.engine == "shell" else "the plate is domed"
-    if for_sound and scene.experiment != STRIKE:
+        check_supported(scene, for_run)
+        return asked if run.engine == "shell" else EngineChoice("shell", "the plate is domed")
+    if for_run and scene.experiment != STRIKE:
         if run.engine == "grid":
             reason = f'only the modal engine does the {scene.experiment} experiment. Use "auto".'
             raise SceneError(reason, "run.engine")
-        return "modal", f"it alone does the {scene.experiment} experiment"
+        return EngineChoice("modal", f"it alone does the {scene.experiment} experiment")
     if run.engine != "auto":
-        return run.engine, "run.engine asks for it"
-    if settings := sorted(run.unusual() & {"cells", "time_step"}):
-        return "grid", f"run.{settings[0]} is set"
+        return asked
+    grid_settings = sorted(run.unusual() & {"cells", "time_step"})
+    if grid_settings:
+        return EngineChoice("grid", f"run.{grid_settings[0]} is set")
     if has_too_many_holes(scene):
-        return "grid", "the plate has too many holes for the modal engine"
-    if not for_sound:
-        return "modal", "it is the more exact"
-    count = audible_count(scene)
-    if count <= run.modes and heard_grades(scene).cost(run.tolerance) <= _PATIENCE:
-        return "modal", f"about {count:,} modes fill the audible band"
-    if count <= run.modes and not is_plain(scene):
-        return "modal", "the grid would be slower still, with wood, braces or a varying thickness"
-    if body_of(scene).has_slits:
-        return "modal", "the grid would close the plate's slits"
-    return "grid", f"the {count:,} or so audible modes of this plate would take too long to find"
+        return EngineChoice("grid", "the plate has too many holes for the modal engine")
+    return None

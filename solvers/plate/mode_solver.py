@@ -1,105 +1,254 @@
-"""The last few solutions, so that an edit which leaves the plate itself alone costs nothing."""
+"""The one way from a plate scene to its modes, for the window, the studies and the API alike."""
 
-import threading
-from collections import OrderedDict
-from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
+import weakref
+from collections.abc import Callable, Generator, Hashable, Iterator
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
+from typing import Protocol, TypeVar
 
+import numpy as np
+
+from ..core.cache import LruCache, Measurable
+from ..core.errors import SceneError
+from ..core.progress import NO_PROGRESS, Progress
+from ..core.units import FREQUENCY
+from ..modal.basis import ElasticBasis, LatticeSampler
+from ..modal.couplings import PointDampers, add_damping
+from ..modal.damping import Damping
+from ..modal.model import ModalModel
 from ..scene.plate.schema import PlateScene
-from .splines.eigensolver import HEARD, LISTED, Grades, ModeSet, count_below
-from .splines.plate import Body
-from .splines.system import Poll
+from .diagnostics import accuracy_warnings, theory_warnings
+from .engine_choice import choose_mode_engine, has_too_many_holes
+from .limits import check_mode_count
+from .mode_request import ModeRequest, Purpose
+from .splines.eigensolver import AdaptiveEigensolver, Eigenpairs
+from .splines.modal_density import count_modes_below, count_sound_modes
+from .splines.plate import ThinPlate
+from .theory.decay import decay_rates, decay_warnings
 
-AUDIBLE = 20.0, 20_000.0
-# A draft has this many modes, about this error, and no more unknowns than this.
-DRAFT_MODES, _DRAFT_ERROR, _DRAFT_UNKNOWNS = 30, 0.01, 1500
+# Bytes for finished models, for drafts, and for what is derived from either. Drafts are kept apart,
+# so that the stream of them in a drag never evicts the finished model that undo goes back to.
+_MODEL_BYTES = 512 * 2**20
+_DRAFT_BYTES = 48 * 2**20
+_DERIVED_BYTES = 256 * 2**20
+# Fingers couple equal modes, so a list is solved with this many more, in case its last has a twin.
+_SPARE_MODES = 2
+# A driven plate gets the modes up to this many times its drive's frequency, and at least this many.
+_DRIVE_HEADROOM = 1.6
+_MIN_DRIVE_MODES = 100
 
-Made = TypeVar("Made")
-
-
-class Shelf:
-    """A thread that asks for what another is making waits for it."""
-
-    def __init__(self, room: int) -> None:
-        self._room, self._lock = room, threading.Lock()
-        self._slots: OrderedDict[Hashable, tuple[threading.Lock, list[Any]]] = OrderedDict()
-
-    def peek(self, key: Hashable) -> Any:
-        with self._lock:
-            return next(iter(self._slots[key][1]), None) if key in self._slots else None
-
-    def get(self, key: Hashable, make: Callable[[], Made]) -> Made:
-        with self._lock:
-            lock, made = self._slots.setdefault(key, (threading.Lock(), []))
-            self._slots.move_to_end(key)
-            if len(self._slots) > self._room:
-                self._slots.popitem(last=False)
-        with lock:
-            if not made:
-                made.append(make())
-            return made[0]
+Derived = TypeVar("Derived", bound=Measurable)
+Sampler = TypeVar("Sampler", bound=LatticeSampler, covariant=True)
 
 
-_BODIES, _DRAFTS, _SETS = Shelf(3), Shelf(2), Shelf(4)
+class _HasSampler(Protocol[Sampler]):
+    def make_sampler(self, progress: Progress) -> Sampler: ...
 
 
-def _go_on() -> None: ...
+@dataclass(frozen=True)
+class DraftQuality:
+    """The number of modes in a draft, about their relative error, and its most unknowns."""
+
+    count: int = 30
+    tolerance: float = 0.01
+    max_unknowns: int = 1500
 
 
-def body_of(scene: PlateScene) -> Body:
-    """Its `scene` may be another with the same body."""
-    return _BODIES.get(scene.body, lambda: Body(scene))
+# Quick enough to follow a drag.
+QUICK_DRAFT = DraftQuality()
 
 
-def band_of(scene: PlateScene) -> float:
-    """The highest frequency that a run should have, in Hz."""
-    return min(AUDIBLE[1], 0.45 * scene.run.sample_rate)
+@dataclass(frozen=True)
+class _Job:
+    """One eigenproblem, as the key of its undamped model."""
+
+    engine: str
+    count: int
+    purpose: Purpose
+    #: All else that the model depends on.
+    inputs: Hashable
 
 
-def audible_count(scene: PlateScene) -> int:
-    return count_below(body_of(scene), band_of(scene))
+class ModeSolver:
+    """Turns a scene and a `ModeRequest` into better and better `ModalModel`s, and caches them.
+
+    An edit that leaves the plate itself alone costs no new solve. Any thread may call any method,
+    and one that asks for what another is already solving waits for that answer.
+    """
+
+    def __init__(self) -> None:
+        self._models = LruCache(_MODEL_BYTES)
+        self._drafts = LruCache(_DRAFT_BYTES)
+        self._derived = LruCache(_DERIVED_BYTES)
+
+    def solve(
+        self, scene: PlateScene, request: ModeRequest, progress: Progress = NO_PROGRESS
+    ) -> ModalModel:
+        """Return the final model for a request."""
+        job = self._plan(scene, request, progress)
+        (model,) = self._solve(scene, job, progress.part(0, 0.99), yields_each_mesh=False)
+        model = self._finish(scene, request, model, progress)
+        progress.report(1.0)
+        return model
+
+    def refine(
+        self, scene: PlateScene, request: ModeRequest, progress: Progress = NO_PROGRESS
+    ) -> Iterator[ModalModel]:
+        """Yield better and better models: a draft, one for each mesh, and last the final one.
+
+        If the final one is in the cache, it is the only one. Close the iterator if it is left
+        early.
+        """
+        job = self._plan(scene, request, progress)
+        if not (self._models.get(job) or job.engine == "shell" or has_too_many_holes(scene)):
+            with suppress(SceneError):  # the real solve says what is wrong, if it fails too
+                draft = self._undamped_draft(scene, QUICK_DRAFT, progress.part(0, 0.02))
+                yield self._finish(scene, request, draft, progress)
+        with closing(
+            self._solve(scene, job, progress.part(0.02, 1), yields_each_mesh=True)
+        ) as models:
+            for model in models:
+                yield self._finish(scene, request, model, progress)
+
+    def cached(
+        self, scene: PlateScene, request: ModeRequest, progress: Progress = NO_PROGRESS
+    ) -> ModalModel | None:
+        """Return the final model for a request if it needs no solve, and otherwise None."""
+        model = self._models.get(self._plan(scene, request, progress))
+        return model and self._finish(scene, request, model, progress)
+
+    def draft(
+        self,
+        scene: PlateScene,
+        progress: Progress = NO_PROGRESS,
+        quality: DraftQuality = QUICK_DRAFT,
+    ) -> ModalModel[ElasticBasis]:
+        """Return a few modes from one coarse mesh of the modal engine, with no error estimate."""
+        return self._damp(scene, self._undamped_draft(scene, quality, progress), progress)
+
+    def thin_plate(self, scene: PlateScene, progress: Progress = NO_PROGRESS) -> ThinPlate:
+        """Return the scene's plate as the modal engine takes it."""
+        return self._drafts.get_or_make(
+            scene.body, lambda: progress.call(ThinPlate, scene), progress
+        )
+
+    def sampler(self, basis: _HasSampler[Sampler], progress: Progress = NO_PROGRESS) -> Sampler:
+        """Return the sampler that draws the shapes of a model's basis."""
+        return self.derive(basis, "sampler", lambda: basis.make_sampler(progress), progress)
+
+    def derive(
+        self, basis: object, key: Hashable, make: Callable[[], Derived], progress: Progress
+    ) -> Derived:
+        """Return something costly that depends only on a model's basis and a key, made once."""
+        return self._derived.get_or_make((weakref.ref(basis), key), make, progress)
+
+    def _plan(self, scene: PlateScene, request: ModeRequest, progress: Progress) -> _Job:
+        """Work out which eigenproblem answers a request."""
+        purpose, count = request.purpose, request.count
+        if request.is_list:
+            check_mode_count(count)
+            if purpose is Purpose.LIST or scene.plate.dome_height:
+                engine = choose_mode_engine(scene).engine
+                if engine != "modal":  # these engines find their own damping
+                    inputs = scene.body, scene.plate.decay, scene.fingers, scene.run.cells
+                    return _Job(engine, count, Purpose.LIST, inputs)
+            purpose = Purpose.LIST
+            count += _SPARE_MODES if scene.fingers else 0
+        elif purpose is Purpose.SOUND:
+            count = min(count, count_sound_modes(self.thin_plate(scene, progress), scene))
+        else:
+            count = min(count, _count_drive_modes(self.thin_plate(scene, progress), scene))
+        return _Job("modal", count, purpose, (scene.body, scene.run.tolerance))
+
+    def _solve(
+        self, scene: PlateScene, job: _Job, progress: Progress, yields_each_mesh: bool
+    ) -> Generator[ModalModel, None, None]:
+        """Yield a job's final model, from the cache if it is there, after any coarser ones."""
+        with self._models.making(job, progress):
+            model = self._models.get(job)
+            if model is None:
+                if job.engine == "modal":
+                    for modes in self._refine_splines(scene, job, progress):
+                        if modes.is_final:
+                            model = progress.call(modes.to_model, job.purpose is Purpose.DRIVE)
+                        elif yields_each_mesh:
+                            yield progress.call(modes.to_model)
+                else:
+                    model = _solve_with_other_engine(scene, job, progress)
+                assert model
+                self._models.put(job, model)
+        yield model
+
+    def _refine_splines(
+        self, scene: PlateScene, job: _Job, progress: Progress
+    ) -> Iterator[Eigenpairs]:
+        plate = self.thin_plate(scene, progress)
+        for_sound = job.purpose is not Purpose.LIST
+        eigensolver = progress.call(AdaptiveEigensolver, plate, job.count, for_sound)
+        return eigensolver.refine(scene.run.tolerance, progress)
+
+    def _undamped_draft(
+        self, scene: PlateScene, quality: DraftQuality, progress: Progress
+    ) -> ModalModel[ElasticBasis]:
+        def solve() -> ModalModel[ElasticBasis]:
+            plate = self.thin_plate(scene, progress)
+            eigensolver = progress.call(AdaptiveEigensolver, plate, quality.count, True)
+            return eigensolver.draft(quality.tolerance, quality.max_unknowns, progress).to_model()
+
+        return self._drafts.get_or_make((scene.body, quality), solve, progress)
+
+    def _damp(self, scene: PlateScene, model: ModalModel, progress: Progress) -> ModalModel:
+        """Add the scene's decay and fingers to one of the modal engine's undamped models."""
+
+        def solve() -> Damping:
+            rates = decay_rates(scene, model.omega)
+            return add_damping(model, rates, finger_dampers(scene), progress).damping
+
+        key = "damping", scene.plate.decay, scene.fingers
+        return replace(model, damping=self.derive(model.basis, key, solve, progress))
+
+    def _finish(
+        self, scene: PlateScene, request: ModeRequest, model: ModalModel, progress: Progress
+    ) -> ModalModel:
+        """Damp an engine's model. For a list, cut it to its count and add its warnings."""
+        if model.engine != "modal":
+            return model
+        model = self._damp(scene, model, progress)
+        if not request.is_list:
+            return model
+        growth = decay_warnings(model.omega, decay_rates(scene, model.omega))
+        model = model.lowest(request.count)
+        warnings = *theory_warnings(scene), *accuracy_warnings(scene, model.errors), *growth
+        return replace(model, warnings=warnings)
 
 
-def _heard_count(scene: PlateScene) -> int:
-    return min(scene.run.modes, max(DRAFT_MODES, audible_count(scene)))
+def finger_dampers(scene: PlateScene) -> PointDampers:
+    """Return the scene's fingers as point dampers."""
+    fingers = [finger for finger in scene.fingers if finger.damping]
+    points = np.reshape([finger.at for finger in fingers], (-1, 2))
+    return PointDampers(points, np.array([finger.damping for finger in fingers]))
 
 
-def heard_grades(scene: PlateScene) -> Grades:
-    return Grades(body_of(scene), _heard_count(scene), HEARD)
+def _solve_with_other_engine(scene: PlateScene, job: _Job, progress: Progress) -> ModalModel:
+    if job.engine == "shell":
+        from .shell import engine as shell
+
+        return shell.solve_modes(scene, job.count, progress)
+    from .grid import engine as grid
+
+    return grid.solve_modes(scene, job.count, progress)
 
 
-def draft(scene: PlateScene) -> ModeSet:
-    """Quick enough to follow a drag."""
-    return _DRAFTS.get(
-        scene.body,
-        lambda: Grades(body_of(scene), DRAFT_MODES, HEARD).draft(_DRAFT_ERROR, _DRAFT_UNKNOWNS),
-    )
-
-
-def _key(scene: PlateScene, count: int, cells: float) -> tuple:
-    return scene.body, count, cells, scene.run.tolerance
-
-
-def lowest(scene: PlateScene, count: int, poll: Poll = _go_on, cells: float = LISTED) -> ModeSet:
-    def solve() -> ModeSet:
-        found = None
-        for found in Grades(body_of(scene), count, cells, poll).climb(scene.run.tolerance):  # noqa: B007
-            poll()
-        assert found
-        return found
-
-    return _SETS.get(_key(scene, count, cells), solve)
-
-
-def heard(scene: PlateScene, poll: Poll = _go_on, most: int = 10**9) -> ModeSet:
-    """The modes that a strike is a sum of."""
-    return lowest(scene, min(most, _heard_count(scene)), poll, HEARD)
-
-
-def if_heard(scene: PlateScene) -> ModeSet | None:
-    """Those, if they have been found already."""
-    return _SETS.peek(_key(scene, _heard_count(scene), HEARD))
-
-
-def if_listed(scene: PlateScene, count: int) -> ModeSet | None:
-    return _SETS.peek(_key(scene, count, LISTED))
+def _count_drive_modes(plate: ThinPlate, scene: PlateScene) -> int:
+    """Return the number of modes for a drive: one of a few, so that retuning seldom changes it."""
+    assert scene.drive
+    top = max(scene.drive.frequency or 0, scene.drive.end_frequency or 0)
+    needed = count_modes_below(plate, _DRIVE_HEADROOM * top)
+    if count_modes_below(plate, 1.1 * top) > scene.run.modes + 10:
+        raise SceneError(
+            f"{FREQUENCY.show(top)} would need about {needed:,} modes. Lower it, or raise "
+            "run.modes.",
+            "drive.frequency" if top == scene.drive.frequency else "drive.end_frequency",
+        )
+    doublings = int(np.ceil(np.log2(max(1, needed / _MIN_DRIVE_MODES))))
+    return min(_MIN_DRIVE_MODES * 2**doublings, scene.run.modes)

@@ -1,205 +1,250 @@
-"""A plate shaken at one point, in real time, with sand on it.
+"""Chladni's experiment: a plate that is shaken at one point, in real time, with sand on it.
 
 A sweep is taken as slow: at each moment the plate has its steady response to that frequency.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
+from ...core.progress import Progress
 from ...core.units import LENGTH
 from ...gpu.device import Gpu
-from ...modal.harmonic import Curve, Response, driven_modes
-from ...modal.sensors import Pickup, microphone_at, probes_of
+from ...modal.basis import SUPERPOSITION_PLANES, ElasticBasis
+from ...modal.harmonic import HarmonicSolver, ResponseCurve
+from ...modal.model import ModalModel
+from ...modal.sensors import Sensor, microphone_sensor, probe_sensor
 from ...results.field import Field, Quantity, Snapshot
-from ...results.result import Result, ResultTable, Traces
-from ...results.simulation import LIVE_BATCH_SECONDS, Simulation
+from ...results.simulation import LIVE_BATCH_SECONDS, RunOptions, Simulation
+from ...scene.plate.loads import Drive
 from ...scene.plate.schema import PlateScene
-from ..diagnostics import theory_warnings
-from ..splines.eigensolver import PITCHED
-from ..splines.superposition import PLANES
-from .diagnostics import accuracy_warnings
-from .modal_simulation import Timed
-from .sand import HOPS_A_SECOND, Sand
+from ..diagnostics import accuracy_warnings, theory_warnings
+from ..mode_solver import ModeSolver, finger_dampers
+from ..splines.eigensolver import PITCHED_MODES
+from ..theory.decay import decay_rates
+from .modal_simulation import ModalSimulation, contact_points
+from .results import ChladniResult
+from .sand import HOPS_PER_SECOND, Sand
 
-# In a sweep, the response is worked out this many samples apart, and for this many hops at a time.
-_KNOT, _HOPS = 96, 2
-_MOST_HOPS = 120
+# In a sweep, the response is solved this many samples apart, and once for this many hops of sand.
+_SAMPLES_PER_KNOT = 96
+_HOPS_PER_SOLVE = 2
+# The most hops of sand in one dispatch, at a fixed frequency.
+_MAX_HOPS = 120
 # The tone fades in and out over this many seconds, so that it does not click.
-_FADE = 0.01
+_FADE_SECONDS = 0.01
+# In m/s². Sand hops only where the plate accelerates by more.
 _GRAVITY = 9.81
+
+_DISPLACEMENT = Quantity("displacement", "m", signed=True, plane=0)
+_QUANTITIES = (
+    Quantity("amplitude", "m", signed=False, plane=3),
+    _DISPLACEMENT,
+    Quantity("von Mises stress", "Pa", signed=False, plane=2),
+)
 
 
 @dataclass(frozen=True)
-class Sweep:
-    """From `start` to `end` hertz, evenly in pitch."""
+class FrequencySweep:
+    """A tone that goes from `start` to `end` hertz in `duration` seconds, evenly in pitch."""
 
     start: float
     end: float
     duration: float
 
+    @property
+    def is_fixed(self) -> bool:
+        """Whether the frequency stays the same."""
+        return self.start == self.end
+
     def hertz(self, time: np.ndarray | float) -> np.ndarray:
+        """Return the frequency at each time."""
         return self.start * (self.end / self.start) ** (np.asarray(time) / self.duration)
 
     def phase(self, time: np.ndarray) -> np.ndarray:
+        """Return the phase at each time, in radians."""
         growth = np.log(self.end / self.start) / self.duration
         return 2 * np.pi * self.start * (np.expm1(growth * time) / growth if growth else time)
 
 
-@dataclass(frozen=True, eq=False)
-class Shaken(Traces):
-    """Traces, with the response curve and the frequencies that they were made at."""
+class HarmonicResponse(NamedTuple):
+    """What the window plots of a shaken plate: its response, and the drive's way along it."""
 
-    curve: Curve
-    sweep: Sweep
-
-    def precompute(self) -> "Shaken":
-        return self
+    curve: ResponseCurve
+    sweep: FrequencySweep
 
 
-@dataclass(frozen=True, eq=False)
-class Figures(Result):
-    def tables(self) -> dict[str, ResultTable]:
-        assert isinstance(self.traces, Shaken)
-        return {"response": self.traces.curve.table()}
+class ChladniSimulation(ModalSimulation):
+    """The steady response of a damped modal model to the scene's drive."""
 
-
-class Chladni(Timed):
-    period, is_phasor = 4.0, True  # so that its usual slow motion is real time
-    quantities = (
-        Quantity("amplitude", "m", signed=False, plane=3),
-        Quantity("displacement", "m", signed=True, plane=0),
-        Quantity("von Mises stress", "Pa", signed=False, plane=2),
-    )
+    period = 4.0  # so that its usual slow motion is real time
+    is_phasor = True
 
     def __init__(
-        self, scene: PlateScene, device: str, frames: Sequence[float], gpu: Gpu | None
+        self,
+        scene: PlateScene,
+        model: ModalModel[ElasticBasis],
+        solver: ModeSolver,
+        options: RunOptions,
+        progress: Progress,
     ) -> None:
-        super().__init__(scene, modes := driven_modes(scene), device, frames, gpu)
-        assert scene.drive
-        self.response = response = Response(scene, modes)
-        start = scene.drive.frequency or response.usual_frequency
-        self.sweep = Sweep(start, scene.drive.end_frequency or start, self.duration)
-        self.shapes, self._grains = response.shapes, scene.drive.grains
-        self._sand: tuple[Gpu, Sand] | None = None
-        self._hops = 0
+        drive, basis = scene.drive, model.basis
+        assert drive
+        decay_law, dampers = partial(decay_rates, scene), finger_dampers(scene)
+        self._harmonic = HarmonicSolver(
+            model, drive.at, drive.force, decay_law, dampers, progress.part(0, 0.2)
+        )
+        shapes = self._harmonic.shapes
+        super().__init__(scene, model, shapes, solver.sampler(basis, progress), options, progress)
+        curve = self._harmonic.curve(progress.part(0.2, 0.5))
+        start = drive.frequency or curve.suggest_frequency()
+        self._sweep = FrequencySweep(start, drive.end_frequency or start, self.duration)
+        self._response = HarmonicResponse(curve, self._sweep)
+        self._grain_count = drive.grains
+        self._sand: Sand | None = None
+        self._hops_done = 0
         self.warnings += (
             *theory_warnings(scene),
-            *accuracy_warnings(scene, modes.errors[:PITCHED]),
+            *accuracy_warnings(scene, model.errors[:PITCHED_MODES]),
+            *self._drive_warnings(drive),
         )
-        if max(start, self.sweep.end) >= scene.run.sample_rate / 2:
-            self.warnings += ("run.sample_rate: it is too low for the drive's tone. Raise it.",)
-        amplitude, is_steady = self._amplitude(start), not scene.drive.end_frequency
-        if is_steady and amplitude > modes.body.sheet.samples.mean():
-            self.warnings += (
+        self.evidence |= {
+            "experiment": "chladni",
+            "drive_hz": [start, self._sweep.end],
+            "resonances_hz": curve.hertz[curve.peaks].tolist(),
+        }
+
+        top = 2 * max(start, self._sweep.end)
+        self._sensors = [probe_sensor(basis, shapes, contact_points(scene))]
+        for microphone, part in progress.part(0.5, 1).split(scene.microphones):
+            self._sensors.append(microphone_sensor(basis, shapes, microphone.at, top, part))
+
+    def _drive_warnings(self, drive: Drive) -> Iterator[str]:
+        sweep = self._sweep
+        if max(sweep.start, sweep.end) >= self.scene.run.sample_rate / 2:
+            yield "run.sample_rate: it is too low for the drive's tone. Raise it."
+        if drive.end_frequency:
+            return
+        parts = self._sampler.displacements(self._shapes @ self._weights(sweep.start)[:, :2])
+        amplitude = float(np.hypot(*parts).max())
+        if amplitude > self._thickness.mean:
+            yield (
                 f"drive.force: the plate moves by {LENGTH.show(amplitude, 2)}, more than its "
-                "thickness. A real one would stiffen and move less. Lower the force.",
+                "thickness. A real one would stiffen and move less. Lower the force."
             )
-        if is_steady and self._grains and amplitude * (2 * np.pi * start) ** 2 < _GRAVITY:
-            self.warnings += (
+        if drive.grains and amplitude * (2 * np.pi * sweep.start) ** 2 < _GRAVITY:
+            yield (
                 "drive: the plate shakes less than gravity, so the sand lies still. "
-                "Go to a resonance, move the drive off the nodal lines, or raise drive.force.",
+                "Go to a resonance, move the drive off the nodal lines, or raise drive.force."
             )
-        curve = response.curve
-        self.evidence |= {"experiment": "chladni", "drive_hz": [start, self.sweep.end]}
-        self.evidence["resonances_hz"] = curve.hertz[curve.peaks].tolist()
-
-    def _amplitude(self, hertz: float) -> float:
-        """The greatest."""
-        columns = self.shapes @ self._weights(hertz)[:, :2]
-        return float(np.hypot(*self.sampler.values(columns).T).max())
-
-    @cached_property
-    def _pickups(self) -> list[Pickup]:
-        pencil, top = self.modes.pencil, max(self.sweep.start, self.sweep.end)
-        sounds = (microphone_at(m.at, pencil, self.shapes, 2 * top) for m in self.scene.microphones)
-        return [probes_of(self.scene, pencil, self.shapes), *sounds]
 
     def _render(self, first: int, stop: int) -> np.ndarray:
-        rate, sweep = self.scene.run.sample_rate, self.sweep
-        knots = np.arange(first // _KNOT, stop // _KNOT + 2) * _KNOT / rate
-        knots = knots[:1] if sweep.start == sweep.end else knots
-        hertz, time = sweep.hertz(knots), np.arange(first, stop) / rate
-        q, s = self.response.amplitudes(hertz), 2j * np.pi * hertz
-        phasors = (hertz < rate / 2) * np.vstack([
-            (each.gains @ q.T * np.exp(-np.outer(each.delays, s))).sum(axis=1)
-            * s ** each.orders[:, None]
-            for each in self._pickups
-        ])  # fmt: skip
-        fade = np.sin(np.pi / 2 * (np.minimum(time, self.duration - time) / _FADE).clip(0, 1)) ** 2
-        carrier = fade * np.exp(1j * sweep.phase(time))
-        return np.reshape(
-            [(np.interp(time, knots, each) * carrier).imag for each in phasors], (-1, len(time))
-        )
+        rate, sweep = self.scene.run.sample_rate, self._sweep
+        knot_numbers = np.arange(first // _SAMPLES_PER_KNOT, stop // _SAMPLES_PER_KNOT + 2)
+        knots = knot_numbers[: 1 if sweep.is_fixed else None] * _SAMPLES_PER_KNOT / rate
+        hertz = sweep.hertz(knots)
+        q, s = self._harmonic.amplitudes(hertz), 2j * np.pi * hertz
+
+        def read(sensor: Sensor) -> np.ndarray:
+            delayed = (sensor.gains @ q.T * np.exp(-np.outer(sensor.delays, s))).sum(axis=1)
+            return delayed * s ** sensor.orders[:, None]
+
+        phasors = np.where(hertz < rate / 2, np.vstack([*map(read, self._sensors)]), 0)
+        time = np.arange(first, stop) / rate
+        ramp = (np.minimum(time, self.duration - time) / _FADE_SECONDS).clip(0, 1)
+        carrier = np.sin(np.pi / 2 * ramp) ** 2 * np.exp(1j * sweep.phase(time))
+        channels = [(np.interp(time, knots, each) * carrier).imag for each in phasors]
+        return np.reshape(channels, (-1, len(time)))
 
     def _weights(self, hertz: float) -> np.ndarray:
-        """Turned so that the first column has all that it can of the motion."""
-        q = self.response.amplitudes(np.array([hertz]))[0]
+        """Return the shapes' weights for a superposition, shape (shapes, 4).
+
+        The phase is chosen so that the first column has as much of the motion as it can.
+        """
+        (q,) = self._harmonic.amplitudes(np.array([hertz]))
         q = q * np.exp(-0.5j * np.angle(q @ q))
-        return np.column_stack([q.real, q.imag, np.zeros((len(q), 2))]) * np.sign(
-            q.real[abs(q).argmax()]
-        )
+        q = q * np.sign(q.real[abs(q).argmax()])
+        return np.column_stack([q.real, q.imag, np.zeros((len(q), 2))])
 
     def _displacement(self, time: float) -> np.ndarray:
-        return self._weights(float(self.sweep.hertz(time)))[:, 0]
+        return self._weights(float(self._sweep.hertz(time)))[:, 0]
 
     def snapshot(self, frame: int | None = None) -> Snapshot:
-        return replace(super().snapshot(frame), steady_quantity=self.quantities[1])
+        return replace(super().snapshot(frame), steady_quantity=_DISPLACEMENT)
 
     def _sand_on(self, gpu: Gpu) -> Sand:
-        if not self._sand or self._sand[0] is not gpu:
-            self._sand, self._hops = (gpu, Sand(gpu, self.sampler.canvas, self._grains)), 0
-        return self._sand[1]
+        """Return the sand on a GPU, scattering it there if need be."""
+        if not self._sand or self._sand.gpu is not gpu:
+            self._sand = Sand(gpu, self._sampler.layout, self._sampler.coverage, self._grain_count)
+            self._hops_done = 0
+        return self._sand
 
     def advance(self, until: float | None = None, seconds: float = LIVE_BATCH_SECONDS) -> None:
-        """Once there is sand, no farther than it can follow in a batch."""
+        """Compute a batch. Once there is sand, go no farther than it can follow in one."""
         if self._sand:
-            lot = _MOST_HOPS if self.sweep.start == self.sweep.end else 4 * _HOPS
-            until = min(self.duration if until is None else until, self.time + lot / HOPS_A_SECOND)
+            hops = _MAX_HOPS if self._sweep.is_fixed else 4 * _HOPS_PER_SOLVE
+            until = min(
+                self.duration if until is None else until, self.time + hops / HOPS_PER_SECOND
+            )
         super().advance(until, seconds)
         if self._sand:
-            self._shake(*self._sand)
+            self._shake(self._sand)
 
-    def _shake(self, gpu: Gpu, sand: Sand) -> None:
-        last = int(self.time * HOPS_A_SECOND + 1e-6)
-        lot = _MOST_HOPS if self.sweep.start == self.sweep.end else _HOPS
-        for first in range(self._hops, last, lot):
-            hertz = float(self.sweep.hertz(first / HOPS_A_SECOND))
-            wavelength = np.sqrt(2 * np.pi * self.modes.body.sheet.stiffness_parameter / hertz)
-            field = self.painter.paint(gpu, self._weights(hertz))
-            sand.shake(field, 2 * np.pi * hertz, wavelength, range(first, min(first + lot, last)))
-        self._hops = last
+    def _shake(self, sand: Sand) -> None:
+        """Bring the sand up to the present time."""
+        last = _hops_until(self.time)
+        stride = _MAX_HOPS if self._sweep.is_fixed else _HOPS_PER_SOLVE
+        for first in range(self._hops_done, last, stride):
+            hertz = float(self._sweep.hertz(first / HOPS_PER_SECOND))
+            wavelength = np.sqrt(2 * np.pi * self._thickness.stiffness_parameter / hertz)
+            planes = self.superposition.evaluate(sand.gpu, self._weights(hertz))
+            sand.shake(
+                planes, 2 * np.pi * hertz, wavelength, range(first, min(first + stride, last))
+            )
+        self._hops_done = last
 
     def field(self, gpu: Gpu, frame: int | None = None) -> Field:
-        """A kept frame has no sand."""
-        time, layout, sand = self._time_of(frame), self.sampler.canvas.layout, self._sand_on(gpu)
-        self._shake(gpu, sand)
-        buffer = self.painter.paint(gpu, self._weights(float(self.sweep.hertz(time))), sand.count)
-        grains = sand.stored(buffer, PLANES * layout.nodes) if frame is None else None
-        return Field(layout, time, buffer, 0, self.quantities, grains=grains)
+        """Return the field now with its sand, or a kept frame without any."""
+        time, layout = self._frame_time(frame), self._sampler.layout
+        sand = self._sand_on(gpu)
+        self._shake(sand)
+        weights = self._weights(float(self._sweep.hertz(time)))
+        buffer = self.superposition.evaluate(gpu, weights, sand.count)
+        grains = (
+            sand.copy_to(buffer, SUPERPOSITION_PLANES * layout.nodes) if frame is None else None
+        )
+        return Field(layout, time, buffer, 0, _QUANTITIES, grains=grains)
 
     def resume(self, gpu: Gpu, field: Field) -> None:
         self._check_resumable(field)
         if field.grains:
             self._sand_on(gpu).restore(field.buffer, field.grains)
-        self.time, self._hops = field.time, int(field.time * HOPS_A_SECOND + 1e-6)
+        self.time = field.time
+        self._hops_done = _hops_until(field.time)
 
     def take_over(self, earlier: Simulation) -> bool:
-        """The sand stays where it is, unless the outline has changed."""
-        if not (isinstance(earlier, Chladni) and earlier._sand and earlier.time < self.duration):
+        """Keep the sand where it is across an edit, unless the outline has changed."""
+        if not isinstance(earlier, ChladniSimulation) or not earlier._sand:
             return False
-        if (earlier.scene.region, earlier._grains) != (self.scene.region, self._grains):
+        is_alike = (
+            earlier.scene.region == self.scene.region
+            and earlier._grain_count == self._grain_count
+            and earlier._sampler.layout.shape == self._sampler.layout.shape
+        )
+        if not is_alike or earlier.time >= self.duration:
             return False
-        gpu = earlier._sand[0]
-        if (field := earlier.field(gpu)).layout.shape != self.sampler.canvas.layout.shape:
-            return False
-        self.resume(gpu, field)
+        self.resume(earlier._sand.gpu, earlier.field(earlier._sand.gpu))
         return True
 
-    def traces(self) -> Shaken:
-        return Shaken(**vars(super().traces()), curve=self.response.curve, sweep=self.sweep)
+    def plot_data(self) -> HarmonicResponse:
+        return self._response
 
-    def finish(self) -> Result:
-        return Figures(**vars(super().finish()))
+    def finish(self) -> ChladniResult:
+        return ChladniResult(**vars(super().finish()), response=self._response.curve)
+
+
+def _hops_until(time: float) -> int:
+    return int(time * HOPS_PER_SECOND + 1e-6)

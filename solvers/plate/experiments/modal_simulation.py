@@ -1,82 +1,104 @@
-"""What the modal engine's runs share: any moment can be had at once, and traces are only filled
-in."""
+"""What the runs that are summed from modes share.
 
-from collections.abc import Sequence
+They have no time step: the field at any moment can be had at once, and `advance` only fills in the
+traces.
+"""
+
+from functools import partial
+from math import ceil
 from time import perf_counter
 from typing import Any
 
 import numpy as np
 
-from ...gpu.device import Gpu, try_gpu
-from ...results.field import Field, Quantity, Snapshot
+from ...core.progress import Progress
+from ...gpu.device import try_gpu
+from ...modal.basis import ElasticBasis, ElasticSampler, Superposition
+from ...modal.model import ModalModel
+from ...results.field import Field, Snapshot
 from ...results.result import Result, Traces
-from ...results.simulation import LIVE_BATCH_SECONDS, BatchPacer, Simulation, TransientSimulation
+from ...results.simulation import LIVE_BATCH_SECONDS, BatchPacer, RunOptions, TransientSimulation
 from ...scene.plate.schema import PlateScene
 from ..diagnostics import model_notes
-from ..limits import check_memory, check_radiating_size
-from ..outputs import make_traces
-from ..splines.eigensolver import ModeSet
-from ..splines.superposition import GpuPainter, HostPainter, Painter, Sampler, canvas_of, sampler_of
-from .diagnostics import check_decay, evidence_of
+from ..outputs import PROBE_QUANTITIES, make_traces
+from ..theory.decay import check_decay
+from ..theory.thickness import ThicknessField
+from .diagnostics import modal_evidence
 
-PROBE_CHANNELS = 5
-
-
-def check_traces(scene: PlateScene) -> None:
-    check_radiating_size(scene)
-    channels = 7 * len(scene.contacts) + 3 * len(scene.microphones)
-    remedy = "Shorten run.duration, lower run.sample_rate, or use fewer probes."
-    check_memory(8 * scene.run.duration * scene.run.sample_rate * channels, "run.duration", remedy)
+# The pacer counts samples in blocks of this many.
+_SAMPLES_PER_STEP = 64
 
 
-class Timed(TransientSimulation):
-    """A subclass gives its `shapes`, their `_weights` at a moment, and `_render`s its channels:
-    five for each probe, then one for each microphone."""
+class ModalSimulation(TransientSimulation):
+    """Base class of a run whose field is a weighted sum of `shapes`.
 
-    engine, onset, is_phasor = "modal", 0.0, False
-    quantities: tuple[Quantity, ...]
-    shapes: np.ndarray
+    A subclass gives the weights at any moment, and renders the channels: the `PROBE_QUANTITIES` of
+    each probe, and then one for each microphone.
+    """
+
+    engine = "modal"
+    onset = 0.0
+    #: Whether the first two sums of its field are the parts of a complex amplitude.
+    is_phasor = False
 
     def __init__(
         self,
         scene: PlateScene,
-        modes: ModeSet,
-        device: str,
-        frames: Sequence[float],
-        gpu: Gpu | None,
+        model: ModalModel[ElasticBasis],
+        shapes: np.ndarray,
+        sampler: ElasticSampler,
+        options: RunOptions,
+        progress: Progress,
     ) -> None:
-        check_decay(scene, modes)
-        self.scene, self.modes, self.duration = scene, modes, scene.run.duration
-        self.resolution, self.time, self.loop_seconds = f"{len(modes.omega):,} modes", 0.0, 0.0
-        self._samples, self._made = max(1, round(self.duration * scene.run.sample_rate)), 0
-        channels = PROBE_CHANNELS * len(scene.contacts) + len(scene.microphones)
-        self._signals, self._pacer = np.zeros((channels, self._samples)), BatchPacer()
-        self._frames = np.unique(np.clip(frames, 0, self.duration)).tolist()
-        self._gpu, self.warnings = try_gpu(device, gpu, lambda gpu: gpu)
-        self._may_fall_back, self._painter = device == "auto", None
-        self.device = f"gpu: {self._gpu.name}" if self._gpu else "cpu"
-        #: More for the summary.
+        check_decay(scene, model.omega)
+        self.scene = scene
+        self.model = model
+        self.is_draft = not model.is_final
+        self.duration = scene.run.duration
+        self.resolution = f"{model.count:,} modes"
+        self.time = 0.0
+        #: More for the result's summary.
         self.evidence: dict[str, Any] = {}
+        self._shapes = shapes
+        self._sampler = sampler
+        self._thickness = ThicknessField(scene)
+        self._frames = np.unique(np.clip(options.frames, 0, self.duration)).tolist()
+
+        channels = len(PROBE_QUANTITIES) * len(scene.contacts) + len(scene.microphones)
+        self._signals = np.zeros((channels, max(1, round(self.duration * scene.run.sample_rate))))
+        self._rendered = 0  # samples
+        self._pacer = BatchPacer()
+        self._loop_seconds = 0.0
+
+        self._gpu, self.warnings = progress.call(try_gpu, options.device, options.gpu, lambda g: g)
+        self._may_fall_back = options.device == "auto"
+        self.device = f"gpu: {self._gpu.name}" if self._gpu else "cpu"
+        # Only a run that is drawn needs it, and then its first frame should not wait.
+        self._superposition = progress.call(self._make_superposition) if options.watched else None
 
     def _render(self, first: int, stop: int) -> np.ndarray:
+        """Return the channels' samples from `first` up to `stop`."""
         raise NotImplementedError
 
     def _displacement(self, time: float) -> np.ndarray:
-        """The weights of the shapes in a snapshot."""
+        """Return the weight of each shape in the displacement at a time."""
         raise NotImplementedError
 
-    @property
-    def sampler(self) -> Sampler:
-        return sampler_of(self.modes.pencil.space)
+    def _make_superposition(self) -> Superposition:
+        """Prepare to sum the shapes on the GPU if it can hold them, and otherwise on the host."""
+        make = partial(self._sampler.superposition, self._shapes, self.is_phasor)
+        if self._gpu:
+            on_gpu, _ = try_gpu("auto" if self._may_fall_back else "gpu", self._gpu, make)
+            if on_gpu:
+                return on_gpu
+        return make(None)
 
     @property
-    def painter(self) -> Painter:
-        if not self._painter:
-            arguments = self.sampler, self.shapes, self.is_phasor
-            device = "cpu" if not self._gpu else "auto" if self._may_fall_back else "gpu"
-            made = try_gpu(device, self._gpu, lambda gpu: GpuPainter(*arguments, gpu))[0]
-            self._painter = made or HostPainter(*arguments)
-        return self._painter
+    def superposition(self) -> Superposition:
+        """What sums the shapes into the planes of a field."""
+        if not self._superposition:
+            self._superposition = self._make_superposition()
+        return self._superposition
 
     @property
     def progress(self) -> float:
@@ -89,44 +111,53 @@ class Timed(TransientSimulation):
     def advance(self, until: float | None = None, seconds: float = LIVE_BATCH_SECONDS) -> None:
         began, rate = perf_counter(), self.scene.run.sample_rate
         goal = max(self.time, self.duration if until is None else min(until, self.duration))
-        wanted = (
-            self._samples if goal == self.duration else min(int(goal * rate) + 1, self._samples)
-        )
-        if wanted > self._made:
-            stop = min(wanted, self._made + 64 * self._pacer.steps_for(seconds))
-            self._signals[:, self._made : stop] = self._render(self._made, stop)
-            self._pacer.record(-((self._made - stop) // 64), perf_counter() - began)
-            self._made, goal = stop, goal if stop == wanted else max(self.time, (stop - 1) / rate)
+        wanted = self._signals.shape[1]
+        if goal < self.duration:
+            wanted = min(int(goal * rate) + 1, wanted)
+        first = self._rendered
+        if wanted > first:
+            stop = min(wanted, first + _SAMPLES_PER_STEP * self._pacer.steps_for(seconds))
+            self._signals[:, first:stop] = self._render(first, stop)
+            self._rendered = stop
+            self._pacer.record(ceil((stop - first) / _SAMPLES_PER_STEP), perf_counter() - began)
+            if stop < wanted:
+                goal = max(self.time, (stop - 1) / rate)
         self.time = goal
-        self.loop_seconds += perf_counter() - began
+        self._loop_seconds += perf_counter() - began
 
-    def _time_of(self, frame: int | None) -> float:
+    def _frame_time(self, frame: int | None) -> float:
         return self.time if frame is None else self.frame_times[frame]
 
     def _check_resumable(self, field: Field) -> None:
-        if field.layout.shape != canvas_of(self.modes.body).layout.shape:
+        if field.layout.shape != self._sampler.layout.shape:
             raise ValueError("A run can resume only from a field of a run like itself.")
 
-    def take_over(self, earlier: Simulation) -> bool:
-        return False
-
     def snapshot(self, frame: int | None = None) -> Snapshot:
-        time, sampler = self._time_of(frame), self.sampler
-        values = np.zeros(sampler.canvas.lattice.size)
-        values[sampler.canvas.nodes] = sampler.values(self.shapes @ self._displacement(time))
-        return Snapshot.from_nodes(sampler.canvas.layout, time, values)
+        time = self._frame_time(frame)
+        (values,) = self._sampler.displacements(self._shapes @ self._displacement(time)[:, None])
+        return Snapshot.from_nodes(self._sampler.layout, time, values)
 
     def traces(self) -> Traces:
-        scene, signals = self.scene, self._signals[:, : self._made]
-        rows, sounds = np.split(signals, [PROBE_CHANNELS * len(scene.contacts)])
-        contacts = rows.reshape(len(scene.contacts), PROBE_CHANNELS, self._made)
-        return make_traces(
-            scene, contacts, sounds, 1.01 * float(self.modes.omega[-1]) / (2 * np.pi)
+        count = len(self.scene.contacts)
+        rows, pressures = np.split(
+            self._signals[:, : self._rendered], [len(PROBE_QUANTITIES) * count]
         )
+        contacts = rows.reshape(count, len(PROBE_QUANTITIES), self._rendered)
+        return make_traces(self.scene, contacts, pressures, 1.01 * self.model.frequencies_hz[-1])
 
     def finish(self) -> Result:
-        evidence = {"notes": model_notes(self.scene), **evidence_of(self.modes), **self.evidence}
-        evidence |= {"steps": self._made, "time_step_s": 1 / self.scene.run.sample_rate}
-        evidence["loop_seconds"] = max(self.loop_seconds, 1e-9)
+        evidence = {
+            "notes": model_notes(self.scene),
+            **modal_evidence(self.scene, self.model),
+            **self.evidence,
+            "steps": self._rendered,
+            "time_step_s": 1 / self.scene.run.sample_rate,
+            "loop_seconds": max(self._loop_seconds, 1e-9),
+        }
         traces, field = self.traces(), self.snapshot()
         return Result(self.scene, traces, field, self.engine, self.device, self.warnings, evidence)
+
+
+def contact_points(scene: PlateScene) -> np.ndarray:
+    """Return where the probes and the pickups are, shape (n, 2)."""
+    return np.reshape([probe.at for probe in scene.contacts], (-1, 2))

@@ -1,81 +1,92 @@
-"""Grains of sand on a shaken plate. They live on the GPU; shaders/plate/modal/sand.wgsl moves
-them."""
+"""Grains of sand on a shaken plate, which shaders/plate/experiments/sand.wgsl moves on the GPU."""
 
 from math import ceil
 
 import numpy as np
 import wgpu
 
-from ...gpu import Array, Gpu, Kernels
-from ...gpu.device import device_faults, dispatch, words
-from ...results.field import SandGrains
-from ..splines.superposition import Canvas
+from ...gpu.array import Array
+from ...gpu.device import Gpu, device_faults, dispatch, words
+from ...gpu.kernels import Kernels
+from ...modal.basis import SUPERPOSITION_PLANES
+from ...results.field import FieldLayout, SandGrains
 
-HOPS_A_SECOND = 60
-# The longest hop, as a part of the plate's size or of the wavelength, whichever is less.
-_OF_SIZE, _OF_WAVE = 0.012, 0.035
+HOPS_PER_SECOND = 60
+# The longest hop, as a fraction of the plate's size and of the wavelength. The lesser is used.
+_HOP_PER_SIZE = 0.012
+_HOP_PER_WAVELENGTH = 0.035
+# The invocations in one of the shader's workgroups.
+_WORKGROUP_SIZE = 64
 
 
 class Sand:
-    """A grain is one word: its place in the lattice, as two fractions of 16 bits."""
+    """Up to `count` grains on one GPU. Each is one word: two 16-bit fractions of the lattice.
 
-    def __init__(self, gpu: Gpu, canvas: Canvas, count: int) -> None:
-        self._gpu, self._canvas, self.most, self._kernels = gpu, canvas, count, Kernels(gpu)
-        with device_faults():
-            self._grains = Array.upload(gpu, _strewn(canvas, count))
-            self._spare, self._flags = (Array.empty(gpu, "u32", count) for _ in range(2))
-            self._count, self._top = Array.empty(gpu, "u32", 1), Array.empty(gpu, "f32", 1)
-            self._parts = gpu.upload(canvas.parts.astype("f4"))
-        #: How many are still on the plate.
+    `coverage` is the fraction of each node's cell that is plate.
+    """
+
+    def __init__(self, gpu: Gpu, layout: FieldLayout, coverage: np.ndarray, count: int) -> None:
+        self.gpu = gpu
+        #: How many grains are still on the plate.
         self.count = count
+        self._capacity = count
+        self._layout = layout
+        self._kernels = Kernels(gpu)
+        with device_faults():
+            self._grains = Array.upload(gpu, _scatter(layout, coverage, count))
+            self._compacted = Array.empty(gpu, "u32", count)
+            self._is_kept = Array.empty(gpu, "u32", count)
+            self._kept_count = Array.empty(gpu, "u32", 1)
+            self._max_amplitude = Array.empty(gpu, "f32", 1)
+            self._coverage = gpu.upload(coverage.astype("f4"))
 
-    def shake(self, field: wgpu.GPUBuffer, omega: float, wavelength: float, hops: range) -> None:
-        """`field` is a painter's, with the amplitude in its last plane."""
-        gpu, lattice, count = self._gpu, self._canvas.lattice, self.count
+    def shake(self, planes: wgpu.GPUBuffer, omega: float, wavelength: float, hops: range) -> None:
+        """Make these hops, and drop the grains that fall off. `planes` are those of a phasor."""
+        gpu, layout, count = self.gpu, self._layout, self.count
         if not (count and hops):
             return
-        longest = min(_OF_SIZE * np.sqrt(self._canvas.layout.region.area), _OF_WAVE * wavelength)
-        sizes = words(
-            *(float(longest / h) for h in lattice.spacing), lattice.nx, lattice.ny,
-            float(omega**2), count, hops.start, hops.stop,
-        )  # fmt: skip
-        amplitudes = Array(field, "f32", lattice.size, 3 * lattice.size)
+        longest = min(_HOP_PER_SIZE * np.sqrt(layout.region.area), _HOP_PER_WAVELENGTH * wavelength)
+        in_cells = [float(longest / spacing) for spacing in layout.spacing]
+        ny, nx = layout.shape
+        uniforms = words(*in_cells, nx, ny, float(omega**2), count, hops.start, hops.stop)
+        amplitudes = Array(planes, "f32", layout.nodes, (SUPERPOSITION_PLANES - 1) * layout.nodes)
         with device_faults():
             with gpu.commands() as encoder:
-                self._kernels.max(encoder, amplitudes, self._top)
-                kernel = gpu.pipeline("plate/modal/sand", "shake")
-                arrays = (each.buffer for each in (self._top, self._grains, self._flags))
-                buffers = gpu.upload(sizes, uniform=True), field, self._parts, *arrays
-                dispatch(
-                    encoder,
-                    kernel,
-                    gpu.bind(kernel, dict(enumerate(buffers))),
-                    (ceil(count / 64), 1),
-                )
-                self._kernels.compact(
-                    encoder, self._grains[:count], self._flags[:count], self._spare, self._count
-                )
-            self._grains, self._spare = self._spare, self._grains
-            self.count = int(self._count.read(gpu)[0])
+                self._kernels.max(encoder, amplitudes, self._max_amplitude)
+                kernel = gpu.pipeline("plate/experiments/sand", "shake")
+                buffers = [gpu.upload(uniforms, uniform=True), planes, self._coverage]
+                buffers += [
+                    each.buffer for each in (self._max_amplitude, self._grains, self._is_kept)
+                ]
+                bindings = gpu.bind(kernel, dict(enumerate(buffers)))
+                dispatch(encoder, kernel, bindings, (ceil(count / _WORKGROUP_SIZE), 1))
+                grains, is_kept = self._grains[:count], self._is_kept[:count]
+                self._kernels.compact(encoder, grains, is_kept, self._compacted, self._kept_count)
+            self._grains, self._compacted = self._compacted, self._grains
+            self.count = int(self._kept_count.read(gpu)[0])
 
-    def stored(self, buffer: wgpu.GPUBuffer, first: int) -> SandGrains:
-        """A copy, from this word of a field's buffer on."""
-        with self._gpu.commands() as encoder:
+    def copy_to(self, buffer: wgpu.GPUBuffer, first: int) -> SandGrains:
+        """Copy the grains into a field's buffer from word `first` on, and return where they are."""
+        with self.gpu.commands() as encoder:
             encoder.copy_buffer_to_buffer(self._grains.buffer, 0, buffer, 4 * first, 4 * self.count)
         return SandGrains(first, self.count)
 
     def restore(self, buffer: wgpu.GPUBuffer, grains: SandGrains) -> None:
-        self.count = min(grains.count, self.most)
-        with self._gpu.commands() as encoder:
+        """Put the grains back where a field's buffer has them."""
+        self.count = min(grains.count, self._capacity)
+        with self.gpu.commands() as encoder:
             encoder.copy_buffer_to_buffer(
                 buffer, 4 * grains.first, self._grains.buffer, 0, 4 * self.count
             )
 
 
-def _strewn(canvas: Canvas, count: int) -> np.ndarray:
-    lattice, random, parts = canvas.lattice, np.random.default_rng(0), canvas.parts.ravel()
-    nodes = random.choice(lattice.size, 2 * count + 64, p=parts / parts.sum())
-    places = lattice.indices(nodes) + random.uniform(-0.5, 0.5, (len(nodes), 2))
-    is_on = canvas.layout.region.contains(places * lattice.spacing + lattice.origin)
-    places = np.resize(places[is_on], (count, 2)) / (lattice.nx - 1, lattice.ny - 1)
-    return np.rint(65535 * places).astype(np.uint16).view(np.uint32).ravel()
+def _scatter(layout: FieldLayout, coverage: np.ndarray, count: int) -> np.ndarray:
+    """Return `count` grains that are spread evenly over the plate, the same ones each time."""
+    ny, nx = layout.shape
+    random = np.random.default_rng(0)
+    nodes = random.choice(layout.nodes, 2 * count + 64, p=coverage.ravel() / coverage.sum())
+    positions = np.column_stack([nodes % nx, nodes // nx])
+    positions = positions + random.uniform(-0.5, 0.5, positions.shape)
+    is_on_plate = layout.region.contains(positions * layout.spacing + layout.origin)
+    fractions = np.resize(positions[is_on_plate], (count, 2)) / (nx - 1, ny - 1)
+    return np.rint(65535 * fractions).astype(np.uint16).view(np.uint32).ravel()

@@ -1,156 +1,178 @@
-"""A plate under steady loads, as a simulation and as a result."""
+"""A plate under steady loads, as a simulation whose every batch solves a finer mesh."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from time import perf_counter
-from typing import Any, cast
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
+from ...core.progress import NO_PROGRESS, Progress
 from ...core.units import LENGTH, PRESSURE, show_point
 from ...gpu.device import Gpu
+from ...modal.basis import ElasticSampler
 from ...results.field import Field, Quantity, Snapshot
-from ...results.result import Result, ResultTable, SteadyResult
 from ...results.simulation import SteadySimulation
 from ...scene.plate.schema import PlateScene
 from ..diagnostics import theory_warnings
-from ..splines.static import Bent, bendings, principal
-from ..splines.superposition import sampler_of
-from ..theory.kirchhoff import von_mises
+from ..mode_solver import ModeSolver
+from ..splines.static import StaticSolution, solve_static
+from ..theory.kirchhoff import principal_stress, von_mises
+from ..theory.thickness import ThicknessField
+from .modal_simulation import contact_points
+from .results import STRESS_KEYS, StaticResult
 
 _QUANTITIES = (
     Quantity("deflection", "m", signed=True, plane=0),
     Quantity("principal stress", "Pa", signed=False, plane=1),
     Quantity("von Mises stress", "Pa", signed=False, plane=2),
 )
-_PROBE_KEYS = "stress_xx_pa", "stress_yy_pa", "stress_xy_pa", "principal_stress_pa", "von_mises_pa"
-_MOST_LISTED = 200
+# The most singular points that a summary lists.
+_MAX_LISTED_POINTS = 200
+# The relative errors in deflection and in stress that are worth a warning.
+_NOTABLE_ERRORS = 2e-3, 2e-2
 
 
-def readings(bent: Bent) -> list[dict[str, Any]]:
-    """Of each probe."""
-    points = np.reshape([probe.at for probe in bent.scene.contacts], (-1, 2))
-    stresses = bent.stresses(points)
-    columns = np.array([*stresses, principal(stresses), von_mises(*stresses)]).T.tolist()
-    rows = zip(bent.scene.contacts, bent.deflections(points).tolist(), columns, strict=True)
-    return [
-        {"name": probe.name, "at_m": list(probe.at), "displacement_m": w}
-        | dict(zip(_PROBE_KEYS, values, strict=True))
-        for probe, w, values in rows
-    ]
+class StaticReadings(NamedTuple):
+    """What the window lists of a plate under steady loads."""
+
+    solution: StaticSolution
+    #: As in the summary: each probe's name, position, deflection and stresses.
+    probes: list[dict[str, Any]]
 
 
-def _warnings(bent: Bent, errors: np.ndarray) -> Iterator[str]:
-    scene, thickness = bent.scene, float(bent.pencil.space.mesh.body.sheet.samples.mean())
-    yield from theory_warnings(scene)
-    if not bent.w.any():
-        yield "static: nothing loads the plate, so it stays flat. Give a pressure, or add a load."
-        return
-    if bent.singular:
-        at, cause = min(bent.singular, key=lambda each: np.hypot(*(each[0] - bent.stress.at)))
-        others = f", and at {len(bent.singular) - 1} more" * (len(bent.singular) > 1)
-        yield (
-            f"static: in theory the stress is infinite at {cause}, at "
-            f"{show_point(tuple(at))}{others}"
-            f", so a peak there only grows with the resolution. More than "
-            f"{LENGTH.show(bent.clearance, 2)} away, the peak is "
-            f"{PRESSURE.show(bent.clear_stress.value, 3)}. Round corners, and give loads a radius."
-        )
-    if abs(bent.deflection.value) > thickness / 2:
-        yield (
-            f"static: the deflection of {LENGTH.show(abs(bent.deflection.value), 3)} is over half "
-            "the thickness. A real plate also stretches by then, and as a rule bends less."
-        )
-    if (errors > [2e-3, 2e-2]).any():
-        yield "run.tolerance: the deflection may be {:.2g}% out, and the stress {:.2g}%.".format(
-            *100 * errors
-        )
+class StaticSimulation(SteadySimulation):
+    """The static experiment. The first mesh is solved as it is set up."""
 
+    engine = "modal"
+    device = "cpu"
 
-@dataclass(frozen=True, eq=False)
-class Deflection(SteadyResult):
-    def deflections(self, points: ArrayLike) -> np.ndarray:
-        """At points in metres, shape (n, 2)."""
-        return cast(Bent, self.traces).deflections(np.asarray(points, float))
-
-    def stresses(self, points: ArrayLike) -> np.ndarray:
-        """xx, yy and xy on the face, shape (3, n)."""
-        return np.array(cast(Bent, self.traces).stresses(np.asarray(points, float)))
-
-    def tables(self) -> dict[str, ResultTable]:
-        rows = [(p["name"], *p["at_m"], *list(p.values())[2:]) for p in self.evidence["probes"]]
-        return {"probes": ResultTable(("name", "x_m", "y_m", "displacement_m", *_PROBE_KEYS), rows)}
-
-
-class Loaded(SteadySimulation):
-    """Each batch is a grade."""
-
-    engine, device = "modal", "cpu"
-
-    def __init__(self, scene: PlateScene) -> None:
-        self._grades, self._seconds, self.progress = bendings(scene), 0.0, 0.0
+    def __init__(self, scene: PlateScene, solver: ModeSolver, progress: Progress) -> None:
+        self.progress = 0.0
+        #: More for the result's summary.
         self.evidence: dict[str, Any] = {}
+        self._cancellation = progress
+        self._solve_seconds = 0.0
+        self._solutions = solve_static(scene, solver.thin_plate(scene, progress), progress)
         self.advance()
 
     @property
     def is_draft(self) -> bool:
         return self.progress < 1
 
-    def plot_data(self) -> object:
-        return self.traces().precompute()
-
     @property
     def resolution(self) -> str:
-        return f"{self._bent.pencil.space.size:,} unknowns"
+        return f"{len(self._solution.coefficients):,} unknowns"
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        return tuple(_warnings(self._bent, self._errors)) if self.progress == 1 else ()
+        return () if self.is_draft else tuple(_static_warnings(self._solution))
 
     def advance(self, until: float | None = None, seconds: float = 0.0) -> None:
+        self._cancellation.check()
         began = perf_counter()
-        if found := next(self._grades, None):
-            (self._bent, self._errors), self._fields = found, dict[Gpu, Field]()
-        self.progress = (1 + self.progress) / 2 if found else 1.0
-        self._seconds += perf_counter() - began
+        solution = next(self._solutions, None)
+        if solution:
+            self._solution = solution
+            self._fields: dict[Gpu, Field] = {}
+            self._sampler: ElasticSampler | None = None
+        self.progress = (1 + self.progress) / 2 if solution else 1.0
+        self._solve_seconds += perf_counter() - began
+
+    def _sample(self) -> tuple[ElasticSampler, np.ndarray]:
+        """Return the present solution's sampler, and its deflection at the sampler's nodes."""
+        self._sampler = self._sampler or self._solution.basis.make_sampler(NO_PROGRESS)
+        return self._sampler, self._sampler.displacements(self._solution.coefficients[:, None])[0]
 
     def field(self, gpu: Gpu, frame: int | None = None) -> Field:
         if gpu not in self._fields:
-            sampler, w = sampler_of(self._bent.pencil.space), self._bent.w
-            stresses = sampler.stresses(w)
-            planes = sampler.planes(sampler.values(w), principal(stresses), von_mises(*stresses))
-            self._fields[gpu] = Field(
-                sampler.canvas.layout, 0.0, gpu.upload(planes), 0, _QUANTITIES
-            )
+            sampler, w = self._sample()
+            stresses = sampler.stresses(self._solution.coefficients)
+            planes = np.array([w, principal_stress(*stresses), von_mises(*stresses)], np.float32)
+            self._fields[gpu] = Field(sampler.layout, 0.0, gpu.upload(planes), 0, _QUANTITIES)
         return self._fields[gpu]
 
     def snapshot(self, frame: int | None = None) -> Snapshot:
-        sampler = sampler_of(self._bent.pencil.space)
-        layout, (values,) = sampler.canvas.layout, sampler.planes(sampler.values(self._bent.w))
-        return replace(Snapshot.from_nodes(layout, 0.0, values), steady_quantity=_QUANTITIES[0])
+        sampler, w = self._sample()
+        return replace(Snapshot.from_nodes(sampler.layout, 0.0, w), steady_quantity=_QUANTITIES[0])
 
-    def traces(self) -> Bent:
-        return self._bent
+    def plot_data(self) -> StaticReadings:
+        return StaticReadings(self._solution, _read_probes(self._solution))
 
-    def finish(self) -> Result:
-        bent, (of_deflection, of_stress) = self._bent, (100 * self._errors).tolist()
-        singular = [{"at_m": at.tolist(), "cause": cause} for at, cause in bent.singular]
+    def finish(self) -> StaticResult:
+        solution = self._solution
+        deflection_error, stress_error = (
+            100 * error if np.isfinite(error) else None for error in solution.errors.tolist()
+        )
+        singular = solution.singular_points[:_MAX_LISTED_POINTS]
         evidence = {
-            "notes": [], "experiment": "static", **self.evidence,
-            "nodes": bent.pencil.space.size, "solve_seconds": self._seconds,
-            "peak_deflection_m": bent.deflection.value,
-            "peak_deflection_at_m": list(bent.deflection.at),
-            "peak_stress_pa": bent.stress.value,
-            "peak_stress_at_m": list(bent.stress.at),
-            "peak_stress_is_singular": bent.is_peak_singular,
-            "peak_stress_elsewhere_pa": bent.clear_stress.value,
-            "singular_points": singular[:_MOST_LISTED],
-            "deflection_error_percent": of_deflection if np.isfinite(of_deflection) else None,
-            "stress_error_percent": of_stress if np.isfinite(of_stress) else None,
-            "probes": readings(bent),
-        }  # fmt: skip
-        field = self.snapshot()
-        return Deflection(
-            bent.scene, bent, field, self.engine, self.device, self.warnings, evidence
+            "notes": [],
+            "experiment": "static",
+            **self.evidence,
+            "nodes": len(solution.coefficients),
+            "solve_seconds": self._solve_seconds,
+            "peak_deflection_m": solution.peak_deflection.value,
+            "peak_deflection_at_m": list(solution.peak_deflection.at),
+            "peak_stress_pa": solution.peak_stress.value,
+            "peak_stress_at_m": list(solution.peak_stress.at),
+            "peak_stress_is_singular": solution.is_peak_singular,
+            "peak_stress_elsewhere_pa": solution.peak_regular_stress.value,
+            "singular_points": [{"at_m": at.tolist(), "cause": cause} for at, cause in singular],
+            "deflection_error_percent": deflection_error,
+            "stress_error_percent": stress_error,
+            "probes": _read_probes(solution),
+        }
+        return StaticResult(
+            scene=solution.scene,
+            traces=self.traces(),
+            field=self.snapshot(),
+            engine=self.engine,
+            device=self.device,
+            warnings=self.warnings,
+            evidence=evidence,
+            solution=solution,
+        )
+
+
+def _read_probes(solution: StaticSolution) -> list[dict[str, Any]]:
+    """Return each probe's name, position, deflection and stresses, keyed as in the summary."""
+    probes, points = solution.scene.contacts, contact_points(solution.scene)
+    stresses = solution.stresses(points)
+    columns = np.array([*stresses, principal_stress(*stresses), von_mises(*stresses)]).T.tolist()
+    return [
+        {"name": probe.name, "at_m": list(probe.at), "displacement_m": w}
+        | dict(zip(STRESS_KEYS, values, strict=True))
+        for probe, w, values in zip(
+            probes, solution.deflections(points).tolist(), columns, strict=True
+        )
+    ]
+
+
+def _static_warnings(solution: StaticSolution) -> Iterator[str]:
+    yield from theory_warnings(solution.scene)
+    if not solution.coefficients.any():
+        yield "static: nothing loads the plate, so it stays flat. Give a pressure, or add a load."
+        return
+    singular = solution.singular_points
+    if singular:
+        at, cause = min(singular, key=lambda each: np.hypot(*(each.at - solution.peak_stress.at)))
+        others = f", and at {len(singular) - 1} more" if len(singular) > 1 else ""
+        yield (
+            f"static: in theory the stress is infinite at {cause}, at {show_point(tuple(at))}"
+            f"{others}, so a peak there only grows with the resolution. More than "
+            f"{LENGTH.show(solution.clearance, 2)} away, the peak is "
+            f"{PRESSURE.show(solution.peak_regular_stress.value, 3)}. Round corners, and give "
+            "loads a radius."
+        )
+    deflection = abs(solution.peak_deflection.value)
+    if deflection > ThicknessField(solution.scene).mean / 2:
+        yield (
+            f"static: the deflection of {LENGTH.show(deflection, 3)} is over half the thickness. "
+            "A real plate also stretches by then, and as a rule bends less."
+        )
+    if (solution.errors > _NOTABLE_ERRORS).any():
+        in_deflection, in_stress = 100 * solution.errors
+        yield (
+            f"run.tolerance: the deflection may be {in_deflection:.2g}% out, and the stress "
+            f"{in_stress:.2g}%."
         )

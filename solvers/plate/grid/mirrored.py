@@ -3,6 +3,8 @@
 The reflection is odd at a supported side and even at a clamped one. Second order, with no matrix.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 from scipy import sparse
 
@@ -27,6 +29,25 @@ def clamped_sides(scene: PlateScene) -> np.ndarray | None:
     return np.array([CLAMPED in side for side in found]).reshape(2, 2)
 
 
+@dataclass(frozen=True, eq=False)
+class MirroredGhosts:
+    """Ghost values that are the mirror images of the unknowns in a rectangle's sides."""
+
+    lattice: Lattice
+    moves: np.ndarray
+    clamped: np.ndarray
+
+    def extend(self, nodes: np.ndarray) -> sparse.csr_array:
+        """Return rows that give the value at each of `nodes` from the unknowns."""
+        lattice, clamped = self.lattice, self.clamped
+        ij = lattice.indices(nodes)
+        image: np.ndarray = 2 * ij.clip(MARGIN, MARGIN + np.array(lattice.cells)) - ij
+        flipped = ((image > ij) & ~clamped[:, 0]) | ((image < ij) & ~clamped[:, 1])
+        sources = image[:, 0] + lattice.nx * image[:, 1]
+        signs = (-1.0) ** flipped.sum(axis=1) * self.moves[sources]
+        return lattice.stencil(sources, [0], signs[:, None])
+
+
 def mirrored_operator(lattice: Lattice, clamped: np.ndarray, stretch: float) -> Operator:
     right, top = (MARGIN + cells for cells in lattice.cells)
     columns, rows = slice(MARGIN + 1, right), slice(MARGIN + 1, top)
@@ -36,15 +57,7 @@ def mirrored_operator(lattice: Lattice, clamped: np.ndarray, stretch: float) -> 
         kinds[rows, i] = MIRROR if clamped[0, end] else STILL
         kinds[j, columns] = MIRROR if clamped[1, end] else STILL
     moves = kinds.ravel() == REGULAR
-
-    def extend(nodes: np.ndarray) -> sparse.csr_array:
-        ij = lattice.indices(nodes)
-        image = 2 * ij.clip(MARGIN, MARGIN + np.array(lattice.cells)) - ij
-        flipped = ((image > ij) & ~clamped[:, 0]) | ((image < ij) & ~clamped[:, 1])
-        sources = image @ (1, lattice.nx)
-        signs = (-1.0) ** flipped.sum(axis=1) * moves[sources]
-        return lattice.stencil(sources, [0], signs[:, None])
-
+    extend = MirroredGhosts(lattice, moves, clamped).extend
     no_rows = sparse.csr_array((0, lattice.size))
     areas = moves * lattice.cell_area
     limit = lattice.max_wavenumber_squared * (lattice.max_wavenumber_squared + stretch)

@@ -6,42 +6,24 @@ from scipy.sparse.linalg import LinearOperator, eigsh, splu
 
 from ...core.errors import SceneError
 from ...scene.plate.schema import PlateScene
-from ..diagnostics import theory_warnings
-from ..modes import Modes, t60_of
-from ..theory.decay import describe_growth, loss_coefficients
-from ..theory.kirchhoff import stiffness_parameter
-from .diagnostics import shape_warnings
-from .discretise import GridPlate, discretise, lattice_for
-from .limits import check_cells, check_modes
+from ..theory.decay import loss_coefficients
+from ..theory.kirchhoff import stiffness_parameter, surface_density
+from .discretise import GridPlate
 
 # Lanczos finds the second of two equal modes late; asking for a few more keeps both.
 SPARE = 4
 
 
-def grid_modes(scene: PlateScene, count: int) -> Modes:
-    lattice = lattice_for(scene)
-    check_cells(lattice)
-    check_modes(lattice, count)
-    plate = discretise(scene)
-    frequencies, rates = lowest_modes(scene, plate, count)
-    try:
-        coarse = scene.edited({"run.cells": scene.run.cells // 2})
-        # The difference is three times the error at second order; clamped edges fall short of that.
-        errors = 50 * abs(lowest_modes(coarse, discretise(coarse), count)[0] / frequencies - 1)
-    except SceneError:
-        errors = np.full(count, np.nan)
-    warnings = theory_warnings(scene) + shape_warnings(scene, lattice)
-    if (poor := np.flatnonzero(errors > 2)).size:
-        warnings.append(f"run.cells: mode {poor[0] + 1} may be over 2% out. Raise run.cells.")
-    if reason := describe_growth(frequencies, rates):
-        warnings.append(f"plate.decay: {reason}")
-    return Modes(
-        frequencies, errors, t60_of(rates), len(plate.planes), lattice.cells, tuple(warnings)
-    )
-
-
 def lowest_modes(scene: PlateScene, plate: GridPlate, count: int) -> tuple[np.ndarray, np.ndarray]:
     """The frequency in Hz, and the rate of decay in 1/s, of the first `count` bending modes."""
+    omega, rates, _ = solve_eigenproblem(scene, plate, count)
+    return omega / (2 * np.pi), rates
+
+
+def solve_eigenproblem(
+    scene: PlateScene, plate: GridPlate, count: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return ω in rad/s, σ in 1/s, and the shapes at unit modal mass, of the lowest modes."""
     operator, rigid = plate.operator, len(plate.planes)
     nodes, size = operator.moving, scene.region.size.max()
     if 4 * count > len(nodes) or rigid + count + SPARE >= len(nodes):
@@ -75,6 +57,12 @@ def lowest_modes(scene: PlateScene, plate: GridPlate, count: int) -> tuple[np.nd
         for rows in (operator.loss, operator.touch)
     )
     sigma0, sigma1 = loss_coefficients(scene)
-    return stiffness_parameter(scene.plate) * np.sqrt(values) / (
-        2 * np.pi * size**2
-    ), sigma0 + sigma1 * slopes + touches / 2
+    omega = stiffness_parameter(scene.plate) * np.sqrt(values) / size**2
+    shapes = right @ vectors / np.sqrt(surface_density(scene.plate))
+    return omega, sigma0 + sigma1 * slopes + touches / 2, _fix_signs(shapes)
+
+
+def _fix_signs(shapes: np.ndarray) -> np.ndarray:
+    """Return the columns with the signs that make the first large value of each positive."""
+    first = (abs(shapes) > 0.43 * abs(shapes).max(axis=0)).argmax(axis=0)
+    return shapes * np.sign(shapes[first, np.arange(len(first))])

@@ -1,6 +1,5 @@
 """A scene as the shell engine takes it: its units, its resolution and its step."""
 
-from collections.abc import Iterator
 from functools import cached_property
 from math import ceil
 
@@ -8,11 +7,11 @@ import numpy as np
 
 from ...core.errors import SceneError
 from ...core.units import FREQUENCY, LENGTH
-from ...scene.edges import CLAMPED, FREE
-from ...scene.plate.schema import STRIKE, PlateScene
+from ...scene.edges import FREE
+from ...scene.plate.schema import PlateScene
 from ..theory.kirchhoff import stiffness_parameter, surface_density
-from ..theory.thickness import ThicknessField
 from .model import Model, Resolution, model_of
+from .requirements import check_supported, unsupported_features
 
 # Wavenumbers, in 1 / radius: the least that is taken, the most by default, and the most of all.
 # There are about k² / 4 modes.
@@ -23,41 +22,7 @@ _BAND, _TOP = 0.34, 0.36
 _LAYER = 1.6
 
 
-def _is_round(scene: PlateScene) -> bool:
-    region = scene.region
-    away = np.hypot(*(region.outline.points - region.lower - region.size / 2).T)
-    return bool(
-        np.ptp(away) < 1e-3 * away.max()
-        and region.outline.polygon.area > 0.998 * np.pi * away.max() ** 2
-    )
-
-
-def obstacles(scene: PlateScene) -> Iterator[tuple[str, str]]:
-    """Each key that this engine cannot take, and what it needs instead."""
-    if not _is_round(scene):
-        yield "outline", "a circle"
-    for key in ("holes", "pins", "patches", "braces", "masses", "fingers"):
-        if getattr(scene, key):
-            yield f"{key}[0]", f"a plate with no {key}"
-    if scene.plate.solid.is_wood:
-        yield "plate.material", "an isotropic material, which wood is not"
-    if scene.plate.tension:
-        yield "plate.tension", "a plate with no tension"
-    if not ThicknessField(scene).is_uniform:
-        yield "plate.end_thickness", "a uniform thickness"
-    if {str(edge.condition) for edge in scene.rings[0]} not in ({FREE}, {CLAMPED}):
-        yield "outline.edges", "an edge that is free all round or clamped all round"
-
-
-def check_suits(scene: PlateScene, for_sound: bool) -> None:
-    remedy = 'Change that, or go back to a linear engine, such as "auto".'
-    if scene.plate.dome_height:
-        remedy = "No other engine does a dome: change that, or leave out plate.dome_height."
-    if for_sound and scene.experiment != STRIKE:
-        reason = f"the shell engine does only strikes, and not the {scene.experiment} experiment."
-        raise SceneError(f"{reason} {remedy}", "run.experiment")
-    for key, needed in obstacles(scene):
-        raise SceneError(f"the shell engine needs {needed}. {remedy}", key)
+obstacles, check_suits = unsupported_features, check_supported
 
 
 class Gong:

@@ -21,6 +21,7 @@ from math import ceil
 import numpy as np
 from scipy.linalg import hadamard
 
+from ...core.progress import NO_PROGRESS, Progress
 from . import radial
 
 FREE, SLIDING, FIXED = "free", "sliding", "fixed"
@@ -49,11 +50,17 @@ class Model:
     """A state has a *slot* for each kind of each radial mode n. The sine of m = 0 stays at zero."""
 
     def __init__(
-        self, resolution: Resolution, nu: float, rim: str, curvature: float, kinds: int
+        self,
+        resolution: Resolution,
+        nu: float,
+        rim: str,
+        curvature: float,
+        kinds: int,
+        progress: Progress = NO_PROGRESS,
     ) -> None:
         self.resolution, self.nu, self.curvature, self.kinds = resolution, nu, curvature, kinds
         self.radii, self._nodes = resolution.radii, int(1.1 * resolution.wavenumber) + 24
-        blocks = [self._block(m, rim) for m in range(resolution.order + 1)]
+        blocks = [self._block(m, rim) for m in progress.track(range(resolution.order + 1))]
         while not len(blocks[-1][0]):
             blocks.pop()
         omega, parts, given_back, airy, G = zip(*blocks, strict=True)
@@ -67,7 +74,7 @@ class Model:
         self.count, self.slots = len(self.omega), kinds * len(self.omega)
         joined = np.concatenate(parts, axis=1)
         #: A, B and C of each mode at the grid's radii.
-        self.pages, self._table = joined[1:, :, : self.radii], joined[..., self.radii :]
+        self.pages, self.chebyshev_values = joined[1:, :, : self.radii], joined[..., self.radii :]
         self.G, self._airy = step**2 * np.array(G), step * np.stack(airy, axis=1)
         #: Λ: the row of each mode, against the modes of its own m.
         self.dome = np.vstack([np.pad(x, ((0, 0), (0, self.depth - len(x)))) for x in given_back])
@@ -105,7 +112,7 @@ class Model:
 
     def profiles(self, r: np.ndarray, parts: slice = np.s_[:]) -> np.ndarray:
         """u, A, B and C of each mode, shape (4, modes, radii)."""
-        return self._table[parts] @ radial.interpolation(self._nodes, r)
+        return self.chebyshev_values[parts] @ radial.interpolation(self._nodes, r)
 
     def stress_profiles(self, r: np.ndarray) -> np.ndarray:
         """A, B and C of the Airy function for each entry of K̂, shape (3, m, grid radii, radii)."""

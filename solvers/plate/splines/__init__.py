@@ -1,1 +1,1 @@
-"""The modal engine: immersed quintic B-splines, and sums of damped modes."""
+"""The modal engine's structure: Kirchhoff's plate theory on immersed quintic B-splines."""

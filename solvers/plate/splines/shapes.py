@@ -1,38 +1,97 @@
-"""One mode by itself: its shape in motion, and where removing material would retune it.
-
-By Rayleigh's principle, thinning a small area by δH changes ω² by −(3 e / H − ρ ω² φ²) δH dA, where
-φ has unit modal mass and e is twice its bending energy for each unit of area.
-"""
+"""Fields over a meshed plate's unknowns, as the `ElasticBasis` of a modal model."""
 
 import numpy as np
+from scipy import sparse
 
-from ...modal.animation import Swing
-from ...results.field import Quantity
-from ...scene.plate.schema import PlateScene
-from ..theory.kirchhoff import von_mises
-from .eigensolver import ModeSet
-from .superposition import sampler_of
+from ...core.progress import Progress
+from ...fem.assembly import integrate
+from ...fem.quadrature import area_rules
+from ...geometry.region import Region
+from ...modal.basis import Integrand
+from ..theory.kirchhoff import face_stresses
+from .sampler import SplineSampler
+from .system import PlateSystem
 
-REMOVAL = "removal map"
-
-
-def removal_map(modes: ModeSet, index: int) -> np.ndarray:
-    """At the sampler's nodes: the cents by which the mode rises for each gram taken from there."""
-    sampler, shape, body = sampler_of(modes.pencil.space), modes.shapes[:, index], modes.body
-    strains, density = sampler.strains(shape), body.scene.plate.solid.density
-    stiffness = sampler.thickness**2 / 4 * (strains * (body.stiffness @ strains)).sum(axis=0)
-    change = sampler.values(shape) ** 2 - stiffness / (density * modes.omega[index] ** 2)
-    return 1e-3 * 1200 / np.log(2) * change / 2
+# Elements at once, and Gauss nodes along each axis, for the parts of the stiffness.
+_PARTS_CHUNK = 200
+_PARTS_ORDER = 9
 
 
-def mode_view(scene: PlateScene, modes: ModeSet, index: int) -> Swing:
-    sampler, index = sampler_of(modes.pencil.space), min(index, len(modes.omega) - 1)
-    shape, is_inside = modes.shapes[:, index], sampler.beyond == 0
-    w, stress = (
-        each / abs(each[is_inside]).max()
-        for each in (sampler.values(shape), von_mises(*sampler.stresses(shape)))
-    )
-    planes = sampler.planes(w, removal_map(modes, index), stress)
-    others = Quantity(REMOVAL, "¢/g", True, 1), Quantity("relative stress", "", False, 2)
-    mode = index, float(modes.omega[index])
-    return Swing(scene, "modal", mode, sampler.canvas.layout, planes, others)
+class SplineShapes:
+    """Evaluates and integrates columns of spline coefficients. See `ElasticBasis` for each method.
+
+    The factorised matrices are several times larger than all the rest, so they are kept only with
+    `keeps_system`. Otherwise a static correction assembles them again.
+    """
+
+    def __init__(self, system: PlateSystem, keeps_system: bool = False) -> None:
+        self.meshed = system.meshed
+        self._system = system if keeps_system else None
+        self._shift = system.shift
+        self.total_mass = float(system.mass.sum())  # the splines add up to 1
+
+    @property
+    def region(self) -> Region:
+        return self.meshed.plate.scene.region
+
+    @property
+    def cells(self) -> tuple[int, int]:
+        return self.meshed.mesh.grid.counts
+
+    @property
+    def cell_size(self) -> float:
+        return self.meshed.mesh.grid.cell_size
+
+    @property
+    def element_points(self) -> np.ndarray:
+        return self.meshed.mesh.to_scene(self.meshed.mesh.interior)
+
+    @property
+    def nbytes(self) -> int:
+        system = self._system.nbytes if self._system else 0
+        return self.meshed.basis.nbytes + self.meshed.plate.nbytes + system
+
+    def make_sampler(self, progress: Progress) -> SplineSampler:
+        return progress.call(SplineSampler, self.meshed)
+
+    def displacement_matrix(self, points: np.ndarray) -> sparse.csr_array:
+        return self.meshed.basis.interpolation_matrix(points)
+
+    def displacements(self, points: np.ndarray, coefficients: np.ndarray) -> np.ndarray:
+        return self.displacement_matrix(points) @ coefficients
+
+    def stresses(self, points: np.ndarray, coefficients: np.ndarray) -> np.ndarray:
+        mesh, basis = self.meshed.mesh, self.meshed.basis
+        elements, positions = mesh.locate(mesh.to_grid(points))
+        x, y = mesh.vectors_to_grid(np.eye(2))
+        curvatures = [
+            basis.function_rows(positions, elements, *directions) @ basis.extraction @ coefficients
+            for directions in ((x, x), (y, y), (x, y))
+        ]
+        H = self.meshed.thickness(mesh.to_scene(positions), elements)
+        return face_stresses(self.meshed.plate.scene.plate, H[:, None], np.array(curvatures))
+
+    def integrate(self, integrand: Integrand, order: int, progress: Progress) -> sparse.csr_array:
+        return integrate(self.meshed.basis, integrand, order, progress)
+
+    def residual_vector(
+        self, force: np.ndarray, known: np.ndarray, progress: Progress
+    ) -> tuple[np.ndarray, float]:
+        system = self._system or PlateSystem(self.meshed, self._shift, progress)
+        residual = system.factor.solve(force - system.mass @ (known @ (force @ known)))
+        residual -= known @ (known.T @ (system.mass @ residual))
+        modal_mass = max(residual @ (system.mass @ residual), 1e-300)
+        return residual / np.sqrt(modal_mass), float(force @ residual / modal_mass - system.shift)
+
+    def stiffness_parts(self, coefficients: np.ndarray, progress: Progress) -> np.ndarray:
+        meshed, mesh = self.meshed, self.meshed.mesh
+        shapes = meshed.basis.extraction @ coefficients
+        count = coefficients.shape[1]
+        parts = np.zeros((4, count, count))
+        for rule in area_rules(mesh, _PARTS_ORDER, _PARTS_CHUNK, progress):
+            H = meshed.thickness(mesh.to_scene(rule.positions), rule.elements)
+            weights = (rule.weights * H**3).ravel() * self.cell_size**2 / 12
+            strain_rows = meshed.strain_rows(rule.positions.ravel(), rule.node_elements)
+            aa, bb, ab = (rows @ shapes for rows in strain_rows)
+            parts += [u.T * weights @ v for u, v in ((aa, aa), (bb, bb), (aa, 2 * bb), (ab, ab))]
+        return (parts + parts.mT) / 2

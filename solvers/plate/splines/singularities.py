@@ -1,4 +1,4 @@
-"""Where splines of one size do badly, and how far to halve the cells there.
+"""Where a thin plate is singular, and the error that uniform cells leave there.
 
 Near a corner of angle θ the displacement goes as r^μ (Williams 1952), and cells of size h there
 leave a relative error in frequency of about C h^α, with α = 2 (μ − 1). A bend that is tight beside
@@ -6,268 +6,281 @@ h counts as a corner of all that it turns. Each C was fitted to much finer runs.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, fields
-from functools import cached_property
+from dataclasses import replace
+from enum import IntEnum
+from typing import Any, NamedTuple
 
 import numpy as np
 import shapely
 
-from ...fem.boundary import Ring, pairs
-from ...fem.mesh import Grid, keys_of
+from ...fem.boundary import BoundaryRing
+from ...fem.frame import as_pairs
+from ...fem.refinement import ErrorIndicators
 from ...scene.edges import CLAMPED, FREE, SUPPORTED, Spring
 from ..theory.braces import total_mass
-from .plate import Body
+from .plate import ThinPlate
 
-LEVELS = 22
-_F, _S, _C, _SEAM = range(4)
-# Cells finer than these lose the stiffness in rounding: where the plate is free, supported and
-# clamped, and at a seam, whose penalty is large.
-_FINEST = np.array([3e-5, 3e-8, 3e-8, 1e-4])
-# A curve is sampled each time that it has turned by this, in radians.
+
+class Restraint(IntEnum):
+    """What holds the plate at a point, as far as the strength of a singularity is concerned."""
+
+    FREE = 0
+    SUPPORTED = 1
+    CLAMPED = 2
+    SEAM = 3
+
+
+# For each restraint, the cell size in the frame below which the stiffness is lost in round-off.
+_MIN_CELL = np.array([3e-5, 3e-8, 3e-8, 1e-4])
+# A curve gets an indicator each time that it has turned by this many radians.
 _TURN_STEP = 0.1
 
 
-@dataclass(frozen=True, eq=False)
-class Demands:
-    """For each place and level: the error left by stopping there, and within how many cells to
-    halve. `weight` shares an error between places that are neighbours."""
-
-    z: np.ndarray
-    finest: np.ndarray
-    errors: np.ndarray
-    radii: np.ndarray
-    weights: np.ndarray
-
-
-def _sort(condition: str | Spring, rigidity: float, size: float) -> int:
-    """A stiff spring acts as a support until the cells are very small."""
-    if isinstance(condition, Spring):
-        is_held = condition.stiffness is None or condition.stiffness * size**3 > 1e3 * rigidity
-        return (_S + (condition.rotational_stiffness * size > 30 * rigidity)) * is_held
-    return (FREE, SUPPORTED, CLAMPED).index(condition)
+def _classify(condition: str | Spring, rigidity: float, size: float) -> int:
+    """Return a boundary condition's restraint. A stiff spring acts as a support or a clamp."""
+    if not isinstance(condition, Spring):
+        return (FREE, SUPPORTED, CLAMPED).index(condition)
+    if condition.stiffness is not None and condition.stiffness * size**3 <= 1e3 * rigidity:
+        return Restraint.FREE
+    if condition.rotational_stiffness * size > 30 * rigidity:
+        return Restraint.CLAMPED
+    return Restraint.SUPPORTED
 
 
 def corner_law(before: np.ndarray, after: np.ndarray, turn: np.ndarray) -> tuple[np.ndarray, ...]:
-    """C and α, between edges of two sorts that turn towards the plate by this."""
-    theta, low = np.pi - turn.clip(-np.pi, 3), np.minimum(before, after)
-    is_mixed, is_notch, bend = before != after, turn < 0, np.minimum(1, abs(turn) / (np.pi / 2))
-    alike = np.where(is_notch, 1 + (2 - theta / np.pi) ** (2 + (low == _C)), 2 * np.pi / theta)
-    hinged = (
-        2 * np.where(is_notch, np.minimum(2 * np.pi / theta, 2 - np.pi / theta), np.pi / theta) - 2
-    )
+    """Return C and α at corners between two restraints, that turn towards the plate by `turn`."""
+    theta = np.pi - turn.clip(-np.pi, 3)
+    weaker = np.minimum(before, after)
+    is_notch = turn < 0
+    bend = np.minimum(1, abs(turn) / (np.pi / 2))
     openness = np.minimum(1, abs(np.cos(theta)) + (theta > np.pi))
-    cases = {
-        "mixed": (is_mixed, 0.6 * openness**2 + 0.01 * (abs(before - after) == 2), np.pi / theta),
-        "seam": (low == _SEAM, 0.1 * bend**2, 1.5),
-        "hinged": (low == _S, np.where(is_notch, 0.5 * bend, 0.04 * openness**2), hinged),
-        "clamped": (
-            low == _C,
-            np.where(is_notch, 1.8, 0.15) * np.minimum(1, 2 * bend) ** 1.5,
-            alike,
-        ),
-        "free": (low == _F, np.where(is_notch, 0.15 * turn**2, 0.005 * bend), alike),
-    }
-    tests, strengths, powers = zip(*cases.values(), strict=True)
-    return np.select(tests, strengths), np.select(tests, powers).clip(0.1, 6)
+    notch_power = np.where(weaker == Restraint.CLAMPED, 3, 2)
+    alike_power = np.where(is_notch, 1 + (2 - theta / np.pi) ** notch_power, 2 * np.pi / theta)
+    notch_exponent = np.minimum(2 * np.pi / theta, 2 - np.pi / theta)
+    hinged_power = 2 * np.where(is_notch, notch_exponent, np.pi / theta) - 2
+
+    mixed = 0.6 * openness**2 + np.where(abs(before - after) == 2, 0.01, 0)
+    hinged = np.where(is_notch, 0.5 * bend, 0.04 * openness**2)
+    clamped = np.where(is_notch, 1.8, 0.15) * np.minimum(1, 2 * bend) ** 1.5
+    free = np.where(is_notch, 0.15 * turn**2, 0.005 * bend)
+    cases = [  # where each holds, its C and its α
+        (before != after, mixed, np.pi / theta),
+        (weaker == Restraint.SEAM, 0.1 * bend**2, 1.5),
+        (weaker == Restraint.SUPPORTED, hinged, hinged_power),
+        (weaker == Restraint.CLAMPED, clamped, alike_power),
+        (weaker == Restraint.FREE, free, alike_power),
+    ]
+    applies, strengths, powers = zip(*cases, strict=True)
+    return np.select(applies, strengths), np.select(applies, powers).clip(0.1, 6)
 
 
-class Outline:
-    """The places along a closed polyline that may need finer cells."""
+def _indicators(
+    z: np.ndarray, restraint: Any, errors: np.ndarray, radii: Any, weights: Any = 1.0
+) -> ErrorIndicators:
+    """Make indicators, with any argument that is alike for all the points spread over them."""
+    min_cell = _MIN_CELL[np.broadcast_to(restraint, len(z))]
+    can_move = min_cell >= _MIN_CELL[Restraint.FREE]
+    radii, weights = (np.broadcast_to(each, errors.shape) for each in (radii, weights))
+    return ErrorIndicators(z, min_cell, can_move, errors, radii, weights)
 
-    def __init__(self, ring: Ring, sorts: np.ndarray) -> None:
-        self._ring, self._length = ring, ring.s[-1]
-        z, turn, s, labels = ring.z, ring.turns, ring.s, ring.held
-        is_sharp = ring.is_sharp
-        steps = np.cumsum(abs(turn)) // _TURN_STEP
-        lengths = np.diff(s)
-        is_join = abs(np.log(lengths / np.roll(lengths, 1))) > 2
-        k = np.flatnonzero(is_sharp | is_join | (np.diff(steps, prepend=-1) > 0))
-        self.z, self.s, self.turn, self.is_sharp = z[k], s[k], turn[k] * is_sharp[k], is_sharp[k]
-        self.before, self.after = sorts[k - 1], sorts[k]
-        self.is_junction = (labels != np.roll(labels, 1))[k]
+
+class RingCorners:
+    """The corners and bends along a closed polyline, which may need finer cells."""
+
+    def __init__(self, ring: BoundaryRing, restraints: np.ndarray) -> None:
+        self._ring = ring
+        lengths = np.diff(ring.s)
+        changes_length = abs(np.log(lengths / np.roll(lengths, 1))) > 2
+        has_turned = np.diff(np.cumsum(abs(ring.turns)) // _TURN_STEP, prepend=-1) > 0
+        k = np.flatnonzero(ring.is_sharp | changes_length | has_turned)
+        self.z = ring.z[k]
+        self._s = ring.s[k]
+        self._is_sharp = ring.is_sharp[k]
+        self._turn = np.where(self._is_sharp, ring.turns[k], 0.0)
+        self._before, self._after = restraints[k - 1], restraints[k]
+        self._changes_condition = (ring.labels != np.roll(ring.labels, 1))[k]
         # An unresolved free hole costs no more than its own share of the plate.
-        is_free = ((sorts == _F) | (sorts == _SEAM)).all()
-        self._most = 1.5 * ring.size**2 if is_free else np.inf
+        is_free = np.isin(restraints, (Restraint.FREE, Restraint.SEAM)).all()
+        self._max_error = 1.5 * ring.size**2 if is_free else np.inf
 
-    def demands(self, h: np.ndarray) -> Demands:
-        s, before, after, own = (v[:, None] for v in (self.s, self.before, self.after, self.turn))
-        reach = np.minimum(h, self._length / 2)
-        ends = [self._ring.turned(s + n * reach) for n in (-1, 1)]
-        turn = ends[1] - ends[0]
-        strength, power = corner_law(before, after, own)
-        strength = strength + 0.01 * (self.is_junction[:, None] & (before == after))
-        sharp = self.is_sharp[:, None] * strength * h**power
+    def singular_points(self) -> np.ndarray:
+        """Return the z of each corner at which the curvature is infinite."""
+        strength, power = corner_law(self._before, self._after, self._turn)
+        return self.z[self._is_sharp & (power < 1.95) & (strength > 1e-3)]
+
+    def indicators(self, h: np.ndarray) -> ErrorIndicators:
+        """Return the error at each point for each of the cell sizes `h`."""
+        ring, length = self._ring, self._ring.s[-1]
+        s, before, after = self._s[:, None], self._before[:, None], self._after[:, None]
+        corner_turn, is_sharp = self._turn[:, None], self._is_sharp[:, None]
+        is_hinged = (before == Restraint.SUPPORTED) & (after == Restraint.SUPPORTED)
+        reach = np.minimum(h, length / 2)
+        behind, ahead = ring.total_turn(s - reach), ring.total_turn(s + reach)
+        turn = ahead - behind  # within a cell each way
+
+        # At a sharp corner.
+        strength, power = corner_law(before, after, corner_turn)
+        strength = strength + np.where(
+            self._changes_condition[:, None] & (before == after), 0.01, 0
+        )
+        corner_error = np.where(is_sharp, strength * h**power, 0.0)
+
+        # At a bend that a cell cannot tell from a corner.
         strength, power = corner_law(before, after, turn)
-        is_hinged = (before == _S) & (after == _S)
-        middling = self._ring.turned(s + reach / 4) - self._ring.turned(s - reach / 4)
-        crowding = (2.5 * abs(middling) / abs(turn).clip(0.05) - 1.2).clip(0, 1)
+        central_turn = ring.total_turn(s + reach / 4) - ring.total_turn(s - reach / 4)
+        concentration = (2.5 * abs(central_turn) / abs(turn).clip(0.05) - 1.2).clip(0, 1)
         tightness = np.minimum(1, (abs(turn) / 1.1) ** 8) * np.where(
             is_hinged & (turn > 0), 0.02, 1
         )
-        tightness = np.maximum(tightness, crowding) * (abs(turn - own) > 0.05)
-        tight = tightness * strength * h**power
-        # A penalty locks a supported edge where its curvature jumps.
-        middle = self._ring.turned(s + 1e-12) - own / 2
-        skew = (
-            abs(ends[1] + ends[0] - 2 * middle) * (abs(turn - own) > 0.01) * ~self.is_sharp[:, None]
+        tightness = np.where(
+            abs(turn - corner_turn) > 0.05, np.maximum(tightness, concentration), 0
         )
-        errors = np.maximum.reduce([sharp, tight, is_hinged * 1e-3 * np.minimum(skew, 1) ** 2])
-        for level in range(1, len(h)):
-            decay = np.where(self.is_sharp, 2.0 ** -power[:, level], 2.0**-8)
+        bend_error = tightness * strength * h**power
+
+        # A penalty locks a supported edge where its curvature jumps.
+        here = ring.total_turn(s + 1e-12) - corner_turn / 2
+        skew = np.minimum(abs(ahead + behind - 2 * here), 1)
+        may_lock = is_hinged & ~is_sharp & (abs(turn - corner_turn) > 0.01)
+        locking_error = np.where(may_lock, 1e-3 * skew**2, 0.0)
+
+        errors = np.maximum.reduce([corner_error, bend_error, locking_error])
+        for level in range(1, len(h)):  # no error falls faster than its own power of h allows
+            decay = np.where(self._is_sharp, 2.0 ** -power[:, level], 2.0**-8)
             errors[:, level] = np.maximum(errors[:, level], errors[:, level - 1] * decay)
         radii = np.where((turn < 0) | (before != after), 4, 3)
-        around = np.concatenate([self.s - self._length, self.s, self.s + self._length])
-        crowd = np.searchsorted(around, s + reach) - np.searchsorted(around, s - reach)
-        finest = _FINEST[np.where(self.before == _SEAM, _SEAM, np.maximum(self.before, self.after))]
-        return Demands(self.z, finest, np.minimum(errors, self._most), radii, 1 / crowd.clip(1))
+        unrolled = np.concatenate([self._s - length, self._s, self._s + length])
+        neighbours = np.searchsorted(unrolled, s + reach) - np.searchsorted(unrolled, s - reach)
+        restraint = np.maximum(self._before, self._after)
+        errors = np.minimum(errors, self._max_error)
+        return _indicators(self.z, restraint, errors, radii, 1 / neighbours.clip(1))
 
 
-class Features:
-    """`loaded` are points of the scene where a force acts, with the radius of each."""
+class _PointSingularities(NamedTuple):
+    """Points of one sort, each of which leaves an error of `strength` × h^`power`."""
 
-    def __init__(self, body: Body, loaded: np.ndarray | None = None) -> None:
-        self.body, self._loaded = body, np.empty((0, 3)) if loaded is None else loaded
-        self._floor = self._finest = 0.0
-        Q, H = body.stiffness, body.scene.plate.thickness
-        self._rigidity = rigidity = np.sqrt(Q[0, 0] * Q[1, 1]) * H**3 / 12
-        sorts = np.array([_sort(each, rigidity, body.size) for each in body.conditions])
-        self.rims = [Outline(ring, sorts[ring.held]) for ring in body.rings]
-        self._steps = [
-            Outline(Ring(z, seam := np.full(len(z) - 1, _SEAM)), seam)
-            for z in (
-                body.inward(shapely.get_coordinates(a.exterior)) for a in body.sheet.patch_polygons
-            )
-        ]
+    z: np.ndarray
+    strength: np.ndarray | float
+    power: float
+    restraint: Restraint
 
-    @cached_property
-    def _points(self) -> list[tuple[np.ndarray, np.ndarray | float, float, int]]:
-        """Places, with their C, their α and their sort."""
-        body, scene = self.body, self.body.scene
-        ends = body.inward(np.reshape([[b.start, b.end] for b in body.beams], (-1, 2)))
-        onward = np.sign(ends - ends.reshape(-1, 2)[:, ::-1].ravel())
-        is_inner = self._is_on_plate(ends + 3e-3 * onward)
-        steps = shapely.MultiLineString([pairs(z) for z in body.steps])
-        crossings = shapely.get_coordinates(steps.intersection(body.polygon.boundary))
-        EI = np.reshape(
-            [b.section(b.length * np.array([0, 0.5, 1]))[0] for b in body.beams], (-1, 3)
-        )
-        blunt = np.minimum(0.8, 0.2 * np.sqrt(EI[:, 1:2] / (self._rigidity * body.size)))
-        blunt = (blunt * np.sqrt(EI[:, ::2] / EI[:, 1:2]).clip(0.35, 1)).ravel()
-        shares = np.minimum(
-            1, 3 * np.array([m.mass for m in scene.masses]) / total_mass(body.sheet)
-        )
-        return [
-            (body.pins, 0.3, 2, _S),
-            (body.inward(np.reshape([m.at for m in scene.masses], (-1, 2))), shares, 2, _F),
-            (ends[is_inner], blunt[is_inner], 1, _SEAM),
-            (ends[~is_inner], 0.03, 1.5, _SEAM),
-            (_meetings(ends.reshape(-1, 2)), 0.03, 1, _SEAM),
-            (crossings @ (1, 1j), 0.005, 1.6, _SEAM),
+    def errors(self, h: np.ndarray) -> np.ndarray:
+        return np.outer(self.strength * np.ones(len(self.z)), h**self.power)
+
+    def indicators(self, errors: np.ndarray) -> ErrorIndicators:
+        return _indicators(self.z, self.restraint, errors, radii=3)
+
+
+class Singularities:
+    """All the points of a plate that need finer cells than its waves do.
+
+    `loads` has a row (x, y, radius), in metres, for each static force on the plate.
+    """
+
+    def __init__(self, plate: ThinPlate, loads: np.ndarray | None = None) -> None:
+        self._plate = plate
+        self._loads = np.empty((0, 3)) if loads is None else loads
+        frame = plate.frame
+        self._rigidity = plate.modulus * plate.scene.plate.thickness**3 / 12
+        restraints = np.array([_classify(c, self._rigidity, frame.size) for c in plate.conditions])
+        self._rings = [RingCorners(ring, restraints[ring.labels]) for ring in plate.domain.rings]
+        for polygon in plate.thickness.patch_polygons:
+            z = frame.to_frame(shapely.get_coordinates(polygon.exterior))
+            seams = np.full(len(z) - 1, Restraint.SEAM)
+            self._rings.append(RingCorners(BoundaryRing(z, seams), seams))
+        self._pins = _PointSingularities(plate.pins, 0.3, 2, Restraint.SUPPORTED)
+        self._free_brace_ends, *other_brace_points = self._brace_points()
+        self._other_points = [
+            self._point_masses(),
+            self._free_brace_ends,
+            *other_brace_points,
+            self._step_ends(),
         ]
 
     def _is_on_plate(self, z: np.ndarray) -> np.ndarray:
-        return np.asarray(shapely.dwithin(self.body.polygon, shapely.points(pairs(z)), 1e-4))
+        points = shapely.points(as_pairs(z))
+        return np.asarray(shapely.dwithin(self._plate.domain.polygon, points, 1e-4))
 
-    def singular(self) -> list[tuple[np.ndarray, str]]:
-        """The places where the curvature is infinite, by cause."""
-        corners = []
-        for rim in (*self.rims, *self._steps):
-            strength, power = corner_law(rim.before, rim.after, rim.turn)
-            corners.append(rim.z[rim.is_sharp & (power < 1.95) & (strength > 1e-3)])
-        z = np.concatenate(corners)
-        z = z[self._is_on_plate(z)]
-        pins, _, ends = (each[0] for each in self._points[:3])
-        return [(z, "a corner or a change of edge"), (pins, "a pin"), (ends, "the end of a brace")]
+    def _point_masses(self) -> _PointSingularities:
+        plate, masses = self._plate, self._plate.scene.masses
+        z = plate.frame.to_frame(np.reshape([each.at for each in masses], (-1, 2)))
+        shares = np.array([3 * each.mass for each in masses]) / total_mass(plate.thickness)
+        return _PointSingularities(z, np.minimum(1, shares), 2, Restraint.FREE)
 
-    def _at_points(self, h: np.ndarray) -> list[Demands]:
-        found, body = [], self.body
-        loads = body.inward(self._loaded[:, :2])
-        for z, strength, power, sort in [*self._points, (loads, 1.0, 2, _F)]:
-            errors = np.outer(strength * np.ones(len(z)), h**power)
-            if z is body.pins and len(z) > 1:  # two within a cell act as a clamp
-                gaps = np.sort(abs(z[:, None] - z), axis=1)[:, 1:2]
-                errors += 0.05 * np.minimum(1, h / gaps.clip(1e-4)) ** 4 * h**0.5
-            if z is loads:
-                errors *= np.minimum(1, 2 * h * body.size / self._loaded[:, 2:].clip(1e-30)) ** 4
-            radii, weights = np.full(errors.shape, 3), np.ones(errors.shape)
-            found.append(Demands(z, np.full(len(z), _FINEST[sort]), errors, radii, weights))
-        return found
+    def _brace_points(self) -> list[_PointSingularities]:
+        """Return the ends of braces within the plate, those on its edge, and the crossings."""
+        plate = self._plate
+        ends = np.reshape(plate.domain.stiffeners, (-1, 2)).astype(complex)
+        outward = np.sign(ends - ends[:, ::-1]).ravel()
+        is_within = self._is_on_plate(ends.ravel() + 3e-3 * outward)
+        stations = np.array([0, 0.5, 1])
+        EI = np.reshape([beam.section(beam.length * stations)[0] for beam in plate.beams], (-1, 3))
+        strength = np.minimum(0.8, 0.2 * np.sqrt(EI[:, 1:2] / (self._rigidity * plate.frame.size)))
+        taper = np.sqrt(EI[:, ::2] / EI[:, 1:2]).clip(0.35, 1)
+        strength = (strength * taper).ravel()
+        return [
+            _PointSingularities(ends.ravel()[is_within], strength[is_within], 1, Restraint.SEAM),
+            _PointSingularities(ends.ravel()[~is_within], 0.03, 1.5, Restraint.SEAM),
+            _PointSingularities(_crossings(ends), 0.03, 1, Restraint.SEAM),
+        ]
 
-    def _at_hollows(self, h: np.ndarray) -> Iterator[Demands]:
-        """The curvature peaks at the bottom of a deep dish or arch."""
-        for points, reach in self.body.sheet.valleys():
-            z = self.body.inward(points)
-            if len(z := z[self._is_on_plate(z)]):
-                errors = np.tile(
-                    np.minimum(0.3, 0.01 * (h * self.body.size / reach) ** 6), (len(z), 1)
-                )
-                finest, radii = np.full(len(z), _FINEST[_SEAM]), np.full(errors.shape, 4)
-                yield Demands(z, finest, errors, radii, np.full(errors.shape, 1 / len(z)))
+    def _step_ends(self) -> _PointSingularities:
+        """Return the points where a step in thickness meets the plate's edge."""
+        domain = self._plate.domain
+        steps = shapely.MultiLineString([as_pairs(z) for z in domain.interfaces])
+        z = shapely.get_coordinates(steps.intersection(domain.polygon.boundary)) @ (1, 1j)
+        return _PointSingularities(z, 0.005, 1.6, Restraint.SEAM)
 
-    def _demands(self, h: np.ndarray) -> Demands:
-        parts = [each.demands(h) for each in (*self.rims, *self._steps)] + self._at_points(h)
-        parts += self._at_hollows(h)
-        z, finest, errors, radii, weights = (
-            np.concatenate([getattr(part, field.name) for part in parts])
-            for field in fields(Demands)
+    def singular_points(self) -> list[tuple[np.ndarray, str]]:
+        """Return the z of the points where the curvature is infinite, by cause."""
+        corners = np.concatenate([ring.singular_points() for ring in self._rings])
+        return [
+            (corners[self._is_on_plate(corners)], "a corner or a change of edge"),
+            (self._pins.z, "a pin"),
+            (self._free_brace_ends.z, "the end of a brace"),
+        ]
+
+    def _pin_indicators(self, h: np.ndarray) -> ErrorIndicators:
+        z, errors = self._pins.z, self._pins.errors(h)
+        if len(z) > 1:  # two within a cell act as a clamp
+            gaps = np.sort(abs(z[:, None] - z), axis=1)[:, 1:2]
+            errors += 0.05 * np.minimum(1, h / gaps.clip(1e-4)) ** 4 * h**0.5
+        return self._pins.indicators(errors)
+
+    def _load_indicators(self, h: np.ndarray) -> ErrorIndicators:
+        frame = self._plate.frame
+        loads = _PointSingularities(frame.to_frame(self._loads[:, :2]), 1.0, 2, Restraint.FREE)
+        unresolved = np.minimum(1, 2 * h * frame.size / self._loads[:, 2:].clip(1e-30)) ** 4
+        return loads.indicators(loads.errors(h) * unresolved)
+
+    def _valley_indicators(self, h: np.ndarray) -> Iterator[ErrorIndicators]:
+        """Yield indicators along the bottom of each dish or arch, where the curvature peaks."""
+        frame = self._plate.frame
+        for points, width in self._plate.thickness.valleys():
+            z = frame.to_frame(points)
+            z = z[self._is_on_plate(z)]
+            if len(z):
+                errors = np.tile(np.minimum(0.3, 0.01 * (h * frame.size / width) ** 6), (len(z), 1))
+                yield _indicators(z, Restraint.SEAM, errors, radii=4, weights=1 / len(z))
+
+    def indicators(self, h: np.ndarray) -> ErrorIndicators:
+        """Return the error at every point for each of the cell sizes `h`, in descending order."""
+        joined = ErrorIndicators.join(
+            [
+                *(ring.indicators(h) for ring in self._rings),
+                self._pin_indicators(h),
+                *(points.indicators(points.errors(h)) for points in self._other_points),
+                self._load_indicators(h),
+                *self._valley_indicators(h),
+            ]
         )
-        if len(self._steps):
-            errors[~self._is_on_plate(z)] = 0
-        errors = np.maximum.accumulate(errors[:, ::-1], axis=1)[:, ::-1]
-        return Demands(z, finest, errors, radii, weights)
-
-    def number(self, density: float) -> float:
-        """Of the features that share the error, once the cells are an eighth as large."""
-        found = self._demands(2.0 ** -np.arange(4) / density)
-        errors, weights = found.errors[:, 3], found.weights[:, 3]
-        return float((errors @ weights) ** 2 / max(errors**2 @ weights, 1e-300))
-
-    def coarsen(self, times: float) -> None:
-        """From now on, where the plate can move, stop at so many times the last plan's finest."""
-        self._floor = max(self._floor, times * self._finest)
-
-    def plan(self, density: float, tolerance: float) -> tuple[Grid, float]:
-        """The grid that should leave this error at the features, and what it does leave."""
-        h = 2.0 ** -np.arange(LEVELS) / density
-        z, finest, errors, radii, weights = vars(self._demands(h)).values()
-        can_move = finest >= _FINEST[_F]
-        finest = np.maximum(finest, self._floor * can_move)
-        deepest, each = (h[1:] >= finest[:, None]).sum(axis=1), np.arange(len(z))
-        left, depths = 0.0, deepest
-        for share in 2.0 ** -np.arange(0, 12, 0.5):
-            depths = np.minimum((errors > share * tolerance).sum(axis=1), deepest)
-            shares = (errors * weights)[each, depths]
-            if (left := float(shares.sum())) - shares[depths == deepest].sum() <= tolerance:
-                break
-        self._finest = float(h[depths[can_move].max(initial=0)])
-        grid, halved = Grid(self.body, density), []
-        for level in range(depths.max(initial=0)):
-            own = depths > level
-            keys = _around(grid.place(z[own]) * 2**level, radii[own, level])
-            i, j = keys % 2**31, keys // 2**31
-            if level:
-                keys = keys[np.isin(keys_of(np.column_stack([i, j]) // 2), halved[-1])]
-            else:
-                keys = keys[(i < grid.counts[0]) & (j < grid.counts[1])]
-            halved.append(keys)
-        return Grid(self.body, density, tuple(halved)), left
+        errors = joined.errors
+        if self._plate.scene.patches:  # which may overhang the plate
+            errors[~self._is_on_plate(joined.z)] = 0
+        return replace(joined, errors=np.maximum.accumulate(errors[:, ::-1], axis=1)[:, ::-1])
 
 
-def _meetings(ends: np.ndarray) -> np.ndarray:
-    """Where lines with these ends cross."""
-    lines = np.asarray(shapely.linestrings(pairs(ends)))
+def _crossings(ends: np.ndarray) -> np.ndarray:
+    """Return the z where lines cross, from the two ends of each, shape (lines, 2)."""
+    lines = np.asarray(shapely.linestrings(as_pairs(ends)))
     a, b = np.triu_indices(len(lines), 1)
     return shapely.get_coordinates(shapely.intersection(lines[a], lines[b])) @ (1, 1j)
-
-
-def _around(places: np.ndarray, radii: np.ndarray) -> np.ndarray:
-    """The keys of the cells whose middles are within these radii of the places, either way."""
-    found = []
-    for radius in np.unique(radii):
-        nodes = np.unique(np.rint(pairs(places[radii == radius])).astype(int), axis=0)
-        steps = np.arange(-radius, radius)
-        cells = (nodes[:, None] + np.stack(np.meshgrid(steps, steps), 2).reshape(-1, 2)).reshape(
-            -1, 2
-        )
-        found.append(keys_of(cells[(cells >= 0).all(axis=1)]))
-    return np.unique(np.concatenate(found))

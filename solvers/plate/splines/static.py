@@ -1,172 +1,212 @@
-"""The deflection and the stress under steady loads: K w = f, on finer grids until two agree."""
+"""The deflection and the stress under steady loads: K w = f, on finer meshes until two agree."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 from scipy.constants import g
 
 from ...core.errors import SceneError
+from ...core.progress import Progress
+from ...fem.mesh import CutMesh
 from ...fem.quadrature import LineRule
-from ...modal.sensors import footprint, stresses_at
-from ...results.result import Traces
+from ...fem.refinement import RefinementPlanner
+from ...fem.splines import ORDER
+from ...modal.exciters import footprint
 from ...scene.plate.schema import PlateScene
-from ..mode_solver import body_of
-from .eigensolver import affordable, check_size, unknowns_of
-from .plate import Body
-from .singularities import Features
-from .system import Pencil
+from ..theory.kirchhoff import principal_stress
+from .plate import ThinPlate
+from .shapes import SplineShapes
+from .singularities import Singularities
+from .system import PlateSystem, check_size
 
-_FIRST_CELLS, _FINER, _MOST_GRADES, _UNKNOWNS = 12, 1.4, 5, 24_000
-# The errors that are aimed at, in deflection and in stress.
-_AIMS = np.array([4e-4, 4e-3])
-_BIAS = np.array([1e-4, 1e-3])
-# The peak is also given for the plate without this part of its size round each singular point.
-_CLEAR = 0.03
+# The cells across one unit of the frame on the first mesh, and the factor from each to the next.
+_FIRST_DENSITY = 12
+_REFINEMENT = 1.4
+_MAX_MESHES = 5
+# The most unknowns that are spent on accuracy.
+_BUDGET_UNKNOWNS = 24_000
+# The relative errors in deflection and in stress that are aimed at, at a tolerance of 5e-4.
+_TARGET_ERRORS = np.array([4e-4, 4e-3])
+# The relative errors in deflection and in stress that the penalties leave, on any mesh.
+_PENALTY_ERRORS = np.array([1e-4, 1e-3])
+# The peak is also given for the plate without this fraction of its size round each singular point.
+_CLEARANCE = 0.03
 
 
-def principal(stresses: np.ndarray) -> np.ndarray:
-    """The larger principal stress in magnitude: it is a tension on one face or the other."""
-    xx, yy, xy = stresses
-    return abs(xx + yy) / 2 + np.hypot((xx - yy) / 2, xy)
+class Extremum(NamedTuple):
+    """The value of greatest magnitude in a field, and the point where it is."""
 
-
-@dataclass(frozen=True)
-class Peak:
     value: float
     at: tuple[float, float]
 
 
-@dataclass(frozen=True, eq=False)
-class Bent(Traces):
-    """It stands in for the traces of a run in time. `singular` are the points where the stress is
-    infinite, each with its cause."""
+class SingularPoint(NamedTuple):
+    """A point where the theory's stress is infinite, with the cause in words."""
+
+    at: np.ndarray
+    cause: str
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class StaticSolution:
+    """A plate's deflection under its scene's loads, on one mesh."""
 
     scene: PlateScene
-    pencil: Pencil
-    w: np.ndarray
-    singular: list[tuple[np.ndarray, str]]
-
-    def precompute(self) -> "Bent":
-        _ = self.deflection, self.stress, self.clear_stress
-        return self
+    basis: SplineShapes
+    coefficients: np.ndarray
+    singular_points: list[SingularPoint]
+    #: The distance from a singular point, in metres, within which the stress is not to be trusted.
+    clearance: float
+    peak_deflection: Extremum
+    peak_stress: Extremum
+    #: The peak of the principal stress beyond the clearance of every singular point.
+    peak_regular_stress: Extremum
+    #: The estimated relative errors of the peak deflection and of the peak regular stress. They are
+    #: NaN on the first mesh.
+    errors: np.ndarray
 
     def deflections(self, points: np.ndarray) -> np.ndarray:
-        return self.pencil.space.at(points) @ self.w
+        """Return the deflection in metres at points of shape (n, 2)."""
+        return self.basis.displacements(points, self.coefficients)
 
     def stresses(self, points: np.ndarray) -> np.ndarray:
-        return stresses_at(self.pencil, points, self.w[:, None])[..., 0]
-
-    @cached_property
-    def clearance(self) -> float:
-        body = self.pencil.space.mesh.body
-        return max(_CLEAR * body.size, 2 * float(body.sheet.samples.mean()))
-
-    @cached_property
-    def _points(self) -> np.ndarray:
-        """All over the plate, and closely along its edges."""
-        mesh = self.pencil.space.mesh
-        edges = mesh.sides[(mesh.sides.twin < 0) | mesh.is_seam]
-        rule = LineRule.along(edges, edges.owner)
-        inward = 1e-6j * np.sign(rule.steps) / 2.0 ** mesh.level[edges.owner[rule.side]]
-        loads = np.reshape([load.at for load in self.scene.loads], (-1, 2))
-        return np.vstack([mesh.in_scene(np.concatenate([mesh.inner, rule.places + inward])), loads])
-
-    def _away(self, points: np.ndarray) -> np.ndarray:
-        """From the nearest singular point."""
-        away = np.full(len(points), np.inf)
-        for at, _ in self.singular:
-            away = np.minimum(away, np.hypot(*(points - at).T))
-        return away
-
-    def _peak(self, measure: Callable[[np.ndarray], np.ndarray]) -> Peak:
-        """By closing in on the best of the points."""
-        mesh, points, reach = self.pencil.space.mesh, self._points, self.pencil.assembly.cell
-        steps = np.stack(np.meshgrid(*[np.linspace(-1, 1, 9)] * 2), axis=2).reshape(-1, 2)
-        for _ in range(4):
-            values = measure(points)
-            value, best = values[k := abs(values).argmax()], points[k]
-            points = mesh.in_scene(mesh.locate(mesh.place(best + reach * steps))[1])
-            reach /= 4
-        return Peak(float(value), (float(best[0]), float(best[1])))  # type: ignore
-
-    @cached_property
-    def deflection(self) -> Peak:
-        return self._peak(self.deflections)
-
-    @cached_property
-    def stress(self) -> Peak:
-        return self._peak(lambda points: principal(self.stresses(points)))
-
-    @cached_property
-    def clear_stress(self) -> Peak:
-        """Away from the singular points."""
-        if not self.singular:
-            return self.stress
-        return self._peak(
-            lambda at: principal(self.stresses(at)) * (self._away(at) > self.clearance)
-        )
+        """Return σxx, σyy and σxy on the +z face in Pa, shape (3, n)."""
+        return self.basis.stresses(points, self.coefficients[:, None])[..., 0]
 
     @property
     def is_peak_singular(self) -> bool:
-        return bool(self._away(np.array([self.stress.at]))[0] <= self.clearance)
+        """Whether the peak stress lies at a singular point, and so grows with the resolution."""
+        distance = _distance_to(self.singular_points, np.array([self.peak_stress.at]))
+        return bool(distance[0] <= self.clearance)
+
+    def __repr__(self) -> str:
+        return f"<StaticSolution: {len(self.coefficients):,} unknowns>"
 
 
-def _forces(scene: PlateScene, pencil: Pencil) -> np.ndarray:
-    forces = np.zeros(pencil.space.size)
-    if static := scene.static:
-        areas = pencil.assembly.moments(lambda _, areas: sparse.csr_array(areas[None]), 6)
-        weights = pencil.mass @ np.ones(len(forces))  # the splines add up to 1
-        forces += static.pressure * areas.toarray()[0] - static.gravity * g * weights
-    for load in scene.loads:
-        forces += load.force * footprint(pencil, load.at, load.radius)
-    return forces
-
-
-def _singular(scene: PlateScene, body: Body, features: Features) -> list[tuple[np.ndarray, str]]:
-    has_weight = bool(scene.static and scene.static.gravity)
-    return [
-        *(
-            (np.array(load.at), "a point load")
-            for load in scene.loads
-            if load.force and not load.radius
-        ),
-        *((np.array(mass.at), "a point mass") for mass in scene.masses if has_weight),
-        *((at, cause) for z, cause in features.singular() for at in body.outward(z)),
-    ]
-
-
-def bendings(scene: PlateScene) -> Iterator[tuple[Bent, np.ndarray]]:
-    """Each grade, with its relative errors in deflection and in stress. The first has none."""
-    if len((body := body_of(scene)).planes):
+def solve_static(
+    scene: PlateScene, plate: ThinPlate, progress: Progress
+) -> Iterator[StaticSolution]:
+    """Yield the solution on each mesh in turn. `progress` is reported for the first alone."""
+    if len(plate.rigid_planes):
         raise SceneError(
             "the plate is not held, so a steady load would only push it away. Clamp an edge, "
             "support edges that are not in one line, or add three pins.",
             "outline.edges",
         )
-    loaded = np.reshape([(*load.at, load.radius) for load in scene.loads], (-1, 3))
-    features, before = Features(body, loaded), np.full(2, np.nan)
-    singular = _singular(scene, body, features)
-    slender = sum(ring.s[-1] for ring in body.rings[:1]) / 6
-    for grade in range(_MOST_GRADES):
-        density, aim = (
-            _FIRST_CELLS * max(1, min(slender, 5)) * _FINER**grade,
-            scene.run.tolerance / 4**grade,
-        )
-        grid, left = affordable(features, density, aim, _UNKNOWNS * (0.6 if grade == 0 else 1))
-        check_size(grid, 1)
-        pencil = Pencil(grid, 0.0, lambda: None)
-        bent = Bent(
-            1, 0, {}, {}, 0.0, scene, pencil, pencil.factor.solve(_forces(scene, pencil)), singular
-        )
-        found = np.array([bent.deflection.value, bent.clear_stress.value])
-        errors = abs(found - before) / abs(found).clip(1e-300) * [0.5, 1] + [2 * left, 0] + _BIAS
-        yield bent, errors
-        before = found
-        if grade and (
-            (errors <= _AIMS * scene.run.tolerance / 5e-4 + _BIAS).all()
-            or 1.6 * unknowns_of(grid) > _UNKNOWNS
-        ):
+    loads = np.reshape([(*load.at, load.radius) for load in scene.loads], (-1, 3))
+    singularities = progress.call(Singularities, plate, loads)
+    planner = RefinementPlanner(plate.domain, singularities.indicators)
+    singular_points = _find_singular_points(scene, plate, singularities)
+    slenderness = np.clip(plate.domain.rings[0].s[-1] / 6, 1, 5)
+    acceptable = _TARGET_ERRORS * scene.run.tolerance / 5e-4 + _PENALTY_ERRORS
+    previous_peaks = np.full(2, np.nan)
+    for n in range(_MAX_MESHES):
+        density = _FIRST_DENSITY * slenderness * _REFINEMENT**n
+        budget = _BUDGET_UNKNOWNS * (1 if n else 0.6)
+        plan = planner.plan_within(density, scene.run.tolerance / 4**n, budget, progress)
+        check_size(plan.grid, 1)
+        system = PlateSystem.on_grid(plate, plan.grid, 0.0, progress.part(0, 0.9))
+        w = system.factor.solve(_load_vector(scene, system, progress.part(0.9, 1)))
+        solution = progress.call(_find_peaks, scene, SplineShapes(system), w, singular_points)
+
+        peaks = np.array([solution.peak_deflection.value, solution.peak_regular_stress.value])
+        changes = abs(peaks - previous_peaks) / abs(peaks).clip(1e-300)
+        errors = changes * [0.5, 1] + [2 * plan.error, 0] + _PENALTY_ERRORS
+        yield replace(solution, errors=errors)
+        previous_peaks = peaks
+        is_spent = 1.6 * plan.grid.estimate_unknowns() > _BUDGET_UNKNOWNS
+        if n and ((errors <= acceptable).all() or is_spent):
             return
+
+
+def _load_vector(scene: PlateScene, system: PlateSystem, progress: Progress) -> np.ndarray:
+    """Return the force on each unknown from the pressure, the weight and the loads."""
+    basis = SplineShapes(system)
+    forces = np.zeros(system.meshed.basis.size)
+    if scene.static:
+        areas = basis.integrate(lambda _, areas: sparse.csr_array(areas[None]), ORDER, progress)
+        masses = system.mass @ np.ones(len(forces))  # the splines add up to 1
+        forces += scene.static.pressure * areas.toarray()[0] - scene.static.gravity * g * masses
+    for load in scene.loads:
+        progress.check()
+        forces += load.force * footprint(basis, load.at, load.radius)
+    return forces
+
+
+def _find_singular_points(
+    scene: PlateScene, plate: ThinPlate, singularities: Singularities
+) -> list[SingularPoint]:
+    points = [
+        SingularPoint(np.array(load.at), "a point load")
+        for load in scene.loads
+        if load.force and not load.radius
+    ]
+    if scene.static and scene.static.gravity:
+        points += [SingularPoint(np.array(mass.at), "a point mass") for mass in scene.masses]
+    for z, cause in singularities.singular_points():
+        points += [SingularPoint(at, cause) for at in plate.frame.to_scene(z)]
+    return points
+
+
+def _distance_to(singular_points: list[SingularPoint], points: np.ndarray) -> np.ndarray:
+    """Return the distance from each point to the nearest singular one."""
+    distance = np.full(len(points), np.inf)
+    for singular in singular_points:
+        distance = np.minimum(distance, np.hypot(*(points - singular.at).T))
+    return distance
+
+
+def _find_peaks(
+    scene: PlateScene, basis: SplineShapes, w: np.ndarray, singular_points: list[SingularPoint]
+) -> StaticSolution:
+    """Locate the peaks of a deflection, and return it as a solution whose errors are unknown."""
+    plate = basis.meshed.plate
+    clearance = max(_CLEARANCE * plate.frame.size, 2 * plate.thickness.mean)
+    candidates = _candidate_points(scene, basis.meshed.mesh)
+    search = partial(_find_extremum, basis.meshed.mesh, candidates)
+
+    def stress(points: np.ndarray) -> np.ndarray:
+        return principal_stress(*basis.stresses(points, w[:, None])[..., 0])
+
+    def regular_stress(points: np.ndarray) -> np.ndarray:
+        return np.where(_distance_to(singular_points, points) > clearance, stress(points), 0.0)
+
+    peak_stress = search(stress)
+    return StaticSolution(
+        scene=scene,
+        basis=basis,
+        coefficients=w,
+        singular_points=singular_points,
+        clearance=clearance,
+        peak_deflection=search(lambda points: basis.displacements(points, w)),
+        peak_stress=peak_stress,
+        peak_regular_stress=search(regular_stress) if singular_points else peak_stress,
+        errors=np.full(2, np.nan),
+    )
+
+
+def _candidate_points(scene: PlateScene, mesh: CutMesh) -> np.ndarray:
+    """Return points all over the plate, closely along its edges and seams, and under its loads."""
+    edges = mesh.sides[(mesh.sides.neighbour < 0) | mesh.is_seam]
+    rule = LineRule.along(edges, edges.owner)
+    inward = 1e-6 * rule.normals / 2.0 ** mesh.level[edges.owner[rule.side]]
+    positions = np.concatenate([mesh.interior, rule.positions + inward])
+    loads = np.reshape([load.at for load in scene.loads], (-1, 2))
+    return np.vstack([mesh.to_scene(positions), loads])
+
+
+def _find_extremum(
+    mesh: CutMesh, points: np.ndarray, field: Callable[[np.ndarray], np.ndarray]
+) -> Extremum:
+    """Find a field's greatest magnitude, by closing in on the best of some points."""
+    offsets = np.stack(np.meshgrid(*[np.linspace(-1, 1, 9)] * 2), axis=2).reshape(-1, 2)
+    for reach in mesh.grid.cell_size / 4 ** np.arange(3):
+        best = points[abs(field(points)).argmax()]
+        points = mesh.to_scene(mesh.locate(mesh.to_grid(best + reach * offsets))[1])
+    values = field(points)
+    k = abs(values).argmax()
+    return Extremum(float(values[k]), (float(points[k, 0]), float(points[k, 1])))

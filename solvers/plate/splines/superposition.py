@@ -1,209 +1,119 @@
-"""A sum of shapes on a lattice, for pictures: on the host, or by shaders/plate/modal/sum.wgsl.
+"""Summing spline shapes on a lattice: on the host, or by shaders/plate/splines/superposition.wgsl.
 
-Four sums are taken at once. The field's planes are the first, the second, the von Mises stress of
-the first, and a magnitude: either the greatest so far of all but the second, or that of the first
-two as a phasor.
+`modal.basis.Superposition` says what the four sums and the four planes are.
 """
 
-from functools import cached_property
 from math import ceil
-from typing import Protocol
 
 import numpy as np
 import wgpu
-from scipy import ndimage, sparse
 
-from ...fem.basis import Space
-from ...fem.boundary import pairs
-from ...fem.splines import POWERS
-from ...geometry.coverage import coverage
+from ...fem.frame import as_pairs
+from ...fem.mesh import CutMesh
+from ...fem.splines import MONOMIALS
 from ...gpu.device import Gpu, device_faults, dispatch, words
-from ...numerics.lattice import Lattice
-from ...results.field import FieldLayout
-from ..mode_solver import AUDIBLE, Shelf
-from ..outputs import drawn_edges, drawn_marks
+from ...modal.basis import SUPERPOSITION_PLANES, ElasticSampler
 from ..theory.kirchhoff import von_mises
-from .eigensolver import count_below
-from .plate import Body
+from .plate import MeshedPlate, SampleSites
 
-PLANES = 4
-_CELLS, _SLIT_CELLS, _MOST_CELLS = 112, 240, 320
-_CANVASES = Shelf(3)
-
-
-class Canvas:
-    """One for all the solutions of a plate, so that their fields can follow one another."""
-
-    def __init__(self, body: Body) -> None:
-        scene, size = body.scene, body.scene.region.size
-        waves = np.sqrt(min(count_below(body, AUDIBLE[1]), 1500) / np.pi) * size.max() / body.size
-        cells = np.clip(5 * waves, _SLIT_CELLS if body.has_slits else _CELLS, _MOST_CELLS)
-        self.lattice = lattice = Lattice.covering(
-            scene.region.lower, scene.region.size, int(cells), nodes_on_edges=False
-        )
-        #: How much of each node's cell is plate.
-        self.parts = coverage([lattice.locate(e.points) + 0.5 for e in scene.edges], lattice.shape)
-        self.nodes = np.flatnonzero(ndimage.maximum_filter(self.parts > 0, 5))
-        self.layout = FieldLayout(
-            "displacement", "m", scene.region, drawn_edges(scene), lattice.origin, lattice.spacing,
-            lattice.shape, np.empty(0, int), sparse.csr_array((0, lattice.size)),
-            drawn_marks(scene),
-        )  # fmt: skip
+# The invocations in one of the shader's workgroups.
+_WORKGROUP_SIZE = 64
+# Each of the shader's entry points, and the bindings that it uses.
+_SUM_SHAPES = "add_shapes", (0, 1, 2, 3)
+_EVALUATE = "evaluate", (0, 2, 4, 5, 6, 7, 8)
 
 
-def canvas_of(body: Body) -> Canvas:
-    return _CANVASES.get(body, lambda: Canvas(body))
+class HostSuperposition:
+    """Sums the shapes with NumPy, and uploads the planes."""
 
+    def __init__(self, sampler: ElasticSampler, coefficients: np.ndarray, is_phasor: bool) -> None:
+        self._sampler = sampler
+        self._coefficients = coefficients
+        self._is_phasor = is_phasor
+        self._magnitude = np.zeros(sampler.layout.nodes)
 
-class Sampler:
-    """A space at a canvas's nodes. Beyond the edge, w runs on along its slope."""
-
-    def __init__(self, space: Space) -> None:
-        self.space, self.canvas, mesh = space, canvas_of(space.mesh.body), space.mesh
-        wanted = mesh.place(self.canvas.lattice.positions(self.canvas.nodes))
-        self.pieces, self.places = mesh.locate(wanted)
-        self.beyond = wanted - self.places
-        self.thickness = mesh.body.sheet.at(mesh.in_scene(self.places), mesh.zones[self.pieces])
-        #: A metre along the grain, and one across it, in cells.
-        self.axes = mesh.grid.density * mesh.body.axes
-
-    @cached_property
-    def _values(self) -> sparse.csr_array:
-        rows, (out,) = self.space.rows(self.places, self.pieces), np.nonzero(self.beyond)
-        slopes = self.space.local(self.places[out], self.pieces[out], self.beyond[out])
-        rows.data.reshape(len(self.pieces), -1)[out] += slopes
-        return rows
-
-    @cached_property
-    def _curvatures(self) -> sparse.csr_array:
-        a, b = self.axes
-        rows = [
-            self.space.rows(self.places, self.pieces, *ways)
-            for ways in ((a, a), (b, b), (a, 2 * b))
-        ]
-        return sparse.csr_array(sparse.vstack(rows))
-
-    def values(self, columns: np.ndarray) -> np.ndarray:
-        """At the nodes, of coefficients over the unknowns."""
-        return self._values @ (self.space.spread @ columns)
-
-    def strains(self, column: np.ndarray) -> np.ndarray:
-        """The curvatures along and across the grain, and twice the twist, shape (3, nodes)."""
-        return (self._curvatures @ (self.space.spread @ column)).reshape(3, -1)
-
-    def stresses(self, column: np.ndarray) -> np.ndarray:
-        """On the +z face, along the same axes."""
-        return -self.thickness / 2 * (self.space.mesh.body.stiffness @ self.strains(column))
-
-    def planes(self, *values: np.ndarray) -> np.ndarray:
-        """Each over the whole lattice, in f32."""
-        planes = np.zeros((len(values), self.canvas.lattice.size), np.float32)
-        planes[:, self.canvas.nodes] = values
-        return planes
-
-
-_SAMPLERS = Shelf(3)
-
-
-def sampler_of(space: Space) -> Sampler:
-    return _SAMPLERS.get(space, lambda: Sampler(space))
-
-
-class Painter(Protocol):
-    name: str
-
-    def paint(self, gpu: Gpu, weights: np.ndarray, spare: int = 0) -> wgpu.GPUBuffer:
-        """A new buffer of the planes and `spare` more words, from weights of shape (shapes, 4)."""
-        ...
-
-    def restore(self, gpu: Gpu, painted: wgpu.GPUBuffer) -> None:
-        """Go on from the greatest values in an earlier buffer."""
-        ...
-
-
-class HostPainter:
-    name = "cpu"
-
-    def __init__(self, sampler: Sampler, shapes: np.ndarray, is_phasor: bool) -> None:
-        self._sampler, self._shapes, self._is_phasor = sampler, shapes, is_phasor
-        self._peaks = np.zeros(len(sampler.pieces))
-
-    def paint(self, gpu: Gpu, weights: np.ndarray, spare: int = 0) -> wgpu.GPUBuffer:
-        sampler, columns = self._sampler, self._shapes @ weights
-        w, v, *others = sampler.values(columns).T
-        self._peaks = (
-            np.hypot(w, v)
-            if self._is_phasor
-            else abs(np.array([self._peaks, w, *others])).max(axis=0)
-        )
-        planes = sampler.planes(w, v, von_mises(*sampler.stresses(columns[:, 0])), self._peaks)
-        gpu.write(buffer := gpu.empty(planes.nbytes + 4 * spare), planes)
+    def evaluate(self, gpu: Gpu, weights: np.ndarray, spare: int = 0) -> wgpu.GPUBuffer:
+        sums = self._coefficients @ weights
+        first, second, *others = self._sampler.displacements(sums)
+        if self._is_phasor:
+            self._magnitude = np.hypot(first, second)
+        else:
+            self._magnitude = abs(np.array([self._magnitude, first, *others])).max(axis=0)
+        stress = von_mises(*self._sampler.stresses(sums[:, 0]))
+        planes = np.array([first, second, stress, self._magnitude], np.float32)
+        buffer = gpu.empty(planes.nbytes + 4 * spare)
+        gpu.write(buffer, planes)
         return buffer
 
-    def restore(self, gpu: Gpu, painted: wgpu.GPUBuffer) -> None:
-        canvas = self._sampler.canvas
-        self._peaks = gpu.read(painted, canvas.lattice.size, 3 * canvas.lattice.size)[canvas.nodes]
+    def restore(self, gpu: Gpu, earlier: wgpu.GPUBuffer) -> None:
+        nodes = self._sampler.layout.nodes
+        self._magnitude = gpu.read(earlier, nodes, (SUPERPOSITION_PLANES - 1) * nodes)
 
 
-class GpuPainter:
-    def __init__(self, sampler: Sampler, shapes: np.ndarray, is_phasor: bool, gpu: Gpu) -> None:
-        self.name, space, mesh = f"gpu: {gpu.name}", sampler.space, sampler.space.mesh
-        self._gpu, self._size, self._width = gpu, sampler.canvas.lattice.size, space.width
-        scale = 2.0 ** mesh.level[sampler.pieces]
-        nodes = np.zeros((len(scale), 8), np.float32)
-        nodes[:, :2] = pairs(sampler.places * scale) - mesh.cell[sampler.pieces]
-        nodes[:, 2:4], nodes[:, 4] = pairs(sampler.beyond * scale), sampler.thickness / 2 * scale**2
-        nodes.view(np.uint32)[:, 5:7] = np.column_stack([sampler.pieces, sampler.canvas.nodes])
-        (a, b), Q = abs(sampler.axes), mesh.body.stiffness
-        moduli = (
-            Q[0, 0] * a * a,
-            Q[0, 1] * b * b,
-            Q[0, 1] * a * a,
-            Q[1, 1] * b * b,
-            2 * Q[2, 2] * a * b,
-        )
-        self._count = len(nodes)
-        sizes = words(
-            *map(float, moduli), shapes.shape[1], space.width, len(nodes), self._size, is_phasor
-        )
+class GpuSuperposition:
+    """Keeps the shapes on one GPU, and sums them there."""
+
+    def __init__(
+        self,
+        meshed: MeshedPlate,
+        sites: SampleSites,
+        lattice_nodes: int,
+        coefficients: np.ndarray,
+        is_phasor: bool,
+        gpu: Gpu,
+    ) -> None:
+        basis = meshed.basis
+        self._gpu = gpu
+        self._plane_words = SUPERPOSITION_PLANES * lattice_nodes
+        self._function_count = basis.function_count
+        self._site_count = len(sites.nodes)
+        a, b = abs(meshed.grain_axes)
+        Q = meshed.plate.stiffness
+        moduli = Q[0, 0] * a * a, Q[0, 1] * b * b, Q[0, 1] * a * a, Q[1, 1] * b * b
+        shape_count = coefficients.shape[1]
+        counts = shape_count, basis.function_count, self._site_count, lattice_nodes, is_phasor
+        uniforms = words(*map(float, moduli), float(2 * Q[2, 2] * a * b), *counts)
         with device_faults():
-            self._weights, self._last = (
-                gpu.empty(16 * shapes.shape[1]),
-                gpu.empty(4 * PLANES * self._size),
-            )
-            tables = (
-                (space.spread @ shapes).T.astype("f4"),
-                space.functions.astype("u4"),
-                nodes,
-                POWERS.astype("f4"),
-            )
-            self._buffers = dict(
-                enumerate(
-                    (
-                        gpu.upload(sizes, uniform=True),
-                        self._weights,
-                        gpu.empty(16 * space.width),
-                        *map(gpu.upload, tables),
-                    )
-                )
-            )
+            self._weights = gpu.empty(16 * shape_count)
+            self._previous = gpu.empty(4 * self._plane_words)
+            self._buffers = {
+                0: gpu.upload(uniforms, uniform=True),
+                1: self._weights,
+                2: gpu.empty(16 * basis.function_count),
+                3: gpu.upload((basis.extraction @ coefficients).T.astype("f4")),
+                4: gpu.upload(basis.functions.astype("u4")),
+                5: gpu.upload(_pack_sites(meshed.mesh, sites)),
+                6: gpu.upload(MONOMIALS.astype("f4")),
+            }
+            self._kernels = [
+                (gpu.pipeline("plate/splines/superposition", entry), bindings)
+                for entry, bindings in (_SUM_SHAPES, _EVALUATE)
+            ]
 
-    def paint(self, gpu: Gpu, weights: np.ndarray, spare: int = 0) -> wgpu.GPUBuffer:
+    def evaluate(self, gpu: Gpu, weights: np.ndarray, spare: int = 0) -> wgpu.GPUBuffer:
         if gpu is not self._gpu:
             raise ValueError("A field can be drawn only on the device that sums it.")
         with device_faults(), gpu.commands() as encoder:
             gpu.write(self._weights, weights.astype("f4"))
-            out = gpu.empty(4 * (PLANES * self._size + spare))
-            buffers = self._buffers | {7: self._last, 8: out}
-            for entry, bound, count in (
-                ("add_shapes", (0, 1, 2, 3), self._width),
-                ("evaluate", (0, 2, 4, 5, 6, 7, 8), self._count),
-            ):
-                kernel = gpu.pipeline("plate/modal/sum", entry)
-                bindings = gpu.bind(kernel, {n: buffers[n] for n in bound})
-                dispatch(encoder, kernel, bindings, (ceil(count / 64), 1))
-        self._last = out
-        return out
+            planes = gpu.empty(4 * (self._plane_words + spare))
+            buffers = self._buffers | {7: self._previous, 8: planes}
+            counts = self._function_count, self._site_count
+            for (kernel, bindings), count in zip(self._kernels, counts, strict=True):
+                group = gpu.bind(kernel, {n: buffers[n] for n in bindings})
+                dispatch(encoder, kernel, group, (ceil(count / _WORKGROUP_SIZE), 1))
+        self._previous = planes
+        return planes
 
-    def restore(self, gpu: Gpu, painted: wgpu.GPUBuffer) -> None:
-        self._last = painted
+    def restore(self, gpu: Gpu, earlier: wgpu.GPUBuffer) -> None:
+        self._previous = earlier
+
+
+def _pack_sites(mesh: CutMesh, sites: SampleSites) -> np.ndarray:
+    """Lay the sites out as the shader's `Site` structs, in the coordinates of each one's cell."""
+    scale = 2.0 ** mesh.level[sites.elements]
+    packed = np.zeros((len(scale), 8), np.float32)
+    packed[:, :2] = as_pairs(sites.positions * scale) - mesh.cell[sites.elements]
+    packed[:, 2:4] = as_pairs(sites.overhang * scale)
+    packed[:, 4] = sites.thickness / 2 * scale**2
+    packed.view(np.uint32)[:, 5:7] = np.column_stack([sites.elements, sites.nodes])
+    return packed

@@ -7,9 +7,8 @@ import numpy as np
 import pytest
 from navier import Navier
 from plate_studio.solvers import SceneError, find_modes, simulate
-from plate_studio.solvers.plate import mode_solver as store
-from plate_studio.solvers.plate.splines.shapes import removal_map
-from plate_studio.solvers.plate.splines.superposition import sampler_of
+from plate_studio.solvers.core.progress import NO_PROGRESS
+from plate_studio.solvers.modal.pictures import mode_snapshot
 from scenes import RECTANGLE, modal, plate, worst
 from scipy.optimize import brentq
 
@@ -164,6 +163,7 @@ def test_a_finger_stills_the_modes_that_move_under_it_and_spares_the_rest():
     series, at = Navier(scene), (0, 0.03)
     rates = series.sigma + 0.2 * series.shapes(*at) ** 2 / (2 * series.mass)
     found = find_modes(scene.edited({"fingers": [{"at": at, "damping": 0.2}]}), 6).t60_s
+    print(abs(found / (np.log(1000) / rates[series.omega.argsort()[:6]]) - 1).max())
     assert found == pytest.approx(np.log(1000) / rates[series.omega.argsort()[:6]], rel=2e-3)
     assert found[1] > 1.3 * found[0]
 
@@ -172,14 +172,16 @@ def test_a_finger_stills_the_modes_that_move_under_it_and_spares_the_rest():
 @pytest.mark.sampled(3)
 def test_the_removal_map_agrees_with_a_re_solve(index, at):
     scene = modal(plate=SPRUCE | {"grain_angle": 20})
-    modes, radius, depth = store.lowest(scene, 6), 0.025, 0.01 * H
-    canvas = sampler_of(modes.pencil.space).canvas
-    away = np.hypot(*(canvas.lattice.positions(canvas.nodes) - at).T) / radius
-    removed = DENSITY * depth * (1 - away**2).clip(0) * canvas.lattice.cell_area
-    foretold = removal_map(modes, index) @ (1000 * removed)
+    modes, radius, depth = find_modes(scene, 6), 0.025, 0.01 * H
+    sampler = modes.basis.make_sampler(NO_PROGRESS)
+    removal_map, _ = sampler.design_maps(modes.coefficients[:, index], modes.omega[index])
+    shape = mode_snapshot(modes, sampler, index)
+    distance = np.hypot(shape.x - at[0], shape.y[:, None] - at[1]).ravel() / radius
+    removed = DENSITY * depth * (1 - distance**2).clip(0) * np.prod(sampler.layout.spacing)
+    foretold = removal_map @ (1000 * removed)
     dish = {"shape": "circle", "radius": radius, "center": at, "profile": "dish"}
     level, thinned = (
-        store.lowest(scene.edited({"patches": [dish | {"thickness": H - each}]}), 6).omega[index]
+        find_modes(scene.edited({"patches": [dish | {"thickness": H - each}]}), 6).omega[index]
         for each in (depth / 10, 1.1 * depth)
     )
     print(foretold, cents := 1200 * np.log2(thinned / level))

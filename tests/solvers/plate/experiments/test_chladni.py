@@ -24,12 +24,14 @@ def test_the_motion_is_the_forced_response_of_the_series(hertz):
     shares = SERIES.shapes(*AT) * SERIES.shapes(*PROBE) / SERIES.mass
     phasor = 0.5 * (shares / (SERIES.omega**2 - w**2 + 2j * SERIES.sigma * w)).sum()
     error = traces.probes["p"]["displacement_m"] - (phasor * np.exp(1j * w * traces.time)).imag
+    print(abs(error[500:-500]).max() / abs(phasor))
     assert abs(error[500:-500]).max() < 0.01 * abs(phasor)  # between the fades
 
 
 def test_the_peaks_of_the_response_are_the_modes_that_move_at_the_drive():
     found = simulate(SHAKEN.edited({"drive.at": [0, 0]}), "cpu").summary()["resonances_hz"]
     moving = np.sort(SERIES.omega[abs(SERIES.shapes(0, 0)) > 0.5]) / (2 * np.pi)
+    print(abs(found[:6] / moving[:6] - 1).max())
     assert found[:6] == pytest.approx(moving[:6], rel=5e-4)
 
 

@@ -33,6 +33,10 @@ def test_a_point_load_bends_a_clamped_disc_as_the_closed_form_and_its_peak_is_fl
     """Timoshenko and Woinowsky-Krieger 1959, section 19."""
     scene = modal(DISC, "clamped", loads=[{"at": [0, 0], "force": 5}], probes=[{"at": [0.1, 0]}])
     said = simulate(scene).summary()
+    print(
+        said["peak_deflection_m"] / (0.05 / (16 * np.pi * rigidity(scene))) - 1,
+        said["probes"][0]["principal_stress_pa"] / (6e6 * 5 / (4 * np.pi)) - 1,
+    )
     assert said["peak_deflection_m"] == pytest.approx(0.05 / (16 * np.pi * rigidity(scene)), 1e-3)
     assert said["probes"][0]["principal_stress_pa"] == pytest.approx(6e6 * 5 / (4 * np.pi), 0.01)
     assert said["peak_stress_is_singular"]
@@ -45,6 +49,7 @@ def test_weight_is_a_pressure_downwards():
     scene = modal(DISC, "clamped", static={"gravity": 1})
     weight = 9.80665 * scene.plate.solid.density * scene.plate.thickness
     exact = -weight * 0.1**4 / (64 * rigidity(scene))
+    print(simulate(scene).summary()["peak_deflection_m"] / exact - 1)
     assert simulate(scene).summary()["peak_deflection_m"] == pytest.approx(exact, 1e-3)
 
 

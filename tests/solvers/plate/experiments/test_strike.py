@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 from navier import Navier
 from plate_studio.solvers import SceneError, simulate, start
-from plate_studio.solvers.plate.engine_choice import chosen_engine
+from plate_studio.solvers.plate.dispatch import choose_engine
+from plate_studio.solvers.plate.mode_solver import ModeSolver
+from plate_studio.solvers.plate.splines.superposition import GpuSuperposition
 from scenes import DISC, RECTANGLE, advanced, modal, worst
 
 STRUCK = modal(
@@ -52,12 +54,13 @@ def test_samples_depend_neither_on_the_rate_nor_on_the_batches():
 def test_the_field_that_is_summed_is_the_series(device, small_gpu):
     run = advanced(start(STRUCK, device, gpu=small_gpu), 0.006)
     field, snapshot, exact = run.field(small_gpu), run.snapshot(), Navier(STRUCK)
-    assert run.painter.name.startswith(device)
+    assert isinstance(run.superposition, GpuSuperposition) is (device == "gpu")
     planes = small_gpu.read(field.buffer, 4 * field.layout.nodes).reshape(4, *field.layout.shape)
     x, y = np.meshgrid(snapshot.x, snapshot.y)
     nodes = np.flatnonzero((abs(x) < 0.15) & (abs(y) < 0.1))[::37]
     wanted = exact.probe((x.flat[nodes], y.flat[nodes]), np.array([0.006]))
     for plane, key in enumerate(("displacement_m", "velocity_m_s", "von_mises_pa")):
+        print(key, worst(planes[plane].flat[nodes], wanted[key][:, 0]))
         assert worst(planes[plane].flat[nodes], wanted[key][:, 0]) < (1e-3, 2e-3, 0.01)[plane]
     assert worst(snapshot.values.flat[nodes], planes[0].flat[nodes]) < 1e-5
     assert (planes[3] >= abs(planes[0])).all()
@@ -78,6 +81,7 @@ def test_the_shader_and_the_host_sum_alike_on_a_refined_wooden_plate(gpu):
     fields = [advanced(start(scene, on, gpu=gpu), 0.002).field(gpu) for on in ("cpu", "gpu")]
     host, shader = (gpu.read(f.buffer, 4 * f.layout.nodes).reshape(4, -1) for f in fields)
     for n in range(4):
+        print(n, worst(shader[n], host[n]))
         assert worst(shader[n], host[n]) < (2e-3 if n == 2 else 1e-5)
 
 
@@ -91,7 +95,7 @@ def test_the_shader_and_the_host_sum_alike_on_a_refined_wooden_plate(gpu):
     ],
 )
 def test_auto_says_what_it_chose_and_why(changes, engine, words):
-    chosen, reason = chosen_engine(STRUCK.edited({"run.engine": "auto"} | changes))
+    chosen, reason = choose_engine(STRUCK.edited({"run.engine": "auto"} | changes), ModeSolver())
     assert chosen == engine
     assert words in reason
 

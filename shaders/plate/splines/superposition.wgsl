@@ -1,0 +1,77 @@
+// A weighted sum of a plate's mode shapes, at the nodes of a picture. It gives the same planes as
+// HostSuperposition in solvers/plate/splines/superposition.py.
+//
+// The modes are added as spline coefficients, which are several times fewer than the nodes, and the
+// splines are then evaluated once. Four sums go at once, as a vec4.
+//
+// function   one quintic B-spline; each element of the mesh is spanned by 6 x 6 of them
+// site       a node of the picture, with the nearest position to it in the mesh
+
+struct Sizes {
+    // From curvatures in cells to stresses: xx and yy to each of the two normal ones, and twist.
+    normal: vec4f, shear: f32,
+    modes: u32, functions: u32, sites: u32, plane: u32, is_phasor: u32,
+}
+// `t` is the nearest position in its element's cell, and `overhang` the vector from there to the node.
+struct Site { t: vec2f, overhang: vec2f, half_thickness: f32, element: u32, index: u32 }
+
+@group(0) @binding(0) var<uniform> sizes: Sizes;
+@group(0) @binding(1) var<storage, read> weights: array<vec4f>;
+@group(0) @binding(2) var<storage, read_write> sums: array<vec4f>;
+// Indexed by mode and function.
+@group(0) @binding(3) var<storage, read> shapes: array<f32>;
+@group(0) @binding(4) var<storage, read> functions: array<u32>;
+@group(0) @binding(5) var<storage, read> sites: array<Site>;
+// Indexed by power of t and spline.
+@group(0) @binding(6) var<storage, read> monomials: array<f32>;
+@group(0) @binding(7) var<storage, read> previous: array<f32>;
+@group(0) @binding(8) var<storage, read_write> planes: array<f32>;
+
+@compute @workgroup_size(64)
+fn add_shapes(@builtin(global_invocation_id) id: vec3u) {
+    if id.x >= sizes.functions { return; }
+    var sum = vec4f(0.0);
+    for (var mode = 0u; mode < sizes.modes; mode++) {
+        sum += weights[mode] * shapes[mode * sizes.functions + id.x];
+    }
+    sums[id.x] = sum;
+}
+
+// Returns a spline's value, slope and curvature, by Horner's rule.
+fn spline(a: u32, t: f32) -> vec3f {
+    var values = vec3f(0.0);
+    for (var k = 5u; k < 6u; k--) {
+        values = values * t + vec3f(monomials[6u * k + a], values.x, 2.0 * values.y);
+    }
+    return values;
+}
+
+@compute @workgroup_size(64)
+fn evaluate(@builtin(global_invocation_id) id: vec3u) {
+    if id.x >= sizes.sites { return; }
+    let site = sites[id.x];
+    var along_x: array<vec3f, 6>;
+    for (var a = 0u; a < 6u; a++) { along_x[a] = spline(a, site.t.x); }
+    // The splines add up to 1, so a curvature can be taken about any datum, and keep its digits.
+    let datum = sums[functions[36u * site.element + 14u]].x;
+    var values = vec4f(0.0);
+    var curvatures = vec3f(0.0);
+    for (var b = 0u; b < 6u; b++) {
+        let y = spline(b, site.t.y);
+        for (var a = 0u; a < 6u; a++) {
+            let x = along_x[a];
+            let sum = sums[functions[36u * site.element + 6u * b + a]];
+            values += sum * (x.x * y.x + dot(site.overhang, vec2f(x.y * y.x, x.x * y.y)));
+            curvatures += (sum.x - datum) * vec3f(x.z * y.x, x.x * y.z, x.y * y.y);
+        }
+    }
+    curvatures *= site.half_thickness;
+    let xx = dot(sizes.normal.xy, curvatures.xy);
+    let yy = dot(sizes.normal.zw, curvatures.xy);
+    let xy = sizes.shear * curvatures.z;
+    let peak = max(max(previous[3u * sizes.plane + site.index], abs(values.x)), max(abs(values.z), abs(values.w)));
+    planes[site.index] = values.x;
+    planes[sizes.plane + site.index] = values.y;
+    planes[2u * sizes.plane + site.index] = sqrt(0.5 * (xx * xx + yy * yy + (xx - yy) * (xx - yy)) + 3.0 * xy * xy);
+    planes[3u * sizes.plane + site.index] = select(peak, length(values.xy), sizes.is_phasor != 0u);
+}

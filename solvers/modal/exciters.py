@@ -1,0 +1,96 @@
+"""How forces enter a set of modes: over a footprint in space, and as a pulse in time.
+
+A pulse is F sin²(π t / T) = Re Σ c_j exp(i ν_j t), with c = (½, −½) F and ν = (0, 2π / T). While
+it lasts, each pole s has a forced response that follows it. At its start the pole also begins to
+ring freely with an amplitude of −u g, where u = B f and g = −ν² F / (2 s (s² + ν²)); at its end,
+with +u g.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..geometry.curves import Point
+from .basis import ElasticBasis
+
+# A pulse of fewer samples than this would alias.
+_MIN_PULSE_SAMPLES = 3
+# Points along a footprint's radius: for each cell of the mesh, the fewest and the most.
+_FOOTPRINT_POINTS_PER_CELL = 6
+_FOOTPRINT_POINTS = 8, 60
+
+
+def footprint(basis: ElasticBasis, at: Point, radius: float) -> np.ndarray:
+    """Return each unknown's share of a unit force, spread as a raised cosine over a disc.
+
+    All of the force lands on the plate, even where the disc overhangs it.
+    """
+    region = basis.region
+    reach = min(radius, float(np.hypot(*region.size)))
+    count = 0
+    if radius:
+        count = int(
+            np.clip(_FOOTPRINT_POINTS_PER_CELL * reach / basis.cell_size, *_FOOTPRINT_POINTS)
+        )
+    steps = np.arange(-count, count + 1) / max(count, 1)
+    offsets = reach * np.stack(np.meshgrid(steps, steps), axis=2).reshape(-1, 2)
+    distance = np.hypot(*offsets.T) / (radius or 1)
+    lands = (distance < 1) & (region.contains(at + offsets) | (distance == 0))
+    shares = np.cos(np.pi / 2 * distance[lands]) ** 2
+    return shares / shares.sum() @ basis.displacement_matrix(at + offsets[lands])
+
+
+@dataclass(frozen=True, eq=False)
+class Pulse:
+    """A sin² pulse that starts at `time`. Its methods take the poles `s` that it drives."""
+
+    time: float
+    duration: float
+    #: u F for each pole.
+    inputs: np.ndarray
+
+    def angular_frequency(self, s: np.ndarray) -> float:
+        """Return ν, moved very slightly if an undamped pole lies right on it."""
+        nu = 2 * np.pi / self.duration
+        is_resonant = abs(s - 1j * nu).min() < 1e-8 * nu
+        return nu * (1 + 3e-8) if is_resonant else nu
+
+    def release_amplitudes(self, s: np.ndarray) -> np.ndarray:
+        """Return u g: the free motion that each pole gains at the end, and loses at the start."""
+        nu = self.angular_frequency(s)
+        return -self.inputs * nu**2 / (2 * s * (s - 1j * nu) * (s + 1j * nu))
+
+    def forced_response(self, s: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the force's exponents, and each pole's amplitude at each, shape (poles, 3)."""
+        exponents = 1j * self.angular_frequency(s) * np.array([0, 1, -1])
+        return exponents, self.inputs[:, None] * [0.5, -0.25, -0.25] / (exponents - s[:, None])
+
+    def state(self, s: np.ndarray, time: float) -> tuple[np.ndarray, np.ndarray]:
+        """Return each pole's state z at a time, and its rate of change."""
+        age = max(time - self.time, 0)
+        if not age:
+            return 0 * s, 0 * s
+        start = -self.release_amplitudes(s)
+        if age >= self.duration:
+            z = start * np.exp(s * (age - self.duration)) * np.expm1(s * self.duration)
+            return z, s * z
+        exponents, amplitudes = self.forced_response(s)
+        free, phasors = start * np.exp(s * age), np.exp(exponents * age)
+        return free + amplitudes @ phasors, s * free + amplitudes @ (exponents * phasors)
+
+    def band_limit(self, s: np.ndarray, sample_rate: float) -> "Pulse":
+        """Return a pulse that is long enough to be sampled, and leaves the same free motion."""
+        if self.duration * sample_rate >= _MIN_PULSE_SAMPLES:
+            return self
+        long_duration = _MIN_PULSE_SAMPLES / sample_rate
+        is_sampled = abs(s) < np.pi * sample_rate
+        poles = np.where(is_sampled, s, -1.0)
+
+        def free_motion(duration: float) -> np.ndarray:
+            unit = Pulse(0, duration, np.ones(len(s)))
+            return unit.release_amplitudes(poles) * np.expm1(-poles * duration)
+
+        same_motion = free_motion(self.duration) / free_motion(long_duration)
+        same_impulse = self.duration / long_duration
+        gains = np.where(is_sampled, same_motion, same_impulse)
+        return Pulse(self.time, long_duration, self.inputs * gains)

@@ -1,0 +1,65 @@
+"""A modal model as something to strike and to listen to."""
+
+from collections.abc import Iterable
+from functools import partial
+
+import numpy as np
+
+from ...core.progress import Progress
+from ...geometry.curves import Point
+from ...modal.basis import ElasticBasis
+from ...modal.exciters import Pulse, footprint
+from ...modal.model import ModalModel
+from ...modal.sensors import microphone_sensor, probe_sensor, velocity_sensor
+from ...modal.synthesis import ModalSynthesiser
+from ...scene.plate.schema import Strike
+from ..mode_solver import ModeSolver
+
+
+class Instrument:
+    """Makes the pulses and the synthesisers of one damped model, for runs and for live sound.
+
+    Microphones are costly, so they are kept in the solver's cache, and outlive a change of strike.
+    """
+
+    def __init__(self, model: ModalModel[ElasticBasis], solver: ModeSolver) -> None:
+        self.model = model
+        self._solver = solver
+        self._inputs: dict[tuple[Point, float], np.ndarray] = {}
+
+    def pulse(self, strike: Strike) -> Pulse:
+        """Return one blow as a pulse on the model's poles."""
+        model, place = self.model, (strike.at, strike.radius)
+        if place not in self._inputs:
+            modal_forces = footprint(model.basis, *place) @ model.coefficients
+            self._inputs[place] = model.damping.input_matrix @ modal_forces
+        return Pulse(strike.time, strike.duration, strike.force * self._inputs[place])
+
+    def motion(self, pulses: Iterable[Pulse], time: float) -> np.ndarray:
+        """Return each mode's coordinate and velocity after these pulses, shape (modes, 2)."""
+        damping = self.model.damping
+        z = np.zeros((2, len(damping.poles)), complex)
+        for pulse in pulses:
+            if pulse.time < time:
+                z += pulse.state(damping.poles, time)
+        return np.real(np.asarray(damping.output_matrix @ z.T))
+
+    def probes(self, points: np.ndarray, sample_rate: int) -> ModalSynthesiser:
+        """Return the synthesiser of the displacement, velocity and stresses at these points."""
+        sensor = probe_sensor(self.model.basis, self.model.coefficients, points)
+        return ModalSynthesiser(self.model.damping, sensor, sample_rate)
+
+    def pickup(self, at: tuple[float, ...], sample_rate: int) -> ModalSynthesiser:
+        """Return the synthesiser of the velocity at a point on the plate."""
+        sensor = velocity_sensor(self.model.basis, self.model.coefficients, at)
+        return ModalSynthesiser(self.model.damping, sensor, sample_rate)
+
+    def microphone(
+        self, at: tuple[float, ...], sample_rate: int, progress: Progress
+    ) -> ModalSynthesiser:
+        """Return the synthesiser of the pressure at a point in the air."""
+        model = self.model
+        top = min(float(model.frequencies_hz[-1]), sample_rate / 2)
+        make = partial(microphone_sensor, model.basis, model.coefficients, at, top, progress)
+        sensor = self._solver.derive(model.basis, ("microphone", at, top), make, progress)
+        return ModalSynthesiser(model.damping, sensor, sample_rate)

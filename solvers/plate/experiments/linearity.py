@@ -1,0 +1,69 @@
+"""Whether the strikes bend a plate too far for a linear engine."""
+
+from contextlib import suppress
+
+import numpy as np
+
+from ...core.errors import SceneError
+from ...core.progress import Progress
+from ...core.units import LENGTH
+from ...numerics.quasirandom import quasirandom_fractions
+from ...scene.plate.schema import PlateScene
+from ..engine_choice import has_too_many_holes
+from ..mode_solver import ModeSolver
+from ..shell.requirements import unsupported_features
+from ..theory.kirchhoff import surface_density
+from ..theory.thickness import ThicknessField
+from .instrument import Instrument
+
+# The deflection, in thicknesses, at which stretching raises a free disc's pitch by 4%.
+_NONLINEAR_DEFLECTION = 0.5
+# An impulse I moves an endless plate by I / (8 ρ H κ). A compact plate moves under this many times
+# that, even at a corner.
+_COMPACT_FACTOR = 10
+# The hardest blows that are summed, and the moments after a blow at which the peak is looked for.
+_MAX_BLOWS = 200
+_MOMENTS = 29
+
+
+def linearity_warnings(scene: PlateScene, solver: ModeSolver, progress: Progress) -> list[str]:
+    """Warn if the plate bends so far that a real one would be nonlinear."""
+    region, thickness = scene.region, ThicknessField(scene)
+    limit = _NONLINEAR_DEFLECTION * thickness.mean
+    impulse = sum(abs(blow.force) * blow.duration / 2 for blow in scene.blows)
+    peak = impulse / (8 * surface_density(scene.plate) * thickness.stiffness_parameter)
+    if _COMPACT_FACTOR * peak * region.size.max() ** 2 / region.area < limit:
+        return []
+    if not has_too_many_holes(scene):
+        with suppress(SceneError):  # then the endless plate's figure will have to do
+            peak = _estimate_peak(
+                scene, Instrument(solver.draft(scene, progress), solver), progress
+            )
+    if peak < limit:
+        return []
+    which = "a plain disc" if any(unsupported_features(scene)) else "this plate"
+    return [
+        f"strikes: the plate bends by about {LENGTH.show(peak, 2)}, or {peak / thickness.mean:.2g} "
+        "times its thickness. A real one would stretch, glide in pitch and shimmer, and this "
+        f'engine is linear. Lower the force; or, for {which}, set run.engine to "shell".'
+    ]
+
+
+def _estimate_peak(scene: PlateScene, instrument: Instrument, progress: Progress) -> float:
+    """Estimate the greatest deflection in metres, from a draft of the modes.
+
+    It is looked for over one period of the lowest mode after the hardest blow, and after the last,
+    by when a roll has built up.
+    """
+    model, end = instrument.model, scene.run.duration
+    blows = [blow for blow in scene.blows if blow.time < end]
+    blows = sorted(blows, key=lambda blow: -abs(blow.force) * blow.duration)[:_MAX_BLOWS]
+    pulses = [instrument.pulse(blow) for blow in progress.track(blows)]
+    shapes = model.basis.displacements(model.basis.element_points, model.coefficients)
+    peak = 0.0
+    for blow in blows[:1] + sorted(blows[1:], key=lambda blow: blow.time)[-1:]:
+        span = blow.duration + 2 * np.pi / model.omega[0]
+        for time in blow.time + span * quasirandom_fractions(_MOMENTS) ** 2:
+            progress.check()
+            peak = max(peak, abs(shapes @ instrument.motion(pulses, min(time, end))[:, 0]).max())
+    return float(peak)

@@ -1,0 +1,35 @@
+"""What a caller can ask a `ModeSolver` for."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from ..scene.plate.schema import MAX_MODES
+
+
+class Purpose(Enum):
+    """What the modes are for, which decides how many are found and how finely."""
+
+    #: A list of modes, each within the scene's tolerance, by the scene's own engine.
+    LIST = auto()
+    #: The same, but by the modal engine even if the scene asks for the grid or for a flat shell.
+    SPLINE_LIST = auto()
+    #: A strike's sound: all the audible modes, of which the lowest are within the tolerance.
+    SOUND = auto()
+    #: The response to the scene's drive: the modes up to well above its frequency.
+    DRIVE = auto()
+
+
+@dataclass(frozen=True)
+class ModeRequest:
+    """A request for a scene's lowest modes.
+
+    A list has exactly `count` of them. For the other purposes the scene decides, up to `count`.
+    """
+
+    purpose: Purpose
+    count: int = MAX_MODES
+
+    @property
+    def is_list(self) -> bool:
+        """Whether it is for a list of modes."""
+        return self.purpose in (Purpose.LIST, Purpose.SPLINE_LIST)

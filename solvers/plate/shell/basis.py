@@ -1,0 +1,92 @@
+"""The shapes of a disc's or a dome's modes, for sampling at points and for pictures."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...core.cache import array_bytes
+from ...core.progress import Progress
+from ...geometry.region import Region
+from ..theory.kirchhoff import surface_density
+from . import radial
+from .fourier import angular_factors
+from .gong import Gong
+from .polar_grid import PolarGrid
+
+
+@dataclass(frozen=True, eq=False)
+class PolarBasis:
+    """The `ShapeBasis` of the shell engine: functions u(r) cos mθ and u(r) sin mθ.
+
+    They are orthogonal and have unit modal mass, so that their values are in 1/√kg.
+    """
+
+    cap: Gong
+    #: The circumferential order m of each function.
+    orders: np.ndarray
+    is_sine: np.ndarray
+    #: Each u at the Chebyshev points of the unit radius, shape (functions, points), scaled so that
+    #: ∫ u² r dr = 1.
+    profiles: np.ndarray
+    #: The numbers of radii and angles in the grid of the model that the functions came from.
+    cells: tuple[int, int]
+    #: That model's highest wavenumber, in 1 / radius. It sets how finely pictures are sampled.
+    wavenumber: float
+    #: That model's number of circumferential orders.
+    order_count: int
+
+    @property
+    def region(self) -> Region:
+        return self.cap.scene.region
+
+    @property
+    def nbytes(self) -> int:
+        return array_bytes(self)
+
+    def displacements(self, points: np.ndarray, coefficients: np.ndarray) -> np.ndarray:
+        r, theta = self.cap.polar(points)
+        used = np.flatnonzero(coefficients.any(axis=1))
+        angular = angular_factors(np.arange(self.orders[used].max(initial=0) + 1), theta)[0]
+        values = self.radial_factors(r.clip(0, 1), used)
+        values *= angular[self.is_sine[used].astype(int), self.orders[used]]
+        return values.T @ coefficients[used]
+
+    def radial_factors(self, r: np.ndarray, functions: np.ndarray | slice = np.s_[:]) -> np.ndarray:
+        """Return u in 1/√kg at radii from 0 to 1, shape (functions, radii)."""
+        scale = 1 / (self.cap.radius * np.sqrt(surface_density(self.cap.scene.plate)))
+        return scale * self.profiles[functions] @ radial.interpolation(self.profiles.shape[1], r)
+
+    def make_sampler(self, progress: Progress) -> "PolarSampler":
+        progress.check()
+        sampler = PolarSampler(self)
+        progress.report(1.0)
+        return sampler
+
+
+class PolarSampler:
+    """The `LatticeSampler` of a `PolarBasis`. It has no design maps."""
+
+    def __init__(self, basis: PolarBasis) -> None:
+        self._basis = basis
+        self._grid = PolarGrid(basis.cap, basis.wavenumber, basis.order_count)
+        self._profiles = self._grid.extend_displacement(basis.radial_factors, basis.orders)
+        self.layout = self._grid.layout
+        self.is_inside = self._grid.is_inside
+
+    @property
+    def nbytes(self) -> int:
+        return array_bytes(self, self._grid)
+
+    def displacements(self, coefficients: np.ndarray) -> np.ndarray:
+        basis = self._basis
+        planes = np.empty((coefficients.shape[1], self.layout.nodes))
+        for plane, column in zip(planes, coefficients.T, strict=True):
+            used = np.flatnonzero(column)
+            spectrum = np.zeros((2, basis.order_count, len(self._grid.radii)))
+            harmonics = basis.is_sine[used].astype(int), basis.orders[used]
+            np.add.at(spectrum, harmonics, column[used, None] * self._profiles[used])
+            plane[:] = self._grid.to_lattice(spectrum)
+        return planes
+
+    def design_maps(self, shape: np.ndarray, omega: float) -> None:
+        return None

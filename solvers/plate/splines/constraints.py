@@ -1,0 +1,193 @@
+"""Boundary conditions, pins and seams, imposed as penalties in the stiffness.
+
+Ten times stiffer, the penalties begin to lock a curved clamped edge; ten times softer, they cost a
+third of a cent. D is the plate's flexural rigidity, and h is the size of the local cell.
+"""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from ...fem.assembly import PointTerm
+from ...fem.boundary import ChordIndex
+from ...fem.frame import as_pairs
+from ...fem.mesh import CutMesh, ElementSides
+from ...fem.quadrature import LineRule
+from ...scene.edges import CLAMPED, FREE, Spring
+from ..theory.braces import Beam
+from .plate import MeshedPlate
+
+# On the displacement along a line, in D / h³.
+_VALUE_PENALTY = 1e5
+# On the normal slope along a line, in D / h.
+_SLOPE_PENALTY = 1e4
+# On the displacement at a pin, in D / h².
+_PIN_PENALTY = 1e6
+# On a brace's displacement and slopes where it passes between elements, in EI / h³ and EI / h.
+_JOINT_PENALTY = 1e5
+# Away from corners, the penalty on a supported edge is softened by up to this factor.
+_MAX_SOFTENING = 100
+# In cells: how far to the side of a brace a point must be to count as off its line.
+_BESIDE = 1e-7
+
+
+class BeamPath(NamedTuple):
+    """How a brace runs through a mesh. It follows the elements on its left, where there are any."""
+
+    #: The distances along it, in metres, where it passes between elements, with both its ends.
+    breaks: np.ndarray
+    #: The element between each break and the next.
+    elements: np.ndarray
+
+    @classmethod
+    def along(cls, mesh: CutMesh, beam: Beam) -> "BeamPath":
+        """Find where a brace crosses the sides of the elements."""
+        start, along = mesh.to_grid(beam.start), mesh.vectors_to_grid(beam.along)
+        # In metres along the brace, and to its left.
+        a, b = ((z - start) / along for z in (mesh.sides.start, mesh.sides.end))
+        beside = _BESIDE * mesh.grid.cell_size
+        from_left = (a.imag > beside) & (b.imag <= beside)
+        from_right = (a.imag < -beside) & (b.imag >= -beside)
+        a, b = a[from_left | from_right], b[from_left | from_right]
+        s = np.unique(a.real + (b - a).real * (a.imag / (a - b).imag).clip(0, 1))
+        s = s[(s > beside) & (s < beam.length - beside) & (np.diff(s, prepend=0) > beside)]
+        breaks = np.concatenate([[0], s, [beam.length]])
+        middles = mesh.to_grid(beam.points(breaks[:-1] + np.diff(breaks) / 2))
+        return cls(breaks, mesh.locate(middles + beside * mesh.vectors_to_grid(beam.across))[0])
+
+
+class Constraints:
+    """Makes the penalty terms of one meshed plate."""
+
+    def __init__(self, meshed: MeshedPlate) -> None:
+        self._meshed = meshed
+        self._plate = meshed.plate
+        self._mesh = meshed.mesh
+        self._rows = meshed.basis.function_rows
+        self._cell = meshed.mesh.grid.cell_size
+
+    @cached_property
+    def _chords(self) -> ChordIndex:
+        return ChordIndex(self._plate.domain.rings)
+
+    def plate_terms(self) -> list[PointTerm]:
+        """Return the terms that hold the edges and the pins, and close the seams."""
+        return [*self._edge_terms(), *self._seam_terms(), self._pin_term()]
+
+    def beam_terms(self, beam: Beam, path: BeamPath) -> Iterator[PointTerm]:
+        """Yield the terms that keep a brace smooth between elements, and hold its ends at edges.
+
+        The penalty along a seam is too soft to keep a brace from kinking there.
+        """
+        mesh, rows, h = self._mesh, self._rows, self._cell
+        positions = mesh.to_grid(beam.points(path.breaks))
+        EI, GJ, _ = beam.section(path.breaks)
+        penalties = [_JOINT_PENALTY * each for each in (EI / h**3, EI / h, GJ / h)]
+        derivatives = (), (mesh.vectors_to_grid(beam.along),), (mesh.vectors_to_grid(beam.across),)
+        for directions, penalty in zip(derivatives, penalties, strict=True):
+            before = rows(positions[1:-1], path.elements[:-1], *directions)
+            after = rows(positions[1:-1], path.elements[1:], *directions)
+            yield PointTerm(before - after, penalty[1:-1])
+        for end in (0, -1):
+            for directions in self._held_derivatives(positions[end]):
+                held = rows(positions[[end]], path.elements[[end]], *directions)
+                yield PointTerm(held, penalties[len(directions)][[end]])
+
+    def _rigidity(self, positions: np.ndarray, elements: np.ndarray) -> np.ndarray:
+        """Return D over the square of a cell of level 0, in N/m."""
+        H = self._meshed.thickness(self._mesh.to_scene(positions), elements)
+        return self._plate.modulus * H**3 / (12 * self._cell**2)
+
+    def _line_penalties(self, rule: LineRule, elements: np.ndarray) -> tuple[np.ndarray, ...]:
+        """Return each node's weight for the penalty on the value, and for that on the slope."""
+        scale = 2.0 ** self._mesh.level[elements]
+        common = self._rigidity(rule.positions, elements) * abs(rule.steps)
+        return _VALUE_PENALTY * common * scale**3, _SLOPE_PENALTY * common * scale
+
+    def _condition_labels(self, sides: ElementSides) -> np.ndarray:
+        """Return the index of the boundary condition on each of these sides of the boundary."""
+        if len(self._plate.conditions) == 1:
+            return np.zeros(len(sides.owner), int)
+        return self._chords.labels_at(self._mesh.grid.to_frame((sides.start + sides.end) / 2))
+
+    def _edge_terms(self) -> Iterator[PointTerm]:
+        boundary = self._mesh.boundary_sides
+        labels = self._condition_labels(boundary)
+        for label, condition in enumerate(self._plate.conditions):
+            if condition != FREE:
+                sides = boundary[labels == label]
+                rule = LineRule.along(sides, labels[labels == label])
+                yield from self._hold_edge(condition, rule, sides.owner[rule.side])
+
+    def _hold_edge(
+        self, condition: str | Spring, rule: LineRule, elements: np.ndarray
+    ) -> Iterator[PointTerm]:
+        """Yield the terms for all the edges that have one boundary condition."""
+        grid = self._mesh.grid
+        value, slope = self._line_penalties(rule, elements)
+        positions, normals = rule.positions, rule.normals
+        if condition != CLAMPED:
+            value /= self._softening(rule.positions, elements)
+            if grid.subdivided:  # the finest cells would feel the chords of a curve
+                positions = grid.to_grid(self._chords.project_to_curve(grid.to_frame(positions)))
+        if isinstance(condition, Spring):
+            steps = self._plate.frame.vectors_to_scene(rule.steps / grid.density)
+            lengths = np.hypot(*steps.T).clip(1e-300)
+            normals = self._mesh.vectors_to_grid(steps[:, ::-1] * (-1, 1) / lengths[:, None])
+            slope = np.minimum(slope * self._cell**2, condition.rotational_stiffness * lengths)
+            if condition.stiffness is not None:
+                value = np.minimum(value, condition.stiffness * lengths)
+        yield PointTerm(self._rows(positions, elements), value)
+        if condition == CLAMPED or isinstance(condition, Spring):
+            yield PointTerm(self._rows(rule.positions, elements, normals), slope)
+
+    def _softening(self, positions: np.ndarray, elements: np.ndarray) -> np.ndarray:
+        """Return the factor by which to soften the penalty on a supported edge, at each node.
+
+        Away from corners, fine cells need no stiffer a penalty than coarse ones. With one, a
+        supported edge would lock wherever its curvature jumps.
+        """
+        scale = 2.0 ** self._mesh.level[elements]
+        rings = self._plate.domain.rings
+        corners = np.concatenate([[1e9], *(ring.z[:-1][ring.is_sharp] for ring in rings)])
+        distance = KDTree(as_pairs(self._mesh.grid.to_grid(corners))).query(as_pairs(positions))[0]
+        return np.minimum(distance * scale / 8, scale).clip(1, _MAX_SOFTENING ** (1 / 3)) ** 3
+
+    def _seam_terms(self) -> Iterator[PointTerm]:
+        mesh = self._mesh
+        sides = mesh.sides[mesh.is_seam & (mesh.sides.owner < mesh.sides.neighbour)]
+        rule = LineRule.along(sides, sides.owner)
+        left, right = sides.owner[rule.side], sides.neighbour[rule.side]
+        penalties = np.maximum(self._line_penalties(rule, left), self._line_penalties(rule, right))
+        for directions, penalty in zip([(), (rule.normals,)], penalties, strict=True):
+            on_left = self._rows(rule.positions, left, *directions)
+            yield PointTerm(on_left - self._rows(rule.positions, right, *directions), penalty)
+
+    def _pin_term(self) -> PointTerm:
+        mesh = self._mesh
+        elements, positions = mesh.locate(mesh.grid.to_grid(self._plate.pins))
+        penalty = _PIN_PENALTY * self._rigidity(positions, elements) * 4.0 ** mesh.level[elements]
+        return PointTerm(self._rows(positions, elements), penalty)
+
+    def _held_derivatives(self, position: complex) -> list[tuple[np.ndarray, ...]]:
+        """Return the derivatives of w that an edge holds at zero, where a brace ends on it.
+
+        Each is a tuple of directions, and the empty one stands for w itself.
+        """
+        sides = self._mesh.boundary_sides
+        chords = sides.end - sides.start
+        nearest = sides.start + chords * np.real((position - sides.start) / chords).clip(0, 1)
+        touching = sides[abs(nearest - position) * self._cell <= self._plate.scene.region.slack]
+        conditions = (self._plate.conditions[n] for n in self._condition_labels(touching))
+        names = np.array([c.base if isinstance(c, Spring) else c for c in conditions], str)
+        tangents = np.sign(touching.end - touching.start)[names != FREE]
+        if not len(tangents):
+            return []
+        tangent = tangents[:1] / self._cell
+        is_corner = abs(np.imag(tangents / tangents[0])).max() > 0.3
+        if is_corner or CLAMPED in names:
+            return [(), (tangent,), (1j * tangent,)]
+        return [(), (tangent,)]

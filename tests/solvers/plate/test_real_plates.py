@@ -1,4 +1,4 @@
-"""Wood, thickness and fittings, in both engines, against answers that come from neither."""
+"""Wood, thickness and attachments, in both engines, against answers that come from neither."""
 
 from itertools import pairwise
 
@@ -18,16 +18,18 @@ KEYS = "youngs_modulus", "youngs_modulus_across", "shear_modulus", "poisson_rati
 SPRUCE = {"thickness": H, "material": dict(zip(KEYS, MODULI, strict=True), density=DENSITY)}
 SIDES = {"left": "supported", "right": "supported"}
 
-both = pytest.mark.parametrize(("engine", "within"), [("modal", 5.8e-4), ("grid", 0.01)])
+
+def both(modal, grid):
+    """Run a test with each engine, and the relative error that it is allowed."""
+    return pytest.mark.parametrize(("engine", "within"), [("modal", modal), ("grid", grid)])
 
 
 def compare(scene, exact, engine, within):
     found = find_modes(scene.edited({"run.engine": engine, "run.cells": 96})).frequencies_hz
-    print("percent", 100 * abs(found / exact - 1).max())
     assert found == pytest.approx(exact, rel=within)
 
 
-@both
+@both(2e-4, 3.5e-3)
 def test_a_brace_is_a_t_beam_along_a_line(engine, within):
     b, h, flange, (E, _, G, _) = 6e-3, 8e-3, 0.04, MODULI
     brace = {"at": [0, 0.03], "length": 0.4, "width": b, "height": h, "flange": flange}
@@ -59,7 +61,7 @@ def test_a_brace_may_lie_along_an_edge_or_a_step(y):
         A, B, DENSITY, MODULI, lambda y: np.where(abs(y - 0.12) < 0.02, 2e-3, H), [line]
     )
     compare(
-        modal(edges=SIDES, plate=SPRUCE, braces=[brace], patches=[band]), exact, "modal", 5.8e-4
+        modal(edges=SIDES, plate=SPRUCE, braces=[brace], patches=[band]), exact, "modal", 1.4e-4
     )
 
 
@@ -75,7 +77,7 @@ def test_a_deep_narrow_arch_is_resolved():
         lambda y: H * (0.25 + 0.75 * ((y - 0.1) / 0.01) ** 2).clip(0, 1),
         elements=200,
     )
-    compare(scene, exact, "modal", 5.8e-4)
+    compare(scene, exact, "modal", 1.6e-5)
 
 
 @pytest.mark.parametrize(
@@ -86,11 +88,11 @@ def test_a_deep_narrow_arch_is_resolved():
         ({"braces": [{"at": [0, 0], "length": 0.1}]}, "ends bluntly"),
     ],
 )
-def test_doubtful_fittings_are_warned_of(tables, words):
+def test_doubtful_attachments_are_warned_of(tables, words):
     assert words in find_modes(plate(**tables), 1).warnings[0]
 
 
-@both
+@both(3e-5, 4.5e-3)
 def test_springs_resist_moving_and_turning(engine, within):
     top, bottom = {"stiffness": 2e4, "rotational_stiffness": 5}, {"rotational_stiffness": 30}
     lines = [(B, lambda _: (2e4, 5, 0)), (0, lambda _: (0, 30, 0))]
@@ -100,7 +102,7 @@ def test_springs_resist_moving_and_turning(engine, within):
     )
 
 
-@both
+@both(6e-5, 8e-3)
 def test_a_taper_with_a_thinned_band(engine, within):
     band = {"shape": "rectangle", "width": 0.4, "height": 0.04, "center": [0, 0.02]}
     taper = {"end_thickness": 4e-3, "taper_angle": 90}
@@ -111,7 +113,7 @@ def test_a_taper_with_a_thinned_band(engine, within):
     compare(scene, exact, engine, within)
 
 
-@both
+@both(1.5e-4, 8e-3)
 def test_a_mass_lowers_each_mode_to_a_root_of_the_receptance(engine, within):
     scene, at = modal(edges="supported", plate={"decay": [[1, 1], [2, 1]]}), (0.043, 0.031)
     series = Navier(scene, 300)
@@ -153,9 +155,8 @@ def test_the_engines_agree_on_the_waveform_of_a_soft_strike(fingers):
     assert type(exact) is type(stepped)
     (probe,), (other,) = exact.traces.probes.values(), stepped.traces.probes.values()
     assert list(probe) == list(other)
-    print(error := worst(other["displacement_m"], probe["displacement_m"]))
-    print(heard := worst(stepped.traces.sound, exact.traces.sound))
-    assert max(error, heard) < 0.03
+    assert worst(other["displacement_m"], probe["displacement_m"]) < 0.02
+    assert worst(stepped.traces.sound, exact.traces.sound) < 0.03
 
 
 def test_a_finger_stills_the_modes_that_move_under_it_and_spares_the_rest():
@@ -163,8 +164,7 @@ def test_a_finger_stills_the_modes_that_move_under_it_and_spares_the_rest():
     series, at = Navier(scene), (0, 0.03)
     rates = series.sigma + 0.2 * series.shapes(*at) ** 2 / (2 * series.mass)
     found = find_modes(scene.edited({"fingers": [{"at": at, "damping": 0.2}]}), 6).t60_s
-    print(abs(found / (np.log(1000) / rates[series.omega.argsort()[:6]]) - 1).max())
-    assert found == pytest.approx(np.log(1000) / rates[series.omega.argsort()[:6]], rel=2e-3)
+    assert found == pytest.approx(np.log(1000) / rates[series.omega.argsort()[:6]], rel=2e-5)
     assert found[1] > 1.3 * found[0]
 
 
@@ -178,14 +178,13 @@ def test_the_removal_map_agrees_with_a_re_solve(index, at):
     shape = mode_snapshot(modes, sampler, index)
     distance = np.hypot(shape.x - at[0], shape.y[:, None] - at[1]).ravel() / radius
     removed = DENSITY * depth * (1 - distance**2).clip(0) * np.prod(sampler.layout.spacing)
-    foretold = removal_map @ (1000 * removed)
+    predicted = removal_map @ (1000 * removed)
     dish = {"shape": "circle", "radius": radius, "center": at, "profile": "dish"}
     level, thinned = (
         find_modes(scene.edited({"patches": [dish | {"thickness": H - each}]}), 6).omega[index]
         for each in (depth / 10, 1.1 * depth)
     )
-    print(foretold, cents := 1200 * np.log2(thinned / level))
-    assert cents == pytest.approx(foretold, rel=0.03)
+    assert 1200 * np.log2(thinned / level) == pytest.approx(predicted, rel=0.03)
 
 
 @pytest.mark.parametrize(
@@ -199,6 +198,6 @@ def test_the_removal_map_agrees_with_a_re_solve(index, at):
         ({"patches": [RECTANGLE]}, "thickness"),
     ],
 )  # fmt: skip
-def test_bad_fittings_are_refused_by_name(tables, words):
+def test_bad_attachments_are_refused_by_name(tables, words):
     with pytest.raises(SceneError, match=words):
         modal(**tables)

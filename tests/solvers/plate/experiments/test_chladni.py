@@ -18,21 +18,19 @@ SERIES = Navier(SHAKEN, 100)
 HERTZ = np.sort(SERIES.omega) / (2 * np.pi)
 
 
-@pytest.mark.parametrize("hertz", [40, 300, 1234])
-def test_the_motion_is_the_forced_response_of_the_series(hertz):
+@pytest.mark.parametrize(("hertz", "within"), [(40, 1e-5), (300, 1e-5), (1234, 5e-3)])
+def test_the_motion_is_the_forced_response_of_the_series(hertz, within):
     traces, w = simulate(SHAKEN.edited({"drive.frequency": hertz}), "cpu").traces, 2 * np.pi * hertz
     shares = SERIES.shapes(*AT) * SERIES.shapes(*PROBE) / SERIES.mass
     phasor = 0.5 * (shares / (SERIES.omega**2 - w**2 + 2j * SERIES.sigma * w)).sum()
     error = traces.probes["p"]["displacement_m"] - (phasor * np.exp(1j * w * traces.time)).imag
-    print(abs(error[500:-500]).max() / abs(phasor))
-    assert abs(error[500:-500]).max() < 0.01 * abs(phasor)  # between the fades
+    assert abs(error[500:-500]).max() < within * abs(phasor)  # between the fades
 
 
 def test_the_peaks_of_the_response_are_the_modes_that_move_at_the_drive():
     found = simulate(SHAKEN.edited({"drive.at": [0, 0]}), "cpu").summary()["resonances_hz"]
     moving = np.sort(SERIES.omega[abs(SERIES.shapes(0, 0)) > 0.5]) / (2 * np.pi)
-    print(abs(found[:6] / moving[:6] - 1).max())
-    assert found[:6] == pytest.approx(moving[:6], rel=5e-4)
+    assert found[:6] == pytest.approx(moving[:6], rel=7e-6)
 
 
 def test_a_sweep_rises_evenly_in_pitch():
@@ -43,7 +41,7 @@ def test_a_sweep_rises_evenly_in_pitch():
 
 
 def grains(scene, gpu, time):
-    """Their places, in metres."""
+    """Return where the grains are at a time, in metres."""
     run = start(scene.edited({"run.duration": 10, "run.sample_rate": 4000}), "gpu", gpu=gpu)
     field = advanced(run, time).field(gpu)
     words = gpu.read(field.buffer, field.grains.count, field.grains.first)

@@ -18,29 +18,29 @@ def rigidity(scene):
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
 def test_every_reference_case_under_pressure(case):
-    said = simulate(load_scene(case["scene"], {"probes": CENTRE})).summary()
-    (probe,) = said["probes"]
+    summary = simulate(load_scene(case["scene"], {"probes": CENTRE})).summary()
+    (probe,) = summary["probes"]
     deflection = abs(probe["displacement_m"] / case["centre_deflection_m"] - 1)
     centre = abs(probe["principal_stress_pa"] / case["centre_stress_pa"] - 1)
-    peak = abs(said["peak_stress_pa"] / case["peak_bending_stress_pa"] - 1)
-    print("percent", 100 * np.array([deflection, centre, peak]))
-    assert 100 * deflection < said["deflection_error_percent"] < 0.1
-    assert 100 * max(centre, peak) < said["stress_error_percent"] < 1
-    assert (said["peak_stress_is_singular"], said["warnings"]) == (False, [])
+    peak = abs(summary["peak_stress_pa"] / case["peak_bending_stress_pa"] - 1)
+    assert (deflection < 1.5e-4, centre < 1e-4, peak < 1e-3) == (True, True, True)
+    assert 100 * deflection < summary["deflection_error_percent"] < 0.1
+    assert 100 * max(centre, peak) < summary["stress_error_percent"] < 1
+    assert (summary["peak_stress_is_singular"], summary["warnings"]) == (False, [])
 
 
 def test_a_point_load_bends_a_clamped_disc_as_the_closed_form_and_its_peak_is_flagged():
     """Timoshenko and Woinowsky-Krieger 1959, section 19."""
     scene = modal(DISC, "clamped", loads=[{"at": [0, 0], "force": 5}], probes=[{"at": [0.1, 0]}])
-    said = simulate(scene).summary()
+    summary = simulate(scene).summary()
     print(
-        said["peak_deflection_m"] / (0.05 / (16 * np.pi * rigidity(scene))) - 1,
-        said["probes"][0]["principal_stress_pa"] / (6e6 * 5 / (4 * np.pi)) - 1,
+        summary["peak_deflection_m"] / (0.05 / (16 * np.pi * rigidity(scene))) - 1,
+        summary["probes"][0]["principal_stress_pa"] / (6e6 * 5 / (4 * np.pi)) - 1,
     )
-    assert said["peak_deflection_m"] == pytest.approx(0.05 / (16 * np.pi * rigidity(scene)), 1e-3)
-    assert said["probes"][0]["principal_stress_pa"] == pytest.approx(6e6 * 5 / (4 * np.pi), 0.01)
-    assert said["peak_stress_is_singular"]
-    assert "infinite at a point load" in said["warnings"][0]
+    assert summary["peak_deflection_m"] == pytest.approx(0.05 / (16 * np.pi * rigidity(scene)), 8e-5)
+    assert summary["probes"][0]["principal_stress_pa"] == pytest.approx(6e6 * 5 / (4 * np.pi), 2e-4)
+    assert summary["peak_stress_is_singular"]
+    assert "infinite at a point load" in summary["warnings"][0]
     spread = simulate(scene.edited({"loads.0.radius": "10 mm"})).summary()
     assert (spread["peak_stress_is_singular"], spread["warnings"]) == (False, [])
 
@@ -49,16 +49,15 @@ def test_weight_is_a_pressure_downwards():
     scene = modal(DISC, "clamped", static={"gravity": 1})
     weight = 9.80665 * scene.plate.solid.density * scene.plate.thickness
     exact = -weight * 0.1**4 / (64 * rigidity(scene))
-    print(simulate(scene).summary()["peak_deflection_m"] / exact - 1)
-    assert simulate(scene).summary()["peak_deflection_m"] == pytest.approx(exact, 1e-3)
+    assert simulate(scene).summary()["peak_deflection_m"] == pytest.approx(exact, 1.2e-4)
 
 
 def test_a_re_entrant_corner_is_flagged():
     points = [[0, 0], [0.2, 0], [0.2, 0.1], [0.1, 0.1], [0.1, 0.2], [0, 0.2]]
     scene = modal({"shape": "polygon", "points": points}, "clamped", static={"pressure": 100})
-    said = simulate(scene.edited({"run.tolerance": 0.005})).summary()
-    assert said["peak_stress_is_singular"]
-    assert said["peak_stress_at_m"] == pytest.approx([0.1, 0.1], abs=1e-3)
+    summary = simulate(scene.edited({"run.tolerance": 0.005})).summary()
+    assert summary["peak_stress_is_singular"]
+    assert summary["peak_stress_at_m"] == pytest.approx([0.1, 0.1], abs=1e-3)
 
 
 def test_a_loose_plate_is_refused_and_a_large_deflection_is_warned_of():

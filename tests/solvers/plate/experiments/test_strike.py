@@ -28,16 +28,24 @@ STRUCK = modal(
 )
 
 
-@pytest.mark.sampled(2)
+# As fractions of each trace's own peak. The shear stress is small at this probe.
+TOLERANCES = {
+    "displacement_m": 2e-5,
+    "velocity_m_s": 4e-5,
+    "stress_xx_pa": 9e-4,
+    "stress_yy_pa": 3.5e-3,
+    "stress_xy_pa": 0.01,
+    "von_mises_pa": 5e-3,
+}
+
+
 def test_a_struck_plate_follows_naviers_series_and_its_rayleigh_integral():
     result, exact = simulate(STRUCK, "cpu"), Navier(STRUCK)
     traces = result.traces
     for quantity, values in exact.probe(STRUCK.probes[0].at, traces.time).items():
-        print(quantity, error := worst(traces.probes["p"][quantity], values))
-        assert error < (0.01 if "_pa" in quantity else 1e-3), quantity
+        assert worst(traces.probes["p"][quantity], values) < TOLERANCES[quantity], quantity
     for microphone, heard in zip(STRUCK.microphones, traces.sound.T, strict=True):
-        print("pressure", error := worst(heard, exact.pressure(microphone.at, traces.time)))
-        assert error < 0.01
+        assert worst(heard, exact.pressure(microphone.at, traces.time)) < 1.3e-4
     assert (result.engine, result.warnings) == ("modal", ())
 
 
@@ -60,8 +68,7 @@ def test_the_field_that_is_summed_is_the_series(device, small_gpu):
     nodes = np.flatnonzero((abs(x) < 0.15) & (abs(y) < 0.1))[::37]
     wanted = exact.probe((x.flat[nodes], y.flat[nodes]), np.array([0.006]))
     for plane, key in enumerate(("displacement_m", "velocity_m_s", "von_mises_pa")):
-        print(key, worst(planes[plane].flat[nodes], wanted[key][:, 0]))
-        assert worst(planes[plane].flat[nodes], wanted[key][:, 0]) < (1e-3, 2e-3, 0.01)[plane]
+        assert worst(planes[plane].flat[nodes], wanted[key][:, 0]) < (5e-6, 1e-5, 2e-3)[plane]
     assert worst(snapshot.values.flat[nodes], planes[0].flat[nodes]) < 1e-5
     assert (planes[3] >= abs(planes[0])).all()
 
@@ -81,8 +88,7 @@ def test_the_shader_and_the_host_sum_alike_on_a_refined_wooden_plate(gpu):
     fields = [advanced(start(scene, on, gpu=gpu), 0.002).field(gpu) for on in ("cpu", "gpu")]
     host, shader = (gpu.read(f.buffer, 4 * f.layout.nodes).reshape(4, -1) for f in fields)
     for n in range(4):
-        print(n, worst(shader[n], host[n]))
-        assert worst(shader[n], host[n]) < (2e-3 if n == 2 else 1e-5)
+        assert worst(shader[n], host[n]) < 5e-6  # a few roundings in single precision
 
 
 @pytest.mark.parametrize(

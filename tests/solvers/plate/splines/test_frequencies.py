@@ -17,17 +17,16 @@ L_SHAPE = {
 
 
 def errors(modes, exact):
-    """In per cent; each must be within its estimate."""
+    """Return each frequency's error in per cent, after checking that its estimate covers it."""
     found = 100 * abs(modes.frequencies_hz / exact - 1)
-    print("percent", found.max(), "of the estimate", (found / modes.errors_percent).max())
     assert (found <= modes.errors_percent).all()
     return found
 
 
 @pytest.mark.parametrize("name", CASES)
-def test_every_reference_case_is_within_a_cent_by_default(name):
+def test_every_reference_case_is_within_a_quarter_of_a_cent_by_default(name):
     modes = find_modes(load_scene(CASES[name]["scene"]))
-    assert errors(modes, CASES[name]["frequencies_hz"]).max() < CENT
+    assert errors(modes, CASES[name]["frequencies_hz"]).max() < CENT / 4
     assert (modes.engine, modes.warnings) == ("modal", ())
     assert modes.rigid_modes == CASES[name]["rigid_modes"]
 
@@ -36,14 +35,14 @@ def test_every_reference_case_is_within_a_cent_by_default(name):
 @pytest.mark.sampled(3)
 def test_a_circles_first_hundred_modes_are_the_bessel_roots_with_every_pair(edges):
     scene = modal(DISC, edges)
-    assert errors(find_modes(scene, 100), disc_frequencies(scene, edges, 100)).max() < CENT
+    assert errors(find_modes(scene, 100), disc_frequencies(scene, edges, 100)).max() < CENT / 10
 
 
 def test_a_supported_256_gon_has_the_pitch_of_the_circle_that_it_samples():
     turns = np.exp(2j * np.pi * np.arange(256) / 256) * DISC["radius"]
     points = np.round([turns.real, turns.imag], 7).T.tolist()
     scene = modal({"shape": "polygon", "points": points}, "supported")
-    assert errors(find_modes(scene), disc_frequencies(modal(DISC), "supported", 10)).max() < CENT
+    assert errors(find_modes(scene), disc_frequencies(modal(DISC), "supported", 10)).max() < 4e-4
 
 
 def tongue(slit):
@@ -66,7 +65,7 @@ def tongue(slit):
 @pytest.mark.sampled(2)
 def test_singular_plates_agree_with_a_finer_run(scene):
     finer = find_modes(scene.edited({"run.tolerance": 1e-4}), 20).frequencies_hz[:10]
-    assert errors(find_modes(scene), finer).max() < 0.1
+    assert errors(find_modes(scene), finer).max() < 0.02
 
 
 @pytest.mark.thorough
@@ -95,8 +94,10 @@ def test_moving_turning_and_scaling_a_random_plate_changes_its_pitch_only_by_the
 @pytest.mark.thorough
 def test_a_stiff_brace_on_a_limp_cantilever_is_not_lost_in_rounding():
     scene = modal(edges={"left": "clamped"}, braces=[{"at": [0, -0.05], "length": 0.2}])
-    first, second = (find_modes(scene, count) for count in (4, 12))
-    assert errors(first, second.frequencies_hz[:4]).max() < 0.1
+    coarse, fine = find_modes(scene, 4), find_modes(scene, 120)
+    assert fine.cells > coarse.cells  # so that their round-off is not the same
+    errors(coarse, fine.frequencies_hz[:4])
+    assert coarse.errors_percent.max() < 0.3
 
 
 def test_too_many_modes_are_refused():

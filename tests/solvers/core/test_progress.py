@@ -1,0 +1,56 @@
+"""Reporting progress in parts, and stopping on request."""
+
+import threading
+
+import pytest
+from plate_studio.solvers import Cancelled
+from plate_studio.solvers.core.progress import NO_PROGRESS, Progress
+
+
+def test_parts_map_onto_the_whole_and_reports_only_rise():
+    seen = []
+    whole = Progress(seen.append)
+    middle = whole.part(0.2, 0.6)
+    middle.part(0, 0.5).update(0.5)
+    middle.report(0.1)
+    assert list(middle.part(0.5, 1).track("ab")) == ["a", "b"]
+    assert (middle.fraction, whole.fraction) == pytest.approx((1, 0.6))
+    whole.report(7)
+    assert seen == pytest.approx([0.3, 0.4, 0.5, 0.6, 1])
+
+
+def test_a_cancellation_reaches_every_part_and_is_not_forgotten():
+    answers = iter([False, True, False])
+    whole = Progress(cancelled=lambda: next(answers))
+    whole.part(0, 0.5).check()
+    for progress in (whole.part(0.5, 1), whole):
+        with pytest.raises(Cancelled):
+            progress.check()
+
+
+def test_a_quiet_part_neither_reports_nor_stops():
+    seen = []
+    whole = Progress(seen.append, lambda: True)
+    whole.part(0, 1, quiet_seconds=600).part(0, 0.5).update(1)
+    assert seen == []
+    with pytest.raises(Cancelled):
+        whole.check()
+
+
+def test_an_uninterruptible_call_is_left_behind_when_cancelled():
+    began, release = threading.Event(), threading.Event()
+
+    def block():
+        began.set()
+        release.wait()
+
+    with pytest.raises(Cancelled):
+        Progress(cancelled=began.is_set).call(block)
+    release.set()
+
+
+@pytest.mark.parametrize("progress", [NO_PROGRESS, Progress(cancelled=lambda: False)])
+def test_a_call_gives_its_value_or_its_exception(progress):
+    assert progress.call(int, "ff", base=16) == 255
+    with pytest.raises(ZeroDivisionError):
+        progress.call(divmod, 1, 0)

@@ -1,0 +1,128 @@
+"""The solver gives better and better models, caches the last, and stops when it is asked to."""
+
+import pickle
+import threading
+from functools import partial
+from itertools import count
+
+import numpy as np
+import pytest
+from plate_studio.solvers import Cancelled, find_modes, simulate
+from plate_studio.solvers.core.progress import Progress
+from plate_studio.solvers.plate import mode_solver
+from plate_studio.solvers.plate.mode_request import ModeRequest, Purpose
+from plate_studio.solvers.plate.mode_solver import ModeSolver
+from scenes import DISC, RECTANGLE, gong, modal, plate
+
+SCENE = modal(edges={"left": "clamped"}, run={"tolerance": 2e-3})
+SIX = ModeRequest(Purpose.LIST, 6)
+FINGERED = modal(
+    {"shape": "rectangle", "width": 0.15, "height": 0.15},
+    plate={"thickness": "4 mm"},
+    fingers=[{"at": [0.05, 0.02], "damping": 3}],
+)
+
+
+def stop_at(check):
+    """Return a progress that is cancelled at one of its checks."""
+    checks = count()
+    return Progress(cancelled=lambda: next(checks) >= check)
+
+
+def test_models_improve_from_a_draft_and_the_last_is_then_the_only_one():
+    solver = ModeSolver()
+    draft, *between, final = models = list(solver.refine(SCENE, SIX))
+    assert [model.is_final for model in models] == [False] * (1 + len(between)) + [True]
+    assert {model.count for model in models} == {6}
+    assert np.isnan(draft.errors).all()
+    assert final.errors.max() < 2e-3
+    assert draft.frequencies_hz == pytest.approx(final.frequencies_hz, rel=0.01)
+    (again,) = solver.refine(SCENE.edited({"strikes.0.force": 3, "plate.decay": "none"}), SIX)
+    assert again.basis is final.basis
+    assert (np.isinf(again.t60_s).all(), np.isfinite(final.t60_s).all()) == (True, True)
+
+
+@pytest.mark.parametrize("scene", [FINGERED, plate(), gong()], ids=["modal", "grid", "shell"])
+def test_refining_ends_at_what_find_modes_gives(scene):
+    *_, final = ModeSolver().refine(scene, SIX)
+    assert final.summary() == find_modes(scene, 6).summary()
+
+
+def test_a_finger_spares_the_last_listed_mode_when_its_twin_is_not_listed():
+    assert find_modes(FINGERED, 6).t60_s[-1] == pytest.approx(2.35, abs=0.005)
+    assert find_modes(FINGERED, 6).t60_s == pytest.approx(find_modes(FINGERED, 12).t60_s[:6], 1e-3)
+
+
+@pytest.mark.parametrize("check", [0, 5, 12, 20, 40])
+def test_a_cancelled_solve_evicts_nothing_and_leaves_nothing_wrong(check, monkeypatch):
+    monkeypatch.setattr(mode_solver, "_MODEL_BYTES", 1)  # room for one model
+    solver, edited = ModeSolver(), SCENE.edited({"outline.width": 0.25})
+    first = solver.solve(SCENE, SIX)
+    with pytest.raises(Cancelled):
+        solver.solve(edited, SIX, stop_at(check))
+    assert solver.cached(SCENE, SIX).basis is first.basis
+    assert solver.cached(edited, SIX) is None
+    assert solver.solve(edited, SIX).summary() == find_modes(edited, 6).summary()
+    assert solver.cached(SCENE, SIX) is None
+
+
+def test_a_stream_of_drafts_evicts_no_final_model(monkeypatch):
+    monkeypatch.setattr(mode_solver, "_MODEL_BYTES", 1)
+    solver = ModeSolver()
+    solver.solve(SCENE, SIX)
+    for width in (0.31, 0.32):
+        models = solver.refine(SCENE.edited({"outline.width": width}), SIX)
+        assert not next(models).is_final
+        assert not next(models).is_final
+        models.close()
+    assert solver.cached(SCENE, SIX).is_final
+
+
+def test_a_models_size_is_about_what_it_holds():
+    model = ModeSolver().solve(modal(DISC, "clamped"), ModeRequest(Purpose.LIST, 40))
+    assert 0.5 < model.nbytes / len(pickle.dumps(model)) < 4
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        partial(find_modes, count=7),
+        partial(simulate, device="cpu"),
+    ],
+    ids=["find_modes", "simulate"],
+)
+def test_the_callbacks_are_called_on_the_callers_thread_and_progress_rises_to_one(
+    call, monkeypatch
+):
+    monkeypatch.setattr("plate_studio.solvers.dispatch._QUICK_SETUP_SECONDS", 0)
+    seen, threads = [], set()
+
+    def report(fraction):
+        seen.append(fraction)
+        threads.add(threading.current_thread())
+
+    scene = modal(RECTANGLE | {"width": 0.2345}, run={"modes": 40})
+    call(scene, progress=report, cancelled=lambda: threads.add(threading.current_thread()))
+    assert threads == {threading.current_thread()}
+    assert (seen == sorted(set(seen)), seen[-1]) == (True, 1)
+    assert np.diff([0, *seen]).max() < 0.25
+
+
+def test_a_run_is_cancelled_during_its_eigen_solve(monkeypatch):
+    monkeypatch.setattr("plate_studio.solvers.dispatch._QUICK_SETUP_SECONDS", 0)
+    seen = []
+    with pytest.raises(Cancelled) as stop:
+        simulate(
+            modal(DISC | {"radius": 0.123}), progress=seen.append, cancelled=lambda: len(seen) > 4
+        )
+    assert stop.value.result is None
+    assert seen[-1] < 0.5
+
+
+def test_a_static_run_that_is_cancelled_keeps_its_first_mesh():
+    seen = []
+    scene = modal(DISC, "clamped", static={"pressure": 100})
+    with pytest.raises(Cancelled) as stop:
+        simulate(scene, progress=seen.append, cancelled=lambda: bool(seen and seen[-1] > 0.5))
+    peak = stop.value.result.summary()["peak_deflection_m"]
+    assert peak == pytest.approx(simulate(scene).summary()["peak_deflection_m"], 1e-3)

@@ -22,23 +22,38 @@ GPU's cache does not hold it. A sort first restores its input, and that copy is 
 Rates count the bytes that must be read and written, once each. The copy rate is that of the
 quicker of the first two rows. Each timed result of wgpu is checked against NumPy.
 """
+# Copies of each input. Together they are too large for a GPU's cache.
 COPIES = 4
+# Bins in the histograms.
 BINS = 256
+# The limits of the f32 histogram and of the remapping, in standard deviations of the input.
 LIMITS = (-3.0, 3.0)
+# Batches that are timed for each kernel, after one to warm up.
+BATCHES = 5
+# Frames of a colour scale that are timed, after the first.
+FRAMES = 100
 
 
 @dataclass
-class Case:
+class KernelCase:
+    """One row of the table: a kernel, how to check it, and its counterpart in CuPy."""
+
     name: str
-    words: float  # read and written for each element, at the least
-    record: Callable[[Any, int], Any]  # given an encoder and the number of the input
+    #: The 32-bit words that must be read and written for each element.
+    words: float
+    #: Records one call, given an encoder and the number of the input's copy.
+    record: Callable[[Any, int], Any]
+    #: The array that the call writes.
     result: Array
+    #: Computes that result in NumPy.
     expected: Callable[[], Any]
+    #: Runs the same operation in CuPy, given the number of the input's copy.
     peer: Callable[[int], Any]
+    #: The largest absolute difference from NumPy that is accepted.
     tolerance: float = 0.0
 
 
-class Data:
+class BenchmarkArrays:
     """The inputs on the host, on the GPU and in CuPy, and room for outputs."""
 
     def __init__(self, gpu: Gpu, length: int) -> None:
@@ -46,85 +61,96 @@ class Data:
         bits = random.integers(0, 2**32, length, np.uint32)
         normal = random.standard_normal(length, np.float32)
         self.host = {"f32": normal, "u32": bits, "keys": bits % BINS, "flags": bits % 2}
-        self.ours = {
+        self.on_gpu = {
             name: [Array.upload(gpu, values) for _ in range(COPIES)]
             for name, values in self.host.items()
         }
-        self.theirs = {
+        self.in_cupy = {
             name: [cupy.asarray(values) for _ in range(COPIES)] if cupy else []
             for name, values in self.host.items()
         }
         self.out = {dtype: Array.empty(gpu, dtype, length) for dtype in ("f32", "u32")}
-        self.second = Array.empty(gpu, "u32", length)
+        self.second_out = Array.empty(gpu, "u32", length)
         self.indices = Array.upload(gpu, np.arange(length, dtype=np.uint32))
 
 
-def copies(k: Kernels, data: Data) -> list[Case]:
-    """The two ways to copy in wgpu. The quicker one sets the copy rate."""
-    ours, theirs, out = data.ours["u32"], data.theirs["u32"], data.out["u32"]
+def copy_cases(kernels: Kernels, arrays: BenchmarkArrays) -> list[KernelCase]:
+    """Return the two ways to copy in wgpu. The quicker one sets the copy rate."""
+    on_gpu = arrays.on_gpu["u32"]
+    in_cupy = arrays.in_cupy["u32"]
+    out = arrays.out["u32"]
     return [
-        Case(
-            "`copy_buffer_to_buffer`",
-            2,
-            lambda e, i: e.copy_buffer_to_buffer(
-                ours[i].buffer, 0, data.second.buffer, 0, 4 * out.length
+        KernelCase(
+            name="`copy_buffer_to_buffer`",
+            words=2,
+            record=lambda e, i: e.copy_buffer_to_buffer(
+                on_gpu[i].buffer, 0, arrays.second_out.buffer, 0, 4 * out.length
             ),
-            data.second,
-            lambda: data.host["u32"],
-            lambda i: theirs[i].copy(),
+            result=arrays.second_out,
+            expected=lambda: arrays.host["u32"],
+            peer=lambda i: in_cupy[i].copy(),
         ),
-        Case(
-            "copy",
-            2,
-            lambda e, i: k.copy(e, ours[i], out),
-            out,
-            lambda: data.host["u32"],
-            lambda i: cupy.positive(theirs[i]),
+        KernelCase(
+            name="copy",
+            words=2,
+            record=lambda e, i: kernels.copy(e, on_gpu[i], out),
+            result=out,
+            expected=lambda: arrays.host["u32"],
+            peer=lambda i: cupy.positive(in_cupy[i]),
         ),
     ]
 
 
-def reduction(k: Kernels, data: Data, name: str, dtype: str) -> Case:
-    out = data.out["u32" if name.startswith("arg") else dtype][:1]
+def reduction_case(kernels: Kernels, arrays: BenchmarkArrays, name: str, dtype: str) -> KernelCase:
+    """Return the case of the reduction with this name, which NumPy and CuPy share."""
+    out = arrays.out["u32" if name.startswith("arg") else dtype][:1]
     options = {"dtype": np.uint32} if (name, dtype) == ("sum", "u32") else {}
-    return Case(
-        f"{name}, {dtype}",
-        1,
-        lambda e, i: getattr(k, name)(e, data.ours[dtype][i], out),
-        out,
-        lambda: getattr(data.host[dtype], name)(**options),
-        lambda i: getattr(data.theirs[dtype][i], name)(**options),
-        2e-6 * data.second.length**0.5 if (name, dtype) == ("sum", "f32") else 0,
+    return KernelCase(
+        name=f"{name}, {dtype}",
+        words=1,
+        record=lambda e, i: getattr(kernels, name)(e, arrays.on_gpu[dtype][i], out),
+        result=out,
+        expected=lambda: getattr(arrays.host[dtype], name)(**options),
+        peer=lambda i: getattr(arrays.in_cupy[dtype][i], name)(**options),
+        tolerance=2e-6 * arrays.second_out.length**0.5 if (name, dtype) == ("sum", "f32") else 0,
     )
 
 
-def sorting(k: Kernels, data: Data, dtype: str, with_payload: bool) -> Case:
-    keys, payload = data.out[dtype], data.second if with_payload else None
+def sort_case(
+    kernels: Kernels, arrays: BenchmarkArrays, dtype: str, with_payload: bool
+) -> KernelCase:
+    """Return the case of a sort. Each call first restores the unsorted input."""
+    keys = arrays.out[dtype]
+    payload = arrays.second_out if with_payload else None
 
     def record(encoder: Any, i: int) -> None:
-        k.copy(encoder, data.ours[dtype][i], keys)
+        kernels.copy(encoder, arrays.on_gpu[dtype][i], keys)
         if payload:
-            k.copy(encoder, data.indices, payload)
-        k.sort(encoder, keys, payload)
+            kernels.copy(encoder, arrays.indices, payload)
+        kernels.sort(encoder, keys, payload)
 
     order = "argsort" if with_payload else "sort"
-    return Case(
-        f"sort, {dtype}" + with_payload * " with payload",
-        4 if with_payload else 2,
-        record,
-        payload or keys,
-        lambda: getattr(np, order)(data.host[dtype], kind="stable"),
-        lambda i: getattr(cupy, order)(data.theirs[dtype][i]),
+    return KernelCase(
+        name=f"sort, {dtype} with payload" if with_payload else f"sort, {dtype}",
+        words=4 if with_payload else 2,
+        record=record,
+        result=payload or keys,
+        expected=lambda: getattr(np, order)(arrays.host[dtype], kind="stable"),
+        peer=lambda i: getattr(cupy, order)(arrays.in_cupy[dtype][i]),
     )
 
 
-def mappings(k: Kernels, data: Data) -> list[Case]:
-    """The kernels that give an element for each element or record."""
-    x, ours, theirs, out = data.host["f32"], data.ours["f32"], data.theirs["f32"], data.out["f32"]
-    third = len(x) // 3
+def elementwise_cases(kernels: Kernels, arrays: BenchmarkArrays) -> list[KernelCase]:
+    """Return the cases of the kernels that give an element for each element or record."""
+    x = arrays.host["f32"]
+    on_gpu = arrays.on_gpu["f32"]
+    in_cupy = arrays.in_cupy["f32"]
+    out = arrays.out["f32"]
+    records = len(x) // 3
 
+    # Each formula takes the array module, NumPy or CuPy, as `xp`.
     def lengths(xp: Any, x: Any) -> Any:
-        return xp.linalg.norm(x[: 3 * third].reshape(-1, 3), axis=1)
+        return xp.linalg.norm(x[: 3 * records].reshape(-1, 3), axis=1)
 
     def linear(xp: Any, x: Any, limits: Any) -> Any:
         return xp.clip((x - limits[0]) / (limits[1] - limits[0]), 0, 1)
@@ -132,94 +158,104 @@ def mappings(k: Kernels, data: Data) -> list[Case]:
     def symlog(xp: Any, x: Any) -> Any:
         return linear(xp, xp.sign(x) * xp.log1p(abs(x)), (-float(np.log(4)), float(np.log(4))))
 
-    def clamped(xp: Any, x: Any) -> Any:
+    def by_percentiles(xp: Any, x: Any) -> Any:
         return linear(xp, x, xp.percentile(x, [2, 98]).astype(np.float32))
 
-    def case(name: str, words: float, record: Any, rule: Any, result: Array = out) -> Case:
-        return Case(
-            name, words, record, result, lambda: rule(np, x), lambda i: rule(cupy, theirs[i]), 2e-6
+    def case(name: str, words: float, record: Any, formula: Any, result: Array = out) -> KernelCase:
+        return KernelCase(
+            name=name,
+            words=words,
+            record=record,
+            result=result,
+            expected=lambda: formula(np, x),
+            peer=lambda i: formula(cupy, in_cupy[i]),
+            tolerance=2e-6,
         )
 
     return [
         case(
             "extract, length of 3",
             4 / 3,
-            lambda e, i: k.extract(e, ours[i], out[:third], stride=3, magnitude_of=3),
+            lambda e, i: kernels.extract(e, on_gpu[i], out[:records], stride=3, magnitude_of=3),
             lengths,
-            out[:third],
+            out[:records],
         ),
         case(
             "remap, linear",
             2,
-            lambda e, i: k.remap(e, ours[i], out, LIMITS),
+            lambda e, i: kernels.remap(e, on_gpu[i], out, LIMITS),
             lambda xp, x: linear(xp, x, LIMITS),
         ),
         case(
             "remap, symlog",
             2,
-            lambda e, i: k.remap(e, ours[i], out, LIMITS, curve="symlog"),
+            lambda e, i: kernels.remap(e, on_gpu[i], out, LIMITS, curve="symlog"),
             symlog,
         ),
         case(
             "remap, by percentiles",
             2,
-            lambda e, i: k.remap(e, ours[i], out, percentiles=(2, 98)),
-            clamped,
+            lambda e, i: kernels.remap(e, on_gpu[i], out, percentiles=(2, 98)),
+            by_percentiles,
         ),
     ]
 
 
-def countings(k: Kernels, data: Data) -> list[Case]:
-    host, ours, theirs = data.host, data.ours, data.theirs
-    floats, words = data.out["f32"], data.out["u32"]
+def scan_and_count_cases(kernels: Kernels, arrays: BenchmarkArrays) -> list[KernelCase]:
+    """Return the cases of the scan, the histograms, compaction and percentiles."""
+    host, on_gpu, in_cupy = arrays.host, arrays.on_gpu, arrays.in_cupy
+    floats, words = arrays.out["f32"], arrays.out["u32"]
     return [
-        Case(
-            "scan, u32",
-            2,
-            lambda e, i: k.scan(e, ours["u32"][i], words),
-            words,
-            lambda: host["u32"].cumsum(dtype=np.uint32) - host["u32"],
-            lambda i: theirs["u32"][i].cumsum(dtype=np.uint32),
+        KernelCase(
+            name="scan, u32",
+            words=2,
+            record=lambda e, i: kernels.scan(e, on_gpu["u32"][i], words),
+            result=words,
+            expected=lambda: host["u32"].cumsum(dtype=np.uint32) - host["u32"],
+            peer=lambda i: in_cupy["u32"][i].cumsum(dtype=np.uint32),
         ),
-        Case(
-            f"histogram, u32, {BINS} bins",
-            1,
-            lambda e, i: k.histogram(e, ours["keys"][i], words[:BINS]),
-            words[:BINS],
-            lambda: np.bincount(host["keys"], minlength=BINS),
-            lambda i: cupy.bincount(theirs["keys"][i], minlength=BINS),
+        KernelCase(
+            name=f"histogram, u32, {BINS} bins",
+            words=1,
+            record=lambda e, i: kernels.histogram(e, on_gpu["keys"][i], words[:BINS]),
+            result=words[:BINS],
+            expected=lambda: np.bincount(host["keys"], minlength=BINS),
+            peer=lambda i: cupy.bincount(in_cupy["keys"][i], minlength=BINS),
         ),
-        Case(
-            f"histogram, f32, {BINS} bins",
-            1,
-            lambda e, i: k.histogram(e, ours["f32"][i], words[:BINS], LIMITS),
-            words[:BINS],
-            lambda: np.histogram(host["f32"], BINS, LIMITS)[0],
-            lambda i: cupy.histogram(theirs["f32"][i], BINS, LIMITS),
+        KernelCase(
+            name=f"histogram, f32, {BINS} bins",
+            words=1,
+            record=lambda e, i: kernels.histogram(e, on_gpu["f32"][i], words[:BINS], LIMITS),
+            result=words[:BINS],
+            expected=lambda: np.histogram(host["f32"], BINS, LIMITS)[0],
+            peer=lambda i: cupy.histogram(in_cupy["f32"][i], BINS, LIMITS),
         ),
-        Case(
-            "compact, half kept",
-            2.5,
-            lambda e, i: k.compact(e, ours["f32"][i], ours["flags"][i], floats, words),
-            floats[: int(host["flags"].sum())],
-            lambda: host["f32"][host["flags"] != 0],
-            lambda i: theirs["f32"][i][theirs["flags"][i] != 0],
+        KernelCase(
+            name="compact, half kept",
+            words=2.5,
+            record=lambda e, i: kernels.compact(
+                e, on_gpu["f32"][i], on_gpu["flags"][i], floats, words
+            ),
+            result=floats[: int(host["flags"].sum())],
+            expected=lambda: host["f32"][host["flags"] != 0],
+            peer=lambda i: in_cupy["f32"][i][in_cupy["flags"][i] != 0],
         ),
-        Case(
-            "percentiles, two",
-            1,
-            lambda e, i: k.percentiles(e, ours["f32"][i], (2, 98), floats),
-            floats[:2],
-            lambda: np.percentile(host["f32"].astype(float), (2, 98)),
-            lambda i: cupy.percentile(theirs["f32"][i], (2, 98)),
-            5e-7,
+        KernelCase(
+            name="percentiles, two",
+            words=1,
+            record=lambda e, i: kernels.percentiles(e, on_gpu["f32"][i], (2, 98), floats),
+            result=floats[:2],
+            expected=lambda: np.percentile(host["f32"].astype(float), (2, 98)),
+            peer=lambda i: cupy.percentile(in_cupy["f32"][i], (2, 98)),
+            tolerance=5e-7,
         ),
     ]
 
 
 def time_wgpu(gpu: Gpu, record: Callable[[Any, int], Any], repeats: int) -> float:
+    """Return the median seconds for one call of a kernel, in batches of `repeats` calls."""
     times = []
-    for _ in range(6):
+    for _ in range(1 + BATCHES):
         encoder = gpu.device.create_command_encoder()
         for i in range(repeats):
             record(encoder, i % COPIES)
@@ -232,8 +268,9 @@ def time_wgpu(gpu: Gpu, record: Callable[[Any, int], Any], repeats: int) -> floa
 
 
 def time_cupy(call: Callable[[int], Any], repeats: int) -> float:
+    """Return the median seconds for one call to CuPy, in batches of `repeats` calls."""
     times = []
-    for _ in range(6):
+    for _ in range(1 + BATCHES):
         start = time.perf_counter()
         for i in range(repeats):
             call(i % COPIES)
@@ -243,14 +280,21 @@ def time_cupy(call: Callable[[int], Any], repeats: int) -> float:
 
 
 def print_table(gpu: Gpu, length: int, repeats: int) -> None:
-    k, data = Kernels(gpu), Data(gpu, length)
-    dtypes, reductions = ("f32", "u32"), ("sum", "min", "max", "argmin", "argmax")
+    """Time and check every case on arrays of this length, and print the table."""
+    kernels = Kernels(gpu)
+    arrays = BenchmarkArrays(gpu, length)
+    dtypes = ("f32", "u32")
+    reductions = ("sum", "min", "max", "argmin", "argmax")
     cases = [
-        *copies(k, data),
-        *(reduction(k, data, name, dtype) for name in reductions for dtype in dtypes),
-        *countings(k, data),
-        *mappings(k, data),
-        *(sorting(k, data, dtype, payload) for payload in (False, True) for dtype in dtypes),
+        *copy_cases(kernels, arrays),
+        *(reduction_case(kernels, arrays, name, dtype) for name in reductions for dtype in dtypes),
+        *scan_and_count_cases(kernels, arrays),
+        *elementwise_cases(kernels, arrays),
+        *(
+            sort_case(kernels, arrays, dtype, payload)
+            for payload in (False, True)
+            for dtype in dtypes
+        ),
     ]
     rows = []
     for case in cases:
@@ -260,40 +304,45 @@ def print_table(gpu: Gpu, length: int, repeats: int) -> None:
             raise SystemExit(f"{case.name} differs from NumPy by {error:g}.")
         peer = f"{1e3 * time_cupy(case.peer, repeats):.3f}" if cupy else "-"
         rows.append((case.name, 1e3 * seconds, 4 * case.words * length / seconds / 1e9, peer))
-    copy_rate = max(row[2] for row in rows[:2])
+    copy_rate = max(rate for _, _, rate, _ in rows[:2])
     print("| Kernel | ms | GB/s | Of the copy rate | CuPy, ms |\n|---|---|---|---|---|")
     for name, ms, rate, peer in rows:
         print(f"| {name} | {ms:.3f} | {rate:.4g} | {rate / copy_rate:.0%} | {peer} |")
-    least = time_wgpu(gpu, lambda e, i: k.copy(e, data.indices[:1], data.second), repeats)
-    print(f"\nA copy of one element takes {1e3 * least:.3f} ms.")
+    launch_seconds = time_wgpu(
+        gpu, lambda e, i: kernels.copy(e, arrays.indices[:1], arrays.second_out), repeats
+    )
+    print(f"\nA copy of one element takes {1e3 * launch_seconds:.3f} ms.")
 
 
 def print_frame(gpu: Gpu, length: int) -> None:
-    """The kernels of a colour scale, as a window calls them for each frame."""
-    k, x = Kernels(gpu), np.random.default_rng(0).standard_normal(length, np.float32)
-    values, flags = Array.upload(gpu, x), Array.upload(gpu, np.ones(length, np.uint32))
-    kept, sizes, shades = (Array.empty(gpu, "f32", length) for _ in range(3))
-    results = Array.empty(gpu, "u32", 68)
+    """Time and check the kernels of a colour scale, as a window calls them for each frame."""
+    kernels = Kernels(gpu)
+    x = np.random.default_rng(0).standard_normal(length, np.float32)
+    values = Array.upload(gpu, x)
+    flags = Array.upload(gpu, np.ones(length, np.uint32))
+    kept, magnitudes, shades = (Array.empty(gpu, "f32", length) for _ in range(3))
+    results = Array.empty(gpu, "u32", 68)  # the count, the peak's index, two limits and 64 bins
     limits = Array(results.buffer, "f32", 2, first=2)
     times = []
-    for _ in range(101):
+    for _ in range(1 + FRAMES):
         start = time.perf_counter()
         with gpu.commands() as encoder:
-            k.compact(encoder, values, flags, kept, results[:1])
-            k.extract(encoder, kept, sizes, magnitude_of=1)
-            k.argmax(encoder, sizes, results[1:2])
-            k.percentiles(encoder, sizes, (2, 98), limits)
-            k.remap(encoder, sizes, shades, limits)
-            k.histogram(encoder, shades, results[4:], (0, 1))
-        found = results.read(gpu)
+            kernels.compact(encoder, values, flags, kept, results[:1])
+            kernels.extract(encoder, kept, magnitudes, magnitude_of=1)
+            kernels.argmax(encoder, magnitudes, results[1:2])
+            kernels.percentiles(encoder, magnitudes, (2, 98), limits)
+            kernels.remap(encoder, magnitudes, shades, limits)
+            kernels.histogram(encoder, shades, results[4:], (0, 1))
+        totals = results.read(gpu)
         times.append(1e3 * (time.perf_counter() - start))
-    if [*found[:2], found[4:].sum()] != [length, abs(x).argmax(), length]:
+    if [*totals[:2], totals[4:].sum()] != [length, abs(x).argmax(), length]:
         raise SystemExit("The frame's results differ from NumPy.")
-    usual = np.median(times[1:])
-    print(f"A frame of {length:,} values: {usual:.1f} ms; the first, {times[0]:.0f} ms.")
+    median = np.median(times[1:])
+    print(f"A frame of {length:,} values: {median:.1f} ms; the first, {times[0]:.0f} ms.")
 
 
 def main() -> None:
+    """Read the command line, and print the times of a frame and then the table."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--length", type=int, default=2**24, help="elements in each array")
     parser.add_argument("--repeats", type=int, help="calls in a batch: 200, or 1 in software")

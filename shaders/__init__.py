@@ -1,13 +1,14 @@
-"""WGSL sources, and the one place that reads them."""
+"""The WGSL shaders, and the one function that reads them."""
 
 import re
 from importlib.resources import files
 
 
 def source(name: str) -> str:
-    """The text of a shader, named by its path here without the ending: `plate/grid/step`.
+    """Return the text of a shader, given its path in this package without `.wgsl`.
 
-    A line `#include arrays/curves` stands for the text of that shader.
+    An example is `plate/grid/step`. A line such as `#include arrays/curves` is replaced by the
+    text of that shader.
     """
     text = (files(__name__) / f"{name}.wgsl").read_text("utf-8")
-    return re.sub(r"(?m)^#include (\S+)$", lambda found: source(found[1]), text)
+    return re.sub(r"(?m)^#include (\S+)$", lambda include: source(include[1]), text)

@@ -1,16 +1,16 @@
-// Sets an array to zero, a tile to a workgroup.
+// Fills an array with zeros. Each workgroup takes one tile.
 
 #include arrays/tiles
 
-struct Job { out: u32, length: u32 }
+struct Params { out: u32, length: u32 }
 
-@group(0) @binding(0) var<uniform> job: Job;
+@group(0) @binding(0) var<uniform> params: Params;
 @group(0) @binding(1) var<storage, read_write> out: array<u32>;
 
 @compute @workgroup_size(LANES)
-fn main(at: Place) {
-    let start = tile_number(at.group, at.groups) * TILE;
-    for (var i = start + at.lane; i < min(start + TILE, job.length); i += LANES) {
-        out[job.out + i] = 0u;
+fn main(id: Invocation) {
+    let start = tile_index(id.group, id.groups) * TILE_SIZE;
+    for (var i = start + id.lane; i < min(start + TILE_SIZE, params.length); i += LANES) {
+        out[params.out + i] = 0u;
     }
 }

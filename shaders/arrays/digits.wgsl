@@ -1,11 +1,12 @@
-// The digits of the radix sort: four bits of a key, from bit `shift` up.
+// The digits of the radix sort.
 
 #include arrays/floats
 
-const DIGITS = 16u;
+const DIGITS = 16u;  // the radix: a digit has four bits
 
 override FLOAT_KEYS: bool;
 
-fn digit_of(bits: u32, shift: u32) -> u32 {
-    return (select(bits, float_key(bits), FLOAT_KEYS) >> shift) % DIGITS;
+// Returns the digit of an element's sort key that starts at bit `shift`.
+fn radix_digit(bits: u32, shift: u32) -> u32 {
+    return (select(bits, float_to_key(bits), FLOAT_KEYS) >> shift) % DIGITS;
 }

@@ -1,26 +1,28 @@
-// The vocabulary that the array kernels share. solvers/gpu/recording.py has the same sizes.
+// The terms and sizes that the array kernels share. solvers/gpu/kernel_call.py has the same sizes.
 //
-// lane   one invocation of a workgroup.
-// tile   the TILE elements in a row that a workgroup takes at once. Tiles are numbered along the
-//        rows of a 2-D dispatch, so there can be more than 65,535; the last row may have spares.
-// run    the RUN elements in a row that fall to one lane, where their order matters.
-// span   the whole tiles that fall to one workgroup, in a kernel with few workgroups.
-// job    the uniform at binding 0. It opens with the index at which each array starts in its
-//        binding, in the order of the bindings, and the kernel's own parameters follow.
+// lane     one invocation of a workgroup.
+// tile     the TILE_SIZE consecutive elements that a workgroup takes at once. Tiles are numbered
+//          along the rows of a 2-D dispatch, so there can be more than 65,535. The last row may
+//          have spare workgroups.
+// run      the ITEMS_PER_LANE consecutive elements that one lane takes, where their order matters.
+// span     the consecutive tiles that one workgroup takes, in a kernel with few workgroups.
+// params   the uniform at binding 0. It opens with the index at which each array starts in its
+//          binding, under that array's name. The kernel's own parameters follow.
 //
 // Elements are bound as u32 whatever their type, so that moving one never changes its bits.
 // wgpu-native does not clear workgroup memory, so each kernel clears what it counts in.
 
 const LANES = 128u;
-const RUN = 16u;
-const TILE = LANES * RUN;
+const ITEMS_PER_LANE = 16u;
+const TILE_SIZE = LANES * ITEMS_PER_LANE;
 
-struct Place {
+struct Invocation {
     @builtin(local_invocation_index) lane: u32,
     @builtin(workgroup_id) group: vec3u,
     @builtin(num_workgroups) groups: vec3u,
 }
 
-fn tile_number(group: vec3u, groups: vec3u) -> u32 {
+// Returns the number of a workgroup's tile.
+fn tile_index(group: vec3u, groups: vec3u) -> u32 {
     return group.y * groups.x + group.x;
 }

@@ -1,41 +1,64 @@
-"""Impulse responses, of shape (samples, channels): measuring them, and playing sound through."""
+"""Reverberation times and levels of an impulse response by octave, and convolution with it.
+
+Impulse responses and sounds have shape (samples, channels), and rates are in Hz. `scipy.signal`
+takes a second to import, so each function that needs it imports it.
+"""
 
 from fractions import Fraction
 
 import numpy as np
-from scipy import fft, signal
+from scipy import fft
 
+# The centre frequencies of the octave bands from 62.5 Hz to 16 kHz.
 OCTAVES = 1000 * 2.0 ** np.arange(-4, 5)
+# The highest edge of a band-pass filter, as a fraction of the rate: just below Nyquist's.
+_MAX_FILTER_EDGE = 0.49
+# The part of the energy decay curve that T30 is fitted to, in dB.
+_T30_RANGE_DB = (-35, -5)
+# The limit of hearing, in Hz. Levels are averaged only below it.
+_MAX_AUDIBLE_HZ = 20_000
+# The fraction of the rate up to which the decimation filter is flat, and levels are averaged.
+_PASS_BAND = 0.42
+# The largest denominator in the ratio of two rates. The resampling filter's length grows with it.
+_MAX_RATIO_DENOMINATOR = 2000
 
 
-def _bands(response: np.ndarray, rate: int, hertz: np.ndarray) -> list[np.ndarray]:
-    """The power in each octave at each sample, over all the channels."""
-    powers = []
-    for centre in hertz:
-        edges = centre / np.sqrt(2), min(centre * np.sqrt(2), 0.49 * rate)
-        band = signal.sosfilt(signal.butter(4, edges, "band", fs=rate, output="sos"), response, 0)
-        powers.append((np.asarray(band) ** 2).sum(axis=1))
-    return powers
+def octave_t60s(response: np.ndarray, rate: int, centres_hz: np.ndarray) -> np.ndarray:
+    """Return the reverberation time in seconds in each octave band, or NaN if it is too short.
+
+    It is T30: from the line fitted to Schroeder's energy decay curve between −5 and −35 dB.
+    """
+    low_db, high_db = _T30_RANGE_DB
+    t60s = np.full(len(centres_hz), np.nan)
+    for n, centre in enumerate(centres_hz):
+        energy_to_come = _octave_power(response, rate, centre)[::-1].cumsum()[::-1] + 1e-300
+        decay_db = 10 * np.log10(energy_to_come / energy_to_come[0])
+        fitted = np.flatnonzero((decay_db > low_db) & (decay_db < high_db))
+        if len(fitted) > 2:
+            db_per_second = np.polyfit(fitted / rate, decay_db[fitted], 1)[0]
+            t60s[n] = -60 / db_per_second
+    return t60s
 
 
-def octave_t60s(response: np.ndarray, rate: int, hertz: np.ndarray) -> np.ndarray:
-    """From the line through the energy that is still to come, between −5 and −35 dB (T30)."""
-    found = []
-    for power in _bands(response, rate, hertz):
-        left = power[::-1].cumsum()[::-1] + 1e-300
-        (span,) = np.nonzero(abs((level := 10 * np.log10(left / left[0])) + 20) < 15)
-        found.append(-60 / np.polyfit(span / rate, level[span], 1)[0] if len(span) > 2 else np.nan)
-    return np.array(found)
+def _octave_power(response: np.ndarray, rate: int, centre_hz: float) -> np.ndarray:
+    """Return the power in one octave band at each sample, summed over the channels."""
+    from scipy import signal
+
+    edges = centre_hz / np.sqrt(2), min(centre_hz * np.sqrt(2), _MAX_FILTER_EDGE * rate)
+    band_pass = signal.butter(4, edges, "band", fs=rate, output="sos")
+    return (np.asarray(signal.sosfilt(band_pass, response, axis=0)) ** 2).sum(axis=1)
 
 
-def octave_levels(response: np.ndarray, rate: int, hertz: np.ndarray) -> np.ndarray:
-    """The mean gain within each octave, in dB below the greatest."""
+def octave_levels(response: np.ndarray, rate: int, centres_hz: np.ndarray) -> np.ndarray:
+    """Return the mean power gain in each octave band, in dB relative to the strongest band."""
     power = (abs(np.asarray(fft.rfft(response, axis=0))) ** 2).sum(axis=1)
-    bins = np.arange(len(power)) * rate / len(response)
-    tops = np.minimum(hertz * np.sqrt(2), min(20_000, 0.42 * rate)).clip(hertz)
+    frequencies = np.arange(len(power)) * rate / len(response)
+    max_frequency = min(_MAX_AUDIBLE_HZ, _PASS_BAND * rate)
+    lower_edges = centres_hz / np.sqrt(2)
+    upper_edges = np.minimum(centres_hz * np.sqrt(2), max_frequency).clip(centres_hz)
     means = [
-        power[(bins > f / np.sqrt(2)) & (bins < top)].mean()
-        for f, top in zip(hertz, tops, strict=True)
+        power[(frequencies > lower) & (frequencies < upper)].mean()
+        for lower, upper in zip(lower_edges, upper_edges, strict=True)
     ]
     return 10 * np.log10(np.divide(means, max(means)).clip(1e-20))
 
@@ -43,20 +66,33 @@ def octave_levels(response: np.ndarray, rate: int, hertz: np.ndarray) -> np.ndar
 def reverberated(
     sound: np.ndarray, rate: int, response: np.ndarray, response_rate: int, mix: float
 ) -> np.ndarray:
-    """At the sound's rate, with all of the tail. The wet sound is given the energy of the dry,
-    and is `mix` of the whole. A response of four channels keeps left and right apart."""
-    ratio = Fraction(rate, response_rate).limit_denominator(2000)
-    response = signal.resample_poly(response, ratio.numerator, ratio.denominator).astype("f4")
-    mono, outputs = sound.mean(axis=1, keepdims=True), min(2, response.shape[1])
-    sound = sound if sound.shape[1] == 2 else mono
-    inputs = np.broadcast_to(sound, (len(sound), 2)) if response.shape[1] == 4 else mono
-    wet = np.zeros((len(sound) + len(response) - 1, max(outputs, sound.shape[1])), "f4")
-    for n, channel in enumerate(response.T):
-        own = slice(n % 2, n % 2 + 1) if outputs == 2 else slice(None)
-        wet[:, own] += signal.oaconvolve(inputs[:, n // 2], channel)[:, None]
-    dry_energy, wet_energy = (
-        np.square(each).sum(dtype=float) / each.shape[1] for each in (sound, wet)
-    )
-    wet *= mix * np.sqrt(dry_energy / (wet_energy or 1))
-    wet[: len(sound)] += (1 - mix) * sound
+    """Convolve a sound with an impulse response, and return it at its own rate, with all the tail.
+
+    The wet signal is scaled to the energy of the dry one, and `mix`, from 0 to 1, is its share.
+    A response of one or two channels is fed the sound in mono. One of four is true stereo: left to
+    left, left to right, right to left and right to right.
+    """
+    from scipy import signal
+
+    ratio = Fraction(rate, response_rate).limit_denominator(_MAX_RATIO_DENOMINATOR)
+    response = signal.resample_poly(response, ratio.numerator, ratio.denominator).astype(np.float32)
+    mono = sound.mean(axis=1, keepdims=True)
+    dry = sound if sound.shape[1] == 2 else mono
+    inputs = np.broadcast_to(dry, (len(dry), 2)) if response.shape[1] == 4 else mono
+    is_stereo_response = response.shape[1] > 1
+    channels = 2 if is_stereo_response else dry.shape[1]
+
+    wet = np.zeros((len(dry) + len(response) - 1, channels), np.float32)
+    for n, channel_response in enumerate(response.T):
+        convolved = signal.oaconvolve(inputs[:, n // 2], channel_response)
+        if is_stereo_response:
+            wet[:, n % 2] += convolved
+        else:
+            wet += convolved[:, None]
+    wet *= mix * np.sqrt(_energy_per_channel(dry) / (_energy_per_channel(wet) or 1))
+    wet[: len(dry)] += (1 - mix) * dry
     return wet
+
+
+def _energy_per_channel(sound: np.ndarray) -> float:
+    return np.square(sound).sum(dtype=float) / sound.shape[1]

@@ -1,112 +1,190 @@
-"""Spectra of struck sounds, and the names of their peaks."""
+"""The spectrum of a struck sound with its main peaks, and its spectrogram."""
 
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft, ndimage
 
 from .notes import note_name
 
-# A peak is the highest point within this many bins of the unpadded transform, and stands
-# `_PROMINENCE` dB above the lowest on either side within its own tenth of an octave or so.
-_ISOLATION = 4
-_PROMINENCE = 3.0
-_RANGE = 45.0
-_PADDING = 4
-# A tone that goes round fewer times than this has no pitch worth naming.
-_FEWEST_CYCLES = 10
-_PEAKS = 12
-_LOUD = -30.0
-_COLUMNS, _ROWS = 300, 400
+# The lowest amplitude relative to the strongest, which is a level of −200 dB.
+_AMPLITUDE_FLOOR = 1e-10
+# The shortest transform, and the shortest window of a spectrogram, in samples.
+_MIN_FFT_LENGTH = 16
+# A signal is zero-padded to this many times its length, so that its peaks can be interpolated.
+_ZERO_PADDING = 4
+# A signal of this many samples has fine enough bins without padding.
+_MIN_UNPADDED_LENGTH = 2**20
+
+# A peak is the highest point within this many bins of the unpadded transform.
+_PEAK_SEPARATION_BINS = 4
+# A peak stands this many dB above the lowest point on each side of it.
+_MIN_PROMINENCE_DB = 3.0
+# Those points are sought within the peak's frequency divided by this, or a tenth of an octave.
+_PROMINENCE_Q = 14
+# The level of the weakest peak, in dB relative to the strongest.
+_MIN_PEAK_DB = -45.0
+# A tone with fewer cycles than this in the whole signal has no pitch worth naming.
+_MIN_CYCLES = 10
+# The local maxima that are tested for prominence, which bounds the time spent on noise.
+_MAX_CANDIDATES = 400
+# The peaks that are listed.
+_MAX_PEAKS = 12
+# A peak above this level, in dB, is listed before stronger ones if it dominates its own band.
+_MIN_DOMINANT_DB = -30.0
+# The half-width of that band, in octaves.
+_DOMINANT_OCTAVES = 0.6
+
+# The approximate number of times in a spectrogram, enough for the width of a plot.
+_SPECTROGRAM_TIMES = 300
+# The number of its frequencies, enough for the height of a plot.
+_SPECTROGRAM_FREQUENCIES = 400
+# Its longest window, in seconds: about 4096 samples at 48 kHz.
+_MAX_WINDOW_SECONDS = 0.085
+# Its lowest frequency, in Hz, which is the limit of hearing.
+_MIN_SPECTROGRAM_HZ = 20
+# At a sample rate below this, in Hz, the lowest frequency falls in proportion.
+_LOW_SAMPLE_RATE = 400
 
 
 @dataclass(frozen=True)
 class Peak:
+    """A peak of a spectrum, with its level relative to the strongest and its nearest note."""
+
     frequency_hz: float
     level_db: float
     note: str
 
+    def __repr__(self) -> str:
+        return f"<Peak: {self.frequency_hz:.6g} Hz, {self.level_db:z.1f} dB, {self.note}>"
+
 
 @dataclass(frozen=True, eq=False)
 class Spectrum:
-    """Levels in dB below the strongest, and the main peaks in order of frequency."""
+    """The magnitude spectrum of a signal, and its main peaks."""
 
+    #: Evenly spaced, from zero to half the sample rate.
     frequencies_hz: np.ndarray
+    #: The level at each frequency, relative to the strongest.
     levels_db: np.ndarray
+    #: In order of frequency.
     peaks: list[Peak]
 
-
-def spectrum(signal: np.ndarray, sample_rate: float, highest: float = np.inf) -> Spectrum:
-    """The spectrum of a signal that starts from rest: only its end is faded, to keep the attack.
-
-    Peaks are looked for below `highest` hertz.
-    """
-    fade = np.cos(np.linspace(0, np.pi / 2, len(signal))) ** 2
-    padding = _PADDING if len(signal) < 2**20 else 1
-    length = fft.next_fast_len(max(16, padding * len(signal)), real=True) or 16
-    size = np.abs(np.asarray(fft.rfft(signal * fade, length)))
-    levels = 20 * np.log10(np.maximum(size / max(size.max(), 1e-300), 1e-10))
-    step = sample_rate / length
-    peaks = []
-    tops = _tops(levels[: int(min(len(levels), highest / step + 2))], padding)
-    for top in sorted(_chosen(tops, levels)):
-        before, at, after = levels[top - 1 : top + 2]
-        frequency = float(step * (top + (before - after) / (2 * (before - 2 * at + after))))
-        peaks.append(Peak(frequency, float(at), note_name(frequency)))
-    return Spectrum(step * np.arange(len(levels)), levels, peaks)
+    def __repr__(self) -> str:
+        return (
+            f"<Spectrum: {len(self.frequencies_hz):,} frequencies "
+            f"to {self.frequencies_hz[-1]:.6g} Hz, {len(self.peaks)} peaks>"
+        )
 
 
 @dataclass(frozen=True, eq=False)
 class Spectrogram:
-    """`levels_db[n, k]`, below the strongest, is at time n × `step` and at `frequencies_hz[k]`.
+    """The short-time spectrum of a signal, on a logarithmic frequency axis."""
 
-    The frequencies rise by equal ratios.
-    """
-
+    #: The seconds between one time and the next. The first time is zero.
     step: float
+    #: Rising by equal ratios.
     frequencies_hz: np.ndarray
+    #: Shape (times, frequencies), relative to the strongest.
     levels_db: np.ndarray
+
+    def __repr__(self) -> str:
+        times, frequencies = self.levels_db.shape
+        return f"<Spectrogram: {times} times {self.step:.3g} s apart, {frequencies} frequencies>"
+
+
+def spectrum(signal: np.ndarray, sample_rate: float, max_peak_hz: float = np.inf) -> Spectrum:
+    """Compute the spectrum of a signal that starts from rest, with its peaks below `max_peak_hz`.
+
+    The window is the falling half of a Hann window, which keeps the attack.
+    """
+    window = np.cos(np.linspace(0, np.pi / 2, len(signal))) ** 2
+    padding = _ZERO_PADDING if len(signal) < _MIN_UNPADDED_LENGTH else 1
+    fft_length = _fast_fft_length(max(_MIN_FFT_LENGTH, padding * len(signal)))
+    levels = _relative_levels_db(np.abs(np.asarray(fft.rfft(signal * window, fft_length))))
+    bin_hz = sample_rate / fft_length
+    searched_bins = int(min(len(levels), max_peak_hz / bin_hz + 2))
+    peak_bins = _choose_main_peaks(_find_peaks(levels[:searched_bins], padding), levels)
+    peaks = [_interpolate_peak(levels, peak_bin, bin_hz) for peak_bin in sorted(peak_bins)]
+    return Spectrum(bin_hz * np.arange(len(levels)), levels, peaks)
 
 
 def spectrogram(signal: np.ndarray, sample_rate: float) -> Spectrogram:
-    """Hann windows of an eighth of the signal, up to 85 ms, at a few hundred times."""
-    width = int(np.clip(len(signal) // 8, 16, max(16, 0.085 * sample_rate)))
-    hop = max(1, len(signal) // _COLUMNS)
+    """Compute the spectrogram of a signal, with Hann windows an eighth as long, up to 85 ms."""
+    max_width = max(_MIN_FFT_LENGTH, _MAX_WINDOW_SECONDS * sample_rate)
+    width = int(np.clip(len(signal) // 8, _MIN_FFT_LENGTH, max_width))
+    hop = max(1, len(signal) // _SPECTROGRAM_TIMES)
     padded = np.pad(signal.astype(np.float32), (width // 2, max(0, width - len(signal))))
-    windows = np.lib.stride_tricks.sliding_window_view(padded, width)[::hop]
-    length = fft.next_fast_len(2 * width, real=True) or width
-    sizes = np.abs(np.asarray(fft.rfft(windows * np.hanning(width).astype(np.float32), length)))
-    bins = np.geomspace(max(2.0, 20 * length / max(sample_rate, 400)), length // 2, _ROWS)
-    # A row is the highest of its bins where it has several, and lies between two where it has none.
-    whole, part = np.minimum(bins.astype(int), length // 2 - 1), bins % 1
-    between = sizes[:, whole] * (1 - part) + sizes[:, whole + 1] * part
-    highest = np.maximum.reduceat(sizes, whole, axis=1)
-    rows = np.where(np.diff(whole, append=length) > 1, highest, between)
-    levels = 20 * np.log10(np.maximum(rows / max(rows.max(), 1e-300), 1e-10))
-    return Spectrogram(hop / sample_rate, bins * sample_rate / length, levels.astype(np.float32))
+    frames = sliding_window_view(padded, width)[::hop] * np.hanning(width).astype(np.float32)
+    fft_length = _fast_fft_length(2 * width)
+    magnitudes = np.abs(np.asarray(fft.rfft(frames, fft_length)))
+
+    lowest_bin = max(2.0, _MIN_SPECTROGRAM_HZ * fft_length / max(sample_rate, _LOW_SAMPLE_RATE))
+    bins = np.geomspace(lowest_bin, fft_length // 2, _SPECTROGRAM_FREQUENCIES)
+    levels = _relative_levels_db(_resample_bins(magnitudes, bins, fft_length))
+    frequencies = bins * sample_rate / fft_length
+    return Spectrogram(hop / sample_rate, frequencies, levels.astype(np.float32))
 
 
-def _tops(levels: np.ndarray, padding: int) -> list[int]:
-    """The bins of the peaks, strongest first."""
-    reach = _ISOLATION * padding
-    highest = levels == ndimage.maximum_filter1d(levels, 2 * reach + 1)
-    tops = np.flatnonzero(highest & (levels > -_RANGE))
-    tops = tops[(tops >= _FEWEST_CYCLES * padding) & (tops < len(levels) - 1)]
-
-    def stands_out(top: int) -> bool:
-        wide = max(reach, top // 14)
-        floor = max(levels[max(0, top - wide) : top].min(), levels[top : top + wide].min())
-        return levels[top] - floor >= _PROMINENCE
-
-    ranked = tops[np.argsort(-levels[tops])][:400].tolist()
-    return [top for top in ranked if stands_out(top)] or ranked[:1]
+def _fast_fft_length(min_length: int) -> int:
+    return fft.next_fast_len(min_length, real=True) or min_length
 
 
-def _chosen(tops: list[int], levels: np.ndarray) -> list[int]:
-    """The loud peaks that lead their octave, so that a crowd of high partials cannot hide the
-    fundamental, and then the strongest of the rest."""
-    leaders: list[int] = []
-    for top in tops:
-        if levels[top] > _LOUD and all(abs(np.log2(top / n)) > 0.6 for n in leaders):
-            leaders.append(top)
-    return list(dict.fromkeys(leaders + tops))[:_PEAKS]
+def _relative_levels_db(magnitudes: np.ndarray) -> np.ndarray:
+    """Return magnitudes in dB relative to the largest of them."""
+    return 20 * np.log10(np.maximum(magnitudes / max(magnitudes.max(), 1e-300), _AMPLITUDE_FLOOR))
+
+
+def _resample_bins(magnitudes: np.ndarray, bins: np.ndarray, fft_length: int) -> np.ndarray:
+    """Return each row of magnitudes at the rising, fractional bin numbers `bins`.
+
+    Where several bins lie before the next such number it takes their maximum, so that no narrow
+    peak is lost. Elsewhere it interpolates linearly.
+    """
+    below = np.minimum(bins.astype(int), fft_length // 2 - 1)
+    fraction = bins % 1
+    interpolated = magnitudes[:, below] * (1 - fraction) + magnitudes[:, below + 1] * fraction
+    maxima = np.maximum.reduceat(magnitudes, below, axis=1)
+    return np.where(np.diff(below, append=fft_length) > 1, maxima, interpolated)
+
+
+def _find_peaks(levels: np.ndarray, padding: int) -> list[int]:
+    """Return the bins of the prominent peaks, strongest first, or else the highest local maximum.
+
+    `padding` is the factor by which the signal was zero-padded.
+    """
+    separation = _PEAK_SEPARATION_BINS * padding
+    is_maximum = levels == ndimage.maximum_filter1d(levels, 2 * separation + 1)
+    maxima = np.flatnonzero(is_maximum & (levels > _MIN_PEAK_DB))
+    maxima = maxima[(maxima >= _MIN_CYCLES * padding) & (maxima < len(levels) - 1)]
+
+    def is_prominent(peak: int) -> bool:
+        width = max(separation, peak // _PROMINENCE_Q)
+        base = max(levels[max(0, peak - width) : peak].min(), levels[peak : peak + width].min())
+        return levels[peak] - base >= _MIN_PROMINENCE_DB
+
+    candidates = maxima[np.argsort(-levels[maxima])][:_MAX_CANDIDATES].tolist()
+    return [peak for peak in candidates if is_prominent(peak)] or candidates[:1]
+
+
+def _choose_main_peaks(peak_bins: list[int], levels: np.ndarray) -> list[int]:
+    """Return the bins of the peaks to list, from all of them in order of strength.
+
+    Loud peaks that dominate their own band come first, so that a crowd of high partials cannot
+    hide the fundamental. The strongest of the rest follow.
+    """
+    dominant: list[int] = []
+    for peak in peak_bins:
+        is_loud = levels[peak] > _MIN_DOMINANT_DB
+        if is_loud and all(abs(np.log2(peak / other)) > _DOMINANT_OCTAVES for other in dominant):
+            dominant.append(peak)
+    return list(dict.fromkeys(dominant + peak_bins))[:_MAX_PEAKS]
+
+
+def _interpolate_peak(levels: np.ndarray, peak_bin: int, bin_hz: float) -> Peak:
+    """Return the peak at a bin, with its frequency from the parabola through three levels."""
+    before, level, after = levels[peak_bin - 1 : peak_bin + 2]
+    offset = (before - after) / (2 * (before - 2 * level + after))
+    frequency = float(bin_hz * (peak_bin + offset))
+    return Peak(frequency, float(level), note_name(frequency))

@@ -1,1 +1,1 @@
-"""Outlines of exact curves that know their real corners."""
+"""Plane geometry: exact curves, closed loops of them with their corners, and regions with holes."""

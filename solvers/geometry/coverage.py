@@ -1,4 +1,7 @@
-"""The exact part of each grid cell that lies inside a boundary, as a font rasteriser finds it."""
+"""The exact fraction of each grid cell that lies inside a boundary, as a font rasteriser finds it.
+
+Coordinates are in cells, so that the grid lines are at whole numbers.
+"""
 
 from collections.abc import Iterable
 
@@ -6,30 +9,35 @@ import numpy as np
 
 
 def split_at_grid_lines(points: np.ndarray) -> np.ndarray:
-    """A polyline with a point added wherever x or y is a whole number."""
-    marks = [np.arange(len(points), dtype=float)]
-    for values in points.T:
-        start, end = values[:-1], values[1:]
-        first = np.floor(np.minimum(start, end)) + 1
-        counts = np.maximum(np.ceil(np.maximum(start, end)) - first, 0).astype(int)
-        segment = np.repeat(np.arange(len(counts)), counts)
-        line = first[segment] + np.arange(len(segment)) - (np.cumsum(counts) - counts)[segment]
-        marks.append(segment + (line - start[segment]) / (end - start)[segment])
-    t = np.sort(np.concatenate(marks))
-    return np.column_stack([np.interp(t, marks[0], values) for values in points.T])
+    """Return a polyline, shape (n, 2), with a vertex added wherever it crosses a grid line."""
+    # A position along the polyline is the number of a segment plus the fraction of that segment.
+    vertex_positions = np.arange(len(points), dtype=float)
+    positions = [vertex_positions]
+    for coordinate in points.T:
+        start, end = coordinate[:-1], coordinate[1:]
+        first_line = np.floor(np.minimum(start, end)) + 1
+        crossings = np.maximum(np.ceil(np.maximum(start, end)) - first_line, 0).astype(int)
+        segment = np.repeat(np.arange(len(crossings)), crossings)
+        earlier_crossings = np.cumsum(crossings) - crossings
+        line = first_line[segment] + np.arange(len(segment)) - earlier_crossings[segment]
+        positions.append(segment + (line - start[segment]) / (end - start)[segment])
+    t = np.sort(np.concatenate(positions))
+    return np.column_stack([np.interp(t, vertex_positions, coordinate) for coordinate in points.T])
 
 
 def coverage(boundary: Iterable[np.ndarray], shape: tuple[int, int]) -> np.ndarray:
-    """The part of each cell [i, i + 1] x [j, j + 1] that is inside, as an array [j, i].
+    """Return the fraction of each cell [i, i + 1] × [j, j + 1] that is inside, as an array [j, i].
 
     The polylines of `boundary` together close, and have the inside on their left. By Green's
-    theorem a piece that falls by Δy covers that much of every cell to its right.
+    theorem, a segment that descends by Δy covers that much of every cell to its right.
     """
-    change = np.zeros((shape[0], shape[1] + 1))
+    increments = np.zeros((shape[0], shape[1] + 1))  # from each cell's left neighbour
     for polyline in boundary:
         points = split_at_grid_lines(polyline)
         x, y = (points[:-1] + points[1:]).T / 2
-        i, j, fall = x.astype(int), y.astype(int), -np.diff(points[:, 1])
-        np.add.at(change, (j, i), fall * (i + 1 - x))
-        np.add.at(change, (j, i + 1), fall * (x - i))
-    return np.cumsum(change[:, :-1], axis=1).round(9).clip(0, 1)
+        i, j = x.astype(int), y.astype(int)
+        descent = -np.diff(points[:, 1])
+        np.add.at(increments, (j, i), descent * (i + 1 - x))
+        np.add.at(increments, (j, i + 1), descent * (x - i))
+    # Rounding makes a cell that is wholly inside or outside exactly 1 or 0.
+    return np.cumsum(increments[:, :-1], axis=1).round(9).clip(0, 1)

@@ -1,29 +1,42 @@
-"""Exact plane curves. Each maps t in [0, 1] to points of shape (n, 2)."""
+"""Exact parametric curves in the plane, and their flattening into polylines."""
 
 from dataclasses import dataclass
 from math import comb
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 Point = tuple[float, float]
 
+# Three points are collinear if the sine of the angle between them is smaller than this.
+_COLLINEAR_SINE = 1e-9
+# The smallest step of t that flattening subdivides, so that it ends even at a cusp.
+_MIN_PARAMETER_STEP = 1e-9
+# The chord that gives a curve's direction at its end, as a fraction of its first step of t.
+_END_CHORD_FRACTION = 1e-5
+
 
 class Curve(Protocol):
+    """A curve whose parameter t runs from 0 at its start to 1 at its end."""
+
     @property
     def pieces(self) -> int:
-        """How many equal steps of t sample the curve without missing a wiggle."""
+        """The number of equal steps of t that sample the curve without missing a bend."""
         ...
 
-    def points(self, t: np.ndarray) -> np.ndarray: ...
+    def points(self, t: np.ndarray) -> np.ndarray:
+        """Return the points at n values of t, shape (n, 2)."""
+        ...
 
     def tangents(self, t: np.ndarray) -> np.ndarray:
-        """The directions of travel, as complex numbers of any size."""
+        """Return the direction of travel at each t, as a complex number of any magnitude."""
         ...
 
 
 @dataclass(frozen=True)
 class Line:
+    """A straight segment."""
+
     start: Point
     end: Point
     pieces: int = 1
@@ -37,25 +50,28 @@ class Line:
 
 @dataclass(frozen=True)
 class Bezier:
-    """A Bézier curve of any degree."""
+    """A Bézier curve of any degree. Its control points include its two ends."""
 
     controls: tuple[Point, ...]
     pieces: int = 8
 
     def points(self, t: np.ndarray) -> np.ndarray:
-        n = len(self.controls) - 1
-        basis = [comb(n, k) * t**k * (1 - t) ** (n - k) for k in range(n + 1)]
-        return np.array(basis).T @ np.array(self.controls)
+        return _bernstein_basis(len(self.controls) - 1, t) @ np.array(self.controls)
 
     def tangents(self, t: np.ndarray) -> np.ndarray:
-        steps = Bezier(tuple(map(tuple, np.diff(self.controls, axis=0))))
-        # A control point on its end leaves no direction at the end itself.
-        return steps.points(t.clip(1e-15, 1 - 1e-15)) @ (1, 1j)
+        hodograph = Bezier(tuple(map(tuple, np.diff(self.controls, axis=0))))
+        # Where a control point coincides with an end, the derivative is zero at the end itself.
+        return hodograph.points(t.clip(1e-15, 1 - 1e-15)) @ (1, 1j)
+
+
+def _bernstein_basis(degree: int, t: np.ndarray) -> np.ndarray:
+    """Return the Bernstein polynomials of a degree at each t, shape (len(t), degree + 1)."""
+    return np.array([comb(degree, k) * t**k * (1 - t) ** (degree - k) for k in range(degree + 1)]).T
 
 
 @dataclass(frozen=True)
 class Arc:
-    """Part of an ellipse with axes along x and y. Angles are in radians, anticlockwise."""
+    """Part of an ellipse with axes along x and y. Its angles are in radians, anticlockwise."""
 
     center: Point
     radii: Point
@@ -65,15 +81,14 @@ class Arc:
 
     @classmethod
     def through(cls, start: Point, via: Point, end: Point) -> "Arc | None":
-        """The circular arc through three points, or None if they lie on one line."""
+        """Return the circular arc through three points, or None if they are collinear."""
         a, b, c = (complex(*point) for point in (start, via, end))
-        turn = ((b - a).conjugate() * (c - a)).imag
-        if abs(turn) <= 1e-9 * abs(b - a) * abs(c - a):
+        cross = ((b - a).conjugate() * (c - a)).imag
+        if abs(cross) <= _COLLINEAR_SINE * abs(b - a) * abs(c - a):
             return None
-        center = a + (abs(b - a) ** 2 * (c - a) - abs(c - a) ** 2 * (b - a)) / (2j * turn)
-        sweep = np.sign(turn) * (
-            np.sign(turn) * np.angle((c - center) / (a - center)) % (2 * np.pi)
-        )
+        center = a + (abs(b - a) ** 2 * (c - a) - abs(c - a) ** 2 * (b - a)) / (2j * cross)
+        sense = np.sign(cross)  # 1 for anticlockwise
+        sweep = sense * (sense * np.angle((c - center) / (a - center)) % (2 * np.pi))
         radius = abs(a - center)
         return cls((center.real, center.imag), (radius, radius), float(np.angle(a - center)), sweep)
 
@@ -88,7 +103,7 @@ class Arc:
 
 @dataclass(frozen=True)
 class Rosette:
-    """r = radius (1 + depth cos(lobes θ))."""
+    """The closed polar curve r = radius (1 + depth cos(lobes θ)), which is a smooth star."""
 
     radius: float
     depth: float
@@ -104,14 +119,18 @@ class Rosette:
         return np.column_stack([r * np.cos(theta), r * np.sin(theta)])
 
     def tangents(self, t: np.ndarray) -> np.ndarray:
-        turn = 2 * np.pi * self.lobes * t
-        outward, round_ = -self.depth * self.lobes * np.sin(turn), 1 + self.depth * np.cos(turn)
-        return (outward + 1j * round_) * np.exp(2j * np.pi * t)
+        phase = 2 * np.pi * self.lobes * t
+        radial = -self.depth * self.lobes * np.sin(phase)
+        azimuthal = 1 + self.depth * np.cos(phase)
+        return (radial + 1j * azimuthal) * np.exp(2j * np.pi * t)
 
 
 @dataclass(frozen=True)
 class LameQuarter:
-    """One quadrant (0 to 3, anticlockwise) of |x / a|^power + |y / b|^power = 1."""
+    """One quadrant (0 to 3, anticlockwise) of the superellipse |x / a|ᵖ + |y / b|ᵖ = 1.
+
+    `radii` is (a, b), and `power` is p.
+    """
 
     radii: Point
     power: float
@@ -119,62 +138,87 @@ class LameQuarter:
     pieces: int = 4
 
     def points(self, t: np.ndarray) -> np.ndarray:
-        along, across = np.sin(np.pi / 2 * (1 - t)), np.sin(np.pi / 2 * t)
-        r = (along**self.power + across**self.power) ** (-1 / self.power)
-        z = r * (along + 1j * across) * 1j**self.quadrant
+        cos, sin = _quarter_circle(t)
+        r = (cos**self.power + sin**self.power) ** (-1 / self.power)
+        z = r * (cos + 1j * sin) * 1j**self.quadrant
         return np.column_stack([z.real, z.imag]) * self.radii
 
     def tangents(self, t: np.ndarray) -> np.ndarray:
-        along, across = (np.sin(np.pi / 2 * u).clip(1e-300) ** (self.power - 1) for u in (1 - t, t))
-        z = (1j * along - across) * 1j**self.quadrant
+        normal_x, normal_y = (each.clip(1e-300) ** (self.power - 1) for each in _quarter_circle(t))
+        z = (1j * normal_x - normal_y) * 1j**self.quadrant
         return z.real * self.radii[0] + 1j * z.imag * self.radii[1]
 
 
+def _quarter_circle(t: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the cosine and the sine of π t / 2, which are exactly 0 or 1 at both ends."""
+    return np.sin(np.pi / 2 * (1 - t)), np.sin(np.pi / 2 * t)
+
+
+class CurveSamples(NamedTuple):
+    """The vertices of a polyline on a curve, both ends included."""
+
+    #: The values of t, shape (n,).
+    parameters: np.ndarray
+    #: Shape (n, 2).
+    points: np.ndarray
+
+
 def flatten(curve: Curve, tolerance: float) -> np.ndarray:
-    """Points on the curve, ends included, whose chords stay within `tolerance` of it."""
-    return sampled(curve, tolerance)[1]
+    """Return points on a curve, ends included, whose chords stay within `tolerance` of it."""
+    return sample_curve(curve, tolerance).points
 
 
-def sampled(curve: Curve, tolerance: float) -> tuple[np.ndarray, np.ndarray]:
-    """The values of t that flatten the curve, and their points."""
+def sample_curve(curve: Curve, tolerance: float) -> CurveSamples:
+    """Flatten a curve, by halving each step of t whose chord strays by more than `tolerance`."""
     if isinstance(curve, Line):
-        return np.arange(2.0), np.array([curve.start, curve.end])
+        return CurveSamples(np.arange(2.0), np.array([curve.start, curve.end]))
     t = np.linspace(0, 1, curve.pieces + 1)
     points = curve.points(t)
     while tolerance < np.inf:
-        middle = (t[:-1] + t[1:]) / 2
-        sag = np.hypot(*(curve.points(middle) - (points[:-1] + points[1:]) / 2).T)
-        coarse = (sag > tolerance) & (np.diff(t) > 1e-9)
-        if not coarse.any():
+        midpoints = (t[:-1] + t[1:]) / 2
+        sagittas = np.hypot(*(curve.points(midpoints) - (points[:-1] + points[1:]) / 2).T)
+        is_coarse = (sagittas > tolerance) & (np.diff(t) > _MIN_PARAMETER_STEP)
+        if not is_coarse.any():
             break
-        t = np.sort(np.concatenate([t, middle[coarse]]))
+        t = np.sort(np.concatenate([t, midpoints[is_coarse]]))
         points = curve.points(t)
-    return t, points
+    return CurveSamples(t, points)
 
 
-def sampled_cubics(curves: list[Bezier], tolerance: float) -> list[tuple[np.ndarray, np.ndarray]]:
-    """As `sampled` for thousands at once, in equal steps of t that their bending bounds."""
+def sample_cubics(curves: list[Bezier], tolerance: float) -> list[CurveSamples]:
+    """Flatten many cubic Bézier curves at once, each in equal steps of t.
+
+    By Wang's formula, n steps stray by at most 3 M / (4 n²), where M is the largest second
+    difference of the control points.
+    """
     controls = np.reshape([curve.controls for curve in curves], (-1, 4, 2))
-    bends = np.linalg.norm(np.diff(controls, 2, axis=1), axis=2).max(axis=1, initial=0)
-    counts, found = np.ceil(np.sqrt(0.75 * bends / tolerance)).clip(1).astype(int), {}
-    for count in np.unique(counts):
-        own, t = np.flatnonzero(counts == count), np.linspace(0, 1, count + 1)
-        basis = np.array([comb(3, k) * t**k * (1 - t) ** (3 - k) for k in range(4)]).T
-        found |= {n: (t, points) for n, points in zip(own, basis @ controls[own], strict=True)}
-    return [found[n] for n in range(len(curves))]
+    M = np.linalg.norm(np.diff(controls, 2, axis=1), axis=2).max(axis=1, initial=0)
+    step_counts = np.ceil(np.sqrt(0.75 * M / tolerance)).clip(1).astype(int)
+    samples = {}
+    for count in np.unique(step_counts):
+        indices = np.flatnonzero(step_counts == count)
+        t = np.linspace(0, 1, count + 1)
+        for n, points in zip(indices, _bernstein_basis(3, t) @ controls[indices], strict=True):
+            samples[n] = CurveSamples(t, points)
+    return [samples[n] for n in range(len(curves))]
 
 
 def end_directions(curve: Curve) -> tuple[complex, complex]:
-    """The directions of travel at the start and at the end, as complex numbers."""
+    """Return the directions of travel at a curve's start and end, as complex numbers."""
     if isinstance(curve, Line):
         direction = complex(*curve.end) - complex(*curve.start)
         return direction, direction
-    step = 1e-5 / curve.pieces
+    step = _END_CHORD_FRACTION / curve.pieces
     a, b, c, d = curve.points(np.array([0, step, 1 - step, 1])) @ np.array([1, 1j])
     return b - a, d - c
 
 
-def line_ends(at: Point, length: float, rotation: float) -> np.ndarray:
-    """The start and the end of a line about `at`, shape (2, 2). `rotation` is in degrees."""
-    angle = np.radians(rotation)
-    return at + np.outer([-length / 2, length / 2], np.round([np.cos(angle), np.sin(angle)], 15))
+def line_ends(center: Point, length: float, rotation: float) -> np.ndarray:
+    """Return the start and the end of a segment at `rotation` degrees from x, shape (2, 2)."""
+    return center + np.outer([-length / 2, length / 2], unit_vector(rotation))
+
+
+def unit_vector(degrees: float) -> np.ndarray:
+    """Return the cosine and the sine of an angle, rounded so that right angles are exact."""
+    angle = np.radians(degrees)
+    return np.round([np.cos(angle), np.sin(angle)], 15)

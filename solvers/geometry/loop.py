@@ -1,4 +1,4 @@
-"""A closed chain of exact curves."""
+"""A closed chain of exact curves, with its corners and the polyline that stands in for it."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,55 +7,77 @@ from weakref import WeakValueDictionary
 import numpy as np
 import shapely
 
-from .curves import Bezier, Curve, Point, end_directions, flatten, sampled, sampled_cubics
+from .curves import (
+    Bezier,
+    Curve,
+    Point,
+    end_directions,
+    flatten,
+    sample_cubics,
+    sample_curve,
+    unit_vector,
+)
+from .thread_local_polygon import ThreadLocalPolygon
 
-# The polyline that stands in for the curves strays from them by at most this part of their size.
+# The polyline strays from the curves by at most this fraction of the loop's size.
 FLATNESS = 5e-7
-# A join that turns by less, in radians, is smooth.
-SMOOTH_TURN = 1e-3
-# Past this many curves, Béziers are sampled all at once.
-_MANY = 1000
+# A join between curves that turns by less, in radians, is smooth and not a corner.
+_MIN_CORNER_TURN = 1e-3
+# In a loop of more curves than this, the cubic Béziers are flattened all at once, for speed.
+_MAX_UNBATCHED_CURVES = 1000
+# Two points are the same if they are closer than this fraction of the loop's length.
+_MIN_SEGMENT_FRACTION = 1e-9
 
 
 @dataclass(frozen=True)
 class Corner:
-    """A real corner. `turn` is in radians: positive where the enclosed area is convex."""
+    """A point where exact curves meet at an angle, unlike a vertex that only flattening makes."""
 
     at: Point
+    #: The turning angle in radians, positive where the enclosed area is convex.
     turn: float
 
 
-class Sampling:
-    """The points on each curve but its last, before the loop is turned and moved."""
+class FlattenedCurves:
+    """The curves of a loop as polylines, in their own coordinates: neither rotated nor moved."""
 
     def __init__(self, curves: tuple[Curve, ...]) -> None:
-        cubics = {
-            n: curve
-            for n, curve in enumerate(curves if len(curves) > _MANY else ())
-            if isinstance(curve, Bezier) and len(curve.controls) == 4
-        }
-        rough = [
-            cubics[n].controls if n in cubics else flatten(c, np.inf) for n, c in enumerate(curves)
+        cubics = {}
+        if len(curves) > _MAX_UNBATCHED_CURVES:
+            cubics = {
+                n: curve
+                for n, curve in enumerate(curves)
+                if isinstance(curve, Bezier) and len(curve.controls) == 4
+            }
+        coarse_points = [
+            cubics[n].controls if n in cubics else flatten(curve, np.inf)
+            for n, curve in enumerate(curves)
         ]
-        tolerance = FLATNESS * np.ptp(np.concatenate(rough), axis=0).max()
-        known = dict(zip(cubics, sampled_cubics([*cubics.values()], tolerance), strict=True))
-        found = [known.get(n) or sampled(curve, tolerance) for n, curve in enumerate(curves)]
-        self.chords = [points[:-1] for _, points in found]
-        #: The values of t on each curve, its last included.
-        self.parameters = [t for t, _ in found]
-        #: Whether they have been found not to cross.
-        self.is_simple = False
+        tolerance = FLATNESS * np.ptp(np.concatenate(coarse_points), axis=0).max()
+        batched = dict(zip(cubics, sample_cubics([*cubics.values()], tolerance), strict=True))
+        samples = [
+            batched[n] if n in batched else sample_curve(curve, tolerance)
+            for n, curve in enumerate(curves)
+        ]
+        #: The points on each curve, shape (n, 2), without its end, where the next curve starts.
+        self.chords = [each.points[:-1] for each in samples]
+        #: The values of t on each curve, shape (n + 1,), with its end.
+        self.parameters = [each.parameters for each in samples]
+        #: Whether a check has shown that the loop does not intersect itself.
+        self.is_known_simple = False
 
 
-# Loops of the same curves share one: a row of holes, or a shape and its next place in a drag.
-_SAMPLINGS: WeakValueDictionary[tuple[Curve, ...], Sampling] = WeakValueDictionary()
+# Loops of the same curves share one flattening: a row of holes, or a shape while it is dragged.
+# Two threads may each make it, which is harmless.
+_FLATTENED: WeakValueDictionary[tuple[Curve, ...], FlattenedCurves] = WeakValueDictionary()
 
 
 @dataclass(frozen=True)
 class Loop:
-    """Curves joined end to end, then turned by `rotation` (degrees) and moved by `center`.
+    """Curves joined end to end, then rotated by `rotation` degrees and moved by `center`.
 
-    `sides` numbers the side that each curve belongs to; a side may have several curves.
+    `sides` has the number of the side that each curve belongs to; a side may have several curves.
+    Any thread may use a loop.
     """
 
     curves: tuple[Curve, ...]
@@ -64,65 +86,72 @@ class Loop:
     rotation: float = 0.0
 
     def place(self, points: np.ndarray) -> np.ndarray:
-        """The curves' own coordinates as scene coordinates."""
-        angle = np.radians(self.rotation)
-        cos, sin = np.round([np.cos(angle), np.sin(angle)], 15)  # exact at right angles
+        """Transform points, shape (..., 2), from the curves' own coordinates to the scene's."""
+        cos, sin = unit_vector(self.rotation)
         return points @ np.array([[cos, sin], [-sin, cos]]) + self.center
 
     @cached_property
-    def sampling(self) -> Sampling:
-        if (found := _SAMPLINGS.get(self.curves)) is None:
-            found = _SAMPLINGS[self.curves] = Sampling(self.curves)
-        return found
-
-    @property
-    def _chords(self) -> list[np.ndarray]:
-        return self.sampling.chords
+    def sampling(self) -> FlattenedCurves:
+        """The curves as polylines within `FLATNESS`, in their own coordinates."""
+        flattened = _FLATTENED.get(self.curves)
+        if flattened is None:
+            flattened = _FLATTENED[self.curves] = FlattenedCurves(self.curves)
+        return flattened
 
     @cached_property
     def points(self) -> np.ndarray:
-        """A closed polyline on the curves, shape (n + 1, 2): the last point repeats the first."""
-        return self.place(np.vstack([*self._chords, self._chords[0][:1]]))
+        """The closed polyline in the scene, shape (n + 1, 2). The last point repeats the first."""
+        polylines = self.sampling.chords
+        return self.place(np.vstack([*polylines, polylines[0][:1]]))
+
+    @property
+    def polygon(self) -> shapely.Polygon:
+        """The calling thread's own polygon of the enclosed area. Do not keep it for another."""
+        return self._thread_local.polygon
 
     @cached_property
-    def polygon(self) -> shapely.Polygon:
-        return shapely.Polygon(self.points)
+    def _thread_local(self) -> ThreadLocalPolygon:
+        return ThreadLocalPolygon(self.points)
 
     @cached_property
     def segment_sides(self) -> np.ndarray:
-        """The side of each of the polyline's n segments."""
-        return np.repeat(self.sides, [len(chords) for chords in self._chords])
+        """The number of the side that each segment of the polyline belongs to, shape (n,)."""
+        return np.repeat(self.sides, [len(polyline) for polyline in self.sampling.chords])
 
     @cached_property
     def fractions(self) -> np.ndarray:
-        """How far round the loop each point lies, by length, from 0 to 1."""
-        length = np.concatenate([[0], np.cumsum(np.hypot(*np.diff(self.points, axis=0).T))])
-        return length / length[-1]
+        """The arc length to each point of the polyline, as a fraction of the whole perimeter."""
+        arc_lengths = np.concatenate([[0], np.cumsum(np.hypot(*np.diff(self.points, axis=0).T))])
+        return arc_lengths / arc_lengths[-1]
 
     @cached_property
     def anticlockwise(self) -> bool:
+        """Whether the loop runs anticlockwise, by the sign of its shoelace area."""
         x, y = (self.points - self.points[0]).T
         return bool(x[:-1] @ y[1:] > x[1:] @ y[:-1])
 
     @cached_property
     def corners(self) -> tuple[Corner, ...]:
         """The joins where the exact curves meet at an angle."""
-        leaving, arriving = np.array([end_directions(curve) for curve in self.curves]).T
-        turns = np.angle(leaving * np.roll(arriving, 1).conj()) * (1 if self.anticlockwise else -1)
-        joins = self.place(np.array([chords[0] for chords in self._chords]))
+        start_tangents, end_tangents = np.array([end_directions(each) for each in self.curves]).T
+        turns = np.angle(start_tangents * np.roll(end_tangents, 1).conj())
+        if not self.anticlockwise:
+            turns = -turns
+        joins = self.place(np.array([polyline[0] for polyline in self.sampling.chords]))
         return tuple(
             Corner((x, y), turn)
             for (x, y), turn in zip(joins.tolist(), turns.tolist(), strict=True)
-            if abs(turn) > SMOOTH_TURN
+            if abs(turn) > _MIN_CORNER_TURN
         )
 
     def cut(self, fractions: list[float]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The polyline with extra points at `fractions`.
+        """Insert vertices into the polyline at these fractions of the perimeter.
 
-        Returns its points, and for each segment the side and the fraction at its middle.
+        Returns the new polyline's points, the side of each of its segments, and the fraction of
+        the perimeter at the middle of each segment.
         """
-        extra = [f for f in fractions if np.abs(self.fractions - f).min() > 1e-9]
-        marks = np.union1d(self.fractions, extra)
-        points = np.column_stack([np.interp(marks, self.fractions, xy) for xy in self.points.T])
-        middles = (marks[:-1] + marks[1:]) / 2
+        inserted = [f for f in fractions if abs(self.fractions - f).min() > _MIN_SEGMENT_FRACTION]
+        vertices = np.union1d(self.fractions, inserted)
+        points = np.column_stack([np.interp(vertices, self.fractions, xy) for xy in self.points.T])
+        middles = (vertices[:-1] + vertices[1:]) / 2
         return points, self.segment_sides[np.searchsorted(self.fractions, middles) - 1], middles

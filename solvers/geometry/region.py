@@ -1,6 +1,5 @@
-"""An outline with holes, and the stretches of its boundary."""
+"""An outline with holes, tests of points against it, and the edges of its boundary."""
 
-from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Generic, TypeVar
@@ -11,58 +10,76 @@ from scipy import ndimage
 
 from .curves import Point
 from .loop import Corner, Loop
+from .thread_local_polygon import ThreadLocalPolygon
+
+# A point within this fraction of a region's size from its boundary is on it, as nearly as people
+# type coordinates.
+_BOUNDARY_TOLERANCE = 1e-4
+# The fractions of the bounding box at which an inner point is sought: every 1%, and one step beyond
+# each side, so that the search grid is surrounded by points outside.
+_SEARCH_FRACTIONS = np.linspace(-0.01, 1.01, 103)
+# An inner point is at least this fraction as far from the boundary as the deepest point is.
+_MIN_RELATIVE_DEPTH = 0.3
 
 Condition = TypeVar("Condition")
 
 
 @dataclass(frozen=True, eq=False)
 class Edge(Generic[Condition]):
-    """A stretch of boundary with one condition: a polyline with the region on its left."""
+    """A part of a region's boundary that has one boundary condition."""
 
+    #: A polyline with the region on its left, shape (n, 2).
     points: np.ndarray
     condition: Condition
 
     @property
     def length(self) -> float:
+        """The length of the polyline."""
         return float(np.hypot(*np.diff(self.points, axis=0).T).sum())
 
 
 @dataclass(frozen=True)
 class Region:
-    """What lies inside `outline` and outside every hole."""
+    """The area inside `outline` and outside every hole. Any thread may use it."""
 
     outline: Loop
     holes: tuple[Loop, ...] = ()
 
-    @cached_property
+    @property
     def polygon(self) -> shapely.Polygon:
-        polygon = shapely.Polygon(self.outline.points, [hole.points for hole in self.holes])
-        shapely.prepare(polygon)
-        return polygon
+        """The calling thread's own prepared polygon of the region. Do not keep it for another."""
+        return self._thread_local.polygon
 
     @cached_property
-    def _box(self) -> np.ndarray:
+    def _thread_local(self) -> ThreadLocalPolygon:
+        holes = [hole.points for hole in self.holes]
+        return ThreadLocalPolygon(self.outline.points, holes, prepare=True)
+
+    @cached_property
+    def _bounds(self) -> np.ndarray:
+        """The bottom left and the top right of the bounding box, shape (2, 2)."""
         return np.reshape(self.outline.polygon.bounds, (2, 2))
 
     @property
     def lower(self) -> np.ndarray:
-        """The bottom left of the bounding box."""
-        return self._box[0].copy()
+        """The bottom left corner of the bounding box."""
+        return self._bounds[0].copy()
 
     @property
     def size(self) -> np.ndarray:
-        """The width and height of the bounding box."""
-        return self._box[1] - self._box[0]
+        """The width and the height of the bounding box."""
+        return self._bounds[1] - self._bounds[0]
 
-    @property
+    @cached_property
     def area(self) -> float:
+        """The area inside the outline, less that of the holes."""
         return self.polygon.area
 
     @property
     def corners(self) -> list[Corner]:
-        """All real corners. A negative turn is re-entrant: the region wraps round it."""
-        inner = [Corner(c.at, -c.turn) for hole in self.holes for c in hole.corners]
-        return [*self.outline.corners, *inner]
+        """The corners of the outline and of the holes. One with a negative turn is re-entrant."""
+        hole_corners = [Corner(each.at, -each.turn) for hole in self.holes for each in hole.corners]
+        return [*self.outline.corners, *hole_corners]
 
     @property
     def is_box(self) -> bool:
@@ -71,41 +88,55 @@ class Region:
 
     @cached_property
     def slack(self) -> float:
-        """A point this near the boundary is on it, as nearly as people type."""
-        return 1e-4 * float(self.size.max())
+        """The distance from the boundary within which a point counts as being on it."""
+        return _BOUNDARY_TOLERANCE * float(self.size.max())
 
     def covers(self, point: Point) -> bool:
+        """Return whether a point is inside the region or within `slack` of its boundary."""
         return bool(shapely.dwithin(self.polygon, shapely.Point(point), self.slack))
 
+    def covers_points(self, points: np.ndarray) -> np.ndarray:
+        """Return `covers` for each of the points, shape (..., 2), as booleans of shape (...)."""
+        points = np.asarray(points, float)
+        is_covered = np.asarray(self.contains(points))
+        # A distance costs twenty times as much, so only the points still in doubt have one taken.
+        margin = 2 * self.slack
+        is_near_box = (points > self._bounds[0] - margin) & (points < self._bounds[1] + margin)
+        in_doubt = is_near_box.all(axis=-1) & ~is_covered
+        doubtful_points = shapely.points(points[in_doubt])
+        is_covered[in_doubt] = shapely.dwithin(self.polygon, doubtful_points, self.slack)
+        return is_covered
+
     def contains(self, points: np.ndarray) -> np.ndarray:
-        """Of shape (n, 2). Any thread may ask: a prepared polygon cannot be shared, so it has a
-        copy."""
-        shapely.prepare(own := copy(self.polygon))
-        return shapely.contains_xy(own, points)
+        """Return whether each of the points, shape (..., 2), is strictly inside the region."""
+        points = np.asarray(points)
+        return shapely.contains_xy(self.polygon, points[..., 0], points[..., 1])
 
     def nearest(self, point: Point) -> Point:
-        """The point of the region that is nearest to `point`."""
+        """Return the point of the region that is nearest to `point`, which is itself if inside."""
         x, y = shapely.shortest_line(self.polygon, shapely.Point(point)).coords[0]
         return x, y
 
-    def inner_point(self, across: float, up: float) -> Point:
-        """A point well inside, as near as can be to these fractions of the bounding box."""
-        fractions = np.stack(np.meshgrid(*[np.linspace(-0.01, 1.01, 103)] * 2), axis=2)
+    def inner_point(self, x_fraction: float, y_fraction: float) -> Point:
+        """Return a point well inside, as near as can be to these fractions of the bounding box."""
+        fractions = np.stack(np.meshgrid(_SEARCH_FRACTIONS, _SEARCH_FRACTIONS), axis=2)
         points = self.lower + self.size * fractions
-        inside = shapely.contains_xy(self.polygon, points[..., 0], points[..., 1])
-        if not inside.any():
+        is_inside = self.contains(points)
+        if not is_inside.any():
             x, y = self.polygon.representative_point().coords[0]
             return x, y
-        depth = np.asarray(ndimage.distance_transform_edt(inside, self.size[::-1]))
-        deep = depth >= 0.3 * depth.max()
-        x, y = points[deep][np.hypot(*(fractions[deep] - (across, up)).T).argmin()].tolist()
+        depth = np.asarray(ndimage.distance_transform_edt(is_inside, self.size[::-1]))
+        is_deep = depth >= _MIN_RELATIVE_DEPTH * depth.max()
+        distances = np.hypot(*(fractions[is_deep] - (x_fraction, y_fraction)).T)
+        x, y = points[is_deep][distances.argmin()].tolist()
         return x, y
 
 
 def self_crossing(loop: Loop) -> Point | None:
-    """Where a loop crosses or touches itself, if it does."""
-    if loop.sampling.is_simple or (ring := loop.polygon).is_valid:
-        loop.sampling.is_simple = True
+    """Return a point where a loop crosses or touches itself, or None if there is none."""
+    if loop.sampling.is_known_simple or loop.polygon.is_valid:
+        loop.sampling.is_known_simple = True
         return None
-    x, y = shapely.is_valid_reason(ring).partition("[")[2].rstrip("]").split()
+    # Shapely gives the place only within a text, such as "Self-intersection[0.5 0.5]".
+    x, y = shapely.is_valid_reason(loop.polygon).partition("[")[2].rstrip("]").split()
     return float(x), float(y)

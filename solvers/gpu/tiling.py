@@ -1,8 +1,9 @@
-"""How a grid is cut into overlapping tiles, so that one dispatch can take many steps.
+"""Overlapped tiling of a grid, so that one dispatch can take many time steps (temporal blocking).
 
-A workgroup steps a tile in its own memory. Each step spoils a ring of it, so after several only its
-core is still right, and only that is written back. The cores fill the grid. shaders/blocks.wgsl has
-the other half of this.
+A workgroup advances one tile in its own memory. Each step invalidates a ring of nodes at the tile's
+border, so after several steps only its core, inside the halo, is still right and is written back.
+The cores fill the grid. Tiles are measured in blocks of `BLOCK` × `BLOCK` nodes.
+shaders/blocks.wgsl has the shaders' side of this.
 """
 
 from collections.abc import Iterator
@@ -17,40 +18,58 @@ from ..numerics.lattice import BLOCK
 if TYPE_CHECKING:
     from .device import Gpu
 
-# Of a grid that is all one tile.
-MOST_STEPS = 512
-_WIDEST, _SPARE_BYTES = 16, 16
+# Time steps in a dispatch where no halo limits them, as on a grid that is all one tile.
+_MAX_STEPS_PER_DISPATCH = 512
+# Blocks along a side of a tile. Each is an invocation, and WebGPU guarantees 256 in a workgroup.
+_MAX_TILE_SIDE = 16
+# Bytes of workgroup memory that are left for a shader's other variables.
+_RESERVED_BYTES = 16
 
 
 @dataclass(frozen=True)
 class Tiling:
-    """Tiles of `size` blocks overlap by twice the `halo`, and take `steps` a dispatch."""
+    """One way to cover a grid with overlapping tiles."""
 
+    #: The blocks in a tile, along x and y.
     size: tuple[int, int]
+    #: The blocks at each side of a tile that are not written back. Tiles overlap by twice this.
     halo: int
+    #: The time steps in one dispatch.
     steps: int
+    #: The number of tiles, along x and y.
     counts: tuple[int, int]
 
     def starts(self, axis: int) -> np.ndarray:
-        """The first node of each tile along x or y."""
+        """Return the index of the first node of each tile, along x (axis 0) or y (axis 1)."""
         return BLOCK * (self.size[axis] - 2 * self.halo) * np.arange(self.counts[axis])
 
-    def cost(self, gpu: "Gpu", launch: float, loading: float) -> float:
-        """Of a step. A dispatch and a tile cost so much beyond their steps, in a tile's steps."""
+    def cost(self, gpu: "Gpu", dispatch_overhead: float, tile_overhead: float) -> float:
+        """Estimate the time for one step of the whole grid.
+
+        The overheads are those of launching a dispatch, and of loading and storing a tile. Their
+        unit, and that of the result, is the time for one step of one tile.
+        """
         rounds = ceil(self.counts[0] * self.counts[1] / gpu.parallel_workgroups)
-        return (launch + rounds * (loading + self.steps)) / self.steps
+        return (dispatch_overhead + rounds * (tile_overhead + self.steps)) / self.steps
 
 
 def largest_tile(gpu: "Gpu", block_bytes: int) -> tuple[int, int]:
-    """In blocks, as nearly square as the adapter's workgroup memory allows."""
-    room = (gpu.limits["max-compute-workgroup-storage-size"] - _SPARE_BYTES) // block_bytes
-    across = min(_WIDEST, ceil(room**0.5))
-    return across, min(_WIDEST, room // across)
+    """Return the size in blocks of the largest nearly square tile that fits in workgroup memory."""
+    available_bytes = gpu.limits["max-compute-workgroup-storage-size"] - _RESERVED_BYTES
+    max_blocks = available_bytes // block_bytes
+    width = min(_MAX_TILE_SIDE, ceil(max_blocks**0.5))
+    return width, min(_MAX_TILE_SIDE, max_blocks // width)
 
 
 def overlaps(shape: tuple[int, int], size: tuple[int, int]) -> Iterator[Tiling]:
-    """One for each halo, over a grid of this shape, with as yet no limit to its steps."""
-    blocks = np.flip(shape) // BLOCK
-    for halo in [0] if (blocks <= size).all() else range(1, (min(size) + 1) // 2):
-        across, up = np.ceil((blocks - 2 * halo) / np.subtract(size, 2 * halo)).clip(1).tolist()
-        yield Tiling(size, halo, MOST_STEPS, (int(across), int(up)))
+    """Yield a tiling for each possible halo, for a grid of (ny, nx) nodes and tiles of `size`.
+
+    The caller must lower each one's `steps` to what its stencil allows within that halo.
+    """
+    grid_blocks = np.flip(shape) // BLOCK
+    fits_one_tile = (grid_blocks <= size).all()
+    halos = [0] if fits_one_tile else range(1, (min(size) + 1) // 2)
+    for halo in halos:
+        core_size = np.subtract(size, 2 * halo)
+        columns, rows = np.ceil((grid_blocks - 2 * halo) / core_size).clip(1).tolist()
+        yield Tiling(size, halo, _MAX_STEPS_PER_DISPATCH, (int(columns), int(rows)))

@@ -1,4 +1,9 @@
-"""Sixteen f32 as one value in Numba, with + − × ÷. Left to itself, it keeps short loops scalar."""
+"""A SIMD vector of sixteen f32 for Numba kernels, which would otherwise keep short loops scalar.
+
+Vectors have the operators + − × ÷. The intrinsics here work only inside compiled functions. Their
+`index` counts elements from the start of an array's memory, whatever its shape, and is unchecked.
+Each is written as Numba asks: it returns a signature, and a function that emits the LLVM code.
+"""
 
 import operator
 import platform
@@ -10,148 +15,179 @@ from numba import njit, types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
+# The f32 lanes in a vector: 64 bytes, which is one cache line.
 WIDTH = 16
-_VECTOR, _INDEX = ir.VectorType(ir.FloatType(), WIDTH), ir.IntType(32)
-# The bits of x86's MXCSR that take denormal numbers as zero.
+# The bits of x86's MXCSR register that take denormal numbers as zero (FTZ and DAZ).
 NO_DENORMALS = 0x8040
 
-# No fast-math beyond fused multiply-add: reordering sums would undo a difference form. Counting the
-# references to each view of an array would take longer than the arithmetic.
-_OPTIONS: dict[str, Any] = {
-    "fastmath": {"contract"}, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False,
-}  # fmt: skip
-entry = njit(cache=True, nogil=True, **_OPTIONS)
-_INNER: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True}
-_INLINED: dict[str, Any] = _INNER | {"forceinline": True}
-compiled, inlined = njit(**_INNER), njit(**_INLINED)
+_LLVM_VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
+_LLVM_INT32 = ir.IntType(32)
+
+_JIT_OPTIONS: dict[str, Any] = {
+    # No fast-math beyond fused multiply-add: reordering sums would undo a difference form.
+    "fastmath": {"contract"},
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+    # Counting the references to each view of an array would take longer than the arithmetic.
+    "_nrt": False,
+}
+_FUNCTION_OPTIONS: dict[str, Any] = _JIT_OPTIONS | {"no_cpython_wrapper": True}
+_INLINE_OPTIONS: dict[str, Any] = _FUNCTION_OPTIONS | {"forceinline": True}
+# The decorator for a kernel that Python calls. It is cached on disk, and releases the GIL.
+entry = njit(cache=True, nogil=True, **_JIT_OPTIONS)
+# The decorator for a function that only compiled code calls.
+compiled = njit(**_FUNCTION_OPTIONS)
+# The decorator for such a function that must be inlined.
+inlined = njit(**_INLINE_OPTIONS)
 
 
 def aligned(*shape: int) -> np.ndarray:
-    """Zeros that start on a line of the cache, with room to read a vector beyond each end."""
-    held = np.zeros((size := int(np.prod(shape))) + 3 * WIDTH, np.float32)
-    first = WIDTH + -(held.ctypes.data // 4) % WIDTH
-    return held[first : first + size].reshape(shape)
+    """Return f32 zeros that start on a cache line, with room to read a vector beyond each end."""
+    size = int(np.prod(shape))
+    padded = np.zeros(size + 3 * WIDTH, np.float32)
+    first = WIDTH + -(padded.ctypes.data // padded.itemsize) % WIDTH
+    return padded[first : first + size].reshape(shape)
 
 
-class _Lanes(types.Type):
-    pass
+class _SimdVectorType(types.Type):
+    """The Numba type of a vector."""
 
 
-@register_model(_Lanes)
-class _Model(models.PrimitiveModel):
-    def __init__(self, manager: Any, kind: Any) -> None:
-        super().__init__(manager, kind, _VECTOR)
+@register_model(_SimdVectorType)
+class _SimdVectorModel(models.PrimitiveModel):
+    """Tells Numba to represent that type as an LLVM vector."""
+
+    def __init__(self, manager: Any, numba_type: Any) -> None:
+        super().__init__(manager, numba_type, _LLVM_VECTOR)
 
 
-_LANES = _Lanes("lanes")
+_VECTOR = _SimdVectorType("simd_vector")
 
 
-def _define(operation: Any, instruction: str) -> None:
-    type_callable(operation)(lambda _: lambda a, b: _LANES if a == b == _LANES else None)
-    lower_builtin(operation, _Lanes, _Lanes)(
-        lambda _, builder, __, pair: getattr(builder, instruction)(*pair, flags=("contract",))
-    )
+def _define_operator(operation: Any, instruction: str) -> None:
+    """Make a binary Python operator on two vectors compile to an LLVM instruction."""
+
+    @type_callable(operation)
+    def infer_type(context: Any) -> Any:
+        return lambda a, b: _VECTOR if a == b == _VECTOR else None
+
+    @lower_builtin(operation, _SimdVectorType, _SimdVectorType)
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return getattr(builder, instruction)(*arguments, flags=("contract",))
 
 
-_define(operator.add, "fadd")
-_define(operator.sub, "fsub")
-_define(operator.mul, "fmul")
-_define(operator.truediv, "fdiv")
+_define_operator(operator.add, "fadd")
+_define_operator(operator.sub, "fsub")
+_define_operator(operator.mul, "fmul")
+_define_operator(operator.truediv, "fdiv")
 
 
-def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+def _element_pointer(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    """Emit the address of an element, for an intrinsic whose arguments start (array, index)."""
     data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-    return builder.bitcast(builder.gep(data, [arguments[1]]), _VECTOR.as_pointer())
+    return builder.gep(data, [arguments[1]])
 
 
-def _call(builder: Any, name: str, result: Any, *arguments: Any, **options: Any) -> Any:
-    kind = ir.FunctionType(result, [each.type for each in arguments])
-    function = cgutils.get_or_insert_function(builder.module, kind, name)
+def _call_llvm(builder: Any, name: str, result_type: Any, *arguments: Any, **options: Any) -> Any:
+    """Emit a call to one of LLVM's own intrinsics."""
+    function_type = ir.FunctionType(result_type, [each.type for each in arguments])
+    function = cgutils.get_or_insert_function(builder.module, function_type, name)
     return builder.call(function, arguments, **options)
 
 
 @intrinsic
 def load(_: Any, array: Any, index: Any) -> Any:
-    def emit(context: Any, builder: Any, *call: Any) -> Any:
-        return builder.load(_address(context, builder, *call), align=4)
+    """Load the vector that starts at `index` of an f32 array. It need not be aligned."""
 
-    return _LANES(array, types.intp), emit
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        pointer = _element_pointer(context, builder, signature, arguments)
+        return builder.load(builder.bitcast(pointer, _LLVM_VECTOR.as_pointer()), align=4)
+
+    return _VECTOR(array, types.intp), emit
 
 
 @intrinsic
 def widened(_: Any, array: Any, index: Any) -> Any:
-    """From bytes."""
-
-    def emit(context: Any, builder: Any, *call: Any) -> Any:
-        kind = ir.VectorType(ir.IntType(8), WIDTH).as_pointer()
-        address = builder.bitcast(_address(context, builder, *call), kind)
-        return builder.uitofp(builder.load(address, align=1), _VECTOR)
-
-    return _LANES(array, types.intp), emit
-
-
-@intrinsic
-def store(_: Any, array: Any, index: Any, value: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        builder.store(arguments[2], _address(context, builder, signature, arguments), align=4)
-
-    return types.void(array, types.intp, _LANES), emit
-
-
-@intrinsic
-def every(_: Any, value: Any) -> Any:
-    """One value in every lane."""
+    """Load `WIDTH` unsigned bytes from `index` of an array, and convert them to a vector."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        first = builder.insert_element(_VECTOR(None), arguments[0], _INDEX(0))
-        return builder.shuffle_vector(first, first, ir.VectorType(_INDEX, WIDTH)(None))
+        pointer = _element_pointer(context, builder, signature, arguments)
+        pointer = builder.bitcast(pointer, ir.VectorType(ir.IntType(8), WIDTH).as_pointer())
+        return builder.uitofp(builder.load(pointer, align=1), _LLVM_VECTOR)
 
-    return _LANES(types.float32), emit
+    return _VECTOR(array, types.intp), emit
 
 
 @intrinsic
 def item(_: Any, array: Any, index: Any) -> Any:
-    """By its place in memory, with none of the checks for a negative index."""
+    """Load one element of an array of any type, without Numba's handling of a negative index."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-        return builder.load(builder.gep(data, [arguments[1]]))
+        return builder.load(_element_pointer(context, builder, signature, arguments))
 
     return array.dtype(array, types.intp), emit
 
 
 @intrinsic
+def store(_: Any, array: Any, index: Any, vector: Any) -> Any:
+    """Store a vector from `index` of an f32 array on. It need not be aligned."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        pointer = _element_pointer(context, builder, signature, arguments)
+        builder.store(arguments[2], builder.bitcast(pointer, _LLVM_VECTOR.as_pointer()), align=4)
+
+    return types.void(array, types.intp, _VECTOR), emit
+
+
+@intrinsic
+def every(_: Any, value: Any) -> Any:
+    """Return the vector that has one f32 value in every lane."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        first = builder.insert_element(_LLVM_VECTOR(None), arguments[0], _LLVM_INT32(0))
+        return builder.shuffle_vector(first, first, ir.VectorType(_LLVM_INT32, WIDTH)(None))
+
+    return _VECTOR(types.float32), emit
+
+
+@intrinsic
 def fused(_: Any, a: Any, b: Any, c: Any) -> Any:
-    """a b + c."""
+    """Return a × b + c for three vectors, by a fused multiply-add where the CPU has one."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return _call(builder, f"llvm.fmuladd.v{WIDTH}f32", _VECTOR, *arguments)
+        return _call_llvm(builder, f"llvm.fmuladd.v{WIDTH}f32", _LLVM_VECTOR, *arguments)
 
-    return _LANES(_LANES, _LANES, _LANES), emit
+    return _VECTOR(_VECTOR, _VECTOR, _VECTOR), emit
 
 
 @intrinsic
-def total(_: Any, lanes: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        name, zero = f"llvm.vector.reduce.fadd.v{WIDTH}f32", ir.FloatType()(-0.0)
-        return _call(builder, name, zero.type, zero, arguments[0], fastmath=("reassoc",))
+def total(_: Any, vector: Any) -> Any:
+    """Return the sum of a vector's lanes, added in whichever order is fastest."""
 
-    return types.float32(_LANES), emit
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        name = f"llvm.vector.reduce.fadd.v{WIDTH}f32"
+        zero = ir.FloatType()(-0.0)
+        return _call_llvm(builder, name, zero.type, zero, arguments[0], fastmath=("reassoc",))
+
+    return types.float32(_VECTOR), emit
 
 
 @intrinsic
-def float_mode(_: Any, kept: Any, added: Any) -> Any:
-    """Change this thread's MXCSR, and return what it was. Only x86 is slow on denormal numbers."""
+def float_mode(_: Any, keep_bits: Any, set_bits: Any) -> Any:
+    """Set this thread's MXCSR to (MXCSR & keep_bits) | set_bits, and return its earlier value.
+
+    Only x86 is slow on denormal numbers. On other CPUs this does nothing, and returns 0.
+    """
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         if platform.machine().lower() not in ("x86_64", "amd64"):
-            return _INDEX(0)
-        word = cgutils.alloca_once(builder, _INDEX)
+            return _LLVM_INT32(0)
+        word = cgutils.alloca_once(builder, _LLVM_INT32)
         address = builder.bitcast(word, cgutils.voidptr_t)
-        _call(builder, "llvm.x86.sse.stmxcsr", ir.VoidType(), address)
+        _call_llvm(builder, "llvm.x86.sse.stmxcsr", ir.VoidType(), address)
         before = builder.load(word)
         builder.store(builder.or_(builder.and_(before, arguments[0]), arguments[1]), word)
-        _call(builder, "llvm.x86.sse.ldmxcsr", ir.VoidType(), address)
+        _call_llvm(builder, "llvm.x86.sse.ldmxcsr", ir.VoidType(), address)
         return before
 
     return types.int32(types.int32, types.int32), emit

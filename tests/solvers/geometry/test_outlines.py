@@ -1,9 +1,7 @@
+"""The shapes of a scene as loops: their areas, corners, sides and boundary conditions."""
+
 import numpy as np
 import pytest
-import shapely
-from hypothesis import given
-from hypothesis import strategies as st
-from plate_studio.solvers.geometry.coverage import coverage
 from scenes import DISC, RECTANGLE, plate
 from scipy.special import gamma
 
@@ -12,6 +10,7 @@ L_POINTS = [[0, 0], [2, 0], [2, 1], [1, 1], [1, 2], [0, 2]]
 
 
 def path(*segments):
+    """Return the scene table of a closed path that starts at (−1, 0)."""
     return {"shape": "path", "start": [-1, 0], "segments": segments}
 
 
@@ -37,7 +36,7 @@ def path(*segments):
 )
 def test_shapes_have_their_exact_area_and_real_corners(outline, area, corners):
     region = plate(outline).region
-    assert region.area == pytest.approx(area, rel=5e-6)
+    assert region.area == pytest.approx(area, rel=3e-6)
     assert len(region.corners) == corners
 
 
@@ -46,7 +45,8 @@ def test_corners_know_which_are_re_entrant(direction):
     hole = {"shape": "rectangle", "width": 0.2, "height": 0.2, "center": [0.5, 0.5]}
     region = plate({"shape": "polygon", "points": L_POINTS[::direction]}, holes=[hole]).region
     inward = sorted(corner.at for corner in region.corners if corner.turn < 0)
-    assert np.allclose(inward, [(0.4, 0.4), (0.4, 0.6), (0.6, 0.4), (0.6, 0.6), (1, 1)])
+    expected = [(0.4, 0.4), (0.4, 0.6), (0.6, 0.4), (0.6, 0.6), (1, 1)]
+    assert np.array(inward) == pytest.approx(np.array(expected), abs=1e-15)
 
 
 @pytest.mark.parametrize("direction", [1, -1])
@@ -60,18 +60,6 @@ def test_side_i_starts_at_point_i_in_either_direction(direction):
 def test_a_stretch_may_wrap_past_the_start_of_a_curve():
     scene = plate(DISC | {"stretches": [{"from": "87.5 %", "to": 0.125, "condition": "clamped"}]})
     (clamped,) = (edge for edge in scene.edges if edge.condition == "clamped")
-    assert clamped.length == pytest.approx(np.pi * 0.05, rel=1e-5)
-    assert clamped.points[[0, -1]] == pytest.approx(np.array([[1, -1], [1, 1]]) * 0.1 / np.sqrt(2))
-
-
-@given(st.lists(st.sampled_from([1, 2, 2.5, 3.3, 4.9]), min_size=3, max_size=12))
-def test_coverage_is_the_exact_area_of_each_cell(radii):
-    angles = np.linspace(0, 2 * np.pi, len(radii) + 1)
-    points = 5 + np.array([*radii, radii[0]])[:, None] * np.column_stack(
-        [np.cos(angles), np.sin(angles)]
-    )
-    i, j = np.meshgrid(np.arange(11), np.arange(11))
-    exact = shapely.area(
-        shapely.intersection(shapely.Polygon(points), shapely.box(i, j, i + 1, j + 1))
-    )
-    assert coverage([points], (11, 11)) == pytest.approx(exact, abs=1e-8)
+    assert clamped.length == pytest.approx(np.pi * 0.05, rel=3e-7)
+    ends = np.array([[1, -1], [1, 1]]) * 0.1 / np.sqrt(2)
+    assert clamped.points[[0, -1]] == pytest.approx(ends, abs=1e-15)

@@ -1,62 +1,72 @@
-"""The devices that the kernels are tested on."""
+"""The harness that runs array kernels in the tests, on three devices."""
 
 import numpy as np
 import pytest
 from plate_studio.solvers.gpu import Array, Gpu, Kernels
 
+# The word that surrounds every array, and that no kernel may overwrite.
 GUARD = 0xDEADBEEF
+# The number of those words after an array.
+TRAILING_GUARDS = 3
 
 
-class Bench:
+class KernelHarness:
     """Runs kernels on arrays that start off alignment, between guard words that must survive."""
 
     def __init__(self, gpu):
         self.gpu = gpu
         self.kernels = Kernels(gpu)
 
-    def put(self, values, first=67):
-        padded = np.full(first + len(values) + 3, GUARD, np.uint32).view(values.dtype)
+    def upload(self, values, first=67):
+        """Return a copy of the values on the GPU, after `first` guard words."""
+        padded = np.full(first + len(values) + TRAILING_GUARDS, GUARD, np.uint32).view(values.dtype)
         padded[first : first + len(values)] = values
         return Array.upload(self.gpu, padded)[first : first + len(values)]
 
-    def blank(self, dtype, length):
-        return self.put(np.full(length, GUARD, np.uint32).view(dtype), first=5)
+    def output(self, dtype, length):
+        """Return an array for a kernel to write, filled with guard words."""
+        return self.upload(np.full(length, GUARD, np.uint32).view(dtype), first=5)
 
-    def get(self, array):
-        whole = Array(array.buffer, "u32", array.first + array.length + 3).read(self.gpu)
-        assert (whole[: array.first] == GUARD).all()
-        assert (whole[-3:] == GUARD).all()
-        return whole[array.first : -3].view(np.float32 if array.dtype == "f32" else np.uint32)
+    def read(self, array):
+        """Check the guard words around an array, and return its elements."""
+        end = array.first + array.length
+        words = Array(array.buffer, "u32", end + TRAILING_GUARDS).read(self.gpu)
+        assert (words[: array.first] == GUARD).all()
+        assert (words[end:] == GUARD).all()
+        return words[array.first : end].view(np.float32 if array.dtype == "f32" else np.uint32)
 
     def run(self, kernel, *arguments, **options):
+        """Record and submit one call to the kernel of this name."""
         with self.gpu.commands() as encoder:
             getattr(self.kernels, kernel)(encoder, *arguments, **options)
 
     def apply(self, kernel, values, dtype, length, *arguments, **options):
-        """The output of a kernel that is called with one input, then one output."""
-        out = self.blank(dtype, length)
-        self.run(kernel, self.put(values), out, *arguments, **options)
-        return self.get(out)
+        """Run a kernel that takes one input and then one output, and return that output."""
+        out = self.output(dtype, length)
+        self.run(kernel, self.upload(values), out, *arguments, **options)
+        return self.read(out)
 
     def percentiles(self, values, percents):
-        out = self.blank(np.float32, len(percents))
-        self.run("percentiles", self.put(values), percents, out)
-        return self.get(out)
+        """Run the percentiles kernel, and return its output."""
+        out = self.output(np.float32, len(percents))
+        self.run("percentiles", self.upload(values), percents, out)
+        return self.read(out)
 
 
 @pytest.fixture(scope="session")
-def bench(small_gpu):
-    """Within WebGPU's default limits."""
-    return Bench(small_gpu)
+def harness(small_gpu):
+    """A harness on a device with WebGPU's default limits."""
+    return KernelHarness(small_gpu)
 
 
 @pytest.fixture(scope="session")
-def full_bench(gpu):
-    return Bench(gpu)
+def full_harness(gpu):
+    """A harness on a device with the adapter's own limits."""
+    return KernelHarness(gpu)
 
 
 @pytest.fixture(scope="session")
-def narrow_bench():
-    """A device on which short arrays need rows of workgroups, and bindings end at 1 MiB."""
+def narrow_harness():
+    """A harness on which short arrays need rows of workgroups, and bindings end at 1 MiB."""
     limits = {"max-compute-workgroups-per-dimension": 12, "max-storage-buffer-binding-size": 2**20}
-    return Bench(Gpu(limits))
+    return KernelHarness(Gpu(limits))

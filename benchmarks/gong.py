@@ -1,4 +1,4 @@
-"""The shell engine's time for each stage and for a whole step, beside JAX or NumPy.
+"""The shell engine's time for a whole step and for each stage, beside JAX or NumPy.
 
     python benchmarks/gong.py [--device gpu]
 
@@ -16,12 +16,13 @@ from typing import Any
 
 import numpy as np
 from plate_studio.solvers import load_scene
-from plate_studio.solvers.plate.shell.gong import Gong
-from plate_studio.solvers.plate.shell.gpu import STAGES, GpuStepper
-from plate_studio.solvers.plate.shell.model import Model, Resolution
-from plate_studio.solvers.plate.shell.scheme import Scheme
+from plate_studio.solvers.plate.shell.gpu import ShellGpuStepper, ShellStage
+from plate_studio.solvers.plate.shell.model import SpectralResolution
+from plate_studio.solvers.plate.shell.scheme import ShellScheme
+from plate_studio.solvers.plate.shell.setup import ShellSetup
 from plate_studio.solvers.plate.shell.simulation import ShellSimulation
-from plate_studio.solvers.results.simulation import run_to_end
+from plate_studio.solvers.plate.shell.stepper import STATE_ROWS
+from plate_studio.solvers.results.simulation import RunOptions, run_to_end
 
 EXAMPLES = "tam-tam", "opera-gong", "splash-cymbal"
 BRONZE = {"density": 8800, "youngs_modulus": 110e9, "poisson_ratio": 0.34}
@@ -32,85 +33,107 @@ SCENE = {
     "strikes": [{"at": [0.12, 0], "force": 300, "duration": 0.002}],
     "run": {"engine": "shell", "duration": 1, "sample_rate": 44100},
 }
+# The steps that each peer is timed over.
+JAX_STEPS = 2000
+NUMPY_STEPS = 200
+# A stage is timed at both of these numbers of repeats. The difference leaves out the dispatch.
+FEW_REPEATS = 10
+MANY_REPEATS = 20_010
 
 
-def gongs() -> dict[str, Gong]:
-    whole = load_scene(SCENE, {"strikes.1": {"at": [0, 0.1]}})
-    small, mirrored = Gong(whole), Gong(load_scene(SCENE))
-    small.resolution = Resolution(40, 19, 28)
-    made = {"Up to m = 19": small, "Default": mirrored, "Struck off one diameter": Gong(whole)}
-    scenes = {name: load_scene(name, {"run.duration": 1}) for name in EXAMPLES}
-    return made | {name: Gong(scene) for name, scene in scenes.items()}
+def make_setups() -> dict[str, ShellSetup]:
+    """Return the gongs that are timed, by name. Each runs for one second."""
+    asymmetric = load_scene(SCENE, {"strikes.1": {"at": [0, 0.1]}})
+    few_orders = SpectralResolution(wavenumber=40, max_order=19, radius_count=28)
+    setups = {
+        "Up to m = 19": ShellSetup(asymmetric, resolution=few_orders),
+        "Default": ShellSetup(load_scene(SCENE)),
+        "Struck off one diameter": ShellSetup(asymmetric),
+    }
+    return setups | {name: ShellSetup(load_scene(name, {"run.duration": 1})) for name in EXAMPLES}
 
 
-def seconds(action: Callable[[], object]) -> float:
-    """The median of three, after one that compiles."""
+def median_seconds(action: Callable[[], object]) -> float:
+    """Return the median time of three calls, after one that compiles."""
     times = []
     for _ in range(4):
-        began = perf_counter()
+        started = perf_counter()
         action()
-        times.append(perf_counter() - began)
+        times.append(perf_counter() - started)
     return median(times[1:])
 
 
-def plain_step(xp: Any, model: Model, scheme: Scheme) -> tuple[Callable, tuple]:
-    orders, t = len(model.G), 2 * np.pi * (np.arange(model.angles) + 0.5) / model.angles
-    T, Td = (
-        each[..., : model.angles * model.kinds // 2] for each in model.angular(np.arange(orders), t)
-    )
-    a, b, c = model.by_order(scheme.coefficients[:3].reshape(3, model.kinds, -1))[:, :, :orders]
-    D, G, waves, a, b, c = (
-        xp.asarray(each, "float32")
-        for each in (model.by_order(model.pages, 1)[:, :orders], model.G, [T, T, Td], a, b, c)
-    )
-    waves = waves.reshape(3, -1, waves.shape[-1])
+def make_peer_step(xp: Any, setup: ShellSetup) -> tuple[Callable, tuple]:
+    """Return a flat plate's step in the array module `xp`, for `lax.scan`, and its first state."""
+    model = setup.model
+    components, orders, radii = model.component_count, model.order_count, model.radius_count
+    angle_count = model.transform.angle_count
+    theta = 2 * np.pi * (np.arange(angle_count * components // 2) + 0.5) / angle_count
+    coefficients = ShellScheme(setup, 1).coefficients[:3].reshape(3, components, -1)
+
+    to_array = partial(xp.asarray, dtype="float32")
+    a, b, c = map(to_array, model.split_by_order(coefficients))
+    curvatures = to_array(model.split_by_order(model.curvatures, 1))
+    G = to_array(model.greens_matrices)
+    fourier = to_array(model.angular_factors(theta)[[0, 0, 1]].reshape(3, -1, len(theta)))
 
     def step(state: tuple, _: object = None) -> tuple:
         q, v = state
-        spectra = (q[None, :, :, None] @ D[:, None]).reshape(3, -1, model.radii)
-        A, B, C = waves.mT @ spectra
-        source = (waves[0] @ (A * B - C * C)).reshape(model.kinds, orders, 1, -1)
-        F = waves[0].T @ (source @ G).reshape(-1, model.radii)
-        loads = (waves @ xp.stack([F * B, F * A, -2 * F * C])).reshape(
-            3, model.kinds, orders, -1, 1
-        )
-        v = v + c * (D[:, None] @ loads).sum(axis=0)[..., 0] - a * q - b * v
+        spectra = (q[None, :, :, None] @ curvatures[:, None]).reshape(3, -1, radii)
+        A, B, C = fourier.mT @ spectra
+        K_hat = (fourier[0] @ (A * B - C * C)).reshape(components, orders, 1, -1)
+        F = fourier[0].T @ (K_hat @ G).reshape(-1, radii)
+        moments = fourier @ xp.stack([F * B, F * A, -2 * F * C])
+        moments = moments.reshape(3, components, orders, -1, 1)
+        force = (curvatures[:, None] @ moments).sum(axis=0)[..., 0]
+        v = v + c * force - a * q - b * v
         return (q + v, v), None
 
-    return step, (0 * a + 1e-3, 0 * a)
+    return step, (xp.full_like(a, 1e-3), xp.zeros_like(a))
 
 
-def peer(gong: Gong, steps: int = 2000) -> float:
+def time_peer(setup: ShellSetup) -> float:
+    """Return the seconds for one step in JAX, or in NumPy if JAX is missing."""
     if not find_spec("jax"):
-        step, state = plain_step(np, gong.model, Scheme(gong, 1))
-        return seconds(lambda: [step(state) for _ in range(200)]) / 200
+        step, state = make_peer_step(np, setup)
+        return median_seconds(lambda: [step(state) for _ in range(NUMPY_STEPS)]) / NUMPY_STEPS
     import jax
 
-    step, state = plain_step(jax.numpy, gong.model, Scheme(gong, 1))
-    scan = jax.jit(lambda state: jax.lax.scan(step, state, length=steps)[0][0])
-    return seconds(lambda: scan(state).block_until_ready()) / steps
+    step, state = make_peer_step(jax.numpy, setup)
+    scan = jax.jit(lambda state: jax.lax.scan(step, state, length=JAX_STEPS)[0][0])
+    return median_seconds(lambda: scan(state).block_until_ready()) / JAX_STEPS
+
+
+def print_stage_times(stepper: ShellGpuStepper, dof_count: int) -> None:
+    """Print a table of the time for each stage of the shader."""
+    print("\n| Stage of the first | µs |")
+    at_rest = np.zeros((STATE_ROWS, dof_count))
+    for stage in ShellStage:
+        few, many = (
+            median_seconds(partial(stepper.run_stage, stage, at_rest, np.zeros(4), repeats))
+            for repeats in (FEW_REPEATS, MANY_REPEATS)
+        )
+        microseconds = 1e6 * (many - few) / (MANY_REPEATS - FEW_REPEATS)
+        print(f"| {stage.name.replace('_', ' ').capitalize()} | {microseconds:.2f} |")
 
 
 def main() -> None:
+    """Print a table of the time for a step of each gong, and on a GPU one for the stages."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--device", default="auto", choices=["auto", "gpu", "cpu"])
-    device, stepper = parser.parse_args().device, None
+    options = RunOptions(parser.parse_args().device)
     print("| Gong | Resolution | µs a step | Seconds for each of sound | The peer, µs |")
-    for name, gong in gongs().items():
-        runs = [ShellSimulation(gong, device) for _ in range(3)]
-        loop = median(run_to_end(run).evidence["loop_seconds"] for run in runs)
-        stepper, each = stepper or runs[0].stepper, 1e6 * loop / runs[0].step
-        print(
-            f"| {name} | {runs[0].resolution} | {each:.1f} | {loop:.2f} | {1e6 * peer(gong):.0f} |"
-        )
-    if isinstance(stepper, GpuStepper):
-        print("\n| Stage of the first | µs |")
-        for stage in STAGES:
-            few, many = (
-                seconds(partial(stepper.repeat_stage, stage, np.zeros(4), n)) for n in (10, 20_010)
-            )
-            print(f"| {stage} | {(many - few) * 50:.2f} |")
-    print(f"\nOn {runs[0].device}")
+    simulations = []
+    for name, setup in make_setups().items():
+        runs = [ShellSimulation(setup, options) for _ in range(3)]
+        seconds = median(run_to_end(run).evidence["loop_seconds"] for run in runs)
+        ours = f"{1e6 * seconds / runs[0].step:.1f} | {seconds:.2f}"
+        print(f"| {name} | {runs[0].resolution} | {ours} | {1e6 * time_peer(setup):.0f} |")
+        simulations.append(runs[0])
+    first = simulations[0]
+    if isinstance(first.stepper, ShellGpuStepper):
+        print_stage_times(first.stepper, first.setup.model.dof_count)
+    print(f"\nOn {first.device}")
 
 
 if __name__ == "__main__":

@@ -9,8 +9,8 @@ from ...core.progress import Progress
 from ...geometry.region import Region
 from ..theory.kirchhoff import surface_density
 from . import radial
+from .cap import ShallowCap
 from .fourier import angular_factors
-from .gong import Gong
 from .polar_grid import PolarGrid
 
 
@@ -21,7 +21,7 @@ class PolarBasis:
     They are orthogonal and have unit modal mass, so that their values are in 1/√kg.
     """
 
-    cap: Gong
+    cap: ShallowCap
     #: The circumferential order m of each function.
     orders: np.ndarray
     is_sine: np.ndarray
@@ -44,7 +44,7 @@ class PolarBasis:
         return array_bytes(self)
 
     def displacements(self, points: np.ndarray, coefficients: np.ndarray) -> np.ndarray:
-        r, theta = self.cap.polar(points)
+        r, theta = self.cap.to_polar(points)
         used = np.flatnonzero(coefficients.any(axis=1))
         angular = angular_factors(np.arange(self.orders[used].max(initial=0) + 1), theta)[0]
         values = self.radial_factors(r.clip(0, 1), used)
@@ -54,7 +54,7 @@ class PolarBasis:
     def radial_factors(self, r: np.ndarray, functions: np.ndarray | slice = np.s_[:]) -> np.ndarray:
         """Return u in 1/√kg at radii from 0 to 1, shape (functions, radii)."""
         scale = 1 / (self.cap.radius * np.sqrt(surface_density(self.cap.scene.plate)))
-        return scale * self.profiles[functions] @ radial.interpolation(self.profiles.shape[1], r)
+        return radial.interpolate(scale * self.profiles[functions], r)
 
     def make_sampler(self, progress: Progress) -> "PolarSampler":
         progress.check()

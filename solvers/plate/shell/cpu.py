@@ -1,60 +1,84 @@
-"""The stepper for machines with no hardware GPU."""
+"""The stepper for machines with no hardware GPU. It runs the Numba kernels of `cpu_kernel`."""
 
 import numpy as np
 
-from ...numerics.simd import WIDTH
+from ...numerics.simd import WIDTH, aligned
 from . import cpu_kernel
-from .model import Model, fours
-from .scheme import Scheme
-from .stepping import Readings, block_length, moment_size
+from .forcing import ShellForcing
+from .fourier import round_up_to_four
+from .model import VonKarmanModel
+from .scheme import ShellScheme
+from .stepper import HistoryProjection, choose_block_steps, history_row_size
 
-# Multiplications in a block: some 15 ms.
-_WORK = 3e8
-
-
-def laned(values: np.ndarray) -> np.ndarray:
-    """In f32, with the last axis padded to whole lanes that each lie in one cache line."""
-    shape = (*values.shape[:-1], values.shape[-1] + -values.shape[-1] % WIDTH)
-    room = np.zeros(np.prod(shape) + WIDTH, np.float32)
-    made = room[-room.ctypes.data // 4 % WIDTH :][: np.prod(shape)].reshape(shape)
-    made[..., : values.shape[-1]] = values
-    return made
+# The multiplications in a block, which take some 15 ms.
+_BLOCK_MULTIPLICATIONS = 3e8
 
 
-class CpuStepper:
+def _pad_to_vectors(values: np.ndarray) -> np.ndarray:
+    """Return an f32 copy whose last axis is padded to whole SIMD vectors, each in a cache line."""
+    *leading, length = values.shape
+    padded = aligned(*leading, length + -length % WIDTH)
+    padded[..., :length] = values
+    return padded
+
+
+def _make_kernel_arrays(model: VonKarmanModel) -> cpu_kernel.ShellKernelArrays:
+    transform = model.transform
+    classes, radii = transform.class_count, model.radius_count
+    return cpu_kernel.ShellKernelArrays(
+        curvatures=_pad_to_vectors(model.curvatures.swapaxes(0, 1)),
+        order_starts=model.order_starts,
+        greens_matrices=_pad_to_vectors(model.greens_matrices),
+        membrane_stiffness=_pad_to_vectors(model.membrane_stiffness_by_order.mT),
+        synthesis=np.ascontiguousarray(transform.matrices, np.float32),
+        analysis=np.ascontiguousarray(transform.matrices.mT, np.float32),
+        spectra=_pad_to_vectors(np.zeros((3, classes, transform.class_terms, radii))),
+        grid=_pad_to_vectors(np.zeros((4, classes, transform.quadrant_angles, radii))),
+        force=_pad_to_vectors(np.zeros(model.dof_count + WIDTH)),
+        no_forcing=np.zeros(model.dof_count, np.float32),
+    )
+
+
+class ShellCpuStepper:
+    """The `ShellStepper` that runs on one core."""
+
     name = "cpu"
 
-    def __init__(self, model: Model, is_nonlinear: bool, readings: Readings) -> None:
-        self.length, self._size = block_length(model, readings, _WORK), moment_size(model)
-        self._shape, classes = (
-            (np.float32(model.curvature), np.float32(is_nonlinear)),
-            2 * model.kinds,
-        )
-        self.tables = (
-            laned(model.pages.swapaxes(0, 1)),
-            model.starts,
-            laned(model.G),
-            laned(model.by_order(model.dome, 0).mT),
-            np.ascontiguousarray(model.waves, np.float32),
-            np.ascontiguousarray(model.waves.mT, np.float32),
-            laned(np.zeros((3, classes, model.halves, model.radii))),
-            laned(np.zeros((4, classes, model.quadrant, model.radii))),
-            laned(np.zeros(model.slots + WIDTH)),
-            np.zeros(model.slots, np.float32),
-        )
-        self._readings = [(first, matrix.shape[1], laned(matrix)) for first, matrix in readings]
-        self._moments = np.zeros((fours(self.length), self._size + WIDTH), np.float32)
+    def __init__(
+        self, model: VonKarmanModel, is_nonlinear: bool, projections: list[HistoryProjection]
+    ) -> None:
+        self.block_steps = choose_block_steps(model, projections, _BLOCK_MULTIPLICATIONS)
+        self._arrays = _make_kernel_arrays(model)
+        self._curvature = np.float32(model.curvature)
+        self._nonlinearity = np.float32(is_nonlinear)
+        self._projections = projections
+        self._padded_matrices = [_pad_to_vectors(each.matrix) for each in projections]
+        self._row_size = history_row_size(model)
+        # The kernels multiply four rows at a time, and may write a vector beyond a row's end.
+        shape = round_up_to_four(self.block_steps), self._row_size + WIDTH
+        self._history = np.zeros(shape, np.float32)
 
     def advance(
-        self, state: np.ndarray, scheme: Scheme, count: int, pushes: tuple[int, np.ndarray]
+        self, state: np.ndarray, scheme: ShellScheme, count: int, forcing: ShellForcing
     ) -> tuple[np.ndarray, np.ndarray]:
-        steps, records = (scheme.coefficients, scheme.splits), []
-        cpu_kernel.advance(self.tables, self._shape, state, steps, pushes, self._moments[:count])
-        for first, columns, matrix in self._readings:
-            out = np.empty((fours(count), matrix.shape[1]), np.float32)
-            cpu_kernel.read(self._moments[: len(out), first : first + len(matrix)], matrix, out)
-            records.append(out[:count, :columns])
-        return state, np.hstack(records)
+        cpu_kernel.advance(
+            self._arrays,
+            self._curvature,
+            self._nonlinearity,
+            scheme.coefficients,
+            scheme.substeps,
+            forcing.first_step,
+            forcing.values,
+            state,
+            self._history[:count],
+        )
+        history = self._history[: round_up_to_four(count)]
+        outputs = []
+        for (offset, matrix), padded in zip(self._projections, self._padded_matrices, strict=True):
+            product = np.empty((len(history), padded.shape[1]), np.float32)
+            cpu_kernel.project_history(history[:, offset : offset + len(matrix)], padded, product)
+            outputs.append(product[:count, : matrix.shape[1]])
+        return state, np.hstack(outputs)
 
-    def moment(self, index: int) -> np.ndarray:
-        return self._moments[index, : self._size].copy()
+    def read_history(self, index: int) -> np.ndarray:
+        return self._history[index, : self._row_size].copy()

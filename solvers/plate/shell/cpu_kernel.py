@@ -1,11 +1,15 @@
-"""The time loop in Numba. It mirrors shaders/plate/shell/step.wgsl; model.py has the equations.
+"""The time loop in Numba. It mirrors shaders/plate/shell/step.wgsl.
 
-The radial index runs fastest, and is padded to whole lanes.
+`model` has the equations, `fourier` the symmetry classes, and `scheme` the step. In every array the
+radial index runs fastest, and is padded to whole SIMD vectors. `load`, `store` and `item` index an
+array by the place in its memory, whatever its shape.
+
+The kernels share one file because Numba renews its cache only when an entry point's file changes.
 """
 
 # pyright: reportCallIssue=false, reportArgumentType=false
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -25,37 +29,66 @@ from ...numerics.simd import (
 )
 
 Array = np.ndarray
-_F = np.float32
+f32 = np.float32
+
+
+class ShellKernelArrays(NamedTuple):
+    """The model's matrices in single precision, and the work space of the time loop."""
+
+    #: A, B and C of each radial mode, shape (radial modes, 3, radii).
+    curvatures: Array
+    order_starts: Array
+    #: G, shape (m, radii, radii).
+    greens_matrices: Array
+    #: Λ, shape (m, columns, rows).
+    membrane_stiffness: Array
+    #: The matrices of the angular transform from spectra to the grid, and their transposes.
+    synthesis: Array
+    analysis: Array
+    #: Work space for three spectra, shape (3, classes, terms, radii).
+    spectra: Array
+    #: Work space for four fields, shape (4, classes, quadrant angles, radii).
+    grid: Array
+    #: Work space for the force on each degree of freedom, with a vector to spare.
+    force: Array
+    #: A zero for each degree of freedom.
+    no_forcing: Array
 
 
 @inlined
-def _store_four(out: Array, first: int, apart: int, values: Any) -> None:
-    store(out, first, values[0])
-    store(out, first + apart, values[1])
-    store(out, first + 2 * apart, values[2])
-    store(out, first + 3 * apart, values[3])
+def _store_four(out: Array, first: int, stride: int, vectors: Any) -> None:
+    store(out, first, vectors[0])
+    store(out, first + stride, vectors[1])
+    store(out, first + 2 * stride, vectors[2])
+    store(out, first + 3 * stride, vectors[3])
 
 
 @compiled
-def product(M: Array, X: Array, out: Array) -> None:
-    """out = M X. The rows of M come in fours, and those of X and `out` are contiguous."""
-    (inner, width), pitch, zero = X.shape, M.strides[0] // 4, every(0)
+def _matmul(M: Array, X: Array, out: Array) -> None:
+    """Set out = M X. The rows of M come in fours, and those of X and `out` are contiguous.
+
+    It sums a tile of four rows by two vectors in registers, and then any odd vector at the end.
+    """
+    inner, width = X.shape
+    pitch = M.strides[0] // 4
+    zero = every(0)
     for j in range(0, len(M), 4):
-        for lane in range(0, width - WIDTH, 2 * WIDTH):
+        for column in range(0, width - WIDTH, 2 * WIDTH):
             a = b = c = d = e = f = g = h = zero
             for i in range(inner):
-                x, y = load(X, i * width + lane), load(X, i * width + lane + WIDTH)
+                x, y = load(X, i * width + column), load(X, i * width + column + WIDTH)
                 at = j * pitch + i
                 m0, m1 = every(item(M, at)), every(item(M, at + pitch))
                 a, b, c, d = fused(m0, x, a), fused(m0, y, b), fused(m1, x, c), fused(m1, y, d)
-                m0, m1 = every(item(M, at + 2 * pitch)), every(item(M, at + 3 * pitch))
-                e, f, g, h = fused(m0, x, e), fused(m0, y, f), fused(m1, x, g), fused(m1, y, h)
-            _store_four(out, j * width + lane, width, (a, c, e, g))
-            _store_four(out, j * width + lane + WIDTH, width, (b, d, f, h))
+                m2, m3 = every(item(M, at + 2 * pitch)), every(item(M, at + 3 * pitch))
+                e, f, g, h = fused(m2, x, e), fused(m2, y, f), fused(m3, x, g), fused(m3, y, h)
+            _store_four(out, j * width + column, width, (a, c, e, g))
+            _store_four(out, j * width + column + WIDTH, width, (b, d, f, h))
         if width % (2 * WIDTH):
             a = b = c = d = zero
             for i in range(inner):
-                x, at = load(X, (i + 1) * width - WIDTH), j * pitch + i
+                x = load(X, (i + 1) * width - WIDTH)
+                at = j * pitch + i
                 m0, m1 = every(item(M, at)), every(item(M, at + pitch))
                 m2, m3 = every(item(M, at + 2 * pitch)), every(item(M, at + 3 * pitch))
                 a, b, c, d = fused(m0, x, a), fused(m1, x, b), fused(m2, x, c), fused(m3, x, d)
@@ -63,210 +96,260 @@ def product(M: Array, X: Array, out: Array) -> None:
 
 
 @compiled
-def transform(M: Array, X: Array, out: Array) -> None:
-    for each in range(len(M)):
-        product(M[each], X[each], out[each])
+def _angular_transform(matrices: Array, field: Array, out: Array) -> None:
+    """Multiply each symmetry class of a field by its own matrix."""
+    for symmetry in range(len(matrices)):
+        _matmul(matrices[symmetry], field[symmetry], out[symmetry])
 
 
 @inlined
-def _row(spectra: Array, kind: int, m: int) -> int:
-    _, _, halves, width = spectra.shape
-    return ((2 * kind + (m & 1)) * halves + (m >> 1)) * width
+def _spectrum_row(spectra: Array, component: int, m: int) -> int:
+    """Return where the first spectrum has the radii of one component of one order."""
+    _, _, terms, width = spectra.shape
+    return ((2 * component + (m & 1)) * terms + (m >> 1)) * width
 
 
 @compiled
-def expand(pages: Array, starts: Array, q: Array, spectra: Array) -> None:
-    """A, B and C of each m, from its modes."""
-    count, _, width = pages.shape
+def _radial_synthesis(curvatures: Array, starts: Array, q: Array, spectra: Array) -> None:
+    """Sum the spectra of A, B and C from the modes of each order."""
+    modes, _, width = curvatures.shape
     for m in range(len(starts) - 1):
-        for kind in range(len(q) // count):
-            for lane in range(0, width, WIDTH):
+        for component in range(len(q) // modes):
+            for r in range(0, width, WIDTH):
                 A = B = C = every(0)
                 for n in range(starts[m], starts[m + 1]):
-                    x, at = every(item(q, kind * count + n)), 3 * n * width + lane
-                    A, B = fused(x, load(pages, at), A), fused(x, load(pages, at + width), B)
-                    C = fused(x, load(pages, at + 2 * width), C)
-                store(spectra, _row(spectra, kind, m) + lane, A)
-                store(spectra, _row(spectra, kind, m) + spectra[0].size + lane, B)
-                store(spectra, _row(spectra, kind, m) + 2 * spectra[0].size + lane, C)
+                    amplitude = every(item(q, component * modes + n))
+                    at = 3 * n * width + r
+                    A = fused(amplitude, load(curvatures, at), A)
+                    B = fused(amplitude, load(curvatures, at + width), B)
+                    C = fused(amplitude, load(curvatures, at + 2 * width), C)
+                store(spectra, _spectrum_row(spectra, component, m) + r, A)
+                store(spectra, _spectrum_row(spectra, component, m) + spectra[0].size + r, B)
+                store(spectra, _spectrum_row(spectra, component, m) + 2 * spectra[0].size + r, C)
 
 
 @compiled
-def airy(G: Array, spectra: Array) -> None:
-    """F̂ in the second field, from K̂ in the first."""
+def _solve_airy(G: Array, spectra: Array) -> None:
+    """Set the second spectrum to that of the Airy function, G K̂, from K̂ in the first."""
     orders, radii, width = G.shape
     for m in range(orders):
-        for kind in range(spectra.shape[1] // 2):
-            for lane in range(0, width, WIDTH):
+        for component in range(spectra.shape[1] // 2):
+            for r in range(0, width, WIDTH):
                 a = b = c = d = every(0)
-                for r in range(0, radii, 4):
-                    at, k = (m * radii + r) * width + lane, _row(spectra, kind, m) + r
+                for source in range(0, radii, 4):
+                    at = (m * radii + source) * width + r
+                    k = _spectrum_row(spectra, component, m) + source
                     a = fused(every(item(spectra, k)), load(G, at), a)
                     b = fused(every(item(spectra, k + 1)), load(G, at + width), b)
                     c = fused(every(item(spectra, k + 2)), load(G, at + 2 * width), c)
                     d = fused(every(item(spectra, k + 3)), load(G, at + 3 * width), d)
                 F = fused(every(1), fused(every(1), a, b), fused(every(1), c, d))
-                store(spectra, _row(spectra, kind, m) + spectra[0].size + lane, F)
+                store(spectra, _spectrum_row(spectra, component, m) + spectra[0].size + r, F)
 
 
 @compiled
-def gather(pages: Array, starts: Array, spectra: Array, f: Array) -> None:
-    """The force on each mode: the triple page."""
-    count, _, width = pages.shape
+def _radial_projection(curvatures: Array, starts: Array, spectra: Array, force: Array) -> None:
+    """Set each modal force to the sum of its A, B and C against the spectra of their conjugates."""
+    modes, _, width = curvatures.shape
     for m in range(len(starts) - 1):
-        for kind in range(len(f) // count):
-            row, apart = _row(spectra, kind, m), spectra[0].size
+        for component in range(len(force) // modes):
+            row = _spectrum_row(spectra, component, m)
+            stride = spectra[0].size
             for n in range(starts[m], starts[m + 1]):
                 A = B = C = every(0)
-                for lane in range(0, width, WIDTH):
-                    at, k = 3 * n * width + lane, row + lane
-                    A = fused(load(pages, at), load(spectra, k), A)
-                    B = fused(load(pages, at + width), load(spectra, k + apart), B)
-                    C = fused(load(pages, at + 2 * width), load(spectra, k + 2 * apart), C)
-                f[np.uintp(kind * count + n)] = total(fused(every(1), fused(every(1), A, B), C))
+                for r in range(0, width, WIDTH):
+                    at = 3 * n * width + r
+                    k = row + r
+                    A = fused(load(curvatures, at), load(spectra, k), A)
+                    B = fused(load(curvatures, at + width), load(spectra, k + stride), B)
+                    C = fused(load(curvatures, at + 2 * width), load(spectra, k + 2 * stride), C)
+                sums = fused(every(1), fused(every(1), A, B), C)
+                force[np.uintp(component * modes + n)] = total(sums)
 
 
 @inlined
-def _mixed(a: Any, b: Any) -> tuple[Any, Any]:
+def _butterfly(a: Any, b: Any) -> tuple[Any, Any]:
+    """Return a + b and a − b."""
     return fused(every(1), b, a), fused(every(-1), b, a)
 
 
 @inlined
 def _hadamard(x: Any) -> Any:
-    (a, b), (c, d) = _mixed(x[0], x[1]), _mixed(x[2], x[3])
-    (a, c), (b, d) = _mixed(a, c), _mixed(b, d)
+    """Turn four vectors by symmetry class into four by quadrant, or the reverse."""
+    a, b = _butterfly(x[0], x[1])
+    c, d = _butterfly(x[2], x[3])
+    a, c = _butterfly(a, c)
+    b, d = _butterfly(b, d)
     return a, b, c, d
 
 
 @inlined
-def _points(field: Array, i: int, apart: int) -> Any:
-    a, b, c, d = load(field, i), load(field, i + apart), every(0), every(0)
+def _load_quadrants(field: Array, i: int, stride: int) -> Any:
+    """Return a vector of values in each quadrant, from a field that is stored by symmetry class."""
+    a, b, c, d = load(field, i), load(field, i + stride), every(0), every(0)
     if len(field) == 4:
-        c, d = load(field, i + 2 * apart), load(field, i + 3 * apart)
+        c, d = load(field, i + 2 * stride), load(field, i + 3 * stride)
     return _hadamard((a, b, c, d))
 
 
 @inlined
-def _fold(field: Array, i: int, apart: int, points: Any) -> None:
-    a, b, c, d = _hadamard(points)
+def _store_quadrants(field: Array, i: int, stride: int, values: Any) -> None:
+    """Store a vector of values from each quadrant, as their sums in each symmetry class."""
+    a, b, c, d = _hadamard(values)
     store(field, i, a)
-    store(field, i + apart, b)
+    store(field, i + stride, b)
     if len(field) == 4:
-        store(field, i + 2 * apart, c)
-        store(field, i + 3 * apart, d)
+        store(field, i + 2 * stride, c)
+        store(field, i + 3 * stride, d)
 
 
 @inlined
-def _times(x: Any, y: Any, z: Any) -> Any:
-    """x y + z, at four points."""
+def _fma4(x: Any, y: Any, z: Any) -> Any:
+    """Return x y + z, in each of the four quadrants."""
     return (
-        fused(x[0], y[0], z[0]), fused(x[1], y[1], z[1]),
-        fused(x[2], y[2], z[2]), fused(x[3], y[3], z[3]),
-    )  # fmt: skip
+        fused(x[0], y[0], z[0]),
+        fused(x[1], y[1], z[1]),
+        fused(x[2], y[2], z[2]),
+        fused(x[3], y[3], z[3]),
+    )
 
 
 @inlined
-def _all(value: float) -> Any:
+def _splat4(value: f32) -> Any:
+    """Return one value in every lane of each of the four quadrants."""
     return every(value), every(value), every(value), every(value)
 
 
 @compiled
-def _source(grid: Array, curvature: float, gain: float) -> None:
-    """K in the fourth field. `gain` is 1, or 0 for a linear run."""
-    a, b, c, k, apart, zero = grid[0], grid[1], grid[2], grid[3], grid[0, 0].size, _all(_F(0))
-    for i in range(0, apart, WIDTH):
-        A, B, C = _points(a, i, apart), _points(b, i, apart), _points(c, i, apart)
-        linear = _times(_all(curvature), _times(_all(_F(1)), A, B), zero)
-        squares = _times(A, B, _times(_times(_all(_F(-1)), C, zero), C, zero))
-        _fold(k, i, apart, _times(_all(gain), squares, linear))
+def _gaussian_curvature(grid: Array, curvature: f32, nonlinearity: f32) -> None:
+    """Set the fourth field to K, from A, B and C in the first three."""
+    a, b, c, k = grid[0], grid[1], grid[2], grid[3]
+    stride = grid[0, 0].size
+    zero = _splat4(f32(0))
+    for i in range(0, stride, WIDTH):
+        A = _load_quadrants(a, i, stride)
+        B = _load_quadrants(b, i, stride)
+        C = _load_quadrants(c, i, stride)
+        linear = _fma4(_splat4(curvature), _fma4(_splat4(f32(1)), A, B), zero)
+        quadratic = _fma4(A, B, _fma4(_fma4(_splat4(f32(-1)), C, zero), C, zero))
+        _store_quadrants(k, i, stride, _fma4(_splat4(nonlinearity), quadratic, linear))
 
 
 @compiled
-def _loads(grid: Array, curvature: float, gain: float) -> None:
-    """What works on A, B and C, in their places, from F in the fourth field."""
-    a, b, c, f, apart, zero = grid[0], grid[1], grid[2], grid[3], grid[0, 0].size, _all(_F(0))
-    for i in range(0, apart, WIDTH):
-        A, B, F = _points(a, i, apart), _points(b, i, apart), _points(f, i, apart)
-        _fold(a, i, apart, _times(F, _times(_all(gain), B, _all(curvature)), zero))
-        _fold(b, i, apart, _times(F, _times(_all(gain), A, _all(curvature)), zero))
-        _fold(c, i, apart, _times(F, _times(_all(_F(-2 * gain)), _points(c, i, apart), zero), zero))
+def _conjugate_moments(grid: Array, curvature: f32, nonlinearity: f32) -> None:
+    """Replace A, B and C by F ∂K/∂A, F ∂K/∂B and F ∂K/∂C, with F from the fourth field."""
+    a, b, c, f = grid[0], grid[1], grid[2], grid[3]
+    stride = grid[0, 0].size
+    zero = _splat4(f32(0))
+    for i in range(0, stride, WIDTH):
+        A = _load_quadrants(a, i, stride)
+        B = _load_quadrants(b, i, stride)
+        F = _load_quadrants(f, i, stride)
+        dK_dA = _fma4(_splat4(nonlinearity), B, _splat4(curvature))
+        _store_quadrants(a, i, stride, _fma4(F, dK_dA, zero))
+        dK_dB = _fma4(_splat4(nonlinearity), A, _splat4(curvature))
+        _store_quadrants(b, i, stride, _fma4(F, dK_dB, zero))
+        dK_dC = _fma4(_splat4(f32(-2 * nonlinearity)), _load_quadrants(c, i, stride), zero)
+        _store_quadrants(c, i, stride, _fma4(F, dK_dC, zero))
 
 
 @compiled
-def _give_back(dome: Array, starts: Array, q: Array, f: Array) -> None:
-    """f += Λ q. `dome` is by m, column and row; `f` has lanes to spare."""
-    _, depth, width = dome.shape
+def _cancel_linear_force(stiffness: Array, starts: Array, q: Array, force: Array) -> None:
+    """Add Λ q to the force, which must have a vector to spare at its end."""
+    _, columns, width = stiffness.shape
     for m in range(len(starts) - 1):
         for first in range(starts[m], len(q), starts[-1]):
-            for lane in range(0, starts[m + 1] - starts[m], WIDTH):
-                sums = load(f, first + lane)
-                for p in range(starts[m + 1] - starts[m]):
-                    column = load(dome, (m * depth + p) * width + lane)
-                    sums = fused(every(item(q, first + p)), column, sums)
-                store(f, first + lane, sums)
+            for row in range(0, starts[m + 1] - starts[m], WIDTH):
+                sums = load(force, first + row)
+                for j in range(starts[m + 1] - starts[m]):
+                    column = load(stiffness, (m * columns + j) * width + row)
+                    sums = fused(every(item(q, first + j)), column, sums)
+                store(force, first + row, sums)
 
 
 @compiled
-def _update(state: Array, coefficients: Array, f: Array, push: Array) -> None:
-    """It leaves the change in v in `f`."""
-    q, v, moved, given, effort = state[0], state[1], state[2], state[3], state[4]
+def _update_state(state: Array, coefficients: Array, force: Array, forcing: Array) -> None:
+    """Take one step of the scheme, and sum the work. It leaves the change in v in `force`."""
+    q, v, base_change, net_work, gross_work = state[0], state[1], state[2], state[3], state[4]
     a, b, c = coefficients[0], coefficients[1], coefficients[2]
     for n in range(len(q)):
-        outer = push[n] - b[n] * v[n]
-        f[n] = c[n] * f[n] - a[n] * q[n] + outer
-        new = v[n] + f[n]
-        way = (new + v[n]) / (c[n] + c[n])
-        given[n] += outer * way
-        effort[n] += abs(push[n] * way)
-        v[n] = new
-        q[n] += new
-        moved[n] += new
+        nonconservative = forcing[n] - b[n] * v[n]
+        force[n] = c[n] * force[n] - a[n] * q[n] + nonconservative
+        next_v = v[n] + force[n]
+        work_per_unit = (next_v + v[n]) / (c[n] + c[n])
+        net_work[n] += nonconservative * work_per_unit
+        gross_work[n] += abs(forcing[n] * work_per_unit)
+        v[n] = next_v
+        q[n] += next_v
+        base_change[n] += next_v
 
 
 @compiled
-def _keep(moment: Array, state: Array, source: Array, radii: int) -> None:
-    slots, rows = state.shape[1], source.reshape(-1, source.shape[2])
-    for n in range(slots):
-        moment[n], moment[slots + n], state[2, n] = state[0, n], state[2, n], 0
+def _save_history(history_row: Array, state: Array, K_hat: Array, radii: int) -> None:
+    """Save q, its first difference and K̂, and start the next base step's difference from zero."""
+    dofs = state.shape[1]
+    rows = K_hat.reshape(-1, K_hat.shape[2])
+    for n in range(dofs):
+        history_row[n], history_row[dofs + n] = state[0, n], state[2, n]
+        state[2, n] = 0
     for n in range(len(rows)):  # each row's padding is overwritten by the next
-        for lane in range(0, radii, WIDTH):
-            store(moment, 3 * slots + n * radii + lane, load(rows, n * rows.shape[1] + lane))
+        for r in range(0, radii, WIDTH):
+            store(history_row, 3 * dofs + n * radii + r, load(rows, n * rows.shape[1] + r))
 
 
 @entry
 def advance(
-    tables: tuple, shape: tuple, state: Array, scheme: tuple, pushes: tuple, moments: Array
+    arrays: ShellKernelArrays,
+    curvature: f32,
+    nonlinearity: f32,
+    coefficients: Array,
+    substeps: int,
+    first_forced_step: int,
+    forcing: Array,
+    state: Array,
+    history: Array,
 ) -> None:
-    pages, starts, G, dome, out, back, spectra, grid, f, none = tables
-    (curvature, gain), (coefficients, splits), (first, pushed) = shape, scheme, pushes
-    mode = float_mode(-1, NO_DENORMALS)
-    for step in range(len(moments) * splits):
-        expand(pages, starts, state[0], spectra)
+    """Advance `state` in place by a base step for each row of `history`, and fill those rows.
+
+    `nonlinearity` is 1, or 0 for a linear run.
+    """
+    spectra, grid, force = arrays.spectra, arrays.grid, arrays.force
+    starts = arrays.order_starts
+    dofs = len(arrays.no_forcing)
+    previous_mode = float_mode(-1, NO_DENORMALS)
+    for step in range(len(history) * substeps):
+        _radial_synthesis(arrays.curvatures, starts, state[0], spectra)
+        for field in range(3):  # the twist, which is the third, has the second set of matrices
+            _angular_transform(arrays.synthesis[field // 2], spectra[field], grid[field])
+        _gaussian_curvature(grid, curvature, nonlinearity)
+        _angular_transform(arrays.analysis[0], grid[3], spectra[0])
+        if step % substeps == 0:
+            radii = arrays.greens_matrices.shape[1]
+            _save_history(history[step // substeps], state, spectra[0], radii)
+
+        _solve_airy(arrays.greens_matrices, spectra)
+        _angular_transform(arrays.synthesis[0], spectra[1], grid[3])
+        _conjugate_moments(grid, curvature, nonlinearity)
         for field in range(3):
-            transform(out[field // 2], spectra[field], grid[field])
-        _source(grid, curvature, gain)
-        transform(back[0], grid[3], spectra[0])
-        if step % splits == 0:
-            _keep(moments[step // splits], state, spectra[0], G.shape[1])
-        airy(G, spectra)
-        transform(out[0], spectra[1], grid[3])
-        _loads(grid, curvature, gain)
-        for field in range(3):
-            transform(back[field // 2], grid[field], spectra[field])
-        gather(pages, starts, spectra, f[: len(none)])
+            _angular_transform(arrays.analysis[field // 2], grid[field], spectra[field])
+        _radial_projection(arrays.curvatures, starts, spectra, force[:dofs])
         if curvature:
-            _give_back(dome, starts, state[0], f)
-        is_pushed = 0 <= step - first < len(pushed)
-        _update(state, coefficients, f, pushed[step - first] if is_pushed else none)
-        if step % splits == 0:
-            changes, widened = moments[step // splits, 2 * len(none) :], coefficients[3]
-            for n in range(len(none)):
-                changes[n] = widened[n] * f[n]
-    float_mode(0, mode)
+            _cancel_linear_force(arrays.membrane_stiffness, starts, state[0], force)
+
+        row = step - first_forced_step
+        step_forcing = forcing[row] if 0 <= row < len(forcing) else arrays.no_forcing
+        _update_state(state, coefficients, force, step_forcing)
+        if step % substeps == 0:
+            second_difference = history[step // substeps, 2 * dofs :]
+            gain = coefficients[3]
+            for n in range(dofs):
+                second_difference[n] = gain[n] * force[n]
+    float_mode(0, previous_mode)
 
 
 @entry
-def read(moments: Array, matrix: Array, out: Array) -> None:
-    mode = float_mode(-1, NO_DENORMALS)
-    product(moments, matrix, out)
-    float_mode(0, mode)
+def project_history(history: Array, matrix: Array, out: Array) -> None:
+    """Set out = history × matrix. The rows of the history come in fours."""
+    previous_mode = float_mode(-1, NO_DENORMALS)
+    _matmul(history, matrix, out)
+    float_mode(0, previous_mode)

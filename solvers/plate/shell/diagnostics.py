@@ -1,83 +1,104 @@
-"""What is doubtful about a gong, and what a result says of it."""
+"""The shell engine's warnings, and the figures that it adds to a summary."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from ...core.errors import SceneError
 from ...core.units import FREQUENCY, LENGTH
 from ...results.result import Traces
 from ..diagnostics import close_microphone_warnings, silence_warnings, theory_warnings
-from ..theory.decay import decay_rates, describe_growth
-from .gong import Gong
-from .recorder import check_traces, steps_of
+from .cap import ShallowCap
+from .setup import MAX_AUDIBLE_HZ, ShellSetup
 
-# A dome or a deflection of more than this part of the radius is no longer shallow.
-SHALLOW = 0.2
-# Below this band, in Hz, this part of the sound in its top fifth is worth a warning.
-_BRIGHT, _PILED = 12_000, 0.05
+# A dome or a deflection of more than this fraction of the radius is no longer shallow.
+_SHALLOW_LIMIT = 0.2
+# A default band that stops below this frequency in hertz may be heard to cut the cascade short.
+_DULL_BELOW_HZ = 12_000
+# A band that reaches this fraction of the sample rate is wide enough: more would add little.
+_DULL_BELOW_RATE = 0.3
+# The top of the band starts at this fraction of it.
+_TOP_OF_BAND = 0.8
+# The cascade has piled up if the top of the band has more than this fraction of the sound's power.
+_MAX_POWER_AT_TOP = 0.05
+# The decimation filter is flat up to this fraction of the sample rate.
+_FLAT_BELOW_RATE = 0.42
 
 
-def check_decay(gong: Gong) -> None:
-    omega = gong.model.omega
-    if reason := describe_growth(gong.hertz(omega), decay_rates(gong.scene, omega / gong.t0)):
-        raise SceneError(reason, "plate.decay")
-
-
-def shape_warnings(gong: Gong) -> Iterator[str]:
-    yield from theory_warnings(gong.scene)
-    if abs(gong.scene.plate.dome_height) > SHALLOW * gong.radius:
-        yield (
-            f"plate.dome_height: above {LENGTH.show(SHALLOW * gong.radius, 2)} this dome is too "
-            "deep for shallow-shell theory, so the frequencies may be several per cent out."
+def geometry_warnings(cap: ShallowCap) -> list[str]:
+    """Warn of a plate that is too thick, or a dome that is too deep, for the theory."""
+    warnings = theory_warnings(cap.scene)
+    max_height = _SHALLOW_LIMIT * cap.radius
+    if abs(cap.scene.plate.dome_height) > max_height:
+        warnings.append(
+            f"plate.dome_height: above {LENGTH.show(max_height, 2)} this dome is too deep for "
+            "shallow-shell theory, so the frequencies may be several per cent out."
         )
+    return warnings
 
 
-def run_warnings(gong: Gong) -> Iterator[str]:
-    scene, run = gong.scene, gong.scene.run
-    yield from (*shape_warnings(gong), *silence_warnings(scene))
-    reach = min(max((2 / s.duration for s in scene.strikes), default=0), run.sample_rate / 3)
-    if scene.microphones and not run.band and gong.complete_below < reach:
-        yield (
-            f"run.band: by default this plate's modes stop at "
-            f"{FREQUENCY.show(gong.complete_below, 2)}, below what the strike reaches, so it will "
-            "sound dull. Raise run.band, or make the plate thicker or smaller."
+def setup_warnings(setup: ShellSetup) -> list[str]:
+    """Return all the warnings about a run that can be given before it starts."""
+    scene, cap, run = setup.scene, setup.cap, setup.scene.run
+    warnings = geometry_warnings(cap) + silence_warnings(scene)
+    # A pulse's spectrum has its first zero at 2 / duration.
+    strike_band = max((2 / strike.duration for strike in scene.strikes), default=0)
+    needed_band = min(strike_band, run.sample_rate / 3)
+    if scene.microphones and not run.band and setup.complete_below_hz < needed_band:
+        warnings.append(
+            "run.band: by default this plate's modes stop at "
+            f"{FREQUENCY.show(setup.complete_below_hz, 2)}, below what the strike reaches, so it "
+            "will sound dull. Raise run.band, or make the plate thicker or smaller."
         )
-    if (lowest := float(gong.hertz(gong.model.omega.min()))) > min(2e4, run.sample_rate / 2):
-        yield (
-            f"plate: no mode can be heard. The lowest is at {FREQUENCY.show(lowest, 3)}. "
+    lowest_hz = float(cap.to_hertz(setup.model.omega.min()))
+    if lowest_hz > min(MAX_AUDIBLE_HZ, run.sample_rate / 2):
+        warnings.append(
+            f"plate: no mode can be heard. The lowest is at {FREQUENCY.show(lowest_hz, 3)}. "
             "Make the plate larger or thinner."
         )
-    yield from close_microphone_warnings(scene, gong.radius / gong.resolution.wavenumber / 2)
+    # The quadrature of the Rayleigh integral is refined for a microphone down to about this height.
+    min_height = cap.radius / setup.model.resolution.wavenumber / 2
+    return warnings + close_microphone_warnings(scene, min_height)
 
 
-def cascade_warnings(gong: Gong, traces: Traces) -> Iterator[str]:
-    """Energy that has nowhere higher to go piles up at the top of the band."""
-    run, top, sound = gong.scene.run, gong.complete_below, traces.sound
-    if run.band or top > min(_BRIGHT, 0.3 * run.sample_rate) or sound is None or not sound.any():
-        return
+def cascade_warnings(setup: ShellSetup, traces: Traces) -> list[str]:
+    """Warn if energy has piled up at the top of the default band, with nowhere higher to go."""
+    run, band, sound = setup.scene.run, setup.complete_below_hz, traces.sound
+    if run.band or band > min(_DULL_BELOW_HZ, _DULL_BELOW_RATE * run.sample_rate):
+        return []
+    if sound is None or not sound.any():
+        return []
     power = abs(np.fft.rfft(sound[:, 0])) ** 2
-    if power[int(0.8 * top * len(sound) / run.sample_rate) :].sum() > _PILED * power.sum():
-        yield (
-            f"run.band: the shimmer reaches {FREQUENCY.show(top, 2)}, where this plate's modes "
-            "stop by default, so it sounds duller than it should. Raise run.band."
-        )
+    first_bin = int(_TOP_OF_BAND * band * len(sound) / run.sample_rate)
+    if power[first_bin:].sum() <= _MAX_POWER_AT_TOP * power.sum():
+        return []
+    return [
+        f"run.band: the shimmer reaches {FREQUENCY.show(band, 2)}, where this plate's modes "
+        "stop by default, so it sounds duller than it should. Raise run.band."
+    ]
 
 
-def evidence_of(gong: Gong) -> dict[str, Any]:
-    model, rate = gong.model, gong.scene.run.sample_rate
+def deflection_warnings(cap: ShallowCap, peak_deflection: float) -> list[str]:
+    """Warn if the greatest deflection, in metres, is too large for the theory."""
+    if peak_deflection <= _SHALLOW_LIMIT * cap.radius:
+        return []
+    return [
+        f"strikes: the plate bends by {LENGTH.show(peak_deflection, 2)}, which is too steep for "
+        "von Kármán's theory and would dent real metal. Lower the force."
+    ]
+
+
+def describe_discretisation(setup: ShellSetup) -> dict[str, Any]:
+    """Return the summary's entries for the grid, the modes and the band."""
+    model, run = setup.model, setup.scene.run
+    radii, angles = model.radius_count, model.transform.angle_count
+    is_mirrored = model.component_count == 1
+    sine_modes = 0 if is_mirrored else int(np.count_nonzero(model.orders))
     return {
-        "cells": [model.radii, model.angles],
-        "nodes": model.radii * model.angles * model.kinds // 2,
-        "modes": model.count + int(np.count_nonzero(model.orders)) * (model.kinds - 1),
-        "mirrored": model.kinds == 1,
-        "nonlinear": gong.scene.run.nonlinear,
-        "complete_below_hz": min(gong.complete_below, 0.42 * rate),
-        "highest_frequency_hz": float(gong.hertz(model.omega.max())),
+        "cells": [radii, angles],
+        "nodes": radii * angles * model.component_count // 2,
+        "modes": model.radial_mode_count + sine_modes,
+        "mirrored": is_mirrored,
+        "nonlinear": run.nonlinear,
+        "complete_below_hz": min(setup.complete_below_hz, _FLAT_BELOW_RATE * run.sample_rate),
+        "highest_frequency_hz": setup.highest_frequency_hz,
     }
-
-
-def survey(gong: Gong) -> dict[str, Any]:
-    check_traces(gong)
-    return evidence_of(gong) | {"steps": steps_of(gong), "warnings": list(run_warnings(gong))}

@@ -1,126 +1,229 @@
-"""The stepper that runs shaders/plate/shell/step.wgsl in one workgroup."""
+"""The stepper that runs shaders/plate/shell/step.wgsl, in a single workgroup."""
 
+from enum import IntEnum
 from math import ceil
 
 import numpy as np
+import wgpu
 
 from ...gpu.device import LOOP_BUDGET, Gpu, Unsuitable, device_faults, dispatch, words
-from .model import Model
-from .scheme import Scheme
-from .stepping import Readings, block_length, moment_size
+from .forcing import ShellForcing
+from .model import VonKarmanModel
+from .scheme import ShellScheme
+from .stepper import STATE_ROWS, HistoryProjection, choose_block_steps, history_row_size
 
-STAGES = "three pages", "transform outwards", "transform inwards", "page", "triple page update"
-# Multiplications in a block: some 20 ms on a large GPU.
-_WORK = 1.2e9
-_THREADS, _SOFTWARE_THREADS = 512, 32
+# The multiplications in a block on a large GPU, where they take some 20 ms. For another adapter
+# they are scaled by the square root of its parallel workgroups, over that root for a large GPU.
+_BLOCK_MULTIPLICATIONS = 1.2e9
+_LARGE_GPU_ROOT = 11
+# The size of the workgroup, on a hardware adapter and on a software one.
+_THREADS = 512
+_SOFTWARE_THREADS = 32
+# The size of a workgroup of outputs.wgsl.
+_OUTPUT_THREADS = 32
+# The bytes in an f32 and in a vec4f.
+_FLOAT_BYTES = 4
+_VEC4_BYTES = 16
+# Entries of the matrices that are smaller than this are set to zero, as denormal numbers are slow.
+_NEGLIGIBLE = 1e-30
 
 
-def constants_of(model: Model, is_nonlinear: bool, gpu: Gpu) -> dict[str, float]:
-    """As many of the spectra, the ring and the kept fields as fit go in workgroup memory."""
-    lanes, classes = model.radii // 4, 2 * model.kinds
-    ring, spectra = classes * model.quadrant * lanes, 3 * classes * model.halves * lanes
-    room = gpu.limits["max-compute-workgroup-storage-size"]
-    room -= 4 * model.slots * (1 + bool(model.curvature)) + 32
-    if room < 0:
+class ShellStage(IntEnum):
+    """The stages of the step that stages.wgsl can run by themselves."""
+
+    RADIAL_SYNTHESIS = 0
+    ANGULAR_SYNTHESIS = 1
+    ANGULAR_ANALYSIS = 2
+    AIRY_SOLVE = 3
+    PROJECTION_AND_UPDATE = 4
+
+
+def _scratch_regions(model: VonKarmanModel) -> list[int]:
+    """Return the sizes, in vec4s, of the regions SPECTRA, GRID, CURVATURES and TWIST of scratch."""
+    transform = model.transform
+    grid_field = transform.class_count * transform.quadrant_angles * model.radius_count // 4
+    return [3 * model.spectrum_size // 4, grid_field, 2 * grid_field, grid_field]
+
+
+def _workgroup_scratch_size(model: VonKarmanModel, gpu: Gpu) -> int:
+    """Return the vec4s in as many of the first three regions of scratch as fit in the workgroup.
+
+    If none fits it is 1, since an array cannot be empty.
+    """
+    q_copies = 2 if model.curvature else 1
+    q_bytes = _FLOAT_BYTES * model.dof_count * q_copies + _VEC4_BYTES  # with room to align it
+    free_bytes = gpu.limits["max-compute-workgroup-storage-size"] - q_bytes
+    sizes = [1, *np.cumsum(_scratch_regions(model)[:3]).tolist()]
+    fitting = [size for size in sizes if _VEC4_BYTES * size <= free_bytes]
+    if not fitting:
         raise Unsuitable(f"{gpu.name} cannot hold so many modes. Lower run.band.")
-    ends = np.cumsum([1, spectra - 1, ring, 2 * ring])
-    most = gpu.limits["max-compute-invocations-per-workgroup"]
+    return max(fitting)
+
+
+def _shader_constants(model: VonKarmanModel, is_nonlinear: bool, gpu: Gpu) -> dict[str, float]:
+    """Return the override constants of layout.wgsl."""
+    max_threads = gpu.limits["max-compute-invocations-per-workgroup"]
     return {
-        "THREADS": _SOFTWARE_THREADS if gpu.is_software else min(_THREADS, most),
-        "NEAR": int(ends[16 * ends <= room + 16].max()), "LANES": lanes, "KINDS": model.kinds,
-        "HALVES": model.halves, "QUADRANT": model.quadrant, "ORDERS": len(model.G),
-        "MODES": model.count, "DEPTH": model.depth * bool(model.curvature),
-        "GAIN": float(is_nonlinear),
-    }  # fmt: skip
+        "THREADS": _SOFTWARE_THREADS if gpu.is_software else min(_THREADS, max_threads),
+        "WORKGROUP_SCRATCH": _workgroup_scratch_size(model, gpu),
+        "PACKS": model.radius_count // 4,
+        "COMPONENTS": model.component_count,
+        "TERMS": model.transform.class_terms,
+        "ANGLES": model.transform.quadrant_angles,
+        "ORDERS": model.order_count,
+        "MODES": model.radial_mode_count,
+        "MEMBRANE_COLUMNS": model.max_modes_per_order if model.curvature else 0,
+        "NONLINEARITY": float(is_nonlinear),
+    }
 
 
-def _passes(model: Model, threads: int) -> int:
-    """No fewer than the passes that all the loops of one invocation make in a step."""
-    lanes, classes = model.radii // 4, 2 * model.kinds
+def _max_loop_iterations(model: VonKarmanModel, threads: int) -> int:
+    """Return a bound on the iterations that all the loops of one invocation make in a step."""
+    transform, packs = model.transform, model.radius_count // 4
+    classes, terms, angles = transform.class_count, transform.class_terms, transform.quadrant_angles
+    # For each group of stages: the items that the threads share, and the iterations for an item.
     stages = (
-        (lanes * 2 * model.halves, model.depth + lanes + 8),
-        (lanes * model.quadrant, classes * model.halves + 50),
-        (lanes * classes * model.halves // 4, model.quadrant + 16),
-        (model.count, lanes + model.depth + 12),
+        (packs * 2 * terms, model.max_modes_per_order + packs + 8),  # radial synthesis, Airy solve
+        (packs * angles, classes * terms + 50),  # angular synthesis
+        (packs * classes * terms // 4, angles + 16),  # angular analysis
+        (model.radial_mode_count, packs + model.max_modes_per_order + 12),  # projection and update
     )
-    return sum(ceil(items / threads) * passes for items, passes in stages) + 40
+    return sum(ceil(items / threads) * iterations for items, iterations in stages) + 40
 
 
-def _tables(model: Model) -> list[np.ndarray]:
-    """In the order of the shader's offsets."""
-    lanes, (_, classes, quadrant, halves) = model.radii // 4, model.waves.shape
-    return [
-        model.pages,
-        model.pages.reshape(3, model.count, lanes, 4).swapaxes(1, 2),
-        model.G,
-        model.waves.reshape(2, classes, quadrant, halves // 4, 4).swapaxes(2, 3),
+def _pack_matrices(model: VonKarmanModel) -> np.ndarray:
+    """Return the contents of the shader's `matrices`, in the order of its offsets."""
+    fourier = model.transform.matrices
+    parts = [
+        model.curvatures,
+        model.curvatures.reshape(3, model.radial_mode_count, -1, 4).swapaxes(1, 2),
+        model.greens_matrices,
+        fourier.reshape(*fourier.shape[:3], -1, 4).swapaxes(2, 3),
     ]
+    values = np.concatenate([part.ravel() for part in parts])
+    return np.where(abs(values) < _NEGLIGIBLE, 0, values).astype(np.float32)
 
 
-class GpuStepper:
-    def __init__(self, model: Model, is_nonlinear: bool, readings: Readings, gpu: Gpu) -> None:
-        self.name, self._gpu, self._model = f"gpu: {gpu.name}", gpu, model
-        self.length = block_length(model, readings, _WORK * gpu.parallel_workgroups**0.5 / 11)
-        self.constants = constants_of(model, is_nonlinear, gpu)
-        passes = _passes(model, int(self.constants["THREADS"]))
-        if gpu.is_software and passes > LOOP_BUDGET:
-            raise Unsuitable(f"{gpu.name} cannot loop over so many modes. Use --device cpu.")
-        self._lot = LOOP_BUDGET // passes if gpu.is_software else self.length
-        self._size, self._columns = moment_size(model), sum(m.shape[1] for _, m in readings)
-        tables = np.concatenate([each.ravel() for each in _tables(model)])
+class ShellGpuStepper:
+    """The `ShellStepper` for a wgpu device. It raises `Unsuitable` if the model is too large."""
+
+    def __init__(
+        self,
+        model: VonKarmanModel,
+        is_nonlinear: bool,
+        projections: list[HistoryProjection],
+        gpu: Gpu,
+    ) -> None:
+        self.name = f"gpu: {gpu.name}"
+        self._gpu = gpu
+        self._model = model
+        multiplications = _BLOCK_MULTIPLICATIONS * gpu.parallel_workgroups**0.5 / _LARGE_GPU_ROOT
+        self.block_steps = choose_block_steps(model, projections, multiplications)
+        self._constants = _shader_constants(model, is_nonlinear, gpu)
+        self._dispatch_steps = self.block_steps
+        if gpu.is_software:
+            self._dispatch_steps = LOOP_BUDGET // _max_loop_iterations(model, _SOFTWARE_THREADS)
+            if not self._dispatch_steps:
+                raise Unsuitable(f"{gpu.name} cannot loop over so many modes. Use --device cpu.")
+        self._row_size = history_row_size(model)
+        self._output_count = sum(each.matrix.shape[1] for each in projections)
         with device_faults():
-            self._kernel = gpu.pipeline("plate/shell/step", "advance", **self.constants)
-            #: By their bindings.
-            self.buffers = {
-                0: gpu.empty(32, uniform=True),
-                1: gpu.upload(np.where(abs(tables) < 1e-30, 0, tables).astype("f4")),
-                2: gpu.upload(np.append(model.starts, model.orders).astype("u4")),
-                3: gpu.empty(4 * (4 + model.depth) * model.slots),
-                4: gpu.empty(4 * self.length * model.slots),
-                5: gpu.empty(4 * (5 * model.slots + self.length * self._columns)),
-                6: gpu.empty(4 * self.length * self._size),
-                7: gpu.empty(
-                    8 * model.kinds * model.radii * (4 * model.quadrant + 3 * model.halves)
-                ),
+            self._step_pipeline = gpu.pipeline("plate/shell/step", "advance", **self._constants)
+            self._buffers = self._create_buffers()
+            self._step_bindings = gpu.bind(self._step_pipeline, self._buffers)
+            self._output_pipeline = gpu.pipeline("plate/shell/outputs", "project_history")
+            self._output_dispatches = self._bind_projections(projections)
+
+    def _create_buffers(self) -> dict[int, wgpu.GPUBuffer]:
+        """Create the buffers of layout.wgsl, and return them by their binding numbers."""
+        gpu, model, steps = self._gpu, self._model, self.block_steps
+        dof_bytes = _FLOAT_BYTES * model.dof_count
+        self._params = gpu.empty(32, uniform=True)
+        matrices = gpu.upload(_pack_matrices(model))
+        indices = gpu.upload(np.append(model.order_starts, model.orders).astype(np.uint32))
+        self._coefficients = gpu.empty((4 + model.max_modes_per_order) * dof_bytes)
+        gpu.write(self._coefficients, model.membrane_stiffness.T.astype(np.float32), 4 * dof_bytes)
+        self._forcing = gpu.empty(steps * dof_bytes)
+        # The outputs follow the state, so that one read brings both back.
+        self._state = gpu.empty(STATE_ROWS * dof_bytes + _FLOAT_BYTES * steps * self._output_count)
+        self._history = gpu.empty(_FLOAT_BYTES * steps * self._row_size)
+        self._scratch = gpu.empty(_VEC4_BYTES * sum(_scratch_regions(model)))
+        return {
+            0: self._params,
+            1: matrices,
+            2: indices,
+            3: self._coefficients,
+            4: self._forcing,
+            5: self._state,
+            6: self._history,
+            7: self._scratch,
+        }
+
+    def _bind_projections(
+        self, projections: list[HistoryProjection]
+    ) -> list[tuple[wgpu.GPUBindGroup, int]]:
+        """Return each projection's bindings for outputs.wgsl, and its workgroups for one step."""
+        gpu = self._gpu
+        dispatches = []
+        first_output = STATE_ROWS * self._model.dof_count
+        for offset, matrix in projections:
+            rows, columns = matrix.shape
+            sizes = words(self._row_size, offset, rows, columns, first_output, self._output_count)
+            buffers = {
+                0: gpu.upload(sizes, uniform=True),
+                1: gpu.upload(matrix.astype(np.float32)),
+                2: self._history,
+                3: self._state,
             }
-            gpu.write(self.buffers[3], model.dome.T.astype("f4"), 16 * model.slots)
-            self._bindings = gpu.bind(self._kernel, self.buffers)
-            self._reader, self._readings = gpu.pipeline("plate/shell/read", "project"), []
-            column = 5 * model.slots
-            for first, matrix in readings:
-                sizes = words(self._size, first, *matrix.shape, column, self._columns)
-                own = gpu.upload(sizes, uniform=True), gpu.upload(matrix.astype("f4"))
-                buffers = dict(enumerate((*own, self.buffers[6], self.buffers[5])))
-                self._readings.append((gpu.bind(self._reader, buffers), matrix.shape[1]))
-                column += matrix.shape[1]
+            bindings = gpu.bind(self._output_pipeline, buffers)
+            dispatches.append((bindings, ceil(columns / _OUTPUT_THREADS)))
+            first_output += columns
+        return dispatches
 
     def advance(
-        self, state: np.ndarray, scheme: Scheme, count: int, pushes: tuple[int, np.ndarray]
+        self, state: np.ndarray, scheme: ShellScheme, count: int, forcing: ShellForcing
     ) -> tuple[np.ndarray, np.ndarray]:
-        gpu, (first, pushed), steps = self._gpu, pushes, count * scheme.splits
+        gpu = self._gpu
+        steps = count * scheme.substeps
+        curvature = float(self._model.curvature)
+        settings = scheme.substeps, forcing.first_step, len(forcing.values), curvature
         with device_faults():
-            for binding, values in ((3, scheme.coefficients), (4, pushed), (5, state)):
-                gpu.write(self.buffers[binding], values)
-            for start in range(0, steps, self._lot):
-                span = start, min(steps, start + self._lot), scheme.splits, first, len(pushed)
-                gpu.write(self.buffers[0], words(*span, float(self._model.curvature)))
+            gpu.write(self._coefficients, scheme.coefficients)
+            gpu.write(self._forcing, forcing.values)
+            gpu.write(self._state, state)
+            for first in range(0, steps, self._dispatch_steps):
+                stop = min(steps, first + self._dispatch_steps)
+                gpu.write(self._params, words(first, stop, *settings))
                 with gpu.commands() as encoder:
-                    dispatch(encoder, self._kernel, self._bindings, (1, 1))
-                    for bindings, columns in self._readings * (span[1] == steps):
-                        dispatch(encoder, self._reader, bindings, (ceil(columns / 32), count))
-            found = gpu.read(self.buffers[5], state.size + count * self._columns)
-        return found[: state.size].reshape(5, -1).copy(), found[state.size :].reshape(count, -1)
+                    dispatch(encoder, self._step_pipeline, self._step_bindings, (1, 1))
+                    if stop == steps:
+                        for bindings, groups in self._output_dispatches:
+                            dispatch(encoder, self._output_pipeline, bindings, (groups, count))
+            values = gpu.read(self._state, state.size + count * self._output_count)
+        new_state, outputs = np.split(values, [state.size])
+        return new_state.reshape(state.shape).copy(), outputs.reshape(count, -1)
 
-    def repeat_stage(self, stage: str, memory: np.ndarray, times: int = 1) -> np.ndarray:
-        """What one of STAGES makes of the shader's memory, for the tests and the benchmark."""
-        gpu, constants = self._gpu, self.constants | {"STAGE": STAGES.index(stage)}
-        kernel = gpu.pipeline("plate/shell/stages", "repeat", **constants)
-        gpu.write(self.buffers[7], memory.astype("f4"))
-        gpu.write(self.buffers[0], words(0, times, times, 0, 0, 0))
-        with gpu.commands() as encoder:
-            dispatch(encoder, kernel, gpu.bind(kernel, self.buffers), (1, 1))
-        return gpu.read(self.buffers[7], len(memory))
-
-    def moment(self, index: int) -> np.ndarray:
+    def read_history(self, index: int) -> np.ndarray:
         with device_faults():
-            return self._gpu.read(self.buffers[6], self._size, index * self._size)
+            return self._gpu.read(self._history, self._row_size, index * self._row_size)
+
+    def run_stage(
+        self, stage: ShellStage, state: np.ndarray, scratch: np.ndarray, times: int = 1
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Run one stage of the step by itself, for the tests and the benchmark.
+
+        `scratch` is flat, and fills the shader's scratch memory from its start. The coefficients
+        are those of the last block. Returns the state and that part of the scratch afterwards.
+        """
+        gpu = self._gpu
+        pipeline = gpu.pipeline(
+            "plate/shell/stages", "repeat_stage", STAGE=int(stage), **self._constants
+        )
+        gpu.write(self._state, state.astype(np.float32))
+        gpu.write(self._scratch, scratch.astype(np.float32))
+        # The repeats count as the substeps of one base step, so they save only one history row.
+        gpu.write(self._params, words(0, times, times, 0, 0, 0))
+        with gpu.commands() as encoder:
+            dispatch(encoder, pipeline, gpu.bind(pipeline, self._buffers), (1, 1))
+        new_state = gpu.read(self._state, state.size).reshape(state.shape)
+        return new_state, gpu.read(self._scratch, len(scratch))

@@ -9,13 +9,13 @@ from ...numerics.interpolation import cubic_weights
 from ...numerics.lattice import Lattice
 from ...numerics.sparse_rows import sparse_rows
 from ..outputs import displacement_layout
+from .cap import ShallowCap
 from .fourier import angular_factors
-from .gong import Gong
 
 # Samples in the shortest wavelength, on the polar grid and on the lattice.
 _POLAR_SAMPLES = 8
 _LATTICE_SAMPLES = 7
-# The polar grid is never coarser than this wavenumber (in 1 / radius) and this many orders need.
+# The polar grid resolves at least this wavenumber, in 1 / radius, and this many orders m.
 _MIN_WAVENUMBER = 30
 _MIN_ORDERS = 12
 # The range of the lattice's cells across the plate: enough for a round rim, and quick to draw.
@@ -35,12 +35,12 @@ class PolarGrid:
     It resolves wavenumbers up to `wavenumber`, in 1 / radius, and orders m below `order_count`.
     """
 
-    def __init__(self, cap: Gong, wavenumber: float, order_count: int) -> None:
+    def __init__(self, cap: ShallowCap, wavenumber: float, order_count: int) -> None:
         region = cap.scene.region
         cells = int(np.clip(_LATTICE_SAMPLES * wavenumber / np.pi, _MIN_CELLS, _MAX_CELLS))
         lattice = Lattice.covering(region.lower, region.size, cells, nodes_on_edges=False)
         self.layout = displacement_layout(cap.scene, lattice)
-        r, theta = cap.polar(lattice.positions(np.arange(lattice.size)))
+        r, theta = cap.to_polar(lattice.positions(np.arange(lattice.size)))
         #: Whether each node of the lattice is on the plate.
         self.is_inside = r <= 1
         self._nodes = np.flatnonzero(r < 1 + 2 * _MARGIN_CELLS / cells)
@@ -62,7 +62,7 @@ class PolarGrid:
         """Return radial functions at the grid's radii, holding their values beyond the rim.
 
         `profiles` gives them at radii from 0 to 1, along its last axis. `m` has their orders, and
-        broadcasts against the other axes.
+        broadcasts against the other axes. A function of odd order changes sign through the centre.
         """
         return profiles(abs(self.radii).clip(0, 1)) * np.sign(self.radii) ** m[..., None]
 

@@ -1,7 +1,9 @@
-"""Functions of the radius on the unit disc, for one angular wavenumber m.
+"""Functions of the radius on the unit disc, for one circumferential order m.
 
-A function u(r) cos mt has the curvatures A = u_rr, B = u_r / r + u_tt / r² and C = (u_t / r)_r.
-Their radial factors are kept: C's goes with −sin mt, or with cos mt if u's goes with sin mt.
+A displacement w = u(r) cos mθ has the radial curvature A = w_rr, the hoop curvature
+B = w_r / r + w_θθ / r², and the twist C = (w_θ / r)_r. Its *profiles* are the radial factors of
+w, A, B and C, stacked along a first axis in that order. The angular factor of A and B is that of w.
+That of C is −sin mθ, or cos mθ if w has sin mθ.
 """
 
 from functools import lru_cache
@@ -11,35 +13,54 @@ from numpy.polynomial.legendre import leggauss
 from scipy.linalg import eigh
 from scipy.special import eval_jacobi
 
+# The basis has this many more functions than there are modes to find, so that they all converge.
+_EXTRA_FUNCTIONS = 12
+
 
 @lru_cache(maxsize=8)
-def gauss(count: int) -> tuple[np.ndarray, np.ndarray]:
-    """Radii, and weights for ∫ f r dr. They are Gauss points in s = r²."""
+def gauss_rule(count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return radii and weights for ∫ f r dr from 0 to 1. It is the Gauss rule in s = r²."""
     x, weights = leggauss(count)
     return np.sqrt((x + 1) / 2), weights / 4
 
 
-def basis(m: int, count: int, is_free: bool, r: np.ndarray) -> np.ndarray:
-    """u, A, B and C of r^m (1 − s)² P_j^(2, m)(2 s − 1), shape (4, functions, radii).
+def _jacobi_polynomials(m: int, count: int, s: np.ndarray) -> list[np.ndarray]:
+    """Return P_j^(2, m)(2 s − 1) and its first two derivatives in s, each shape (count, points)."""
+    j = np.arange(count)[:, None]
+    gains = 1, j + m + 3, (j + m + 3) * (j + m + 4)
+    return [
+        np.where(j >= d, gain * eval_jacobi((j - d).clip(0), 2 + d, m + d, 2 * s - 1), 0.0)
+        for d, gain in enumerate(gains)
+    ]
 
-    A free edge adds r^m and r^m s, less what is only a rigid motion.
+
+def _basis_profiles(m: int, count: int, is_free: bool, r: np.ndarray) -> np.ndarray:
+    """Return the profiles of the basis functions u = r^m g(s), shape (4, functions, radii).
+
+    There are `count` with g = (1 − s)² P_j^(2, m)(2 s − 1), which are clamped at the rim. A free
+    rim adds g = 1 and g = s, except that the first is left out where it is a rigid motion.
     """
-    s, j = r**2, np.arange(count)[:, None]
-    P, P1, P2 = (
-        (j >= d) * gain * eval_jacobi((j - d).clip(0), 2 + d, m + d, 2 * s - 1)
-        for d, gain in enumerate((1, j + m + 3, (j + m + 3) * (j + m + 4)))
-    )
-    t, one = 1 - s, np.ones(len(s))
-    g = np.array([t * t * P, t * t * P1 - 2 * t * P, t * t * P2 - 4 * t * P1 + 2 * P])
+    s = r**2
+    t = 1 - s
+    P, P1, P2 = _jacobi_polynomials(m, count, s)
+    # g and its first two derivatives in s.
+    derivatives = np.array([t * t * P, t * t * P1 - 2 * t * P, t * t * P2 - 4 * t * P1 + 2 * P])
     if is_free:
-        added = np.array([[one, s], [0 * s, one], [0 * s, 0 * s]])
-        g = np.concatenate([added[:, int(m < 2) :], g], axis=1)
-    (g, g1, g2), low = r**m * g, m * (m - 1) * r ** max(m - 2, 0) * g[0]
-    return np.array([g, low + (4 * m + 2) * g1 + 4 * s * g2, 2 * g1 - low, low + 2 * m * g1])
+        zero, one = np.zeros(len(s)), np.ones(len(s))
+        rim_functions = np.array([[one, s], [zero, one], [zero, zero]])
+        first = 1 if m < 2 else 0
+        derivatives = np.concatenate([rim_functions[:, first:], derivatives], axis=1)
+    u, u1, u2 = r**m * derivatives
+    power_term = m * (m - 1) * r ** max(m - 2, 0) * derivatives[0]  # g times (r^m)_rr
+    A = power_term + (4 * m + 2) * u1 + 4 * s * u2
+    B = 2 * u1 - power_term
+    C = power_term + 2 * m * u1
+    return np.array([u, A, B, C])
 
 
-def stiffness(parts: np.ndarray, weights: np.ndarray, nu: float) -> np.ndarray:
-    _, A, B, C = parts
+def _bending_stiffness(profiles: np.ndarray, weights: np.ndarray, nu: float) -> np.ndarray:
+    """Return the matrix of ∫ (A² + B² + 2 ν A B + 2 (1 − ν) C²) r dr between functions."""
+    _, A, B, C = profiles
     return (
         ((A + nu * B) * weights) @ A.T
         + ((B + nu * A) * weights) @ B.T
@@ -47,41 +68,58 @@ def stiffness(parts: np.ndarray, weights: np.ndarray, nu: float) -> np.ndarray:
     )
 
 
-def bending_modes(
-    m: int, wavenumber: float, nu: float, is_free: bool, r: np.ndarray
+def solve_bending_modes(
+    m: int, max_wavenumber: float, nu: float, is_free: bool, r: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """ω² of a flat plate's modes up to a wavenumber, and their parts as `basis` gives them."""
-    count = int(np.sqrt(max(wavenumber**2 - m**2, 0)) / 2) + 12
-    nodes, weights = gauss(8 * ((count + m // 2) // 8 + 2))
-    parts = basis(m, count, is_free, nodes)
-    # Each function gives up its share of the rigid motion r^m, if there is one.
-    shares = parts[0] @ (weights * nodes**m) * (2 * m + 2) * (is_free and m < 2)
-    parts[0] -= np.outer(shares, nodes**m)
-    inverses, vectors = eigh(parts[0] * weights @ parts[0].T, stiffness(parts, weights, nu))
-    kept = np.flatnonzero(inverses > wavenumber**-4)[::-1]
-    wanted = basis(m, count, is_free, r)
-    wanted[0] -= np.outer(shares, r**m)
-    return 1 / inverses[kept], (vectors[:, kept] / np.sqrt(inverses[kept])).T @ wanted
+    """Find a flat disc's elastic modes of order m, up to a wavenumber, by the Ritz method.
 
-
-def stress_functions(m: int, radii: int, nu: float, is_fixed: bool, r: np.ndarray) -> np.ndarray:
-    """Airy functions of unit complementary energy, to the degree that so many radii integrate.
-
-    They are clamped at a rim that bears no force in its plane, and free at one that cannot move.
+    Returns ω² in ascending order, and the profiles at the radii `r`, shape (4, modes, radii). Each
+    mode has ∫ u² r dr = 1. `nu` is Poisson's ratio.
     """
-    count, (nodes, weights) = radii - 2 - (m + 1) // 2, gauss(radii + 2)
-    energy = stiffness(basis(m, count, is_fixed, nodes), weights, -nu)
-    return np.linalg.solve(np.linalg.cholesky(energy), basis(m, count, is_fixed, r))
+    count = int(np.sqrt(max(max_wavenumber**2 - m**2, 0)) / 2) + _EXTRA_FUNCTIONS
+    # The rule is exact for the mass. Its size is rounded up so that neighbouring orders share it.
+    nodes, weights = gauss_rule(8 * ((count + m // 2) // 8 + 2))
+    at_nodes = _basis_profiles(m, count, is_free, nodes)
+    at_radii = _basis_profiles(m, count, is_free, r)
+    if is_free and m < 2:
+        # Make each function orthogonal to the rigid motion r^m.
+        projections = at_nodes[0] @ (weights * nodes**m) * (2 * m + 2)
+        at_nodes[0] -= np.outer(projections, nodes**m)
+        at_radii[0] -= np.outer(projections, r**m)
+    mass = at_nodes[0] * weights @ at_nodes[0].T
+    compliances, vectors = eigh(mass, _bending_stiffness(at_nodes, weights, nu))  # 1 / ω²
+    kept = np.flatnonzero(compliances > max_wavenumber**-4)[::-1]
+    return 1 / compliances[kept], (vectors[:, kept] / np.sqrt(compliances[kept])).T @ at_radii
 
 
-def chebyshev(count: int) -> np.ndarray:
+def airy_basis(m: int, radius_count: int, nu: float, is_fixed: bool, r: np.ndarray) -> np.ndarray:
+    """Return the profiles of Airy stress functions that are orthonormal in complementary energy.
+
+    They go up to the degree that a Gauss rule of `radius_count` points integrates. They are clamped
+    at a rim that bears no force in its plane, and free at one that `is_fixed` in its plane. The
+    result has shape (4, functions, radii).
+    """
+    count = radius_count - 2 - (m + 1) // 2
+    nodes, weights = gauss_rule(radius_count + 2)
+    # Complementary energy has the form of bending energy, with the sign of ν changed.
+    energy = _bending_stiffness(_basis_profiles(m, count, is_fixed, nodes), weights, -nu)
+    return np.linalg.solve(np.linalg.cholesky(energy), _basis_profiles(m, count, is_fixed, r))
+
+
+def chebyshev_points(count: int) -> np.ndarray:
+    """Return Chebyshev points of the second kind, from 0 to 1."""
     return np.sin(np.linspace(0, np.pi / 2, count)) ** 2
 
 
-def interpolation(count: int, r: np.ndarray) -> np.ndarray:
-    """From values at `chebyshev(count)` to those at radii up to 1, shape (count, radii)."""
+def interpolate(values: np.ndarray, r: np.ndarray) -> np.ndarray:
+    """Interpolate values at the Chebyshev points, along the last axis, to radii from 0 to 1.
+
+    It uses the barycentric formula.
+    """
+    count = values.shape[-1]
     weights = (-1.0) ** np.arange(count)
     weights[[0, -1]] /= 2
-    gaps = r - chebyshev(count)[:, None]
-    shares = weights[:, None] / np.where(gaps, gaps, 1e-30)
-    return shares / shares.sum(axis=0)
+    offsets = r - chebyshev_points(count)[:, None]
+    # At a radius that is one of the points, a tiny offset gives that point all the weight.
+    terms = weights[:, None] / np.where(offsets, offsets, 1e-30)
+    return values @ (terms / terms.sum(axis=0))

@@ -1,189 +1,182 @@
-"""Probes and microphones: the matrices that read them from a moment, and their traces.
-
-A microphone hears the Rayleigh integral over the plate's plan. Each of its records is the part of
-the plate's motion that arrives a whole number of steps later.
-"""
-
-from math import ceil, floor
+"""Turning a stepper's outputs into the traces of the probes and the microphones."""
 
 import numpy as np
-from scipy.special import i0
 
-from ...acoustics.air import AIR_DENSITY, SPEED_OF_SOUND
+from ...core.progress import Progress
 from ...dsp.decimation import HALF_WIDTH, Decimator, value_kernel
 from ...results.result import Traces
-from ..limits import check_memory, check_radiating_size
-from ..outputs import make_traces
-from .gong import Gong
-from .radial import gauss
-from .stepping import Readings
+from ..limits import check_memory
+from ..outputs import PROBE_QUANTITIES, make_traces
+from .output_matrices import (
+    MONITOR_POINTS,
+    SINC_HALF_WIDTH,
+    make_radiators,
+    microphone_matrix,
+    monitor_matrix,
+    probe_matrices,
+)
+from .setup import ShellSetup
+from .stepper import HistoryProjection
 
-# Delays are shared out by a Kaiser-windowed sinc, this many steps each way.
-_REACH, _BETA = 10, 8.0
-# Filters are true up to this part of the rate of stepping.
-_PASSED = 0.4
-_MOST_REFINED = 4
-
-
-def face_stresses(gong: Gong, bending: np.ndarray, airy: np.ndarray) -> np.ndarray:
-    """σrr, σtt and σrt on the +z face, from A, B and C of w and of the Airy function."""
-    (A, B, C), nu = bending, gong.nu
-    flexure = np.array([A + nu * B, B + nu * A, (1 - nu) * C])
-    return gong.stress * (np.array([airy[1], airy[0], -airy[2]]) - 6 * flexure)
-
-
-def _upright(stresses: np.ndarray, bearings: np.ndarray) -> np.ndarray:
-    """σxx, σyy and σxy, as columns."""
-    rr, tt, rt = stresses
-    turned = ((rr - tt) / 2 + 1j * rt) * np.exp(2j * bearings)
-    return np.hstack([(rr + tt) / 2 + turned.real, (rr + tt) / 2 - turned.real, turned.imag])
-
-
-def _probe_matrices(gong: Gong) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """w and the bending stresses from q, and the membrane's stresses from K̂."""
-    model, (r, t) = gong.model, gong.polar(np.array([probe.at for probe in gong.scene.contacts]))
-    plain, twisted = model.angular(np.arange(len(model.G)), t)
-    waves, r = np.array([plain, plain, plain, twisted]), r.clip(0, 1)
-    parts = (waves[:, :, model.orders] * model.profiles(r)[:, None]).reshape(4, model.slots, -1)
-    airy = waves[1:, :, :, None] * model.stress_profiles(r)[:, None]
-    airy = np.moveaxis(model.in_classes(np.moveaxis(airy, -1, 0)), 0, -1)
-    airy = airy.reshape(3, 2 * model.kinds * model.halves * model.radii, -1)
-    both = face_stresses(gong, parts[1:], 0 * parts[1:]), face_stresses(gong, 0 * airy, airy)
-    bending, membrane = (_upright(each, gong.bearing(t)) for each in both)
-    return gong.thickness * parts[0], bending, membrane
+# The filters that give derivatives are true up to this fraction of the step rate.
+_PASSBAND = 0.4
+# They are fitted at this many frequencies. Those above the passband have this relative weight.
+_FIT_FREQUENCIES = 400
+_STOPBAND_WEIGHT = 1e-5
+# The most steps that are filtered at once, which bounds the memory that it takes.
+_FILTER_BATCH = 2**15
+# A bound on the bytes that a microphone's matrix needs while it is built, over its taps squared.
+_BYTES_PER_TAP_SQUARED = 40_000
+# The traces' bandwidth is this many times the band, so that the highest mode is within it.
+_BANDWIDTH_MARGIN = 1.01
 
 
-def _delays(gong: Gong, at: tuple[float, ...]) -> range:
-    """In steps."""
-    aside = gong.polar(np.array(at[:2]))[0][0]
-    ends = np.hypot(gong.radius * np.array([max(0, aside - 1), aside + 1]), at[2])
-    first, last = ends / SPEED_OF_SOUND * gong.rate
-    return range(floor(first) - _REACH + 1, ceil(last) + _REACH)
+def _count_samples(setup: ShellSetup) -> int:
+    run = setup.scene.run
+    return max(1, round(run.duration * run.sample_rate))
 
 
-def _microphone_matrix(gong: Gong, at: tuple[float, ...]) -> np.ndarray:
-    """From each slot's acceleration to the pressure at each delay."""
-    model, delays, ((aside,), (bearing,)) = (
-        gong.model,
-        _delays(gong, at),
-        gong.polar(np.array(at[:2])),
-    )
-    span, wavenumber = len(delays) - 2 * _REACH, gong.resolution.wavenumber
-    nearness = min(
-        gong.radius / np.hypot(at[2], gong.radius * max(0, aside - 1)),
-        _MOST_REFINED * wavenumber / 4,
-    )
-    (r, weights), count = (
-        gauss(int(wavenumber / 2 + span + 2 * nearness) + 12),
-        2 * int(wavenumber + span + 6 * nearness),
-    )
-    t = 2 * np.pi * np.arange(count) / count
-    away = np.hypot(gong.radius * abs(np.outer(r, np.exp(1j * (t - bearing))) - aside), at[2])
-    gain = np.sign(at[2]) * AIR_DENSITY * gong.thickness * gong.radius**2 / count
-    waves = model.angular(np.arange(len(model.G)), t)[0]
-    spectra = np.empty((model.kinds, len(model.G), len(r), len(delays)))
-    for n, distances in enumerate(away):
-        x = np.array(delays) - distances[:, None] / SPEED_OF_SOUND * gong.rate
-        is_near = abs(x) < _REACH
-        window = i0(_BETA * np.sqrt(1 - (x[is_near] / _REACH) ** 2)) / i0(_BETA)
-        x[is_near], x[~is_near] = np.sinc(x[is_near]) * window, 0
-        spectra[:, :, n] = waves @ (x * (gain * weights[n] / distances)[:, None])
-    profiles = model.by_order(model.profiles(r, np.s_[:1])[0], 0)[: len(model.G)]
-    places = np.arange(model.count) - model.starts[model.orders]
-    return (profiles @ spectra)[:, model.orders, places].reshape(model.slots, -1)
+def count_steps(setup: ShellSetup) -> int:
+    """Return the number of base steps in a run. It goes on past its end, to fill the filters."""
+    samples = _count_samples(setup)
+    if setup.oversampling > 1:
+        samples += HALF_WIDTH
+    return (samples + 1) * setup.oversampling + HALF_WIDTH + SINC_HALF_WIDTH + 1
 
 
-def _correction(delay: float, power: int) -> np.ndarray:
-    """The filter that turns so many differences, `delay` steps late, into true derivatives."""
-    theta, t = np.pi * (np.arange(400) + 0.5) / 400, np.arange(-HALF_WIDTH + 1, HALF_WIDTH)
-    weights = np.where(theta < 2 * np.pi * _PASSED, 1, 1e-5)
-    wanted = weights * np.exp(1j * theta * delay) / np.sinc(theta / (2 * np.pi)) ** power
-    terms = weights[:, None] * np.exp(1j * np.outer(theta, t))
-    rows, values = (np.concatenate([np.real(x), np.imag(x)]) for x in (terms, wanted))
-    return np.pad(np.linalg.lstsq(rows, values)[0], 1)
-
-
-def steps_of(gong: Gong) -> int:
-    """A run goes on past its end, for the filters."""
-    run = gong.scene.run
-    samples = max(1, round(run.duration * run.sample_rate)) + HALF_WIDTH * (gong.factor > 1)
-    return (samples + 1) * gong.factor + HALF_WIDTH + _REACH + 1
-
-
-def check_traces(gong: Gong) -> None:
-    scene = gong.scene
-    check_radiating_size(scene)
-    channels = 5 * len(scene.contacts) + len(scene.microphones) + 1
+def check_recording_memory(setup: ShellSetup) -> None:
+    """Raise a `SceneError` if the traces or the microphones' matrices need too much memory."""
+    scene = setup.scene
+    channels = len(PROBE_QUANTITIES) * len(scene.contacts) + len(scene.microphones) + 1
+    # Each channel is kept at the step rate, and again, with room for copies, at the sample rate.
+    trace_bytes = 8 * count_steps(setup) * channels * (1 + 1.5 / setup.oversampling)
     remedy = "Shorten run.duration, lower run.band, or use fewer probes."
-    check_memory(8 * steps_of(gong) * channels * (1 + 1.5 / gong.factor), "run.duration", remedy)
-    for n, microphone in enumerate(scene.microphones):
-        needed = 400 * len(_delays(gong, microphone.at)) ** 2 * len(scene.microphones) * 100
-        check_memory(needed, f"microphones[{n}].at", "Lower run.band and run.sample_rate.")
+    check_memory(trace_bytes, "run.duration", remedy)
+    for n, radiator in enumerate(make_radiators(setup)):
+        matrix_bytes = _BYTES_PER_TAP_SQUARED * len(radiator.taps) ** 2 * len(scene.microphones)
+        check_memory(matrix_bytes, f"microphones[{n}].at", "Lower run.band and run.sample_rate.")
 
 
-class Recorder:
-    def __init__(self, gong: Gong) -> None:
-        self._gong, scene, model, self.steps = gong, gong.scene, gong.model, steps_of(gong)
-        self._count = count = len(scene.contacts)
-        self._delays = [_delays(gong, microphone.at) for microphone in scene.microphones]
-        w, bending, membrane = _probe_matrices(gong)
-        r, t = np.linspace(0, 1, 40) ** 0.5, 2.4 * np.arange(40)
-        r[-8:], t[-1] = 1, 0
-        self._spots = np.s_[4 * count : 4 * count + len(r)]
-        heard = [w[:, :0], *(_microphone_matrix(gong, each.at) for each in scene.microphones)]
-        readings = [
-            (0, np.hstack([w, bending, gong.thickness * model.shapes(r, t)])),
-            (3 * model.slots, membrane),
-            (model.slots, w),
-            (2 * model.slots, np.hstack(heard)),
-        ]
-        self.readings: Readings = [each for each in readings if each[1].size]
-        self._raw = np.zeros((5 * count + len(self._delays), self.steps + 2 * _REACH))
-        #: The steps recorded, and the greatest deflection at spots all over the plate.
-        self.recorded, self.peak = 0, 0.0
-        same = np.eye(2 * HALF_WIDTH + 1)[HALF_WIDTH]
-        velocity, pressure = gong.rate * _correction(0.5, 1), gong.rate**2 * _correction(0, 2)
-        kernels = [same] * 4 * count + [velocity] * count + [pressure] * len(self._delays)
-        self._filters = [Decimator(np.reshape(kernels, (-1, len(same))), 1)]
-        if (factor := gong.factor) > 1:
-            self._filters.append(
-                Decimator(np.tile(value_kernel(factor), (len(kernels), 1)), factor)
-            )
-        samples = max(1, round(scene.run.duration * scene.run.sample_rate))
-        self._signals, self._filtered, self._made = np.zeros((len(kernels), samples)), 1, 0
+class ShellRecorder:
+    """Collects the outputs of each block, and filters them down to the sample rate.
 
-    def add(self, records: np.ndarray) -> None:
-        count, steps = self._count, len(records)
-        own = self._raw[:, _REACH + self.recorded : _REACH + self.recorded + steps]
-        self.peak = max(self.peak, float(abs(records[:, self._spots]).max()))
-        later = records[:, self._spots.stop :].T
-        own[: 4 * count] = records[:, : 4 * count].T
-        own[count : 4 * count] += later[: 3 * count]
-        own[4 * count : 5 * count], later = later[3 * count : 4 * count], later[4 * count :]
-        for row, delays in zip(self._raw[5 * count :], self._delays, strict=True):
-            taps, later = later[: len(delays)], later[len(delays) :]
-            # Read with rows one shorter, each is moved on by one more step than the last.
-            skewed = np.pad(taps, ((0, 0), (0, len(taps)))).ravel()[: -len(taps)]
-            heard = row[_REACH + self.recorded + delays.start :][: steps + len(taps) - 1]
-            heard += skewed.reshape(len(taps), -1).sum(axis=0, dtype=float)[: len(heard)]
-        self.recorded += steps
+    Its channels are the probes' displacements, their σxx, σyy and σxy, their velocities, and then
+    the microphones' pressures.
+    """
 
-    def _filter(self) -> None:
-        for first in range(self._filtered, stop := self.recorded - _REACH, 2**15):
-            self._filtered = min(stop, first + 2**15)
-            made = self._filters[0].push(self._raw[:, _REACH + first : _REACH + self._filtered])
-            if self._filters[1:]:  # a filter takes its sample at t = 0 as given
-                made = self._filters[1].push(made[:, int(first <= HALF_WIDTH) :])
-            room = self._signals[:, self._made : self._made + made.shape[1]]
-            room[:], self._made = made[:, : room.shape[1]], self._made + room.shape[1]
+    def __init__(self, setup: ShellSetup, progress: Progress) -> None:
+        self._setup = setup
+        self._probe_count = len(setup.scene.contacts)
+        self._radiators = make_radiators(setup)
+        #: What the stepper must compute from its history, for `record`.
+        self.projections = self._build_projections(progress)
+        self.total_steps = count_steps(setup)
+        self.recorded_steps = 0
+        #: The greatest deflection so far at the monitor points, in metres.
+        self.peak_deflection = 0.0
 
-    def traces(self, steps: int) -> Traces:
-        """No farther than so many steps."""
-        self._filter()
-        gong, scene, count = self._gong, self._gong.scene, self._count
-        signals = self._signals[:, : min(self._made, steps // gong.factor + 1)]
-        contacts = [
-            (signals[n], signals[4 * count + n], *signals[count + n : 4 * count : count])
-            for n in range(count)
-        ]
-        return make_traces(scene, contacts, signals[5 * count :], 1.01 * gong.complete_below)
+        kernels = self._build_kernels()
+        self._derivative_filter = Decimator(kernels, 1)
+        self._downsampler = None
+        if setup.oversampling > 1:
+            low_pass = np.tile(value_kernel(setup.oversampling), (len(kernels), 1))
+            self._downsampler = Decimator(low_pass, setup.oversampling)
+        # Step n is at column n + SINC_HALF_WIDTH, since a close microphone has taps before zero.
+        self._unfiltered = np.zeros((len(kernels), self.total_steps + 2 * SINC_HALF_WIDTH))
+        self._filtered_steps = 1  # a `Decimator` starts with the sample at t = 0 in it
+        self._signals = np.zeros((len(kernels), _count_samples(setup)))
+        self._sample_count = 0
+
+    def _build_projections(self, progress: Progress) -> list[HistoryProjection]:
+        """Return the output matrices that have any columns, in the order that `record` expects."""
+        setup = self._setup
+        dofs = setup.model.dof_count
+        probes = probe_matrices(setup)
+        from_q = np.hstack([probes.displacement, probes.bending_stress, monitor_matrix(setup)])
+        projections = [HistoryProjection(0, from_q)]
+        if self._probe_count:
+            projections.append(HistoryProjection(3 * dofs, probes.membrane_stress))
+            projections.append(HistoryProjection(dofs, probes.displacement))
+        if self._radiators:
+            taps = [microphone_matrix(setup, *each) for each in progress.split(self._radiators)]
+            projections.append(HistoryProjection(2 * dofs, np.hstack(taps)))
+        return projections
+
+    def _build_kernels(self) -> np.ndarray:
+        """Return each channel's filter at the step rate, which makes differences derivatives."""
+        rate, probes = self._setup.step_rate, self._probe_count
+        identity = np.eye(2 * HALF_WIDTH + 1)[HALF_WIDTH]
+        velocity = rate * _design_derivative_filter(order=1, delay=0.5)
+        acceleration = rate**2 * _design_derivative_filter(order=2, delay=0)
+        counts = [4 * probes, probes, len(self._radiators)]
+        return np.repeat([identity, velocity, acceleration], counts, axis=0)
+
+    def record(self, outputs: np.ndarray) -> None:
+        """Add the outputs of the next block, shape (steps, outputs)."""
+        n = self._probe_count
+        widths = [n, 3 * n, MONITOR_POINTS, 3 * n, n, *(len(each.taps) for each in self._radiators)]
+        parts = np.split(outputs.T, np.cumsum(widths[:-1]))
+        displacement, bending_stress, monitors, membrane_stress, velocity, *microphones = parts
+        self.peak_deflection = max(self.peak_deflection, float(abs(monitors).max()))
+
+        first = SINC_HALF_WIDTH + self.recorded_steps
+        channels = self._unfiltered[:, first : first + len(outputs)]
+        channels[:n] = displacement
+        channels[n : 4 * n] = bending_stress
+        channels[n : 4 * n] += membrane_stress
+        channels[4 * n : 5 * n] = velocity
+        pressures = self._unfiltered[5 * n :]
+        for pressure, radiator, taps in zip(pressures, self._radiators, microphones, strict=True):
+            arriving = _delay_and_sum(taps)
+            destination = pressure[first + radiator.taps.start :][: len(arriving)]
+            destination += arriving[: len(destination)]
+        self.recorded_steps += len(outputs)
+
+    def _filter_new_steps(self) -> None:
+        """Extend the signals as far as the steps to which no later block can add any sound."""
+        stop = self.recorded_steps - SINC_HALF_WIDTH
+        unfiltered = self._unfiltered[:, SINC_HALF_WIDTH:]
+        for first in range(self._filtered_steps, stop, _FILTER_BATCH):
+            self._filtered_steps = min(stop, first + _FILTER_BATCH)
+            samples = self._derivative_filter.push(unfiltered[:, first : self._filtered_steps])
+            if self._downsampler:
+                if first <= HALF_WIDTH:  # they start at t = 0, which the downsampler has already
+                    samples = samples[:, 1:]
+                samples = self._downsampler.push(samples)
+            destination = self._signals[:, self._sample_count :][:, : samples.shape[1]]
+            destination[:] = samples[:, : destination.shape[1]]
+            self._sample_count += destination.shape[1]
+
+    def traces(self, last_step: int) -> Traces:
+        """Return the traces so far, but no farther than a base step."""
+        self._filter_new_steps()
+        setup, n = self._setup, self._probe_count
+        signals = self._signals[:, : min(self._sample_count, last_step // setup.oversampling + 1)]
+        contacts = []
+        for probe in range(n):
+            displacement, xx, yy, xy, velocity = signals[probe : 5 * n : n]
+            contacts.append((displacement, velocity, xx, yy, xy))
+        bandwidth = _BANDWIDTH_MARGIN * setup.complete_below_hz
+        return make_traces(setup.scene, contacts, signals[5 * n :], bandwidth)
+
+
+def _delay_and_sum(taps: np.ndarray) -> np.ndarray:
+    """Return the sum of signals, shape (taps, steps), with tap k delayed by k steps."""
+    count = len(taps)
+    # Padding the rows, and reading them back one shorter, moves each on by one more than the last.
+    delayed = np.pad(taps, ((0, 0), (0, count))).ravel()[:-count].reshape(count, -1)
+    return delayed.sum(axis=0, dtype=float)
+
+
+def _design_derivative_filter(order: int, delay: float) -> np.ndarray:
+    """Fit the FIR filter that turns a finite difference into the derivative of the same order.
+
+    The difference is centred `delay` steps in the past. The filter is a least-squares fit, with
+    2 × `HALF_WIDTH` + 1 weights, and its derivative is by the step and not by the second.
+    """
+    omega = np.pi * (np.arange(_FIT_FREQUENCIES) + 0.5) / _FIT_FREQUENCIES  # radians a step
+    weights = np.where(omega < 2 * np.pi * _PASSBAND, 1, _STOPBAND_WEIGHT)
+    response = weights * np.exp(1j * omega * delay) / np.sinc(omega / (2 * np.pi)) ** order
+    terms = weights[:, None] * np.exp(1j * np.outer(omega, np.arange(1 - HALF_WIDTH, HALF_WIDTH)))
+    matrix, target = (np.concatenate([np.real(z), np.imag(z)]) for z in (terms, response))
+    return np.pad(np.linalg.lstsq(matrix, target)[0], 1)

@@ -1,104 +1,74 @@
-"""The step of each mode, and the strikes' part in it.
+"""The time step: exact for each damped linear mode, and explicit in the nonlinear force f.
 
-    v += c f − a q − b v + push,     q += v
+    v += c f − a q − b v + p,     q += v
 
-where v is the last change in q. a and b make a damped mode exact at any step, and they stay exact
-in single precision, as 2 cos ωk does not. `push` is the strike's force integrated against the
-mode's own response, so a linear run is exact for a pulse of any length.
+Here v is the last change in q. With the decay g = σ Δt and the phase φ = √(ω² − σ²) Δt of a step,
+
+    a = 1 − 2 exp(−g) cos φ + exp(−2 g),     b = 1 − exp(−2 g),     c = a / ω²
+
+make a damped mode exact at any Δt. They stay exact in single precision, as the 2 cos φ of the usual
+two-step recurrence does not. p is the forcing by the strikes (see `forcing`).
 """
 
-from math import ceil, floor
-
 import numpy as np
-from numpy.polynomial.legendre import leggauss
 
-from ...geometry.curves import Point
-from ...scene.plate.schema import Strike
 from ..theory.decay import decay_rates
-from .gong import Gong
+from .setup import ShellSetup
 
-_NODES, _WEIGHTS = leggauss(10)
-# A mode that loses more than this many nepers in a step is dead either way.
-_DEADEST = 3
-
-
-def footprint(gong: Gong, at: Point, radius: float) -> np.ndarray:
-    """Each slot's share of a unit force, spread as a raised cosine over what is plate."""
-    reach = min(radius, 2 * gong.radius)
-    count = int(np.clip(gong.resolution.wavenumber * reach / gong.radius, 8, 30)) if radius else 0
-    steps = np.arange(-count, count + 1) / max(count, 1)
-    offsets = reach * np.stack(np.meshgrid(steps, steps), axis=2).reshape(-1, 2)
-    away, (r, t) = np.hypot(*offsets.T) / (radius or 1), gong.polar(at + offsets)
-    lands = (away < 1) & ((r <= 1) | (away == 0))
-    shares = np.cos(np.pi / 2 * away[lands]) ** 2
-    return gong.model.shapes(r[lands].clip(0, 1), t[lands]) @ shares / shares.sum()
+# A mode's decay is limited to this many nepers in a base step. It is as good as dead either way.
+_MAX_DECAY = 3
 
 
-class Scheme:
-    """With `splits` steps in each of the gong's own."""
+class ShellScheme:
+    """The coefficients of the step, for a base step that is divided into `substeps`."""
 
-    def __init__(self, gong: Gong, splits: int) -> None:
-        self._gong, self.splits, self._rate = gong, splits, gong.rate * splits
-        self._k, omega = 1 / (self._rate * gong.t0), np.tile(gong.model.omega, gong.model.kinds)
-        rates = decay_rates(gong.scene, omega / gong.t0).clip(0, _DEADEST * gong.rate)
-        self._g = g = rates / self._rate
-        self._theta = np.sqrt((omega * self._k) ** 2 - g**2 + 0j)
-        a = np.expm1(-g) ** 2 + 4 * np.exp(-g) * np.real(np.sin(self._theta / 2) ** 2)
-        widened = (np.sin(omega * self._k * splits / 2) / np.sin(omega * self._k / 2)) ** 2
-        #: a, b and c of each slot; and what turns its change in v into that of the gong's own step.
-        self.coefficients = np.array([a, -np.expm1(-2 * g), a / omega**2, widened], np.float32)
-        self._footprints: dict[tuple, np.ndarray] = {}
+    def __init__(self, setup: ShellSetup, substeps: int) -> None:
+        model, time_unit = setup.model, setup.cap.time_unit
+        self._setup = setup
+        self.substeps = substeps
+        #: The number of this scheme's steps in a second.
+        self.step_rate = setup.step_rate * substeps
+        #: Δt, in the model's unit of time.
+        self.dt = 1 / (self.step_rate * time_unit)
+
+        omega = np.tile(model.omega, model.component_count)
+        rates = decay_rates(setup.scene, omega / time_unit).clip(0, _MAX_DECAY * setup.step_rate)
+        #: The g of each degree of freedom.
+        self.decay = g = rates / self.step_rate
+        # It is imaginary for an overdamped mode.
+        self._phase = np.sqrt((omega * self.dt) ** 2 - g**2 + 0j)
+        a = np.expm1(-g) ** 2 + 4 * np.exp(-g) * np.real(np.sin(self._phase / 2) ** 2)
+        b = -np.expm1(-2 * g)
+        gain = (np.sin(omega * self.dt * substeps / 2) / np.sin(omega * self.dt / 2)) ** 2
+        #: Shape (4, DOFs). The rows are a, b and c, and then the gain that turns the second
+        #: difference of q over a substep into that over a base step.
+        self.coefficients = np.array([a, b, a / omega**2, gain], np.float32)
 
     def energy(self, q: np.ndarray, v: np.ndarray) -> float:
-        """What the step conserves: exactly in the modes, and to second order in the stretching."""
-        (a, _, c, _), U = self.coefficients.astype(float), self._gong.model.stretching
-        energy = float(((v * v + a * q * (q - v)) / c).sum()) / 2
-        is_nonlinear = self._gong.scene.run.nonlinear
-        return energy + (2 * U(q - v / 2) - (U(q) + U(q - v)) / 2 if is_nonlinear else 0)
+        """Return the discrete energy that the step conserves, in the model's units.
 
-    def halved(self, q: np.ndarray, v: np.ndarray) -> np.ndarray:
-        """v for a step half as long."""
-        cosine, growth = np.real(np.cos(self._theta / 2)), np.exp(self._g / 2)
+        It is conserved exactly for the linear modes, and to second order for the nonlinear part.
+        """
+        a, _, c, _ = self.coefficients.astype(float)
+        linear_energy = float(((v * v + a * q * (q - v)) / c).sum()) / 2
+        if not self._setup.scene.run.nonlinear:
+            return linear_energy
+        U = self._setup.model.nonlinear_energy
+        return linear_energy + (2 * U(q - v / 2) - (U(q) + U(q - v)) / 2)
+
+    def halve_step(self, q: np.ndarray, v: np.ndarray) -> np.ndarray:
+        """Return the v that gives the same free linear motion with a step half as long."""
+        cosine = np.real(np.cos(self._phase / 2))
+        growth = np.exp(self.decay / 2)
         return q - (growth * q + (q - v) / growth) / (2 * cosine)
 
-    def doubled(self, q: np.ndarray, v: np.ndarray) -> np.ndarray:
-        """v for a step twice as long."""
+    def double_step(self, q: np.ndarray, v: np.ndarray) -> np.ndarray:
+        """Return the v that gives the same free linear motion with a step twice as long."""
         a, b, _, _ = self.coefficients
-        return v + (v + a * (q - v)) / (1 - b.astype(float)).clip(1e-6)
+        previous_v = (v + a * (q - v)) / (1 - b.astype(float)).clip(1e-6)
+        return v + previous_v
 
-    def _response(self, steps: np.ndarray) -> np.ndarray:
-        """q of each slot, so many steps after a unit impulse."""
+    def impulse_response(self, steps: np.ndarray) -> np.ndarray:
+        """Return q at fractional numbers of steps after a unit impulse, shape (steps, DOFs)."""
         x = steps[:, None]
-        return self._k * x * np.exp(-self._g * x) * np.real(np.sinc(self._theta * x / np.pi))
-
-    def pushes(self, first: int, stop: int) -> tuple[int, np.ndarray]:
-        """The first of these steps that has any, counted from `first`; and those from there on."""
-        spans = [
-            (strike, max(first, floor(strike.time * self._rate)), min(stop, ceil(end) + 1))
-            for strike in self._gong.scene.blows
-            if (end := (strike.time + strike.duration) * self._rate) > first - 1
-            and strike.time * self._rate < stop
-        ]
-        low = min((span[1] for span in spans), default=first)
-        high = max((span[2] for span in spans), default=first)
-        out = np.zeros((high - low, len(self._g)), np.float32)
-        for strike, begin, end in spans:
-            out[begin - low : end - low] += self._push(strike, begin, end)
-        return low - first, out
-
-    def _push(self, strike: Strike, first: int, stop: int) -> np.ndarray:
-        if (place := (strike.at, strike.radius)) not in self._footprints:
-            self._footprints[place] = footprint(self._gong, *place)
-        start, length = strike.time * self._rate, strike.duration * self._rate
-        # The force between two steps pushes both. Only the pulse's ends cut such a gap short.
-        gaps = np.arange(first - 1, stop)
-        ends = (np.array([start, start + length]) - gaps[:, None]).clip(0, 1)
-        cuts, which = np.unique(ends, axis=0, return_inverse=True)
-        out = np.zeros((len(gaps) + 1, len(self._g)))
-        for n, (low, high) in enumerate(cuts):
-            own, x = np.flatnonzero(which == n), low + (high - low) * (_NODES + 1) / 2
-            forces = np.sin(np.pi * (gaps[own, None] + x - start) / length) ** 2
-            impulses = forces * _WEIGHTS * (high - low) / 2 * self._k
-            out[own] += impulses @ self._response(1 - x)
-            out[own + 1] -= impulses @ self._response(-x) * np.exp(-2 * self._g)
-        return out[1:-1] * (strike.force / self._gong.force * self._footprints[place])
+        return self.dt * x * np.exp(-self.decay * x) * np.real(np.sinc(self._phase * x / np.pi))

@@ -1,216 +1,299 @@
-"""A gong being stepped. It computes a block ahead, and shows any moment of that block."""
+"""A run of the shell engine. It computes a block of steps ahead, and shows any step of it."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from math import ceil
 from time import perf_counter
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from ...core.errors import RunError
-from ...core.units import LENGTH, TIME
-from ...gpu.device import Gpu, choose_stepper
+from ...core.progress import NO_PROGRESS, Progress
+from ...core.units import TIME
 from ...results.field import Field, Snapshot
 from ...results.result import Result, Traces
 from ...results.simulation import (
     LIVE_BATCH_SECONDS,
-    Simulation,
+    RunOptions,
     TransientSimulation,
     choose_frame_steps,
 )
 from ..diagnostics import model_notes
 from ..outputs import STRIKE_QUANTITIES
-from .diagnostics import SHALLOW, cascade_warnings, check_decay, evidence_of, run_warnings
-from .gong import Gong
-from .painting import Painter
-from .recorder import Recorder, check_traces
-from .scheme import Scheme
-from .stepping import MOST_SPLITS, Block, Blocks, Checkpoint, Stepper, moment_size
+from ..theory.decay import check_decay
+from .diagnostics import (
+    cascade_warnings,
+    deflection_warnings,
+    describe_discretisation,
+    setup_warnings,
+)
+from .fields import ShellFieldSampler
+from .forcing import ShellForcing
+from .recorder import ShellRecorder, check_recording_memory
+from .scheme import ShellScheme
+from .setup import ShellSetup
+from .step_control import EnergyStepController, ShellBlock, ShellCheckpoint
+from .stepper import (
+    MAX_SUBSTEPS,
+    STATE_ROWS,
+    HistoryProjection,
+    HistoryRow,
+    ShellStepper,
+    history_row_size,
+)
+
+if TYPE_CHECKING:
+    from ...gpu.device import Gpu
+
+# A time is shortened by this factor before it is rounded up to a step, so that rounding error in a
+# whole number of steps does not add one.
+_JUST_UNDER_ONE = 1 - 1e-13
+# For the pace of slow motion, the lowest mode is taken to have this dimensionless ω, which is about
+# a flat disc's, or this fraction of a dome's ring frequency if that is higher.
+_TYPICAL_LOWEST_OMEGA = 20 / np.pi
+_TYPICAL_RING_FRACTION = 0.1
+# A field's buffer has a plane for each of the quantities, of which the last is the peak.
+_PLANES = len(STRIKE_QUANTITIES)
+
+
+class _ShellFrame(NamedTuple):
+    """One moment of a run, with the checkpoint from which it can be computed again."""
+
+    time: float
+    history: HistoryRow
+    checkpoint: ShellCheckpoint
+
+
+def _compile_stepper(
+    setup: ShellSetup, projections: list[HistoryProjection], options: RunOptions
+) -> tuple[ShellStepper, tuple[str, ...]]:
+    """Make the stepper that the options call for, and return it with any warnings of the choice.
+
+    wgpu and Numba are slow to import, so they are imported here and only if they are needed.
+    """
+    from ...gpu.device import try_gpu
+
+    model, is_nonlinear = setup.model, setup.scene.run.nonlinear
+
+    def make_gpu_stepper(gpu: "Gpu") -> ShellStepper:
+        from .gpu import ShellGpuStepper
+
+        return ShellGpuStepper(model, is_nonlinear, projections, gpu)
+
+    stepper, warnings = try_gpu(options.device, options.gpu, make_gpu_stepper)
+    if stepper is None:
+        from .cpu import ShellCpuStepper
+
+        stepper = ShellCpuStepper(model, is_nonlinear, projections)
+    # The first step compiles the kernels, so take one here and not in the timed loop.
+    at_rest = np.zeros((STATE_ROWS, model.dof_count), np.float32)
+    stepper.advance(at_rest, ShellScheme(setup, 1), 1, ShellForcing.zero(model.dof_count))
+    return stepper, warnings
 
 
 class ShellSimulation(TransientSimulation):
+    """The `Simulation` of a struck disc or dome. Its steps are counted in base steps."""
+
     engine = "shell"
-    stepper: Stepper
 
     def __init__(
-        self,
-        gong: Gong,
-        device: str,
-        frames: Sequence[float] = (),
-        gpu: Gpu | None = None,
-        watched: bool = False,
+        self, setup: ShellSetup, options: RunOptions, progress: Progress = NO_PROGRESS
     ) -> None:
-        check_traces(gong)
-        check_decay(gong)
-        self.gong, scene, self._watched = gong, gong.scene, watched
-        self.duration, self.warnings = scene.run.duration, tuple(run_warnings(gong))
+        scene, cap, model = setup.scene, setup.cap, setup.model
+        check_recording_memory(setup)
+        check_decay(scene, model.omega / cap.time_unit)
+        self.setup = setup
+        self._recorder = ShellRecorder(setup, progress.part(0, 0.7))
+        progress.update(0.7)
+        self.stepper, device_warnings = progress.call(
+            _compile_stepper, setup, self._recorder.projections, options
+        )
+        self._controller = EnergyStepController(setup, self.stepper, self._recorder.total_steps)
+
+        self.device = self.stepper.name
+        self.duration = scene.run.duration
         self.onset = min((strike.time for strike in scene.strikes), default=0.0)
-        self.period = 2 * np.pi * gong.t0 / max(20 / np.pi, gong.ring / 10)
-        #: More for the summary.
-        self.evidence: dict[str, Any] = evidence_of(gong)
+        lowest_omega = max(_TYPICAL_LOWEST_OMEGA, _TYPICAL_RING_FRACTION * cap.ring_omega)
+        self.period = 2 * np.pi * cap.time_unit / lowest_omega
+        self.warnings = (*setup_warnings(setup), *device_warnings)
+        #: The entries of the result's summary that are known from the start.
+        self.evidence: dict[str, Any] = describe_discretisation(setup)
         self.resolution = "{modes:,} modes, {cells[0]} × {cells[1]} points".format(**self.evidence)
-        self._recorder = Recorder(gong)
-        arguments = gong.model, scene.run.nonlinear, self._recorder.readings
-        self.stepper, notices = choose_stepper(__package__, device, gpu, *arguments)
-        self.warnings += notices
-        self.device, self._last = self.stepper.name, ceil(self.duration * gong.rate * (1 - 1e-13))
-        self._blocks = Blocks(gong, self.stepper, self._recorder.steps)
+
+        #: The step that is shown. The stepper has computed the whole of the block that holds it.
+        self.step = 0
+        self._block = ShellBlock.empty(ShellCheckpoint.at_rest(model.dof_count))
+        self._furthest_step = 0
+        # The step at the scene's duration. The run goes on a little beyond it, for the filters.
+        self._final_step = ceil(self.duration * setup.step_rate * _JUST_UNDER_ONE)
+        self._final_history: HistoryRow | None = None
         self._frame_steps = choose_frame_steps(
-            frames, 1 / gong.rate, 1, self._last, 4 * moment_size(gong.model)
+            options.frames, 1 / setup.step_rate, 1, self._final_step, 4 * history_row_size(model)
         )
-        self._frames: dict[int, tuple[np.ndarray, Checkpoint]] = {}
-        self.step, self._seen, self.loop_seconds, self._error, self._worst = 0, 0, 0.0, 0.0, 0.0
+        self._frames: list[_ShellFrame] = []
+        self._is_watched = options.watched
+        self._peak_displacement: np.ndarray | float = 0.0
         self._failure: RunError | None = None
-        self._peaks: np.ndarray | float = 0.0
-        self._final: np.ndarray | None = None
-        rest = self._blocks.rest
-        # It compiles, outside the timed loop.
-        self.stepper.advance(
-            np.pad(rest.state, ((0, 2), (0, 0))), Scheme(gong, 1), 1, (0, rest.state[:0])
-        )
-        self._block = Block(rest, rest, np.empty(0), 0.0)
-        self._finest = rest
+        self._loop_seconds = 0.0
+        self._energy_error = 0.0
+        self._max_relative_energy_error = 0.0
+        self._max_substeps = 1
+        progress.report(1.0)
 
     @property
     def time(self) -> float:
-        return min(self.step, self._last) / self.gong.rate
+        return min(self.step, self._final_step) / self.setup.step_rate
 
     @property
     def progress(self) -> float:
-        return self.step / (self._recorder.steps - 1)
+        return self.step / (self._recorder.total_steps - 1)
 
     @property
     def frame_times(self) -> list[float]:
-        return [step / self.gong.rate for step in self._frames]
+        return [frame.time for frame in self._frames]
 
     def advance(self, until: float | None = None, seconds: float = LIVE_BATCH_SECONDS) -> None:
         if self._failure:
             raise self._failure
-        began, end = perf_counter(), self._recorder.steps - 1
-        goal = end if until is None else ceil(min(until * self.gong.rate * (1 - 1e-13), end))
-        while self.step < goal:
+        started = perf_counter()
+        target = self._recorder.total_steps - 1
+        if until is not None:
+            target = ceil(min(until * self.setup.step_rate * _JUST_UNDER_ONE, target))
+        while self.step < target:
             if self.step >= self._block.end.step - 1:
-                self._take(self._block.end)
-            self._pass(min(goal, self._block.end.step - 1))
-            if perf_counter() > began + seconds / 2:
+                self._compute_block(self._block.end)
+            self._move_to(min(target, self._block.end.step - 1))
+            if perf_counter() > started + seconds / 2:
                 break
-        self.loop_seconds += perf_counter() - began
+        self._loop_seconds += perf_counter() - started
 
-    def _take(self, start: Checkpoint) -> None:
-        self._block = block = self._blocks.after(start) or self._fail(start)
-        if start.step == self._recorder.recorded:
-            self._recorder.add(block.records)
-            self._error += block.error
-            self._worst = max(self._worst, abs(self._error) / block.end.scale)
-            self._finest = max(self._finest, block.start, key=lambda each: each.splits)
+    def _compute_block(self, start: ShellCheckpoint) -> None:
+        """Compute the block after a checkpoint, and record it if the traces end where it starts."""
+        block = self._controller.compute_block(start)
+        if block is None:
+            self._failure = self._instability_error(start.step)
+            raise self._failure
+        self._block = block
+        if start.step == self._recorder.recorded_steps:
+            self._recorder.record(block.outputs)
+            self._energy_error += block.energy_error
+            relative_error = abs(self._energy_error) / block.end.energy_scale
+            self._max_relative_energy_error = max(self._max_relative_energy_error, relative_error)
+            self._max_substeps = max(self._max_substeps, block.start.substeps)
 
-    def _pass(self, step: int) -> None:
-        for each in self._frame_steps[len(self._frames) :]:
-            if not self.step < each <= step:
+    def _move_to(self, step: int) -> None:
+        """Go on to a later step of the current block, keeping the frames that lie on the way."""
+        for frame_step in self._frame_steps[len(self._frames) :]:
+            if not self.step < frame_step <= step:
                 break
-            self._frames[each] = self._moment(each), self._block.start
-        if self.step < self._last <= step:
-            self._final = self._moment(self._last)
-        if self._watched:  # a leap in time is sampled too, or the peak would miss most of it
-            for each in {step, (max(self.step, self._block.start.step) + step) // 2} - {step}:
-                self._peaks = np.maximum(self._peaks, abs(self._displacement(self._moment(each))))
-        self.step, self._seen = step, max(self._seen, step)
+            time = frame_step / self.setup.step_rate
+            self._frames.append(_ShellFrame(time, self._history_at(frame_step), self._block.start))
+        if self.step < self._final_step <= step:
+            self._final_history = self._history_at(self._final_step)
+        # A leap in time is sampled at its middle too, or the peak would miss most of it.
+        middle = (max(self.step, self._block.start.step) + step) // 2
+        if self._is_watched and middle != step:
+            w = self._sampler.displacement(self._history_at(middle).q)
+            self._peak_displacement = np.maximum(self._peak_displacement, abs(w))
+        self.step = step
+        self._furthest_step = max(self._furthest_step, step)
 
-    def _moment(self, step: int) -> np.ndarray:
-        if not step:
-            return np.zeros(moment_size(self.gong.model))
-        return self.stepper.moment(step - self._block.start.step).astype(float)
+    def _history_at(self, step: int) -> HistoryRow:
+        """Return what the stepper saved at a step of the current block."""
+        model = self.setup.model
+        if step == 0:  # no block need have been computed yet
+            return HistoryRow.split(np.zeros(history_row_size(model)), model)
+        return HistoryRow.split(self.stepper.read_history(step - self._block.start.step), model)
 
-    def _fail(self, start: Checkpoint) -> NoReturn:
-        result = self._result(replace(self.traces(), microphones={}, pickups=()), None)
-        self._failure = RunError(
-            f"A hit is too hard for this plate, even at 1/{MOST_SPLITS} of the step. The "
-            f"run got to {TIME.show(start.step / self.gong.rate, 2)}, and has no sound. "
+    def _instability_error(self, step: int) -> RunError:
+        """Return the error for a block that fails at the finest step, with the probes so far."""
+        result = self._make_result(replace(self.traces(), microphones={}, pickups=()), None)
+        return RunError(
+            f"A hit is too hard for this plate, even at 1/{MAX_SUBSTEPS} of the step. The "
+            f"run got to {TIME.show(step / self.setup.step_rate, 2)}, and has no sound. "
             "Lower the force.",
-            replace(result, evidence=result.evidence | {"blew_up_at_step": start.step}),
+            replace(result, evidence=result.evidence | {"blew_up_at_step": step}),
         )
-        raise self._failure
 
     @cached_property
-    def _painter(self) -> Painter:
-        return Painter(self.gong, self.gong.model)
+    def _sampler(self) -> ShellFieldSampler:
+        return ShellFieldSampler(self.setup)
 
-    def _displacement(self, moment: np.ndarray) -> np.ndarray:
-        return self._painter.displacement(moment[: self.gong.model.slots])
-
-    def _shown(self, frame: int | None) -> tuple[float, np.ndarray, Checkpoint]:
-        if frame is not None:
-            return self.frame_times[frame], *list(self._frames.values())[frame]
+    def _get_frame(self, index: int | None) -> _ShellFrame:
+        """Return a kept frame, or the present one if `index` is None."""
+        if index is not None:
+            return self._frames[index]
         if self._failure:
             raise self._failure
-        if self.step > self._last and self._final is not None:
-            return self.time, self._final, self._block.start
-        return self.time, self._moment(self.step), self._block.start
+        if self.step > self._final_step and self._final_history is not None:
+            return _ShellFrame(self.time, self._final_history, self._block.start)
+        return _ShellFrame(self.time, self._history_at(self.step), self._block.start)
 
-    def field(self, gpu: Gpu, frame: int | None = None) -> Field:
-        """After the planes comes the checkpoint that it can be resumed from."""
-        (time, moment, start), painter, slots = (
-            self._shown(frame),
-            self._painter,
-            self.gong.model.slots,
-        )
-        q, moved, _, source = np.split(moment, [slots, 2 * slots, 3 * slots])
-        w = painter.displacement(q)
+    def field(self, gpu: "Gpu", frame: int | None = None) -> Field:
+        """Return the field on the GPU. After its planes comes a checkpoint, for `resume`."""
+        time, history, checkpoint = self._get_frame(frame)
+        sampler = self._sampler
+        displacement = sampler.displacement(history.q)
+        velocity = self.setup.step_rate * sampler.displacement(history.first_difference)
+        stress = sampler.von_mises_stress(history.q, history.gaussian_curvature)
+        peak = np.maximum(self._peak_displacement, abs(displacement))
         if frame is None:
-            self._peaks = np.maximum(self._peaks, abs(w))
-        planes = w, self.gong.rate * painter.displacement(moved), painter.stress(q, source)
-        words = np.array([*planes, np.maximum(self._peaks, abs(w))], np.float32).ravel()
-        buffer = gpu.upload(np.concatenate([words, start.packed()]))
-        return Field(
-            painter.layout, time, buffer, 0, STRIKE_QUANTITIES[: 4 if frame is None else 3]
-        )
+            self._peak_displacement = peak
+        planes = np.array([displacement, velocity, stress, peak], np.float32)
+        buffer = gpu.upload(np.concatenate([planes.ravel(), checkpoint.pack()]))
+        # The peak is that of the run so far, so a kept frame does not offer it.
+        quantities = STRIKE_QUANTITIES if frame is None else STRIKE_QUANTITIES[:-1]
+        return Field(sampler.layout, time, buffer, 0, quantities)
 
-    def resume(self, gpu: Gpu, field: Field) -> None:
-        nodes, size = self._painter.layout.nodes, len(self._blocks.rest.packed())
-        if field.layout.shape != self._painter.layout.shape or field.buffer.size < 4 * (
-            4 * nodes + size
-        ):
+    def resume(self, gpu: "Gpu", field: Field) -> None:
+        layout = self._sampler.layout
+        checkpoint_words = len(self._block.start.pack())
+        needed_bytes = 4 * (_PLANES * layout.nodes + checkpoint_words)
+        if field.layout.shape != layout.shape or field.buffer.size < needed_bytes:
             raise ValueError("A run can resume only from a field of a run like itself.")
-        self._peaks, words = np.split(gpu.read(field.buffer, nodes + size, 3 * nodes), [nodes])
-        start, self.step = Checkpoint.unpacked(words), round(field.time * self.gong.rate)
-        self._failure, self._block = None, Block(start, start, np.empty(0), 0.0)
+        peak_plane = (_PLANES - 1) * layout.nodes
+        words = gpu.read(field.buffer, layout.nodes + checkpoint_words, peak_plane)
+        self._peak_displacement = words[: layout.nodes]
+        checkpoint = ShellCheckpoint.unpack(words[layout.nodes :])
+        self._failure = None
+        self._block = ShellBlock.empty(checkpoint)
+        self.step = round(field.time * self.setup.step_rate)
         if self.step:
-            self._take(start)
-        self.step = max(self.step, start.step)
-
-    def take_over(self, earlier: Simulation) -> bool:
-        """An edited plate is struck afresh."""
-        return False
+            self._compute_block(checkpoint)
+        self.step = max(self.step, checkpoint.step)
 
     def snapshot(self, frame: int | None = None) -> Snapshot:
-        time, moment, _ = self._shown(frame)
-        return Snapshot.from_nodes(self._painter.layout, time, self._displacement(moment))
+        time, history, _ = self._get_frame(frame)
+        return Snapshot.from_nodes(
+            self._sampler.layout, time, self._sampler.displacement(history.q)
+        )
 
     def traces(self) -> Traces:
-        return self._recorder.traces(self._seen)
+        return self._recorder.traces(self._furthest_step)
 
     def finish(self) -> Result:
-        return self._result(self.traces(), self.snapshot())
+        return self._make_result(self.traces(), self.snapshot())
 
-    def _result(self, traces: Traces, field: Snapshot | None) -> Result:
-        gong, finest, peak = self.gong, self._finest, self._recorder.peak
-        said, warnings = model_notes(gong.scene), (*self.warnings, *cascade_warnings(gong, traces))
-        if finest.splits > 1:
-            said.append(f"A hit was too hard for the step, which was cut to 1/{finest.splits}.")
-        if peak > SHALLOW * gong.radius:
-            warnings += (
-                f"strikes: the plate bends by {LENGTH.show(peak, 2)}, which is too steep for von "
-                "Kármán's theory and would dent real metal. Lower the force.",
+    def _make_result(self, traces: Traces, field: Snapshot | None) -> Result:
+        setup, peak_deflection = self.setup, self._recorder.peak_deflection
+        notes = model_notes(setup.scene)
+        if self._max_substeps > 1:
+            notes.append(
+                f"A hit was too hard for the step, which was cut to 1/{self._max_substeps}."
             )
+        warnings = (
+            *self.warnings,
+            *cascade_warnings(setup, traces),
+            *deflection_warnings(setup.cap, peak_deflection),
+        )
         evidence = {
-            "notes": said,
+            "notes": notes,
             **self.evidence,
             "steps": self.step,
-            "time_step_s": 1 / (gong.rate * finest.splits),
-            "loop_seconds": max(self.loop_seconds, 1e-9),
-            "peak_deflection_m": peak,
-            "energy_error_percent": 100 * self._worst,
+            "time_step_s": 1 / (setup.step_rate * self._max_substeps),
+            "loop_seconds": max(self._loop_seconds, 1e-9),
+            "peak_deflection_m": peak_deflection,
+            "energy_error_percent": 100 * self._max_relative_energy_error,
         }
-        return Result(gong.scene, traces, field, self.engine, self.device, warnings, evidence)
+        return Result(setup.scene, traces, field, self.engine, self.device, warnings, evidence)

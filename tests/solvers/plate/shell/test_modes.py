@@ -124,3 +124,11 @@ print(*sys.modules)
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
     assert "plate_studio.solvers.plate.shell.engine" in loaded
     assert not loaded & {"numba", "wgpu"}
+
+
+def test_a_domes_frequencies_are_within_their_error_estimates():
+    few, many = (modes_of({"plate.dome_height": 0.02}, count) for count in (20, 300))
+    errors = abs(few.omega / many.omega[:20] - 1)
+    assert (errors < few.errors).all()
+    assert errors.max() < 1.5e-5
+    assert few.errors.max() < 1.7e-4

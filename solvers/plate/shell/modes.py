@@ -5,14 +5,13 @@ import numpy as np
 from ...core.progress import Progress
 from ...modal.damping import Damping
 from ...modal.model import ModalModel
-from ...scene.edges import FREE
 from ...scene.plate.schema import PlateScene
 from ..theory.decay import decay_rates, decay_warnings
 from . import radial
 from .basis import PolarBasis
-from .diagnostics import shape_warnings
-from .gong import Gong
-from .model import Model, Resolution
+from .cap import ShallowCap
+from .diagnostics import geometry_warnings
+from .model import RimCondition, SpectralResolution, VonKarmanModel
 
 # A dome's modes are mixtures of a flat plate's. They are found twice, from those up to each of
 # these multiples of the highest wanted wavenumber, and the difference estimates the error.
@@ -27,51 +26,54 @@ _RIGID_IS_SINE = np.array([False, False, True])
 
 def solve_modes(scene: PlateScene, count: int, progress: Progress) -> ModalModel[PolarBasis]:
     """Find the lowest `count` modes of a disc or a dome, damped as its `plate.decay` says."""
-    cap = Gong(scene.edited({"strikes": []}))
+    cap = ShallowCap(scene)
     # About k² / 4 modes lie below a wavenumber k.
-    wavenumber = max(cap.least, 2 * np.sqrt(count) + 4)
+    wavenumber = max(cap.min_wavenumber, 2 * np.sqrt(count) + 4)
     coarse = _build_model(cap, wavenumber * _COARSE_FACTOR, progress.part(0, 0.3))
     fine = _build_model(cap, wavenumber * _FINE_FACTOR, progress.part(0.3, 0.95))
     modes, is_sine = _lowest_modes(fine, count)
     coarse_omega = coarse.omega[_lowest_modes(coarse, count)[0]]
     errors = abs(coarse_omega / fine.omega[modes] - 1) + _ERROR_FLOOR
 
-    omega = fine.omega[modes] / cap.t0
+    omega = fine.omega[modes] / cap.time_unit
     rates = decay_rates(scene, omega)
-    damping = Damping.of(omega, rates, progress=progress)
+    damping = Damping.of(omega, rates, progress=progress.part(0.95, 1))
     basis = _make_basis(cap, fine, modes, is_sine)
     coefficients, rigid_coefficients = np.hsplit(np.eye(len(basis.orders)), [count])
-    warnings = (*shape_warnings(cap), *decay_warnings(omega, rates))
+    warnings = (*geometry_warnings(cap), *decay_warnings(omega, rates))
     progress.report(1.0)
     return ModalModel(
         "shell", omega, errors, damping, basis, coefficients, rigid_coefficients, warnings=warnings
     )
 
 
-def _build_model(cap: Gong, wavenumber: float, progress: Progress) -> Model:
-    return Model(Resolution.complete(wavenumber), cap.nu, cap.rim, cap.curvature, 2, progress)
+def _build_model(cap: ShallowCap, wavenumber: float, progress: Progress) -> VonKarmanModel:
+    resolution = SpectralResolution.up_to(wavenumber)
+    return VonKarmanModel(cap.parameters, resolution, component_count=2, progress=progress)
 
 
-def _lowest_modes(model: Model, count: int) -> tuple[np.ndarray, np.ndarray]:
+def _lowest_modes(model: VonKarmanModel, count: int) -> tuple[np.ndarray, np.ndarray]:
     """Return the index of the radial mode of each of the lowest modes, and whether it is a sine.
 
     A radial mode with m > 0 gives two of equal frequency, of which the cosine comes first.
     """
-    modes = np.append(np.arange(model.count), np.flatnonzero(model.orders))
-    is_sine = np.arange(len(modes)) >= model.count
+    modes = np.append(np.arange(model.radial_mode_count), np.flatnonzero(model.orders))
+    is_sine = np.arange(len(modes)) >= model.radial_mode_count
     lowest = np.argsort(model.omega[modes], kind="stable")[:count]
     return modes[lowest], is_sine[lowest]
 
 
-def _make_basis(cap: Gong, model: Model, modes: np.ndarray, is_sine: np.ndarray) -> PolarBasis:
+def _make_basis(
+    cap: ShallowCap, model: VonKarmanModel, modes: np.ndarray, is_sine: np.ndarray
+) -> PolarBasis:
     """Return the basis whose functions are these modes, and then a free rim's rigid motions."""
     orders = model.orders[modes]
-    profiles = model.chebyshev_values[0, modes]
+    profiles = model.chebyshev_profiles[0, modes]
     # An eigenvector's sign is arbitrary, so make the largest value of each profile positive.
     profiles *= np.sign(profiles[np.arange(len(modes)), abs(profiles).argmax(axis=1)])[:, None]
-    if cap.rim == FREE:
+    if cap.parameters.rim is RimCondition.FREE:
         m = _RIGID_ORDERS[:, None]
-        rigid_profiles = np.sqrt(2 * m + 2) * radial.chebyshev(profiles.shape[1]) ** m
+        rigid_profiles = np.sqrt(2 * m + 2) * radial.chebyshev_points(profiles.shape[1]) ** m
         orders = np.append(orders, _RIGID_ORDERS)
         is_sine = np.append(is_sine, _RIGID_IS_SINE)
         profiles = np.vstack([profiles, rigid_profiles])
@@ -80,7 +82,7 @@ def _make_basis(cap: Gong, model: Model, modes: np.ndarray, is_sine: np.ndarray)
         orders=orders,
         is_sine=is_sine,
         profiles=profiles,
-        cells=(model.radii, model.angles),
+        cells=(model.radius_count, model.transform.angle_count),
         wavenumber=model.resolution.wavenumber,
-        order_count=len(model.G),
+        order_count=model.order_count,
     )

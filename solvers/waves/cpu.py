@@ -1,7 +1,7 @@
-"""The stepper for machines with no hardware GPU.
+"""The Numba stepper, for machines with no hardware GPU.
 
-A large grid is cut into strips, one for each core. Each has some of its neighbours' rows, so that
-it can take several steps before they must be swapped again.
+A large grid is cut into strips of rows, one for each core. Each strip also holds a halo of its
+neighbours' rows, so that it can take several steps before the halos must be exchanged again.
 """
 
 import os
@@ -10,145 +10,141 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
+from scipy import sparse
 
-from ..numerics.simd import WIDTH, aligned
+from ..numerics.simd import aligned
 from . import cpu_kernel
-from .setup import CAPACITY, PLANES, Setup
+from .cpu_tables import TankCpuTables, pack_cpu_tables
+from .setup import TankSetup
+from .stepper import ALL_PLANES, MAX_BATCH_VALUES
 
 if TYPE_CHECKING:
     import wgpu
 
     from ..gpu.device import Gpu
 
-# Steps between swaps. Each spoils two rows, and so does the cut itself.
-_STEPS = 12
-_HALO = 2 * _STEPS + 2
-_FEWEST_ROWS, _FEWEST_NODES, _MOST_STRIPS = 3 * _HALO, 40_000, 8
+# Steps between exchanges of the halos.
+_STEPS_PER_EXCHANGE = 12
+# Rows in a halo. Each step invalidates two, and so does the cut itself.
+_HALO_ROWS = 2 * _STEPS_PER_EXCHANGE + 2
+# Rows in the thinnest strip, so that most of its work is on its own rows.
+_MIN_STRIP_ROWS = 3 * _HALO_ROWS
+# Nodes in the smallest strip that is worth waking a thread for.
+_MIN_STRIP_NODES = 40_000
+# The most strips, and so the most cores, that one tank uses.
+_MAX_STRIPS = 8
 
 
-def _padded(values: np.ndarray) -> np.ndarray:
-    """With its rows made up to whole vectors."""
-    made = aligned(*values.shape[:-1], -(-values.shape[-1] // WIDTH) * WIDTH)
-    made[..., : values.shape[-1]] = values
-    return made
+class _TankStrip:
+    """A strip of the grid. It is responsible for `owned_rows`; `stored_rows` adds the halos."""
 
+    def __init__(self, setup: TankSetup, tables: TankCpuTables, owned_rows: range) -> None:
+        ny, nx = setup.plan.grid.shape
+        first = max(0, owned_rows.start - _HALO_ROWS)
+        stop = min(ny, owned_rows.stop + _HALO_ROWS)
+        self.owned_rows = owned_rows
+        self.stored_rows = range(first, stop)
+        padded_nx = tables.column_damping.shape[1]
+        self.state = aligned(ALL_PLANES, stop - first, padded_nx)
+        self._scratch = aligned(cpu_kernel.SCRATCH_ROWS, padded_nx)
+        # Numba's cache on disk would name the class of a named tuple, so these are plain ones.
+        self._tables = tuple(tables.select_rows(slice(first, stop)))
+        self._sources = self._pack_sources(setup.sources.matrix, nx)
+        self._probes = self._pack_probes(setup.probe_matrix, nx, padded_nx)
 
-def _coefficients(setup: Setup) -> tuple[np.ndarray, np.ndarray]:
-    """The records, and where each vector's starts. One that is like the vector below it or to its
-    left shares that record, so a uniform medium takes almost no memory."""
-    operator, (x, y) = setup.operator, setup.operator.links
-    gain, bend, friction = operator.gain, operator.bend, operator.friction
-    foresight, friction = (bend > 0) * gain / 12, 0 * gain if friction is None else friction
-    planes = [
-        _padded(plane).reshape(len(gain), -1, WIDTH)
-        for plane in (x, np.roll(x, -1, 1), y, gain, bend, foresight, friction)
-    ]
-    is_new, differs = np.zeros((2, *planes[0].shape[:2]), bool)
-    for plane in planes:
-        is_new[1:] |= (plane[1:] != plane[:-1]).any(axis=2)
-        differs[:, 1:] |= (plane[:, 1:] != plane[:, :-1]).any(axis=2)
-    is_new[0] = differs[:, 0] = True
-    is_kept = is_new & (differs | ~np.roll(is_new, 1, 1))
-    numbers = np.maximum.accumulate(np.cumsum(is_kept).reshape(is_new.shape) * is_new) - 1
-    return _padded(np.hstack([plane[is_kept] for plane in planes])), numbers * cpu_kernel.RECORD
+    def view(self, rows: range) -> np.ndarray:
+        """Return a view of the state in some stored rows, numbered as in the whole grid."""
+        first = self.stored_rows.start
+        return self.state[:, rows.start - first : rows.stop - first]
 
-
-def _losses(setup: Setup) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The kernel's `columns`, `rows` and `plain`."""
-    (across, up), lattice, friction = setup.damping, setup.plan.lattice, setup.operator.friction
-    (ny, nx), alpha = lattice.shape, across.nodes
-    is_high = np.arange(nx) >= nx // 2
-    columns = [alpha, alpha * ~is_high, alpha * is_high, across.links[:-1], *across.matched[:, :-1]]
-    rows = np.column_stack([up.nodes, up.links[1:], *up.matched[:, 1:], np.arange(ny) >= ny / 2])
-    tank, (low, high) = lattice.span(0), lattice.layers(0)
-    first = (tank.start // WIDTH + 1) * bool(low)
-    last = (tank.stop - 1) // WIDTH if high else -(-nx // WIDTH)
-    is_lossy = rows[:, :2].any(axis=1) | (friction is not None and friction.any(axis=1))
-    plain = np.outer(~is_lossy, (first, max(first, last)))
-    return _padded(np.array(columns)), rows.astype(np.float32), plain
-
-
-class _Strip:
-    """It answers for the rows `owned`, and holds the rows `held`."""
-
-    def __init__(self, setup: Setup, tables: tuple, low: int, high: int) -> None:
-        (ny, nx), (table, records, columns, rows, plain) = setup.plan.lattice.shape, tables
-        self.owned, self.held = range(low, high), range(max(0, low - _HALO), min(ny, high + _HALO))
-        held, first, pitch = np.s_[self.held.start : self.held.stop], self.held[0], columns.shape[1]
-        self.state = aligned(PLANES, len(self.held), pitch)
-        factors = np.array([setup.plan.lattice.aspect, setup.forgetting * setup.averages], "f4")
-        self._grid = table, records[held], columns, rows[held], plain[held], *factors
-        self._scratch = aligned(cpu_kernel.SCRATCH_ROWS, pitch)
-        loads = setup.loads.rows.T.tocsr().tocoo()
-        j, i = np.divmod(loads.coords[0].astype(np.intp), nx)
-        self._loads = (
-            np.searchsorted(j, np.arange(first, self.held.stop + 1)), i,
-            loads.coords[1].astype(np.intp), loads.data.astype(np.float32),
-        )  # fmt: skip
-        probes = setup.probes.tocoo()
-        j, i = np.divmod(probes.coords[1].astype(np.intp), nx)
-        is_own = (j >= low) & (j < high)
-        parts = probes.coords[0].astype(np.intp), (j - first) * pitch + i, probes.data.astype("f4")
-        self._probes = tuple(part[is_own] for part in parts)
-
-    def rows(self, rows: range) -> np.ndarray:
-        return self.state[:, rows.start - self.held.start : rows.stop - self.held.start]
-
-    def advance(self, pushes: np.ndarray, readings: np.ndarray) -> None:
+    def advance(self, forcing: np.ndarray, readings: np.ndarray) -> None:
+        """Take a step for each row of `forcing`, and add this strip's share to `readings`."""
         cpu_kernel.advance(
-            self.state, self._grid, self._loads, pushes, self._probes, readings, self._scratch
+            self.state, self._tables, self._sources, forcing, self._probes, readings, self._scratch
         )
 
+    def _pack_sources(self, matrix: sparse.csr_array, nx: int) -> tuple[np.ndarray, ...]:
+        """Return where each stored row's terms start, and their columns, channels and weights."""
+        terms = matrix.tocoo()
+        order = np.argsort(terms.coords[1], kind="stable")
+        channels, nodes = (indices[order].astype(np.intp) for indices in terms.coords)
+        j, i = np.divmod(nodes, nx)
+        row_starts = np.searchsorted(
+            j, np.arange(self.stored_rows.start, self.stored_rows.stop + 1)
+        )
+        return row_starts, i, channels, terms.data[order].astype(np.float32)
 
-class CpuStepper:
-    name = "cpu"
+    def _pack_probes(
+        self, matrix: sparse.csr_array, nx: int, padded_nx: int
+    ) -> tuple[np.ndarray, ...]:
+        """Return the probe, the index in `state` and the weight of each term in the owned rows."""
+        terms = matrix.tocoo()
+        probes, nodes = (indices.astype(np.intp) for indices in terms.coords)
+        j, i = np.divmod(nodes, nx)
+        is_owned = (j >= self.owned_rows.start) & (j < self.owned_rows.stop)
+        local_nodes = (j - self.stored_rows.start) * padded_nx + i
+        return probes[is_owned], local_nodes[is_owned], terms.data[is_owned].astype(np.float32)
 
-    def __init__(self, setup: Setup, strips: int = 0) -> None:
-        self._shape, self._probe_count = setup.plan.lattice.shape, len(setup.probes.indptr) - 1
-        self.capacity = CAPACITY // max(1, setup.loads.channels, self._probe_count)
+
+class TankCpuStepper:
+    """The `TankStepper` that runs cpu_kernel.py, by default with as many strips as will help."""
+
+    device = "cpu"
+
+    def __init__(self, setup: TankSetup, strip_count: int | None = None) -> None:
+        self._shape = setup.plan.grid.shape
+        self._probe_count = len(setup.scene.probes)
+        values_per_step = max(1, setup.sources.channel_count, self._probe_count)
+        self.max_batch_steps = MAX_BATCH_VALUES // values_per_step
         ny, nx = self._shape
-        self.export_size = 4 * PLANES * ny * nx
-        cores = min(os.cpu_count() or 1, _MOST_STRIPS)
-        strips = strips or max(1, min(cores, ny // _FEWEST_ROWS, ny * nx // _FEWEST_NODES))
-        tables, cuts = (
-            (*_coefficients(setup), *_losses(setup)),
-            np.arange(strips + 1) * ny // strips,
-        )
-        self._strips = [_Strip(setup, tables, *ends) for ends in pairwise(cuts.tolist())]
-        self._pool = ThreadPoolExecutor(max(1, strips - 1), "strip")
+        self.export_bytes = 4 * ALL_PLANES * ny * nx
+        if strip_count is None:
+            cores = min(os.cpu_count() or 1, _MAX_STRIPS)
+            strip_count = max(1, min(cores, ny // _MIN_STRIP_ROWS, ny * nx // _MIN_STRIP_NODES))
+        tables = pack_cpu_tables(setup)
+        cuts = [n * ny // strip_count for n in range(strip_count + 1)]
+        self._strips = [_TankStrip(setup, tables, range(*ends)) for ends in pairwise(cuts)]
+        # The calling thread steps the first strip.
+        self._pool = ThreadPoolExecutor(max(1, strip_count - 1), "strip")
 
-    def advance(self, pushes: np.ndarray) -> np.ndarray:
+    def advance(self, forcing: np.ndarray) -> np.ndarray:
         first, *others = self._strips
-        readings = np.zeros((len(self._strips), len(pushes), self._probe_count), np.float32)
-        each = _STEPS if others else max(1, len(pushes))
-        for start in range(0, max(1, len(pushes)), each):
-            part = np.s_[start : start + each]
-            begun = [
-                self._pool.submit(strip.advance, pushes[part], own[part])
-                for strip, own in zip(others, readings[1:], strict=True)
+        readings = np.zeros((len(self._strips), len(forcing), self._probe_count), np.float32)
+        # The kernel is called even for no steps, which compiles it.
+        steps = max(1, len(forcing))
+        steps_per_call = _STEPS_PER_EXCHANGE if others else steps
+        for start in range(0, steps, steps_per_call):
+            batch = slice(start, start + steps_per_call)
+            futures = [
+                self._pool.submit(strip.advance, forcing[batch], strip_readings[batch])
+                for strip, strip_readings in zip(others, readings[1:], strict=True)
             ]
-            first.advance(pushes[part], readings[0, part])
-            for work in begun:
-                work.result()
-            self._swap()
+            first.advance(forcing[batch], readings[0, batch])
+            for future in futures:
+                future.result()
+            self._exchange_halos()
         return readings.sum(axis=0)
 
-    def _swap(self) -> None:
-        for low, high in pairwise(self._strips):
-            cut = high.owned.start
-            below, above = range(high.held.start, cut), range(cut, low.held.stop)
-            high.rows(below)[:], low.rows(above)[:] = low.rows(below), high.rows(above)
-
-    def read(self, planes: int = PLANES) -> np.ndarray:
-        parts = [strip.rows(strip.owned)[:planes, :, : self._shape[1]] for strip in self._strips]
+    def read(self, planes: int = ALL_PLANES) -> np.ndarray:
+        nx = self._shape[1]
+        parts = [strip.view(strip.owned_rows)[:planes, :, :nx] for strip in self._strips]
         return np.concatenate(parts, axis=1)
 
     def write(self, state: np.ndarray) -> None:
         for strip in self._strips:
-            strip.state[..., : self._shape[1]] = state[:, strip.held.start : strip.held.stop]
+            rows = strip.stored_rows
+            strip.state[..., : self._shape[1]] = state[:, rows.start : rows.stop]
 
     def export(self, gpu: "Gpu") -> "wgpu.GPUBuffer":
         return gpu.upload(self.read())
 
     def restore(self, gpu: "Gpu", exported: "wgpu.GPUBuffer") -> None:
-        self.write(gpu.read(exported, self.export_size // 4).reshape(PLANES, *self._shape))
+        self.write(gpu.read(exported, self.export_bytes // 4).reshape(ALL_PLANES, *self._shape))
+
+    def _exchange_halos(self) -> None:
+        for lower, upper in pairwise(self._strips):
+            cut = upper.owned_rows.start
+            below_cut = range(upper.stored_rows.start, cut)
+            above_cut = range(cut, lower.stored_rows.stop)
+            upper.view(below_cut)[:] = lower.view(below_cut)
+            lower.view(above_cut)[:] = upper.view(above_cut)

@@ -1,8 +1,9 @@
 """The time loop in Numba. It mirrors shaders/waves/step.wgsl.
 
-operator.py and layer.py have the equations. A sweep goes up the grid a row at a time, a vector of
-nodes at a time. It finds u for the row above, and keeps only what the next row needs, so the state
-passes through the cache once.
+operator.py and pml.py have the equations and their symbols, and cpu_tables.py packs the tables. A
+sweep goes up the grid a row at a time, and along it a SIMD vector of nodes at a time. It finds ux
+and uy for the row above, and keeps only what the next row needs, so the state passes through the
+cache once. An index called `at` is into a flattened plane.
 """
 
 # pyright: reportCallIssue=false, reportArgumentType=false, reportOperatorIssue=false
@@ -21,109 +22,173 @@ from ..numerics.simd import (
     load,
     store,
 )
+from .stepper import INCREMENT, MEAN_SQUARE, MEMORY_X, MEMORY_Y, PRESSURE
 
 # Where each coefficient starts in the record of a vector of nodes.
-LEFT, RIGHT, BELOW, GAIN, BEND, FORESIGHT, FRICTION, RECORD = range(0, 8 * WIDTH, WIDTH)
-# The rows of `columns`: α at the nodes, its low and high halves, α at the links, and which of those
-# are matched in the low and the high layer.
-_ALPHA, _LOW, _HIGH, _LINKS, _MATCHED = range(5)
-# The rows of `scratch`. Two rows of ux take turns.
-_UY, _FLUX, _PUSH, _UX, SCRATCH_ROWS = 0, 1, 2, 3, 5
+_LEFT = 0 * WIDTH  # the conductance g of the face to the left
+_RIGHT = 1 * WIDTH  # of the face to the right
+_BELOW = 2 * WIDTH  # of the face below
+_INVERSE_MASS = 3 * WIDTH  # G
+_SPACE_CORRECTION = 4 * WIDTH  # w
+_TIME_CORRECTION = 5 * WIDTH  # G / 12, where the stencil is of fourth order
+_WALL_DAMPING = 6 * WIDTH
+RECORD_SIZE = 7 * WIDTH
+
+# The rows of `column_damping`.
+_ALPHA = 0  # α at the nodes
+_ALPHA_LEFT = 1  # the same in the left half of the grid, and zero in the right
+_ALPHA_RIGHT = 2  # the same in the right half
+_ALPHA_FACE = 3  # α at the face to the left
+_X_MATCHED = 4  # whether the bottom layer stretches that face; the next row is for the top layer
+
+# The columns of `row_damping`.
+_BETA = 0  # β at the nodes
+_BETA_FACE = 1  # β at the face above
+_Y_MATCHED_LEFT = 2  # whether the left layer stretches that face
+_Y_MATCHED_RIGHT = 3  # whether the right layer does
+_IS_TOP_HALF = 4
+
+# The rows of `scratch`.
+_UY = 0  # uy of the row that is being stepped
+_FLUX = 1  # the flux through the face below it
+_SOURCE = 2  # its source term
+_UX = 3  # its ux and that of the row above, which take turns in this row and the next
+SCRATCH_ROWS = 5
+
+# Pa² added to each p², so that the mean square never decays into denormal numbers.
+_MEAN_SQUARE_FLOOR = 1e-30
 
 
 @inlined
-def _find_u(p: Any, at: int, nx: int, table: Any, own: int, above: int, aspect: Any) -> Any:
-    c = load(p, at)
-    x = load(table, own + RIGHT) * (load(p, at + 1) - c)
-    x = x - load(table, own + LEFT) * (c - load(p, at - 1))
-    y = load(table, above + BELOW) * (load(p, at + nx) - c)
-    y = y - load(table, own + BELOW) * (c - load(p, at - nx))
-    foreseen, bend = load(table, own + FORESIGHT) * (x + aspect * y), load(table, own + BEND)
-    return c + (foreseen - bend * x), c + (foreseen - bend * y)
+def _correct_pressure(
+    p: Any, at: int, nx: int, records: Any, record: int, record_above: int, aspect: Any
+) -> Any:
+    """Return ux and uy for one vector of nodes."""
+    centre = load(p, at)
+    x = load(records, record + _RIGHT) * (load(p, at + 1) - centre)
+    x = x - load(records, record + _LEFT) * (centre - load(p, at - 1))
+    y = load(records, record_above + _BELOW) * (load(p, at + nx) - centre)
+    y = y - load(records, record + _BELOW) * (centre - load(p, at - nx))
+    time_term = load(records, record + _TIME_CORRECTION) * (x + aspect * y)
+    w = load(records, record + _SPACE_CORRECTION)
+    return centre + (time_term - w * x), centre + (time_term - w * y)
 
 
 @inlined
-def _stretched(rise: Any, along: Any, other: Any, memory: Any) -> Any:
-    """The rise with what the layer adds to it, and the next memory."""
-    extra = ((other - along) * rise + memory) / (every(1) + along)
-    return rise + extra, extra + extra - memory
+def _stretch(difference: Any, along: Any, across: Any, memory: Any) -> Any:
+    """Return Δ + φ and the next memory variable, given the damping along Δ and across it."""
+    phi = ((across - along) * difference + memory) / (every(1) + along)
+    return difference + phi, phi + phi - memory
 
 
 @inlined
-def _stretched_x(rise: Any, i: int, at: int, columns: Any, row: Any, memory: Any) -> Any:
-    nx = columns.shape[1]
-    other = every(item(row, 0)) * load(columns, (_MATCHED + int(item(row, 4))) * nx + i)
-    return _stretched(rise, load(columns, _LINKS * nx + i), other, load(memory, at))
+def _stretch_x(difference: Any, i: int, at: int, column_damping: Any, row: Any, memory: Any) -> Any:
+    """Apply `_stretch` at the faces to the left of the nodes from column i on."""
+    nx = column_damping.shape[1]
+    is_matched = load(column_damping, (_X_MATCHED + int(item(row, _IS_TOP_HALF))) * nx + i)
+    beta = every(item(row, _BETA)) * is_matched
+    return _stretch(difference, load(column_damping, _ALPHA_FACE * nx + i), beta, load(memory, at))
 
 
 @inlined
 def _step_span(
-    state: Any, grid: Any, scratch: Any, j: int, start: int, stop: int, is_lossy: bool
+    state: Any, tables: Any, scratch: Any, j: int, start: int, stop: int, is_damped: bool
 ) -> None:
-    """Row j moves, and u is found for the row above it."""
-    table, records, columns, rows, _, aspect, _ = grid
-    p, d, memory_x, memory_y, row = state[0], state[1], state[3], state[4], rows[j]
-    nx, a, wide = p.shape[1], every(aspect), records.shape[1]
-    ux, next_ux = (_UX + (j & 1)) * nx, (_UX + 1 - (j & 1)) * nx
+    """Step the vectors from `start` to `stop` of row j, and find ux and uy for the row above."""
+    records, record_starts, column_damping, row_damping, _, aspect, _ = tables
+    p, d = state[PRESSURE], state[INCREMENT]
+    memory_x, memory_y = state[MEMORY_X], state[MEMORY_Y]
+    row = row_damping[j]
+    nx = p.shape[1]
+    vectors = record_starts.shape[1]
+    a = every(aspect)
+    ux_row = (_UX + (j & 1)) * nx
+    next_ux_row = (_UX + 1 - (j & 1)) * nx
     for n in range(start, stop):
-        i, at = n * WIDTH, j * nx + n * WIDTH
-        own, above = item(records, j * wide + n), item(records, (j + 1) * wide + n)
-        x, y = _find_u(p, at + nx, nx, table, above, item(records, (j + 2) * wide + n), a)
-        c, up = load(scratch, ux + i), y - load(scratch, _UY * nx + i)
-        left, right = c - load(scratch, ux + i - 1), load(scratch, ux + i + 1) - c
-        store(scratch, next_ux + i, x)
-        store(scratch, _UY * nx + i, y)
-        if is_lossy:
-            low, high = load(columns, _LOW * nx + i), load(columns, _HIGH * nx + i)
-            other = every(item(row, 2)) * low + every(item(row, 3)) * high
-            up, kept = _stretched(up, every(item(row, 1)), other, load(memory_y, at + nx))
-            store(memory_y, at + nx, kept)
-            right = _stretched_x(right, i + 1, at + 1, columns, row, memory_x)[0]
-            left, kept = _stretched_x(left, i, at, columns, row, memory_x)
-            store(memory_x, at, kept)
-        up = load(table, above + BELOW) * up
-        across = load(table, own + RIGHT) * right - load(table, own + LEFT) * left
-        rest = load(table, own + GAIN) * (across + a * (up - load(scratch, _FLUX * nx + i)))
-        rest = rest + load(scratch, _PUSH * nx + i)
-        store(scratch, _FLUX * nx + i, up)
-        pressure, rise = load(p, at), load(d, at)
-        if is_lossy:
-            alpha, beta = load(columns, _ALPHA * nx + i), every(item(row, 0))
-            friction, one = load(table, own + FRICTION), every(1)
-            held = every(2) * (alpha + beta + friction) * rise + every(4) * alpha * beta * pressure
-            rest = (rest - held) / ((one + alpha) * (one + beta) + friction)
-        store(d, at, rise + rest)
-        store(p, at, pressure + (rise + rest))
+        i = n * WIDTH
+        at = j * nx + n * WIDTH
+        record = item(record_starts, j * vectors + n)
+        above = item(record_starts, (j + 1) * vectors + n)
+        two_above = item(record_starts, (j + 2) * vectors + n)
+        next_ux, next_uy = _correct_pressure(p, at + nx, nx, records, above, two_above, a)
+
+        # The differences of u across the faces to the left, to the right and above.
+        ux = load(scratch, ux_row + i)
+        up = next_uy - load(scratch, _UY * nx + i)
+        left = ux - load(scratch, ux_row + i - 1)
+        right = load(scratch, ux_row + i + 1) - ux
+        store(scratch, next_ux_row + i, next_ux)
+        store(scratch, _UY * nx + i, next_uy)
+        if is_damped:
+            alpha_left = load(column_damping, _ALPHA_LEFT * nx + i)
+            alpha_right = load(column_damping, _ALPHA_RIGHT * nx + i)
+            matched_alpha = (
+                every(item(row, _Y_MATCHED_LEFT)) * alpha_left
+                + every(item(row, _Y_MATCHED_RIGHT)) * alpha_right
+            )
+            beta_face = every(item(row, _BETA_FACE))
+            up, memory = _stretch(up, beta_face, matched_alpha, load(memory_y, at + nx))
+            store(memory_y, at + nx, memory)
+            right = _stretch_x(right, i + 1, at + 1, column_damping, row, memory_x)[0]
+            left, memory = _stretch_x(left, i, at, column_damping, row, memory_x)
+            store(memory_x, at, memory)
+
+        flux = load(records, above + _BELOW) * up
+        along_x = load(records, record + _RIGHT) * right - load(records, record + _LEFT) * left
+        change = load(records, record + _INVERSE_MASS) * (
+            along_x + a * (flux - load(scratch, _FLUX * nx + i))
+        )
+        change = change + load(scratch, _SOURCE * nx + i)
+        store(scratch, _FLUX * nx + i, flux)
+        pressure = load(p, at)
+        increment = load(d, at)
+        if is_damped:
+            alpha = load(column_damping, _ALPHA * nx + i)
+            beta = every(item(row, _BETA))
+            wall = load(records, record + _WALL_DAMPING)
+            one = every(1)
+            loss = every(2) * (alpha + beta + wall) * increment + every(4) * alpha * beta * pressure
+            change = (change - loss) / ((one + alpha) * (one + beta) + wall)
+        store(d, at, increment + change)
+        store(p, at, pressure + (increment + change))
 
 
 @compiled
-def _sweep(state: Any, grid: Any, loads: Any, pushes: Any, scratch: Any) -> None:
-    """The first and the last two rows are still. `plain` has each row's vectors with no loss."""
-    plain, forgetting, (ny, nx) = grid[4], every(grid[6]), state[0].shape
-    starts, columns, channels, weights = loads
+def _sweep(state: Any, tables: Any, sources: Any, forcing: Any, scratch: Any) -> None:
+    """Take one step, with one value of `forcing` for each channel.
+
+    The first row and the last two are inactive, or belong to a halo, and are not stepped.
+    """
+    _, _, _, _, undamped_spans, _, averaging_weight = tables
+    row_starts, columns, channels, weights = sources
+    ny, nx = state[PRESSURE].shape
     for i in range(0, scratch.size, WIDTH):
         store(scratch, i, every(0))
     for j in range(1, ny - 2):
-        for n in range(starts[j], starts[j + 1]):
-            scratch[_PUSH, columns[n]] += weights[n] * pushes[channels[n]]
-        ends = 0, plain[j, 0], plain[j, 1], nx // WIDTH
-        for part in range(3):
-            _step_span(state, grid, scratch, j, ends[part], ends[part + 1], part != 1)
-        for n in range(starts[j], starts[j + 1]):
-            scratch[_PUSH, columns[n]] = 0
-        for at in range(j * nx, (j + (grid[6] > 0)) * nx, WIDTH):
-            pressure, mean = load(state[0], at), load(state[2], at)
-            store(state[2], at, mean + forgetting * (pressure * pressure + every(1e-30) - mean))
+        for n in range(row_starts[j], row_starts[j + 1]):
+            scratch[_SOURCE, columns[n]] += weights[n] * forcing[channels[n]]
+        ends = 0, undamped_spans[j, 0], undamped_spans[j, 1], nx // WIDTH
+        for span in range(3):
+            _step_span(state, tables, scratch, j, ends[span], ends[span + 1], span != 1)
+        for n in range(row_starts[j], row_starts[j + 1]):
+            scratch[_SOURCE, columns[n]] = 0
+        if averaging_weight > 0:
+            for at in range(j * nx, (j + 1) * nx, WIDTH):
+                pressure = load(state[PRESSURE], at)
+                mean = load(state[MEAN_SQUARE], at)
+                square = pressure * pressure + every(_MEAN_SQUARE_FLOOR)
+                store(state[MEAN_SQUARE], at, mean + every(averaging_weight) * (square - mean))
 
 
 @entry
 def advance(
-    state: Any, grid: Any, loads: Any, pushes: Any, probes: Any, readings: Any, scratch: Any
+    state: Any, tables: Any, sources: Any, forcing: Any, probes: Any, readings: Any, scratch: Any
 ) -> None:
-    owners, nodes, weights = probes
-    mode = float_mode(-1, NO_DENORMALS)  # those ahead of a wave would be very slow
-    for step in range(len(pushes)):
-        _sweep(state, grid, loads, pushes[step], scratch)
+    """Take a step for each row of `forcing`, and add the probes' pressures to `readings`."""
+    probe_indices, nodes, weights = probes
+    previous_mode = float_mode(-1, NO_DENORMALS)  # those ahead of a wave would be very slow
+    for step in range(len(forcing)):
+        _sweep(state, tables, sources, forcing[step], scratch)
         for n in range(len(nodes)):
-            readings[step, owners[n]] += weights[n] * item(state, nodes[n])
-    float_mode(0, mode)
+            readings[step, probe_indices[n]] += weights[n] * item(state, nodes[n])
+    float_mode(0, previous_mode)

@@ -1,105 +1,156 @@
-"""What is doubtful about a tank, and how to mend it."""
+"""Warnings about a wave tank scene, each with its remedy."""
 
 from collections.abc import Iterator
 from math import floor, log10
 
 import numpy as np
 
+from ..core.progress import NO_PROGRESS, Progress
 from ..core.units import FREQUENCY, LENGTH, TIME, show_point
+from ..scene.waves.media import ABSORBING
 from ..scene.waves.schema import WaveScene
-from .cover import Cover
-from .plan import FEWEST_CELLS, Plan, highest_frequency, slowest_speed
+from .geometry import TankGeometry
+from .grid import TankGrid
+from .plan import (
+    MIN_CELLS_PER_WAVELENGTH,
+    PASSBAND_FRACTION,
+    TankPlan,
+    max_resolved_frequency,
+    slowest_speed,
+)
+
+# Points at which a line source is tested for being inside a wall.
+_LINE_TEST_POINTS = 1001
+# A probe whose pressure never exceeds this many pascals has recorded only rounding errors.
+_SILENCE_PA = 1e-14
+# Regions that one warning names. The rest are counted.
+_MAX_NAMED_REGIONS = 3
 
 
-def cells_per_wavelength(scene: WaveScene, plan: Plan) -> float | None:
-    """At the top of the sources' range, in the slowest medium."""
-    top = max((signal.top for signal in plan.signals), default=0)
-    return slowest_speed(scene) / (top * float(plan.lattice.spacing.max())) if top else None
+def cells_per_wavelength(scene: WaveScene, plan: TankPlan) -> float | None:
+    """Return the cells in the shortest wavelength of any source, or None if there is no source."""
+    top = max((signal.top_frequency for signal in plan.signals), default=0)
+    return slowest_speed(scene) / (top * float(plan.grid.spacing.max())) if top else None
 
 
-def warnings_for(scene: WaveScene, plan: Plan, cover: Cover) -> tuple[str, ...]:
+def scene_warnings(
+    scene: WaveScene, plan: TankPlan, geometry: TankGeometry, progress: Progress = NO_PROGRESS
+) -> tuple[str, ...]:
+    """Return all the warnings that are known before a run."""
     return (
-        *_coarseness(scene, plan),
-        *_buried(scene, plan, cover),
-        *_unused(scene, plan),
-        *_specks(cover),
+        *_resolution_warnings(scene, plan),
+        *_source_position_warnings(scene, plan.grid, geometry, progress.part(0, 0.4)),
+        *_probe_position_warnings(scene, plan.grid, geometry, progress.part(0.4, 0.6)),
+        *_unused_source_warnings(scene, plan),
+        *_unused_region_warnings(scene, progress.part(0.6, 1)),
+        *_small_region_warnings(geometry),
     )
 
 
-def _rounded_down(value: float) -> float:
+def silence_warnings(scene: WaveScene, traces: dict[str, np.ndarray]) -> tuple[str, ...]:
+    """Warn if a finished run has sources and probes, but no probe's trace holds any sound."""
+    if not scene.sources or not traces:
+        return ()
+    if any(abs(trace).max() > _SILENCE_PA for trace in traces.values()):
+        return ()
+    return (
+        "No probe heard anything. Look for a wall in between, a source or probe on a soft side, "
+        "a silent sound file, or a run.duration that ends too soon.",
+    )
+
+
+def _resolution_warnings(scene: WaveScene, plan: TankPlan) -> Iterator[str]:
+    """Warn if the source of highest frequency is too high for the grid or for the sample rate."""
+    if not plan.signals:
+        return
+    n = int(np.argmax([signal.top_frequency for signal in plan.signals]))
+    top = plan.signals[n].top_frequency
+    resolved = max_resolved_frequency(scene, plan.grid)
+    if top > resolved * (1 + 1e-9):
+        yield _describe_coarse_grid(scene, n, top, resolved)
+    carried = min(top, resolved)
+    passband = PASSBAND_FRACTION * plan.sample_rate
+    if scene.probes and carried > passband:
+        yield (
+            f"sources[{n}] reaches {FREQUENCY.show(carried, 3)}, and the probes keep only "
+            f"{FREQUENCY.show(passband, 3)}. Raise run.sample_rate, or leave it out."
+        )
+
+
+def _describe_coarse_grid(scene: WaveScene, n: int, top: float, resolved: float) -> str:
+    """Return the warning that source `n` reaches `top` hertz, on a grid that resolves less."""
+    source, order = scene.sources[n], scene.tank.order
+    needed_cells = MIN_CELLS_PER_WAVELENGTH[order]
+    spacing = _round_down(slowest_speed(scene) / (needed_cells * top))
+    remedies = [f"Set tank.spacing to {LENGTH.show(spacing)} or less"]
+    if order == 2:
+        remedies.append("set tank.order to 4")
+    if source.signal == "file":
+        effect = f"it is cut off at {FREQUENCY.show(resolved, 2)}"
+    else:
+        effect = "its waves will be slow and will ring"
+        is_rising_chirp = source.signal == "chirp" and top > source.frequency
+        key = "end_frequency" if is_rising_chirp else "frequency"
+        value = top if is_rising_chirp else source.frequency
+        remedies.append(f"lower its {key} to {FREQUENCY.show(_round_down(value * resolved / top))}")
+    return (
+        f"sources[{n}] reaches {FREQUENCY.show(top, 3)}, where there are "
+        f"{needed_cells * resolved / top:.2g} cells per wavelength. Order {order} needs "
+        f"{needed_cells}, so {effect}. {', or '.join(remedies)}."
+    )
+
+
+def _round_down(value: float) -> float:
+    """Round a positive value down to two significant figures."""
     unit = 10 ** (floor(log10(value)) - 1)
     return unit * floor(value / unit)
 
 
-def _coarseness(scene: WaveScene, plan: Plan) -> Iterator[str]:
-    order, highest = scene.tank.order, highest_frequency(scene, plan.lattice)
-    if not plan.signals:
-        return
-    n = int(np.argmax([signal.top for signal in plan.signals]))
-    source, top = scene.sources[n], plan.signals[n].top
-    if top > highest * (1 + 1e-9):
-        spacing = _rounded_down(slowest_speed(scene) / (FEWEST_CELLS[order] * top))
-        fixes = [f"Set tank.spacing to {LENGTH.show(spacing)} or less"]
-        fixes += ["set tank.order to 4"] * (order == 2)
-        if source.signal == "file":
-            fault = f"it is cut off at {FREQUENCY.show(highest, 2)}"
-        else:
-            fault = "its waves will be slow and will ring"
-            key = (
-                "end_frequency"
-                if source.signal == "chirp" and top > source.frequency
-                else "frequency"
-            )
-            pitch = top if source.signal == "chirp" else source.frequency
-            fixes.append(
-                f"lower its {key} to {FREQUENCY.show(_rounded_down(pitch * highest / top))}"
-            )
-        yield (
-            f"sources[{n}] reaches {FREQUENCY.show(top, 3)}, where there are "
-            f"{FEWEST_CELLS[order] * highest / top:.2g} cells per wavelength. Order {order} needs "
-            f"{FEWEST_CELLS[order]}, so {fault}. {', or '.join(fixes)}."
-        )
-    if scene.probes and (heard := min(top, highest)) > 0.4 * plan.sample_rate:
-        yield (
-            f"sources[{n}] reaches {FREQUENCY.show(heard, 3)}, and the probes keep only "
-            f"{FREQUENCY.show(0.4 * plan.sample_rate, 3)}. Raise run.sample_rate, or leave it out."
-        )
-
-
-def _buried(scene: WaveScene, plan: Plan, cover: Cover) -> Iterator[str]:
-    lattice, half = plan.lattice, scene.tank.size / 2 * (1 + 1e-9)
-
-    def remedy(points: np.ndarray) -> str:
-        n = cover.topmost(lattice.places(points[0]))
-        return f"Move it out of regions[{n}], or change that region's medium."
-
-    for n, source in enumerate(scene.sources):
+def _source_position_warnings(
+    scene: WaveScene, grid: TankGrid, geometry: TankGeometry, progress: Progress
+) -> Iterator[str]:
+    """Warn of sources, and elements of arrays, that are inside a wall or outside the tank."""
+    half_size = scene.tank.size / 2 * (1 + 1e-9)
+    for n, source in enumerate(progress.track(scene.sources)):
         is_line = source.form == "line"
         start, end = source.ends(scene.tank.size)
-        points = np.linspace(start, end, 1001) if is_line else source.points()
-        inside = points[(abs(points) <= half).all(axis=1)]
-        buried = inside[cover.is_wall(lattice.places(inside))]
-        if len(buried) == len(inside) > 0:
-            yield f"sources[{n}] is inside a wall, so it is silent. {remedy(buried)}"
-        elif len(buried) and not is_line:
+        points = np.linspace(start, end, _LINE_TEST_POINTS) if is_line else source.points()
+        in_tank = grid.to_cells(points[(abs(points) <= half_size).all(axis=1)])
+        in_wall = in_tank[geometry.is_inside_wall(in_tank)]
+        if len(in_wall) == len(in_tank) > 0:
+            remedy = _advise_leaving_wall(geometry, in_wall[0])
+            yield f"sources[{n}] is inside a wall, so it is silent. {remedy}"
+        elif len(in_wall) and not is_line:
             yield (
-                f"sources[{n}] has {len(buried)} of its {len(points)} elements inside a wall, "
-                f"where they are silent. {remedy(buried)}"
+                f"sources[{n}] has {len(in_wall)} of its {len(points)} elements inside a wall, "
+                f"where they are silent. {_advise_leaving_wall(geometry, in_wall[0])}"
             )
-        if len(inside) < len(points) and not is_line:
+        if len(in_tank) < len(points) and not is_line:
             yield (
-                f"sources[{n}] has {len(points) - len(inside)} of its {len(points)} elements "
+                f"sources[{n}] has {len(points) - len(in_tank)} of its {len(points)} elements "
                 "outside the tank, where they are silent. Move it in, or shorten it."
             )
-    points = np.reshape([probe.at for probe in scene.probes], (-1, 2))
-    for n in np.flatnonzero(cover.is_wall(lattice.places(points))):
+
+
+def _probe_position_warnings(
+    scene: WaveScene, grid: TankGrid, geometry: TankGeometry, progress: Progress
+) -> Iterator[str]:
+    """Warn of probes that are inside a wall."""
+    points = grid.to_cells(np.reshape([probe.at for probe in scene.probes], (-1, 2)))
+    for n in progress.track(np.flatnonzero(geometry.is_inside_wall(points))):
         yield (
             f"probes[{n}] at {show_point(scene.probes[n].at)} is inside a wall, so it hears "
-            f"nothing. {remedy(points[n:])}"
+            f"nothing. {_advise_leaving_wall(geometry, points[n])}"
         )
 
 
-def _unused(scene: WaveScene, plan: Plan) -> Iterator[str]:
+def _advise_leaving_wall(geometry: TankGeometry, point: np.ndarray) -> str:
+    n = geometry.nearest_region(point)
+    return f"Move it out of regions[{n}], or change that region's medium."
+
+
+def _unused_source_warnings(scene: WaveScene, plan: TankPlan) -> Iterator[str]:
+    """Warn of a lack of sources, of those that begin too late, and of their unused keys."""
     if not scene.sources:
         yield "There is no source, so the tank stays still. Add one."
     for n, source in enumerate(scene.sources):
@@ -108,46 +159,46 @@ def _unused(scene: WaveScene, plan: Plan) -> Iterator[str]:
                 f"sources[{n}] begins at {TIME.show(source.time)}, when the run is over. "
                 "Start it sooner, or lengthen run.duration."
             )
-        if idle := sorted(source.idle_keys & source.unusual()):
+        unused_keys = sorted(source.idle_keys & source.unusual())
+        if unused_keys:
             yield (
                 f'sources[{n}] has form = "{source.form}" and signal = "{source.signal}", which '
-                f"make no use of {', '.join(idle)}. Change one of them, or leave that out."
+                f"make no use of {', '.join(unused_keys)}. Change one of them, or leave that out."
             )
-    if outside := [n for n, patch in enumerate(scene.regions) if not scene.reaches_in(patch)]:
+
+
+def _unused_region_warnings(scene: WaveScene, progress: Progress) -> Iterator[str]:
+    """Warn of regions that are outside the tank, and of their unused keys."""
+    regions = scene.regions
+    outside = [n for n, each in enumerate(progress.track(regions)) if not scene.reaches_in(each)]
+    if outside:
         yield (
-            f"{_listed(outside)} {'lies' if len(outside) == 1 else 'lie'} wholly outside the tank. "
-            "Check the centre and its unit: in a file, a bare number is in metres."
+            f"{_name_regions(outside)} {'lies' if len(outside) == 1 else 'lie'} wholly outside the "
+            "tank. Check the centre and its unit: in a file, a bare number is in metres."
         )
-    for n, patch in enumerate(scene.regions):
-        if patch.fluid and "grading" in patch.fluid.unusual() and not patch.fluid.is_graded:
+    for n, region in enumerate(regions):
+        progress.check()
+        if region.fluid and "grading" in region.fluid.unusual() and not region.fluid.is_graded:
             yield f"regions[{n}] makes no use of grading. Give it an end_speed or an end_density."
-        if "absorption" in patch.unusual() and patch.medium != "absorbing":
+        if "absorption" in region.unusual() and region.medium != ABSORBING:
             yield f'regions[{n}] makes no use of absorption. Set its medium to "absorbing".'
 
 
-def _listed(regions: list[int]) -> str:
-    named = ", ".join(f"regions[{n}]" for n in regions[:3])
-    return named + f" and {len(regions) - 3} more" * (len(regions) > 3)
-
-
-def silence(scene: WaveScene, sounds: dict[str, np.ndarray]) -> tuple[str, ...]:
-    """For a finished run."""
-    if not scene.sources or not sounds or max(abs(s).max() for s in sounds.values()) > 1e-14:
-        return ()
-    return (
-        "No probe heard anything. Look for a wall in between, a source or probe on a soft side, "
-        "a silent sound file, or a run.duration that ends too soon.",
-    )
-
-
-def _specks(cover: Cover) -> Iterator[str]:
+def _small_region_warnings(geometry: TankGeometry) -> Iterator[str]:
+    """Warn of regions whose visible part is less than a cell across."""
     small = [
         n
-        for n, area in enumerate(cover.visible)
+        for n, area in enumerate(geometry.visible)
         if not area.is_empty and np.subtract(area.bounds[2:], area.bounds[:2]).max() < 1
     ]
     if small:
         yield (
-            f"Less than a cell shows of {_listed(small)}, so the grid barely sees it. "
+            f"Less than a cell shows of {_name_regions(small)}, so the grid barely sees it. "
             "Make it larger, or lower tank.spacing."
         )
+
+
+def _name_regions(indices: list[int]) -> str:
+    names = ", ".join(f"regions[{n}]" for n in indices[:_MAX_NAMED_REGIONS])
+    unnamed = len(indices) - _MAX_NAMED_REGIONS
+    return f"{names} and {unnamed} more" if unnamed > 0 else names

@@ -1,26 +1,32 @@
-"""From a tank's scene to a run of it, or a survey."""
+"""The entry points for a wave tank scene: start a simulation of it, or inspect it."""
 
 from typing import Any
 
 from ..core.errors import SceneError
 from ..core.progress import Progress
+from ..gpu.device import Gpu, try_gpu
 from ..results.simulation import RunOptions
 from ..scene.waves.schema import WaveScene
-from .cover import Cover
-from .diagnostics import cells_per_wavelength, warnings_for
-from .plan import Plan
-from .setup import Setup
+from .diagnostics import cells_per_wavelength, scene_warnings
+from .geometry import resolve_geometry
+from .plan import plan_run
+from .setup import TankSetup, set_up_tank
 from .simulation import WaveSimulation
+from .stepper import TankStepper
 
 
 def start_simulation(scene: WaveScene, options: RunOptions, progress: Progress) -> WaveSimulation:
-    return WaveSimulation(
-        Setup.of(scene, options.watched), options.device, options.frames, options.gpu
-    )
+    """Set a tank up, and return its simulation at time zero. `progress` covers the set-up."""
+    setup = set_up_tank(scene, options.watched, progress.part(0, 0.85))
+    warnings = scene_warnings(scene, setup.plan, setup.operator.geometry, progress.part(0.85, 0.87))
+    stepper, device_warnings = _start_stepper(setup, options, progress.part(0.87, 0.99))
+    simulation = WaveSimulation(setup, stepper, options.frames, warnings, device_warnings)
+    progress.report(1.0)
+    return simulation
 
 
 def survey(scene: WaveScene) -> dict[str, Any]:
-    """What can be said without building its operator."""
+    """Return a tank's size, the cost of a run and its warnings, without building its operator."""
     tank = scene.tank
     facts = {
         "kind": scene.kind,
@@ -31,13 +37,42 @@ def survey(scene: WaveScene) -> dict[str, Any]:
         "regions": len(scene.regions),
     }
     try:
-        plan = Plan.of(scene)
-    except SceneError as refusal:
-        return facts | {"warnings": [str(refusal)]}
+        plan = plan_run(scene)
+    except SceneError as error:
+        return facts | {"warnings": [str(error)]}
+    geometry = resolve_geometry(tank, scene.regions, plan.grid)
     return facts | {
-        "cells": list(plan.lattice.cells),
+        "cells": list(plan.grid.cells),
         "cells_per_wavelength": cells_per_wavelength(scene, plan),
         "duration_s": plan.duration,
         "steps": plan.steps,
-        "warnings": list(warnings_for(scene, plan, Cover.of(tank, scene.regions, plan.lattice))),
+        "warnings": list(scene_warnings(scene, plan, geometry)),
     }
+
+
+def _start_stepper(
+    setup: TankSetup, options: RunOptions, progress: Progress
+) -> tuple[TankStepper, tuple[str, ...]]:
+    """Return a compiled stepper on the chosen device, and any warning that it fell back to the CPU.
+
+    Only the stepper that is used is imported, since importing Numba takes a while.
+    """
+
+    def make_gpu_stepper(gpu: Gpu) -> TankStepper:
+        from .gpu import TankGpuStepper
+
+        return TankGpuStepper(setup, gpu, progress=progress.part(0, 0.7))
+
+    def make_cpu_stepper() -> TankStepper:
+        from .cpu import TankCpuStepper
+
+        return TankCpuStepper(setup)
+
+    progress.check()
+    stepper, warnings = try_gpu(options.device, options.gpu, make_gpu_stepper)
+    if stepper is None:
+        stepper = progress.call(make_cpu_stepper)
+    progress.update(0.7)
+    # A batch of no steps compiles the kernel, so that the timed loop does not.
+    progress.call(stepper.advance, setup.sources.forcing(0, 0))
+    return stepper, warnings

@@ -1,98 +1,180 @@
-"""The WGSL stepper: several steps a dispatch, and nothing but the probes read back."""
+"""The WGSL stepper. It takes several steps in each dispatch, and reads back only the probes."""
 
+from dataclasses import replace
 from math import ceil
 
 import numpy as np
 import wgpu
 
+from ..core.progress import NO_PROGRESS, Progress
 from ..gpu.device import LOOP_BUDGET, Gpu, device_faults, dispatch_many, words
-from ..gpu.tiling import Tiling
+from ..gpu.tiling import Tiling, largest_tile, overlaps
 from ..numerics.lattice import BLOCK
-from .blocks import Tables, link_planes, link_records, tilings
-from .setup import CAPACITY, MEMORY, PLANES, Setup
+from .gpu_tables import FACE_RECORD_SIZE, TankGpuTables, pack_faces, pack_gpu_tables, unpack_faces
+from .grid import TankGrid
+from .long_calls import call_on_arrays
+from .setup import TankSetup
+from .stepper import ALL_PLANES, INCREMENT, MAX_BATCH_VALUES, NODE_PLANES
 
-_LONGEST_BATCH = 2**14
+# Steps in the longest batch. It bounds the buffers of forcing and readings.
+_MAX_BATCH_STEPS = 2**14
+# What a dispatch costs beyond its tiles, in steps of one tile.
+_DISPATCH_COST = 2.0
+# What loading and storing a tile costs, in the same unit.
+_TILE_COST = 5.0
+# Bytes of workgroup memory for each block: two sets of four edges, each a vec4.
+_EDGE_BYTES = 128
+# Passes of the shader's loops that are allowed for in each step, apart from one for each entry.
+_LOOP_PASSES_PER_STEP = 8
 
 
-class GpuStepper:
-    def __init__(self, setup: Setup, gpu: Gpu, tiling: Tiling | None = None) -> None:
-        self.name, self._gpu = f"gpu: {gpu.name}", gpu
-        operator, lattice, tables = setup.operator, setup.plan.lattice, Tables.of(setup)
-        self.tiling = tiling = tiling or tilings(gpu, lattice, operator.order)[0]
-        self._shape, self._layer, self._sums = lattice.shape, tables.layer, tables.sums
-        self._planes, self._reading_count = 2 + setup.averages, tables.sums.nnz
-        # In floats, for one half of the state.
-        self._size = self._planes * lattice.nodes + 40 * len(tables.layer[0])
-        self._each = max(1, min(tiling.steps, LOOP_BUDGET // (8 + tables.most_entries)))
-        self.export_size = 4 * self._size
-        self._half = 0  # of the state that is current; every dispatch flips it
-        self.capacity = CAPACITY // max(1, setup.loads.channels, self._reading_count)
-        self.capacity = min(self.capacity, setup.plan.steps, _LONGEST_BATCH)
-        constants = words(
-            lattice.shape[1] // BLOCK, lattice.shape[0] // BLOCK, tiling.halo, self._each,
-            self._size // 4, self._planes * lattice.nodes // 4, setup.loads.channels,
-            self._reading_count, len(tables.layer[0]), lattice.aspect, setup.forgetting,
-        )  # fmt: skip
+def list_tilings(gpu: Gpu, grid: TankGrid, order: int) -> list[Tiling]:
+    """Return the tilings that a device can run, the fastest first.
+
+    Each step invalidates order / 2 nodes of a tile's halo, which limits the steps in a dispatch.
+    """
+    tilings = [
+        replace(tiling, steps=2 * BLOCK * tiling.halo // order or tiling.steps)
+        for tiling in overlaps(grid.shape, largest_tile(gpu, _EDGE_BYTES))
+    ]
+    return sorted(tilings, key=lambda tiling: tiling.cost(gpu, _DISPATCH_COST, _TILE_COST))
+
+
+class TankGpuStepper:
+    """The `TankStepper` that runs shaders/waves/step.wgsl, by default with the fastest tiling.
+
+    The state is double-buffered: each dispatch reads one half of its buffer, and writes the other.
+    """
+
+    def __init__(
+        self,
+        setup: TankSetup,
+        gpu: Gpu,
+        tiling: Tiling | None = None,
+        progress: Progress = NO_PROGRESS,
+    ) -> None:
+        grid = setup.plan.grid
+        tables = call_on_arrays(grid.node_count, progress, pack_gpu_tables, setup)
+        progress.update(0.5)
+        self.device = f"gpu: {gpu.name}"
+        self.tiling = tiling or list_tilings(gpu, grid, setup.operator.order)[0]
+        self._gpu = gpu
+        self._shape = grid.shape
+        self._pml_blocks = tables.pml_blocks
+        self._probe_sums = tables.probe_sums
+        self._reading_count = tables.probe_sums.nnz
+        self._node_planes = NODE_PLANES if setup.keeps_mean_square else INCREMENT + 1
+        memory_floats = 4 * FACE_RECORD_SIZE * len(tables.pml_blocks[0])
+        self._half_floats = self._node_planes * grid.node_count + memory_floats
+        self._current_half = 0
+        self.export_bytes = 4 * self._half_floats
+
+        affordable_steps = LOOP_BUDGET // (_LOOP_PASSES_PER_STEP + tables.max_block_entries)
+        self._steps_per_dispatch = max(1, min(self.tiling.steps, affordable_steps))
+        values_per_step = max(1, setup.sources.channel_count, self._reading_count)
+        self.max_batch_steps = min(
+            MAX_BATCH_VALUES // values_per_step, setup.plan.steps, _MAX_BATCH_STEPS
+        )
         with device_faults():
-            self._state, self._batch = gpu.empty(8 * self._size), gpu.empty(16, uniform=True)
-            self._pushes = gpu.empty(4 * self.capacity * setup.loads.channels)
-            self._readings = gpu.empty(4 * self.capacity * self._reading_count)
-            self._clocks = gpu.empty(4 * tiling.counts[0] * tiling.counts[1])
-            buffers = (
-                gpu.upload(constants, uniform=True), self._batch, self._state,
-                gpu.upload(tables.blocks), gpu.upload(tables.tables), self._pushes, self._readings,
-                self._clocks,
-            )  # fmt: skip
-            kernel = gpu.pipeline(
-                "waves/step", "advance", ORDER=operator.order, AVERAGES=setup.averages,
-                HAS_FRICTION=operator.friction is not None,
-                HAS_DUCTS=not all(each.matched.all() for each in setup.damping),
-                WIDE=tiling.size[0], HIGH=tiling.size[1],
-            )  # fmt: skip
-            self._kernel = kernel, gpu.bind(kernel, dict(enumerate(buffers)))
-        #: All that it holds on the GPU.
-        self.bytes = sum(buffer.size for buffer in buffers)
+            buffers = call_on_arrays(grid.node_count, progress, self._allocate, setup, tables)
+            progress.update(0.7)
+            self._pipeline = progress.call(self._compile, setup)
+            self._bindings = gpu.bind(self._pipeline, dict(enumerate(buffers)))
+        #: The memory that it holds on the GPU.
+        self.nbytes = sum(buffer.size for buffer in buffers)
 
-    def advance(self, pushes: np.ndarray) -> np.ndarray:
-        gpu, steps = self._gpu, len(pushes)
-        dispatches = max(1, ceil(steps / self._each))
+    def advance(self, forcing: np.ndarray) -> np.ndarray:
+        gpu = self._gpu
+        steps = len(forcing)
+        dispatches = max(1, ceil(steps / self._steps_per_dispatch))
+        count = steps * self._reading_count
         with device_faults():
-            gpu.write(self._clocks, np.full(self._clocks.size // 4, self._half, np.int32))
-            gpu.write(self._batch, words(steps))
-            gpu.write(self._pushes, pushes)
-            dispatch_many(gpu, *self._kernel, self.tiling.counts, dispatches)
-            self._half ^= dispatches % 2
-            count = steps * self._reading_count
+            gpu.write(self._clocks, np.full(self._clocks.size // 4, self._current_half, np.int32))
+            gpu.write(self._batch_steps, words(steps))
+            gpu.write(self._forcing, forcing)
+            dispatch_many(gpu, self._pipeline, self._bindings, self.tiling.counts, dispatches)
+            self._current_half ^= dispatches % 2
             readings = gpu.read(self._readings, max(1, count))[:count]
-        return (self._sums @ readings.reshape(steps, self._reading_count).T).T
+        return (self._probe_sums @ readings.reshape(steps, self._reading_count).T).T
 
-    def read(self, planes: int = PLANES) -> np.ndarray:
-        state, held = np.zeros((planes, *self._shape), np.float32), min(planes, self._planes)
-        count = self._size if planes > MEMORY else state[:held].size
+    def read(self, planes: int = ALL_PLANES) -> np.ndarray:
+        state = np.zeros((planes, *self._shape), np.float32)
+        at_nodes = state[: self._node_planes]
+        wants_memory = planes > NODE_PLANES
+        count = self._half_floats if wants_memory else at_nodes.size
         with device_faults():
-            values = self._gpu.read(self._state, count, self._half * self._size)
-        state[:held] = values[: state[:held].size].reshape(state[:held].shape)
-        if planes > MEMORY:
-            records = values[state[:held].size :].reshape(10, -1, BLOCK).swapaxes(0, 1)
-            link_planes(records, *self._layer, state[MEMORY:])
+            values = self._gpu.read(self._state, count, self._current_half * self._half_floats)
+        at_nodes[:] = values[: at_nodes.size].reshape(at_nodes.shape)
+        if wants_memory:
+            records = values[at_nodes.size :].reshape(FACE_RECORD_SIZE, -1, BLOCK).swapaxes(0, 1)
+            unpack_faces(records, self._pml_blocks, state[NODE_PLANES:])
         return state
 
     def write(self, state: np.ndarray) -> None:
-        memory = link_records(state[MEMORY:], *self._layer).swapaxes(0, 1)
-        values = np.concatenate([state[: self._planes].ravel(), memory.ravel()], dtype=np.float32)
+        at_nodes = state[: self._node_planes]
+        memory = pack_faces(state[NODE_PLANES:], self._pml_blocks).swapaxes(0, 1)
+        values = np.concatenate([at_nodes.ravel(), memory.ravel()], dtype=np.float32)
         with device_faults():
-            self._gpu.write(self._state, values, 4 * self._half * self._size)
+            self._gpu.write(self._state, values, self._current_half * self.export_bytes)
 
     def export(self, gpu: Gpu) -> wgpu.GPUBuffer:
         if gpu is not self._gpu:
             raise ValueError("A field can be drawn only on the device that steps it.")
-        size = self.export_size
+        size = self.export_bytes
         with device_faults(), gpu.commands() as encoder:
             exported = gpu.empty(size)
-            encoder.copy_buffer_to_buffer(self._state, self._half * size, exported, 0, size)
+            encoder.copy_buffer_to_buffer(self._state, self._current_half * size, exported, 0, size)
         return exported
 
     def restore(self, gpu: Gpu, exported: wgpu.GPUBuffer) -> None:
-        size = self.export_size
+        size = self.export_bytes
         with device_faults(), gpu.commands() as encoder:
-            encoder.copy_buffer_to_buffer(exported, 0, self._state, self._half * size, size)
+            encoder.copy_buffer_to_buffer(exported, 0, self._state, self._current_half * size, size)
+
+    def _allocate(self, setup: TankSetup, tables: TankGpuTables) -> list[wgpu.GPUBuffer]:
+        """Create the shader's buffers, and return them in the order of their bindings."""
+        gpu = self._gpu
+        self._state = gpu.empty(2 * self.export_bytes)
+        self._batch_steps = gpu.empty(16, uniform=True)
+        self._forcing = gpu.empty(4 * self.max_batch_steps * setup.sources.channel_count)
+        self._readings = gpu.empty(4 * self.max_batch_steps * self._reading_count)
+        self._clocks = gpu.empty(4 * self.tiling.counts[0] * self.tiling.counts[1])
+        return [
+            gpu.upload(self._pack_uniforms(setup), uniform=True),
+            self._batch_steps,
+            self._state,
+            gpu.upload(tables.blocks),
+            gpu.upload(tables.values),
+            self._forcing,
+            self._readings,
+            self._clocks,
+        ]
+
+    def _pack_uniforms(self, setup: TankSetup) -> np.ndarray:
+        """Return the members of the shader's `Grid`, in order."""
+        grid = setup.plan.grid
+        return words(
+            grid.shape[1] // BLOCK,
+            grid.shape[0] // BLOCK,
+            self.tiling.halo,
+            self._steps_per_dispatch,
+            self._half_floats // 4,
+            self._node_planes * grid.node_count // 4,
+            setup.sources.channel_count,
+            self._reading_count,
+            len(self._pml_blocks[0]),
+            grid.aspect,
+            setup.averaging_weight,
+        )
+
+    def _compile(self, setup: TankSetup) -> wgpu.GPUComputePipeline:
+        return self._gpu.pipeline(
+            "waves/step",
+            "advance",
+            ORDER=setup.operator.order,
+            KEEPS_MEAN_SQUARE=setup.keeps_mean_square,
+            HAS_WALL_DAMPING=setup.operator.wall_damping is not None,
+            HAS_DUCTS=not all(pml.is_matched.all() for pml in setup.pml),
+            WIDE=self.tiling.size[0],
+            HIGH=self.tiling.size[1],
+        )

@@ -1,7 +1,7 @@
-"""The tank's stiffness and mass, from its energy.
+"""The discrete wave operator: the tank's stiffness and mass, derived from its energy.
 
-With links g (the open part of a face over ρ) and masses m (the open part of a cell over ρ c²), and
-Dx p = δx(g δx p), Dy likewise, and a = (hx / hy)², one step is
+Each face has a conductance g (its aperture over ρ), and each cell a mass m (its open area over
+ρ c²). With Dx p = δx(g δx p), Dy likewise, and a = (hx / hy)², one leapfrog step is
 
     p⁺ − 2 p + p⁻ = G (Dx ux + a Dy uy),    G = (c₀ dt / hx)² / m.
 
@@ -11,216 +11,83 @@ At second order ux = uy = p. At fourth order
 
 The term in w makes Dx the stencil (−1/12, 4/3, −5/2, 4/3, −1/12). The term in G makes the step
 fourth order in time as well (Dablain 1986). Both are left out at cells that a wall cuts, so nothing
-reaches across one. The operator is symmetric, and no row of it outweighs its mass: see `_steadied`.
+reaches across one. The operator is symmetric, and mass_scaling.py keeps the step stable.
+assembly.py builds it.
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
-import shapely
-from scipy import ndimage
 
-from ..scene.waves.media import ABSORBING, SOFT
-from ..scene.waves.schema import OPEN, Patch, Tank
-from . import soft
-from .cover import SEAL, Cover
-from .cutcells import Cuts
-from .filling import Faces, Filling
-from .lattice import Lattice
-
-# The largest eigenvalue of the step may be this part of the 4 at which leapfrog blows up.
-_HEADROOM = 0.98
-
-
-def _after(values: np.ndarray, axis: int) -> np.ndarray:
-    """The values of the next nodes along x (0) or y (1). The grid's rim is still."""
-    return np.roll(values, -1, 1 - axis)
-
-
-def _before(values: np.ndarray, axis: int) -> np.ndarray:
-    return np.roll(values, 1, 1 - axis)
+from .cut_cells import TankCutCells
+from .geometry import TankGeometry
+from .grid import TankGrid, at_next, at_previous
 
 
 @dataclass(frozen=True, eq=False)
-class Operator:
-    """Arrays are f32 over the lattice. `links[axis]` joins a node to the one before it.
+class WaveOperator:
+    """The coefficients of the step. Arrays are read-only, and are f32 or bool over every node."""
 
-    `gain` is G, which is zero at a still node, and `bend` is w. An absorbing wall adds
-    `friction` × (p⁺ − p⁻) to the left side. `lightness` is ρ₀ / ρ, `speed` is c / c₀, and
-    `courant` is c₀ dt / hx.
-    """
-
-    lattice: Lattice
+    grid: TankGrid
+    #: The order of accuracy: 2 or 4.
     order: int
+    #: The Courant number of the tank's own medium, c₀ dt / hx.
     courant: float
-    links: np.ndarray
-    gain: np.ndarray
-    bend: np.ndarray
-    friction: np.ndarray | None
-    lightness: np.ndarray
-    speed: np.ndarray
+    #: g, shape (2, ny, nx). `conductance[axis]` is of the face between a node and the previous one.
+    conductance: np.ndarray
+    #: G, which is zero at an inactive node.
+    inverse_mass: np.ndarray
+    #: w, which is zero wherever the stencil is of second order.
+    correction_weight: np.ndarray
+    #: Absorbing walls add this times (p⁺ − p⁻) to the left side. None if there are none.
+    wall_damping: np.ndarray | None
+    #: ρ₀ / ρ.
+    inverse_density: np.ndarray
+    #: c / c₀.
+    relative_speed: np.ndarray
+    #: Whether a node is an unknown. Those in walls and in the border stay at zero.
+    is_active: np.ndarray
+    #: Whether a node's cell is uncut, and is beside no soft wall.
     is_regular: np.ndarray
-    cover: Cover
-    cuts: Cuts
+    geometry: TankGeometry
+    cut_cells: TankCutCells
 
-    @classmethod
-    def of(cls, tank: Tank, patches: tuple[Patch, ...], lattice: Lattice, dt: float) -> "Operator":
-        cover = Cover.of(tank, patches, lattice)
-        filling, still = (
-            Filling.of(tank, cover, lattice),
-            soft.held_still(cover.soft, lattice.cells),
-        )
-        faces, is_regular = filling.links, filling.is_whole
-        if still.any():
-            soft.reweigh(faces, still, cover.soft)
-            is_regular = is_regular & np.logical_not(ndimage.binary_dilation(still))
-
-        lightness, courant = filling.lightness, tank.fluid.speed * dt / lattice.spacing[0]
-        moves = _spread(lattice, (filling.mass > 0) & ~still)
-        outward = _spread(lattice, filling.mass * lightness / filling.compliance)
-        links = _links(lattice, faces, outward)
-        links *= _after_either(moves)
-        bend = np.zeros_like(links[0])
-        if tank.order == 4:
-            widest = np.maximum.reduce([*links, _after(links[0], 0), _after(links[1], 1)])
-            np.divide(1 / 12, widest, out=bend, where=_spread(lattice, is_regular) & (widest > 0))
-
-        mass, drag = filling.mass, None
-        if any(patch.medium == ABSORBING for patch in patches):
-            drag, overlap = _absorbers(cover, filling.cuts, lattice)
-            mass = mass - overlap * filling.compliance
-            drag = _spread(lattice, drag * np.sqrt(lightness * filling.compliance))
-        mass = _steadied(_spread(lattice, mass), moves, links, bend, lattice.aspect, courant)
-        gain = np.divide(courant**2, mass, out=np.zeros_like(mass), where=moves & (mass > 0))
-        friction = None if drag is None else (drag * gain / (2 * courant)).astype(np.float32)
-        return cls(
-            lattice, tank.order, float(courant), links, gain, bend, friction,
-            _spread(lattice, lightness), _spread(lattice, np.sqrt(lightness / filling.compliance)),
-            _spread(lattice, is_regular), cover, filling.cuts,
-        )  # fmt: skip
-
-    @cached_property
-    def moves(self) -> np.ndarray:
-        return self.gain > 0
+    def __post_init__(self) -> None:
+        for value in vars(self).values():
+            if isinstance(value, np.ndarray):
+                value.flags.writeable = False  # runs on several threads may share the operator
 
     @property
-    def inertia(self) -> np.ndarray:
-        """1 / G, and zero at a still node."""
-        return np.divide(1, self.gain, out=np.zeros_like(self.gain), where=self.moves)
+    def mass(self) -> np.ndarray:
+        """1 / G at each active node, and zero elsewhere."""
+        G = self.inverse_mass
+        return np.divide(1, G, out=np.zeros_like(G), where=self.is_active)
 
-    def courant_at(self, nodes: np.ndarray) -> float:
-        """c dt / hx in the medium that most of these nodes are in."""
-        nodes = nodes[self.moves.ravel()[nodes]]
-        return self.courant * (float(np.median(self.speed.ravel()[nodes])) if len(nodes) else 1)
+    def median_courant(self, nodes: np.ndarray) -> float:
+        """Return c dt / hx in the medium that most of these nodes, given by flat index, are in."""
+        active = nodes[self.is_active.ravel()[nodes]]
+        if not len(active):
+            return self.courant
+        return self.courant * float(np.median(self.relative_speed.ravel()[active]))
 
-    def force(self, p: np.ndarray) -> np.ndarray:
-        """Dx ux + a Dy uy."""
+    def apply(self, p: np.ndarray) -> np.ndarray:
+        """Return Dx ux + a Dy uy for a pressure field. It is the steppers' reference in NumPy."""
 
-        def second(u: np.ndarray, axis: int) -> np.ndarray:
-            flux = self.links[axis] * (u - _before(u, axis))
-            return _after(flux, axis) - flux
+        def second_difference(u: np.ndarray, axis: int) -> np.ndarray:
+            flux = self.conductance[axis] * (u - at_previous(u, axis))
+            return at_next(flux, axis) - flux
 
-        x, y, aspect = second(p, 0), second(p, 1), self.lattice.aspect
+        a, w, G = self.grid.aspect, self.correction_weight, self.inverse_mass
+        x, y = second_difference(p, 0), second_difference(p, 1)
         if self.order == 4:
-            u = p + (self.bend > 0) * self.gain * (x + aspect * y) / 12
-            x, y = second(u - self.bend * x, 0), second(u - self.bend * y, 1)
-        return (x + aspect * y) * self.moves
+            u = p + (w > 0) * G * (x + a * y) / 12
+            x, y = second_difference(u - w * x, 0), second_difference(u - w * y, 1)
+        return (x + a * y) * self.is_active
 
     def energy(self, p: np.ndarray, d: np.ndarray) -> float:
-        """What a step conserves where nothing absorbs, for d = p − p⁻. Its scale is arbitrary."""
-        return (
-            float((self.inertia * d**2 - (p - d) * self.force(p)).sum(dtype=float))
-            / self.lattice.aspect**0.5
-        )
+        """Return the energy that a step conserves where nothing absorbs, for d = p − p⁻.
 
-
-def _spread(lattice: Lattice, values: np.ndarray) -> np.ndarray:
-    """From the tank's cells to all the nodes. A layer carries on what meets its side."""
-    spread = np.zeros(lattice.shape, values.dtype)
-    layers = lattice.layers(1), lattice.layers(0)
-    spread[lattice.span(1, True), lattice.span(0, True)] = np.pad(values, layers, mode="edge")
-    return spread
-
-
-def _after_either(moves: np.ndarray) -> np.ndarray:
-    """The links that have a moving node at one end at least."""
-    return np.stack([moves | _before(moves, axis) for axis in (0, 1)])
-
-
-def _links(lattice: Lattice, faces: Faces, outward: np.ndarray) -> np.ndarray:
-    """`outward` is the link from each cell of a layer to the next one out."""
-    links = np.zeros((2, *lattice.shape), np.float32)
-    for axis in (0, 1):
-        # Views in which the axis is the first.
-        own, inner, out = (
-            np.moveaxis(array, 1 - axis, 0) for array in (links[axis], faces[axis].copy(), outward)
-        )
-        tank, whole = lattice.span(axis), lattice.span(axis, True)
-        # A soft side is half a cell from the last node.
-        for end, condition in zip((0, -1), lattice.sides[axis], strict=True):
-            inner[end] *= {OPEN: 1, SOFT: 2}.get(condition, 0)
-        own[whole.start + 1 : whole.stop] = out[whole.start + 1 : whole.stop]
-        own[tank.start : tank.stop + 1, lattice.span(1 - axis, True)] = np.pad(
-            inner, ((0, 0), lattice.layers(1 - axis)), mode="edge"
-        )
-    return links
-
-
-def _absorbers(cover: Cover, cuts: Cuts, lattice: Lattice) -> tuple[np.ndarray, np.ndarray]:
-    """For walls where ∂p/∂n = −β p_t / c: Σ β × length / hy in each cell, and the area to take off.
-
-    The cell's pressure is that at its node, a distance δ before the wall, so the wall's flow is
-    out by δ β² p_tt / c². Taking δ β² × length off the area mends that.
-    """
-    (hx, hy), steps = lattice.spacing, np.diff(cuts.segments, axis=1)[:, 0]
-    inward = steps[:, ::-1] * (1, -1)
-    middles = cuts.segments.mean(axis=1)
-    within = middles + 4 * SEAL * inward / np.hypot(*steps.T)[:, None]
-    absorption, tree = np.zeros(len(steps)), shapely.STRtree(shapely.points(within))
-    for patch, visible in zip(cover.patches, cover.visible, strict=True):
-        if patch.medium == ABSORBING:
-            absorption[tree.query(visible, predicate="intersects")] = patch.absorption
-    reflection = np.sqrt(1 - absorption)
-    beta = (1 - reflection) / (1 + reflection)
-    lengths = np.hypot(*(steps * (hx, hy)).T) / hy
-    beyond = ((middles - cuts.owners - 0.5) * inward).sum(axis=1)
-    cell, size = cuts.owners @ (1, lattice.cells[0]), cuts.area.size
-    drag, overlap = (
-        np.bincount(cell, weights, size).reshape(cuts.area.shape).astype(np.float32)
-        for weights in (beta * lengths, beta**2 * beyond)
-    )
-    return drag, overlap
-
-
-def _steadied(
-    mass: np.ndarray, moves: np.ndarray, links: np.ndarray, bend: np.ndarray, aspect: float,
-    courant: float,
-) -> np.ndarray:  # fmt: skip
-    """Masses for which the step is stable, by Gershgorin's bound on each row of the operator.
-
-    A sliver of a cell, or one at a jump in density, would need a shorter step than the rest. It
-    borrows what it lacks from the cells that it is linked to, which keeps the total, and is given
-    whatever they cannot spare. So the step never depends on where a wall lies.
-    """
-
-    def linked(values: np.ndarray, axis: int) -> np.ndarray:
-        return links[axis] * _before(values, axis) + _after(links[axis] * values, axis)
-
-    def row_sizes(values: np.ndarray, axis: int) -> np.ndarray:
-        return (links[axis] + _after(links[axis], axis)) * values + linked(values, axis)
-
-    ones = moves.astype(np.float32)
-    x, y = (row_sizes(ones + bend * row_sizes(ones, axis), axis) for axis in (0, 1))
-    needed = (x + np.float32(aspect) * y) * np.float32(courant**2 / (4 * _HEADROOM)) * ones
-    mass = mass * ones
-    for _ in range(2):
-        if not (lack := (needed - mass).clip(0)).any():
-            break
-        spare = (mass - needed).clip(0)
-        near = linked(spare, 0) + linked(spare, 1)
-        asked = np.divide(lack, near, out=np.zeros_like(lack), where=near > 1e-20)
-        demand = linked(asked, 0) + linked(asked, 1)
-        lent = spare / np.maximum(demand, 1)
-        mass += asked * (linked(lent, 0) + linked(lent, 1)) - lent * demand
-    return np.maximum(mass, needed)
+        Its unit is arbitrary, but is the same on any grid.
+        """
+        density = self.mass * d**2 - (p - d) * self.apply(p)
+        return float(density.sum(dtype=float)) / self.grid.aspect**0.5

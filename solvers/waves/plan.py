@@ -1,4 +1,4 @@
-"""The spacing, the step and the length of a run, and the limits on them."""
+"""Chooses the grid spacing, the time step and the length of a run, and checks their limits."""
 
 from dataclasses import dataclass
 from math import ceil, floor, log2, sqrt
@@ -9,148 +9,216 @@ from ..core.errors import SceneError
 from ..core.units import LENGTH, TIME
 from ..dsp.resampling import REACH
 from ..scene.waves.schema import WaveScene
-from .lattice import Lattice
-from .signals import Signal, signal_of
+from .grid import TankGrid
+from .signals import MAX_DURATION, SourceSignal, make_signal
 
-# By order. The largest eigenvalue of the second difference along one axis;
-_TOP = {2: 4.0, 4: 16 / 3}
-# the step, as a part of the limit, which leaves cut cells some mass to borrow;
-_SAFETY = {2: 0.9, 4: 0.95}
-# and the cells to a wavelength at which a wave is about 1% slow, or less.
-FEWEST_CELLS = {2: 12, 4: 6}
-# The least and the most cells along the longer side, if the spacing is left to be chosen.
-_USUAL_CELLS = (160, 2000)
-_USUAL_RATE = 48_000
+# By order: the largest eigenvalue of the second difference along one axis, in 1 / h².
+_MAX_EIGENVALUE = {2: 4.0, 4: 16 / 3}
+# By order: the time step as a fraction of the CFL limit. It leaves cut cells some mass to borrow.
+_CFL_FRACTION = {2: 0.9, 4: 0.95}
+# By order: the cells per wavelength at which a wave is about 1% slow, or less.
+MIN_CELLS_PER_WAVELENGTH = {2: 12, 4: 6}
 
+# A default grid is this many times as fine as its sources need.
+_DEFAULT_REFINEMENT = 1.5
+# Cells along the longer side of a default grid: at least enough for a sharp picture.
+_MIN_DEFAULT_CELLS = 160
+# And at most few enough to set up in about a second.
+_MAX_DEFAULT_CELLS = 2000
+# Hertz to which a sound file is filtered while the grid is chosen. Its top frequency is unaffected.
+_TRIAL_CUTOFF = 1e3
+# The default sample rate in hertz. It is doubled until it holds the sources' frequencies.
+_DEFAULT_SAMPLE_RATE = 48_000
+# The resampling filter is flat up to this fraction of the sample rate.
+PASSBAND_FRACTION = 0.4
+# Cycles of a steady tone that a default duration allows for.
+_DEFAULT_TONE_CYCLES = 50
+# Cycles in the default time constant of the running RMS.
+_DEFAULT_AVERAGING_CYCLES = 3
+# The time step may be shortened to this fraction, to make a simple ratio with the sample period.
+_MIN_STEP_FRACTION = 0.98
+# The largest that the smaller term of that ratio need be.
+_MAX_RATIO_TERM = 64
+
+# Cells along one side. More is most likely a mistake in a unit.
 MAX_CELLS = 16_384
+# Nodes in all. The set-up of so many takes about 9 GB.
 MAX_NODES = 70_000_000
+# Time steps in a run. A probe's readings for so many take 2 GB.
 MAX_STEPS = 500_000_000
+# Steps × nodes: about twenty minutes on the fastest GPUs.
 MAX_NODE_STEPS = 2e14
+# Bytes that the probes' readings and traces may take.
 MAX_TRACE_BYTES = 4 * 2**30
+# Copies of a repeated signal that may sound at once. Each is evaluated at every step.
 MAX_OVERLAPS = 64
 
 
 @dataclass(frozen=True, eq=False)
-class Plan:
-    """`down` steps take as long as `up` samples. `averaging` is the RMS's time constant."""
+class TankPlan:
+    """The discretisation of a scene in space and time, before anything large is built."""
 
-    lattice: Lattice
-    signals: list[Signal]
+    grid: TankGrid
+    #: One for each source.
+    signals: list[SourceSignal]
+    #: In seconds.
     duration: float
+    #: Of the traces, in hertz.
     sample_rate: int
+    #: The ratio that resamples steps to traces: `down` steps take as long as `up` samples.
     up: int
     down: int
-    averaging: float
-
-    @classmethod
-    def of(cls, scene: WaveScene) -> "Plan":
-        tank, run = scene.tank, scene.run
-        lattice = Lattice.of(tank, tank.spacing or _spacing(scene))
-        _check_size(lattice, tank.spacing)
-        signals = _signals(scene, highest_frequency(scene, lattice))
-        top = min(max((s.top for s in signals), default=1), highest_frequency(scene, lattice))
-        rate = run.sample_rate or _USUAL_RATE * 2 ** max(0, ceil(log2(2.5 * top / _USUAL_RATE)))
-        pitch = min((signal.pitch for signal in signals), default=1.0)
-        plan = cls(
-            lattice, signals, run.duration or _duration(scene, signals), rate,
-            *_ratio(_longest_step(scene, lattice) * rate), run.averaging or 3 / pitch,
-        )  # fmt: skip
-        _check_run(scene, plan)
-        return plan
+    #: The time constant of the running RMS, in seconds.
+    averaging_time: float
 
     @property
     def dt(self) -> float:
+        """The time step, in seconds."""
         return self.up / (self.down * self.sample_rate)
 
     @property
     def samples(self) -> int:
+        """The number of samples in each trace."""
         return max(1, round(self.duration * self.sample_rate))
 
     @property
-    def last_step(self) -> int:
-        """The one at which the duration ends."""
+    def final_step(self) -> int:
+        """The step at which the duration ends, and the final field is taken."""
         return max(1, round(self.duration / self.dt))
 
     @property
     def steps(self) -> int:
-        """The filter that takes steps to samples looks a little past the end."""
-        ahead = self.samples * self.down + (REACH + 1) * max(self.up, self.down)
-        return max(self.last_step, ceil(ahead / self.up))
+        """The number of steps to take. The resampling filter looks a little past `final_step`."""
+        ticks = self.samples * self.down + (REACH + 1) * max(self.up, self.down)
+        return max(self.final_step, ceil(ticks / self.up))
+
+
+def plan_run(scene: WaveScene) -> TankPlan:
+    """Fill in what a scene leaves to be chosen. Raises `SceneError` if it is over a limit."""
+    tank, run = scene.tank, scene.run
+    grid = TankGrid.for_tank(tank, tank.spacing or _default_spacing(scene))
+    _check_grid(grid, tank.spacing)
+    cutoff = max_resolved_frequency(scene, grid)
+    signals = _make_signals(scene, cutoff)
+    sample_rate = run.sample_rate or _default_sample_rate(signals, cutoff)
+    up, down = _simple_ratio_below(_max_time_step(scene, grid) * sample_rate)
+    lowest = min((signal.centre_frequency for signal in signals), default=1.0)
+    plan = TankPlan(
+        grid=grid,
+        signals=signals,
+        duration=run.duration or _default_duration(scene, signals),
+        sample_rate=sample_rate,
+        up=up,
+        down=down,
+        averaging_time=run.averaging or _DEFAULT_AVERAGING_CYCLES / lowest,
+    )
+    _check_cost(scene, plan)
+    _check_repeats(scene, plan)
+    return plan
 
 
 def slowest_speed(scene: WaveScene) -> float:
-    """The troughs of a random medium are too few to count."""
-    return min(min(m.speed, m.end_speed or m.speed) * (1 - m.variation) for m in scene.fluids)
+    """Return the lowest speed of sound in the tank, in m/s.
 
-
-def highest_frequency(scene: WaveScene, lattice: Lattice) -> float:
-    """That the grid carries well in every medium."""
-    return slowest_speed(scene) / (FEWEST_CELLS[scene.tank.order] * float(lattice.spacing.max()))
-
-
-def _signals(scene: WaveScene, highest: float) -> list[Signal]:
-    sources = enumerate(scene.sources)
-    return [signal_of(each, f"sources[{n}]", scene.run.duration, highest) for n, each in sources]
-
-
-def _spacing(scene: WaveScene) -> float:
-    """Half as fine again as the sources need."""
-    (fewest, most), size = _USUAL_CELLS, scene.tank.size
-    top = max((signal.top for signal in _signals(scene, 1e3)), default=1e-9)
-    wanted = slowest_speed(scene) / (1.5 * FEWEST_CELLS[scene.tank.order] * top)
-    return min(float(np.clip(wanted, size.max() / most, size.max() / fewest)), size.min() / 4)
-
-
-def _duration(scene: WaveScene, signals: list[Signal]) -> float:
-    """A steady tone is given fifty cycles, and a repeated signal sounds three times."""
-    lengths = [s.length - s.tail if s.length < np.inf else 50 / s.pitch for s in signals]
-    ends = (
-        source.time + length + 2 * (source.repeat or 0)
-        for source, length in zip(scene.sources, lengths, strict=True)
+    A random medium counts at one standard deviation below its mean: deeper troughs are too few.
+    """
+    return min(
+        min(medium.speed, medium.end_speed or medium.speed) * (1 - medium.variation)
+        for medium in scene.fluids
     )
+
+
+def max_resolved_frequency(scene: WaveScene, grid: TankGrid) -> float:
+    """Return the highest frequency, in hertz, that the grid carries well in every medium."""
+    shortest_wavelength = MIN_CELLS_PER_WAVELENGTH[scene.tank.order] * float(grid.spacing.max())
+    return slowest_speed(scene) / shortest_wavelength
+
+
+def _make_signals(scene: WaveScene, cutoff: float) -> list[SourceSignal]:
+    return [
+        make_signal(source, f"sources[{n}]", scene.run.duration, cutoff)
+        for n, source in enumerate(scene.sources)
+    ]
+
+
+def _default_spacing(scene: WaveScene) -> float:
+    """Return a spacing in metres that suits the sources, with at least four cells each way."""
+    size = scene.tank.size
+    top = max((s.top_frequency for s in _make_signals(scene, _TRIAL_CUTOFF)), default=1e-9)
+    cells_per_wavelength = _DEFAULT_REFINEMENT * MIN_CELLS_PER_WAVELENGTH[scene.tank.order]
+    spacing = slowest_speed(scene) / (cells_per_wavelength * top)
+    spacing = np.clip(spacing, size.max() / _MAX_DEFAULT_CELLS, size.max() / _MIN_DEFAULT_CELLS)
+    return min(float(spacing), size.min() / 4)
+
+
+def _default_sample_rate(signals: list[SourceSignal], cutoff: float) -> int:
+    top = min(max((signal.top_frequency for signal in signals), default=1), cutoff)
+    doublings = ceil(log2(top / PASSBAND_FRACTION / _DEFAULT_SAMPLE_RATE))
+    return _DEFAULT_SAMPLE_RATE * 2 ** max(0, doublings)
+
+
+def _default_duration(scene: WaveScene, signals: list[SourceSignal]) -> float:
+    """Return the seconds for the signals to end and then cross the tank twice.
+
+    A repeated signal sounds three times.
+    """
+    last_end = 0.0
+    for source, signal in zip(scene.sources, signals, strict=True):
+        if signal.duration < np.inf:
+            length = signal.duration - signal.tail
+        else:
+            length = _DEFAULT_TONE_CYCLES / signal.centre_frequency
+        last_end = max(last_end, source.time + length + 2 * (source.repeat or 0))
     crossings = np.hypot(*scene.tank.size) * (1 / scene.tank.fluid.speed + 1 / slowest_speed(scene))
-    return min(600.0, float(f"{max(ends, default=0) + crossings:.3g}"))
+    return min(MAX_DURATION, float(f"{last_end + crossings:.3g}"))
 
 
-def _longest_step(scene: WaveScene, lattice: Lattice) -> float:
-    order, fastest = scene.tank.order, max(medium.speeds[1] for medium in scene.fluids)
-    limit = _SAFETY[order] * 2 / (fastest * sqrt(_TOP[order] * (lattice.spacing**-2.0).sum()))
-    if (asked := scene.run.time_step) and asked > limit:
+def _max_time_step(scene: WaveScene, grid: TankGrid) -> float:
+    """Return the scene's time step in seconds, or else the longest that is safely stable."""
+    order = scene.tank.order
+    fastest = max(medium.speeds[1] for medium in scene.fluids)
+    max_omega = fastest * sqrt(_MAX_EIGENVALUE[order] * (grid.spacing**-2.0).sum())
+    limit = _CFL_FRACTION[order] * 2 / max_omega
+    requested = scene.run.time_step
+    if requested and requested > limit:
         raise SceneError(
-            f"{TIME.show(asked)} is too long: this grid takes steps of up to {TIME.show(limit)}. "
-            "Lower it, or leave it out and a stable step is chosen.",
+            f"{TIME.show(requested)} is too long: this grid takes steps of up to "
+            f"{TIME.show(limit)}. Lower it, or leave it out and a stable step is chosen.",
             "run.time_step",
         )
-    return asked or limit
+    return requested or limit
 
 
-def _ratio(most: float) -> tuple[int, int]:
-    """A simple fraction that is within 2% below `most`."""
-    if most >= 1:
-        pairs = ((floor(most * down + 1e-9), down) for down in range(1, 65))
+def _simple_ratio_below(limit: float) -> tuple[int, int]:
+    """Return the numerator and the denominator of a simple fraction at or just below `limit`."""
+    terms = range(1, _MAX_RATIO_TERM + 1)
+    if limit >= 1:
+        ratios = ((floor(limit * down + 1e-9), down) for down in terms)
     else:
-        pairs = ((up, ceil(up / most - 1e-9)) for up in range(1, 65))
-    return next((up, down) for up, down in pairs if up >= 0.98 * most * down)
+        ratios = ((up, ceil(up / limit - 1e-9)) for up in terms)
+    return next((up, down) for up, down in ratios if up >= _MIN_STEP_FRACTION * limit * down)
 
 
-def _check_size(lattice: Lattice, asked: float | None) -> None:
-    (across, up), spacing = lattice.cells, LENGTH.show(float(lattice.spacing.min()))
-    if max(across, up) > MAX_CELLS or lattice.nodes > MAX_NODES:
+def _check_grid(grid: TankGrid, requested_spacing: float | None) -> None:
+    nx, ny = grid.cells
+    if max(nx, ny) > MAX_CELLS or grid.node_count > MAX_NODES:
         raise SceneError(
-            f"{spacing} would make {across:,} × {up:,} cells. The limits are {MAX_CELLS:,} along "
-            f"a side and {MAX_NODES:,} in all. Widen it, or make the tank smaller.",
+            f"{LENGTH.show(float(grid.spacing.min()))} would make {nx:,} × {ny:,} cells. The "
+            f"limits are {MAX_CELLS:,} along a side and {MAX_NODES:,} in all. Widen it, or make "
+            "the tank smaller.",
             "tank.spacing",
         )
-    if asked and asked > (most := min(lattice.size) / 3):
+    max_spacing = min(grid.size) / 3
+    if requested_spacing and requested_spacing > max_spacing:
         raise SceneError(
-            f"{LENGTH.show(asked)} leaves fewer than three cells across the tank. "
-            f"Use {LENGTH.show(0.999 * most, 3)} or less.",
+            f"{LENGTH.show(requested_spacing)} leaves fewer than three cells across the tank. "
+            f"Use {LENGTH.show(0.999 * max_spacing, 3)} or less.",
             "tank.spacing",
         )
 
 
-def _check_run(scene: WaveScene, plan: Plan) -> None:
-    steps, nodes = plan.steps, plan.lattice.nodes
+def _check_cost(scene: WaveScene, plan: TankPlan) -> None:
+    steps, nodes = plan.steps, plan.grid.node_count
     if steps > MAX_STEPS or steps * nodes > MAX_NODE_STEPS:
         raise SceneError(
             f"{TIME.show(plan.duration)} would take {steps:.3g} steps of {TIME.show(plan.dt, 2)} "
@@ -158,17 +226,22 @@ def _check_run(scene: WaveScene, plan: Plan) -> None:
             "steps × nodes. Shorten run.duration, or widen tank.spacing.",
             "run.duration",
         )
-    if (needed := max(1, len(scene.probes)) * (4 * steps + 24 * plan.samples)) > MAX_TRACE_BYTES:
+    # Each probe has an f32 for every step, and about three f64 copies of its trace.
+    trace_bytes = max(1, len(scene.probes)) * (4 * steps + 24 * plan.samples)
+    if trace_bytes > MAX_TRACE_BYTES:
         raise SceneError(
-            f"the traces would need about {needed / 2**30:.3g} GB, and the limit is "
+            f"the traces would need about {trace_bytes / 2**30:.3g} GB, and the limit is "
             f"{MAX_TRACE_BYTES >> 30} GB. Shorten run.duration, lower run.sample_rate, or use "
             "fewer probes.",
             "run.duration",
         )
+
+
+def _check_repeats(scene: WaveScene, plan: TankPlan) -> None:
     for n, (source, signal) in enumerate(zip(scene.sources, plan.signals, strict=True)):
-        if source.repeat and MAX_OVERLAPS * source.repeat < signal.length < np.inf:
+        if source.repeat and MAX_OVERLAPS * source.repeat < signal.duration < np.inf:
             raise SceneError(
                 f"{TIME.show(source.repeat)} would overlap over {MAX_OVERLAPS} copies of the "
-                f"signal. Use {TIME.show(signal.length / MAX_OVERLAPS * 1.01, 3)} or more.",
+                f"signal. Use {TIME.show(signal.duration / MAX_OVERLAPS * 1.01, 3)} or more.",
                 f"sources[{n}].repeat",
             )

@@ -1,84 +1,81 @@
-"""What both steppers share: the scene on its grid, in single precision."""
+"""The set-up that both steppers share: a scene's operator, PML, sources and probes on its grid."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Protocol
+from typing import NamedTuple
 from weakref import WeakValueDictionary
 
 import numpy as np
 from scipy import sparse
 
-from ..scene.waves.schema import WaveScene
-from .loads import Loads
-from .operator import Operator
-from .plan import Plan
-from .pml import Damping, damping
-from .points import reading_rows
+from ..core.progress import NO_PROGRESS, Progress
+from ..scene.waves.schema import Patch, Tank, WaveScene
+from .assembly import assemble_operator
+from .grid import TankGrid
+from .interpolation import interpolation_matrix
+from .operator import WaveOperator
+from .plan import TankPlan, plan_run
+from .pml import PmlProfile, design_pml
+from .sources import TankSources
 
-if TYPE_CHECKING:
-    import wgpu
 
-    from ..gpu.device import Gpu
+class WaveOperatorKey(NamedTuple):
+    """Everything that an operator depends on."""
 
-# The planes of a state: the pressure, its rise over the last step, its running mean square, and
-# the layer's memory for the links across x and across y.
-PRESSURE, RISE, MEAN_SQUARE, MEMORY = range(4)
-PLANES = 5
-# The most pushes, and the most readings, in one batch.
-CAPACITY = 2**20
+    tank: Tank
+    regions: tuple[Patch, ...]
+    grid: TankGrid
+    dt: float
 
-# While a source or a probe is dragged, each new run shares the operator of the last.
-_OPERATORS: WeakValueDictionary[tuple, Operator] = WeakValueDictionary()
+
+# A memo of the operators that are in use. While a source or a probe is dragged, each new run shares
+# the operator of the last. It keeps none alive, so it is no larger than the runs that exist.
+_OPERATORS: WeakValueDictionary[WaveOperatorKey, WaveOperator] = WeakValueDictionary()
 
 
 @dataclass(frozen=True, eq=False)
-class Setup:
-    """`probes` has a row over the nodes for each. With `averages`, the mean square is kept."""
+class TankSetup:
+    """A scene that has been discretised, and is ready for a stepper."""
 
     scene: WaveScene
-    plan: Plan
-    operator: Operator
-    damping: tuple[Damping, Damping]
-    loads: Loads
-    probes: sparse.csr_array
-    averages: bool
-
-    @classmethod
-    def of(cls, scene: WaveScene, watched: bool = False) -> "Setup":
-        plan = Plan.of(scene)
-        key = scene.tank, scene.regions, plan.lattice, plan.dt
-        if (operator := _OPERATORS.get(key)) is None:
-            operator = _OPERATORS[key] = Operator.of(*key)
-        can_trap = bool(scene.regions) or not scene.tank.fluid.is_uniform
-        layers = damping(operator, 0, can_trap), damping(operator, 1, can_trap)
-        probes = reading_rows(operator, np.array([probe.at for probe in scene.probes]))
-        loads = Loads(scene, plan, operator, layers)
-        return cls(scene, plan, operator, layers, loads, probes, watched or bool(scene.profiles))
+    plan: TankPlan
+    operator_key: WaveOperatorKey
+    operator: WaveOperator
+    #: The damping along x and along y.
+    pml: tuple[PmlProfile, PmlProfile]
+    sources: TankSources
+    #: Shape (probes, nodes): it gives the pressure at each probe.
+    probe_matrix: sparse.csr_array
+    #: Whether to keep the running mean square of the pressure.
+    keeps_mean_square: bool
 
     @property
-    def forgetting(self) -> float:
-        """The part of the mean square that each step replaces."""
-        return float(-np.expm1(-self.plan.dt / self.plan.averaging))
+    def averaging_weight(self) -> float:
+        """The fraction of the running mean square that each step replaces."""
+        return float(-np.expm1(-self.plan.dt / self.plan.averaging_time))
 
 
-class Stepper(Protocol):
-    name: str
-    #: The most steps in one batch.
-    capacity: int
-    #: In bytes.
-    export_size: int
+def set_up_tank(
+    scene: WaveScene, watched: bool = False, progress: Progress = NO_PROGRESS
+) -> TankSetup:
+    """Discretise a scene. One that is `watched`, or has profiles, keeps the mean square too."""
+    plan = progress.call(plan_run, scene)  # it may read and filter long sound files
+    key = WaveOperatorKey(scene.tank, scene.regions, plan.grid, plan.dt)
+    operator = _OPERATORS.get(key)
+    if operator is None:
+        operator = assemble_operator(*key, progress.part(0.01, 0.92))
+        _OPERATORS[key] = operator
+    progress.update(0.92)
 
-    def advance(self, pushes: np.ndarray) -> np.ndarray:
-        """Take a step for each row of pushes, and return the probes' readings after each."""
-        ...
-
-    def read(self, planes: int = PLANES) -> np.ndarray:
-        """The first planes of the state, shape (planes, ny, nx)."""
-        ...
-
-    def write(self, state: np.ndarray) -> None: ...
-
-    def export(self, gpu: "Gpu") -> "wgpu.GPUBuffer":
-        """A copy of the state that starts with p and d, and the mean square if it is kept."""
-        ...
-
-    def restore(self, gpu: "Gpu", exported: "wgpu.GPUBuffer") -> None: ...
+    can_trap_modes = bool(scene.regions) or not scene.tank.fluid.is_uniform
+    pml = design_pml(operator, 0, can_trap_modes), design_pml(operator, 1, can_trap_modes)
+    probe_points = np.array([probe.at for probe in scene.probes])
+    return TankSetup(
+        scene=scene,
+        plan=plan,
+        operator_key=key,
+        operator=operator,
+        pml=pml,
+        sources=TankSources(scene, plan, operator, pml, progress.part(0.92, 0.99)),
+        probe_matrix=interpolation_matrix(operator, probe_points, progress.part(0.99, 1)),
+        keeps_mean_square=watched or bool(scene.profiles),
+    )

@@ -1,7 +1,7 @@
-"""The signals s(t) of the sources, each given by its integral Q(t), which is a flow of volume.
+"""The signals s(t) of the sources, each given by its integral Q(t), which is a volume velocity.
 
-A step takes differences of Q, so the pushes add up to exactly Q. Any remainder would fill a sealed
-room for ever.
+A step takes differences of Q, so the forcing adds up to exactly Q. Any remainder would fill a
+sealed room for ever.
 """
 
 from collections.abc import Callable
@@ -15,108 +15,143 @@ from scipy import fft, ndimage
 from ..core.errors import SceneError
 from ..scene.waves.sources import Source
 
-# A Ricker pulse is 30 dB down at this multiple of its frequency.
-_RICKER_TOP = 2.5
+# Seconds in the longest run that a scene may ask for.
+MAX_DURATION = 600.0
+# A Ricker pulse is 30 dB down at this multiple of its peak frequency.
+_RICKER_BANDWIDTH = 2.5
+# Periods from the start of a Ricker pulse to its peak. It lasts twice as long.
+_RICKER_DELAY = 1.5
 # A tone or a chirp fades in over this many cycles: a ramp of 2.5 leaves no steady pressure behind.
-_RAMP = 2.5
+_FADE_CYCLES = 2.5
+# Cycles in a chirp that gives no duration.
+_DEFAULT_CHIRP_CYCLES = 50
+
 # A sound file is cut off below this many hertz, so that an offset in it cannot fill a room.
-_LOWEST = 10.0
-# Its top frequency has all but this part of the energy below it.
-_SPILL = 0.01
-_MOST_SAMPLES = 2**27
+_HIGH_PASS_HZ = 10.0
+# Periods of that frequency that are added to a sound file, for the filter to die away in.
+_TAIL_PERIODS = 4
+# The width of the low-pass filter's transition band, as a fraction of its cut-off.
+_TRANSITION_WIDTH = 0.3
+# A sound file's top frequency has this fraction of the energy below it.
+_ENERGY_BELOW_TOP = 0.99
+# Samples in each period of the highest frequency that is kept, for the spline to be accurate.
+_SAMPLES_PER_PERIOD = 6
+# The degree of the spline that interpolates a sound file.
+_SPLINE_DEGREE = 5
+# Seconds of a sound file that are read past the end of the run, which looks a little ahead.
+_READ_AHEAD = 0.1
+# Samples that may be read from a sound file, over all its channels: 512 MB as f32.
+_MAX_SAMPLES = 2**27
 
 
 @dataclass(frozen=True, eq=False)
-class Signal:
-    """`flow(t)` is Q at unit amplitude, for t from 0 to `length`; it is zero outside.
+class SourceSignal:
+    """A signal of unit amplitude that starts at t = 0."""
 
-    Most of it is near `pitch` hertz, and little is above `top`. The last `tail` seconds are
-    only a filter's dying away.
-    """
-
-    flow: Callable[[np.ndarray], np.ndarray]
-    length: float
-    pitch: float
-    top: float
+    #: Q at an array of times between 0 and `duration`. It is zero outside them.
+    integral: Callable[[np.ndarray], np.ndarray]
+    #: In seconds. It is infinite for a steady tone.
+    duration: float
+    #: Most of the energy is near this many hertz.
+    centre_frequency: float
+    #: Little of the energy is above this many hertz.
+    top_frequency: float
+    #: The seconds at the end of `duration` that are only a filter's dying away.
     tail: float = 0.0
 
-    def repeated(self, t: np.ndarray, interval: float | None) -> np.ndarray:
-        """Q at any times, if it starts again at each `interval`."""
-        if not interval or self.length == np.inf:
-            return self._once(t)
+    def repeated_integral(self, t: np.ndarray, interval: float | None) -> np.ndarray:
+        """Return Q at any times, with the signal repeated every `interval` seconds, if any."""
+        if not interval or self.duration == np.inf:
+            return self._single_integral(t)
         latest = np.floor(t / interval)
-        copies = range(int(np.ceil(self.length / interval)))
-        return np.sum([self._once(t - (latest - n) * interval) * (latest >= n) for n in copies], 0)
+        copies = [
+            self._single_integral(t - (latest - n) * interval) * (latest >= n)
+            for n in range(int(np.ceil(self.duration / interval)))
+        ]
+        return np.sum(copies, axis=0)
 
-    def _once(self, t: np.ndarray) -> np.ndarray:
-        flow, sounds = np.zeros(t.shape), (t > 0) & (t < self.length)
-        flow[sounds] = self.flow(t[sounds])
-        return flow
-
-
-def _fade(cycles: np.ndarray) -> np.ndarray:
-    return np.sin(np.pi / 2 * np.minimum(cycles / _RAMP, 1)) ** 2
-
-
-def _ricker(f: float, t: np.ndarray) -> np.ndarray:
-    return (t - 1.5 / f) * np.exp(-((np.pi * (f * t - 1.5)) ** 2))
+    def _single_integral(self, t: np.ndarray) -> np.ndarray:
+        values = np.zeros(t.shape)
+        is_sounding = (t > 0) & (t < self.duration)
+        values[is_sounding] = self.integral(t[is_sounding])
+        return values
 
 
-def _tone(f: float, t: np.ndarray) -> np.ndarray:
-    return -_fade(f * t) * np.cos(2 * np.pi * f * t) / (2 * np.pi * f)
+def make_signal(source: Source, field: str, until: float | None, cutoff: float) -> SourceSignal:
+    """Return a source's signal. `field` is the source's path in the scene, for any error.
 
-
-def _burst(f: float, cycles: float, t: np.ndarray) -> np.ndarray:
-    """Odd about its middle, so that it leaves no volume behind."""
-    window = np.sin(np.pi * f * t / cycles) ** 2
-    return window * np.sin(np.pi * (2 * f * t - cycles)) / (2 * np.pi * f)
-
-
-def _chirp(first: float, last: float, length: float, t: np.ndarray) -> np.ndarray:
-    """The frequency moves at a steady rate."""
-    f = first + (last - first) * t / length
-    cycles, total = (first + f) / 2 * t, (first + last) / 2 * length
-    return -_fade(cycles) * _fade(total - cycles) * np.cos(2 * np.pi * cycles) / (2 * np.pi * f)
-
-
-def signal_of(source: Source, field: str, until: float | None, highest: float) -> Signal:
-    """A sound file is read up to the time `until`, and is filtered to below `highest` hertz."""
+    A sound file is read up to the time `until`, and is filtered to below `cutoff` hertz.
+    """
     f = source.frequency
     match source.signal:
         case "ricker":
-            return Signal(partial(_ricker, f), 3 / f, f, _RICKER_TOP * f)
+            duration = 2 * _RICKER_DELAY / f
+            return SourceSignal(partial(_ricker_integral, f), duration, f, _RICKER_BANDWIDTH * f)
         case "tone":
-            return Signal(partial(_tone, f), np.inf, f, f)
+            return SourceSignal(partial(_tone_integral, f), np.inf, f, f)
         case "burst":
             cycles = source.cycles
-            return Signal(partial(_burst, f, cycles), cycles / f, f, f * (1 + 1.5 / cycles))
+            top = f * (1 + 1.5 / cycles)  # most of the way down the Hann window's main lobe
+            return SourceSignal(partial(_burst_integral, f, cycles), cycles / f, f, top)
         case "chirp":
-            last = source.end_frequency or 2 * f
-            length = source.duration or 100 / (f + last)
-            return Signal(partial(_chirp, f, last, length), length, (f + last) / 2, max(f, last))
+            end = source.end_frequency or 2 * f
+            mean = (f + end) / 2
+            duration = source.duration or _DEFAULT_CHIRP_CYCLES / mean
+            integral = partial(_chirp_integral, f, end, duration)
+            return SourceSignal(integral, duration, mean, max(f, end))
     if not source.file:
         raise SceneError(
             "is missing. Name a sound file, or choose another signal.", f"{field}.file"
         )
     try:
-        return _recording(source.file, Path(source.file).stat().st_mtime_ns, until, highest)
+        return _load_sound_file(source.file, Path(source.file).stat().st_mtime_ns, until, cutoff)
     except OSError as error:
         raise SceneError(f"cannot read {source.file}: {error.strerror}.", f"{field}.file") from None
     except ValueError as error:
         raise SceneError(f"{source.file} {error}", f"{field}.file") from None
 
 
-def _samples(path: str, until: float | None) -> tuple[np.ndarray, int]:
+def _fade_in(cycles: np.ndarray) -> np.ndarray:
+    """Return a raised-cosine envelope, so many cycles after the start."""
+    return np.sin(np.pi / 2 * np.minimum(cycles / _FADE_CYCLES, 1)) ** 2
+
+
+def _ricker_integral(f: float, t: np.ndarray) -> np.ndarray:
+    return (t - _RICKER_DELAY / f) * np.exp(-((np.pi * (f * t - _RICKER_DELAY)) ** 2))
+
+
+def _tone_integral(f: float, t: np.ndarray) -> np.ndarray:
+    return -_fade_in(f * t) * np.cos(2 * np.pi * f * t) / (2 * np.pi * f)
+
+
+def _burst_integral(f: float, cycles: float, t: np.ndarray) -> np.ndarray:
+    """Return Q of a tone burst. It is odd about its middle, so it leaves no volume behind."""
+    window = np.sin(np.pi * f * t / cycles) ** 2
+    return window * np.sin(np.pi * (2 * f * t - cycles)) / (2 * np.pi * f)
+
+
+def _chirp_integral(start: float, end: float, duration: float, t: np.ndarray) -> np.ndarray:
+    """Return Q of a linear sweep from `start` to `end` hertz."""
+    f = start + (end - start) * t / duration
+    cycles = (start + f) / 2 * t
+    total_cycles = (start + end) / 2 * duration
+    envelope = _fade_in(cycles) * _fade_in(total_cycles - cycles)
+    return -envelope * np.cos(2 * np.pi * cycles) / (2 * np.pi * f)
+
+
+def _read_mono(path: str, until: float | None) -> tuple[np.ndarray, int]:
+    """Return a sound file's samples up to a time, mixed to one channel, and its sample rate."""
     import soundfile
 
     if not Path(path).is_file():
         raise ValueError("is not a file. Name a WAV, FLAC, Ogg or MP3 file.")
     try:
         with Path(path).open("rb") as stream, soundfile.SoundFile(stream) as file:
-            count = min(file.frames, round(file.samplerate * ((until or 600) + 0.1)))
-            if count * file.channels > _MOST_SAMPLES:
+            seconds = (until or MAX_DURATION) + _READ_AHEAD
+            count = min(file.frames, round(file.samplerate * seconds))
+            if count * file.channels > _MAX_SAMPLES:
                 raise ValueError(
-                    f"has over {_MOST_SAMPLES:,} samples to read. Shorten it, or run.duration."
+                    f"has over {_MAX_SAMPLES:,} samples to read. Shorten it, or run.duration."
                 )
             samples = file.read(count, "float32", always_2d=True).mean(axis=1)
     except soundfile.LibsndfileError:
@@ -127,25 +162,36 @@ def _samples(path: str, until: float | None) -> tuple[np.ndarray, int]:
 
 
 @lru_cache(maxsize=4)
-def _recording(path: str, changed: int, until: float | None, highest: float) -> Signal:
-    samples, rate = _samples(path, until)
-    count = fft.next_fast_len(len(samples) + round(4 * rate / _LOWEST), real=True) or 2
-    sizes, f = np.asarray(fft.rfft(samples, count)), fft.rfftfreq(count, 1 / rate)
-    energy = np.cumsum(abs(sizes) ** 2 * (f > _LOWEST), dtype=float)
-    found = f[np.searchsorted(energy, energy[-1] * np.array([0.5, 1 - _SPILL]))].clip(2 * _LOWEST)
-    pitch, top = found.tolist()
-    f = f[f <= 1.3 * highest]
-    s, corner = 2j * np.pi * f, 2 * np.pi * _LOWEST
-    # A second-order Butterworth high-pass, over s to integrate, and a raised-cosine low-pass.
-    response = s / (s**2 + np.sqrt(2) * corner * s + corner**2)
-    response *= np.cos(np.pi / 2 * ((f / highest - 1) / 0.3).clip(0, 1)) ** 2
-    points = fft.next_fast_len(6 * len(f), real=True) or 2
-    spectrum = (sizes[: len(f)] * response * points / count).astype(np.complex64)
-    table = ndimage.spline_filter1d(fft.irfft(spectrum, points), 5)
+def _load_sound_file(path: str, modified: int, until: float | None, cutoff: float) -> SourceSignal:
+    """Read, filter and integrate a sound file. `modified` only keeps the cache up to date."""
+    samples, rate = _read_mono(path, until)
+    tail_samples = round(_TAIL_PERIODS * rate / _HIGH_PASS_HZ)
+    count = fft.next_fast_len(len(samples) + tail_samples, real=True) or 2
+    spectrum = np.asarray(fft.rfft(samples, count))
+    f = fft.rfftfreq(count, 1 / rate)
+    energy = np.cumsum(abs(spectrum) ** 2 * (f > _HIGH_PASS_HZ), dtype=float)
+    quantiles = f[np.searchsorted(energy, energy[-1] * np.array([0.5, _ENERGY_BELOW_TOP]))]
+    median, top = quantiles.clip(2 * _HIGH_PASS_HZ).tolist()
 
-    def flow(t: np.ndarray) -> np.ndarray:
-        return ndimage.map_coordinates(
-            table, [t * rate * points / count], float, 5, prefilter=False
-        )
+    f = f[f <= (1 + _TRANSITION_WIDTH) * cutoff]
+    table_size = fft.next_fast_len(_SAMPLES_PER_PERIOD * len(f), real=True) or 2
+    filtered = spectrum[: len(f)] * _integrating_band_pass(f, cutoff) * table_size / count
+    table = fft.irfft(filtered.astype(np.complex64), table_size)
+    spline = ndimage.spline_filter1d(table, _SPLINE_DEGREE)
 
-    return Signal(flow, count / rate, min(pitch, highest), top, count / rate - len(samples) / rate)
+    def integral(t: np.ndarray) -> np.ndarray:
+        positions = t * rate * table_size / count
+        return ndimage.map_coordinates(spline, [positions], float, _SPLINE_DEGREE, prefilter=False)
+
+    duration = count / rate
+    tail = duration - len(samples) / rate
+    return SourceSignal(integral, duration, min(median, cutoff), top, tail)
+
+
+def _integrating_band_pass(f: np.ndarray, cutoff: float) -> np.ndarray:
+    """Return a second-order Butterworth high-pass over s, times a raised-cosine low-pass."""
+    s = 2j * np.pi * f
+    corner = 2 * np.pi * _HIGH_PASS_HZ
+    high_pass_over_s = s / (s**2 + np.sqrt(2) * corner * s + corner**2)
+    low_pass = np.cos(np.pi / 2 * ((f / cutoff - 1) / _TRANSITION_WIDTH).clip(0, 1)) ** 2
+    return high_pass_over_s * low_pass

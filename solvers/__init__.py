@@ -4,7 +4,19 @@ from plate_studio.solvers import load_scene, simulate
 result = simulate(load_scene("steel-plate"))
 """
 
-from .api import find_modes, inspect_scene, simulate, start
+from typing import TYPE_CHECKING
+
+from .api import (
+    export_drawing,
+    find_modes,
+    fit_material,
+    import_drawing,
+    inspect_scene,
+    make_reverb,
+    simulate,
+    start,
+    tune,
+)
 from .core.errors import Cancelled, RunError, SceneError
 from .formats.scene_files import example_names, load_scene, save_scene
 from .modal.model import ModalModel
@@ -13,16 +25,26 @@ from .results.field import Snapshot
 from .results.result import Result, Traces
 from .results.simulation import Simulation
 from .scene.base import Scene
+from .studies.fitting.result import FitResult
+from .studies.reverb.result import AudioClip, ReverbResult
+from .studies.tuning.result import TunedPlate, TuningResult
+
+if TYPE_CHECKING:
+    from .formats.drawing_import import DrawingImport
 
 # The same type, under its name in the first release.
 Modes = ModalModel
 
 __all__ = [
+    "AudioClip",
     "Cancelled",
     "ChladniResult",
+    "DrawingImport",
+    "FitResult",
     "ModalModel",
     "Modes",
     "Result",
+    "ReverbResult",
     "RunError",
     "Scene",
     "SceneError",
@@ -30,11 +52,28 @@ __all__ = [
     "Snapshot",
     "StaticResult",
     "Traces",
+    "TunedPlate",
+    "TuningResult",
     "example_names",
+    "export_drawing",
     "find_modes",
+    "fit_material",
+    "import_drawing",
     "inspect_scene",
     "load_scene",
+    "make_reverb",
     "save_scene",
     "simulate",
     "start",
+    "tune",
 ]
+
+if not TYPE_CHECKING:  # or a type checker would accept any misspelt name
+
+    def __getattr__(name: str) -> type:
+        """Import `DrawingImport` when it is first named, since it loads the drawing readers."""
+        if name != "DrawingImport":
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from .formats.drawing_import import DrawingImport
+
+        return DrawingImport

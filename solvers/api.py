@@ -3,26 +3,41 @@
 Each long call takes two callbacks. `progress` is told the fraction that is done, from 0 to 1. If
 `cancelled` returns true, `Cancelled` is raised within a second. Both are called on the caller's
 thread.
+
+The studies and the drawing formats are imported when first used, to keep this module quick to load.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import cache
+from os import PathLike
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from . import dispatch
+from .core.errors import SceneError
+from .core.files import staged_file
 from .core.progress import Progress
 from .modal.model import ModalModel
+from .plate.limits import MAX_LISTED
 from .plate.mode_request import ModeRequest, Purpose
 from .results.result import Result
 from .results.simulation import RunOptions, Simulation
 from .scene.base import Scene
+from .studies.arguments import read_integer, read_path, reading_argument
+from .studies.fitting.result import FitResult
+from .studies.reverb.result import ReverbResult
+from .studies.tuning.result import TuningResult
 
 if TYPE_CHECKING:
+    from .formats.drawing_import import DrawingImport
     from .gpu.device import Gpu
     from .plate.mode_solver import ModeSolver
 
-Report = Callable[[float], object] | None
-Poll = Callable[[], bool] | None
+ProgressCallback = Callable[[float], object] | None
+CancelledCallback = Callable[[], bool] | None
+FileName = str | PathLike[str]
 
 
 @cache
@@ -40,8 +55,8 @@ def start(
     frames: Sequence[float] = (),
     gpu: "Gpu | None" = None,
     watched: bool = False,
-    progress: Report = None,
-    cancelled: Poll = None,
+    progress: ProgressCallback = None,
+    cancelled: CancelledCallback = None,
 ) -> Simulation:
     """Set a scene up, to be advanced a batch at a time.
 
@@ -57,7 +72,11 @@ def start(
 
 
 def simulate(
-    scene: Scene, device: str = "auto", *, progress: Report = None, cancelled: Poll = None
+    scene: Scene,
+    device: str = "auto",
+    *,
+    progress: ProgressCallback = None,
+    cancelled: CancelledCallback = None,
 ) -> Result:
     """Run a scene to its end.
 
@@ -68,14 +87,181 @@ def simulate(
 
 
 def find_modes(
-    scene: Scene, count: int = 10, *, progress: Report = None, cancelled: Poll = None
+    scene: Scene,
+    count: int = 10,
+    *,
+    progress: ProgressCallback = None,
+    cancelled: CancelledCallback = None,
 ) -> ModalModel:
     """Find the lowest `count` elastic modes of a plate."""
-    plate, watcher = dispatch.as_plate(scene), Progress(progress, cancelled)
-    watcher.check()
-    return default_solver().solve(plate, ModeRequest(Purpose.LIST, count), watcher)
+    plate = dispatch.as_plate(scene)
+    return default_solver().solve(
+        plate, ModeRequest(Purpose.LIST, count), _begin(progress, cancelled)
+    )
 
 
 def inspect_scene(scene: Scene) -> dict[str, Any]:
     """Return a scene's size, what a run of it would cost, and its warnings, without solving it."""
     return dispatch.inspect(scene, default_solver())
+
+
+def fit_material(
+    scene: Scene,
+    tones: str | float | Iterable[Any] | None = None,
+    *,
+    recording: FileName | None = None,
+    count: int = 6,
+    mass: float | str | None = None,
+    wood: bool = False,
+    poisson: bool = False,
+    progress: ProgressCallback = None,
+    cancelled: CancelledCallback = None,
+) -> FitResult:
+    """Find a plate's elastic constants from its tap tones.
+
+    `tones` are its lowest frequencies, such as `[52, 98, 311]`, or each has its mode, as in
+    `"twist=36, long=67"` or `{"twist": 36, 4: 117}`. In their place, the lowest `count` tones can
+    be picked from a `recording` of taps. `mass`, such as `"208 g"`, gives the density. `wood` fits
+    three moduli whatever the scene's material, and `poisson` fits Poisson's ratio too.
+    """
+    from .studies.fitting import fit
+    from .studies.fitting.taps import read_taps
+    from .studies.fitting.tones import MAX_TONES, read_tones
+
+    plate = dispatch.as_plate(scene, "can be fitted")
+    if (tones is None) == (recording is None):
+        raise SceneError("give the tones, as in 52,98,311, or else a recording of taps.", "tones")
+    with reading_argument("mass"):
+        kilograms = None if mass is None else fit.WEIGHED_MASS.read(mass)
+    watcher = _begin(progress, cancelled)
+    taps = None
+    if recording is not None:
+        with reading_argument("count"):
+            count = read_integer(count, 1, MAX_TONES)
+        with reading_argument("recording"):
+            taps = read_taps(read_path(recording), watcher.part(0, 0.2))
+        tones = taps.lowest_tones(count)
+        watcher = watcher.part(0.2, 1)
+    with reading_argument("tones"):
+        measured = read_tones(tones)
+    options = fit.FitOptions(kilograms, wood, poisson, allows_unheard=taps is not None)
+    result = fit.fit_material(plate, measured, options, default_solver(), watcher)
+    if taps is None:
+        return result
+    return replace(result, taps=taps, warnings=(*taps.hum_warnings(count), *result.warnings))
+
+
+def tune(
+    scene: Scene,
+    notes: str | float | Iterable[str | float],
+    *,
+    mode: int = 1,
+    vary: str = "length",
+    a4: float | str = 440.0,
+    progress: ProgressCallback = None,
+    cancelled: CancelledCallback = None,
+) -> TuningResult:
+    """Change one thing about a plate until a mode sounds each of some notes.
+
+    `notes` are like `"A4"`, `"C5..C6"`, `440` or `["C5", "E5"]`. `mode` is counted from 1 in the
+    scene as given. `vary` is "length", "width", "height", "scale", "thickness", or the path of any
+    number. If none of the notes can be reached, that is a `SceneError`.
+    """
+    from .studies.tuning.notes import CONCERT_PITCH, read_notes
+    from .studies.tuning.tune import tune_plate
+
+    plate = dispatch.as_plate(scene, "can be tuned")
+    with reading_argument("a4"):
+        concert_pitch = CONCERT_PITCH.read(a4)
+    with reading_argument("notes"):
+        targets = read_notes(notes, concert_pitch)
+    return tune_plate(plate, targets, mode, vary, default_solver(), _begin(progress, cancelled))
+
+
+def make_reverb(
+    scene: Scene,
+    channels: int | None = None,
+    device: str = "auto",
+    *,
+    progress: ProgressCallback = None,
+    cancelled: CancelledCallback = None,
+) -> ReverbResult:
+    """Compute a plate's impulse response, from its strikes to its pickups.
+
+    `channels` is 1, 2 or 4. By default it is the most that the scene has strikes and pickups for.
+    """
+    from .studies.reverb import response
+
+    plate = dispatch.as_plate(scene, "makes a reverb")
+    watcher = _begin(progress, cancelled)
+    return response.make_reverb(plate, channels, device, default_solver(), watcher)
+
+
+def import_drawing(
+    path: FileName,
+    role: str | None = None,
+    *,
+    into: Scene | None = None,
+    progress: ProgressCallback = None,
+    cancelled: CancelledCallback = None,
+    **options: Any,
+) -> "DrawingImport":
+    """Make a scene from an SVG or DXF file, or put the drawing `into` a scene.
+
+    `role` is "outline", "holes" or "walls". The `options` are the keys of a scene's
+    `shape = "file"`, such as `unit="mm"`, `layers=["cut"]` or `width="300 mm"`.
+    """
+    from .drawings.part import Part
+    from .formats.drawing_import import scene_from_part
+    from .scene.imported_shapes import Choices
+
+    if into is not None:
+        dispatch.check_scene(into)
+    with reading_argument("path"):
+        file = read_path(path)
+    watcher = _begin(progress, cancelled)
+    part = Part(Choices.of(options | {"path": str(file)}), watcher.part(0, 0.7))
+    imported = watcher.call(scene_from_part, part, role, into)
+    watcher.report(1.0)
+    return imported
+
+
+def export_drawing(
+    scene: Scene,
+    path: FileName,
+    mode: int | None = None,
+    *,
+    progress: ProgressCallback = None,
+    cancelled: CancelledCallback = None,
+) -> list[np.ndarray]:
+    """Write a scene's outline and holes at true size, as SVG or DXF, whole or not at all.
+
+    With a `mode`, counted from 1, its nodal lines are drawn too. Returns those lines, each as
+    points in metres of shape (n, 2).
+    """
+    from .formats.drawing_export import check_name, write_drawing
+    from .studies.mode_drawing import solve_nodal_lines
+
+    dispatch.check_scene(scene)
+    with reading_argument("path"):
+        file = read_path(path)
+        check_name(file)
+    watcher = _begin(progress, cancelled)
+    lines = []
+    if mode is not None:
+        with reading_argument("mode"):
+            number = read_integer(mode, 1, MAX_LISTED)
+        plate = dispatch.as_plate(scene, "has nodal lines")
+        lines = solve_nodal_lines(plate, number, default_solver(), watcher.part(0, 0.9))
+    with staged_file(file) as scratch:
+        write_drawing(scene, scratch, lines)
+        watcher.check()
+    watcher.report(1.0)
+    return [np.column_stack([np.real(line), np.imag(line)]) for line in lines]
+
+
+def _begin(progress: ProgressCallback, cancelled: CancelledCallback) -> Progress:
+    """Return the `Progress` for a call's two callbacks, unless it has been cancelled already."""
+    watcher = Progress(progress, cancelled)
+    watcher.check()
+    return watcher

@@ -3,6 +3,7 @@
 import os
 import sys
 import tempfile
+from contextlib import suppress
 from difflib import get_close_matches
 from io import TextIOWrapper
 from pathlib import Path
@@ -23,12 +24,12 @@ from . import (
     tune,
     window,
 )
-from .reporting import reported
+from .exit_status import EXIT_INTERRUPTED, report_errors
 
-COMMANDS = {
+_COMMANDS = {
     "open": window.open_window,
     "run": run.run,
-    "modes": modes.modes,
+    "modes": modes.list_modes,
     "inspect": inspect.inspect,
     "import": drawings.import_drawing,
     "export": drawings.export_drawing,
@@ -36,10 +37,12 @@ COMMANDS = {
     "tune": tune.tune,
     "reverb": reverb.reverb,
     "sweep": sweep.sweep,
-    "examples": examples.examples,
+    "examples": examples.list_examples,
     "doctor": doctor.doctor,
-    "desktop": desktop.desktop,
+    "desktop": desktop.install_desktop_entry,
 }
+# A first argument that is at least this like a command's name is a misspelling, and not a scene.
+_MISSPELLING_SIMILARITY = 0.65
 
 app = typer.Typer(
     help="Strike a plate, watch it and hear it. With no command, opens the window: "
@@ -49,25 +52,46 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for _name, _command in COMMANDS.items():
-    app.command(_name)(reported(_command))
-
-
-def _with_command(arguments: list[str]) -> list[str]:
-    first = arguments[0] if arguments else ""
-    if first in ("-h", "--help") or first in COMMANDS:
-        return arguments
-    mistyped = not first.startswith("-") and get_close_matches(first, COMMANDS, cutoff=0.65)
-    return arguments if mistyped and not Path(first).exists() else ["open", *arguments]
+for _name, _command in _COMMANDS.items():
+    app.command(_name)(report_errors(_command))
 
 
 def main() -> None:
+    """Run the command in `sys.argv`, and exit with its status."""
     if sys.argv[1:] == ["--version"]:
         from importlib.metadata import version
 
-        return print(f"plate-studio {version('plate-studio')}")
+        print(f"plate-studio {version('plate-studio')}")
+        return
     if isinstance(sys.stdout, TextIOWrapper):  # a pipe on Windows is otherwise in a code page
         sys.stdout.reconfigure(encoding="utf-8")
     if sys.platform == "linux":  # Mesa complains on standard error without it
         os.environ.setdefault("XDG_RUNTIME_DIR", tempfile.gettempdir())
-    app(_with_command(sys.argv[1:]), prog_name="plate-studio")
+    try:
+        app(_add_default_command(sys.argv[1:]), prog_name="plate-studio")
+    except SystemExit as exit_request:
+        if exit_request.code == EXIT_INTERRUPTED:
+            _exit_at_once(EXIT_INTERRUPTED)
+        raise
+
+
+def _add_default_command(arguments: list[str]) -> list[str]:
+    """Return the arguments with `open` before them, unless they begin with a command."""
+    first = arguments[0] if arguments else ""
+    if first in ("-h", "--help") or first in _COMMANDS:
+        return arguments
+    is_like_command = get_close_matches(first, _COMMANDS, cutoff=_MISSPELLING_SIMILARITY)
+    if is_like_command and not first.startswith("-") and not Path(first).exists():
+        return arguments  # Typer then suggests the right spelling
+    return ["open", *arguments]
+
+
+def _exit_at_once(status: int) -> None:
+    """End the process without waiting for a thread that is still compiling or factorising.
+
+    The command has unwound by now, so its scratch files and its child processes are gone.
+    """
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError):
+            stream.flush()
+    os._exit(status)

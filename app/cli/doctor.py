@@ -1,28 +1,42 @@
-"""`plate-studio doctor`."""
+"""`plate-studio doctor`: what this machine has for drawing and for sound."""
 
 import subprocess
 import sys
 from dataclasses import asdict, dataclass
 
+from .console import print_json
 from .display import NO_DISPLAY, has_display
 from .options import JsonOption
-from .reporting import print_json
+from .progress_bar import TerminalProgress
 
-_DRIVER = (
+_DRIVER_REMEDY = (
     "Install your GPU's Vulkan driver. On Debian or Ubuntu, "
     "`sudo apt install mesa-vulkan-drivers` covers Intel, AMD and a software adapter."
 )
-_QT_LIBRARIES = (
+_SOFTWARE_ADAPTER_REMEDY = (
+    "This is a software adapter, so runs step on the CPU. A GPU needs its Vulkan driver."
+)
+_QT_REMEDY = (
     "Check that the display is running and that Qt's libraries are installed. On Debian or Ubuntu: "
     "sudo apt install libegl1 libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 "
     "libxkbcommon-x11-0"
 )
-# Qt aborts when it cannot reach a display, so it is tried in a process of its own.
-_TRY_QT = "from plate_studio.app.window.launch import application as a; print(a().platformName())"
+# Qt ends the process when it cannot reach a display, so this program tries it in one of its own. It
+# prints the name of Qt's platform, or else the reason why Qt could not be loaded.
+_QT_TRIAL = """
+try:
+    from plate_studio.app.window.launch import application
+except ImportError as error:
+    print(f"Qt did not load: {error}")
+    raise
+print(application().platformName())
+"""
 
 
 @dataclass(frozen=True)
-class Finding:
+class SystemCheck:
+    """The state of one thing that the program needs. The fields are the keys of `--json`."""
+
     ok: bool
     found: str
     remedy: str = ""
@@ -30,40 +44,47 @@ class Finding:
 
 def doctor(as_json: JsonOption = False) -> None:
     """Show the graphics adapter, the display and the sound device, and how to mend them."""
-    findings = {"adapter": _adapter(), "display": _display(), "sound": _sound()}
+    with TerminalProgress("Checking") as bar:
+        checks = {
+            "adapter": bar.progress.call(_check_adapter),
+            "display": _check_display(),
+            "sound": _check_sound(),
+        }
     if as_json:
-        return print_json({name: asdict(finding) for name, finding in findings.items()})
-    for name, finding in findings.items():
-        print(f"{name.capitalize():8} {'ok' if finding.ok else 'MISSING':8} {finding.found}")
-        if finding.remedy:
-            print(f"{'':17} {finding.remedy}")
+        print_json({name: asdict(check) for name, check in checks.items()})
+        return
+    for name, check in checks.items():
+        print(f"{name.capitalize():8} {'ok' if check.ok else 'MISSING':8} {check.found}")
+        if check.remedy:
+            print(f"{'':17} {check.remedy}")
 
 
-def _adapter() -> Finding:
+def _check_adapter() -> SystemCheck:
     from ...solvers.gpu.device import Unsuitable, shared_gpu
 
     try:
         gpu = shared_gpu()
     except Unsuitable:
-        return Finding(False, "None: `run` works on the CPU, but the window cannot open.", _DRIVER)
-    slow = "This is a software adapter, so runs step on the CPU. A GPU needs its Vulkan driver."
-    return Finding(True, gpu.name, slow if gpu.is_software else "")
+        found = "None: `run` works on the CPU, but the window cannot open."
+        return SystemCheck(False, found, _DRIVER_REMEDY)
+    return SystemCheck(True, gpu.name, _SOFTWARE_ADAPTER_REMEDY if gpu.is_software else "")
 
 
-def _display() -> Finding:
+def _check_display() -> SystemCheck:
     if not has_display():
-        return Finding(False, "None.", NO_DISPLAY.format(scene="SCENE"))
-    tried = subprocess.run([sys.executable, "-c", _TRY_QT], capture_output=True, text=True)
-    if tried.returncode:
-        cause = (tried.stderr.strip().splitlines() or ["Qt did not start."])[-1]
-        return Finding(False, cause.removeprefix("Error: ").partition(" `")[0], _QT_LIBRARIES)
-    return Finding(True, f"Qt platform {tried.stdout.strip()}")
+        return SystemCheck(False, "None.", NO_DISPLAY.format(scene="SCENE"))
+    # With -P, Python does not import from the working folder, where a user may have a platform.py.
+    trial = subprocess.run([sys.executable, "-P", "-c", _QT_TRIAL], capture_output=True, text=True)
+    printed = trial.stdout.strip()
+    if trial.returncode:
+        return SystemCheck(False, printed or "Qt cannot open the display.", _QT_REMEDY)
+    return SystemCheck(True, f"Qt platform {printed}")
 
 
-def _sound() -> Finding:
+def _check_sound() -> SystemCheck:
     from ..audio.playback import NoSound, output_name
 
     try:
-        return Finding(True, output_name())
+        return SystemCheck(True, output_name())
     except NoSound as error:
-        return Finding(False, "None: everything but playback works.", str(error))
+        return SystemCheck(False, "None: everything but playback works.", str(error))

@@ -1,4 +1,4 @@
-"""`plate-studio import` and `plate-studio export`."""
+"""`plate-studio import` and `plate-studio export`: scenes from SVG and DXF files, and back."""
 
 from enum import StrEnum
 from pathlib import Path
@@ -6,51 +6,63 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from .console import print_json, print_table, print_warnings
 from .options import (
-    Device,
+    DeviceName,
     DeviceOption,
     JsonOption,
     SceneArgument,
     SetOption,
-    check_ending,
-    check_scene_target,
+    check_scene_output,
+    check_suffix,
+    naming_flags,
     option,
-    parse_settings,
-    read_scene,
+    refuse,
 )
-from .reporting import print_json, print_table, warn
+from .progress_bar import TerminalProgress
+from .scene_input import parse_settings, read_scene
 
 if TYPE_CHECKING:
+    from ...solvers import DrawingImport
     from ...solvers.drawings.part import Part
 
-_MOST_LISTED = 20
-# A scene of more pieces is written plainly, in metres: laying it out would take long.
-_MOST_LAID_OUT = 2000
+# The most figures that are listed.
+_MAX_LISTED_FIGURES = 20
+# A scene of more segments than this is written plainly, in metres: laying it out would take long.
+_MAX_LAID_OUT_SEGMENTS = 2000
+# The width and height of a preview, in pixels.
+_PREVIEW_SIZE = 1200, 900
 
 
-class Role(StrEnum):
+class ImportRole(StrEnum):
+    """The choices of `--as`: what a drawing becomes in the scene."""
+
     OUTLINE = "outline"
     HOLES = "holes"
     WALLS = "walls"
 
 
+_SceneOutputOption = Annotated[
+    Path | None,
+    option("The scene to write. Without it, only look.", "--output", "-o", metavar="F.toml"),
+]
+_ColourOption = Annotated[
+    list[str] | None, option("The same, as red or ff0000.", "--colour", "--color")
+]
+
+
 def import_drawing(
     drawing: Annotated[str, typer.Argument(metavar="FILE", help="An SVG or DXF file.")],
-    output: Annotated[
-        Path | None,
-        option("The scene to write. Without it, only look.", "--output", "-o", metavar="F.toml"),
-    ] = None,
+    output: _SceneOutputOption = None,
     preview: Annotated[Path | None, option("Draw what was found.", metavar="F.png")] = None,
-    role: Annotated[Role | None, option("By default, what suits the scene.", "--as")] = None,
+    role: Annotated[ImportRole | None, option("By default, what suits the scene.", "--as")] = None,
     into: Annotated[str | None, option("A scene to start from.", metavar="SCENE")] = None,
     part: Annotated[int | None, option("The figure's number; by default the largest.")] = None,
-    holes: Annotated[str | None, option("Their numbers, or none.", metavar="2,3")] = None,
+    holes: Annotated[str | None, option("The holes' numbers, or none.", metavar="2,3")] = None,
     holes_file: Annotated[str | None, option("A drawing with more holes.", metavar="FILE")] = None,
     layer: Annotated[list[str] | None, option("Use only this one. May be repeated.")] = None,
-    colour: Annotated[
-        list[str] | None, option("The same, as red or ff0000.", "--colour", "--color")
-    ] = None,
-    unit: Annotated[str | None, option("Of the drawing: mm, cm, in, m or 72dpi.")] = None,
+    colour: _ColourOption = None,
+    unit: Annotated[str | None, option("The drawing's unit: mm, cm, in, m or 72dpi.")] = None,
     width: Annotated[str | None, option("Scale the part to this.", metavar="LENGTH")] = None,
     height: Annotated[str | None, option("Or to this.", metavar="LENGTH")] = None,
     gap: Annotated[str | None, option("The widest gap to join.", metavar="LENGTH")] = None,
@@ -63,71 +75,74 @@ def import_drawing(
     from ...solvers.formats.drawing_import import facts_of
     from ...solvers.scene.imported_shapes import Choices
 
-    check_scene_target(output, into)
-    check_ending(preview, ".png", "--preview")
-    keys = {"path": drawing, "part": part, "holes": holes, "holes_path": holes_file, "gap": gap}
-    keys |= {"layers": layer, "colours": colour, "unit": unit, "width": width, "height": height}
-    found = Part(Choices.of(keys | {"mirror": mirror}))
-    if preview:
-        _draw(found, preview)
+    check_scene_output(output, into)
+    check_suffix(preview, ".png", "--preview")
+    if output and role is ImportRole.HOLES and not into:
+        refuse("--as", "holes need a plate to be cut from. Name it with --into.")
+    figures = {"part": part, "holes": holes, "layers": layer, "colours": colour}
+    geometry = {"unit": unit, "width": width, "height": height, "gap": gap, "mirror": mirror}
+    options = Choices.of({"path": drawing, "holes_path": holes_file} | figures | geometry)
+    with TerminalProgress("Reading the drawing") as bar:
+        drawn_part = Part(options, bar.progress)
+        if preview:
+            _write_preview(drawn_part, preview)
     if not as_json:
-        _list(found)
-    facts = facts_of(found)
-    warn(facts["warnings"])
+        _print_figures(drawn_part)
+    summary = facts_of(drawn_part)
+    print_warnings(summary["warnings"])
     if output:
-        _write(found, role, into, settings, output)
+        imported = _write_scene(drawn_part, role, into, settings, output)
+        print_warnings(each for each in imported.warnings if each not in summary["warnings"])
+        summary = imported.summary()
     if as_json:
-        return print_json(facts)
-    print(f"Wrote {output}" if output else "Add -o NAME.toml to write the scene.")
+        print_json(summary)
+    else:
+        print(f"Wrote {output}" if output else "Add -o NAME.toml to write the scene.")
 
 
-def _draw(part: "Part", file: Path) -> None:
+def _write_preview(part: "Part", file: Path) -> None:
     from ...solvers.core.files import staged_file
     from ..render.drawing import Preview
 
     with staged_file(file) as scratch:
-        Preview(part, (1200, 900)).picture().save(scratch)
+        Preview(part, _PREVIEW_SIZE).picture().save(scratch)
 
 
-def _list(part: "Part") -> None:
+def _print_figures(part: "Part") -> None:
+    """Print the drawing's unit, and a table of its largest closed figures."""
     print(part.unit_note)
     rows = [["Figure", "Used as", "Width, mm", "Height, mm", "Layer", "Colour"]]
-    for n, figure in enumerate(part.figures[:_MOST_LISTED], 1):
-        use = "outline" if figure is part.outline else "hole" * (figure in part.holes)
-        rows.append(
-            [str(n), use, *(f"{1000 * each:.1f}" for each in figure.size), *figure.style[:2]]
-        )
+    for number, figure in enumerate(part.figures[:_MAX_LISTED_FIGURES], 1):
+        use = "outline" if figure is part.outline else "hole" if figure in part.holes else ""
+        millimetres = (f"{1000 * length:.1f}" for length in figure.size)
+        rows.append([str(number), use, *millimetres, figure.style.layer, figure.style.colour])
     if part.figures:
         print_table(rows, "><>><<")
-    if len(part.figures) > _MOST_LISTED:
-        print(f"There are {len(part.figures) - _MOST_LISTED:,} smaller ones.")
+    if len(part.figures) > _MAX_LISTED_FIGURES:
+        print(f"There are {len(part.figures) - _MAX_LISTED_FIGURES:,} smaller ones.")
 
 
-def _write(
-    part: "Part", role: str | None, into: str | None, settings: list[str] | None, file: Path
-) -> None:
-    from ...solvers import SceneError
+def _write_scene(
+    part: "Part", role: ImportRole | None, into: str | None, settings: list[str] | None, file: Path
+) -> "DrawingImport":
+    """Put the part in a new scene, or in the scene `into` with its comments, and write that."""
     from ...solvers.core.files import replace_text
-    from ...solvers.formats import drawing_import as placing
+    from ...solvers.formats.drawing_import import scene_from_part
     from ...solvers.formats.scene_files import locate, plain_text
     from ..editing.document import Document
-    from ..editing.outlines import replaced_outline
 
-    if role == placing.HOLES and not into:
-        raise SceneError("holes need a plate to be cut from. Name it with --into.", "--as")
-    document = (
-        Document.read(locate(into))
-        if into
-        else Document(placing.blank_for(part, role or placing.OUTLINE))
-    )
-    scene = document.scene
-    changes = placing.changes_for(part, role or placing.roles_for(scene)[0], scene)
-    scene, note = replaced_outline(scene, changes)
-    warn([note] * bool(note))
-    document.scene = scene.edited(parse_settings(settings)) if settings else scene
-    if not into and len(part.strokes.all) > _MOST_LAID_OUT:
-        return replace_text(file, plain_text(document.scene))
-    document.save(file)
+    with TerminalProgress("Writing the scene") as bar:
+        document = Document.read(locate(into)) if into else None
+        base = document.scene if document else None
+        imported = bar.progress.call(scene_from_part, part, role.value if role else None, base)
+        scene = imported.scene.edited(parse_settings(settings)) if settings else imported.scene
+        if not document and len(part.strokes.all) > _MAX_LAID_OUT_SEGMENTS:
+            replace_text(file, plain_text(scene))
+        else:
+            document = document or Document(scene)
+            document.scene = scene
+            document.save(file)
+    return imported
 
 
 def export_drawing(
@@ -135,20 +150,16 @@ def export_drawing(
     output: Annotated[Path, option("An SVG or DXF file.", "--output", "-o", metavar="FILE")],
     mode: Annotated[int | None, option("Add the nodal lines of this mode, from 1.")] = None,
     settings: SetOption = None,
-    device: DeviceOption = Device.AUTO,
+    device: DeviceOption = DeviceName.AUTO,
     as_json: JsonOption = False,
 ) -> None:
     """Write a scene's outline and holes at true size, with a mode's nodal lines."""
-    from ...solvers.api import mode_shape
-    from ...solvers.core.files import staged_file
-    from ...solvers.formats.drawing_export import check_name, write_drawing
-    from ...solvers.results.contours import nodal_lines
+    from ... import solvers
 
-    check_name(output, "-o")
     loaded = read_scene(scene, settings, output)
-    lines = [] if mode is None else nodal_lines(mode_shape(loaded, mode))
-    with staged_file(output) as scratch:
-        write_drawing(loaded, scratch, lines)
+    with naming_flags(path="-o", mode="--mode"), TerminalProgress("Drawing") as bar:
+        lines = solvers.export_drawing(loaded, output, mode, **bar.callbacks)
     if as_json:
-        return print_json({"file": str(output), "nodal_lines": len(lines)})
-    print(f"Wrote {output}")
+        print_json({"file": str(output), "nodal_lines": len(lines)})
+    else:
+        print(f"Wrote {output}")

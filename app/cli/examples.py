@@ -1,14 +1,14 @@
-"""`plate-studio examples`."""
+"""`plate-studio examples`: the shipped scenes."""
 
 from typing import Annotated
 
 import typer
 
+from .console import print_json, print_table
 from .options import JsonOption
-from .reporting import print_json, print_table
 
 
-def examples(
+def list_examples(
     name: Annotated[str | None, typer.Argument(help="Print this example's file.")] = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -18,8 +18,13 @@ def examples(
 
     if name:
         text = example_file(name).read_text("utf-8")
-        return print_json({"name": name, "text": text}) if as_json else print(text, end="")
-    titles = {name: load_scene(example_file(name)).title for name in example_names()}
+        if as_json:
+            print_json({"name": name, "text": text})
+        else:
+            print(text, end="")
+        return
+    rows = [[example, load_scene(example_file(example)).title] for example in example_names()]
     if as_json:
-        return print_json({"examples": [{"name": n, "title": t} for n, t in titles.items()]})
-    print_table([list(row) for row in titles.items()], "<<")
+        print_json({"examples": [{"name": example, "title": title} for example, title in rows]})
+    else:
+        print_table(rows, "<<")

@@ -1,33 +1,55 @@
-"""`plate-studio inspect`."""
+"""`plate-studio inspect`: the size of a scene or a drawing, and the cost of a run."""
 
-from .options import Device, DeviceOption, JsonOption, SceneArgument, SetOption, parse_settings
-from .reporting import print_json, print_table, warn
+from typing import Any
+
+from .console import print_json, print_table, print_warnings
+from .options import DeviceName, DeviceOption, JsonOption, SceneArgument, SetOption
+from .progress_bar import TerminalProgress
+from .scene_input import parse_settings
 
 
 def inspect(
     scene: SceneArgument,
     settings: SetOption = None,
-    device: DeviceOption = Device.AUTO,
+    device: DeviceOption = DeviceName.AUTO,
     as_json: JsonOption = False,
 ) -> None:
     """Check a scene or a drawing, and show its size and the cost of a run, without solving it."""
-    from ...solvers import inspect_scene, load_scene
-    from ...solvers.scene.imported_shapes import Choices, drawings_read, is_drawing
+    with TerminalProgress("Inspecting") as bar:
+        from ...solvers.scene.imported_shapes import is_drawing
 
-    if is_drawing(scene):
-        from ...solvers.drawings.part import Part
-        from ...solvers.formats.drawing_import import facts_of
-
-        keys = {key.removeprefix("outline."): v for key, v in parse_settings(settings).items()}
-        facts = facts_of(Part(Choices.of(keys | {"path": scene})))
-    else:
-        with drawings_read() as read:
-            facts = inspect_scene(load_scene(scene, parse_settings(settings)))
-        facts["warnings"] = [*read.warnings, *facts["warnings"]]
-    warn(facts["warnings"])
+        changes = parse_settings(settings)
+        if is_drawing(scene):
+            summary = _inspect_drawing(scene, changes, bar)
+        else:
+            summary = bar.progress.call(_inspect_scene, scene, changes)
+    print_warnings(summary["warnings"])
     if as_json:
-        return print_json(facts)
-    del facts["warnings"]
-    print_table(
-        [[k, f"{v:.6g}" if isinstance(v, float) else str(v)] for k, v in facts.items()], "<<"
-    )
+        print_json(summary)
+        return
+    rows = [
+        [key, f"{value:.6g}" if isinstance(value, float) else str(value)]
+        for key, value in summary.items()
+        if key != "warnings"
+    ]
+    print_table(rows, "<<")
+
+
+def _inspect_scene(source: str, changes: dict[str, Any]) -> dict[str, Any]:
+    """Return a scene's summary, with the warnings of any drawings that it reads."""
+    from ...solvers import inspect_scene, load_scene
+    from ...solvers.scene.imported_shapes import drawings_read
+
+    with drawings_read() as drawings:
+        summary = inspect_scene(load_scene(source, changes))
+    return summary | {"warnings": [*drawings.warnings, *summary["warnings"]]}
+
+
+def _inspect_drawing(file: str, changes: dict[str, Any], bar: TerminalProgress) -> dict[str, Any]:
+    """Return a drawing's summary. The changes are to the keys of an outline read from it."""
+    from ...solvers.drawings.part import Part
+    from ...solvers.formats.drawing_import import facts_of
+    from ...solvers.scene.imported_shapes import Choices
+
+    options = {path.removeprefix("outline."): value for path, value in changes.items()}
+    return facts_of(Part(Choices.of(options | {"path": file}), bar.progress))

@@ -1,69 +1,75 @@
-"""`plate-studio modes`."""
+"""`plate-studio modes`: a plate's natural frequencies, as a list, a table or a sheet of shapes."""
 
-import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
-import typer
-
+from .console import print_json, print_note, print_table, print_warnings
 from .options import (
-    Device,
+    DeviceName,
     DeviceOption,
     JsonOption,
     SceneArgument,
     SetOption,
-    check_ending,
-    read_scene,
+    check_suffix,
+    option,
 )
-from .reporting import print_json, print_table, warn
+from .progress_bar import TerminalProgress
+from .scene_input import read_scene
+
+if TYPE_CHECKING:
+    from ...solvers import ModalModel
 
 
-def modes(
+def list_modes(
     scene: SceneArgument,
-    count: Annotated[int, typer.Option("--count", "-n", help="How many modes.")] = 10,
+    count: Annotated[int, option("How many modes.", "--count", "-n")] = 10,
     settings: SetOption = None,
-    device: DeviceOption = Device.AUTO,
+    device: DeviceOption = DeviceName.AUTO,
     as_json: JsonOption = False,
-    table: Annotated[Path | None, typer.Option(metavar="F.csv", help="Write the list too.")] = None,
-    sheet: Annotated[
-        Path | None, typer.Option(metavar="F.png", help="Draw the shapes too.")
-    ] = None,
+    table: Annotated[Path | None, option("Write the list too.", metavar="F.csv")] = None,
+    sheet: Annotated[Path | None, option("Draw the shapes too.", metavar="F.png")] = None,
 ) -> None:
     """List a plate's lowest natural frequencies. They are found on the CPU."""
     from ...solvers import find_modes
 
-    check_ending(table, ".csv", "--table")
-    check_ending(sheet, ".png", "--sheet")
-    found = find_modes(loaded := read_scene(scene, settings), count)
-    _write(loaded, found, table, sheet, loaded.title or Path(scene).stem)
-    summary = found.summary()
-    warn(summary["warnings"])
-    if as_json:
-        return print_json(summary)
-    rows = [["Mode", "Hz", "Note", "Ratio", "Error, %", "T60, s"]]
-    columns = [summary[key] for key in ("frequencies_hz", "notes", "errors_percent", "t60_s")]
-    for n, (frequency, note, error, t60) in enumerate(zip(*columns, strict=True), 1):
-        figures = ["-" if v is None else f"{v:.{n}f}" for v, n in ((error, 3), (t60, 2))]
-        rows.append(
-            [str(n), f"{frequency:.2f}", note, f"{frequency / columns[0][0]:.3f}", *figures]
-        )
-    print_table(rows, ">><>>>")
-    print(f"By the {summary['engine']} engine.", file=sys.stderr)
-
-
-def _write(scene: Any, found: Any, table: Path | None, sheet: Path | None, title: str) -> None:
-    """The shapes are never the grid's, and nor are the frequencies under them."""
-    from ...solvers.core.files import staged_file
-
+    check_suffix(table, ".csv", "--table")
+    check_suffix(sheet, ".png", "--sheet")
+    plate = read_scene(scene, settings)
+    with TerminalProgress("Finding the modes") as bar:
+        model = find_modes(plate, count, **bar.callbacks)
     if table:
-        from ..export.results import write_table
-
-        with staged_file(table) as scratch:
-            write_table(found.table(), scratch)
+        _write_table(model, table)
     if sheet:
-        from ...solvers.plate.dispatch import listed_modes
-        from ..export.mode_sheet import MOST_ON_A_SHEET, mode_sheet
+        _write_sheet(model, plate.title or Path(scene).stem, sheet)
+    print_warnings(model.warnings)
+    if as_json:
+        print_json(model.summary())
+    else:
+        _print_modes(model)
 
-        count = min(len(found.frequencies_hz), MOST_ON_A_SHEET)
-        with staged_file(sheet) as scratch:
-            mode_sheet(*listed_modes(scene, count), title).save(scratch)
+
+def _write_table(model: "ModalModel", file: Path) -> None:
+    from ...solvers.core.files import staged_file
+    from ..export.results import write_table
+
+    with staged_file(file) as scratch:
+        write_table(model.table(), scratch)
+
+
+def _write_sheet(model: "ModalModel", title: str, file: Path) -> None:
+    from ...solvers.api import default_solver
+    from ...solvers.core.files import staged_file
+    from ..export.mode_sheet import draw_mode_sheet
+
+    with TerminalProgress("Drawing the shapes") as bar, staged_file(file) as scratch:
+        draw_mode_sheet(model, title, default_solver(), bar.progress).save(scratch)
+
+
+def _print_modes(model: "ModalModel") -> None:
+    rows = [["Mode", "Hz", "Note", "Ratio", "Error, %", "T60, s"]]
+    for number, hertz, note, ratio, error_percent, t60 in model.table().rows:
+        error_text = "-" if error_percent is None else f"{error_percent:.3f}"
+        t60_text = "-" if t60 is None else f"{t60:.2f}"
+        rows.append([number, f"{hertz:.2f}", note, f"{ratio:.3f}", error_text, t60_text])
+    print_table(rows, ">><>>>")
+    print_note(f"By the {model.engine} engine.")

@@ -1,25 +1,26 @@
-"""The arguments that every command on a scene shares."""
+"""The arguments that commands share, and the checks on the files that they name."""
 
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any, NoReturn
 
 import typer
 
-from .reporting import warn
 
-if TYPE_CHECKING:
-    from ...solvers import Scene
-    from ..editing.document import Document
+class DeviceName(StrEnum):
+    """The choices of `--device`."""
 
-
-class Device(StrEnum):
     AUTO = "auto"
     GPU = "gpu"
     CPU = "cpu"
+
+
+def option(help_text: str, *flags: str, metavar: str | None = None) -> Any:
+    """Return a Typer option whose choices may be in any case. With no flags, it has its name."""
+    return typer.Option(*flags, help=help_text, metavar=metavar, case_sensitive=False)
 
 
 SceneArgument = Annotated[
@@ -27,112 +28,60 @@ SceneArgument = Annotated[
 ]
 SetOption = Annotated[
     list[str] | None,
-    typer.Option(
-        "--set", metavar="KEY=VALUE", help="Change a value, as in run.cells=128. May be repeated."
-    ),
+    option("Change a value, as in run.cells=128. May be repeated.", "--set", metavar="KEY=VALUE"),
 ]
 DeviceOption = Annotated[
-    Device,
-    typer.Option(
-        case_sensitive=False,
-        help="Where it is solved. gpu takes any adapter, a software one too; "
-        "auto takes a hardware GPU, or else the CPU.",
+    DeviceName,
+    option(
+        "Where it is solved. gpu takes any adapter, a software one too; "
+        "auto takes a hardware GPU, or else the CPU."
     ),
 ]
-JsonOption = Annotated[
-    bool, typer.Option("--json", help="Print one JSON object, and nothing else.")
-]
+JsonOption = Annotated[bool, option("Print one JSON object, and nothing else.", "--json")]
 
 
-def option(text: str, *names: str, metavar: str | None = None) -> Any:
-    return typer.Option(*names, help=text, metavar=metavar, case_sensitive=False)
+def refuse(flag: str, reason: str) -> NoReturn:
+    """Raise a `SceneError` about an option."""
+    from ...solvers import SceneError
+
+    raise SceneError(reason, flag) from None
 
 
 @contextmanager
-def blaming(name: str) -> Iterator[None]:
-    """Bad input within the block is a fault of this option."""
+def naming_flags(**flags: str) -> Iterator[None]:
+    """Make a `SceneError` about an argument of the Python API name its flag instead."""
     from ...solvers import SceneError
 
     try:
         yield
-    except ValueError as error:
-        raise SceneError(str(error), name) from None
+    except SceneError as error:
+        if error.field in flags:
+            refuse(flags[error.field], error.reason)
+        raise
 
 
-def check_ending(file: Path | None, ending: str, name: str) -> None:
-    with blaming(name):
-        if file and file.suffix.lower() != ending:
-            raise ValueError(f'"{file.name}" will not do. End its name in {ending}.')
+def check_suffix(file: Path | None, suffix: str, flag: str) -> None:
+    """Refuse a file whose name does not end in `suffix`."""
+    if file and file.suffix.lower() != suffix:
+        refuse(flag, f'"{file.name}" will not do. End its name in {suffix}.')
 
 
-def check_writable(folder: Path, name: str) -> None:
-    """Find out before the work, not after it."""
-    with blaming(name):
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-            tempfile.TemporaryFile(dir=folder).close()
-        except OSError as error:
-            reason = f"cannot write in {folder} ({error.strerror}). Choose another folder."
-            raise ValueError(reason) from None
+def check_writable(folder: Path, flag: str) -> None:
+    """Make a folder and refuse it if it takes no files, so that this is known before the work."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        refuse(flag, f"cannot write in {folder} ({error.strerror}). Choose another folder.")
 
 
-def check_scene_target(file: Path | None, source: str | None) -> None:
-    """No scene is overwritten but the one that was read."""
-    check_ending(file, ".toml", "-o")
-    with blaming("-o"):
-        if (
-            file
-            and file.exists()
-            and not (source and Path(source).exists() and file.samefile(source))
-        ):
-            raise ValueError(
-                f"{file} exists, and is not the scene being changed. Use another name."
-            )
+def check_scene_output(file: Path | None, source: str | None) -> None:
+    """Refuse an `-o` that is not a scene's name, or that is any existing file but the `source`."""
+    check_suffix(file, ".toml", "-o")
+    if file and file.exists() and not is_same_file(file, source):
+        refuse("-o", f"{file} exists, and is not the scene being changed. Use another name.")
 
 
-def read_document(source: str, settings: list[str] | None) -> "Document":
-    """For a command that writes the scene back with its comments."""
-    from ...solvers.formats.scene_files import locate
-    from ...solvers.scene.imported_shapes import drawings_read, is_drawing
-    from ..editing.document import Document
-
-    if is_drawing(source):
-        return Document(read_scene(source, settings), name=Path(source).stem)
-    with drawings_read() as read:
-        document = Document.read(locate(source), parse_settings(settings))
-    warn(read.warnings)
-    return document
-
-
-def read_scene(source: str, settings: list[str] | None, output: Path | None = None) -> "Scene":
-    """A drawing stands for a plate of that shape. The `output` must not be one that is read."""
-    from ...solvers import load_scene
-    from ...solvers.scene.imported_shapes import drawings_read, is_drawing
-
-    drawn = {"kind": "plate", "outline": {"shape": "file", "path": source}}
-    with drawings_read() as read:
-        scene = load_scene(drawn if is_drawing(source) else source, parse_settings(settings))
-    with blaming("-o"):
-        if output and output.exists() and any(map(output.samefile, read.files)):
-            raise ValueError(f"{output} is the drawing that is being read. Use another name.")
-    warn(read.warnings)
-    return scene
-
-
-def parse_settings(settings: list[str] | None) -> dict[str, Any]:
-    from ...solvers import SceneError
-    from ...solvers.formats.scene_files import parse_toml
-
-    changes: dict[str, Any] = {}
-    for setting in settings or []:
-        path, equals, text = setting.partition("=")
-        if not equals:
-            raise SceneError(f'"{setting}" has no value. Write it like run.cells=128.', "--set")
-        changes.pop(path, None)  # settings apply in the order given
-        try:
-            changes[path] = parse_toml(f"value = {text}")["value"]
-        except ValueError as error:
-            if text.lstrip().startswith(("[", "{")):
-                raise SceneError(str(error), f"--set {path}") from None
-            changes[path] = text.strip()  # the shell has taken the quotes off "2 mm"
-    return changes
+def is_same_file(file: Path, source: str | None) -> bool:
+    """Return whether an existing file is the one that `source` names. An example's name is not."""
+    return source is not None and Path(source).exists() and file.samefile(source)

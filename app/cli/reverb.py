@@ -1,83 +1,112 @@
-"""`plate-studio reverb`."""
+"""`plate-studio reverb`: a plate's impulse response, and sound files played through it."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
+from .console import play_sound, print_json, print_table, print_warnings
 from .options import (
-    Device,
+    DeviceName,
     DeviceOption,
     JsonOption,
     SceneArgument,
     SetOption,
-    blaming,
-    check_ending,
+    check_suffix,
     check_writable,
+    naming_flags,
     option,
-    read_scene,
+    refuse,
 )
-from .reporting import play_sound, print_json, print_table, progress_bar, warn
+from .progress_bar import TerminalProgress
+from .scene_input import read_scene
+
+if TYPE_CHECKING:
+    from ...solvers import AudioClip, ReverbResult
+    from ..audio.sound import Sound
+
+_OutputOption = Annotated[
+    Path | None,
+    option("For the response; by default out/NAME.wav.", "--output", "-o", metavar="F.wav"),
+]
+_ChannelsOption = Annotated[
+    int | None, option("By default, all that the scene has places for.", metavar="1|2|4")
+]
+_ThroughOption = Annotated[
+    list[Path] | None,
+    option(
+        "Play it through the plate, into F-FILE.wav. May be repeated.", "--through", metavar="FILE"
+    ),
+]
 
 
 def reverb(
     scene: SceneArgument,
-    output: Annotated[
-        Path | None,
-        option("For the response; by default out/NAME.wav.", "--output", "-o", metavar="F.wav"),
-    ] = None,
-    channels: Annotated[
-        int | None, option("By default, all that the scene has places for.", metavar="1|2|4")
-    ] = None,
-    sounds: Annotated[
-        list[Path] | None,
-        option(
-            "Play it through the plate, into F-FILE.wav. May be repeated.",
-            "--through",
-            metavar="FILE",
-        ),
-    ] = None,
+    output: _OutputOption = None,
+    channels: _ChannelsOption = None,
+    dry_files: _ThroughOption = None,
     mix: Annotated[str, option("The part of that which is wet.", metavar="PART")] = "35%",
     play: Annotated[bool, option("Play the result at the end.", "--play")] = False,
     settings: SetOption = None,
-    device: DeviceOption = Device.AUTO,
+    device: DeviceOption = DeviceName.AUTO,
     as_json: JsonOption = False,
 ) -> None:
     """Write a plate's impulse response, and play sound files through it."""
-    from ...solvers.api import as_plate
-    from ...solvers.core.files import staged_folder
-    from ...solvers.formats.sound_files import read_sound
-    from ...solvers.studies.reverb import make_reverb
-    from ..audio.sound import Sound
-    from ..export.results import write_sound
-    from ..export.reverb_files import MIX, octave_rows, through, write_response
+    from ...solvers import make_reverb
+    from ...solvers.dispatch import as_plate
+    from ...solvers.studies.arguments import reading_argument
+    from ...solvers.studies.reverb.result import WET_FRACTION
+    from ..export.reverb_files import octave_rows
 
-    plate, output = (
-        as_plate(read_scene(scene, settings), "makes a reverb"),
-        output or Path("out", f"{Path(scene).stem}.wav"),
-    )
-    check_ending(output, ".wav", "-o")
-    with blaming("--mix"):
-        wet = MIX.read(mix)
-    with blaming("--through"):
-        dry = {output.with_stem(f"{output.stem}-{f.stem}"): read_sound(f) for f in sounds or []}
-        if len(dry) < len(sounds or []):
-            raise ValueError("two of the files have the same name. Rename one.")
-        if {f.resolve() for f in sounds or []} & {f.resolve() for f in (output, *dry)}:
-            raise ValueError("the results would overwrite this file. Choose another name with -o.")
+    plate = as_plate(read_scene(scene, settings), "makes a reverb")
+    output = output or Path("out", f"{Path(scene).stem}.wav")
+    check_suffix(output, ".wav", "-o")
+    with reading_argument("--mix"):
+        wet_fraction = WET_FRACTION.read(mix)
+    dry_sounds = _read_dry_sounds(dry_files, output) if dry_files else {}
     check_writable(output.parent, "-o")
-    with progress_bar("Ringing the plate") as report:
-        made = make_reverb(plate, channels, device.value, report)
-    summary = made.summary() | {"files": [str(file) for file in (output, *dry)]}
-    warn(summary["warnings"])
-    heard = Sound.loud(made.samples, made.sample_rate)
-    with staged_folder(output.parent) as scratch:
-        write_response(made, scratch / output.name)
-        for file, sound in dry.items():
-            write_sound(heard := through(made, sound, wet), scratch / file.name)
+    with naming_flags(channels="--channels"), TerminalProgress("Ringing the plate") as bar:
+        result = make_reverb(plate, channels, device.value, **bar.callbacks)
+    print_warnings(result.warnings)
+    last_sound = _write_sounds(result, output, dry_sounds, wet_fraction)
+
+    files = [str(file) for file in (output, *dry_sounds)]
     if as_json:
-        print_json(summary)
+        print_json(result.summary() | {"files": files})
     else:
-        print_table(octave_rows(made), ">>>>")
-        print(f"The response lasts {len(made.samples) / made.sample_rate:.2f} s.", end=" ")
-        print(f"Its channels: {'; '.join(made.channels)}.\nWrote {', '.join(summary['files'])}")
+        print_table(octave_rows(result), ">>>>")
+        channel_names = "; ".join(result.channels)
+        print(f"The response lasts {result.duration:.2f} s. Its channels: {channel_names}.")
+        print(f"Wrote {', '.join(files)}")
     if play:
-        play_sound(heard)
+        play_sound(last_sound)
+
+
+def _read_dry_sounds(files: list[Path], output: Path) -> "dict[Path, AudioClip]":
+    """Return the sound in each file, by the file that its wet version is to be written to."""
+    from ...solvers import AudioClip
+    from ...solvers.formats.sound_files import read_sound
+    from ...solvers.studies.arguments import reading_argument
+
+    sources = {output.with_stem(f"{output.stem}-{file.stem}"): file for file in files}
+    if len(sources) < len(files):
+        refuse("--through", "two of the files have the same name. Rename one.")
+    if {file.resolve() for file in files} & {file.resolve() for file in (output, *sources)}:
+        refuse("--through", "the results would overwrite this file. Choose another name with -o.")
+    with reading_argument("--through"), TerminalProgress("Reading the sounds"):
+        return {target: AudioClip(*read_sound(file)) for target, file in sources.items()}
+
+
+def _write_sounds(
+    result: "ReverbResult", output: Path, dry_sounds: "dict[Path, AudioClip]", wet_fraction: float
+) -> "Sound":
+    """Write the response, and then each sound through the plate. Returns the last of them."""
+    from ...solvers.core.files import staged_folder
+    from ..export.results import write_sound
+    from ..export.reverb_files import play_through, response_sound, write_response
+
+    sound = response_sound(result)
+    with TerminalProgress("Writing the sounds") as bar, staged_folder(output.parent) as scratch:
+        write_response(result, scratch / output.name)
+        for (file, dry), part in bar.progress.split(dry_sounds.items()):
+            sound = play_through(result, dry, wet_fraction, part)
+            write_sound(sound, scratch / file.name)
+    return sound

@@ -1,102 +1,122 @@
-"""`plate-studio run`."""
+"""`plate-studio run`: solving a scene without a window, and writing its result files."""
 
+import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
-import typer
-
-from . import filming
-from .describing import describe
+from . import video as video_options
+from .console import play_sound, print_json, print_warnings
 from .options import (
-    Device,
+    DeviceName,
     DeviceOption,
     JsonOption,
     SceneArgument,
     SetOption,
     check_writable,
-    read_scene,
+    is_same_file,
+    option,
+    refuse,
 )
-from .reporting import play_sound, print_json, progress_bar, warn
+from .progress_bar import TerminalProgress
+from .run_report import print_run_report
+from .scene_input import read_scene
+from .video import RunVideo, VideoView, read_video_options
 
 if TYPE_CHECKING:
-    from ...solvers import Result
-    from ...solvers.results.simulation import Simulation
+    from ...solvers import Result, Scene
+
+_OutputOption = Annotated[
+    Path | None, option("For the files; by default out/NAME.", "--output", "-o", metavar="DIR")
+]
 
 
 def run(
     scene: SceneArgument,
-    output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", metavar="DIR", help="For the files; by default out/NAME."),
-    ] = None,
-    play: Annotated[bool, typer.Option("--play", help="Play the sound at the end.")] = False,
+    output: _OutputOption = None,
+    play: Annotated[bool, option("Play the sound at the end.", "--play")] = False,
     settings: SetOption = None,
-    device: DeviceOption = Device.AUTO,
+    device: DeviceOption = DeviceName.AUTO,
     as_json: JsonOption = False,
-    video: filming.VideoOption = None,
-    video_size: filming.SizeOption = "1280x720",
-    fps: filming.FpsOption = 30,
-    slow: filming.SlowOption = None,
-    video_length: filming.LengthOption = None,
-    view: filming.ViewOption = filming.View.FLAT,
-    quantity: filming.QuantityOption = "",
+    video: video_options.FileOption = None,
+    video_size: video_options.SizeOption = "1280x720",
+    fps: video_options.FpsOption = 30,
+    slow: video_options.SlowOption = None,
+    video_length: video_options.LengthOption = None,
+    view: video_options.ViewOption = VideoView.FLAT,
+    quantity: video_options.QuantityOption = "",
 ) -> None:
     """Solve a scene without a window, and write the result files."""
-    from ...solvers import RunError, start
-
-    loaded = read_scene(scene, settings)
-    folder = output or Path("out") / Path(scene).stem
-    with_scene = _may_write_scene(scene, folder, changed=bool(settings))
-    film = None
-    if video:
-        recording = filming.recording(video, video_size, fps, slow, video_length, view, quantity)
-        film = filming.Film(recording, loaded, device.value)
-        check_writable(video.parent, "--video")
-    simulation = start(loaded, device.value)
-    check_writable(folder, "-o")
-    warn(said := simulation.warnings)
-
     from ..audio.sound import Sound
     from ..export.results import write_results
 
-    try:
-        result = _with_progress(simulation)
-    except RunError as error:
-        if error.result:
-            write_results(error.result, folder, {"error": str(error)}, with_scene)
-        raise
-    warn(each for each in result.warnings if each not in said)
-    try:
-        extra = {"video": film.shoot(result)} if film else {}
-    except BaseException:  # the run itself is still worth keeping
-        write_results(result, folder, {}, with_scene)
-        raise
-    summary = write_results(result, folder, extra, with_scene)
+    loaded = read_scene(scene, settings)
+    folder = output or Path("out") / Path(scene).stem
+    with_scene = _may_write_scene(scene, folder, is_changed=bool(settings))
+    run_video = None
+    if video:
+        recording = read_video_options(video, video_size, fps, slow, video_length, view, quantity)
+        run_video = RunVideo(recording, loaded, device.value)
+        check_writable(video.parent, "--video")
+    result = _simulate(loaded, device.value, folder, with_scene)
+    # The run's files come first, since they are worth keeping if the video fails or is stopped.
+    with TerminalProgress("Writing the files"):
+        summary = write_results(result, folder, {}, with_scene)
+    if run_video:
+        summary["video"] = run_video.record(result)
+        _rewrite_summary(summary, folder)
     if as_json:
         print_json(summary)
     else:
-        describe(summary, result, folder)
+        print_run_report(summary, result, folder)
     if play:
         play_sound(Sound.of(result.traces))
 
 
-def _may_write_scene(source: str, folder: Path, changed: bool) -> bool:
-    """Only an earlier run's scene.toml is replaced. The file being run is left as it is."""
-    from ...solvers import SceneError
+def _may_write_scene(source: str, folder: Path, is_changed: bool) -> bool:
+    """Return whether the run writes scene.toml, and refuse a folder where one would be lost.
+
+    Only an earlier run's is replaced. The file that is being run is left as it is, so it must not
+    have been changed by `--set`.
+    """
     from ..export.results import earlier_files
 
     target = folder / "scene.toml"
     if not target.exists():
         return True
-    same = Path(source).exists() and target.samefile(source)
-    if changed if same else target.name not in earlier_files(folder):
-        raise SceneError(f"the results would overwrite {target}. Choose another folder.", "-o")
-    return not same
+    is_source = is_same_file(target, source)
+    would_be_lost = is_changed if is_source else target.name not in earlier_files(folder)
+    if would_be_lost:
+        refuse("-o", f"the results would overwrite {target}. Choose another folder.")
+    return not is_source
 
 
-def _with_progress(simulation: "Simulation") -> "Result":
-    from ...solvers.core.progress import Progress
-    from ...solvers.results.simulation import run_to_end
+def _simulate(scene: "Scene", device: str, folder: Path, with_scene: bool) -> "Result":
+    """Run a scene and print its warnings. If it fails, what it has computed is written."""
+    from ...solvers import Cancelled, RunError
+    from ...solvers.api import default_solver
+    from ...solvers.dispatch import start_whole_run
+    from ...solvers.results.simulation import RunOptions, run_to_end
+    from ..export.results import write_results
 
-    with progress_bar(simulation.resolution) as report:
-        return run_to_end(simulation, Progress(report))
+    with TerminalProgress("Setting up") as bar:
+        simulation, rest = start_whole_run(
+            scene, RunOptions(device), default_solver(), bar.progress
+        )
+        check_writable(folder, "-o")
+        early_warnings = simulation.warnings
+        print_warnings(early_warnings)
+        bar.set_label(simulation.resolution)
+        try:
+            result = run_to_end(simulation, rest)
+        except RunError as error:
+            if error.result and not isinstance(error, Cancelled):
+                write_results(error.result, folder, {"error": str(error)}, with_scene)
+            raise
+    print_warnings(warning for warning in result.warnings if warning not in early_warnings)
+    return result
+
+
+def _rewrite_summary(summary: dict[str, Any], folder: Path) -> None:
+    from ...solvers.core.files import replace_text
+
+    replace_text(folder / "summary.json", json.dumps(summary, indent=2) + "\n")

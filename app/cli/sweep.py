@@ -1,100 +1,138 @@
-"""`plate-studio sweep`."""
+"""`plate-studio sweep`: a table and a plot of a scene, solved for many values."""
 
 import sys
-from enum import StrEnum
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
+from ..sweep.settings import SweepMeasure, SweepSettings
+from .console import print_json, print_note, print_table, print_warnings
 from .options import (
-    Device,
+    DeviceName,
     DeviceOption,
     JsonOption,
     SceneArgument,
     SetOption,
-    blaming,
     check_writable,
     option,
-    read_scene,
 )
-from .reporting import print_json, print_table, progress_bar, warn
+from .progress_bar import TerminalProgress
+from .scene_input import read_scene
 
 if TYPE_CHECKING:
-    from ..sweep.sweeping import Sweep
+    from ...solvers import Scene
+    from ...solvers.core.progress import Progress
+    from ...solvers.studies.sweep.cases import Case
+    from ..sweep.pools import WorkerPool
+    from ..sweep.results import SweepResults
+    from ..sweep.sweep import ParameterSweep
 
-_MOST_ROWS = 30
+# The most cases that are printed. The table's file has them all.
+_MAX_PRINTED_ROWS = 30
 
-
-class What(StrEnum):
-    MODES = "modes"
-    RUN = "run"
+_VaryOption = Annotated[
+    list[str],
+    option(
+        "As plate.thickness=1..3mm:5, or plate.material=steel,brass. May be repeated.",
+        metavar="KEY=VALUES",
+    ),
+]
+_OutputOption = Annotated[
+    Path | None, option("By default out/NAME-sweep.", "--output", "-o", metavar="DIR")
+]
+_MeasureOption = Annotated[
+    SweepMeasure | None, option("By default a struck plate's modes, or else a run.")
+]
+_PairedOption = Annotated[
+    bool, option("Take the values in step, not in every combination.", "--paired")
+]
+_PlotOption = Annotated[
+    list[str] | None, option("What to plot. May be repeated.", metavar="COLUMN")
+]
+_JobsOption = Annotated[
+    int | None, option("Local processes; by default one a core.", "--jobs", "-j")
+]
 
 
 def sweep(
     scene: SceneArgument,
-    vary: Annotated[
-        list[str],
-        option(
-            "As plate.thickness=1..3mm:5, or plate.material=steel,brass. May be repeated.",
-            metavar="KEY=VALUES",
-        ),
-    ],
-    output: Annotated[
-        Path | None, option("By default out/NAME-sweep.", "--output", "-o", metavar="DIR")
-    ] = None,
-    measure: Annotated[
-        What | None, option("By default a struck plate's modes, or else a run.")
-    ] = None,
+    vary: _VaryOption,
+    output: _OutputOption = None,
+    measure: _MeasureOption = None,
     count: Annotated[int, option("How many modes.", "--count", "-n")] = 4,
-    paired: Annotated[
-        bool, option("Take the values in step, not in every combination.", "--paired")
-    ] = False,
-    plot: Annotated[
-        list[str] | None, option("What to plot. May be repeated.", metavar="COLUMN")
-    ] = None,
+    paired: _PairedOption = False,
+    plot: _PlotOption = None,
     keep: Annotated[bool, option("Write each case's own files too.", "--keep")] = False,
-    jobs: Annotated[
-        int | None, option("Local processes; by default one a core.", "--jobs", "-j")
-    ] = None,
+    jobs: _JobsOption = None,
     scheduler: Annotated[str | None, option("Use this Dask cluster.", metavar="ADDRESS")] = None,
     settings: SetOption = None,
-    device: DeviceOption = Device.AUTO,
+    device: DeviceOption = DeviceName.AUTO,
     as_json: JsonOption = False,
 ) -> None:
     """Solve a scene for many values. Run it again to go on after an interruption."""
     from ...solvers import RunError
-    from ...solvers.studies.sweep_cases import cases_of, parse_axis
-    from ..sweep.measuring import Task
-    from ..sweep.pools import pool_for
-    from ..sweep.sweeping import Sweep
+    from ...solvers.api import default_solver
+    from ..sweep.pools import choose_pool
+    from ..sweep.results import TABLE_FILE
+    from ..sweep.sweep import ParameterSweep
 
-    loaded, folder = read_scene(scene, settings), output or Path("out", f"{Path(scene).stem}-sweep")
-    with blaming("--vary"):
-        cases = cases_of(
-            loaded, [parse_axis(loaded, *each.partition("=")[::2]) for each in vary], paired
+    base = read_scene(scene, settings)
+    folder = output or Path("out", f"{Path(scene).stem}-sweep")
+    sweep_settings = SweepSettings(measure, count, keep, device.value, tuple(plot or ()))
+    with TerminalProgress("Planning the sweep") as bar:
+        cases = _read_cases(base, vary, paired, bar.progress)
+        planned = ParameterSweep(
+            base, cases, folder, sweep_settings, default_solver(), bar.progress
         )
-    task, pool = Task.of(loaded, measure, count, keep, device.value), pool_for(jobs, scheduler)
+    pool = choose_pool(jobs, scheduler)
     check_writable(folder, "-o")
-    made = Sweep(task, cases, folder, plot or [])
-    if made.resumed:
-        print(f"{made.resumed:,} of {len(cases):,} cases are done already.", file=sys.stderr)
-    with progress_bar("Sweeping") as report:
-
-        def tell(done: int, label: str) -> None:
-            report(done / len(cases))
-            if label and not sys.stderr.isatty():
-                print(f"{done}/{len(cases)}  {label}", file=sys.stderr)
-
-        made.run(pool, tell)
-    summary = made.summary()
-    warn(summary["warnings"])
-    if summary["failed"] == len(cases):
-        raise RunError(f"Every case failed. {folder / 'sweep.csv'} has the reasons.")
-    print_json(summary) if as_json else _describe(made)
+    results = _run(planned, pool)
+    print_warnings(results.warnings())
+    if results.failed == len(cases):
+        raise RunError(f"Every case failed. {folder / TABLE_FILE} has the reasons.")
+    if as_json:
+        print_json(results.summary())
+    else:
+        _print_results(results, folder)
 
 
-def _describe(made: "Sweep") -> None:
-    rows = made.shown()
-    print_table(rows[: _MOST_ROWS + 1], ">" * (len(rows[0]) - 1) + "<")
-    if len(rows) > _MOST_ROWS + 1:
-        print(f"The file has {len(rows) - _MOST_ROWS - 1:,} more.")
-    print(f"Wrote {', '.join(made.summary()['files'])} in {made.folder}")
+def _read_cases(
+    scene: "Scene", vary: list[str], is_paired: bool, progress: "Progress"
+) -> "list[Case]":
+    """Return the cases that some `--vary KEY=VALUES` options make."""
+    from ...solvers.studies.arguments import reading_argument
+    from ...solvers.studies.sweep.cases import make_cases, parse_axis
+
+    with reading_argument("--vary"):
+        axes = []
+        for setting in vary:
+            path, _, values = setting.partition("=")
+            axes.append(parse_axis(scene, path, values))
+        return make_cases(scene, axes, is_paired, progress)
+
+
+def _run(planned: "ParameterSweep", pool: "WorkerPool") -> "SweepResults":
+    """Run a sweep. Where no terminal shows its bar, each case gets a line as it ends."""
+    results, has_bar = planned.results, sys.stderr.isatty()
+    total = len(results.cases)
+    if results.resumed:
+        print_note(f"{results.resumed:,} of {total:,} cases are done already.")
+    with (
+        TerminalProgress("Sweeping") as bar,
+        closing(planned.solve_cases(pool, bar.progress)) as ended,
+    ):
+        for index in ended:
+            if not has_bar:
+                status = ": failed" if results.outcomes[index].error else ""
+                print_note(f"{len(results.outcomes)}/{total}  {results.label(index)}{status}")
+    return results
+
+
+def _print_results(results: "SweepResults", folder: Path) -> None:
+    headings, *rows = results.text_rows()
+    print_table([headings, *rows[:_MAX_PRINTED_ROWS]], ">" * (len(headings) - 1) + "<")
+    if len(rows) > _MAX_PRINTED_ROWS:
+        print(f"The file has {len(rows) - _MAX_PRINTED_ROWS:,} more.")
+    if results.engine:
+        print(f"Every case has the {results.engine} engine.")
+    print(f"Wrote {', '.join(results.files)} in {folder}")

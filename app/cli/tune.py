@@ -1,102 +1,120 @@
-"""`plate-studio tune`."""
+"""`plate-studio tune`: the size at which a plate sounds a note, or a cut list for several."""
 
-import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from .console import print_error, print_json, print_table, print_warnings
+from .exit_status import EXIT_BAD_INPUT
 from .options import (
-    Device,
+    DeviceName,
     DeviceOption,
     JsonOption,
     SceneArgument,
     SetOption,
-    blaming,
-    check_scene_target,
+    check_scene_output,
     check_writable,
+    naming_flags,
     option,
-    read_document,
+    refuse,
 )
-from .reporting import BAD_INPUT, print_json, print_table, progress_bar, warn
+from .progress_bar import TerminalProgress
+from .scene_input import read_document
+
+if TYPE_CHECKING:
+    from ...solvers import TuningResult
+    from ..editing.document import Document
+
+_NotesOption = Annotated[
+    str,
+    option(
+        "One, a list as C5,D5,E5, or every semitone of C5..C6.", "--note", "--notes", metavar="A4"
+    ),
+]
+_VaryOption = Annotated[
+    str, option("length, scale, thickness, width, height, or the path of a number.", metavar="WHAT")
+]
+_OutputOption = Annotated[
+    Path | None,
+    option(
+        "The tuned scene; or a folder for the cut list and drawings.",
+        "--output",
+        "-o",
+        metavar="F.toml|DIR",
+    ),
+]
 
 
 def tune(
     scene: SceneArgument,
-    notes: Annotated[
-        str,
-        option(
-            "One, a list as C5,D5,E5, or every semitone of C5..C6.",
-            "--note",
-            "--notes",
-            metavar="A4",
-        ),
-    ],
-    mode: Annotated[int, option("Its number in the scene as it is.")] = 1,
-    vary: Annotated[
-        str,
-        option("length, scale, thickness, width, height, or the path of a number.", metavar="WHAT"),
-    ] = "length",
+    notes: _NotesOption,
+    mode: Annotated[int, option("The mode's number in the scene as it is.")] = 1,
+    vary: _VaryOption = "length",
     a4: Annotated[str, option("The pitch of A4.", "--a4", metavar="HZ")] = "440",
-    output: Annotated[
-        Path | None,
-        option(
-            "The tuned scene; or a folder for the cut list and drawings.",
-            "--output",
-            "-o",
-            metavar="F.toml|DIR",
-        ),
-    ] = None,
+    output: _OutputOption = None,
     replace: Annotated[bool, option("Overwrite the files in that folder.", "--replace")] = False,
     settings: SetOption = None,
-    device: DeviceOption = Device.AUTO,
+    device: DeviceOption = DeviceName.AUTO,
     as_json: JsonOption = False,
 ) -> None:
     """Change a length, the scale or the thickness until a mode sounds a note."""
-    from ...solvers import SceneError
-    from ...solvers.api import as_plate
-    from ...solvers.core.files import staged_folder
-    from ...solvers.studies.tuning.notes import CONCERT_PITCH, parse_notes
-    from ...solvers.studies.tuning.tuner import Tuner
-    from ..export.cut_list import TABLE, CutList, file_names
+    from ... import solvers
+    from ..export.cut_list import cut_list_rows
 
-    with blaming("--a4"):
-        pitch = CONCERT_PITCH.read(a4)
-    with blaming("--note"):
-        wanted = parse_notes(notes, pitch)
-    if is_scene := bool(output and output.suffix.lower() == ".toml"):
-        check_scene_target(output, scene)
-        if len(wanted) > 1:
-            raise SceneError("several notes need a folder, and not a scene's name.", "-o")
     document = read_document(scene, settings)
-    if output and not is_scene:
-        check_writable(output, "-o")
-        taken = [file for name in file_names(wanted) if (file := output / name).exists()]
-        if taken and not replace:
-            raise SceneError(f"{taken[0]} exists. Choose another folder, or add --replace.", "-o")
-    with progress_bar("Tuning") as report:
-        cut = CutList.of(
-            Tuner(as_plate(document.scene, "can be tuned"), mode, vary), wanted, report
-        )
-    if not cut.settings:
-        raise SceneError("\n".join(cut.refusals.values()))
-    warn(cut.warnings())
-    if output and is_scene:
-        document.scene = cut.settings[wanted[0]].scene
-        document.save(output)
-    elif output:
-        with staged_folder(output) as scratch:
-            cut.write(scratch, document.text, output / TABLE)
+    if output:
+        _check_output(output, scene, notes, replace)
+    flags = naming_flags(notes="--note", mode="--mode", vary="--vary", a4="--a4")
+    with flags, TerminalProgress("Tuning") as bar:
+        tuning = solvers.tune(document.scene, notes, mode=mode, vary=vary, a4=a4, **bar.callbacks)
+    print_warnings(tuning.warnings)
+    if output:
+        _write(tuning, document, output)
     if as_json:
-        print_json(cut.summary())
+        print_json(tuning.summary())
     else:
-        print_table(cut.shown(), "<>>>>>>")
-        print(
-            f"Wrote {output}"
-            if output
-            else "Add -o NAME.toml for the scene, or -o DIR for drawings."
-        )
-    for reason in cut.refusals.values():
-        print(f"Error: {reason}", file=sys.stderr)
-    if cut.refusals:
-        raise typer.Exit(BAD_INPUT)
+        print_table(cut_list_rows(tuning), "<>>>>>>")
+        hint = "Add -o NAME.toml for the scene, or -o DIR for drawings."
+        print(f"Wrote {output}" if output else hint)
+    for reason in tuning.unreachable.values():
+        print_error(reason)
+    if tuning.unreachable:
+        raise typer.Exit(EXIT_BAD_INPUT)
+
+
+def _is_scene_file(output: Path) -> bool:
+    return output.suffix.lower() == ".toml"
+
+
+def _check_output(output: Path, source: str, notes: str, may_replace: bool) -> None:
+    """Refuse an `-o` that cannot take the plates of these notes, or whose files would be lost."""
+    from ...solvers.studies.arguments import reading_argument
+    from ...solvers.studies.tuning.notes import read_notes
+    from ..export.cut_list import cut_list_files
+
+    with reading_argument("--note"):
+        note_names = [note.name for note in read_notes(notes)]
+    if _is_scene_file(output):
+        check_scene_output(output, source)
+        if len(note_names) > 1:
+            refuse("-o", "several notes need a folder, and not a scene's name.")
+        return
+    check_writable(output, "-o")
+    for name in cut_list_files(note_names):
+        if (output / name).exists() and not may_replace:
+            refuse("-o", f"{output / name} exists. Choose another folder, or add --replace.")
+
+
+def _write(tuning: "TuningResult", document: "Document", output: Path) -> None:
+    """Write the one tuned scene, or a folder with the cut list."""
+    from ...solvers.api import default_solver
+    from ...solvers.core.files import staged_folder
+    from ..export.cut_list import write_cut_list
+
+    if _is_scene_file(output):
+        document.scene = tuning.scene
+        document.save(output)
+        return
+    with TerminalProgress("Drawing the plates") as bar, staged_folder(output) as scratch:
+        write_cut_list(tuning, scratch, output, document.text, default_solver(), bar.progress)

@@ -1,85 +1,61 @@
-"""A set of tuned plates as files: the cut list, and a scene and drawings for each note."""
+"""A set of tuned plates as a table to read, and as files: a cut list, scenes and drawings."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
+from ...solvers.core.progress import Progress
 from ...solvers.core.units import LENGTH, MASS
 from ...solvers.formats.drawing_export import write_drawing
-from ...solvers.plate.dispatch import shape_of
-from ...solvers.results.contours import nodal_lines
-from ...solvers.results.result import ResultTable
-from ...solvers.studies.tuning.notes import Note
-from ...solvers.studies.tuning.tuner import Setting, Tuner, Unreachable
+from ...solvers.plate.mode_solver import ModeSolver
+from ...solvers.studies.mode_drawing import trace_nodal_lines
+from ...solvers.studies.tuning.result import TuningResult
 from ..editing.document import text_for
 from .results import write_table
 
-TABLE = "cut-list.csv"
+CUT_LIST_FILE = "cut-list.csv"
+_DRAWING_SUFFIXES = ".svg", ".dxf"
 
 
-def file_names(notes: Iterable[Note]) -> list[str]:
-    return [TABLE, *(note.name + end for note in notes for end in (".toml", ".svg", ".dxf"))]
+def cut_list_files(note_names: Iterable[str]) -> list[str]:
+    """Return the name of every file that `write_cut_list` writes for these notes."""
+    suffixes = ".toml", *_DRAWING_SUFFIXES
+    return [CUT_LIST_FILE, *(name + suffix for name in note_names for suffix in suffixes)]
 
 
-@dataclass(frozen=True, eq=False)
-class CutList:
-    """Each note is in `settings`, or else in `refusals` with the reason."""
+def cut_list_rows(tuning: TuningResult, length_unit: str = "mm") -> list[list[str]]:
+    """Return the cut list as text for a reader: a row of headings, and a row for each plate."""
+    rows = [["Note", "Hz", "Cents", "Mode", tuning.varied.capitalize(), "Size", "Mass"]]
+    for plate in tuning.plates.values():
+        if length_unit in tuning.dimension.units:
+            value = tuning.dimension.write(plate.value, length_unit, 5)
+        else:
+            value = tuning.dimension.show(plate.value, 5)
+        sides = plate.width_m, plate.height_m, plate.thickness_m
+        size = " × ".join(LENGTH.write(side, length_unit, 5).split()[0] for side in sides)
+        pitch = [plate.note, f"{plate.frequency_hz:.2f}", f"{plate.cents:+z.2f}", str(plate.mode)]
+        rows.append([*pitch, value, f"{size} {length_unit}", MASS.show(plate.mass_kg, 3)])
+    return rows
 
-    tuner: Tuner
-    settings: dict[Note, Setting]
-    refusals: dict[Note, str]
 
-    @classmethod
-    def of(cls, tuner: Tuner, notes: list[Note], progress: Callable[[float], object]) -> "CutList":
-        made = cls(tuner, {}, {})
-        for n, note in enumerate(notes):
-            progress(n / len(notes))
-            try:
-                made.settings[note] = tuner.tuned(note)
-            except Unreachable as error:
-                made.refusals[note] = str(error)
-        return made
+def write_cut_list(
+    tuning: TuningResult,
+    scratch: Path,
+    folder: Path,
+    scene_text: str,
+    solver: ModeSolver,
+    progress: Progress,
+) -> None:
+    """Write the cut list, and each plate's scene and its drawings with the nodal lines.
 
-    def warnings(self) -> list[str]:
-        found = self.settings.items()
-        own = [f"{note.name}: {each}" for note, s in found for each in self.tuner.warnings(s)]
-        return [*self.tuner.notes, *own]
-
-    def summary(self) -> dict[str, Any]:
-        return {
-            "varied": self.tuner.knob.name,
-            "notes": [self.tuner.row(*each) for each in self.settings.items()],
-            "unreachable": {note.name: reason for note, reason in self.refusals.items()},
-            "warnings": self.warnings(),
-        }
-
-    def shown(self, unit: str = "mm") -> list[list[str]]:
-        knob = self.tuner.knob
-        rows = [["Note", "Hz", "Cents", "Mode", knob.name.capitalize(), "Size", "Mass"]]
-        for row in self.summary()["notes"]:
-            sides = (
-                LENGTH.write(row[f"{key}_m"], unit, 5) for key in ("width", "height", "thickness")
-            )
-            value = knob.dimension.show(row["value"], 5)
-            value = LENGTH.write(row["value"], unit, 5) if knob.dimension is LENGTH else value
-            size = " × ".join(side.split()[0] for side in sides) + f" {unit}"
-            rows.append([
-                row["note"], f"{row['frequency_hz']:.2f}", f"{row['cents']:+z.2f}",
-                str(row["mode"]), value, size, MASS.show(row["mass_kg"], 3),
-            ])  # fmt: skip
-        return rows
-
-    def write(self, folder: Path, text: str = "", beside: Path | None = None) -> None:
-        """Each scene keeps the comments of `text`, and is to lie `beside` that path in the end."""
-        rows = self.summary()["notes"]
-        write_table(
-            ResultTable(tuple(rows[0]), [tuple(row.values()) for row in rows]), folder / TABLE
-        )
-        for note, setting in self.settings.items():
-            scene, count = setting.scene, len(setting.listing.frequencies_hz)
-            lines = nodal_lines(shape_of(scene, setting.index + 1, count))
-            for ending in (".svg", ".dxf"):
-                write_drawing(scene, folder / (note.name + ending), lines)
-            titled = scene.edited({"title": f"Tuned to {note.name}"})
-            (folder / f"{note.name}.toml").write_bytes(text_for(titled, text, beside).encode())
+    The files are written in `scratch`, and any paths in them suit `folder`, where the caller moves
+    them. Each scene keeps the comments of `scene_text`.
+    """
+    write_table(tuning.table(), scratch / CUT_LIST_FILE)
+    for plate, part in progress.split(tuning.plates.values()):
+        lines = trace_nodal_lines(plate.modes, plate.mode - 1, solver, part)
+        for suffix in _DRAWING_SUFFIXES:
+            write_drawing(plate.scene, scratch / (plate.note + suffix), lines)
+            part.check()
+        name = f"{plate.note}.toml"
+        titled = plate.scene.edited({"title": f"Tuned to {plate.note}"})
+        (scratch / name).write_bytes(text_for(titled, scene_text, folder / name).encode())

@@ -1,20 +1,23 @@
-"""A fit in words and in pictures."""
+"""A sheet of a fitted plate's modes, each with the tone that was matched to it."""
 
 from PIL import Image
 
-from ...solvers.modal.mac import planes_of
-from ...solvers.studies.fitting.result import Fit
-from ..render.thumbnails import sheet
+from ...solvers.core.progress import Progress
+from ...solvers.plate.mode_solver import ModeSolver
+from ...solvers.studies.fitting.result import FitResult
+from .mode_sheet import draw_captioned_modes
 
 
-def fit_sheet(fit: Fit, title: str) -> Image.Image:
-    """Every mode up to the last that was heard, each with its tone."""
-    tones = dict(zip(fit.best.modes.tolist(), range(len(fit.measured_hz)), strict=True))
-    captions = []
-    for n, hertz in enumerate(fit.modes.hertz[: max(tones) + 1]):
-        heard = "not heard"
-        if n in tones:
-            tone, miss = fit.measured_hz[tones[n]], fit.residuals_percent[tones[n]]
-            heard = f"heard at {tone:.5g} Hz, {miss:+z.1f}%"
-        captions.append(f"{n + 1}:  {hertz:.5g} Hz\n{heard}")
-    return sheet(*planes_of(fit.modes, len(captions)), captions, title)
+def draw_fit_sheet(
+    fit: FitResult, title: str, solver: ModeSolver, progress: Progress
+) -> Image.Image:
+    """Return a picture of every mode up to the highest that was heard."""
+    tones = zip(fit.mode_indices.tolist(), fit.measured_hz, fit.residuals_percent, strict=True)
+    matches = {
+        index: f"heard at {hertz:.5g} Hz, {residual:+z.1f}%" for index, hertz, residual in tones
+    }
+    captions = [
+        f"{index + 1}:  {hertz:.5g} Hz\n{matches.get(index, 'not heard')}"
+        for index, hertz in enumerate(fit.modes.frequencies_hz[: max(matches) + 1])
+    ]
+    return draw_captioned_modes(fit.modes, captions, title, solver, progress)

@@ -1,33 +1,65 @@
-"""A list of modes in words and in pictures."""
+"""A sheet of mode shapes, each over a caption."""
+
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
 
+from ...solvers.core.progress import Progress
 from ...solvers.core.units import TIME
 from ...solvers.dsp.notes import note_name
-from ...solvers.modal.mac import planes_of
-from ...solvers.plate.modes import Modes
-from ...solvers.plate.shell.modes import RoundModes
-from ...solvers.plate.splines.eigensolver import ModeSet
+from ...solvers.modal.model import ModalModel
+from ...solvers.modal.pictures import mode_planes
+from ...solvers.plate.mode_solver import ModeSolver
 from ..render.thumbnails import sheet
 
-MOST_ON_A_SHEET = 200
+# The most modes on one sheet, which is then about 10,000 pixels tall.
+MAX_SHEET_MODES = 200
 
 
-def captions(listed: Modes) -> list[tuple[str, str, str, str]]:
-    """Of each mode: its number and frequency, its note, its ratio to the first, and its T60."""
-    hertz = listed.frequencies_hz
+class ModeCaption(NamedTuple):
+    """What is said of one mode under its picture."""
+
+    #: Its number and its frequency.
+    heading: str
+    note: str
+    #: The ratio of its frequency to that of the first mode.
+    ratio: str
+    t60: str
+
+
+def mode_captions(model: ModalModel) -> list[ModeCaption]:
+    """Return the caption of each of a model's modes."""
+    frequencies = model.frequencies_hz
     return [
-        (
-            f"{n}:  {f:.5g} Hz",
-            note_name(f),
-            f"× {f / hertz[0]:.3f}",
-            TIME.show(t, 2) if t < np.inf else "∞",
+        ModeCaption(
+            heading=f"{number}:  {hertz:.5g} Hz",
+            note=note_name(hertz),
+            ratio=f"× {hertz / frequencies[0]:.3f}",
+            t60=TIME.show(t60, 2) if t60 < np.inf else "∞",
         )
-        for n, (f, t) in enumerate(zip(hertz, listed.t60_s, strict=True), 1)
+        for number, (hertz, t60) in enumerate(zip(frequencies, model.t60_s, strict=True), 1)
     ]
 
 
-def mode_sheet(modes: ModeSet | RoundModes, listed: Modes, title: str) -> Image.Image:
-    texts = ["{}   {}\n{}   T60 {}".format(*each) for each in captions(listed)[:MOST_ON_A_SHEET]]
-    return sheet(*planes_of(modes, len(texts)), texts, title)
+def draw_mode_sheet(
+    model: ModalModel, title: str, solver: ModeSolver, progress: Progress
+) -> Image.Image:
+    """Return a picture of a model's modes, up to `MAX_SHEET_MODES`, with their pitches and T60s."""
+    captions = [
+        f"{caption.heading}   {caption.note}\n{caption.ratio}   T60 {caption.t60}"
+        for caption in mode_captions(model.lowest(MAX_SHEET_MODES))
+    ]
+    return draw_captioned_modes(model, captions, title, solver, progress)
+
+
+def draw_captioned_modes(
+    model: ModalModel, captions: list[str], title: str, solver: ModeSolver, progress: Progress
+) -> Image.Image:
+    """Return a picture of a model's lowest modes, one for each caption of two lines."""
+    sampler = solver.sampler(model.basis, progress.part(0, 0.3))
+    planes = progress.call(mode_planes, model, sampler, np.s_[: len(captions)])
+    progress.update(0.5)
+    image = progress.call(sheet, sampler.layout, planes, captions, title)
+    progress.report(1.0)
+    return image

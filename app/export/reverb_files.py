@@ -1,33 +1,36 @@
-"""A reverb as sounds: its impulse response, and a file played through it."""
+"""A reverb as sounds for files and speakers, and as a table to read."""
 
 from pathlib import Path
 
-import numpy as np
-
-from ...solvers.core.units import NUMBER
-from ...solvers.dsp.reverberation import reverberated
-from ...solvers.scene.schema import Measure
-from ...solvers.studies.reverb import Reverb
+from ...solvers.core.progress import Progress
+from ...solvers.studies.reverb.result import AudioClip, ReverbResult, reverberate
 from ..audio.sound import Sound
 from .results import write_sound
 
-MIX = Measure(NUMBER, 0, 1)
+
+def response_sound(reverb: ReverbResult) -> Sound:
+    """Return the impulse response as a sound, with its peak just under full scale."""
+    return Sound.loud(reverb.samples, reverb.sample_rate)
 
 
-def write_response(reverb: Reverb, path: Path) -> None:
-    """In floating point: whole numbers would round its tail, and leave an offset."""
-    write_sound(Sound.loud(reverb.samples, reverb.sample_rate), path, "FLOAT")
+def write_response(reverb: ReverbResult, path: Path) -> None:
+    """Write the impulse response as a WAV file of floats. Integers would round its tail away."""
+    write_sound(response_sound(reverb), path, "FLOAT")
 
 
-def through(reverb: Reverb, dry: tuple[np.ndarray, int], mix: float) -> Sound:
-    """As loud as it was, unless that would clip."""
-    mixed = reverberated(*dry, reverb.samples, reverb.sample_rate, mix)
-    return Sound.loud(mixed, dry[1], most_gain=1)
+def play_through(
+    reverb: ReverbResult, dry: AudioClip, wet_fraction: float, progress: Progress
+) -> Sound:
+    """Return a dry sound as heard through the plate: as loud as it was, unless that would clip."""
+    mixed = reverberate(reverb, dry, wet_fraction, progress)
+    return Sound.loud(mixed.samples, mixed.sample_rate, most_gain=1)
 
 
-def octave_rows(reverb: Reverb) -> list[list[str]]:
+def octave_rows(reverb: ReverbResult) -> list[list[str]]:
+    """Return the octave bands as text for a reader: a row of headings, and a row for each."""
     rows = [["Octave, Hz", "T60, s", "The scene's, s", "Level, dB"]]
-    for octave in reverb.octaves():
-        figures = zip(octave.values(), (0, 2, 2, 0), strict=True)
-        rows.append(["-" if value is None else f"{value:z.{n}f}" for value, n in figures])
+    for band in reverb.octaves:
+        t60 = "-" if band.t60_s is None else f"{band.t60_s:z.2f}"
+        level = f"{band.level_db:z.0f}"
+        rows.append([f"{band.frequency_hz:.0f}", t60, f"{band.scene_t60_s:.2f}", level])
     return rows

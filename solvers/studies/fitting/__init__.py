@@ -1,1 +1,1 @@
-"""Finding a material from the tones of a plate that is made of it."""
+"""Finding a material's elastic constants from the tap tones of a plate that is made of it."""

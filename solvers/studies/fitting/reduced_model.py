@@ -1,74 +1,85 @@
-"""A plate's modes for any material, from those that it has with one.
+"""A plate's modes for any material, from those that it has with one (the Rayleigh–Ritz method).
 
-The stiffness is linear in Q11, Q22, Q12 and Q66. Each of the four parts is taken over the known
-modes, so another material costs one small eigenproblem (Rayleigh–Ritz). The parameters are
-p = (ln E, ln(E_across / E), ln(G / E), ν).
+The bending stiffness is linear in Q11, Q22, Q12 and Q66. Each of the four parts is projected onto
+the known modes, so another material costs one small eigenproblem.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
-from ...fem.quadrature import area_rule
-from ...modal.mac import patterns_of, places_on
-from ...plate.splines.eigensolver import ModeSet
-from ...scene.materials import Material
-
-_PIECES_AT_ONCE, _NODES = 200, 9
-
-
-def parameters_of(solid: Material) -> np.ndarray:
-    along, across, shear = solid.moduli
-    return np.append(np.log([along, across / along, shear / along]), solid.poisson_ratio)
+from ...core.progress import Progress
+from ...modal.basis import ElasticBasis
+from ...modal.mac import mode_patterns, pattern_points
+from ...modal.model import ModalModel
+from ...scene.plate.schema import PlateScene
+from .parameters import to_parameters, to_reduced_stiffnesses
 
 
-def _stiffnesses(p: np.ndarray, is_wood: bool) -> np.ndarray:
-    """Q11, Q22, Q12 and Q66, along the last axis."""
-    E, nu = np.exp(p[..., 0]), p[..., 3]
-    across, shear = (np.exp(p[..., 1]), np.exp(p[..., 2])) if is_wood else (1, 1 / (2 + 2 * nu))
-    main = E / (1 - nu**2 * across)
-    return np.stack([main, main * across, main * across * nu, E * shear], axis=-1)
+class ReducedModes(NamedTuple):
+    """The modes that a `ReducedModel` gives for one p, or for each row of an array of them."""
+
+    #: The natural logarithm of each frequency in Hz, shape (..., modes).
+    log_hertz: np.ndarray
+    #: The index of the mode that is most like each tracked pattern, shape (..., patterns).
+    tracked: np.ndarray
 
 
-def _parts(modes: ModeSet) -> np.ndarray:
-    """The stiffness for a unit of each, shape (4, modes, modes)."""
-    space, cell, body = modes.pencil.space, modes.pencil.assembly.cell, modes.body
-    mesh, shapes = space.mesh, space.spread @ modes.shapes
-    (a, b), parts = mesh.grid.density * body.axes, np.zeros((4, *[len(modes.omega)] * 2))
-    for first in range(0, len(mesh.level), _PIECES_AT_ONCE):
-        x, y, weights = area_rule(mesh, own := slice(first, first + _PIECES_AT_ONCE), _NODES)
-        places = x[:, :, None] + 1j * y[:, None, :]
-        H = body.sheet.at(mesh.in_scene(places), mesh.zones[own])
-        weights, pieces = (weights * H**3).ravel() * cell**2 / 12, np.arange(len(x)) + first
-        aa, bb, ab = (
-            space.rows(places.ravel(), pieces.repeat(_NODES**2), *ways) @ shapes
-            for ways in ((a, a), (b, b), (a, 2 * b))
-        )
-        parts += [u.T * weights @ v for u, v in ((aa, aa), (bb, bb), (aa, 2 * bb), (ab, ab))]
-    return (parts + parts.mT) / 2
+class ReducedModel:
+    """The eigenproblem of a scene's plate over its own modes, as a function of the material.
+
+    `tracked_patterns` has a column for each mode that is to be recognised by its shape.
+    """
+
+    def __init__(
+        self,
+        scene: PlateScene,
+        model: ModalModel[ElasticBasis],
+        tracked_patterns: np.ndarray,
+        progress: Progress,
+    ) -> None:
+        self.is_wood = scene.plate.solid.is_wood
+        self._reference = to_parameters(scene.plate.solid)
+        self._parts = model.basis.stiffness_parts(model.coefficients, progress)
+        # What is not the sheet's own bending: that of springs, tension and braces.
+        self._other_stiffness = np.diag(model.omega**2) - self._bending_stiffness(self._reference)
+        self._other_exponent = 1.0 if _is_other_stiffness_proportional(scene) else 0.0
+
+        patterns = mode_patterns(model)
+        if model.rigid_modes == 3:
+            patterns = _remove_rigid_motion(scene, patterns)
+        self._overlaps = tracked_patterns.T @ patterns
+        self._gram = patterns.T @ patterns
+        progress.update(1.0)
+
+    def solve(self, p: np.ndarray) -> ReducedModes:
+        """Return the modes for the material p, of shape (..., 4)."""
+        scale = np.exp(self._other_exponent * (p[..., 0] - self._reference[0]))[..., None, None]
+        stiffness = self._bending_stiffness(p) + scale * self._other_stiffness
+        omega_squared, vectors = np.linalg.eigh(stiffness)
+        norms = (vectors * (self._gram @ vectors)).sum(axis=-2, keepdims=True)
+        tracked = ((self._overlaps @ vectors) ** 2 / norms).argmax(axis=-1)  # the greatest MAC
+        return ReducedModes(np.log(omega_squared.clip(1e-12)) / 2 - np.log(2 * np.pi), tracked)
+
+    def _bending_stiffness(self, p: np.ndarray) -> np.ndarray:
+        return np.tensordot(to_reduced_stiffnesses(p, self.is_wood), self._parts, 1)
 
 
-class Reduced:
-    """`wanted` has a column for each pattern that is to be followed."""
+def _is_other_stiffness_proportional(scene: PlateScene) -> bool:
+    """Return whether the stiffness that is not the sheet's own is taken to grow with E.
 
-    def __init__(self, modes: ModeSet, wanted: np.ndarray) -> None:
-        scene = modes.body.scene
-        self.is_wood, self._known = scene.plate.solid.is_wood, parameters_of(scene.plate.solid)
-        self._parts = _parts(modes)
-        own = np.tensordot(_stiffnesses(self._known, self.is_wood), self._parts, 1)
-        # Springs and tension stay as they are. Braces of the plate's own wood stiffen with it.
-        self._rest = np.diag(modes.omega**2) - own
-        is_fixed = scene.springs or scene.plate.tension or any(b.material for b in scene.braces)
-        self._rest_power = float(not is_fixed or any(not b.material for b in scene.braces))
-        patterns, (points, is_on) = patterns_of(modes), places_on(scene.region)
-        if len(modes.body.planes) == 3:  # a mass tilts a free plate's modes, and no name says how
-            planes = np.linalg.qr(np.column_stack([is_on, points * is_on[:, None]]))[0]
-            patterns -= planes @ (planes.T @ patterns)
-        self._overlaps, self._gram = wanted.T @ patterns, patterns.T @ patterns
+    Braces of the plate's own material stiffen with it. Springs, tension and other braces do not.
+    """
+    if any(not brace.material for brace in scene.braces):
+        return True
+    return not (scene.springs or scene.plate.tension or scene.braces)
 
-    def solve(self, p: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """ln of each frequency in Hz, and the index of the mode that is most like each pattern."""
-        gain = np.exp(self._rest_power * (p[..., 0] - self._known[0]))[..., None, None]
-        matrix = np.tensordot(_stiffnesses(p, self.is_wood), self._parts, 1) + gain * self._rest
-        values, vectors = np.linalg.eigh(matrix)
-        sizes = (vectors * (self._gram @ vectors)).sum(axis=-2, keepdims=True)
-        followed = ((self._overlaps @ vectors) ** 2 / sizes).argmax(axis=-1)
-        return np.log(values.clip(1e-12)) / 2 - np.log(2 * np.pi), followed
+
+def _remove_rigid_motion(scene: PlateScene, patterns: np.ndarray) -> np.ndarray:
+    """Return a free plate's patterns less their best-fitting planes.
+
+    An added mass tilts the modes, and a named shape does not say by how much.
+    """
+    points, is_on_plate = pattern_points(scene.region)
+    planes, _ = np.linalg.qr(np.column_stack([is_on_plate, points * is_on_plate[:, None]]))
+    return patterns - planes @ (planes.T @ patterns)

@@ -1,138 +1,222 @@
-"""The parameters that best explain some tones, and the mode that each tone is.
+"""The global search for the material that best explains some tones, and for each tone's mode.
 
 Which mode is the third depends on the material, so a local search from a poor guess ends in the
-wrong valley. Every valley of a grid over wood's two ratios is tried instead.
+wrong minimum. Instead, the tones are assigned to modes at each point of a grid over wood's two
+ratios of moduli, and every local minimum of that grid is refined by least squares.
+
+The cost is χ² of the log frequencies, plus penalties for unheard modes and for an unusual material.
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy import ndimage
-from scipy.optimize import least_squares
 
-from .reduced_model import Reduced
+from ...core.progress import Progress
+from .parameters import POISSON
+from .reduced_model import ReducedModel, ReducedModes
 
-# The part by which a tone is expected to differ from thin-plate theory.
-SCATTER = 0.015
-# A parameter whose logarithm is no surer than this is not determined.
-VAGUE = 0.25
-# Costs beside the squared residuals: of a mode that was not heard, and of the impossible.
-UNHEARD, FORBIDDEN = 4.0, 1e7
-_RATIOS = np.log(np.geomspace(1 / 150, 1.2, 27)), np.log(np.geomspace(1 / 150, 0.6, 25))
-_VALLEYS, _FIRST_MODES = 8, 4
-# How far from the prior each parameter may easily be.
-_SPREADS = np.array([1e3, 1, 1, 0.3])
+# The relative amount by which a tone is expected to differ from thin-plate theory.
+TONE_SCATTER = 0.015
+# The cost of each mode that was not heard, where that is allowed.
+UNHEARD_COST = 4.0
+# The cost of what is not allowed, such as two tones of one mode.
+FORBIDDEN_COST = 1e7
+# A parameter is not determined if its standard deviation is over this part of the prior's.
+_MAX_DEVIATION = 0.25
+# The standard deviation of the prior, for each parameter. E itself is unconstrained.
+_PRIOR_DEVIATIONS = np.array([1e3, 1, 1, 0.3])
+# In the last least squares, the prior of each determined parameter is this many times wider.
+_PRIOR_RELAXATION = 30
+# The grid's values of ln(E_across / E) and of ln(G / E).
+_ACROSS_RATIOS = np.log(np.geomspace(1 / 150, 1.2, 27))
+_SHEAR_RATIOS = np.log(np.geomspace(1 / 150, 0.6, 25))
+# The most local minima of the grid that are refined.
+_MAX_MINIMA = 8
+# The lowest tone is tried as each of this many of the lowest modes.
+_FIRST_MODE_CHOICES = 4
+# Two modes whose log frequencies are this close are heard as one.
+_DEGENERATE_GAP = 2e-3
 
 
 @dataclass(frozen=True, eq=False)
-class Candidate:
-    """`modes` has each tone's index, and `doubts` each parameter's standard deviation."""
+class FitCandidate:
+    """One local minimum of the cost."""
 
     p: np.ndarray
-    modes: np.ndarray
+    #: The index of each tone's mode.
+    mode_indices: np.ndarray
     cost: float
-    doubts: np.ndarray
+    #: The standard deviation of each parameter. It is zero for one that was not fitted.
+    deviations: np.ndarray
+
+
+class _Assignments(NamedTuple):
+    """The best assignment of tones to modes at each point of the grid."""
+
+    costs: np.ndarray
+    #: The change in every log frequency that fits the tones best.
+    shifts: np.ndarray
+    #: Shape (points, tones).
+    mode_indices: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
-class Search:
-    """`logs` are those of the tones: first the ones with patterns, then the rest in rising order.
-    `free` lists the parameters that may change, and `prior` has the likeliest values of all."""
+class MaterialSearch:
+    """The tones to be explained, and the terms of the cost."""
 
-    logs: np.ndarray
+    #: The natural logarithm of each tone in Hz: first those whose modes are tracked by their
+    #: patterns, and then the untracked ones in ascending order.
+    log_tones: np.ndarray
+    #: The indices of the parameters that may change.
     free: np.ndarray
+    #: The likeliest p.
     prior: np.ndarray
-    skip_cost: float
+    #: The cost of each mode that lies unheard below an untracked tone.
+    unheard_cost: float
 
-    def candidates(self, model: Reduced, known: np.ndarray) -> list[Candidate]:
-        """The best first."""
-        across, shear = np.meshgrid(*_RATIOS) if model.is_wood else np.zeros((2, 1, 1))
+    def find_candidates(
+        self, model: ReducedModel, guess: np.ndarray, progress: Progress
+    ) -> list[FitCandidate]:
+        """Return the local minima, the best first. The grid has the E of the `guess` p."""
+        across, shear = np.zeros((2, 1, 1))
+        if model.is_wood:
+            across, shear = np.meshgrid(_ACROSS_RATIOS, _SHEAR_RATIOS)
         across = across.clip(max=self._bounds(model)[1][1])
-        p = np.stack(np.broadcast_arrays(known[0], across, shear, self.prior[3]), -1).reshape(-1, 4)
-        logs, followed = model.solve(p)
-        tries = [self._matched(logs, followed, first) for first in range(_FIRST_MODES)]
-        costs, shifts, modes = (np.array(each) for each in zip(*tries, strict=True))
-        costs = (costs + self._strangeness(p)).reshape(-1, *across.shape)
-        (valleys,) = np.nonzero((costs == ndimage.minimum_filter(costs, (1, 3, 3))).ravel())
-        found = []
-        for n in valleys[costs.ravel()[valleys].argsort()][:_VALLEYS]:
-            k, place = divmod(n, len(p))
-            start = p[place] + [2 * shifts[k, place], 0, 0, 0]
-            found.append(self.refined(model, start, modes[k, place]))
-        return sorted(found, key=lambda each: each.cost)
+        columns = np.broadcast_arrays(guess[0], across, shear, self.prior[POISSON])
+        grid = np.stack(columns, -1).reshape(-1, 4)
+        modes = progress.call(model.solve, grid)
 
-    def _strangeness(self, p: np.ndarray) -> np.ndarray:
-        """It grows slowly, so that tones which call for an odd wood are believed."""
-        offsets = ((p - self.prior) / _SPREADS)[..., self.free]
-        return 2 * np.log1p((offsets**2).sum(axis=-1))
+        trials = [self._assign_tones(modes, first) for first in range(_FIRST_MODE_CHOICES)]
+        costs = np.array([trial.costs for trial in trials]) + self._prior_cost(grid)
+        costs = costs.reshape(-1, *across.shape)
+        minima = np.flatnonzero(costs == ndimage.minimum_filter(costs, (1, 3, 3)))
+        minima = minima[costs.ravel()[minima].argsort()][:_MAX_MINIMA]
+        candidates = []
+        for minimum in progress.part(0.5, 1).track(minima):
+            first, point = divmod(minimum, len(grid))
+            trial = trials[first]
+            start = grid[point] + [2 * trial.shifts[point], 0, 0, 0]  # pitch goes as √E
+            candidates.append(self.refine(model, start, trial.mode_indices[point], progress))
+        return sorted(candidates, key=lambda candidate: candidate.cost)
 
-    def _skip_costs(self, logs: np.ndarray, followed: np.ndarray) -> np.ndarray:
-        """Of two equal modes, only one can be heard."""
-        costs = self.skip_cost * (np.diff(logs, prepend=-np.inf) > 2e-3)
-        np.put_along_axis(costs, followed, 0, -1)
+    def refine(
+        self, model: ReducedModel, start: np.ndarray, mode_indices: np.ndarray, progress: Progress
+    ) -> FitCandidate:
+        """Find the minimum near a p by least squares, with each untracked tone kept to its mode.
+
+        The first pass has the whole prior, and shows which parameters the tones determine. The
+        second lets go of those, so that the prior holds only the rest.
+        """
+        from scipy.optimize import least_squares  # slow to import
+
+        p, free = start.copy(), self.free
+        bounds = self._bounds(model)[:, free]
+
+        def solve(values: np.ndarray) -> tuple[ReducedModes, np.ndarray]:
+            progress.check()
+            p[free] = values
+            modes = model.solve(p)
+            return modes, np.append(modes.tracked, mode_indices[len(modes.tracked) :])
+
+        def residuals(values: np.ndarray, prior_deviations: np.ndarray) -> np.ndarray:
+            modes, indices = solve(values)
+            misfits = (modes.log_hertz[indices] - self.log_tones) / TONE_SCATTER
+            return np.append(misfits, (p - self.prior)[free] / prior_deviations[free])
+
+        first = least_squares(
+            residuals, p[free].clip(*bounds), bounds=bounds, args=[_PRIOR_DEVIATIONS]
+        )
+        deviations = np.zeros(4)
+        deviations[free] = np.sqrt(np.diag(np.linalg.inv(first.jac.T @ first.jac)))
+        relaxed = _PRIOR_DEVIATIONS * np.where(is_undetermined(deviations), 1, _PRIOR_RELAXATION)
+        modes, indices = solve(least_squares(residuals, first.x, bounds=bounds, args=[relaxed]).x)
+
+        cost = (((modes.log_hertz[indices] - self.log_tones) / TONE_SCATTER) ** 2).sum()
+        cost += self._total_unheard_cost(modes, indices) + self._prior_cost(p)
+        if len(set(indices)) < len(indices):
+            cost += FORBIDDEN_COST
+        return FitCandidate(p, indices, float(cost), deviations)
+
+    def _assign_tones(self, modes: ReducedModes, first_mode: int) -> _Assignments:
+        """Assign the tones to modes at each point of the grid.
+
+        All the modes are first shifted in pitch to fit the tracked tones, or with none, so that the
+        lowest tone is `first_mode`.
+        """
+        log_hertz, tracked = modes
+        tracked_count = tracked.shape[1]
+        if tracked_count:
+            tracked_hertz = np.take_along_axis(log_hertz, tracked, 1)
+            shifts = (self.log_tones[:tracked_count] - tracked_hertz).mean(axis=1)
+        else:
+            shifts = self.log_tones[0] - log_hertz[:, first_mode]
+        indices = np.hstack([tracked, *self._assign_in_order(modes, shifts)])
+        misfits = self.log_tones - np.take_along_axis(log_hertz, indices, 1)
+        chi_squared = misfits.var(axis=1) * len(self.log_tones) / TONE_SCATTER**2
+        costs = chi_squared + self._total_unheard_cost(modes, indices)
+        return _Assignments(costs, misfits.mean(axis=1), indices)
+
+    def _assign_in_order(self, modes: ReducedModes, shifts: np.ndarray) -> list[np.ndarray]:
+        """Give the untracked tones ascending modes at the least cost, by dynamic programming.
+
+        Returns a column of mode indices for each tone, shape (points, 1).
+        """
+        log_hertz, tracked = modes
+        unheard_up_to = self._unheard_costs(log_hertz, tracked).cumsum(axis=1)
+        # Hearing a mode saves the cost of leaving it unheard, unless a tracked tone has it.
+        savings = np.diff(unheard_up_to, prepend=0)
+        clashes = np.zeros(log_hertz.shape)
+        np.put_along_axis(clashes, tracked, FORBIDDEN_COST, 1)
+
+        # tables[t][:, m] is the least cost of the tones up to t, if tone t is mode m.
+        tables = []
+        best_below = np.zeros(log_hertz.shape)
+        for tone in self.log_tones[tracked.shape[1] :]:
+            misfits = ((log_hertz + shifts[:, None] - tone) / TONE_SCATTER) ** 2
+            tables.append(best_below + misfits + clashes - savings)
+            best_up_to = np.minimum.accumulate(tables[-1], axis=1)
+            best_below = np.pad(best_up_to[:, :-1], ((0, 0), (1, 0)), constant_values=np.inf)
+        if tables:
+            tables[-1] += unheard_up_to
+
+        # Trace back from the highest tone: each takes its best mode below that of the next.
+        columns = []
+        indices = np.arange(log_hertz.shape[1])
+        above = np.full((len(log_hertz), 1), len(indices))
+        for table in reversed(tables):
+            above = np.where(indices < above, table, np.inf).argmin(axis=1, keepdims=True)
+            columns.append(above)
+        return columns[::-1]
+
+    def _unheard_costs(self, log_hertz: np.ndarray, heard: np.ndarray) -> np.ndarray:
+        """Return each mode's cost for not being among the `heard`. A degenerate twin has none."""
+        costs = self.unheard_cost * (np.diff(log_hertz, prepend=-np.inf) > _DEGENERATE_GAP)
+        np.put_along_axis(costs, heard, 0, -1)
         return costs
 
-    def _matched(self, logs: np.ndarray, followed: np.ndarray, first: int) -> tuple:
-        """For each row: the cost, the shift in pitch, and each tone's mode. The tones keep their
-        order, and are first shifted so that the lowest is this mode, unless some have patterns."""
-        count, numbers = followed.shape[1], np.arange(logs.shape[1])
-        own = self.logs[:count] - np.take_along_axis(logs, followed, 1)
-        shift = own.mean(axis=1) if count else self.logs[0] - logs[:, first]
-        passed, taken = self._skip_costs(logs, followed).cumsum(axis=1), np.zeros(logs.shape)
-        np.put_along_axis(taken, followed, FORBIDDEN, 1)
-        best, tables = np.zeros(logs.shape), []
-        for tone in self.logs[count:]:
-            misfit = ((logs + shift[:, None] - tone) / SCATTER) ** 2
-            tables.append(best + misfit + taken - np.diff(passed, prepend=0))
-            best = np.minimum.accumulate(tables[-1], axis=1)
-            best = np.pad(best[:, :-1], ((0, 0), (1, 0)), constant_values=np.inf)
-        modes, limit = [], np.full((len(logs), 1), len(numbers))
-        for table in reversed(tables):
-            limit = np.where(numbers < limit, table + passed * (not modes), np.inf).argmin(axis=1)
-            modes.insert(0, limit := limit[:, None])
-        modes = np.hstack([followed, *modes])
-        misses = self.logs - np.take_along_axis(logs, modes, 1)
-        return (
-            misses.var(axis=1) * len(self.logs) / SCATTER**2 + self._skipped(logs, modes, count),
-            misses.mean(axis=1),
-            modes,
-        )
+    def _total_unheard_cost(self, modes: ReducedModes, mode_indices: np.ndarray) -> np.ndarray:
+        """Return the cost of the modes that lie unheard below the highest untracked tone."""
+        untracked = mode_indices[..., modes.tracked.shape[-1] :]
+        highest = untracked.max(axis=-1, initial=0, keepdims=True)
+        is_below = np.arange(modes.log_hertz.shape[-1]) < highest
+        return (self._unheard_costs(modes.log_hertz, mode_indices) * is_below).sum(axis=-1)
 
-    def _skipped(self, logs: np.ndarray, modes: np.ndarray, count: int) -> np.ndarray:
-        """The cost of the modes that lie unheard below the last of the tones without patterns."""
-        last = modes[..., count:].max(axis=-1, initial=0, keepdims=True)
-        return (self._skip_costs(logs, modes) * (np.arange(logs.shape[-1]) < last)).sum(axis=-1)
+    def _prior_cost(self, p: np.ndarray) -> np.ndarray:
+        """Return the cost of an unusual p. It grows slowly, so clear tones can show an odd wood."""
+        offsets = ((p - self.prior) / _PRIOR_DEVIATIONS)[..., self.free]
+        return 2 * np.log1p((offsets**2).sum(axis=-1))
 
-    def _bounds(self, model: Reduced) -> np.ndarray:
-        """Within which the solid is stable."""
-        nu = 0.9 if 3 in self.free else abs(self.prior[3])
-        across = min(np.log(3), 2 * np.log(0.94 / max(nu, 0.1)))
-        return np.array(
-            [[-np.inf, -7, -7, 0], [np.inf, across, 1, 0.9 if model.is_wood else 0.499]]
-        )
-
-    def refined(self, model: Reduced, start: np.ndarray, modes: np.ndarray) -> Candidate:
-        """The prior holds what the tones cannot determine, and then lets go of the rest."""
-        p, free, bounds = start.copy(), self.free, self._bounds(model)[:, self.free]
-
-        def solved(values: np.ndarray) -> tuple[np.ndarray, np.ndarray, int]:
-            p[free] = values
-            logs, followed = model.solve(p)
-            return logs, np.append(followed, modes[len(followed) :]), len(followed)
-
-        def misfits(values: np.ndarray, spreads: np.ndarray) -> np.ndarray:
-            logs, own, _ = solved(values)
-            return np.append((logs[own] - self.logs) / SCATTER, (p - self.prior)[free] / spreads)
-
-        held = least_squares(misfits, p[free].clip(*bounds), bounds=bounds, args=[_SPREADS[free]])
-        doubts = np.zeros(4)
-        doubts[free] = np.sqrt(np.diag(np.linalg.inv(held.jac.T @ held.jac)))
-        spreads = (_SPREADS * np.where(is_vague(doubts), 1, 30))[free]
-        logs, own, count = solved(least_squares(misfits, held.x, bounds=bounds, args=[spreads]).x)
-        cost = (((logs[own] - self.logs) / SCATTER) ** 2).sum() + self._skipped(logs, own, count)
-        cost += self._strangeness(p) + FORBIDDEN * (len(set(own)) < len(own))
-        return Candidate(p, own, float(cost), doubts)
+    def _bounds(self, model: ReducedModel) -> np.ndarray:
+        """Return the lower and upper bounds of p, shape (2, 4), that keep the material stable."""
+        # Wood is stable while ν² E_across / E is below 1; a scene allows up to 0.95².
+        nu = 0.9 if POISSON in self.free else abs(self.prior[POISSON])
+        max_across = min(np.log(3), 2 * np.log(0.94 / max(nu, 0.1)))
+        max_nu = 0.9 if model.is_wood else 0.499
+        return np.array([[-np.inf, -7, -7, 0], [np.inf, max_across, 1, max_nu]])
 
 
-def is_vague(doubts: np.ndarray) -> np.ndarray:
-    return doubts > VAGUE * _SPREADS.clip(max=1)
+def is_undetermined(deviations: np.ndarray) -> np.ndarray:
+    """Return, for each parameter, whether its standard deviation leaves it little but a guess."""
+    return deviations > _MAX_DEVIATION * _PRIOR_DEVIATIONS.clip(max=1)

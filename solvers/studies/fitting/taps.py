@@ -1,109 +1,185 @@
 """Picking a plate's tones from a recording of taps on it.
 
 Each tap has a spectrum of its own, and their powers are added: one transform of them all would have
-a comb in it. What sounds as loudly just before a tap as after it, such as hum, is left out.
+a comb in it. What sounds as loudly just before the first tap as after it, such as hum, is left out.
+
+`scipy.signal` takes a second to import, so it is imported within the calls that can be cancelled.
 """
 
 from dataclasses import dataclass
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
-from scipy import fft, ndimage, signal
+from scipy import fft, ndimage
 
 from ...core.errors import SceneError
+from ...core.progress import Progress
 
-# In seconds: a block of the envelope, the least between taps, and the most that is taken of one.
-_BLOCK, _APART, _LONGEST = 0.005, 0.25, 3.0
-_MOST_TAPS, _LOWEST = 20, 15.0
-# The spectrum is smoothed over this part of each frequency, and has this many points in that part.
-_WIDTH, _POINTS = 0.003, 4
-# In dB: a tone stands this far above its surroundings, and at most this far below the strongest.
-_PROMINENCE, _RANGE = 9.0, 70.0
-_MAINS = np.outer([50, 60], [1, 2, 3])
+# Seconds in one block of the envelope in which taps are looked for.
+_BLOCK_SECONDS = 0.005
+# An onset is a block that is this many times louder than each of this many blocks before it.
+_ONSET_RISE = 2.5
+_ONSET_HISTORY_BLOCKS = 9
+# A tap is at least this fraction of the loudest, in amplitude.
+_MIN_TAP_LEVEL = 1 / 8
+# Seconds between two onsets below which they are one tap. Half of it is the shortest useful sound.
+_MIN_TAP_INTERVAL = 0.25
+# The most seconds that are analysed of one tap.
+_MAX_TAP_SECONDS = 3.0
+# The most taps whose spectra are added.
+_MAX_TAPS = 20
+# The lowest frequency of the spectrum, in Hz. Below it is only rumble.
+_LOWEST_HZ = 15.0
+# The spectrum is smoothed over this fraction of each frequency, with this many points in that band.
+_BANDWIDTH = 0.003
+_POINTS_PER_BAND = 4
+# A tone's peak stands at least this many dB above the dips beside it.
+_MIN_PROMINENCE_DB = 9.0
+# A tone is at most this many dB below the strongest.
+_DYNAMIC_RANGE_DB = 70.0
+# A tone is at least this many dB louder than it was before the first tap.
+_MIN_RISE_OVER_BACKGROUND_DB = 2
+# The first three harmonics of the mains, in Hz, and the relative distance that counts as one.
+_MAINS_HZ = np.outer([50, 60], [1, 2, 3])
+_MAINS_TOLERANCE = 0.006
 
 
-@dataclass(frozen=True, eq=False)
-class Taps:
-    """A spectrum in dB below its strongest, and the frequencies of its tones in rising order."""
+@dataclass(frozen=True, eq=False, repr=False)
+class TapSpectrum:
+    """The summed spectrum of the taps in a recording, and the tones that stand out of it."""
 
-    count: int
+    tap_count: int
     frequencies_hz: np.ndarray
+    #: The level at each frequency, in dB below the strongest.
     levels_db: np.ndarray
+    #: The frequencies of the tones, in ascending order.
     tones_hz: np.ndarray
-    #: Whether there was enough quiet before the first tap to tell hum by.
-    has_lead: bool
+    #: Whether there was enough quiet before the first tap to tell hum from tones.
+    has_background: bool
 
-    def warnings(self, count: int) -> list[str]:
-        """About the lowest tones."""
+    def lowest_tones(self, count: int) -> list[float]:
+        """Return the frequencies of the lowest tones in Hz, to five digits."""
+        return [float(f"{hertz:.5g}") for hertz in self.tones_hz[:count]]
+
+    def hum_warnings(self, count: int) -> list[str]:
+        """Warn of each of the lowest `count` tones that may be mains hum."""
+        if self.has_background:
+            return []
         return [
             f"The tone at {hertz:.4g} Hz may be mains hum. Record again with half a second of "
             "quiet before the first tap, or leave that tone out."
-            for hertz in self.tones_hz[: count * (not self.has_lead)]
-            if abs(hertz / _MAINS - 1).min() < 0.006
+            for hertz in self.tones_hz[:count]
+            if abs(hertz / _MAINS_HZ - 1).min() < _MAINS_TOLERANCE
         ]
 
-    def lowest(self, count: int) -> list[float]:
-        return [float(f"{hertz:.5g}") for hertz in self.tones_hz[:count]]
+    def __repr__(self) -> str:
+        return f"<TapSpectrum: {len(self.tones_hz)} tones in {self.tap_count} taps>"
 
 
-def _leaps(sound: np.ndarray, block: int) -> np.ndarray:
-    """The blocks that are loud, and much louder than those just before them."""
-    level = np.maximum.reduceat(abs(sound), np.arange(0, len(sound), block))
-    before = ndimage.maximum_filter1d(np.pad(level, (2, 0)), 9, origin=4, mode="constant")[:-2]
-    before = before.clip(np.percentile(level, 10))  # or the noise would leap at the very start
-    return np.flatnonzero((level > 2.5 * before) & (level > level.max() / 8))
+def read_taps(path: Path, progress: Progress) -> TapSpectrum:
+    """Read a recording of taps from a sound or video file, and find its tones."""
+    from ...formats.sound_files import read_sound  # it loads FFmpeg
+
+    samples, sample_rate = progress.call(read_sound, path)
+    progress.update(0.3)
+    taps = progress.call(analyse_taps, samples, sample_rate)
+    progress.report(1.0)
+    return taps
 
 
-def _onsets(sound: np.ndarray, rate: int) -> list[int]:
-    block = max(1, int(_BLOCK * rate))
-    # The slope shows a tap over rumble, and the low tones show one over hiss.
-    band = signal.butter(2, [_LOWEST, min(1000, rate / 4)], "band", fs=rate, output="sos")
-    views = np.diff(sound, prepend=sound[0]), np.asarray(signal.sosfilt(band, sound - sound[0]))
-    found: list[int] = []
-    for start in block * (np.union1d(*(_leaps(view, block) for view in views)) - 1):
-        if not found or start > found[-1] + _APART * rate:
-            found.append(max(0, int(start)))
-    return found or [0]
+def analyse_taps(samples: np.ndarray, sample_rate: int) -> TapSpectrum:
+    """Find the tones in a recording of shape (samples, channels).
 
-
-def _power(part: np.ndarray, window: np.ndarray, length: int) -> np.ndarray:
-    return abs(np.asarray(fft.rfft((part - part.mean()) * window / window.sum(), length))) ** 2
-
-
-def analyse(samples: np.ndarray, rate: int) -> Taps:
-    """Of the loudest column: a sum of two microphones could cancel a tone."""
+    Only the loudest channel is used, because the sum of two microphones could cancel a tone.
+    """
     sound = samples[:, samples.std(axis=0).argmax()].astype(float)
-    if len(sound) < _APART * rate / 2 or not np.ptp(sound):
+    min_samples = _MIN_TAP_INTERVAL * sample_rate / 2
+    if len(sound) < min_samples or not np.ptp(sound):
         raise SceneError("it is silent, or too short to hold a tap.")
-    starts, longest = _onsets(sound, rate), int(_LONGEST * rate)
-    length = fft.next_fast_len(4 * longest, real=True) or longest
-    power, steady = np.zeros((2, length // 2 + 1))
-    for start, stop in list(pairwise([*starts, len(sound)]))[:_MOST_TAPS]:
-        part = sound[start:stop][:longest]
-        power += _power(part, np.cos(np.linspace(0, np.pi / 2, len(part))) ** 2, length)
-    if len(quiet := sound[: starts[0]][-longest:]) > _APART * rate / 2:
-        steady = _power(quiet, np.hanning(len(quiet)), length) * min(len(starts), _MOST_TAPS)
+    onsets = _find_onsets(sound, sample_rate)
+    max_samples = int(_MAX_TAP_SECONDS * sample_rate)
+    fft_length = fft.next_fast_len(4 * max_samples, real=True) or max_samples
 
-    bins = np.arange(len(power)) * rate / length
-    hertz = np.exp(np.arange(np.log(_LOWEST), np.log(0.45 * rate), _WIDTH / _POINTS))
-    levels, floor = (_smoothed(each, bins, hertz) for each in (power, steady))
-    tops = signal.find_peaks(
-        levels, levels.max() - _RANGE, prominence=_PROMINENCE, wlen=int(0.5 * _POINTS / _WIDTH)
-    )[0]
-    # At the lowest frequencies, noise is hardly smoothed: it has deep dips, but no high peaks.
-    around = ndimage.percentile_filter(levels, 30, int(0.7 * _POINTS / _WIDTH), mode="nearest")
-    tops = tops[
-        (levels[tops] > around[tops] + 1.5 * _PROMINENCE) & (levels[tops] > floor[tops] + 2)
-    ]
-    if not len(tops):
-        raise SceneError("no ringing tone is in it. Tap the plate nearer to the microphone.")
-    a, b, c = levels[tops - 1], levels[tops], levels[tops + 1]
-    tones = hertz[tops] * np.exp(_WIDTH / _POINTS * (a - c) / (2 * (a - 2 * b + c)))
-    return Taps(len(starts), hertz, levels - levels.max(), tones, bool(steady.any()))
+    power, background = np.zeros((2, fft_length // 2 + 1))
+    for start, stop in list(pairwise([*onsets, len(sound)]))[:_MAX_TAPS]:
+        tap = sound[start:stop][:max_samples]
+        fade_out = np.cos(np.linspace(0, np.pi / 2, len(tap))) ** 2
+        power += _power_spectrum(tap, fade_out, fft_length)
+    quiet = sound[: onsets[0]][-max_samples:]
+    if len(quiet) > min_samples:
+        background = _power_spectrum(quiet, np.hanning(len(quiet)), fft_length)
+        background *= min(len(onsets), _MAX_TAPS)
+
+    bins = np.arange(len(power)) * sample_rate / fft_length
+    log_step = _BANDWIDTH / _POINTS_PER_BAND
+    hertz = np.exp(np.arange(np.log(_LOWEST_HZ), np.log(0.45 * sample_rate), log_step))
+    levels = _smooth_levels(power, bins, hertz)
+    peaks = _find_peaks(levels, _smooth_levels(background, bins, hertz))
+    # Each tone is at the top of the parabola through its peak and the points beside it.
+    a, b, c = levels[peaks - 1], levels[peaks], levels[peaks + 1]
+    tones = hertz[peaks] * np.exp(log_step * (a - c) / (2 * (a - 2 * b + c)))
+    return TapSpectrum(len(onsets), hertz, levels - levels.max(), tones, bool(background.any()))
 
 
-def _smoothed(power: np.ndarray, bins: np.ndarray, hertz: np.ndarray) -> np.ndarray:
-    """In dB."""
+def _find_onsets(sound: np.ndarray, sample_rate: int) -> list[int]:
+    """Return the sample at which each tap begins, or just 0 if no tap stands out."""
+    from scipy import signal
+
+    block = max(1, int(_BLOCK_SECONDS * sample_rate))
+    # The slope shows a tap over rumble, and the low tones show one over hiss.
+    slope = np.diff(sound, prepend=sound[0])
+    band = [_LOWEST_HZ, min(1000, sample_rate / 4)]
+    band_pass = signal.butter(2, band, "band", fs=sample_rate, output="sos")
+    low_tones = np.asarray(signal.sosfilt(band_pass, sound - sound[0]))
+    rising = np.union1d(_find_rising_blocks(slope, block), _find_rising_blocks(low_tones, block))
+    onsets: list[int] = []
+    for start in block * (rising - 1):
+        if not onsets or start > onsets[-1] + _MIN_TAP_INTERVAL * sample_rate:
+            onsets.append(max(0, int(start)))
+    return onsets or [0]
+
+
+def _find_rising_blocks(sound: np.ndarray, block: int) -> np.ndarray:
+    """Return the index of each block that is loud, and much louder than those just before it."""
+    envelope = np.maximum.reduceat(abs(sound), np.arange(0, len(sound), block))
+    delayed = np.pad(envelope, (2, 0))
+    before = ndimage.maximum_filter1d(
+        delayed, _ONSET_HISTORY_BLOCKS, origin=_ONSET_HISTORY_BLOCKS // 2, mode="constant"
+    )[:-2]
+    before = before.clip(np.percentile(envelope, 10))  # or noise would be an onset at the start
+    is_loud = envelope > _MIN_TAP_LEVEL * envelope.max()
+    return np.flatnonzero((envelope > _ONSET_RISE * before) & is_loud)
+
+
+def _power_spectrum(sound: np.ndarray, window: np.ndarray, fft_length: int) -> np.ndarray:
+    windowed = (sound - sound.mean()) * window / window.sum()
+    return abs(np.asarray(fft.rfft(windowed, fft_length))) ** 2
+
+
+def _smooth_levels(power: np.ndarray, bins: np.ndarray, hertz: np.ndarray) -> np.ndarray:
+    """Average the power at evenly spaced `bins` onto the geometric series `hertz`, in dB."""
     edges = np.append(hertz, hertz[-1] ** 2 / hertz[-2]) * np.sqrt(hertz[0] / hertz[1])
     means = np.diff(np.interp(edges, bins + bins[1] / 2, power.cumsum())) / np.diff(edges)
-    return 10 * np.log10(ndimage.gaussian_filter1d(means, _POINTS / 2).clip(1e-30))
+    return 10 * np.log10(ndimage.gaussian_filter1d(means, _POINTS_PER_BAND / 2).clip(1e-30))
+
+
+def _find_peaks(levels: np.ndarray, background: np.ndarray) -> np.ndarray:
+    """Return the index of each peak that is a tone of the plate. Both spectra are in dB."""
+    from scipy import signal
+
+    points_per_neper = _POINTS_PER_BAND / _BANDWIDTH
+    peaks, _ = signal.find_peaks(
+        levels,
+        height=levels.max() - _DYNAMIC_RANGE_DB,
+        prominence=_MIN_PROMINENCE_DB,
+        wlen=int(0.5 * points_per_neper),
+    )
+    # At the lowest frequencies, noise is hardly smoothed: it has deep dips, but no high peaks.
+    noise = ndimage.percentile_filter(levels, 30, int(0.7 * points_per_neper), mode="nearest")
+    is_above_noise = levels[peaks] > noise[peaks] + 1.5 * _MIN_PROMINENCE_DB
+    is_from_taps = levels[peaks] > background[peaks] + _MIN_RISE_OVER_BACKGROUND_DB
+    peaks = peaks[is_above_noise & is_from_taps]
+    if not len(peaks):
+        raise SceneError("no ringing tone is in it. Tap the plate nearer to the microphone.")
+    return peaks

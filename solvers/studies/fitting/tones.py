@@ -1,56 +1,90 @@
-"""Measured tones, as people type them."""
+"""Measured tones, as people type them or as a script gives them."""
 
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from ...core.errors import SceneError
 from ...core.units import FREQUENCY, listed
-from ...scene.schema import Choice, Measure
+from ...scene.schema import Choice, Measure, as_list
+from ..arguments import read_integer
 
-MOST_TONES, MOST_NUMBER = 24, 30
-# The shapes that makers name on a free plate, in u along the grain and v across it.
-NAMED = {
+# The most tones in one fit.
+MAX_TONES = 24
+# The highest mode that a tone may be assigned to by its number.
+MAX_MODE_NUMBER = 30
+# The shapes that instrument makers name on a free plate, in u along the grain and v across it.
+NAMED_SHAPES: dict[str, Callable[[np.ndarray, np.ndarray], np.ndarray]] = {
     "twist": lambda u, v: u * v,
     "long": lambda u, v: u * u,
     "cross": lambda u, v: v * v,
     "x": lambda u, v: u * u - v * v,
     "ring": lambda u, v: u * u + v * v,
 }
-_NAMES = Choice(tuple(NAMED), (("flc", "twist"), ("fl", "long"), ("fc", "cross"), ("o", "ring")))
-_HERTZ = Measure(FREQUENCY, 0.01, 1e6)
+_SHAPE_NAME = Choice(
+    tuple(NAMED_SHAPES), (("flc", "twist"), ("fl", "long"), ("fc", "cross"), ("o", "ring"))
+)
+_TONE_FREQUENCY = Measure(FREQUENCY, 0.01, 1e6)
 
 
-class Tone(NamedTuple):
-    """`mode` is a name, or the number of a mode of the scene as it was given, or a pattern. With
-    none, the tones are taken in order of pitch."""
+class MeasuredTone(NamedTuple):
+    """A frequency at which the real plate rings, with its mode if that is known."""
 
     hertz: float
-    mode: str | int | np.ndarray | None = None
+    #: A key of `NAMED_SHAPES`, or the number of a mode of the scene as it was given. Tones with
+    #: neither are matched to modes in order of pitch.
+    mode: str | int | None = None
 
 
-def parse_tones(text: str) -> list[Tone]:
-    """From `52,98,311`, `52,5; 98,2` or `twist=36.3, long=67.2, 4=117.2`."""
+def read_tones(tones: object) -> list[MeasuredTone]:
+    """Return the tones in text, a list or a mapping from mode to frequency.
+
+    Text is like `52,98,311`, `52,5; 98,2` or `twist=36.3, long=67.2, 4=117.2`. A fault is a
+    `ValueError`.
+    """
+    entries = _split_entries(tones)
+    if not 0 < len(entries) <= MAX_TONES:
+        raise ValueError(f"there are {len(entries)} tones. Give 1 to {MAX_TONES}, like 52,98,311.")
+    measured = [_read_tone(entry) for entry in entries]
+    modes = [tone.mode for tone in measured if tone.mode]
+    for mode in modes:
+        if modes.count(mode) > 1:
+            raise ValueError(f"two tones are both given as mode {mode}. Keep one.")
+    return measured
+
+
+def format_tones(tones: Iterable[MeasuredTone]) -> str:
+    """Return tones as text that `read_tones` reads back."""
+    return ", ".join(
+        f"{tone.mode}={tone.hertz:.7g}" if tone.mode else f"{tone.hertz:.7g}" for tone in tones
+    )
+
+
+def _split_entries(tones: object) -> Sequence[object]:
+    if isinstance(tones, str):
+        return listed(tones)
+    if isinstance(tones, Mapping):
+        return [MeasuredTone(hertz, mode) for mode, hertz in tones.items()]
+    entries = as_list(tones)
+    return [tones] if entries is None else entries
+
+
+def _read_tone(entry: object) -> MeasuredTone:
+    if isinstance(entry, MeasuredTone):
+        hertz, mode = entry
+    elif isinstance(entry, str):
+        name, _, hertz = entry.rpartition("=")
+        hertz, mode = hertz.strip(), name.strip() or None
+    else:
+        hertz, mode = entry, None
+    return MeasuredTone(_TONE_FREQUENCY.read(hertz), None if mode is None else _read_mode(mode))
+
+
+def _read_mode(mode: str | int) -> str | int:
+    if isinstance(mode, str) and not mode.isdecimal():
+        return _SHAPE_NAME.read(mode)
     try:
-        if not 0 < (count := len(entries := listed(text))) <= MOST_TONES:
-            raise ValueError(f"there are {count} tones. Give 1 to {MOST_TONES}, like 52,98,311.")
-        tones = [_tone(entry) for entry in entries]
-    except ValueError as error:
-        raise SceneError(str(error)) from None
-    modes = [tone.mode for tone in tones if tone.mode]
-    if twice := [mode for mode in modes if modes.count(mode) > 1]:
-        raise SceneError(f"two tones are both given as mode {twice[0]}. Keep one.")
-    return tones
-
-
-def typed_tones(tones: list[Tone]) -> str:
-    return ", ".join(f"{t.mode}={t.hertz:.7g}" if t.mode else f"{t.hertz:.7g}" for t in tones)
-
-
-def _tone(entry: str) -> Tone:
-    name, _, hertz = (part.strip() for part in entry.rpartition("="))
-    if not name.isdecimal():
-        return Tone(_HERTZ.read(hertz), _NAMES.read(name) if name else None)
-    if not 1 <= int(name[:9]) <= MOST_NUMBER:
-        raise ValueError(f"there is no mode {name[:9]} to match. Use 1 to {MOST_NUMBER}.")
-    return Tone(_HERTZ.read(hertz), int(name))
+        return read_integer(mode, 1, MAX_MODE_NUMBER)
+    except ValueError:
+        reason = f"there is no mode {str(mode)[:9]} to match. Use 1 to {MAX_MODE_NUMBER}."
+        raise ValueError(reason) from None

@@ -1,66 +1,96 @@
-"""Stretching a plate with all that is on it."""
+"""Stretching a plate, with all that is on it."""
 
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from ...scene.plate.attachments import Brace
 from ...scene.plate.schema import ON_THE_PLATE, PlateScene
 from ...scene.shapes import Shape
 
 
-def _tidy(values: Any) -> Any:
-    return (np.round(values, 9) + 0.0).tolist()
+def outline_size(scene: PlateScene) -> np.ndarray:
+    """Return the width and height of a plate in metres, along its outline's own unrotated axes."""
+    return np.ptp(np.vstack(scene.outline.loop.sampling.chords), axis=0)
 
 
-def _stretched(shape: Shape, factors: np.ndarray) -> dict[str, Any]:
-    """Along its own axes, about its own origin."""
-    keys = shape.given()
-    sizes = {"width": factors[0], "height": factors[1], "radius": factors[0]}
-    if factors[0] == factors[1]:
-        sizes["corner_radius"] = factors[0]
-    for key in keys.keys() & {*sizes, "points", "start"}:
-        keys[key] = _tidy(np.multiply(keys[key], sizes.get(key, factors)))
-    if "segments" in keys:
-        keys["segments"] = [
-            {
-                key: _tidy(np.reshape(v, (-1, 2) if key == "controls" else 2) * factors)
-                for key, v in given
-            }
-            for given in (segment.given().items() for segment in keys["segments"])
-        ]
-    return keys
+def resize_plate(scene: PlateScene, factors: np.ndarray, inner_scale: float = 1.0) -> PlateScene:
+    """Return the scene with its outline stretched by a factor along each of its own axes.
 
-
-def resized(scene: PlateScene, factors: np.ndarray, inner: float = 1.0) -> PlateScene:
-    """The outline stretched along its own axes, with all that is on it kept in proportion. Holes
-    and patches are made `inner` times as large, and braces as long as the stretch makes them."""
-    outline = scene.outline
-    centre, turn = complex(*outline.center), np.exp(1j * np.radians(outline.rotation))
-
-    def pulled(way: complex) -> complex:
-        own = way / turn
-        return complex(own.real * factors[0], own.imag * factors[1]) * turn
-
-    def moved(at: Any) -> list[float]:
-        z = centre + pulled(complex(*at) - centre)
-        return _tidy([z.real, z.imag])
-
-    def carried(shape: Shape) -> dict[str, Any]:
-        box = shape.loop.points.min(axis=0), shape.loop.points.max(axis=0)
-        middle = np.mean(box, axis=0)
-        center = moved(middle) - inner * (middle - shape.center)
-        return _stretched(shape, np.full(2, inner)) | {"center": _tidy(center)}
-
-    def relaid(brace: Any) -> dict[str, Any]:
-        way = pulled(np.exp(1j * np.radians(brace.rotation)))
-        length, rotation = _tidy([brace.length * abs(way), np.angle(way, deg=True)])
-        return brace.given() | {"at": moved(brace.at), "length": length, "rotation": rotation}
-
-    given, changes = scene.given(), dict[str, Any](outline=_stretched(outline, factors))
-    for key in given.keys() & ON_THE_PLATE:
-        changes[key] = [each.given() | {"at": moved(each.at)} for each in given[key]]
-    for key in given.keys() & {"holes", "patches", "braces"}:
-        changes[key] = [*map(relaid if key == "braces" else carried, given[key])]
+    All that is on the plate keeps its place in proportion. Holes and patches are made `inner_scale`
+    times as large, and braces as long as the stretch makes them.
+    """
+    stretch, tables = _Stretch(scene.outline, factors), scene.given()
+    changes: dict[str, Any] = {"outline": _scale_shape(scene.outline, factors)}
+    for key in tables.keys() & ON_THE_PLATE:
+        changes[key] = [item.given() | {"at": stretch.move_point(item.at)} for item in tables[key]]
+    for key in tables.keys() & {"holes", "patches"}:
+        changes[key] = [stretch.move_shape(shape, inner_scale) for shape in tables[key]]
+    if "braces" in tables:
+        changes["braces"] = [stretch.move_brace(brace) for brace in scene.braces]
     if scene.drive and "at" in scene.drive.given():
-        changes["drive.at"] = moved(scene.drive.at)
+        changes["drive.at"] = stretch.move_point(scene.drive.at)
     return scene.edited(changes)
+
+
+class _Stretch:
+    """The map of the plane that stretches an outline along its own axes, about its centre."""
+
+    def __init__(self, outline: Shape, factors: np.ndarray) -> None:
+        self._centre = complex(*outline.center)
+        self._x_axis = np.exp(1j * np.radians(outline.rotation))
+        self._factors = factors
+
+    def move_point(self, point: Any) -> list[float]:
+        """Return where a point (x, y) goes."""
+        z = self._centre + self._stretch_vector(complex(*point) - self._centre)
+        return _round([z.real, z.imag])
+
+    def move_shape(self, shape: Shape, scale: float) -> dict[str, Any]:
+        """Return the table of a shape, scaled about its middle and moved with that point."""
+        points = shape.loop.points
+        middle = np.mean([points.min(axis=0), points.max(axis=0)], axis=0)
+        center = self.move_point(middle) - scale * (middle - shape.center)
+        return _scale_shape(shape, np.full(2, scale)) | {"center": _round(center)}
+
+    def move_brace(self, brace: Brace) -> dict[str, Any]:
+        """Return the table of a brace whose two ends have moved with the plate."""
+        direction = self._stretch_vector(np.exp(1j * np.radians(brace.rotation)))
+        return brace.given() | {
+            "at": self.move_point(brace.at),
+            "length": _round(brace.length * abs(direction)),
+            "rotation": _round(np.angle(direction, deg=True)),
+        }
+
+    def _stretch_vector(self, vector: complex) -> complex:
+        local = vector / self._x_axis
+        return complex(local.real * self._factors[0], local.imag * self._factors[1]) * self._x_axis
+
+
+def _scale_shape(shape: Shape, factors: np.ndarray) -> dict[str, Any]:
+    """Return the table of a shape that is scaled along its own axes, about its own origin."""
+    x_factor, y_factor = factors
+    table = shape.given()
+    factor_by_key = {"width": x_factor, "height": y_factor, "radius": x_factor}
+    factor_by_key |= {"points": factors, "start": factors}
+    if x_factor == y_factor:
+        factor_by_key["corner_radius"] = x_factor
+    for key in table.keys() & factor_by_key:
+        table[key] = _round(np.multiply(table[key], factor_by_key[key]))
+    if "segments" in table:
+        table["segments"] = [_scale_segment(each.given(), factors) for each in table["segments"]]
+    return table
+
+
+def _scale_segment(segment: dict[str, Any], factors: np.ndarray) -> dict[str, Any]:
+    """Scale a path's segment. Its `controls` are a list of points, and each other value is one."""
+    return {
+        key: _round(np.reshape(value, (-1, 2) if key == "controls" else 2) * factors)
+        for key, value in segment.items()
+    }
+
+
+def _round(values: ArrayLike) -> Any:
+    """Return plain floats with nine decimals and no negative zero, which read well in a file."""
+    return (np.round(np.asarray(values), 9) + 0.0).tolist()

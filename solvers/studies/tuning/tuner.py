@@ -1,175 +1,238 @@
-"""Turning a knob until a mode has a pitch. The mode is known by its shape, whatever its number.
+"""Finding the value of a design variable at which one mode has a given pitch.
 
-Pitch against the turn is nearly a straight line in logarithms, so the secant method needs three or
-four solves. No step is so long that the mode could be mistaken for another.
+The mode is tracked by its shape, through the modal assurance criterion (MAC), whatever its number
+becomes. Its pitch in cents is nearly linear in the variable's offset, so the secant method needs
+three or four solves. No step is so long that the mode could be mistaken for another.
 """
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from ...core.errors import SceneError
+from ...core.progress import Progress
 from ...core.units import FREQUENCY
-from ...modal.mac import likeness, patterns_of
-from ...plate.diagnostics import theory_warnings
-from ...plate.dispatch import listed_modes
-from ...plate.engine_choice import chosen_engine
-from ...plate.modes import Modes
-from ...plate.shell.modes import RoundModes
-from ...plate.splines.eigensolver import ModeSet
-from ...plate.splines.system import Poll
-from ...plate.theory.braces import total_mass
-from ...plate.theory.thickness import ThicknessField
+from ...modal.mac import mac, mode_patterns
+from ...modal.model import ModalModel
+from ...plate.mode_request import ModeRequest, Purpose
+from ...plate.mode_solver import ModeSolver
 from ...scene.plate.schema import PlateScene
-from .notes import Note
-from .variables import Knob, knob_of
+from ..iteration import iteration_progress
+from .notes import TargetNote
+from .variables import DesignVariable
 
-MOST_MODE, _MOST_LISTED = 60, 120
-# In cents: the aim, and the worst that counts as in tune.
-_AIM, TOLERANCE = 0.05, 0.25
-# Turns of the knob: the first, the longest, the most in all, and the shortest worth taking.
-_PROBE, _STRIDE, _RANGE, _LEAST = 0.03, 0.5, math.log(10), 4e-3
-_ALIKE, _MOST_SOLVES = 0.6, 30
-# A plate thicker than this part of its width is a block.
-_THICKEST = 0.25
+# Two shapes whose MAC is over this are the same mode.
+MIN_MAC = 0.6
+# The error in cents at which the search stops, and the largest that still counts as in tune.
+_TARGET_CENTS = 0.05
+_TOLERANCE_CENTS = 0.25
+# The most solves for one note.
+_MAX_SOLVES = 30
+# A mode that has been lost is looked for up to about this far up the list.
+_MAX_SEARCHED_INDEX = 120
+# Modes within this relative distance in frequency may mix, and so share one shape between them.
+_MIXING_DISTANCE = 0.02
+# The first step in the offset, which gives the secant its slope.
+_FIRST_STEP = 0.03
+# The longest step in the offset.
+_MAX_STEP = 0.5
+# The shortest step worth taking towards an offset that is known to fail.
+_MIN_STEP = 4e-3
+# Two offsets that are this close give the same value, to its six digits.
+_OFFSET_RESOLUTION = 4e-6
+# The secant is best through trials about this far apart: near, but well above the solver's noise.
+_SECANT_SPAN = 1e-3
+# The largest offset: a tenfold change.
+_MAX_OFFSET = math.log(10)
+# A plate that is thicker than this fraction of its width is a block.
+_MAX_THICKNESS_RATIO = 0.25
 
 
-class Unreachable(SceneError):
-    """No setting of the knob gives the note."""
+class UnreachableNoteError(SceneError):
+    """No value of the design variable gives the note."""
 
 
 @dataclass(frozen=True, eq=False)
-class Setting:
-    """The plate at one turn of the knob. `index` is that of the mode being followed."""
+class TuningTrial:
+    """The plate at one offset of the design variable, and the tracked mode there."""
 
-    turn: float
+    offset: float
     scene: PlateScene
-    listing: Modes
-    index: int
+    #: What was asked of the solver. The model is not kept, since there may be hundreds of trials.
+    request: ModeRequest
+    mode_index: int
+    hertz: float
     pattern: np.ndarray
-    likeness: float
+    #: The MAC of the mode with its shape in the scene as it was given.
+    mac_with_initial: float
 
-    @property
-    def hertz(self) -> float:
-        return float(self.listing.frequencies_hz[self.index])
-
-    def cents(self, note: Note) -> float:
+    def cents_above(self, note: TargetNote) -> float:
+        """Return by how many cents the mode is above a note."""
         return float(1200 * np.log2(self.hertz / note.hertz))
 
 
+@dataclass
+class _FeasibleRange:
+    """The offsets that may still be tried for one note. It shrinks to each that fails."""
+
+    lower: float = -_MAX_OFFSET
+    upper: float = _MAX_OFFSET
+    #: Why the last offset failed.
+    reason: str = ""
+
+    def exclude(self, offset: float, start: float, reason: str) -> None:
+        """End the range at an offset that failed when it was tried from `start`."""
+        if offset > start:
+            self.upper = offset
+        else:
+            self.lower = offset
+        self.reason = reason
+
+    def distance_to_end(self, *offsets: float) -> float:
+        """Return the sum of the distances of some offsets from the end that is nearest to them."""
+        return min(sum(abs(each - end) for each in offsets) for end in (self.lower, self.upper))
+
+
 class Tuner:
-    """It keeps every setting that it has solved, so each further note costs less."""
+    """Tunes one mode of a scene. It keeps every trial, so each further note costs fewer solves."""
 
     def __init__(
-        self, scene: PlateScene, mode: int = 1, vary: str = "length", poll: Poll = lambda: None
+        self,
+        scene: PlateScene,
+        mode_index: int,
+        variable: DesignVariable,
+        solver: ModeSolver,
+        progress: Progress,
     ) -> None:
-        if not 1 <= mode <= MOST_MODE:
-            raise SceneError(f"mode {mode} cannot be tuned. Choose from 1 to {MOST_MODE}.")
-        self.notes: list[str] = []
-        if chosen_engine(scene, for_sound=False)[0] == "grid":
-            scene = scene.edited({"run.engine": "modal"})
-            self.notes.append("A tuned scene has the modal engine: the grid is some cents out.")
-        self.knob: Knob = knob_of(scene, vary)
-        self._poll = poll
-        #: Those of the scene as it was given.
-        self.modes, listing = self._listed(scene, mode - 1)
-        self.first = Setting(0, scene, listing, mode - 1, patterns_of(self.modes)[:, mode - 1], 1)
-        self._known = [self.first]
+        self._variable = variable
+        self._solver = solver
+        request = _request_for(mode_index)
+        model = solver.solve(scene, request, progress)
+        hertz, pattern = model.frequencies_hz[mode_index], mode_patterns(model)[:, mode_index]
+        self._initial = TuningTrial(0, scene, request, mode_index, float(hertz), pattern, 1)
+        self._trials = [self._initial]
 
-    def _listed(self, scene: PlateScene, index: int) -> tuple[ModeSet | RoundModes, Modes]:
-        """Ten where that will do, so that the usual list of the result has the very same pitch."""
-        return listed_modes(scene, 10 if index < 8 else index + 5, self._poll)
-
-    def _solved(self, turn: float, near: Setting) -> Setting:
-        """Raises SceneError, with the reason, where the knob can go no farther."""
-        scene, index = self.knob.set(self.knob.value(turn)), near.index
-        if _stoutness(scene) > max(_THICKEST, _stoutness(near.scene)):
-            raise SceneError("the plate would be too thick for its width to count as one")
-        while True:
-            modes, listing = self._listed(scene, index)
-            patterns = patterns_of(modes)[:, : len(listing.frequencies_hz)]
-            original, recent = (likeness(each.pattern, patterns) for each in (self.first, near))
-            if recent.sum() > _ALIKE or index > _MOST_LISTED:
+    def tune(self, note: TargetNote, progress: Progress) -> TuningTrial:
+        """Return the trial at which the mode sounds a note, or raise `UnreachableNoteError`."""
+        feasible = _FeasibleRange()
+        for step in range(_MAX_SOLVES):
+            if abs(self._best_trial(note).cents_above(note)) < _TARGET_CENTS:
                 break
-            index = 2 * len(recent)
-        scores = original if original.max() > _ALIKE else recent
-        hertz, best = listing.frequencies_hz, int(scores.argmax())
-        if scores[abs(hertz / hertz[best] - 1) < 0.02].sum() < _ALIKE * 0.75:
-            raise SceneError("the mode would lose its shape")
-        return Setting(turn, scene, listing, best, patterns[:, best], float(original[best]))
-
-    def _next_turn(self, note: Note, reach: list[float]) -> tuple[float, Setting]:
-        """By the secant through the two best settings, kept within any pair that brackets it."""
-        best, *others = sorted(self._known, key=lambda each: abs(each.cents(note)))
-        if not others:
-            return (_PROBE if reach[1] > _PROBE else -_PROBE), best
-        miss = best.cents(note)
-        other = min(others, key=lambda each: abs(np.log(abs(each.turn - best.turn) / 1e-3)))
-        slope = (other.cents(note) - miss) / (other.turn - best.turn)
-        turn = best.turn + float(np.clip(-miss / (slope or 1e-9), -_STRIDE, _STRIDE))
-        if beyond := [each for each in others if each.cents(note) * miss < 0]:
-            far = min(beyond, key=lambda each: abs(each.turn - best.turn)).turn
-            best = min(
-                (each for each in self._known if each.cents(note) * miss > 0),
-                key=lambda each: abs(each.turn - far),
-            )
-            if not min(far, best.turn) < turn < max(far, best.turn):
-                turn = (far + best.turn) / 2
-        elif not reach[0] < turn < reach[1]:
-            turn = (best.turn + reach[turn > best.turn]) / 2
-        return turn, best
-
-    def tuned(self, note: Note) -> Setting:
-        reach, reason = [-_RANGE, _RANGE], ""
-        for _ in range(_MOST_SOLVES):
-            if min(abs(each.cents(note)) for each in self._known) < _AIM:
-                break
-            turn, near = self._next_turn(note, reach)
-            is_blocked = any(abs(turn - end) + abs(near.turn - end) < 3 * _LEAST for end in reach)
-            if is_blocked or any(abs(each.turn - turn) < 4e-6 for each in self._known):
+            offset, start = self._choose_offset(note, feasible)
+            is_blocked = feasible.distance_to_end(offset, start.offset) < 3 * _MIN_STEP
+            is_repeat = any(abs(t.offset - offset) < _OFFSET_RESOLUTION for t in self._trials)
+            if is_blocked or is_repeat:
                 break
             try:
-                self._known.append(self._solved(turn, near))
+                self._trials.append(self._try(offset, start, iteration_progress(progress, step)))
             except SceneError as error:
-                reach[turn > near.turn], reason = turn, str(error).rstrip(".")
-        best = min(self._known, key=lambda each: abs(each.cents(note)))
-        if abs(best.cents(note)) > TOLERANCE:
-            raise Unreachable(self._excuse(note, best, reach, reason))
+                feasible.exclude(offset, start.offset, str(error).rstrip("."))
+        best = self._best_trial(note)
+        if abs(best.cents_above(note)) > _TOLERANCE_CENTS:
+            raise UnreachableNoteError(self._explain_failure(note, best, feasible))
         return best
 
-    def _excuse(self, note: Note, best: Setting, reach: list[float], reason: str) -> str:
-        if abs(best.turn) > _RANGE - 4 * _LEAST:
-            reason = "it would have to change more than tenfold"
-        elif min(abs(best.turn - end) for end in reach) > 4 * _LEAST:
-            reason = "the mode comes no nearer"
-        knob = self.knob
-        return (
-            f"{note.name} ({FREQUENCY.show(note.hertz, 5)}) cannot be reached by changing the "
-            f"{knob.name}. The nearest is {FREQUENCY.show(best.hertz, 5)}, "
-            f"at {knob.dimension.show(knob.value(best.turn))}. Beyond that, {reason}."
+    def _best_trial(self, note: TargetNote) -> TuningTrial:
+        return min(self._trials, key=lambda trial: abs(trial.cents_above(note)))
+
+    def _choose_offset(
+        self, note: TargetNote, feasible: _FeasibleRange
+    ) -> tuple[float, TuningTrial]:
+        """Return the next offset to try, and the trial from which to track the mode there.
+
+        It is that of the secant through the best trial and a neighbour. Bisection keeps it between
+        any two trials that bracket the note, or else within the feasible range.
+        """
+        best, *others = sorted(self._trials, key=lambda trial: abs(trial.cents_above(note)))
+        if not others:
+            return (_FIRST_STEP if feasible.upper > _FIRST_STEP else -_FIRST_STEP), best
+        error = best.cents_above(note)
+        neighbour = min(
+            others, key=lambda t: abs(np.log(abs(t.offset - best.offset) / _SECANT_SPAN))
+        )
+        slope = (neighbour.cents_above(note) - error) / (neighbour.offset - best.offset)
+        offset = best.offset + float(np.clip(-error / (slope or 1e-9), -_MAX_STEP, _MAX_STEP))
+
+        far_side = [trial for trial in others if trial.cents_above(note) * error < 0]
+        if far_side:
+            far = min(far_side, key=lambda trial: abs(trial.offset - best.offset))
+            near_side = [trial for trial in self._trials if trial.cents_above(note) * error > 0]
+            near = min(near_side, key=lambda trial: abs(trial.offset - far.offset))
+            low, high = sorted([far.offset, near.offset])
+            return (offset if low < offset < high else (low + high) / 2), near
+        if not feasible.lower < offset < feasible.upper:
+            end = feasible.upper if offset > best.offset else feasible.lower
+            offset = (best.offset + end) / 2
+        return offset, best
+
+    def _try(self, offset: float, start: TuningTrial, progress: Progress) -> TuningTrial:
+        """Solve the plate at an offset, and find in it the mode of the trial `start`.
+
+        Raises `SceneError`, with the reason, if the variable cannot go so far.
+        """
+        progress.check()
+        scene = self._variable.make_scene(self._variable.value(offset))
+        if _thickness_ratio(scene) > max(_MAX_THICKNESS_RATIO, _thickness_ratio(start.scene)):
+            raise SceneError("the plate would be too thick for its width to count as one")
+        request, model, patterns = self._solve_up_to_mode(scene, start, progress)
+        # The initial shape is the better guide while it lasts, since errors cannot add up.
+        initial_macs = mac(self._initial.pattern, patterns)
+        macs = initial_macs if initial_macs.max() > MIN_MAC else mac(start.pattern, patterns)
+        index, hertz = int(macs.argmax()), model.frequencies_hz
+        if macs[abs(hertz / hertz[index] - 1) < _MIXING_DISTANCE].sum() < 0.75 * MIN_MAC:
+            raise SceneError("the mode would lose its shape")
+        return TuningTrial(
+            offset=offset,
+            scene=scene,
+            request=request,
+            mode_index=index,
+            hertz=float(hertz[index]),
+            pattern=patterns[:, index].copy(),
+            mac_with_initial=float(initial_macs[index]),
         )
 
-    def warnings(self, setting: Setting) -> Iterator[str]:
-        yield from theory_warnings(setting.scene)
-        if (error := 17.3 * setting.listing.errors_percent[setting.index]) > 1:
-            yield f"run.tolerance: the mode's pitch is known only to {error:.0f} cents."
-        if setting.likeness < _ALIKE:
-            yield f"The mode has changed shape on the way, and is {setting.likeness:.0%} as it was."
+    def _solve_up_to_mode(
+        self, scene: PlateScene, start: TuningTrial, progress: Progress
+    ) -> tuple[ModeRequest, ModalModel, np.ndarray]:
+        """Solve for more and more modes, until together they hold the shape of `start`.
 
-    def row(self, note: Note, setting: Setting) -> dict[str, Any]:
-        """A line of the cut list."""
-        scene = setting.scene
-        width, height = np.ptp(np.vstack(scene.outline.loop.sampling.chords), axis=0).tolist()
-        return {
-            "note": note.name, "target_hz": note.hertz, "frequency_hz": setting.hertz,
-            "cents": setting.cents(note), "mode": setting.index + 1,
-            "value": self.knob.value(setting.turn), "width_m": width, "height_m": height,
-            "thickness_m": scene.plate.thickness, "mass_kg": total_mass(ThicknessField(scene)),
-        }  # fmt: skip
+        Returns the last request, its model, and the pattern of each mode.
+        """
+        index = start.mode_index
+        while True:
+            request = _request_for(index)
+            model = self._solver.solve(scene, request, progress)
+            patterns = mode_patterns(model)
+            if mac(start.pattern, patterns).sum() > MIN_MAC or index > _MAX_SEARCHED_INDEX:
+                return request, model, patterns
+            index = 2 * model.count
+
+    def _explain_failure(
+        self, note: TargetNote, best: TuningTrial, feasible: _FeasibleRange
+    ) -> str:
+        """Return the message for an unreachable note: the nearest pitch, and what lies beyond."""
+        if abs(best.offset) > _MAX_OFFSET - 4 * _MIN_STEP:
+            reason = "it would have to change more than tenfold"
+        elif feasible.distance_to_end(best.offset) > 4 * _MIN_STEP:
+            reason = "the mode comes no nearer"
+        else:
+            reason = feasible.reason
+        variable = self._variable
+        return (
+            f"{note.name} ({FREQUENCY.show(note.hertz, 5)}) cannot be reached by changing the "
+            f"{variable.name}. The nearest is {FREQUENCY.show(best.hertz, 5)}, "
+            f"at {variable.dimension.show(variable.value(best.offset))}. Beyond that, {reason}."
+        )
 
 
-def _stoutness(scene: PlateScene) -> float:
+def _request_for(mode_index: int) -> ModeRequest:
+    """Return the request for a list that reaches a little beyond one mode.
+
+    It is for ten where that will do, so that the usual list of the tuned scene has the same pitch.
+    """
+    return ModeRequest(Purpose.SPLINE_LIST, 10 if mode_index < 8 else mode_index + 5)
+
+
+def _thickness_ratio(scene: PlateScene) -> float:
     return float(scene.plate.thickness / scene.region.size.min())

@@ -1,4 +1,4 @@
-"""What can be changed to tune a plate."""
+"""The design variables: what can be changed to tune a plate."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,59 +10,92 @@ from ...core.units import LENGTH, NUMBER, Dimension
 from ...scene.edits import keys_of, value_at
 from ...scene.plate.schema import PlateScene
 from ...scene.schema import Coordinates, Measure
-from .resizing import resized
+from .resizing import outline_size, resize_plate
 
-USUAL = "length", "scale", "thickness", "width", "height"
-_ALIASES = {"thickness": "plate.thickness", "tension": "plate.tension", "size": "scale"}
-_OF_THE_OUTLINE = "width", "height", "radius"
+# The variables that have a name. Any other is given by its path in the scene.
+NAMED_VARIABLES = "length", "scale", "thickness", "width", "height"
+_ALIASES = {
+    "thickness": "plate.thickness",
+    "tension": "plate.tension",
+    "size": "scale",
+    "outline.width": "width",
+    "outline.height": "height",
+    "outline.radius": "radius",
+}
 
 
 @dataclass(frozen=True)
-class Knob:
-    """A turn of t multiplies the value by e^t, or with a `span` adds t times that."""
+class DesignVariable:
+    """One number of a scene, as a function of the dimensionless `offset` that the tuner varies.
+
+    An offset of t multiplies the initial value by e^t. For a coordinate, which may be zero or
+    negative, it adds t times `linear_scale` instead.
+    """
 
     name: str
     dimension: Dimension
-    start: float
-    set: Callable[[float], PlateScene]
-    span: float = 0.0
+    #: The value in the scene as it was given, in SI.
+    initial: float
+    #: Returns the scene with the variable at a value.
+    make_scene: Callable[[float], PlateScene]
+    linear_scale: float = 0.0
 
-    def value(self, turn: float) -> float:
-        exact = self.start + turn * self.span if self.span else self.start * np.exp(turn)
+    def value(self, offset: float) -> float:
+        """Return the value in SI at an offset, to six digits."""
+        if self.linear_scale:
+            exact = self.initial + offset * self.linear_scale
+        else:
+            exact = self.initial * np.exp(offset)
         return float(f"{exact:.6g}")
 
 
-def knob_of(scene: PlateScene, name: str) -> Knob:
-    """One of the USUAL, or the path of any number. The length of a round plate is its radius."""
-    is_round, name = hasattr(scene.outline, "radius"), ".".join(keys_of(name))
+def find_variable(scene: PlateScene, name: str) -> DesignVariable:
+    """Return one of the `NAMED_VARIABLES`, or the variable at the path of any number in the scene.
+
+    The length is the longer side. The length, width and height of a round plate are its radius.
+    """
+    name = ".".join(keys_of(name))
     name = _ALIASES.get(name, name)
-    name = own if (own := name.removeprefix("outline.")) in _OF_THE_OUTLINE else name
     if name == "scale":
-        return Knob(name, NUMBER, 1.0, lambda factor: resized(scene, np.full(2, factor), factor))
-    if is_round and name in ("length", "diameter", *_OF_THE_OUTLINE):
-        radius = getattr(scene.outline, "radius")  # noqa: B009
-        return Knob("radius", LENGTH, radius, lambda r: resized(scene, np.full(2, r / radius)))
+        return DesignVariable(
+            name, NUMBER, 1.0, lambda scale: resize_plate(scene, np.full(2, scale), scale)
+        )
+    radius = getattr(scene.outline, "radius", None)
+    if radius and name in ("length", "width", "height", "radius", "diameter"):
+        return DesignVariable(
+            "radius", LENGTH, radius, lambda value: resize_plate(scene, np.full(2, value / radius))
+        )
     if name in ("length", "width", "height"):
-        sizes = np.ptp(np.vstack(scene.outline.loop.sampling.chords), axis=0)
-        axis = np.arange(2) == {"width": 0, "height": 1}.get(name, sizes.argmax())
-        size = float(getattr(scene.outline, "width" if axis[0] else "height", sizes[axis][0]))
-        return Knob(name, LENGTH, size, lambda new: resized(scene, np.where(axis, new / size, 1)))
-    return _any_number(scene, name)
+        return _side_variable(scene, name)
+    return _path_variable(scene, name)
 
 
-def _any_number(scene: PlateScene, path: str) -> Knob:
-    value, reader = value_at(scene, path) if "." in path else (None, None)
+def _side_variable(scene: PlateScene, name: str) -> DesignVariable:
+    """Return the variable that stretches the outline along one of its own axes."""
+    sizes = outline_size(scene)
+    axis = {"width": 0, "height": 1}.get(name, int(sizes.argmax()))
+    initial = float(getattr(scene.outline, ("width", "height")[axis], sizes[axis]))
 
-    def set_to(new: float) -> PlateScene:
-        return scene.edited({path: new})
+    def make_scene(value: float) -> PlateScene:
+        return resize_plate(scene, np.where(np.arange(2) == axis, value / initial, 1))
 
-    if isinstance(value, float) and isinstance(reader, Coordinates):
-        return Knob(path, LENGTH, value, set_to, float(scene.region.size.max()) / 4)
+    return DesignVariable(name, LENGTH, initial, make_scene)
+
+
+def _path_variable(scene: PlateScene, path: str) -> DesignVariable:
+    """Return the variable for a quantity or a coordinate at a path in the scene."""
+    initial, reader = value_at(scene, path) if "." in path else (None, None)
+
+    def make_scene(value: float) -> PlateScene:
+        return scene.edited({path: value})
+
+    if isinstance(initial, float) and isinstance(reader, Coordinates):
+        return DesignVariable(path, LENGTH, initial, make_scene, float(scene.region.size.max()) / 4)
     if not isinstance(reader, Measure) or reader.whole:
         raise SceneError(
-            f"{quote(path)} is nothing that can be varied. Use {', '.join(USUAL)}, or the path "
-            "of a number in the scene, such as patches.0.thickness."
+            f"{quote(path)} is nothing that can be varied. Use {', '.join(NAMED_VARIABLES)}, or "
+            "the path of a number in the scene, such as patches.0.thickness."
         )
-    if not value:
+    if not initial:
         raise SceneError("has no value to start from. Give it a first guess.", path)
-    return Knob(path, reader.dimension, value, set_to)
+    return DesignVariable(path, reader.dimension, initial, make_scene)

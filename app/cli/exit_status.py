@@ -1,0 +1,63 @@
+"""How a command ends when it fails: with a message and an exit status, never a traceback."""
+
+import os
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+import typer
+
+from .console import print_error, print_json
+
+EXIT_FAILED = 1
+EXIT_BAD_INPUT = 2
+# As a shell reports a program that SIGINT has ended.
+EXIT_INTERRUPTED = 130
+
+
+def report_errors(command: Callable[..., None]) -> Callable[..., None]:
+    """Wrap a command so that any exception is printed as a message, and sets the exit status."""
+
+    @wraps(command)
+    def guarded(**options: Any) -> None:
+        try:
+            command(**options)
+            return
+        except (typer.Exit, BrokenPipeError):
+            raise
+        except KeyboardInterrupt:
+            status, report = EXIT_INTERRUPTED, {"error": "Interrupted."}
+        except Exception as error:
+            if os.environ.get("PLATE_STUDIO_TRACEBACK"):
+                raise
+            status, report = _describe_error(error)
+        print_error(report["error"])
+        if options.get("as_json"):
+            print_json(report)
+        raise typer.Exit(status)
+
+    return guarded
+
+
+def _describe_error(error: Exception) -> tuple[int, dict[str, Any]]:
+    """Return the exit status for an exception, and what `--json` prints of it."""
+    from ...solvers import RunError, SceneError
+    from ...solvers.core.errors import COARSEN_ADVICE
+
+    match error:
+        case SceneError():
+            return EXIT_BAD_INPUT, {"error": str(error), "field": error.field}
+        case RunError():
+            message = str(error)
+        case MemoryError():
+            message = f"The memory ran out. {COARSEN_ADVICE}, or shorten run.duration."
+        case OSError() if error.filename:
+            message = f"{error.strerror or error}: {error.filename}."
+        case OSError():
+            message = f"{error.strerror or error}."
+        case _:
+            message = (
+                f"An internal fault: {type(error).__name__}: {error}. "
+                "Set PLATE_STUDIO_TRACEBACK=1 to see where."
+            )
+    return EXIT_FAILED, {"error": message}

@@ -1,0 +1,122 @@
+"""What `plate-studio run` prints of a result."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from .console import print_table
+
+if TYPE_CHECKING:
+    from ...solvers import Result
+
+# The most rows that are printed of a table. Its file has them all.
+_MAX_PRINTED_ROWS = 20
+# The significant digits that are printed of a Laplace solution, by its precision.
+_DIGITS = {"single": 7, "double": 13}
+
+
+def print_run_report(summary: dict[str, Any], result: "Result", folder: Path) -> None:
+    """Print the main numbers of a result, its notes, and the files that were written."""
+    from ...solvers import ChladniResult, StaticResult
+
+    if result.engine == "laplace":
+        _print_laplace(summary, result)
+    elif isinstance(result, StaticResult):
+        _print_static(summary)
+    else:
+        _print_cost(summary, result)
+        if isinstance(result, ChladniResult):
+            _print_resonances(summary)
+        else:
+            _print_peaks(summary)
+    for note in summary.get("notes", ()):
+        print(note)
+    print(f"Wrote {', '.join(summary['files'])} in {folder}")
+    if "video" in summary:
+        video = summary["video"]
+        width, height = video["size"]
+        frames = f"{video['frames']} frames of {width} × {height}"
+        print(f"Wrote {video['file']}: {frames}, {video['note']}.")
+
+
+def _print_cost(summary: dict[str, Any], result: "Result") -> None:
+    """Print the work that a run in time took, and the reason for an engine that was left open."""
+    from ...solvers.scene.plate.schema import PlateScene
+
+    if result.engine == "shell":
+        modes = f"{summary['modes']:,} modes, complete to {summary['complete_below_hz']:,.0f} Hz"
+        work = f"{summary['steps']:,} steps of {modes},"
+    elif result.engine == "modal":
+        work = (
+            f"{summary['modes']:,} modes, up to {summary['highest_frequency_hz']:,.0f} Hz, summed"
+        )
+    else:
+        work = f"{summary['steps']:,} steps on {summary['nodes']:,} nodes"
+    print(f"{work} in {summary['loop_seconds']:.2f} s ({result.engine} engine, {result.device}).")
+    if isinstance(result.scene, PlateScene) and result.scene.run.engine == "auto":
+        print(f"The {result.engine} engine was chosen because {summary['engine_reason']}.")
+
+
+def _print_peaks(summary: dict[str, Any]) -> None:
+    rows = [
+        [f"{peak['frequency_hz']:.1f}", peak["note"], f"{peak['level_db']:.0f}"]
+        for peak in summary["peaks"]
+    ]
+    if rows:
+        print_table([["Peak, Hz", "Note", "dB"], *rows], "><>")
+
+
+def _print_resonances(summary: dict[str, Any]) -> None:
+    drive_range = dict.fromkeys(summary["drive_hz"])  # one frequency if it does not sweep
+    print("Driven at", " to ".join(f"{hertz:.6g} Hz" for hertz in drive_range))
+    resonances = summary["resonances_hz"][:_MAX_PRINTED_ROWS]
+    print("Resonances, Hz:", *(f"{hertz:.6g}" for hertz in resonances))
+
+
+def _print_static(summary: dict[str, Any]) -> None:
+    """Print the peaks of a plate under steady loads, and the readings of its probes."""
+    from ...solvers.core.units import LENGTH, PRESSURE, show_point
+
+    def print_peak(name: str, value: str, remark: str) -> None:
+        position = show_point(tuple(round(x, 4) for x in summary[f"peak_{name}_at_m"]))
+        print(f"The largest {name} is {value} at {position} ({remark}).")
+
+    accuracy = f"within {summary['deflection_error_percent']:.2g}%"
+    print_peak("deflection", LENGTH.show(summary["peak_deflection_m"]), accuracy)
+    if summary["peak_stress_is_singular"]:
+        remark = f"singular; elsewhere {PRESSURE.show(summary['peak_stress_elsewhere_pa'])}"
+    else:
+        remark = f"within {summary['stress_error_percent']:.2g}%"
+    print_peak("stress", PRESSURE.show(summary["peak_stress_pa"]), remark)
+
+    rows = [["Probe", "Deflection", "Stress"]]
+    for probe in summary["probes"][:_MAX_PRINTED_ROWS]:
+        stress = PRESSURE.show(probe["principal_stress_pa"])
+        rows.append([probe["name"], LENGTH.show(probe["displacement_m"]), stress])
+    if summary["probes"]:
+        print_table(rows, "<>>")
+
+
+def _print_laplace(summary: dict[str, Any], result: "Result") -> None:
+    """Print the cost and the error of a Laplace solution, its probes and its fluxes."""
+    print(
+        f"{summary['charges']:,} charges in {summary['solve_seconds']:.2f} s "
+        f"({summary['precision']} precision, {summary['device']}). "
+        f"The boundary error is {summary['boundary_error']:.2g}."
+    )
+
+    def to_text(value: str | float | None) -> str:
+        if value is None:
+            return "infinite"
+        return value if isinstance(value, str) else f"{value:.{_DIGITS[summary['precision']]}g}"
+
+    tables = result.tables()
+    for columns, rows in (tables["probes"], tables["sides"]):
+        if rows:
+            align = "".join("<" if isinstance(value, str) else ">" for value in rows[0])
+            texts = [list(map(to_text, row)) for row in rows[:_MAX_PRINTED_ROWS]]
+            print_table([list(columns), *texts], align)
+        if len(rows) > _MAX_PRINTED_ROWS:
+            print(f"The file has {len(rows) - _MAX_PRINTED_ROWS:,} more.")
+    for key in ("shape_factor", "capacitance_f_per_m", "conductance_w_per_m_k"):
+        if key in summary:
+            print(key, to_text(summary[key]))

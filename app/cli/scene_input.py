@@ -1,0 +1,65 @@
+"""Reading the scene that a command is given, with the changes of `--set`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from .console import print_warnings
+from .options import refuse
+from .progress_bar import TerminalProgress
+
+if TYPE_CHECKING:
+    from ...solvers import Scene
+    from ..editing.document import Document
+
+
+def read_scene(source: str, settings: list[str] | None, output: Path | None = None) -> "Scene":
+    """Return the scene of a file or an example, or a plate in the shape of a drawing.
+
+    The command's `output` file is refused if it is a drawing that the scene reads.
+    """
+    with TerminalProgress("Reading"):
+        from ...solvers import load_scene
+        from ...solvers.scene.imported_shapes import drawings_read, is_drawing
+
+        drawn_plate = {"kind": "plate", "outline": {"shape": "file", "path": source}}
+        with drawings_read() as drawings:
+            scene = load_scene(
+                drawn_plate if is_drawing(source) else source, parse_settings(settings)
+            )
+    if output and output.exists() and any(map(output.samefile, drawings.files)):
+        refuse("-o", f"{output} is the drawing that is being read. Use another name.")
+    print_warnings(drawings.warnings)
+    return scene
+
+
+def read_document(source: str, settings: list[str] | None) -> "Document":
+    """Do as `read_scene` does, for a command that writes the scene back with its comments."""
+    from ...solvers.formats.scene_files import locate
+    from ...solvers.scene.imported_shapes import drawings_read, is_drawing
+    from ..editing.document import Document
+
+    if is_drawing(source):
+        return Document(read_scene(source, settings), name=Path(source).stem)
+    with TerminalProgress("Reading"), drawings_read() as drawings:
+        document = Document.read(locate(source), parse_settings(settings))
+    print_warnings(drawings.warnings)
+    return document
+
+
+def parse_settings(settings: list[str] | None) -> dict[str, Any]:
+    """Return the changes, by path, that some `--set KEY=VALUE` options make."""
+    from ...solvers.formats.scene_files import parse_toml
+
+    changes: dict[str, Any] = {}
+    for setting in settings or []:
+        path, equals, text = setting.partition("=")
+        if not equals:
+            refuse("--set", f'"{setting}" has no value. Write it like run.cells=128.')
+        changes.pop(path, None)  # settings apply in the order given
+        try:
+            changes[path] = parse_toml(f"value = {text}")["value"]
+        except ValueError as error:
+            if text.lstrip().startswith(("[", "{")):
+                refuse(f"--set {path}", str(error))
+            changes[path] = text.strip()  # the shell has taken the quotes off "2 mm"
+    return changes

@@ -1,0 +1,112 @@
+"""The video of `plate-studio run --video`, and its options."""
+
+import re
+from contextlib import closing
+from dataclasses import replace
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from .options import option, refuse
+from .progress_bar import TerminalProgress
+
+if TYPE_CHECKING:
+    from ...solvers import Result, Scene
+    from ..export.recording import Recording
+
+
+class VideoView(StrEnum):
+    """The choices of `--view`: from above, or as a lit surface."""
+
+    FLAT = "flat"
+    SURFACE = "3d"
+
+
+FileOption = Annotated[
+    Path | None, option("Film the run too: .mp4, .webm, .gif, or .png for frames.", metavar="F.mp4")
+]
+SizeOption = Annotated[str, option("The video's size in pixels.", metavar="WxH")]
+FpsOption = Annotated[int, option("The video's frames a second.")]
+SlowOption = Annotated[
+    float | None,
+    option("How many times slower than life the video is; 1 is in step with the sound."),
+]
+LengthOption = Annotated[
+    str | None, option("The video's length; by default about 8 s.", metavar="TIME")
+]
+ViewOption = Annotated[VideoView, option("How the video shows the field.")]
+QuantityOption = Annotated[
+    str, option("What the video shows, such as velocity, stress, peak or RMS.")
+]
+
+
+def read_video_options(
+    file: Path,
+    size: str,
+    fps: int,
+    slow: float | None,
+    length: str | None,
+    view: VideoView,
+    quantity: str,
+) -> "Recording":
+    """Return the settings of the video that the options ask for. The quantity is still as typed."""
+    from ...solvers.core.units import TIME, parse_quantity
+    from ...solvers.studies.arguments import reading_argument
+    from ..export.recording import Recording
+    from ..render.camera import ORBIT
+    from ..render.offscreen import Framing
+    from ..render.style import Look
+
+    sides = re.fullmatch(r"\s*(\d{1,9})\s*[xX×*,]\s*(\d{1,9})\s*", size)
+    if not sides:
+        refuse("--video-size", f'"{size}" is not a size. Write it like 1280x720.')
+    with reading_argument("--video-length"):
+        seconds = None if length is None else parse_quantity(length, TIME)
+    orbit = ORBIT if view is VideoView.SURFACE else None
+    framing = Framing((int(sides[1]), int(sides[2])), Look(quantity), orbit)
+    return Recording(file, framing, fps, slow, seconds)
+
+
+class RunVideo:
+    """A video that is set up before the run which gives it its sound, so that it can fail early."""
+
+    def __init__(self, recording: "Recording", scene: "Scene", device: str) -> None:
+        from ...solvers import start
+        from ...solvers.gpu import shared_gpu
+
+        with TerminalProgress("Setting up the video") as bar:
+            self._gpu = shared_gpu()
+            self._simulation = start(scene, device, gpu=self._gpu, watched=True, **bar.callbacks)
+            if not self._simulation.duration:
+                reason = "nothing moves in this scene. Leave it out: field.png shows the field."
+                refuse("--video", reason)
+            field = bar.progress.call(self._simulation.field, self._gpu)
+        framing = recording.framing
+        quantity = _match_quantity(framing.look.quantity, [each.name for each in field.quantities])
+        framing = replace(framing, look=replace(framing.look, quantity=quantity))
+        self._recording = replace(recording, framing=framing)
+
+    def record(self, result: "Result") -> dict[str, Any]:
+        """Write the video with a run's sound, and return the video's summary."""
+        from ..audio.sound import Sound
+        from ..export.recording import record
+
+        steps = record(self._recording, self._simulation, self._gpu, Sound.of(result.traces))
+        with TerminalProgress("Video") as bar, closing(steps):
+            while True:
+                try:
+                    bar.progress.update(next(steps))
+                except StopIteration as end:
+                    return end.value
+
+
+def _match_quantity(typed: str, names: list[str]) -> str:
+    """Return the first of the quantities' names that has all the words typed."""
+    from ...solvers.core.errors import suggest
+    from ...solvers.scene.schema import fold
+
+    words = set(fold(typed).split("_")) - {""}
+    for name in names:
+        if words <= set(fold(name).split("_")):
+            return name
+    refuse("--quantity", f'"{typed}" is not known. {suggest(typed, names)}')

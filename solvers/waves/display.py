@@ -6,9 +6,9 @@ import wgpu
 from scipy import sparse
 
 from ..gpu.device import Gpu
-from ..results.field import DECIBELS, FieldLayout, Mark, Quantity
-from ..scene.waves.schema import WaveScene
+from ..results.field import DECIBELS, FieldLayout, Quantity
 from .grid import at_next, at_previous
+from .marks import drawn_marks
 from .operator import WaveOperator
 from .profiles import REFERENCE_PRESSURE
 from .setup import TankSetup
@@ -59,6 +59,9 @@ def make_layout(setup: TankSetup) -> FieldLayout:
     x, y = grid.origin.tolist()
     hx, hy = grid.spacing.tolist()
     ghosts, ghost_rows = _find_ghosts(setup.operator)
+    visible_parts = [
+        shapely.transform(part, grid.to_metres) for part in setup.operator.geometry.visible
+    ]
     return FieldLayout(
         quantity="pressure",
         unit="Pa",
@@ -69,7 +72,7 @@ def make_layout(setup: TankSetup) -> FieldLayout:
         shape=grid.shape,
         ghosts=ghosts,
         ghost_rows=ghost_rows,
-        marks=_make_marks(scene, setup.operator),
+        marks=drawn_marks(scene, visible_parts),
     )
 
 
@@ -97,23 +100,3 @@ def _find_ghosts(operator: WaveOperator) -> tuple[np.ndarray, sparse.csr_array]:
     weights = 1 / np.bincount(row)[row]
     shape = len(ghosts), is_active.size
     return ghosts, sparse.csr_array((weights, (row, neighbours[row, nearest])), shape)
-
-
-def _make_marks(scene: WaveScene, operator: WaveOperator) -> tuple[Mark, ...]:
-    """Return the regions, profiles, sources and probes to draw over the field, in metres."""
-    tank, size = scene.region.polygon, scene.tank.size
-    marks = []
-    for region, visible in zip(scene.regions, operator.geometry.visible, strict=True):
-        # A region of the tank's own medium is only a gap in those below it.
-        if region.fluid != scene.tank.fluid:
-            role = "medium" if region.fluid else str(region.medium)
-            marks.append(Mark(role, shapely.transform(visible, operator.grid.to_metres)))
-    for profile in scene.profiles:
-        marks.append(Mark("profile", shapely.LineString(profile.ends(size)) & tank))
-    for source in scene.sources:
-        if source.form == "line":
-            marks.append(Mark("source", shapely.LineString(source.ends(size)) & tank))
-        else:
-            marks.append(Mark("source", shapely.MultiPoint(source.points()) & tank))
-    marks += [Mark("probe", shapely.Point(probe.at)) for probe in scene.probes]
-    return tuple(mark for mark in marks if not mark.geometry.is_empty)

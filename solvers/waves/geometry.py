@@ -15,6 +15,7 @@ from shapely.geometry.base import BaseGeometry
 from ..core.progress import NO_PROGRESS, Progress
 from ..scene.waves.media import ABSORBING, RIGID, SOFT, Medium
 from ..scene.waves.schema import Patch, Tank
+from .clipping import find_visible_parts, polygons_only, simplify_and_clip
 from .grid import TankGrid
 from .long_calls import call_on_shapes
 
@@ -97,10 +98,8 @@ def resolve_geometry(
     shapes: list[BaseGeometry] = []
     for region in progress.part(0, 0.4).track(regions):
         outline = shapely.transform(region.loop.polygon, grid.to_cells)
-        shapes.append(
-            call_on_shapes([outline], progress, _simplify_and_clip, outline, surroundings)
-        )
-    visible = _find_visible_parts(shapes, interior, progress.part(0.4, 0.55))
+        shapes.append(simplify_and_clip(outline, _CHORD_TOLERANCE, surroundings, progress))
+    visible = find_visible_parts(shapes, interior, progress.part(0.4, 0.55))
     shapes = [
         empty if (shape & interior).is_empty else shape
         for shape in progress.part(0.55, 0.6).track(shapes)
@@ -112,7 +111,7 @@ def resolve_geometry(
 
     is_soft = [region.medium == SOFT for region in regions]
     soft = _overlay(empty, shapes, is_soft, progress.part(0.75, 0.87))
-    soft = _polygons_only(call_on_shapes([soft], progress, shapely.intersection, soft, interior))
+    soft = polygons_only(call_on_shapes([soft], progress, shapely.intersection, soft, interior))
 
     threshold = _find_density_threshold(tank, regions)
     background = surroundings if is_denser(tank.fluid, tank, threshold) else empty
@@ -151,24 +150,6 @@ def _find_density_threshold(tank: Tank, regions: tuple[Patch, ...]) -> float:
     return float(np.sqrt(densities[gap] * densities[gap + 1]))
 
 
-def _find_visible_parts(
-    shapes: list[BaseGeometry], interior: BaseGeometry, progress: Progress
-) -> list[BaseGeometry]:
-    """Return the part of each shape that is within `interior` and under no later shape."""
-
-    def uncovered(shape: BaseGeometry, later: list[BaseGeometry]) -> BaseGeometry:
-        if later:
-            shape = shape - shapely.union_all(later)
-        return _polygons_only(shape & interior)
-
-    tree = shapely.STRtree(shapes)
-    visible = []
-    for n, shape in enumerate(progress.track(shapes)):
-        later = [shapes[k] for k in tree.query(shape, predicate="intersects") if k > n]
-        visible.append(call_on_shapes([shape, *later], progress, uncovered, shape, later))
-    return visible
-
-
 def _overlay(
     area: BaseGeometry, shapes: list[BaseGeometry], is_added: list[bool], progress: Progress
 ) -> BaseGeometry:
@@ -185,20 +166,8 @@ def _overlay(
     return area
 
 
-def _simplify_and_clip(outline: BaseGeometry, bounds: BaseGeometry) -> BaseGeometry:
-    # A buffer of zero mends any crossing that the simplification leaves.
-    return _polygons_only(outline.simplify(_CHORD_TOLERANCE).buffer(0) & bounds)
-
-
 def _grow(area: BaseGeometry) -> BaseGeometry:
-    return _polygons_only(area.buffer(WALL_GROWTH, join_style="mitre"))
-
-
-def _polygons_only(geometry: BaseGeometry) -> BaseGeometry:
-    """Drop the lines and points that an overlay leaves where shapes only touch."""
-    parts = shapely.get_parts(shapely.get_parts(geometry))
-    is_polygon = shapely.get_type_id(parts) == shapely.GeometryType.POLYGON
-    return shapely.MultiPolygon(list(parts[is_polygon]))
+    return polygons_only(area.buffer(WALL_GROWTH, join_style="mitre"))
 
 
 def _prepare_boundary(areas: list[BaseGeometry]) -> BaseGeometry:

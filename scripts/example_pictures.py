@@ -1,32 +1,57 @@
 """Draws the gallery's picture of each example, or of those named. Run it with .venv/bin/python."""
 
 import sys
+from typing import Any
 
 from plate_studio.app.render.offscreen import Framing, OffscreenCanvas
 from plate_studio.app.render.style import Look
 from plate_studio.solvers import example_names, load_scene, start
 from plate_studio.solvers.formats.scene_files import example_file
 from plate_studio.solvers.gpu import shared_gpu
-from plate_studio.solvers.results.simulation import has_reached
+from plate_studio.solvers.results.simulation import Simulation, has_reached
 
+# The width and height of a picture, in pixels.
 SIZE = (160, 108)
+BACKGROUND = "#2c313a"
+# The marks that are too fine for so small a picture.
+HIDDEN_ROLES = frozenset({"charge", "field line"})
+# The simulated seconds in which sand settles on the nodal lines.
+SAND_SECONDS = 6
+# The simulated seconds in which a tone fills a tank.
+TONE_SECONDS = 0.03
+# About the speed of sound in air, in m/s.
+SOUND_SPEED = 300
 
-gpu = shared_gpu()
-for name in sys.argv[1:] or example_names():
+
+def choose_time(scene: Any, simulation: Simulation) -> float:
+    """Return the simulated time, in seconds, at which a scene looks most like itself."""
+    if not simulation.duration:  # a steady problem is solved to the end
+        return float("inf")
+    if getattr(scene, "drive", None):
+        return SAND_SECONDS
+    if scene.kind == "waves":
+        source = scene.sources[0]
+        if source.signal == "tone":
+            return TONE_SECONDS
+        return 1.5 / source.frequency + scene.tank.width / (2 * SOUND_SPEED)  # half way across
+    return simulation.onset + 0.4 * simulation.period
+
+
+def draw_example(name: str) -> None:
+    """Run an example, and save its picture beside its scene file."""
     scene = load_scene(example_file(name))
     simulation = start(scene, "cpu", watched=True)
-    time = simulation.onset + 0.4 * simulation.period
-    if scene.kind == "waves":  # when a pulse is half way across, or a tone has filled the tank
-        is_steady = scene.sources[0].signal == "tone"
-        time = 0.03 if is_steady else 1.5 / scene.sources[0].frequency + scene.tank.width / 600
-    if getattr(scene, "drive", None):  # when the sand has settled
-        time = 6
-    if not simulation.duration:
-        time = float("inf")
+    time = choose_time(scene, simulation)
     while not has_reached(simulation, time):
         simulation.advance(until=time)
-    look = Look(contours=not simulation.duration, hidden=frozenset({"charge", "field line"}))
-    picture = OffscreenCanvas(gpu, Framing(look=look, ground="#2c313a")).bare(
-        simulation.field(gpu), SIZE, 0.7, margin=12
-    )
-    picture.save(example_file(name).with_suffix(".png"), optimize=True)
+
+    gpu = shared_gpu()
+    options = Look(contours=not simulation.duration, hidden=HIDDEN_ROLES)
+    renderer = OffscreenCanvas(gpu, Framing(look=options, ground=BACKGROUND))
+    image = renderer.render_field(simulation.field(gpu), SIZE, pixel_ratio=0.7, margin=12)
+    image.save(example_file(name).with_suffix(".png"), optimize=True)
+
+
+if __name__ == "__main__":
+    for example in sys.argv[1:] or example_names():
+        draw_example(example)

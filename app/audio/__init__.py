@@ -1,1 +1,1 @@
-"""Playing sound: finished runs, and live notes in a process of their own."""
+"""Plays sound: that of finished runs, and live notes from a mixer in a process of its own."""

@@ -1,186 +1,202 @@
-"""Live sound. It runs as a process of its own, so that no solving can ever hold it up.
+"""Synthesises live sound a block at a time: struck notes that ring on, and one sine tone."""
 
-It reads pickled orders from its standard input, and prints what keeps it from playing.
-"""
-
-import pickle
-import sys
 from collections import deque
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from .playback import NoSound, device_named, portaudio
-
-RATE, BLOCK = 48_000, 256
-_MOST_BANKS = 12
-# Below this level a pole is silent. After so many seconds of silence the device is let go.
-_SILENT, _IDLE = 1e-6, 30
-_TONE_LEVEL, _GLIDE = 0.3, 0.15
+# The sample rate of a note's attack, in Hz. The device plays at this rate too, if it can.
+RATE = 48_000
+# Samples in a block: about 5 ms.
+BLOCK = 256
+# The most sets of poles that ring at once, which bounds the work in a block. The oldest is dropped.
+_MAX_BANKS = 12
+# An amplitude below this fraction of full scale is silence: −120 dB.
+_SILENCE = 1e-6
+# The amplitude of the sine tone, as a fraction of full scale.
+_TONE_AMPLITUDE = 0.3
+# In each block, the tone's frequency and amplitude go this fraction of the way to their targets.
+_GLIDE = 0.15
+# A tone with no more than this amplitude jumps to a new frequency, and does not glide there.
+_INAUDIBLE_TONE = 0.01
+# Samples beyond this fraction of full scale are compressed. Only a pile of strikes reaches it.
+_CLIPPING_KNEE = 0.8
 
 
 @dataclass(frozen=True, eq=False)
 class Note:
-    """The `head`, shape (samples, 2) at RATE, and then Re Σ amplitudes × exp(poles × t)."""
+    """A stereo sound: a sampled attack, and then the free decay Re Σ amplitudes exp(poles t)."""
 
+    #: The samples while the force acts, shape (samples, 2), at `MIXER_SAMPLE_RATE`.
     head: np.ndarray
+    #: The complex pole of each mode, in 1/s.
     poles: np.ndarray
+    #: The complex amplitude of each pole at the end of the attack, shape (2, poles).
     amplitudes: np.ndarray
 
 
-class _Bank:
-    """All the notes that share their poles ring as one."""
+class _ResonatorBank:
+    """A complex one-pole resonator for each pole. All notes with the same poles share one bank."""
 
-    def __init__(self, poles: np.ndarray, rate: int) -> None:
-        self.poles, is_heard = poles, np.imag(poles) < np.pi * rate
-        powers = np.exp(np.outer(poles / rate, np.arange(BLOCK + 1))) * is_heard[:, None]
-        self._powers = np.where(abs(powers) < 1e-20, 0, powers)
-        self.state = np.zeros((2, len(poles)), complex)
-        #: Amplitudes that begin so many samples into the next block.
-        self.waiting: list[tuple[int, np.ndarray]] = []
+    def __init__(self, poles: np.ndarray, sample_rate: int) -> None:
+        self.poles = poles
+        # exp(s n / rate) for n from 0 to the size of a block. Poles that would alias are muted.
+        powers = np.exp(np.outer(poles / sample_rate, np.arange(BLOCK + 1)))
+        powers[np.imag(poles) >= np.pi * sample_rate] = 0
+        powers[abs(powers) < 1e-20] = 0  # subnormal numbers are slow
+        self._powers = powers
+        # The complex amplitudes at the start of the next block, shape (2, poles).
+        self._state = np.zeros((2, len(poles)), complex)
+        # The amplitudes that have yet to start, each after its delay in samples.
+        self._scheduled: list[tuple[int, np.ndarray]] = []
 
-    def add_to(self, out: np.ndarray) -> None:
-        out += np.real(self.state @ self._powers[:, :BLOCK]).T
-        self.state *= self._powers[:, BLOCK]
-        for delay, amplitudes in self.waiting:
+    @property
+    def is_ringing(self) -> bool:
+        """Whether it has anything left to play."""
+        return bool(self._scheduled or self._state.any())
+
+    def excite(self, amplitudes: np.ndarray, delay: int) -> None:
+        """Add these amplitudes, `delay` samples after the start of the next block."""
+        self._scheduled.append((delay, amplitudes))
+
+    def reset(self) -> None:
+        """Stop ringing at once."""
+        self._state[:] = 0
+        self._scheduled = []
+
+    def add_block_to(self, out: np.ndarray) -> None:
+        """Add the next block of samples to `out`, shape (samples, 2)."""
+        out += np.real(self._state @ self._powers[:, :BLOCK]).T
+        self._state *= self._powers[:, BLOCK]
+        later = []
+        for delay, amplitudes in self._scheduled:
             if delay < BLOCK:
                 out[delay:] += np.real(amplitudes @ self._powers[:, : BLOCK - delay]).T
-                self.state += amplitudes * self._powers[:, BLOCK - delay]
-        self.waiting = [(delay - BLOCK, each) for delay, each in self.waiting if delay >= BLOCK]
-        self.state[abs(self.state) < _SILENT] = 0
+                self._state += amplitudes * self._powers[:, BLOCK - delay]
+            else:
+                later.append((delay - BLOCK, amplitudes))
+        self._scheduled = later
+        self._state[abs(self._state) < _SILENCE] = 0
+
+
+class _SineOscillator:
+    """A sine wave that glides in frequency and amplitude, so that a change makes no click."""
+
+    def __init__(self, sample_rate: int) -> None:
+        self._sample_rate = sample_rate
+        self._phase = 0.0
+        self._frequency = 0.0
+        self.amplitude = 0.0
+
+    def render_block(self, target_hz: float) -> np.ndarray:
+        """Return the next block of samples. It fades out if the target is 0, or would alias."""
+        is_on = bool(target_hz) and target_hz < self._sample_rate / 2
+        if is_on and self.amplitude <= _INAUDIBLE_TONE:
+            self._frequency = target_hz
+        start_frequency = self._frequency
+        start_amplitude = self.amplitude
+        if is_on:
+            self._frequency += _GLIDE * (target_hz - start_frequency)
+        self.amplitude += _GLIDE * ((_TONE_AMPLITUDE if is_on else 0.0) - start_amplitude)
+
+        frequencies = np.linspace(start_frequency, self._frequency, BLOCK)
+        phases = self._phase + 2 * np.pi / self._sample_rate * frequencies.cumsum()
+        self._phase = phases[-1] % (2 * np.pi)
+        return np.linspace(start_amplitude, self.amplitude, BLOCK) * np.sin(phases)
+
+
+@dataclass(frozen=True, eq=False)
+class _PreparedNote:
+    """A note at the mixer's sample rate, with the bank that will ring for it."""
+
+    bank: _ResonatorBank
+    attack: np.ndarray
+    amplitudes: np.ndarray
 
 
 class Mixer:
-    """Orders may come from one thread while another asks for blocks."""
+    """Mixes notes and a tone into stereo blocks at `sample_rate` Hz.
 
-    def __init__(self, rate: int = RATE) -> None:
-        self.rate, self.volume, self.tone = rate, 1.0, 0.0
-        self._banks: list[_Bank] = []
-        self._known: _Bank | None = None
-        self._notes: deque[tuple[_Bank, np.ndarray, np.ndarray] | None] = deque()
-        self._heads = np.zeros((0, 2))
-        self._phase = self._level = self._hertz = 0.0
+    One thread may play and silence notes while another renders blocks. The costly preparation of a
+    note is done on the first, so that the second, which is the device's, is never held up.
+    """
+
+    def __init__(self, sample_rate: int = RATE) -> None:
+        self.sample_rate = sample_rate
+        #: From 0 to 1. The gain is its square.
+        self.volume = 1.0
+        #: The frequency of the sine tone in Hz, or 0 for none.
+        self.tone_hz = 0.0
+        self._last_bank: _ResonatorBank | None = None
+        # What passes between the two threads. None asks for silence.
+        self._queue: deque[_PreparedNote | None] = deque()
+        self._banks: list[_ResonatorBank] = []
+        # The sum of the attacks, from the start of the next block on.
+        self._attacks = np.zeros((0, 2))
+        self._oscillator = _SineOscillator(sample_rate)
 
     def strike(self, note: Note) -> None:
-        if not (self._known and np.array_equal(self._known.poles, note.poles)):
-            self._known = _Bank(note.poles, self.rate)
-        times = np.arange(np.ceil(len(note.head) * self.rate / RATE)) / self.rate
-        given = np.arange(len(note.head) + 1) / RATE
-        whole = np.vstack([note.head, np.real(note.amplitudes).sum(axis=1)])
-        head = np.column_stack([np.interp(times, given, each) for each in whole.T])
-        late = len(head) / self.rate - given[-1]
-        self._notes.append((self._known, head, note.amplitudes * np.exp(note.poles * late)))
+        """Start a note in the next block, over whatever is already sounding."""
+        if not (self._last_bank and np.array_equal(self._last_bank.poles, note.poles)):
+            self._last_bank = _ResonatorBank(note.poles, self.sample_rate)
+        # The attack is resampled linearly, with the decay's first sample as its last point.
+        samples = np.vstack([note.head, np.real(note.amplitudes).sum(axis=1)])
+        source_times = np.arange(len(samples)) / RATE
+        times = np.arange(np.ceil(len(note.head) * self.sample_rate / RATE)) / self.sample_rate
+        attack = np.column_stack([np.interp(times, source_times, channel) for channel in samples.T])
+        # That makes it up to a sample longer, and the decay has gone on for that time.
+        overrun = len(attack) / self.sample_rate - source_times[-1]
+        amplitudes = note.amplitudes * np.exp(note.poles * overrun)
+        self._queue.append(_PreparedNote(self._last_bank, attack, amplitudes))
 
     def hush(self) -> None:
-        self.tone = 0.0
-        self._notes.append(None)
+        """Fade out the notes over the next block, and turn off the tone."""
+        self.tone_hz = 0.0
+        self._queue.append(None)
 
     @property
     def is_silent(self) -> bool:
-        return not (self._banks or self._notes or self.tone or self._level > _SILENT)
+        """Whether nothing is sounding or waiting to."""
+        has_tone = self.tone_hz or self._oscillator.amplitude > _SILENCE
+        return not (self._banks or self._queue or has_tone)
 
     def block(self) -> np.ndarray:
-        """The next samples, shape (BLOCK, 2)."""
-        out, is_hushed = np.zeros((BLOCK, 2)), False
-        while self._notes and not is_hushed:
-            if note := self._notes.popleft():
-                self._begin(*note)
-            is_hushed = not note
-        out[: len(self._heads)] = self._heads[:BLOCK]
-        self._heads = self._heads[BLOCK:]
+        """Return the next block of samples, shape (`MIXER_BLOCK_SIZE`, 2)."""
+        must_fade_out = self._start_queued_notes()
+        out = np.zeros((BLOCK, 2))
+        out[: len(self._attacks)] = self._attacks[:BLOCK]
+        self._attacks = self._attacks[BLOCK:]
         for bank in self._banks:
-            bank.add_to(out)
-        if is_hushed:
+            bank.add_block_to(out)
+        if must_fade_out:
             out *= np.linspace(1, 0, BLOCK)[:, None]
+            self._attacks = self._attacks[:0]
             for bank in self._banks:
-                bank.state[:], bank.waiting, self._heads = 0, [], self._heads[:0]
-        self._banks = [bank for bank in self._banks if bank.waiting or bank.state.any()]
-        out += self._sine()[:, None]
-        # Only a pile of strikes reaches the knee, and is rounded off there.
-        size = abs(out)
-        return self.volume**2 * np.where(
-            size > 0.8, np.sign(out) * (0.8 + 0.2 * np.tanh(5 * size - 4)), out
-        )
+                bank.reset()
+        self._banks = [bank for bank in self._banks if bank.is_ringing]
+        out += self._oscillator.render_block(self.tone_hz)[:, None]
+        return self.volume**2 * _soft_clip(out)
 
-    def _begin(self, bank: _Bank, head: np.ndarray, amplitudes: np.ndarray) -> None:
-        self._heads = np.pad(self._heads, ((0, max(0, len(head) - len(self._heads))), (0, 0)))
-        self._heads[: len(head)] += head
-        bank.waiting.append((len(head), amplitudes))
-        self._banks = [*(each for each in self._banks if each is not bank), bank][-_MOST_BANKS:]
-
-    def _sine(self) -> np.ndarray:
-        wanted = self.tone * (self.tone < self.rate / 2)
-        start = self._hertz if self._level > 0.01 else wanted or self._hertz
-        self._hertz = start + _GLIDE * ((wanted or start) - start)
-        level, self._level = (
-            self._level,
-            self._level + _GLIDE * (_TONE_LEVEL * bool(wanted) - self._level),
-        )
-        phases = (
-            self._phase + 2 * np.pi / self.rate * np.linspace(start, self._hertz, BLOCK).cumsum()
-        )
-        self._phase = phases[-1] % (2 * np.pi)
-        return np.linspace(level, self._level, BLOCK) * np.sin(phases)
-
-
-class Speaker:
-    """Keeps a device open while there is something to hear."""
-
-    def __init__(self) -> None:
-        self._mixer, self._stream, self._name, self._quiet = Mixer(), None, "", 0
-
-    def obey(self, volume: float, name: str, order: Note | float | None) -> None:
-        """A note, the frequency of a tone, or None for silence."""
-        if order and not (self._stream and self._stream.active and name == self._name):
-            self._open(name)
-        mixer, self._quiet = self._mixer, 0
-        mixer.volume = volume
-        if isinstance(order, Note):
-            mixer.strike(order)
-        elif order is None:
-            mixer.hush()
-        else:
-            mixer.tone = order
-        if self._stream and self._stream.stopped:
-            self._stream.start()
-
-    def _open(self, name: str) -> None:
-        self.close()
-        with portaudio() as audio:
-            device, rate = device_named(audio, name), RATE
-            channels = min(2, device["max_output_channels"])
-            try:
-                audio.check_output_settings(device["index"], channels, samplerate=rate)
-            except audio.PortAudioError:
-                rate = round(device["default_samplerate"])
-            self._mixer, self._name = (mixer := Mixer(rate)), name
-
-            def fill(out: Any, *_: object) -> None:
-                out[:] = mixer.block()[:, :channels]
-                self._quiet = (self._quiet + BLOCK) * mixer.is_silent
-                if self._quiet > _IDLE * rate:
-                    raise audio.CallbackStop
-
-            self._stream = audio.OutputStream(
-                rate, BLOCK, device["index"], channels, "float32", 0.025, callback=fill
+    def _start_queued_notes(self) -> bool:
+        """Start the queued notes, up to a request for silence. Returns whether there was one."""
+        while self._queue:
+            note = self._queue.popleft()
+            if note is None:
+                return True
+            length = len(note.attack)
+            self._attacks = np.pad(
+                self._attacks, ((0, max(0, length - len(self._attacks))), (0, 0))
             )
+            self._attacks[:length] += note.attack
+            note.bank.excite(note.amplitudes, delay=length)
+            others = [bank for bank in self._banks if bank is not note.bank]
+            self._banks = [*others, note.bank][-_MAX_BANKS:]
+        return False
 
-    def close(self) -> None:
-        if self._stream:
-            self._stream.close()
-        self._stream = None
 
-
-def main() -> None:
-    speaker = Speaker()
-    try:
-        while True:
-            order = pickle.load(sys.stdin.buffer)
-            try:
-                with portaudio():
-                    speaker.obey(*order)
-            except NoSound as error:
-                print(error, flush=True)
-    except (EOFError, KeyboardInterrupt):
-        speaker.close()
+def _soft_clip(samples: np.ndarray) -> np.ndarray:
+    """Return the samples with those beyond the knee rounded off, so that none exceeds ±1."""
+    magnitudes = abs(samples)
+    headroom = 1 - _CLIPPING_KNEE
+    compressed = _CLIPPING_KNEE + headroom * np.tanh((magnitudes - _CLIPPING_KNEE) / headroom)
+    return np.where(magnitudes > _CLIPPING_KNEE, np.sign(samples) * compressed, samples)

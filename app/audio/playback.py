@@ -1,4 +1,4 @@
-"""Playing a sound, on machines that can."""
+"""Finds sound devices through PortAudio, and plays a finished sound on one."""
 
 import threading
 from collections.abc import Iterator
@@ -6,15 +6,23 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    import numpy as np
+
     from .sound import Sound
+
+# Samples in a block. It is long, because the callback has to share the GIL with the solver.
+_BLOCK_SIZE = 2048
+# Seconds to wait beyond the length of a sound, before the device is taken to have stopped.
+_GRACE_SECONDS = 5
 
 
 class NoSound(RuntimeError):
-    """Nothing can be played here. The message has the remedy."""
+    """Sound cannot be played. The message says why, and gives the remedy."""
 
 
 @contextmanager
 def portaudio() -> Iterator[Any]:
+    """Yield the `sounddevice` module, and turn its failures into `PlaybackError`."""
     try:
         import sounddevice
     except OSError:
@@ -31,96 +39,135 @@ def portaudio() -> Iterator[Any]:
 
 
 def output_name() -> str:
-    """The device that sound would be played on."""
-    with portaudio() as audio:
-        return audio.query_devices(kind="output")["name"]
+    """Return the name of the system's default output device."""
+    with portaudio() as sounddevice:
+        return sounddevice.query_devices(kind="output")["name"]
 
 
 def output_names() -> list[str]:
-    with portaudio() as audio:
-        devices = audio.query_devices()
-        return list(dict.fromkeys(d["name"] for d in devices if d["max_output_channels"]))
+    """Return the names of all the output devices, each once."""
+    with portaudio() as sounddevice:
+        devices = sounddevice.query_devices()
+    names = (device["name"] for device in devices if device["max_output_channels"])
+    return list(dict.fromkeys(names))
 
 
-def device_named(audio: Any, name: str) -> dict[str, Any]:
-    """Or else the system's."""
-    outputs = (d for d in audio.query_devices() if d["max_output_channels"])
-    return next((d for d in outputs if d["name"] == name), None) or audio.query_devices(
-        kind="output"
-    )
+def find_output_device(name: str) -> dict[str, Any]:
+    """Return PortAudio's description of the named output device, or else of the default one."""
+    with portaudio() as sounddevice:
+        for device in sounddevice.query_devices():
+            if device["max_output_channels"] and device["name"] == name:
+                return device
+        return sounddevice.query_devices(kind="output")
+
+
+def choose_sample_rate(device: dict[str, Any], channels: int, preferred: int) -> int:
+    """Return the preferred sample rate in Hz if a device supports it, or else the device's own."""
+    with portaudio() as sounddevice:
+        try:
+            sounddevice.check_output_settings(device["index"], channels, samplerate=preferred)
+        except sounddevice.PortAudioError:
+            return round(device["default_samplerate"])
+    return preferred
 
 
 class Player:
-    """Plays one sound at a time. `volume`, from 0 to 1, may change while it does.
-
-    `device` is a name from `output_names`; with none, or one that has gone, it is the system's.
-    """
+    """Plays one sound at a time."""
 
     def __init__(self) -> None:
-        self.volume, self.device = 1.0, ""
+        #: From 0 to 1, and the gain is its square. It may change while a sound plays.
+        self.volume = 1.0
+        #: The name of the output device. If there is none of that name, the default one is used.
+        self.device = ""
         self._stream: Any = None
-        self._played, self._length, self._rate = 0, 0, 1
+        self._samples_played = 0
+        self._sample_count = 0
+        self._sample_rate = 1
 
     def play(self, sound: "Sound", wait: bool = False) -> None:
-        """Play the first two microphones, in place of whatever was playing."""
+        """Play a sound's first two channels, in place of whatever was playing.
+
+        With `wait`, it returns only once the sound has ended.
+        """
         self.stop()
-        with portaudio() as audio:
-            device = device_named(audio, self.device)
-            samples, self._rate = _suited(audio, sound, device)
-            self._played, self._length, ended = 0, len(samples), threading.Event()
+        device = find_output_device(self.device)
+        samples, self._sample_rate = _convert_for_device(sound, device)
+        self._samples_played = 0
+        self._sample_count = len(samples)
+        finished = threading.Event()
+        with portaudio() as sounddevice:
 
-            def fill(out: Any, frames: int, *_: object) -> None:
-                part = samples[self._played : self._played + frames]
-                out[: len(part)], out[len(part) :] = self.volume**2 * part, 0
-                self._played += len(part)
-                if len(part) < frames:
-                    raise audio.CallbackStop
+            def fill_block(out: "np.ndarray", frames: int, *_: object) -> None:
+                block = samples[self._samples_played : self._samples_played + frames]
+                out[: len(block)] = self.volume**2 * block
+                out[len(block) :] = 0
+                self._samples_played += len(block)
+                if len(block) < frames:
+                    raise sounddevice.CallbackStop
 
-            # Long blocks, because the callback has to wait its turn with the solver's thread.
-            self._stream = audio.OutputStream(
-                self._rate, 2048, device["index"], samples.shape[1], "float32", "high",
-                callback=fill, finished_callback=ended.set,
-            )  # fmt: skip
+            self._stream = sounddevice.OutputStream(
+                samplerate=self._sample_rate,
+                blocksize=_BLOCK_SIZE,
+                device=device["index"],
+                channels=samples.shape[1],
+                dtype="float32",
+                latency="high",
+                callback=fill_block,
+                finished_callback=finished.set,
+            )
             self._stream.start()
         if wait:
             try:
-                ended.wait(len(samples) / self._rate + 5)
-                self._check_whole()
+                finished.wait(len(samples) / self._sample_rate + _GRACE_SECONDS)
+                self._check_complete()
             finally:
                 self.stop()
 
     @property
     def position(self) -> float | None:
-        """Seconds into the sound; None when nothing is playing. Raises NoSound if it broke off."""
+        """The seconds played so far, or None if nothing is playing.
+
+        It raises `PlaybackError` if the device stopped before the end of the sound.
+        """
         if not self._stream:
             return None
         with portaudio():
-            return self._played / self._rate if self._stream.active else self._check_whole()
+            if self._stream.active:
+                return self._samples_played / self._sample_rate
+        self._check_complete()
+        return None
 
-    def _check_whole(self) -> None:
-        if self._played < self._length:
+    def stop(self) -> None:
+        """Stop the sound, if one is playing, and release the device."""
+        stream = self._stream
+        self._stream = None
+        if stream:
+            stream.close()
+
+    def _check_complete(self) -> None:
+        """Raise `PlaybackError` unless every sample has been played."""
+        if self._samples_played < self._sample_count:
             raise NoSound(
                 "The sound device stopped. Connect it, or choose another, and play again."
             )
 
-    def stop(self) -> None:
-        if self._stream:
-            stream, self._stream = self._stream, None
-            stream.close()
+
+# It keeps a sound's stream alive after `play` has returned.
+_DEFAULT_PLAYER = Player()
 
 
-_PLAYER = Player()
-play, stop = _PLAYER.play, _PLAYER.stop
+def play(sound: "Sound", wait: bool = False) -> None:
+    """Play a sound on the default device. With `wait`, it returns only once the sound has ended."""
+    _DEFAULT_PLAYER.play(sound, wait)
 
 
-def _suited(audio: Any, sound: "Sound", device: dict[str, Any]) -> tuple[Any, int]:
-    """The samples and their rate, as the device can take them."""
-    samples = sound.samples[:, : min(2, device["max_output_channels"])]
-    try:
-        audio.check_output_settings(device["index"], samples.shape[1], samplerate=sound.sample_rate)
-    except audio.PortAudioError:
-        from scipy.signal import resample_poly
+def _convert_for_device(sound: "Sound", device: dict[str, Any]) -> tuple["np.ndarray", int]:
+    """Return up to two channels of a sound at a sample rate that a device takes, and that rate."""
+    channels = min(2, device["max_output_channels"], sound.samples.shape[1])
+    samples = sound.samples[:, :channels]
+    rate = choose_sample_rate(device, channels, sound.sample_rate)
+    if rate != sound.sample_rate:
+        from scipy.signal import resample_poly  # slow to import, and seldom needed
 
-        rate = round(device["default_samplerate"])
-        return resample_poly(samples, rate, sound.sample_rate), rate
-    return samples, sound.sample_rate
+        samples = resample_poly(samples, rate, sound.sample_rate)
+    return samples, rate

@@ -1,4 +1,4 @@
-"""A run's sound, at a level for files and speakers."""
+"""A run's sound, normalised for files and loudspeakers."""
 
 from dataclasses import dataclass
 
@@ -6,27 +6,31 @@ import numpy as np
 
 from ...solvers.results.result import Traces
 
-PEAK = 0.89  # −1 dB
+# The peak of a normalised sound, as a fraction of full scale: −1 dB.
+_PEAK = 0.89
 
 
 @dataclass(frozen=True, eq=False)
 class Sound:
-    """`samples` has a column for each channel. Times `scale`, all are in Pa, or for pickups m/s."""
+    """Audio samples within ±1, with the factor that gives back the physical signal."""
 
+    #: Shape (samples, channels).
     samples: np.ndarray
+    #: In Hz.
     sample_rate: int
+    #: What a sample of 1 stands for: a pressure in Pa, or for pickups a velocity in m/s.
     scale: float
 
     @classmethod
     def of(cls, traces: Traces) -> "Sound | None":
-        """None if there is no channel, or nothing reached one."""
+        """Return the sound of a run, or None if it has no channel or all are silent."""
         signals = traces.sound
-        return (
-            cls.loud(signals, traces.sample_rate) if signals is not None and signals.any() else None
-        )
+        if signals is None or not signals.any():
+            return None
+        return cls.loud(signals, traces.sample_rate)
 
     @classmethod
     def loud(cls, signals: np.ndarray, sample_rate: int, most_gain: float = np.inf) -> "Sound":
-        """With its peak just under full scale."""
-        scale = max(float(abs(signals).max()) / PEAK, 1 / most_gain)
+        """Normalise signals to a peak just under full scale, with a gain of at most `max_gain`."""
+        scale = max(float(abs(signals).max()) / _PEAK, 1 / most_gain)
         return cls((signals / scale).astype(np.float32), sample_rate, scale)

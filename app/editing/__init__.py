@@ -1,1 +1,1 @@
-"""What an edit does to a scene. Nothing here knows Qt."""
+"""What each edit does to a scene, and the document that is edited. Nothing here imports Qt."""

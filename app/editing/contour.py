@@ -1,4 +1,4 @@
-"""Any shape as a ring of sides whose vertices can be moved, added and deleted."""
+"""Any shape as a closed chain of sides, whose vertices can be moved, added and deleted."""
 
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -10,193 +10,272 @@ from numpy.typing import ArrayLike
 from ...solvers.geometry.curves import Arc, Bezier, Curve, Line, Point
 from ...solvers.scene.shapes import Path, Polygon, Shape
 
+# What a side can be: straight, a circular arc, or a Bézier curve.
 SIDE_FORMS = ("line", "arc", "curve")
+# Lengths in metres and angles in degrees are rounded to this many decimals, so that arithmetic
+# leaves no tail of digits in a saved file.
+EDIT_DECIMALS = 9
+# A join between two Bézier curves is smooth if it turns by less than this many radians.
+_SMOOTH_JOIN_ANGLE = 0.02
+# A straight side that is made curved bulges by this fraction of its length.
+_INITIAL_BULGE = 0.1
+# The number of points, over all the sides, that are searched for the nearest.
+_SEARCH_POINTS = 40_000
+# A new vertex stays this far from the ends of its side, as a fraction of the side.
+_END_CLEARANCE = 0.02
 
 
 def tidy(point: ArrayLike) -> Point:
-    """Rounded to the nanometre, so that arithmetic leaves no tail of digits in a file."""
-    x, y = (np.round(np.asarray(point, float), 9) + 0.0).tolist()
+    """Return a point as two plain floats, rounded to the nanometre."""
+    x, y = (np.round(np.asarray(point, float), EDIT_DECIMALS) + 0.0).tolist()  # never −0
     return x, y
 
 
 @dataclass(frozen=True)
 class Side:
-    """From `start` to the start of the next. It came from side `origin` of the shape."""
+    """One side of a contour. It runs from its `start` to the start of the next."""
 
     start: Point
-    origin: int
+    #: The index of the side of the original shape that it comes from, whose condition it keeps.
+    source_side: int
+    #: For an arc, a point that it passes through.
     via: Point | None = None
+    #: For a Bézier curve, its one or two control points.
     controls: tuple[Point, ...] = ()
 
     @property
     def form(self) -> str:
-        return "arc" if self.via else "curve" if self.controls else "line"
+        """Its type of curve: "line", "arc" or "curve"."""
+        if self.via:
+            return "arc"
+        return "curve" if self.controls else "line"
 
 
 @dataclass(frozen=True)
 class Contour:
-    """In the shape's own coordinates."""
+    """A closed chain of sides, in a shape's local coordinates. Vertex n is the start of side n.
+
+    It is immutable: each edit returns a new contour.
+    """
 
     sides: tuple[Side, ...]
 
     @classmethod
     def of(cls, shape: Shape) -> "Contour":
-        """Exact for lines, arcs and Béziers. Other curves become Béziers that follow closely."""
+        """Return a shape's contour.
+
+        It is exact for lines, circular arcs and Bézier curves. Other curves become Bézier curves
+        that follow them closely.
+        """
         if isinstance(shape, Polygon):
-            count = len(shape.sides())
-            return cls(tuple(Side(point, n) for n, point in enumerate(shape.points[:count])))
-        if isinstance(shape, Path):
+            sides = [Side(point, n) for n, point in enumerate(shape.points)]
+        elif isinstance(shape, Path):
             starts = [shape.start, *(segment.to for segment in shape.segments)]
-            sides = [Side(starts[n], n, s.via, s.controls) for n, s in enumerate(shape.segments)]
-            return cls((*sides, Side(starts[-1], len(sides)))[: len(shape.sides())])
-        pairs = zip(shape.loop.curves, shape.loop.sides, strict=True)
-        return cls(tuple(side for curve, origin in pairs for side in _traced(curve, origin)))
+            sides = [
+                Side(starts[n], n, segment.via, segment.controls)
+                for n, segment in enumerate(shape.segments)
+            ]
+            sides.append(Side(starts[-1], len(sides)))
+        else:
+            curves = zip(shape.loop.curves, shape.loop.sides, strict=True)
+            return cls(tuple(side for curve, n in curves for side in _curve_to_sides(curve, n)))
+        # If the last point repeats the first, the shape has no closing side.
+        return cls(tuple(sides[: len(shape.sides())]))
 
     def keys(self, as_path: bool) -> dict[str, Any]:
-        """The keys of a polygon, if it can be one and no path is asked for; or else of a path."""
+        """Return its scene keys: a path's if `as_path` or any side is curved, else a polygon's."""
         if not as_path and all(side.form == "line" for side in self.sides):
             return {"shape": "polygon", "points": [side.start for side in self.sides]}
-        segments = [
-            {"to": self.end(n)}
-            | ({"via": side.via} if side.via else {})
-            | ({"controls": side.controls} if side.controls else {})
-            for n, side in enumerate(self.sides)
-        ]
+        segments = []
+        for n, side in enumerate(self.sides):
+            segment: dict[str, Any] = {"to": self.end(n)}
+            if side.via:
+                segment["via"] = side.via
+            if side.controls:
+                segment["controls"] = side.controls
+            segments.append(segment)
         return {"shape": "path", "start": self.sides[0].start, "segments": segments}
 
+    @property
+    def source_sides(self) -> list[int]:
+        """The index of the original shape's side that each side comes from."""
+        return [side.source_side for side in self.sides]
+
     def end(self, n: int) -> Point:
+        """Return the point at which side n ends."""
         return self.sides[(n + 1) % len(self.sides)].start
 
     def curve(self, n: int) -> Curve:
+        """Return side n as a curve. An arc through three points in a row is a line."""
         side, end = self.sides[n], self.end(n)
         if side.controls:
             return Bezier((side.start, *side.controls, end))
-        return (side.via and Arc.through(side.start, side.via, end)) or Line(side.start, end)
-
-    def _with(self, n: int, **changes: Any) -> "Contour":
-        n %= len(self.sides)
-        return Contour((*self.sides[:n], replace(self.sides[n], **changes), *self.sides[n + 1 :]))
-
-    def scaled(self, factors: np.ndarray, anchor: np.ndarray) -> "Contour":
-        def moved(point: Point) -> Point:
-            return tidy(anchor + (point - anchor) * factors)
-
-        return Contour(
-            tuple(
-                Side(
-                    moved(s.start), s.origin, s.via and moved(s.via), tuple(map(moved, s.controls))
-                )
-                for s in self.sides
-            )
-        )
-
-    def with_vertex_at(self, n: int, point: Point) -> "Contour":
-        """The control points on either side go with it."""
-        shift, contour = np.subtract(point, self.sides[n].start), self._with(n, start=point)
-        for side, which in ((n, 0), (n - 1, 1)):
-            if len(controls := contour.sides[side].controls) == 2:
-                contour = contour._with_control(side, which, tidy(controls[which] + shift))
-        return contour
-
-    def with_handle_at(self, n: int, which: int, point: Point, keeps_smooth: bool) -> "Contour":
-        """Move an arc's `via`, or a control point. A smooth join may be kept smooth."""
-        side = self.sides[n]
-        if side.via:
-            return self._with(n, via=point)
-        contour = self._with_control(n, which, point)
-        other = (n + (1 if which else -1)) % len(self.sides)
-        if keeps_smooth and len(side.controls) == len(self.sides[other].controls) == 2:
-            join = complex(*(self.end(n) if which else side.start))
-            was, now = complex(*side.controls[which]) - join, complex(*point) - join
-            opposite = complex(*self.sides[other].controls[1 - which]) - join
-            if was and now and opposite and abs(np.angle(-opposite / was)) < 0.02:
-                to = join - now * abs(opposite / now)
-                return contour._with_control(other, 1 - which, tidy((to.real, to.imag)))
-        return contour
-
-    def _with_control(self, n: int, which: int, point: Point) -> "Contour":
-        controls = self.sides[n].controls
-        return self._with(n, controls=(*controls[:which], point, *controls[which + 1 :]))
+        arc = Arc.through(side.start, side.via, end) if side.via else None
+        return arc or Line(side.start, end)
 
     def nearest(self, point: ArrayLike) -> tuple[int, float]:
-        """The side that is nearest to a point, and how far along it."""
-        t = np.linspace(0, 1, 1 + max(4, min(400, 40_000 // len(self.sides))))
-        away = [np.hypot(*(self.curve(n).points(t) - point).T) for n in range(len(self.sides))]
-        n, step = np.unravel_index(np.argmin(away), np.shape(away))
-        return int(n), float(np.clip(t[step], 0.02, 0.98))
+        """Return the index of the side nearest to a point, and the curve's parameter t there."""
+        steps = max(4, min(400, _SEARCH_POINTS // len(self.sides)))
+        t = np.linspace(0, 1, steps + 1)
+        distances = [np.hypot(*(self.curve(n).points(t) - point).T) for n in range(len(self.sides))]
+        n, step = np.unravel_index(np.argmin(distances), np.shape(distances))
+        return int(n), float(np.clip(t[step], _END_CLEARANCE, 1 - _END_CLEARANCE))
+
+    def scale(self, factors: np.ndarray, anchor: np.ndarray) -> "Contour":
+        """Return it scaled by a factor in x and one in y, about the point `anchor`."""
+
+        def scale_point(point: Point) -> Point:
+            return tidy(anchor + (point - anchor) * factors)
+
+        sides = []
+        for side in self.sides:
+            via = scale_point(side.via) if side.via else None
+            controls = tuple(map(scale_point, side.controls))
+            sides.append(Side(scale_point(side.start), side.source_side, via, controls))
+        return Contour(tuple(sides))
+
+    def move_vertex(self, n: int, point: Point) -> "Contour":
+        """Return it with vertex n at `point`. The cubics' control points beside that move too."""
+        shift = np.subtract(point, self.sides[n].start)
+        contour = self._replace_side(n, start=point)
+        for side, control in ((n, 0), (n - 1, 1)):
+            controls = contour.sides[side].controls
+            if len(controls) == 2:
+                contour = contour._replace_control(side, control, tidy(controls[control] + shift))
+        return contour
+
+    def move_control(self, n: int, control: int, point: Point, keep_smooth: bool) -> "Contour":
+        """Return it with one of side n's control points, or its arc's `via`, at `point`.
+
+        With `keep_smooth`, a smooth join with the next cubic stays smooth: the control point on the
+        other side of the join turns about it too.
+        """
+        side = self.sides[n]
+        if side.via:
+            return self._replace_side(n, via=point)
+        contour = self._replace_control(n, control, point)
+        neighbour = (n + 1 if control else n - 1) % len(self.sides)
+        neighbour_controls = self.sides[neighbour].controls
+        if not (keep_smooth and len(side.controls) == len(neighbour_controls) == 2):
+            return contour
+        # The tangents run from the join to its control points, as complex numbers.
+        join = complex(*(self.end(n) if control else side.start))
+        old_tangent = complex(*side.controls[control]) - join
+        new_tangent = complex(*point) - join
+        opposite = complex(*neighbour_controls[1 - control]) - join
+        if not (old_tangent and new_tangent and opposite):
+            return contour
+        if abs(np.angle(-opposite / old_tangent)) >= _SMOOTH_JOIN_ANGLE:
+            return contour
+        turned = join - new_tangent * abs(opposite / new_tangent)
+        return contour._replace_control(neighbour, 1 - control, tidy((turned.real, turned.imag)))
 
     def split(self, n: int, t: float) -> "Contour":
-        """With a new vertex n + 1, and the same curve."""
-        side, curve = self.sides[n], self.curve(n)
-        before, middle, after = map(tidy, curve.points(np.array([t / 2, t, (1 + t) / 2])))
-        first, second = side, Side(middle, side.origin)
+        """Return the same curve with a new vertex n + 1, at the parameter t of side n."""
+        side = self.sides[n]
+        before, vertex, after = map(tidy, self.curve(n).points(np.array([t / 2, t, (1 + t) / 2])))
+        first = side
+        second = Side(vertex, side.source_side)
         if side.via:
-            first, second = replace(first, via=before), replace(second, via=after)
+            first = replace(first, via=before)
+            second = replace(second, via=after)
         elif side.controls:
             rows = [np.array([side.start, *side.controls, self.end(n)])]
-            while len(rows[-1]) > 2:  # de Casteljau
+            while len(rows[-1]) > 2:  # de Casteljau's algorithm
                 rows.append((1 - t) * rows[-1][:-1] + t * rows[-1][1:])
             first = replace(first, controls=tuple(tidy(row[0]) for row in rows[1:]))
-            second = replace(second, controls=tuple(tidy(row[-1]) for row in rows[:0:-1]))
+            second = replace(second, controls=tuple(tidy(row[-1]) for row in reversed(rows[1:])))
         return Contour((*self.sides[:n], first, second, *self.sides[n + 1 :]))
 
     def without_vertex(self, n: int) -> "Contour":
-        before, side = self.sides[n - 1], self.sides[n]
-        if before.via and side.via:
-            joined = self._with(n - 1, via=side.start)
-        elif before.controls or side.controls:
-            controls = (*before.controls, before.start)[0], (self.end(n), *side.controls)[-1]
-            joined = self._with(n - 1, via=None, controls=controls)
+        """Return it with the two sides that meet at vertex n joined into one.
+
+        Two arcs become an arc through the old vertex. If either side is a Bézier curve, they become
+        a cubic with the outer control points. Any other pair becomes a line.
+        """
+        before, after = self.sides[n - 1], self.sides[n]
+        if before.via and after.via:
+            joined = self._replace_side(n - 1, via=after.start)
+        elif before.controls or after.controls:
+            first = before.controls[0] if before.controls else before.start
+            last = after.controls[-1] if after.controls else self.end(n)
+            joined = self._replace_side(n - 1, via=None, controls=(first, last))
         else:
-            joined = self._with(n - 1, via=None)
+            joined = self._replace_side(n - 1, via=None)
         return Contour(joined.sides[:n] + joined.sides[n + 1 :])
 
-    def with_form(self, n: int, form: str) -> "Contour":
-        """A straight side that is bent bulges a little, so that there is something to drag."""
-        side, curve = self.sides[n], self.curve(n)
-        if form in ("line", side.form):
-            return self if form == side.form else self._with(n, via=None, controls=())
-        (dx, dy), (middle,) = np.subtract(self.end(n), side.start), curve.points(np.array([0.5]))
-        if abs(dx * (middle[1] - side.start[1]) - dy * (middle[0] - side.start[0])) < 1e-6 * (
-            dx**2 + dy**2
-        ):
-            middle = middle + 0.1 * np.array([dy, -dx])
-        arc = self._with(n, via=tidy(middle), controls=())
-        return (
-            arc if form == "arc" else self._with(n, via=None, controls=_fitted(arc.curve(n), 0, 1))
-        )
+    def with_form(self, n: int, curve_type: str) -> "Contour":
+        """Return it with side n converted to a "line", an "arc" or a "curve".
+
+        A straight side that is made curved bulges a little, so that there is something to drag.
+        """
+        side = self.sides[n]
+        if curve_type == side.form:
+            return self
+        if curve_type == "line":
+            return self._replace_side(n, via=None, controls=())
+        dx, dy = np.subtract(self.end(n), side.start)
+        (midpoint,) = self.curve(n).points(np.array([0.5]))
+        x, y = midpoint - side.start
+        is_straight = abs(dx * y - dy * x) < 1e-6 * (dx**2 + dy**2)
+        if is_straight:
+            midpoint = midpoint + _INITIAL_BULGE * np.array([dy, -dx])
+        with_arc = self._replace_side(n, via=tidy(midpoint), controls=())
+        if curve_type == "arc":
+            return with_arc
+        return self._replace_side(n, via=None, controls=_fit_cubic(with_arc.curve(n), 0, 1))
+
+    def _replace_side(self, n: int, **changes: Any) -> "Contour":
+        sides = list(self.sides)
+        sides[n % len(sides)] = replace(sides[n % len(sides)], **changes)
+        return Contour(tuple(sides))
+
+    def _replace_control(self, n: int, control: int, point: Point) -> "Contour":
+        controls = list(self.sides[n].controls)
+        controls[control] = point
+        return self._replace_side(n, controls=tuple(controls))
 
 
-def _traced(curve: Curve, origin: int) -> list[Side]:
+def _curve_to_sides(curve: Curve, source_side: int) -> list[Side]:
+    """Return sides that follow a curve: a line, arcs of about a quarter turn, or fitted cubics."""
     if isinstance(curve, Line):
-        return [Side(tidy(curve.start), origin)]
-    count = (
-        max(1, round(abs(curve.sweep) / (np.pi / 2))) if isinstance(curve, Arc) else curve.pieces
-    )
+        return [Side(tidy(curve.start), source_side)]
+    if isinstance(curve, Arc):
+        count = max(1, round(abs(curve.sweep) / (np.pi / 2)))
+        is_circular = curve.radii[0] == curve.radii[1]
+    else:
+        count = curve.pieces
+        is_circular = False
     sides = []
-    for a, b in pairwise(np.linspace(0, 1, count + 1).tolist()):
-        start, middle = map(tidy, curve.points(np.array([a, (a + b) / 2])))
-        is_round = isinstance(curve, Arc) and curve.radii[0] == curve.radii[1]
-        sides.append(
-            Side(start, origin, middle)
-            if is_round
-            else Side(start, origin, None, _fitted(curve, a, b))
-        )
+    for t0, t1 in pairwise(np.linspace(0, 1, count + 1).tolist()):
+        start, midpoint = map(tidy, curve.points(np.array([t0, (t0 + t1) / 2])))
+        if is_circular:
+            sides.append(Side(start, source_side, via=midpoint))
+        else:
+            sides.append(Side(start, source_side, controls=_fit_cubic(curve, t0, t1)))
     return sides
 
 
-def _fitted(curve: Curve, a: float, b: float) -> tuple[Point, Point]:
-    """The controls of a cubic with a curve's directions at `a` and `b`, and near its middle."""
-    step = 1e-6 * (b - a)
-    start, after, middle, before, end = curve.points(
-        np.array([a, a + step, (a + b) / 2, b - step, b])
-    )
-    leaving, arriving = (after - start) / 3e-6, (end - before) / 3e-6
-    bulge, chord = 0.375 * (leaving - arriving), np.hypot(*(end - start))
-    is_bent = np.hypot(*bulge) > 0.02 * chord
-    stretch = bulge @ (middle - (start + end) / 2) / (bulge @ bulge) if is_bent else 1.0
-    arms = [
-        arm * min(np.clip(stretch, 0.5, 2), chord / max(np.hypot(*arm), 1e-300))
-        for arm in (leaving, arriving)
-    ]
-    return tidy(start + arms[0]), tidy(end - arms[1])
+def _fit_cubic(curve: Curve, t0: float, t1: float) -> tuple[Point, Point]:
+    """Return the control points of a cubic Bézier curve that follows a curve from t0 to t1.
+
+    It has the curve's directions at both ends, and passes as near as it can to its midpoint.
+    """
+    dt = 1e-6 * (t1 - t0)
+    t = np.array([t0, t0 + dt, (t0 + t1) / 2, t1 - dt, t1])
+    start, after_start, midpoint, before_end, end = curve.points(t)
+    # A cubic Hermite curve has its control points a third of the derivative from its ends.
+    start_tangent = (after_start - start) / 3e-6
+    end_tangent = (end - before_end) / 3e-6
+    # Its midpoint is this far from the chord's, in proportion to the length of both tangents.
+    bulge = 0.375 * (start_tangent - end_tangent)
+    chord = np.hypot(*(end - start))
+    factor = 1.0
+    if np.hypot(*bulge) > 0.02 * chord:
+        factor = np.clip(bulge @ (midpoint - (start + end) / 2) / (bulge @ bulge), 0.5, 2)
+
+    def lengthen(tangent: np.ndarray) -> np.ndarray:
+        """Scale a tangent by that factor, but make it no longer than the chord."""
+        return tangent * min(factor, chord / max(np.hypot(*tangent), 1e-300))
+
+    return tidy(start + lengthen(start_tangent)), tidy(end - lengthen(end_tangent))

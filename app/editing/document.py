@@ -1,4 +1,4 @@
-"""A scene being worked on: where it came from, and how to take edits back."""
+"""The scene that is being edited, with its file and its undo history."""
 
 import json
 import shutil
@@ -15,26 +15,35 @@ from ...solvers.formats.scene_files import example_file, read_file
 from ...solvers.formats.scene_rewriting import rewritten
 from ...solvers.scene.paths import beside
 
-MOST_STEPS = 2000
-MOST_HISTORY_BYTES = 64 * 2**20
+# The most edits that can be undone.
+MAX_UNDO_STEPS = 2000
+# About the most bytes that the undo history may take, which a large drawing reaches first.
+MAX_HISTORY_BYTES = 64 * 2**20
+# The most characters of a file's opening comment that are shown.
+_MAX_INTRODUCTION_LENGTH = 400
 
 
 @dataclass(frozen=True)
-class _Step:
-    """Text, because a scene holds on to its sampled curves, which are a hundred times larger."""
+class _UndoStep:
+    """An edit's name, and the scene that undoing or redoing it leads to."""
 
     label: str
-    data: str
+    #: It is kept as text, because a scene caches its sampled curves, a hundred times as large.
+    scene_json: str
 
 
-def _packed(scene: Scene) -> str:
+def _scene_to_json(scene: Scene) -> str:
     return json.dumps(scene.to_data(given_only=True))
 
 
-class Document:
-    """`text` is that of the file, which a save edits. `changes` are laid over it when it is read.
+def _scene_from_json(text: str) -> Scene:
+    return load_scene(json.loads(text))
 
-    An example has a name but no path, so that saving never touches the shipped file.
+
+class Document:
+    """A scene with its file and its undo history.
+
+    To edit it, assign to `scene` as often as needed, and then `commit` that as one step.
     """
 
     def __init__(
@@ -45,66 +54,89 @@ class Document:
         name: str = "untitled",
         changes: dict[str, Any] | None = None,
     ) -> None:
-        self.scene, self.path, self.text, self.changes = scene, path, text, changes or {}
+        self.scene = scene
+        #: The file that it is saved in. A shipped example has none, so it is never overwritten.
+        self.path = path
+        #: The text of the file. Saving edits this, so that comments and layout survive.
+        self.text = text
         self.name = path.stem if path else name
-        self._saved = self._committed = _packed(scene)
-        self._past: deque[_Step] = deque(maxlen=MOST_STEPS)
-        self._future: deque[_Step] = deque()
+        #: The values that were laid over the file's when it was read, by their dotted paths.
+        self.changes = changes or {}
+        self._committed_json = _scene_to_json(scene)
+        self._saved_json = self._committed_json
+        self._undo_stack: deque[_UndoStep] = deque(maxlen=MAX_UNDO_STEPS)
+        self._redo_stack: deque[_UndoStep] = deque()
 
     @classmethod
     def read(cls, path: Path, changes: dict[str, Any] | None = None) -> "Document":
+        """Open a scene file, with `changes` laid over its values."""
         text, data = read_file(path)
         is_example = path.stem in example_names() and path.samefile(example_file(path.stem))
-        home = None if is_example else path.absolute()
+        save_path = None if is_example else path.absolute()
         with beside(path):
-            return cls(load_scene(data, changes), home, text, path.stem, changes)
+            return cls(load_scene(data, changes), save_path, text, path.stem, changes)
 
     @property
     def introduction(self) -> str:
         """The comment that the file opens with, as one paragraph."""
         lines = takewhile(lambda line: line.startswith("#"), self.text.splitlines())
-        return shorten(" ".join(line.lstrip("#") for line in lines), 400, placeholder="…")
+        paragraph = " ".join(line.lstrip("#") for line in lines)
+        return shorten(paragraph, _MAX_INTRODUCTION_LENGTH, placeholder="…")
 
     @property
     def is_modified(self) -> bool:
-        return self._committed != self._saved
+        """Whether the last committed scene differs from the one that was opened or saved."""
+        return self._committed_json != self._saved_json
 
     def commit(self, label: str) -> None:
-        """Make all that has happened to `scene` since the last commit one step."""
-        if (data := _packed(self.scene)) != self._committed:
-            self._past.append(_Step(label, self._committed))
-            self._future.clear()
-            self._committed = data
-            while len(self._past) > max(1, MOST_HISTORY_BYTES // len(data)):
-                self._past.popleft()
+        """Make whatever has happened to `scene` since the last commit one step to undo."""
+        scene_json = _scene_to_json(self.scene)
+        if scene_json == self._committed_json:
+            return
+        self._undo_stack.append(_UndoStep(label, self._committed_json))
+        self._redo_stack.clear()
+        self._committed_json = scene_json
+        while len(self._undo_stack) > max(1, MAX_HISTORY_BYTES // len(scene_json)):
+            self._undo_stack.popleft()
 
     @property
     def undo_label(self) -> str | None:
-        return self._past[-1].label if self._past else None
+        """The name of the edit that `undo` would take back, or None if there is none."""
+        return self._undo_stack[-1].label if self._undo_stack else None
 
     @property
     def redo_label(self) -> str | None:
-        return self._future[-1].label if self._future else None
+        """The name of the edit that `redo` would make again, or None if there is none."""
+        return self._redo_stack[-1].label if self._redo_stack else None
 
     def undo(self) -> None:
-        self._move(self._past, self._future)
+        """Take back the last edit, if there is one."""
+        self._restore(self._undo_stack, self._redo_stack)
 
     def redo(self) -> None:
-        self._move(self._future, self._past)
+        """Make the last undone edit again, if there is one."""
+        self._restore(self._redo_stack, self._undo_stack)
 
-    def _move(self, source: deque[_Step], target: deque[_Step]) -> None:
+    def _restore(self, source: deque[_UndoStep], target: deque[_UndoStep]) -> None:
+        """Go to the scene on top of one stack, and push the current scene onto the other."""
         if source:
             step = source.pop()
-            target.append(_Step(step.label, self._committed))
-            self.scene, self._committed = load_scene(json.loads(step.data)), step.data
+            target.append(_UndoStep(step.label, self._committed_json))
+            self.scene = _scene_from_json(step.scene_json)
+            self._committed_json = step.scene_json
 
     def has_changed_on_disk(self) -> bool:
+        """Return whether something else has changed the file since it was read or saved."""
         if not (self.path and self.path.is_file()):
             return False
         return self.path.read_text("utf-8-sig", "replace") != self.text.replace("\r\n", "\n")
 
     def save(self, path: Path, length_unit: str = "mm") -> Path | None:
-        """Write the file. If it had to be written afresh, returns where its old text is kept."""
+        """Write the scene to a file, which becomes the document's own.
+
+        If the old text's layout cannot be kept, the file is written afresh, and any file that it
+        replaces is first copied to a backup. Returns the backup's path, or None if there is none.
+        """
         backup = None
         with beside(path):
             try:
@@ -114,30 +146,42 @@ class Document:
                 if path.exists():
                     backup = Path(shutil.copy(path, path.with_name(f"{path.name}.bak")))
         replace_text(path, text)
-        self.path, self.name, self.text, self.changes = path.absolute(), path.stem, text, {}
-        self._saved = self._committed
+        self.path = path.absolute()
+        self.name = path.stem
+        self.text = text
+        self.changes = {}
+        self._saved_json = self._committed_json
         return backup
 
     def to_json(self) -> str:
-        """All that is needed to carry on after a crash."""
-        held = {"path": self.path and str(self.path), "name": self.name, "text": self.text}
-        return json.dumps(held | {"saved": self._saved, "scene": self._committed})
+        """Return all that is needed to carry on after a crash. Later releases must read it too."""
+        state = {
+            "path": str(self.path) if self.path else None,
+            "name": self.name,
+            "text": self.text,
+            "saved": self._saved_json,
+            "scene": self._committed_json,
+        }
+        return json.dumps(state)
 
     @classmethod
     def from_json(cls, text: str) -> "Document":
-        """With one step to undo: back to what was last saved."""
-        held = json.loads(text)
-        path = held["path"] and Path(held["path"])
-        document = cls(load_scene(json.loads(held["saved"])), path, held["text"], held["name"])
-        document.scene = load_scene(json.loads(held["scene"]))
+        """Restore a document from `to_json`. Its unsaved edits become one step to undo."""
+        state = json.loads(text)
+        path = Path(state["path"]) if state["path"] else None
+        document = cls(_scene_from_json(state["saved"]), path, state["text"], state["name"])
+        document.scene = _scene_from_json(state["scene"])
         document.commit("Recovered edits")
         return document
 
 
-def text_for(scene: Scene, text: str, path: Path | None) -> str:
-    """For a new file at `path`: with the comments of `text`, if its layout allows."""
+def text_for(scene: Scene, template: str, path: Path | None) -> str:
+    """Return the text of a new scene file at `path`.
+
+    It keeps the comments and layout of `template`, the text of another scene file, if it can.
+    """
     with beside(path):
         try:
-            return rewritten(text, scene)
+            return rewritten(template, scene)
         except ValueError:
             return rewritten("", scene)

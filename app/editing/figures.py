@@ -1,4 +1,8 @@
-"""Moving, turning, resizing and redrawing shapes. Each function gives the keys that change."""
+"""Moves, rotates, resizes and converts shapes and markers.
+
+A shape's local coordinates are those before it is rotated and moved to its `center`. The functions
+that edit return changes to the item's own table, in which the empty key replaces the whole table.
+"""
 
 from typing import Any
 
@@ -7,125 +11,162 @@ from numpy.typing import ArrayLike
 
 from ...solvers.scene.schema import Table
 from ...solvers.scene.shapes import SHAPES, Path, Polygon, Segment, Shape
-from .conditions import per_side
-from .contour import Contour, tidy
+from .conditions import inherit_side_conditions
+from .contour import EDIT_DECIMALS, Contour, tidy
 from .items import Changes
+
+# The depth of the lobes of a shape that has just become a star, as a fraction of its mean radius.
+_NEW_STAR_DEPTH = 0.25
+# The number of those lobes.
+_NEW_STAR_LOBES = 5
+# The exponent of a shape that has just become a superellipse.
+_NEW_SUPERELLIPSE_POWER = 4
 
 
 def is_freeform(shape: Shape) -> bool:
+    """Return whether a shape is given by its vertices, as a polygon or a path is."""
     return isinstance(shape, Polygon | Path)
 
 
-def is_round(shape: Shape) -> bool:
-    """Whether one radius is its whole size."""
+def is_sized_by_radius(shape: Shape) -> bool:
+    """Return whether one radius gives a shape's whole size, as for a circle or a star."""
     return "radius" in type(shape).model_fields
 
 
-def _turned(points: ArrayLike, degrees: float) -> np.ndarray:
+def _rotate(points: ArrayLike, degrees: float) -> np.ndarray:
+    """Return points rotated anticlockwise about the origin."""
     cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
     return np.asarray(points) @ np.array([[cos, sin], [-sin, cos]])
 
 
 def to_local(shape: Shape, points: ArrayLike) -> np.ndarray:
-    """Scene coordinates as the shape's own."""
-    return _turned(np.subtract(points, shape.center), -shape.rotation)
+    """Convert points of the scene to a shape's local coordinates."""
+    return _rotate(np.subtract(points, shape.center), -shape.rotation)
 
 
 def local_box(shape: Any) -> np.ndarray:
-    """The lowest and the highest corner, in the shape's own coordinates."""
+    """Return the lower and the upper corner of a shape's bounding box, in local coordinates."""
     if hasattr(shape, "width"):
         return np.outer([-0.5, 0.5], [shape.width, shape.height])
     points = to_local(shape, shape.loop.points)
-    if is_round(shape):
-        return np.outer([-1, 1], [np.hypot(*points.T).max()] * 2)
+    if is_sized_by_radius(shape):
+        radius = np.hypot(*points.T).max()
+        return np.outer([-1, 1], [radius, radius])
     return np.array([points.min(axis=0), points.max(axis=0)])
 
 
 def middle(shape: Shape) -> np.ndarray:
+    """Return the centre of a shape's bounding box, in the scene's coordinates."""
     return shape.loop.place(local_box(shape).mean(axis=0))
 
 
 def carried(table: Any, shift: ArrayLike, degrees: float = 0, pivot: ArrayLike = (0, 0)) -> Changes:
-    """A shape or a point, turned about `pivot` and then moved."""
+    """Return the changes that rotate a shape or a marker about `pivot`, and then shift it."""
 
-    def placed(point: ArrayLike) -> tuple[float, float]:
-        return tidy(_turned(np.subtract(point, pivot), degrees) + np.add(pivot, shift))
+    def transform(point: ArrayLike) -> tuple[float, float]:
+        return tidy(_rotate(np.subtract(point, pivot), degrees) + np.add(pivot, shift))
 
-    turn = {}
+    changes: Changes = {}
     if degrees and hasattr(table, "rotation"):
-        turn = {"rotation": round(180 - (180 - table.rotation - degrees) % 360, 9)}
-    if not isinstance(table, Shape):
-        return turn | {"at": (*placed(table.at[:2]), *table.at[2:])}
-    center = placed(table.center)
-    return turn | ({"center": center} if center != table.center else {})
+        wrapped = 180 - (180 - table.rotation - degrees) % 360  # above −180, and up to 180
+        changes["rotation"] = round(wrapped, EDIT_DECIMALS)
+    if isinstance(table, Shape):
+        center = transform(table.center)
+        if center != table.center:
+            changes["center"] = center
+    else:
+        changes["at"] = (*transform(table.at[:2]), *table.at[2:])  # a microphone keeps its height
+    return changes
 
 
 def line_keys(start: np.ndarray, end: np.ndarray) -> Changes:
-    """Of a marker that stands for the line between two points."""
-    reach = complex(*(end - start))
-    turn = round(float(np.angle(reach, deg=True)), 9)
-    return {"at": tidy((start + end) / 2), "length": round(abs(reach), 9), "rotation": turn}
+    """Return the keys of a marker, such as a brace, that is a line between two points."""
+    vector = complex(*(end - start))
+    return {
+        "at": tidy((start + end) / 2),
+        "length": round(abs(vector), EDIT_DECIMALS),
+        "rotation": round(float(np.angle(vector, deg=True)), EDIT_DECIMALS),
+    }
 
 
-def scaled(shape: Any, factors: ArrayLike, anchor: ArrayLike) -> Changes:
-    """Stretched along its own axes, about a point in its own coordinates."""
-    factors, anchor = np.asarray(factors, float), np.asarray(anchor, float)
+def scale_shape(shape: Any, factors: ArrayLike, anchor: ArrayLike) -> Changes:
+    """Return the changes that scale a shape along its own axes, about a local point."""
+    factors = np.asarray(factors, float)
+    anchor = np.asarray(anchor, float)
     if is_freeform(shape):
-        return redrawn(shape, Contour.of(shape).scaled(factors, anchor))
+        return redrawn(shape, Contour.of(shape).scale(factors, anchor))
+    changes: Changes = {}
     center = tidy(shape.loop.place(anchor * (1 - factors)))
-    keys: Changes = {"center": center} if center != shape.center else {}
-    if is_round(shape):
-        return keys | {"radius": round(shape.radius * float(factors[0]), 9)}
+    if center != shape.center:
+        changes["center"] = center
+    if is_sized_by_radius(shape):
+        return changes | {"radius": round(shape.radius * float(factors[0]), EDIT_DECIMALS)}
     width, height = tidy(factors * (shape.width, shape.height))
-    if getattr(shape, "corner_radius", 0) > min(width, height) / 2:
-        keys["corner_radius"] = min(width, height) / 2
-    return keys | {"width": width, "height": height}
+    max_corner_radius = min(width, height) / 2
+    if getattr(shape, "corner_radius", 0) > max_corner_radius:
+        changes["corner_radius"] = max_corner_radius
+    return changes | {"width": width, "height": height}
 
 
-def _replaced(shape: Shape, keys: Changes, origins: list[int]) -> Changes:
-    """The whole table with another geometry, whose sides take after the sides `origins`."""
-    geometry = SHAPES[shape.shape].model_fields.keys() - Shape.model_fields.keys()
-    kept = {key: value for key, value in shape.given().items() if key not in geometry}
-    return {"": kept | per_side(shape, origins) | keys}
+def _replace_geometry(shape: Shape, geometry: Changes, source_sides: list[int]) -> Changes:
+    """Return the changes that give a shape other geometry keys, and keep the rest of its table.
+
+    Side n of the new geometry takes the boundary condition of the old side `source_sides[n]`.
+    """
+    old_geometry = SHAPES[shape.shape].model_fields.keys() - Shape.model_fields.keys()
+    others = {key: value for key, value in shape.given().items() if key not in old_geometry}
+    return {"": others | inherit_side_conditions(shape, source_sides) | geometry}
 
 
 def redrawn(shape: Shape, contour: Contour) -> Changes:
-    origins = [side.origin for side in contour.sides]
-    return _replaced(shape, contour.keys(as_path=isinstance(shape, Path)), origins)
+    """Return the changes that make a shape a polygon or a path with this contour."""
+    geometry = contour.keys(as_path=isinstance(shape, Path))
+    return _replace_geometry(shape, geometry, contour.source_sides)
 
 
-def converted(shape: Shape, name: str) -> Changes:
-    """Another sort of shape, in the same place and of the same size."""
-    contour = Contour.of(shape)
-    if name == "path":
-        return _replaced(shape, contour.keys(as_path=True), [s.origin for s in contour.sides])
-    if name == "polygon":
-        for n in reversed(range(len(contour.sides))):  # a curved side becomes four chords
-            if contour.sides[n].form != "line":
+def converted(shape: Shape, shape_type: str) -> Changes:
+    """Return the changes that make a shape one of another type, in the same place and as large."""
+    if shape_type == "path":
+        contour = Contour.of(shape)
+        return _replace_geometry(shape, contour.keys(as_path=True), contour.source_sides)
+    if shape_type == "polygon":
+        contour = Contour.of(shape)
+        for n in reversed(range(len(contour.sides))):
+            if contour.sides[n].form != "line":  # a curved side becomes four chords
                 contour = contour.split(n, 0.5).split(n + 1, 0.5).split(n, 0.5)
-        keys = {"shape": name, "points": [side.start for side in contour.sides]}
-        return _replaced(shape, keys, [side.origin for side in contour.sides])
-    width, height = tidy(np.diff(local_box(shape), axis=0)[0])
-    box, radius = {"width": width, "height": height}, min(width, height) / 2
-    keys = {
-        "circle": {"radius": radius},
-        "star": {"radius": radius / 1.25, "depth": 0.25, "lobes": 5},
-        "superellipse": box | {"power": 4},
-    }.get(name, box)
+        geometry = {"shape": shape_type, "points": [side.start for side in contour.sides]}
+        return _replace_geometry(shape, geometry, contour.source_sides)
+
+    lower, upper = local_box(shape)
+    geometry = {"shape": shape_type} | _size_keys(shape_type, *tidy(upper - lower))
     center = tidy(middle(shape))
-    return _replaced(
-        shape,
-        {"shape": name} | keys | ({"center": center} if any(center) or any(shape.center) else {}),
-        [],
-    )
+    if any(center) or any(shape.center):
+        geometry["center"] = center
+    return _replace_geometry(shape, geometry, source_sides=[])
+
+
+def _size_keys(shape_type: str, width: float, height: float) -> Changes:
+    """Return the keys with which a type of shape fits a box of this size in metres."""
+    radius = min(width, height) / 2
+    if shape_type == "circle":
+        return {"radius": radius}
+    if shape_type == "star":
+        mean_radius = radius / (1 + _NEW_STAR_DEPTH)
+        return {"radius": mean_radius, "depth": _NEW_STAR_DEPTH, "lobes": _NEW_STAR_LOBES}
+    if shape_type == "superellipse":
+        return {"width": width, "height": height, "power": _NEW_SUPERELLIPSE_POWER}
+    return {"width": width, "height": height}
 
 
 def rough_outline(table: Any) -> np.ndarray | None:
-    """Points round the shape that a table would be, even one that crosses itself."""
+    """Return points round a shape that may be invalid, such as one that crosses itself.
+
+    `table` is a shape or a dictionary of its keys. Returns None if it cannot be drawn at all.
+    """
     try:
         keys = table.given() if isinstance(table, Table) else dict(table)
         if "segments" in keys:
-            keys["segments"] = [Segment.model_validate(each) for each in keys["segments"]]
+            keys["segments"] = [Segment.model_validate(segment) for segment in keys["segments"]]
         return SHAPES[keys["shape"]].model_construct(**keys).loop.points
     except (ValueError, TypeError, KeyError, AttributeError):
         return None

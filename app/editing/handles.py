@@ -1,4 +1,4 @@
-"""The handles of a selected shape, and what dragging one does."""
+"""The handles of a selected shape, and what dragging each one does."""
 
 from dataclasses import dataclass
 from itertools import product
@@ -7,81 +7,123 @@ from typing import Literal
 import numpy as np
 
 from ...solvers.scene.shapes import Shape
-from . import figures
 from .contour import Contour, tidy
+from .figures import is_freeform, is_sized_by_radius, local_box, redrawn, scale_shape, to_local
 from .items import Changes
 
-# A shape with more vertices than this in view shows none until the view is closer.
-MOST_VERTICES = 300
-# In pixels: how far the box of a drawn shape, and the turning handle, stand off.
-_BOX_GAP, _TURN_GAP = 12, 19
+# A shape with more sides than this in view has no vertex handles until the view is closer.
+_MAX_VISIBLE_SIDES = 300
+# The resize handles of a polygon or a path stand this many pixels off, clear of its vertices.
+_RESIZE_GAP_PIXELS = 12
+# The rotation handle stands this many pixels above the resize handles.
+_ROTATE_GAP_PIXELS = 19
+# A box that is narrower than this many pixels has resize handles only at its corners.
+_MIN_BOX_PIXELS = 32
+# The least factor by which one drag can scale a shape, so that it never collapses or flips.
+_MIN_SCALE = 0.02
 
 
 @dataclass(frozen=True, eq=False)
 class Handle:
-    """It moves the point `at`, and is drawn at `shown`, with a line to each of its `ties`.
+    """A point that the user can drag to edit the selected item. Positions are in metres."""
 
-    `key` is the side of the box in x and y (−1, 0 or 1), a side's number and which control, or
-    which end of a line.
-    """
-
+    #: Whether it resizes, rotates, or moves a vertex, a control point or an end of a line.
     role: Literal["size", "turn", "vertex", "control", "end"]
+    #: Which one it is. For "size", the side of the bounding box in x and in y: −1, 0 or 1. For
+    #: "control", the index of the side and of its control point. For "vertex" and "end", the
+    #: index, and zero.
     key: tuple[int, int]
+    #: The point that it moves.
     at: np.ndarray
+    #: Where it is drawn.
     shown: np.ndarray
+    #: The points to which a thin line is drawn from it.
     ties: tuple[np.ndarray, ...] = ()
 
 
-def handles(shape: Shape, pixel: float, view: np.ndarray) -> list[Handle]:
-    """`pixel` is a pixel's size in metres, and `view` the corners of what is seen."""
-    box, place = figures.local_box(shape), shape.loop.place
-    middle, half = box.mean(axis=0), (box[1] - box[0]) / 2
-    gap = _BOX_GAP * pixel * figures.is_freeform(shape)
-    top = np.add(middle, (0, half[1] + gap))
-    turn = place(np.add(top, (0, _TURN_GAP * pixel)))
-    found = [] if shape.shape == "circle" else [Handle("turn", (0, 0), turn, turn, (place(top),))]
-    is_small = half.min() + gap < 16 * pixel
-    for key in product((-1, 0, 1), repeat=2):
-        is_corner = all(key)
-        if any(key) and (not is_corner if figures.is_round(shape) else is_corner or not is_small):
-            at, shown = place(middle + half * key), place(middle + (half + gap) * key)
-            found.append(Handle("size", (key[0], key[1]), at, shown))
-    return found + (_vertices(shape, view) if figures.is_freeform(shape) else [])
+def handles(shape: Shape, pixel_size: float, view: np.ndarray) -> list[Handle]:
+    """Return a shape's handles, from back to front.
 
-
-def _vertices(shape: Shape, view: np.ndarray) -> list[Handle]:
-    contour, place = Contour.of(shape), shape.loop.place
-    starts = place(np.array([side.start for side in contour.sides]))
-    is_seen = ((starts >= view[0]) & (starts <= view[1])).all(axis=1)
-    seen = np.flatnonzero(is_seen | np.roll(is_seen, -1)).tolist()
-    found: list[Handle] = []
-    for n in seen if len(seen) <= MOST_VERTICES else ():
-        side, ends = contour.sides[n], (starts[n], starts[(n + 1) % len(starts)])
-        for which, point in enumerate([side.via] if side.via else side.controls):
-            ties = () if side.via else ends if len(side.controls) == 1 else (ends[which],)
-            at = place(np.array(point))
-            found.insert(0, Handle("control", (n, which), at, at, ties))
-        found.append(Handle("vertex", (n, 0), starts[n], starts[n]))
-    return found
-
-
-def dragged(shape: Shape, handle: Handle, to: np.ndarray, shift: bool, alt: bool) -> Changes:
-    """For any handle but the turning one.
-
-    Shift keeps the proportions. Alt resizes about the middle, or lets a smooth join bend.
+    `pixel_size` is in metres, and `view` holds the lower and upper corners of what can be seen.
     """
-    local = figures.to_local(shape, to)
+    to_scene = shape.loop.place
+    box = local_box(shape)
+    center = box.mean(axis=0)
+    half_size = (box[1] - box[0]) / 2
+    gap = _RESIZE_GAP_PIXELS * pixel_size if is_freeform(shape) else 0.0
+
+    result = []
+    if shape.shape != "circle":
+        top = np.add(center, (0, half_size[1] + gap))
+        position = to_scene(np.add(top, (0, _ROTATE_GAP_PIXELS * pixel_size)))
+        result.append(Handle("turn", (0, 0), position, position, (to_scene(top),)))
+    is_small = 2 * (half_size.min() + gap) < _MIN_BOX_PIXELS * pixel_size
+    for side in _resize_sides(shape, is_small):
+        position = to_scene(center + half_size * side)
+        result.append(Handle("size", side, position, to_scene(center + (half_size + gap) * side)))
+    if is_freeform(shape):
+        result += _contour_handles(shape, view)
+    return result
+
+
+def _resize_sides(shape: Shape, is_small: bool) -> list[tuple[int, int]]:
+    """Return the corners and sides of a shape's bounding box that have a resize handle."""
+    sides = [(x, y) for x, y in product((-1, 0, 1), repeat=2) if x or y]
+    if is_sized_by_radius(shape):
+        return [(x, y) for x, y in sides if not (x and y)]
+    if is_small:
+        return [(x, y) for x, y in sides if x and y]
+    return sides
+
+
+def _contour_handles(shape: Shape, view: np.ndarray) -> list[Handle]:
+    """Return the handles of the control points, and then the vertices, of the sides in view."""
+    contour = Contour.of(shape)
+    to_scene = shape.loop.place
+    vertices = to_scene(np.array([side.start for side in contour.sides]))
+    is_visible = ((vertices >= view[0]) & (vertices <= view[1])).all(axis=1)
+    visible_sides = np.flatnonzero(is_visible | np.roll(is_visible, -1)).tolist()
+    if len(visible_sides) > _MAX_VISIBLE_SIDES:
+        return []
+
+    control_handles, vertex_handles = [], []
+    for n in visible_sides:
+        side = contour.sides[n]
+        ends = vertices[n], vertices[(n + 1) % len(vertices)]
+        vertex_handles.append(Handle("vertex", (n, 0), vertices[n], vertices[n]))
+        if side.via:
+            position = to_scene(np.array(side.via))
+            control_handles.append(Handle("control", (n, 0), position, position))
+        for control, point in enumerate(side.controls):
+            position = to_scene(np.array(point))
+            guides = ends if len(side.controls) == 1 else (ends[control],)
+            control_handles.append(Handle("control", (n, control), position, position, guides))
+    return control_handles[::-1] + vertex_handles
+
+
+def dragged(shape: Shape, handle: Handle, target: np.ndarray, shift: bool, alt: bool) -> Changes:
+    """Return the changes to a shape when a resize, vertex or control handle is dragged to `target`.
+
+    `shift` and `alt` say whether those keys are down. Shift keeps the shape's proportions. Alt
+    resizes it about its centre, or lets a smooth join become a corner.
+    """
+    local = to_local(shape, target)
     if handle.role == "vertex":
-        return figures.redrawn(shape, Contour.of(shape).with_vertex_at(handle.key[0], tidy(local)))
+        return redrawn(shape, Contour.of(shape).move_vertex(handle.key[0], tidy(local)))
     if handle.role == "control":
-        contour = Contour.of(shape).with_handle_at(*handle.key, tidy(local), keeps_smooth=not alt)
-        return figures.redrawn(shape, contour)
-    box, key, is_round = figures.local_box(shape), np.array(handle.key), figures.is_round(shape)
-    middle, half = box.mean(axis=0), (box[1] - box[0]) / 2
-    anchor = middle if alt or is_round else middle - half * key
-    factors, moves = np.ones(2), key != 0
-    factors[moves] = (local - anchor)[moves] / (middle + half * key - anchor)[moves]
-    factors = np.maximum(factors, 0.02)
-    if shift or is_round:
-        factors[:] = factors[moves].max()
-    return figures.scaled(shape, factors, anchor)
+        contour = Contour.of(shape).move_control(*handle.key, tidy(local), keep_smooth=not alt)
+        return redrawn(shape, contour)
+
+    box = local_box(shape)
+    center = box.mean(axis=0)
+    side = np.array(handle.key)
+    offset = (box[1] - box[0]) / 2 * side
+    has_radius = is_sized_by_radius(shape)
+    anchor = center if alt or has_radius else center - offset
+    is_dragged_axis = side != 0
+    factors = np.ones(2)
+    np.divide(local - anchor, center + offset - anchor, out=factors, where=is_dragged_axis)
+    factors = np.maximum(factors, _MIN_SCALE)
+    if shift or has_radius:
+        factors[:] = factors[is_dragged_axis].max()
+    return scale_shape(shape, factors, anchor)

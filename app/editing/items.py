@@ -1,4 +1,4 @@
-"""The parts of a scene that can be selected."""
+"""The parts of a scene that can be selected, and the paths by which an edit names its values."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -7,83 +7,108 @@ from typing import Any, Literal
 
 from ...solvers import Scene
 
+# An edit, as `Scene.edited` takes it: new values by their dotted paths, such as "holes.0.radius".
+# A value of None removes its key.
 Changes = dict[str, Any]
 
 
 @dataclass(frozen=True)
 class Layer:
-    """One key of a scene: a shape, a point with `at`, or any other table; or a list of them.
+    """One top-level key of a scene as the window presents it, such as the outline or the holes."""
 
-    The layer with no key stands for the scene's own plain values.
-    """
-
+    #: The scene's key. If it is empty, the layer stands for the scene's own plain values.
     key: str
+    #: What one of its items is called, such as "Hole".
     title: str
+    #: The name of its icon.
     icon: str
+    #: Whether each item is a shape, a point whose position is its `at`, or any other table.
     form: Literal["shape", "point", "table"] = "table"
+    #: Whether the key holds a list of tables, and not just one.
     is_list: bool = False
-    #: What to call an entry, if not by the layer's title.
+    #: A function that gives an item's title from its table, in place of the layer's own.
     naming: Callable[[Any], str] | None = None
-    #: Whether its shapes lie over the others without hiding their edges, and have no conditions.
+    #: Whether its shapes lie over the others without hiding their edges, and have no boundary
+    #: conditions.
     is_overlay: bool = False
-    #: Whether the field shows it, so that it needs a marker only when it is selected.
+    #: Whether its items are drawn at their true size, so that one needs a marker only while it is
+    #: selected.
     is_drawn: bool = False
 
 
 @dataclass(frozen=True)
 class Item:
+    """A reference to one table of a scene, such as its third hole. It stays valid across edits."""
+
     layer: Layer
+    #: The position in the layer's list, or zero if the layer is not a list.
     index: int = 0
 
     @property
     def path(self) -> str:
+        """The dotted path of its table, such as "holes.2"."""
         return f"{self.layer.key}.{self.index}" if self.layer.is_list else self.layer.key
 
     def of(self, scene: Scene) -> Any:
-        """The table that this stands for."""
+        """Return the table that it refers to in a scene."""
         if not self.layer.key:
             return scene
-        held = getattr(scene, self.layer.key)
-        return held[self.index] if self.layer.is_list else held
+        value = getattr(scene, self.layer.key)
+        return value[self.index] if self.layer.is_list else value
 
     def is_in(self, scene: Scene) -> bool:
+        """Return whether a scene has this item, which an edit or an undo may have removed."""
         return not self.layer.is_list or self.index < len(getattr(scene, self.layer.key))
 
     def title(self, scene: Scene) -> str:
-        naming = self.layer.naming
-        numbered = f"{naming(self.of(scene)) if naming else self.layer.title} {self.index + 1}"
-        return getattr(self.of(scene), "name", "") or (
-            numbered if self.layer.is_list else self.layer.title
-        )
+        """Return its name for the user: the one that the scene gives it, or else like "Hole 3"."""
+        table = self.of(scene)
+        if getattr(table, "name", ""):
+            return table.name
+        if not self.layer.is_list:
+            return self.layer.title
+        noun = self.layer.naming(table) if self.layer.naming else self.layer.title
+        return f"{noun} {self.index + 1}"
 
-    def prefixed(self, keys: Changes) -> Changes:
-        """Changes to this item's own keys, as changes to the scene. No key replaces it whole."""
-        return {f"{self.path}.{key}".strip("."): value for key, value in keys.items()}
+    def prefixed(self, changes: Changes) -> Changes:
+        """Convert changes to this item's table into changes to the scene."""
+        return prefix_paths(self.path, changes)
 
     def removal(self, scene: Scene) -> Changes:
-        held = getattr(scene, self.layer.key)
-        return {self.layer.key: held[: self.index] + held[self.index + 1 :]}
+        """Return the changes that remove it from its layer's list."""
+        tables = getattr(scene, self.layer.key)
+        return {self.layer.key: tables[: self.index] + tables[self.index + 1 :]}
 
 
-def items(scene: Scene, layers: tuple[Layer, ...], form: str | None = None) -> Iterator[Item]:
+def items(scene: Scene, layers: tuple[Layer, ...], item_type: str | None = None) -> Iterator[Item]:
+    """Yield a scene's items in the order of the layers: all of them, or those of one type."""
     for layer in layers:
-        if form in (None, layer.form):
+        if item_type in (None, layer.form):
             count = len(getattr(scene, layer.key)) if layer.is_list else 1
-            yield from (Item(layer, n) for n in range(count))
+            yield from (Item(layer, index) for index in range(count))
 
 
 def addition(scene: Scene, layer: Layer, table: Any) -> tuple[Changes, Item]:
-    """The change that adds a table to a layer, or replaces its only one, and the new item."""
+    """Return the changes that add a table to a layer, or replace its only one, and the new item."""
     if not layer.is_list:
         return {layer.key: table}, Item(layer)
-    held = getattr(scene, layer.key)
-    return {layer.key: (*held, table)}, Item(layer, len(held))
+    tables = getattr(scene, layer.key)
+    return {layer.key: (*tables, table)}, Item(layer, len(tables))
+
+
+def prefix_paths(table_path: str, changes: Changes) -> Changes:
+    """Convert changes to the table at a path into changes to the scene.
+
+    The empty key stands for the whole table.
+    """
+    return {f"{table_path}.{key}".strip("."): value for key, value in changes.items()}
 
 
 def dotted(field: str) -> str:
-    """`holes[0].radius` as `holes.0.radius`."""
+    """Convert the field that an error names, "holes[0].radius", to the path "holes.0.radius"."""
     return ".".join(re.findall(r"[^.\[\]]+", field))
 
 
 def is_within(path: str, outer: str) -> bool:
+    """Return whether a dotted path is `outer`, or leads on from it. Nothing is within ""."""
     return bool(outer) and f"{path}.".startswith(f"{outer}.")

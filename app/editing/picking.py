@@ -1,4 +1,4 @@
-"""What lies at a point of a scene."""
+"""Hit testing: finds the shape, the edge or the point to snap to at a position in a scene."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,64 +7,74 @@ import numpy as np
 import shapely
 
 from ...solvers import Scene
-from .conditions import place_of, points_along
+from .conditions import place_of, point_at
 from .items import Item, Layer, items
 
 
 @dataclass(frozen=True, eq=False)
 class EdgeHit:
-    """`place` is how far round the item's boundary the point `at` lies, from 0 to 1."""
+    """A point that was picked on the boundary of a shape."""
 
     item: Item
+    #: How far round the boundary the point lies, from 0 to 1.
     place: float
+    #: The point, in metres.
     at: np.ndarray
 
 
 class Picker:
+    """Hit tests for one scene. Later shapes lie on top of earlier ones. Distances are in metres."""
+
     def __init__(self, scene: Scene, layers: tuple[Layer, ...]) -> None:
-        self.scene, self.shapes = scene, list(items(scene, layers, "shape"))
+        self.scene = scene
+        #: The items that are shapes, from back to front.
+        self.shapes = list(items(scene, layers, "shape"))
+        #: The items that are markers at a point.
         self.points = list(items(scene, layers, "point"))
 
     @cached_property
-    def _rings(self) -> shapely.STRtree:
-        return shapely.STRtree([i.of(self.scene).loop.polygon.exterior for i in self.shapes])
+    def _boundary_tree(self) -> shapely.STRtree:
+        """A spatial index of the shapes' boundaries, in the order of the shapes."""
+        return shapely.STRtree([item.of(self.scene).loop.polygon.exterior for item in self.shapes])
 
-    def edge(self, point: np.ndarray, reach: float, with_overlays: bool = True) -> EdgeHit | None:
-        """The nearest boundary within `reach` that no later shape covers."""
-        found = self._rings.query(shapely.Point(point), "dwithin", reach)
-        away = shapely.distance(self._rings.geometries[found], shapely.Point(point))
-        for n in found[np.lexsort((-found, away))]:
-            if self.shapes[n].layer.is_overlay and not with_overlays:
+    def edge(self, point: np.ndarray, radius: float, with_overlays: bool = True) -> EdgeHit | None:
+        """Return the nearest point within `radius` on a boundary that no later shape hides."""
+        target = shapely.Point(point)
+        candidates = self._boundary_tree.query(target, "dwithin", radius)
+        distances = shapely.distance(self._boundary_tree.geometries[candidates], target)
+        for index in candidates[np.lexsort((-candidates, distances))]:  # nearest, then topmost
+            item = self.shapes[index]
+            if item.layer.is_overlay and not with_overlays:
                 continue
-            loop = self.shapes[n].of(self.scene).loop
-            place = place_of(loop, point)
-            at = points_along(loop, place, place)[0]
-            if (
-                (top := self.shape(at)) is None
-                or top.layer.is_overlay
-                or self.shapes.index(top) <= n
-            ):
-                return EdgeHit(self.shapes[n], place, at)
+            loop = item.of(self.scene).loop
+            fraction = place_of(loop, point)
+            nearest = point_at(loop, fraction)
+            top = self.shape(nearest)
+            is_hidden = top and not top.layer.is_overlay and self.shapes.index(top) > index
+            if not is_hidden:
+                return EdgeHit(item, fraction, nearest)
         return None
 
     def shape(self, point: np.ndarray) -> Item | None:
-        """The last of the shapes that hold a point."""
-        for n in sorted(self._rings.query(shapely.Point(point)), reverse=True):
-            if shapely.contains_xy(self.shapes[n].of(self.scene).loop.polygon, *point):
-                return self.shapes[n]
+        """Return the topmost shape that contains a point, or None if none does."""
+        for index in sorted(self._boundary_tree.query(shapely.Point(point)), reverse=True):
+            item = self.shapes[index]
+            if shapely.contains_xy(item.of(self.scene).loop.polygon, *point):
+                return item
         return None
 
     @cached_property
-    def _features(self) -> dict[Item, np.ndarray]:
-        found = {item: np.array([item.of(self.scene).at[:2]]) for item in self.points}
+    def _snap_points(self) -> dict[Item, np.ndarray]:
+        """The position of each marker, and the centre and corners of each shape: (n, 2) each."""
+        points = {item: np.array([item.of(self.scene).at[:2]]) for item in self.points}
         for item in self.shapes:
             shape = item.of(self.scene)
-            found[item] = np.array([shape.center, *(corner.at for corner in shape.loop.corners)])
-        return found
+            points[item] = np.array([shape.center, *(corner.at for corner in shape.loop.corners)])
+        return points
 
-    def feature(self, point: np.ndarray, reach: float, without: set[Item]) -> np.ndarray | None:
-        """The nearest corner, centre or marker within `reach`, but for those of some items."""
-        others = [points for item, points in self._features.items() if item not in without]
-        points = np.vstack([np.empty((0, 2)), *others])
-        away = np.hypot(*(points - point).T)
-        return points[away.argmin()] if away.min(initial=np.inf) <= reach else None
+    def feature(self, point: np.ndarray, radius: float, excluded: set[Item]) -> np.ndarray | None:
+        """Return the nearest corner, centre or marker within `radius`, of an item not excluded."""
+        groups = [points for item, points in self._snap_points.items() if item not in excluded]
+        candidates = np.vstack([np.empty((0, 2)), *groups])
+        distances = np.hypot(*(candidates - point).T)
+        return candidates[distances.argmin()] if distances.min(initial=np.inf) <= radius else None

@@ -1,4 +1,8 @@
-"""What the inspector shows of a table, made from the scene models' own units, ranges and help."""
+"""Describes the inspector's rows for a table of a scene, without any widgets.
+
+The rows come from the units, ranges and help that the scene's schema declares. Each row has cells,
+and each cell holds a value and knows which changes a new value makes.
+"""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -9,36 +13,48 @@ from ...solvers.scene.paths import FilePath
 from ...solvers.scene.schema import Choice, Coordinates, Measure, Reader, Switch, Table, reader_of
 from ...solvers.scene.shapes import SHAPES, Shape
 from ..render.style import sentence
-from .items import Changes
+from .items import Changes, prefix_paths
 
-_LABELS = {"youngs_modulus": "Young's modulus", "at": "Position", "center": "Centre"}
-_FIXED = ("format", "kind")
+# The labels of the keys whose own spelling would not do as one.
+_LABELS = {
+    "youngs_modulus": "Young's modulus",
+    "poisson_ratio": "Poisson's ratio",
+    "at": "Position",
+    "center": "Centre",
+}
+# The keys that cannot be edited, and so have no row.
+_READ_ONLY_KEYS = ("format", "kind")
 
 
 @dataclass(frozen=True)
 class Cell:
-    """One control. `write` turns a new value into changes, if setting `path` to it would not do."""
+    """Base class for one editable value in a row."""
 
+    #: The dotted path of the value in the scene.
     path: str
     value: Any
+    #: A function that turns a new value into changes, where setting `path` to it would not do.
     write: Callable[[Any], Changes] | None = None
 
     def changes(self, value: Any) -> Changes:
+        """Return the changes to the scene that give this cell a new value."""
         return self.write(value) if self.write else {self.path: value}
 
 
 @dataclass(frozen=True)
 class Text(Cell):
-    """Any words."""
+    """A cell for free text."""
 
 
 @dataclass(frozen=True)
 class File(Text):
-    """A path, to type or to browse for."""
+    """A cell for the path of a file, to type or to browse for."""
 
 
 @dataclass(frozen=True)
 class Options(Cell):
+    """A cell for one choice from a list of `names`."""
+
     names: tuple[str, ...] = ()
     #: Whether it leaves the rest of its row to another cell.
     is_narrow: bool = False
@@ -46,124 +62,182 @@ class Options(Cell):
 
 @dataclass(frozen=True)
 class Number(Cell):
-    """It has a slider if it has `usual` values, and may be left empty if it `is_optional`."""
+    """A cell for a number with a unit. Its value is in SI units."""
 
     dimension: Dimension = LENGTH
+    #: The values at the ends of its slider, or None if it has no slider.
     usual: tuple[float, float] | None = None
     is_whole: bool = False
+    #: Whether it may be left empty.
     is_optional: bool = False
-    #: What an empty one means.
+    #: What it shows while it is empty.
     unset: str = "automatic"
 
     def typed(self, text: str, unit: str) -> Changes:
-        """A bare number is in the `unit` that was shown. Raises ValueError."""
+        """Return the changes for what the user typed. A bare number is taken to be in `unit`.
+
+        It may raise ValueError, with a reason for the user.
+        """
         text = text.strip()
         if not text and self.is_optional:
             return self.changes(None)
         if unit_in(text) == "":
             text = f"{text} {unit}".strip()
+        # The scene parses text itself, but a function that makes the changes needs the number.
         return self.changes(parse_quantity(text, self.dimension) if self.write else text)
 
 
 @dataclass(frozen=True)
 class Pager(Cell):
-    """Chooses which entry of a list is shown. Its value is that entry's number."""
+    """A cell that chooses which element of a list is shown. Its value is that element's index."""
 
+    #: The length of the list.
     count: int = 0
+    #: A function that gives the changes which add an element, or None if none can be added.
     add: Callable[[], Changes] | None = None
+    #: The same for removing the element that is shown.
     remove: Callable[[], Changes] | None = None
 
 
 @dataclass(frozen=True)
 class Row:
-    """`path` is what a fault must name for this row to be marked."""
+    """One line of the inspector: a label with its tooltip, and the cells beside it."""
 
     label: str
     help: str
+    #: The row is marked as wrong when an error names this path, or one within it.
     path: str
     cells: tuple[Cell, ...]
 
 
 @dataclass(frozen=True)
 class Entry:
-    """One key of a table. `pages` has the entry that is shown of each list, by its path."""
+    """One key of a table, with all that is needed to build its rows."""
 
     table: Any
     key: str
+    #: The dotted path of the table.
     parent: str
     value: Any
     help: str
+    #: The schema's reader for this key, which says what type of value it takes.
     reader: Reader | None
     is_optional: bool
+    #: The index of the element that is shown of each list, by the list's path.
     pages: Mapping[str, int]
-    makers: "Makers" = field(repr=False)
+    row_builders: "Makers" = field(repr=False)
 
     @property
     def path(self) -> str:
+        """The dotted path of its value in the scene."""
         return f"{self.parent}.{self.key}".lstrip(".")
 
     def row(self, *cells: Cell, label: str = "") -> Row:
+        """Return a row of these cells, with this key's help, and by default its label."""
         label = label or _LABELS.get(self.key, sentence(self.key.replace("_", " ")))
         return Row(label, self.help.replace("`", ""), self.path, cells)
 
-    def own(self, keys: Changes) -> Changes:
-        """Changes to the keys of the table, as changes to the scene."""
-        return {f"{self.parent}.{key}".strip("."): value for key, value in keys.items()}
+    def own(self, changes: Changes) -> Changes:
+        """Convert changes to its table into changes to the scene."""
+        return prefix_paths(self.parent, changes)
 
-    def page(self, count: int) -> int:
-        return max(0, min(self.pages.get(self.path, 0), count - 1))
+    def current_page(self) -> int:
+        """Return the index of the element that is shown, for a key whose value is a list."""
+        return max(0, min(self.pages.get(self.path, 0), len(self.value) - 1))
 
     def inner(self, table: Table, path: str) -> Iterator[Row]:
-        return rows(table, path, self.pages, self.makers)
+        """Yield the rows of a table that is nested within its value, at this path."""
+        return rows(table, path, self.pages, self.row_builders)
 
 
-# For keys that the plain controls cannot show: by the class of their reader, or else by name.
+# Functions that build the rows of the keys for which the default rows will not do. Each is listed
+# under the class of a reader, or else under the name of a key.
 Makers = Mapping[type | str, Callable[[Entry], Iterator[Row]]]
 
 
 def rows(
-    table: Table, path: str, pages: Mapping[str, int], makers: Makers, without: tuple[str, ...] = ()
+    table: Table,
+    path: str,
+    pages: Mapping[str, int],
+    row_builders: Makers,
+    excluded_keys: tuple[str, ...] = (),
 ) -> Iterator[Row]:
-    fields = type(table).model_fields
-    # A shape's own size comes before its place, and both before the keys of its role.
-    own = SHAPES[table.shape].model_fields if isinstance(table, Shape) else {}
-    for name in sorted(
-        fields, key=lambda n: (n not in own, n in own and n in ("center", "rotation"))
-    ):
-        about = fields[name]
-        key, reader = about.alias or name, reader_of(about)
-        if key not in (*without, *_FIXED):
-            entry = Entry(
-                table, key, path, getattr(table, name), about.description or "", reader,
-                about.default is None, pages, makers,
-            )  # fmt: skip
-            yield from (makers.get(type(reader)) or makers.get(key) or plain_rows)(entry)
+    """Yield the rows for the table at a dotted path.
+
+    `pages` has the index of the element that is shown of each list, by the list's path.
+    """
+    for name in _order_fields(table):
+        info = type(table).model_fields[name]
+        key = info.alias or name
+        if key in excluded_keys or key in _READ_ONLY_KEYS:
+            continue
+        reader = reader_of(info)
+        entry = Entry(
+            table=table,
+            key=key,
+            parent=path,
+            value=getattr(table, name),
+            help=info.description or "",
+            reader=reader,
+            is_optional=info.default is None,
+            pages=pages,
+            row_builders=row_builders,
+        )
+        build = row_builders.get(type(reader)) or row_builders.get(key) or plain_rows
+        yield from build(entry)
 
 
-def point_cells(path: str, point: tuple[float, ...]) -> list[Number]:
-    return [Number(f"{path}.{n}", value) for n, value in enumerate(point)]
+def _order_fields(table: Table) -> list[str]:
+    """Return a table's field names in the order of their rows.
+
+    A shape's size comes first, then its placement, and then the rest, such as its conditions.
+    """
+    names = list(type(table).model_fields)
+    if not isinstance(table, Shape):
+        return names
+    geometry = SHAPES[table.shape].model_fields
+    return sorted(names, key=lambda name: (name not in geometry, name in ("center", "rotation")))
+
+
+def point_cells(path: str, point: tuple[float, ...]) -> tuple[Number, ...]:
+    """Return a cell for each coordinate of a point."""
+    return tuple(Number(f"{path}.{axis}", value) for axis, value in enumerate(point))
 
 
 def plain_rows(entry: Entry) -> Iterator[Row]:
+    """Yield the default rows for a key, which follow from its type. An unknown type has none."""
     path, value = entry.path, entry.value
     match entry.reader:
-        case Measure(dimension=dimension, usual=usual, whole=whole):
-            yield entry.row(Number(path, value, None, dimension, usual, whole, entry.is_optional))
-        case Choice(names=names):
-            yield entry.row(Options(path, value, names=names))
+        case Measure() as measure:
+            cell = Number(
+                path,
+                value,
+                dimension=measure.dimension,
+                usual=measure.usual,
+                is_whole=measure.whole,
+                is_optional=entry.is_optional,
+            )
+            yield entry.row(cell)
+        case Choice() as choice:
+            yield entry.row(Options(path, value, names=choice.names))
         case Switch():
             yield entry.row(Options(path, "on" if value else "off", names=("on", "off")))
-        case Coordinates(axes=axes) if value:
-            is_list = isinstance(value[0], tuple)
-            for n, point in enumerate(value if is_list else [value]):
-                cells = point_cells(f"{path}.{n}" if is_list else path, point)
-                row = entry.row(*cells[:2])
-                yield replace(row, label=f"{row.label.rstrip('s')} {n + 1}") if is_list else row
-                if len(axes) > 2:
-                    yield entry.row(cells[2], label="Height")
+        case Coordinates() if value:
+            yield from _coordinate_rows(entry)
         case FilePath():
             yield entry.row(File(path, value))
         case None if isinstance(value, str):
             yield entry.row(Text(path, value))
         case None if isinstance(value, Table):
             yield from entry.inner(value, path)
+
+
+def _coordinate_rows(entry: Entry) -> Iterator[Row]:
+    """Yield a row for the x and y of a point, or of each in a list, and one for any height."""
+    is_list = isinstance(entry.value[0], tuple)
+    for n, point in enumerate(entry.value if is_list else [entry.value]):
+        cells = point_cells(f"{entry.path}.{n}" if is_list else entry.path, point)
+        row = entry.row(*cells[:2])
+        yield replace(row, label=f"{row.label.rstrip('s')} {n + 1}") if is_list else row
+        if len(cells) > 2:
+            yield entry.row(cells[2], label="Height")

@@ -1,141 +1,193 @@
-"""The inspector's rows for a shape and the conditions along it."""
+"""The inspector's rows for a shape, and for the boundary conditions along it."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from ...solvers.scene.shapes import SHAPES
 from ..render.style import sentence
-from . import conditions, figures
+from .conditions import set_side_condition
 from .contour import SIDE_FORMS, Contour
+from .figures import converted, is_freeform, local_box, redrawn, scale_shape
 from .items import Changes
 from .rows import Cell, Entry, Makers, Number, Options, Pager, Row, point_cells
 
-# The conditions of more sides than this are shown one at a time.
-_MOST_SIDES = 6
+# A shape with more sides than this shows their conditions one at a time.
+_MAX_LISTED_SIDES = 6
+# What the cell for a whole boundary shows when its sides have different conditions.
 MIXED = "mixed"
+# It goes before the label of a row that belongs to the row above.
+_INDENT = "    "
 
 
-def _shape(entry: Entry) -> Iterator[Row]:
+def _shape_type_rows(entry: Entry) -> Iterator[Row]:
+    """Yield the choice of shape, and for a polygon or a path its overall width and height."""
     shape = entry.table
 
-    def convert(name: str) -> Changes:
-        return entry.own(figures.converted(shape, name))
+    def convert(shape_type: str) -> Changes:
+        return entry.own(converted(shape, shape_type))
 
-    yield replace(
-        entry.row(Options(entry.path, entry.value, convert, tuple(SHAPES))),
-        help="A polygon or a path has vertices to drag",
-    )
-    if not figures.is_freeform(shape):
+    row = entry.row(Options(entry.path, entry.value, convert, tuple(SHAPES)))
+    yield replace(row, help="A polygon or a path has vertices to drag")
+    if not is_freeform(shape):
         return
-    box = figures.local_box(shape)
+    box = local_box(shape)
+    sizes = (box[1] - box[0]).tolist()
+
+    def resize(axis: int, size: float) -> Changes:
+        if not size > 0:
+            raise ValueError("Give a size above zero.")
+        factors = np.ones(2)
+        factors[axis] = size / sizes[axis]
+        return entry.own(scale_shape(shape, factors, box.mean(axis=0)))
+
     for axis, name in enumerate(("width", "height")):
-        size = float(box[1, axis] - box[0, axis])
-
-        def resize(wanted: float, axis: int = axis, size: float = size) -> Changes:
-            if not wanted > 0:
-                raise ValueError("Give a size above zero.")
-            factors = np.where(np.arange(2) == axis, wanted / size, 1)
-            return entry.own(figures.scaled(shape, factors, box.mean(axis=0)))
-
-        path = f"{entry.parent}.{name}"
-        yield Row(sentence(name), "Stretches the whole shape", path, (Number(path, size, resize),))
+        cell = Number(f"{entry.parent}.{name}", sizes[axis], partial(resize, axis))
+        yield Row(sentence(name), "Stretches the whole shape", cell.path, (cell,))
 
 
-def _vertex_pager(entry: Entry, label: str) -> tuple[Row, int]:
-    shape, n = entry.table, entry.page(len(entry.value))
+def _vertex_pager(entry: Entry, vertex: int) -> Pager:
+    """Return a pager for a polygon's points or a path's segments.
+
+    Adding splits the side that is shown in half, and removing deletes `vertex`.
+    """
+    shape = entry.table
+    page = entry.current_page()
 
     def add() -> Changes:
         contour = Contour.of(shape)
-        return entry.own(figures.redrawn(shape, contour.split(n % len(contour.sides), 0.5)))
+        return entry.own(redrawn(shape, contour.split(page % len(contour.sides), 0.5)))
 
     def remove() -> Changes:
         contour = Contour.of(shape)
-        vertex = (n + (entry.key == "segments")) % len(contour.sides)
-        return entry.own(figures.redrawn(shape, contour.without_vertex(vertex)))
+        return entry.own(redrawn(shape, contour.without_vertex(vertex % len(contour.sides))))
 
-    return entry.row(Pager(entry.path, n, None, len(entry.value), add, remove), label=label), n
-
-
-def _points(entry: Entry) -> Iterator[Row]:
-    pager, n = _vertex_pager(entry, "Vertex")
-    yield pager
-    path = f"{entry.path}.{n}"
-    yield Row(
-        "Position",
-        "Before the shape is turned and moved",
-        path,
-        (*point_cells(path, entry.value[n]),),
-    )
+    return Pager(entry.path, page, count=len(entry.value), add=add, remove=remove)
 
 
-def _segments(entry: Entry) -> Iterator[Row]:
-    (pager, n), shape = _vertex_pager(entry, "Segment"), entry.table
-    segment, path = entry.value[n], f"{entry.path}.{n}"
+def _polygon_rows(entry: Entry) -> Iterator[Row]:
+    """Yield the rows for a polygon's points, which are shown one at a time."""
+    page = entry.current_page()
+    path = f"{entry.path}.{page}"
+    yield entry.row(_vertex_pager(entry, vertex=page), label="Vertex")
+    cells = point_cells(path, entry.value[page])
+    yield Row("Position", "Before the shape is turned and moved", path, cells)
 
-    def bend(form: str) -> Changes:
-        return entry.own(figures.redrawn(shape, Contour.of(shape).with_form(n, form)))
 
-    form = "arc" if segment.via else "curve" if segment.controls else "line"
-    yield pager
-    yield Row(
-        "Form", "A curve is a Bézier", f"{path}.form", (Options(path, form, bend, SIDE_FORMS),)
-    )
+def _path_rows(entry: Entry) -> Iterator[Row]:
+    """Yield the rows for a path's segments, which are shown one at a time."""
+    shape = entry.table
+    page = entry.current_page()
+    segment = entry.value[page]
+    path = f"{entry.path}.{page}"
+
+    def convert(curve_type: str) -> Changes:
+        return entry.own(redrawn(shape, Contour.of(shape).with_form(page, curve_type)))
+
+    curve_type = "arc" if segment.via else "curve" if segment.controls else "line"
+    # A segment's own vertex is the one at which it ends.
+    yield entry.row(_vertex_pager(entry, vertex=page + 1), label="Segment")
+    cell = Options(path, curve_type, convert, SIDE_FORMS)
+    yield Row("Form", "A curve is a Bézier", f"{path}.form", (cell,))
     yield from entry.inner(segment, path)
 
 
-SHAPE_ROWS: Makers = {"shape": _shape, "points": _points, "segments": _segments}
+# The builders for the keys that every kind of scene's shapes have.
+SHAPE_ROWS: Makers = {"shape": _shape_type_rows, "points": _polygon_rows, "segments": _path_rows}
 
-
-# From a path, the condition there or None if the sides differ, and what makes changes of a new one.
-ConditionCells = Callable[[str, Any, Callable[[Any], Changes]], tuple[Cell, ...]]
+# A function that turns a new boundary condition into changes to the scene.
+SetCondition = Callable[[Any], Changes]
+# A function that builds the cells for one boundary condition. It is given the condition's path, the
+# condition itself or None if the sides differ, and the function that sets a new one.
+ConditionCells = Callable[[str, Any, SetCondition], tuple[Cell, ...]]
+# A function that is given the same, and builds further rows to go below those cells.
+ConditionDetails = Callable[[str, Any, SetCondition], Iterable[Row]]
 
 
 def condition_rows(
-    cells: ConditionCells,
-    usual: Any,
-    advice: str,
-    details: Callable[..., Iterable[Row]] = lambda *_: (),
+    build_cells: ConditionCells,
+    default_condition: Any,
+    help_text: str,
+    build_details: ConditionDetails = lambda *_: (),
 ) -> Makers:
-    """For boundaries whose sides and stretches have conditions. A new stretch has the `usual`.
-    `details` is called as `cells` is, for rows to put below."""
+    """Return the row builders for the keys `edges` and `stretches`, for one kind of scene.
 
-    def edges(entry: Entry) -> Iterator[Row]:
-        shape, sides = entry.table, entry.table.side_conditions()
-        same = len(set(sides)) == 1
-        whole = entry.path, sides[0] if same else None, lambda new: {entry.path: new}
-        yield replace(entry.row(*cells(*whole)), help=f"The whole boundary. {advice}")
-        yield from details(*whole)
-        shown = range(len(sides) if len(sides) > 1 else 0)
-        if len(sides) > _MOST_SIDES:
+    A new stretch has the `default_condition`.
+    """
+    builder = _ConditionRowBuilder(build_cells, build_details, default_condition, help_text)
+    return {"edges": builder.edge_rows, "stretches": builder.stretch_rows}
+
+
+@dataclass(frozen=True)
+class _ConditionRowBuilder:
+    """Builds the rows for a shape's boundary conditions, from the cells that its kind supplies."""
+
+    build_cells: ConditionCells
+    build_details: ConditionDetails
+    default_condition: Any
+    help_text: str
+
+    def edge_rows(self, entry: Entry) -> Iterator[Row]:
+        """Yield the rows for the whole boundary, and then for its sides if it has several."""
+        conditions = entry.table.side_conditions()
+        is_uniform = len(set(conditions)) == 1
+        common = conditions[0] if is_uniform else None
+
+        def set_all(condition: Any) -> Changes:
+            return {entry.path: condition}
+
+        row = entry.row(*self.build_cells(entry.path, common, set_all))
+        yield replace(row, help=f"The whole boundary. {self.help_text}")
+        yield from self.build_details(entry.path, common, set_all)
+
+        count = len(conditions)
+        if count > _MAX_LISTED_SIDES:
             path = f"{entry.path}.side"
-            shown = [min(entry.pages.get(path, 0), len(sides) - 1)]
-            yield Row(
-                "Side", "Which side is shown", path, (Pager(path, shown[0], None, len(sides)),)
-            )
-        for n in shown:
+            side = min(entry.pages.get(path, 0), count - 1)
+            yield Row("Side", "Which side is shown", path, (Pager(path, side, count=count),))
+            yield from self._side_rows(entry, side, conditions[side], not is_uniform)
+        elif count > 1:
+            for side, condition in enumerate(conditions):
+                yield from self._side_rows(entry, side, condition, not is_uniform)
 
-            def hold(condition: Any, n: int = n) -> Changes:
-                return entry.own(conditions.with_side(shape, n, condition))
+    def _side_rows(
+        self, entry: Entry, side: int, condition: Any, with_details: bool
+    ) -> Iterator[Row]:
+        """Yield the rows for the condition of one side."""
+        shape = entry.table
 
-            name = shape.side_names[n] if shape.side_names else f"side {n + 1}"
-            path = f"{entry.path}.{name if shape.side_names else n}"
-            yield Row(f"    {sentence(name)}", advice, path, cells(path, sides[n], hold))
-            yield from () if same else details(path, sides[n], hold)
+        def set_side(condition: Any) -> Changes:
+            return entry.own(set_side_condition(shape, side, condition))
 
-    def stretches(entry: Entry) -> Iterator[Row]:
-        held, n = entry.value, entry.page(len(entry.value))
-        new = {"from": 0.1, "to": 0.2, "condition": usual}
-        pager = Pager(
-            entry.path, n, None, len(held),
-            add=lambda: {entry.path: (*held[: n + 1], new, *held[n + 1 :])},
-            remove=lambda: {entry.path: held[:n] + held[n + 1 :] or None},
-        )  # fmt: skip
+        if shape.side_names:
+            name = shape.side_names[side]
+            path = f"{entry.path}.{name}"
+        else:
+            name = f"side {side + 1}"
+            path = f"{entry.path}.{side}"
+        cells = self.build_cells(path, condition, set_side)
+        yield Row(_INDENT + sentence(name), self.help_text, path, cells)
+        if with_details:
+            yield from self.build_details(path, condition, set_side)
+
+    def stretch_rows(self, entry: Entry) -> Iterator[Row]:
+        """Yield the rows for a shape's stretches, which are shown one at a time."""
+        stretches = entry.value
+        page = entry.current_page()
+
+        def add() -> Changes:
+            new = {"from": 0.1, "to": 0.2, "condition": self.default_condition}
+            return {entry.path: (*stretches[: page + 1], new, *stretches[page + 1 :])}
+
+        def remove() -> Changes:
+            remaining = stretches[:page] + stretches[page + 1 :]
+            return {entry.path: remaining or None}
+
+        pager = Pager(entry.path, page, count=len(stretches), add=add, remove=remove)
         yield entry.row(pager, label="Stretch")
-        if held:
-            inner = entry.inner(held[n], f"{entry.path}.{n}")
-            yield from (replace(row, label=f"    {row.label}") for row in inner)
-
-    return {"edges": edges, "stretches": stretches}
+        if stretches:
+            for row in entry.inner(stretches[page], f"{entry.path}.{page}"):
+                yield replace(row, label=_INDENT + row.label)

@@ -1,4 +1,4 @@
-"""The files of a run. They appear together and whole, or not at all."""
+"""Writes the files of a run: its tables, picture, sound and summary."""
 
 import csv
 import json
@@ -14,28 +14,30 @@ from ...solvers.core.files import staged_folder
 from ...solvers.dsp.spectra import Spectrum
 from ...solvers.results.result import ResultTable, Traces
 from ..audio.sound import Sound
-from ..render.picture import picture
+from ..render.snapshot_image import render_snapshot
 
-_ROWS_AT_ONCE = 20_000
-_OUTPUT = re.compile(r"\w+\.(csv|png|wav)")
+# The number of rows of probes.csv that are formatted at once, which bounds the memory used.
+_ROWS_PER_BLOCK = 20_000
+# Only files with such names are ever deleted as stale, whatever an earlier summary lists.
+_DELETABLE_NAME = re.compile(r"\w+\.(csv|png|wav)")
 
 
 def write_results(
     result: Result, folder: Path, extra: dict[str, Any], with_scene: bool
 ) -> dict[str, Any]:
-    """Write the files, and return the summary with `extra` added to it."""
-    summary, sound = result.summary() | extra, Sound.of(result.traces)
+    """Write a run's files into a folder, and return its summary with `extra` added.
+
+    The files appear together and whole, or not at all. Those of an earlier run that this one does
+    not replace are deleted, since they would pass for this run's.
+    """
+    summary = result.summary() | extra
     with staged_folder(folder) as scratch:
         if with_scene:
             save_scene(result.scene, scratch / "scene.toml")
-        for name, table in (tables := result.tables()).items():
-            write_table(table, scratch / f"{name}.csv")
-        if "probes" not in tables:
-            write_probes(result.traces, scratch / "probes.csv")
+        _write_tables(result, scratch)
         if result.field:
-            picture(result.field).save(scratch / "field.png")
-        if result.profiles:
-            write_profiles(result.profiles, scratch / "profiles.csv")
+            render_snapshot(result.field).save(scratch / "field.png")
+        sound = Sound.of(result.traces)
         if sound:
             write_sound(sound, scratch / "sound.wav")
             unit = "pascals" if result.traces.microphones else "metres_per_second"
@@ -43,68 +45,91 @@ def write_results(
             summary["channels"] = list(result.traces.channels)
         summary["files"] = sorted([file.name for file in scratch.iterdir()] + ["summary.json"])
         (scratch / "summary.json").write_text(json.dumps(summary, indent=2) + "\n", "utf-8")
-        stale = set(filter(_OUTPUT.fullmatch, earlier_files(folder))) - set(summary["files"])
-    for name in stale:  # they would pass for this run's
-        (folder / name).unlink(missing_ok=True)
+        stale_names = earlier_files(folder) - set(summary["files"])
+    for name in stale_names:
+        if _DELETABLE_NAME.fullmatch(name):
+            (folder / name).unlink(missing_ok=True)
     return summary
 
 
+def _write_tables(result: Result, folder: Path) -> None:
+    """Write all of a run's CSV files."""
+    tables = result.tables()
+    for name, table in tables.items():
+        write_table(table, folder / f"{name}.csv")
+    if "probes" not in tables:
+        write_probes(result.traces, folder / "probes.csv")
+    if result.profiles:
+        write_profiles(result.profiles, folder / "profiles.csv")
+
+
 def earlier_files(folder: Path) -> set[str]:
-    """The files that an earlier run says it wrote here."""
+    """Return the names of the files that a folder's summary.json lists, if it has a valid one."""
     try:
-        return set(map(str, json.loads((folder / "summary.json").read_text("utf-8"))["files"]))
+        summary = json.loads((folder / "summary.json").read_text("utf-8"))
+        return {str(name) for name in summary["files"]}
     except (OSError, ValueError, KeyError, TypeError):
         return set()
 
 
 def write_sound(sound: Sound, path: Path, subtype: str = "PCM_24") -> None:
+    """Write a WAV file. `subtype` is libsndfile's name for the format of a sample."""
     with path.open("wb") as file:
         soundfile.write(file, sound.samples, sound.sample_rate, subtype, format="WAV")
 
 
 def write_spectrum(spectrum: Spectrum, path: Path) -> None:
+    """Write a CSV file with a row for each frequency, and its level in decibels."""
     table = np.column_stack([spectrum.frequencies_hz, spectrum.levels_db])
-    np.savetxt(path, table, ["%.9g", "%.2f"], ",", header="frequency_hz,level_db", comments="")
+    header = "frequency_hz,level_db"
+    np.savetxt(path, table, fmt=["%.9g", "%.2f"], delimiter=",", header=header, comments="")
 
 
 def write_probes(traces: Traces, path: Path) -> None:
-    columns = {"time_s": traces.time} | {
-        f"{_as_text(name)}.{quantity}": values
-        for name, quantities in traces.probes.items()
-        for quantity, values in quantities.items()
-    }
+    """Write a CSV file with a row for each time, and a column for each quantity of each probe."""
+    columns = {"time_s": traces.time}
+    for name, quantities in traces.probes.items():
+        for quantity, values in quantities.items():
+            columns[f"{_escape_formula(name)}.{quantity}"] = values
+    formats = ["%.12g"] + ["%.7g"] * (len(columns) - 1)
     with path.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file, lineterminator="\n").writerow(columns)
-        for first in range(0, traces.samples, _ROWS_AT_ONCE):
-            block = np.column_stack([v[first : first + _ROWS_AT_ONCE] for v in columns.values()])
-            np.savetxt(file, block, ["%.12g"] + ["%.7g"] * (len(columns) - 1), delimiter=",")
+        for first in range(0, traces.samples, _ROWS_PER_BLOCK):
+            rows = slice(first, first + _ROWS_PER_BLOCK)
+            block = np.column_stack([values[rows] for values in columns.values()])
+            np.savetxt(file, block, fmt=formats, delimiter=",")
 
 
 def write_profiles(profiles: dict[str, dict[str, np.ndarray]], path: Path) -> None:
-    """One below another. Inside a wall the values are left empty."""
+    """Write a CSV file of the profiles, one below another. Values inside a wall are left empty."""
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(["profile", *next(iter(profiles.values()))])
+        first_profile = next(iter(profiles.values()))
+        writer.writerow(["profile", *first_profile])
         for name, columns in profiles.items():
             for row in np.column_stack(list(columns.values())):
-                writer.writerow([_as_text(name), *("" if np.isnan(v) else f"{v:.7g}" for v in row)])
+                cells = ["" if np.isnan(value) else f"{value:.7g}" for value in row]
+                writer.writerow([_escape_formula(name), *cells])
 
 
 def write_table(table: ResultTable, path: Path) -> None:
-    """With every digit. A value that does not exist is left empty."""
+    """Write a table as a CSV file, with every digit of its numbers. None is left empty."""
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(map(_as_text, table.columns))
+        writer.writerow(map(_escape_formula, table.columns))
         for row in table.rows:
-            writer.writerow(map(_cell, row))
+            writer.writerow(map(_to_csv_value, row))
 
 
-def _cell(value: Any) -> Any:
+def _to_csv_value(value: Any) -> str | float | None:
+    """Return a table's value as a plain Python one, with text escaped."""
     if isinstance(value, str):
-        return _as_text(value)
-    return value if value is None or isinstance(value, int) else float(value)
+        return _escape_formula(value)
+    if value is None or isinstance(value, int):
+        return value
+    return float(value)
 
 
-def _as_text(name: str) -> str:
-    """A name that a spreadsheet will not take for a formula."""
-    return f"'{name}" if name.lstrip().startswith(("=", "+", "-", "@")) else name
+def _escape_formula(text: str) -> str:
+    """Put an apostrophe before text that a spreadsheet would take for a formula."""
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -1,1 +1,1 @@
-"""Fields to pixels, with no Qt."""
+"""Draws fields, charts and previews as pixels, without Qt: for the window, pictures and video."""

@@ -1,4 +1,4 @@
-"""From the scene to the pixels of a picture, and back."""
+"""The camera, which converts between points of the scene and the pixels of a picture."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,25 +8,32 @@ from numpy.typing import ArrayLike
 
 from ...solvers.geometry.region import Region
 
-# The tilt and the turn, in degrees, from which a surface is first seen.
+# The tilt and the azimuth, in degrees, from which the 3-D view starts.
 ORBIT = (55.0, -25.0)
+# Degrees from the vertical. At 90 the surface would be seen edge on.
 MOST_TILT = 85.0
-# The eye stands this many times the subject's size away.
-_DISTANCE = 2.6
+# The distance to the eye in the 3-D view, in multiples of the subject's size.
+_EYE_DISTANCE = 2.6
+# The height that a fitted 3-D view allows above and below the plane, in the same multiples.
+_HEADROOM = 0.04
+# The least homogeneous weight of a point that is unprojected. It is zero on the horizon.
+_MIN_WEIGHT = 0.05
 
 
 @dataclass(frozen=True)
 class Camera:
-    """Looks at `center`, where a metre is `scale` pixels. Pixel rows run down.
+    """A view of the scene's plane, from straight above or in perspective. Pixel rows run down."""
 
-    `reach` is the size of the subject in metres. With no `orbit` the view is straight down; an
-    orbit is a tilt from the vertical and a turn about it, in degrees, and adds perspective.
-    """
-
+    #: The point in the middle of the picture, in metres.
     center: tuple[float, float]
+    #: Pixels per metre at `center`.
     scale: float
+    #: The width and height of the picture, in pixels.
     size: tuple[float, float]
+    #: The diagonal of the subject's bounding box, in metres. It sets the strength of perspective.
     reach: float
+    #: The tilt from the vertical and the azimuth about it, in degrees. None is the flat view,
+    #: which looks straight down and has no perspective.
     orbit: tuple[float, float] | None = None
 
     @classmethod
@@ -37,44 +44,55 @@ class Camera:
         margin: float,
         orbit: tuple[float, float] | None = None,
     ) -> "Camera":
+        """Return the camera that shows all of a region, with `margin` pixels to spare round it."""
         x, y = (region.lower + region.size / 2).tolist()
-        room, reach = np.maximum(np.subtract(size, 2 * margin), 1), float(np.hypot(*region.size))
-        unit = cls((x, y), 1.0, (0.0, 0.0), reach, orbit)
-        rim = region.outline.points
-        heights = (-0.04 * reach, 0.04 * reach) if orbit else (0.0,)
-        seen = 2 * np.abs([unit.to_pixels(rim, z) for z in heights]).max(axis=(0, 1))
-        return replace(unit, scale=float((room / seen).min()), size=size)
+        diagonal = float(np.hypot(*region.size))
+        unit_camera = cls((x, y), 1.0, (0.0, 0.0), diagonal, orbit)
+        heights = (-_HEADROOM * diagonal, _HEADROOM * diagonal) if orbit else (0.0,)
+        outlines = [unit_camera.to_pixels(region.outline.points, z) for z in heights]
+        extent = 2 * np.abs(outlines).max(axis=(0, 1))
+        available = np.maximum(np.subtract(size, 2 * margin), 1)
+        return replace(unit_camera, scale=float((available / extent).min()), size=size)
 
     @cached_property
     def axes(self) -> np.ndarray:
-        """The rows are the directions right, up and towards the eye."""
-        tilt, turn = np.radians(self.orbit or (0, 0))
-        c, s, ct, st = np.cos(turn), np.sin(turn), np.cos(tilt), np.sin(tilt)
+        """The unit vectors to the right, upwards and towards the eye, as the rows of a matrix."""
+        tilt, azimuth = np.radians(self.orbit or (0, 0))
+        c, s = np.cos(azimuth), np.sin(azimuth)
+        ct, st = np.cos(tilt), np.sin(tilt)
         return np.array([[c, s, 0], [-s * ct, c * ct, st], [s * st, -c * st, ct]])
 
     @cached_property
     def matrix(self) -> np.ndarray:
-        """Takes (x, y, z, 1), measured from `center`, to a multiple of (right, up, depth, 1)."""
-        right, up, out = self.axes
-        weight = np.append(-out / (_DISTANCE * self.reach) * bool(self.orbit), 1)
-        depth = weight / 2 - np.append(out / (4 * self.reach), 0)
+        """The 4 × 4 projection matrix.
+
+        It takes (x, y, z, 1), in metres from `center`, to a multiple of (right, up, depth, 1).
+        Right and up are in pixels from the middle of the picture, and depth is from 0 to 1.
+        """
+        right, up, towards_eye = self.axes
+        perspective = -towards_eye / (_EYE_DISTANCE * self.reach) if self.orbit else np.zeros(3)
+        weight = np.append(perspective, 1)
+        depth = weight / 2 - np.append(towards_eye / (4 * self.reach), 0)
         return np.array([[*right * self.scale, 0], [*up * self.scale, 0], depth, weight])
 
     def to_pixels(self, points: ArrayLike, z: ArrayLike = 0.0) -> np.ndarray:
-        flat = (np.asarray(points) - self.center) @ self.matrix[:, :2].T + self.matrix[:, 3]
-        seen = flat + np.asarray(z)[..., None] * self.matrix[:, 2]
-        return seen[..., :2] / seen[..., 3:] * (1, -1) + np.divide(self.size, 2)
+        """Return the pixels at which points at height `z` appear. Both have shape (..., 2)."""
+        in_plane = (np.asarray(points) - self.center) @ self.matrix[:, :2].T + self.matrix[:, 3]
+        projected = in_plane + np.asarray(z)[..., None] * self.matrix[:, 2]
+        return projected[..., :2] / projected[..., 3:] * (1, -1) + np.divide(self.size, 2)
 
     def to_scene(self, pixels: ArrayLike, z: float = 0.0) -> np.ndarray:
-        """Where the line of sight through each pixel meets the plane at height `z`."""
+        """Return where the line of sight through each pixel meets the plane at height `z`.
+
+        Above the horizon there is no such point, and a distant one is returned in its place.
+        """
         rows = self.matrix[[0, 1, 3]]
         inverse = np.linalg.inv(np.column_stack([rows[:, :2], rows[:, 2] * z + rows[:, 3]]))
         offsets = (np.asarray(pixels) - np.divide(self.size, 2)) * (1, -1)
-        found = offsets @ inverse[:, :2].T + inverse[:, 2]
-        # Above the horizon there is no such point, and a far one stands in.
-        return found[..., :2] / np.maximum(found[..., 2:], 0.05) + self.center
+        homogeneous = offsets @ inverse[:, :2].T + inverse[:, 2]
+        return homogeneous[..., :2] / np.maximum(homogeneous[..., 2:], _MIN_WEIGHT) + self.center
 
     def holding(self, point: ArrayLike, pixel: ArrayLike) -> "Camera":
-        """Panned so that `point` is seen at `pixel`."""
+        """Return this camera, panned so that `point` appears at `pixel`."""
         x, y = (np.add(self.center, point) - self.to_scene(pixel)).tolist()
         return replace(self, center=(x, y))

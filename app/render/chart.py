@@ -1,92 +1,206 @@
-"""A plot of lines, drawn with no Qt."""
+"""Draws a line chart as an image, with matplotlib's Agg backend and without Qt.
 
+matplotlib is imported only when a chart is drawn, since that takes over half a second.
+"""
+
+import threading
 from dataclasses import dataclass
-from itertools import cycle
+from itertools import cycle, pairwise
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from PIL import Image, ImageDraw
+from PIL import Image
 
-from .lettering import lettered
-from .scale import figure, round_step
+from .scale import format_number
+from .style import PAGE_TEXT_COLOUR
 
-_FINE = 2
-COLOURS = ("#1f77d0", "#e07020", "#2a9d5c", "#9a5cc8", "#b8a010", "#18a0a8", "#d8508a", "#7a828f")
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.axis import Axis
 
-
-def _ticks(values: np.ndarray, most: int) -> tuple[float, float, np.ndarray]:
-    """The ends of an axis, and its round values."""
-    finite = values[np.isfinite(values)]
-    low, high = (finite.min(), finite.max()) if len(finite) else (0, 1)
-    margin = 0.05 * (high - low) if high - low > 1e-6 * abs(high) else 0.1 * abs(high) or 1
-    low, high = low - margin, high + margin
-    step = round_step((high - low) / most)
-    return low, high, step * np.arange(np.ceil(low / step), high / step)
+_COLOURS = ("#1f77d0", "#e07020", "#2a9d5c", "#9a5cc8", "#b8a010", "#18a0a8", "#d8508a", "#7a828f")
+# Pixels per inch. It is a power of two, so that a size in pixels converts to inches exactly.
+_DPI = 128
+# The size of a pixel in points, which are matplotlib's unit for fonts and lines.
+_PIXEL = 72 / _DPI
+# A line with more points than this has no markers, since they would run together.
+_MAX_MARKERS = 80
+# Labels are cut to this many characters.
+_MAX_LABEL_LENGTH = 60
+# The significant digits of a tick's label.
+_TICK_DIGITS = 7
+# Values that differ by less than this fraction of their size are plotted as a constant.
+_MIN_RELATIVE_RANGE = 1e-6
+# matplotlib's settings are global and it is not thread-safe, so one chart is drawn at a time.
+_MATPLOTLIB_LOCK = threading.Lock()
 
 
 @dataclass(frozen=True, eq=False)
 class Chart:
-    """Each line has rows of x and y, with NaN for a gap. With `names`, x counts them."""
+    """A plot of one or more lines. All its text is shown as it is, never read as mathematics."""
 
+    #: The title of the x axis.
     across: str
+    #: The title of the y axis.
     up: str
+    #: The points of each line, shape (n, 2), by its name in the legend. A y of NaN leaves a gap.
+    #: A line whose name is empty is not in the legend.
     lines: dict[str, np.ndarray]
+    #: If there are any, x is an index into these labels, and the points are not joined.
     names: list[str]
+    #: Whether the x axis is logarithmic.
     is_logarithmic: bool = False
 
-    def _across(self, x: np.ndarray, most: int) -> tuple[float, float, dict[float, str]]:
-        """The ends of the x axis as it is drawn, and its labels by value."""
-        if not self.is_logarithmic:
-            low, high, values = _ticks(x, most)
-            return low, high, dict(enumerate(self.names)) or {v: figure(v, 7) for v in values}
-        low, high, _ = _ticks(np.log10(x), most)
-        decades = 10 ** np.arange(np.floor(low), high, np.ceil((high - low) / most))
-        values = np.outer(decades, (1, 2, 5) if 3 * (high - low) <= most else 1).ravel()
-        return low, high, {v: figure(v, 7) for v in values if low <= np.log10(v) <= high}
-
     def picture(
-        self, size: tuple[int, int], paper: str = "white", ink: str = "#23272e"
+        self, size: tuple[int, int], paper: str = "white", ink: str = PAGE_TEXT_COLOUR
     ) -> Image.Image:
-        image = Image.new("RGB", (_FINE * size[0], _FINE * size[1]), paper)
-        draw, em = ImageDraw.Draw(image, "RGBA"), _FINE * max(12, size[1] // 44)
+        """Return the chart as an RGB image of `size` pixels. Any thread may call it.
 
-        def write(text: str, x: float, y: float, side: float = 0.5) -> None:
-            mask = lettered(text[:60], em)
-            image.paste(ink, (round(x - side * mask.width), round(y - mask.height / 2)), mask)
+        `paper` is the colour behind the chart, and `ink` that of its text.
+        """
+        with _MATPLOTLIB_LOCK:
+            from matplotlib import style
+            from matplotlib.backends.backend_agg import FigureCanvasAgg
+            from matplotlib.figure import Figure
 
-        key = max(
-            (lettered(name[:60], em).width + 3 * em for name in self.lines if name), default=0
-        )
-        left, top, right, bottom = (
-            5.5 * em,
-            2.5 * em,
-            image.width - em - min(key, image.width / 3),
-            image.height - 4 * em,
-        )
-        x, y = np.vstack([np.empty((0, 2)), *self.lines.values()]).T
-        x0, x1, labels = self._across(x, max(2, int((right - left) / em / 6)))
-        y0, y1, ys = _ticks(y, 7)
+            width, height = size
+            font_size = max(11, height // 48)
+            # "default" sets aside the user's own matplotlibrc, which might ask for LaTeX.
+            with style.context(["default", _settings(font_size, paper, ink)]):
+                figure = Figure(figsize=(width / _DPI, height / _DPI), dpi=_DPI)
+                canvas = FigureCanvasAgg(figure)
+                axes = figure.add_subplot()
+                self._plot_lines(axes)
+                self._label_axes(axes, max_x_ticks=max(2, width // (8 * font_size)))
+                _fit_margins(axes, size, font_size)
+                canvas.draw()
+            return Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
 
-        def placed(x: float, y: float) -> tuple[float, float]:
-            along = ((np.log10(x) if self.is_logarithmic else x) - x0) / (x1 - x0)
-            return left + (right - left) * along, bottom + (top - bottom) * (y - y0) / (y1 - y0)
-
-        for value, text in labels.items():
-            draw.line([placed(value, y0), placed(value, y1)], "#88888840", _FINE)
-            write(text, placed(value, y0)[0], bottom + em)
-        for value in ys:
-            level = placed(1, value)[1]
-            draw.line([(left, level), (right, level)], "#88888840", _FINE)
-            write(figure(value, 7), left - em / 2, level, 1)
-        write(self.across, (left + right) / 2, bottom + 2.7 * em)
-        write(self.up, em, em, 0)
-        for n, ((name, points), colour) in enumerate(zip(self.lines.items(), cycle(COLOURS))):
-            for run in np.split(points, np.flatnonzero(np.isnan(points[:, 1]))):
-                pixels = [placed(*point) for point in run if np.isfinite(point[1])]
-                if len(pixels) > 1 and not self.names:
-                    draw.line(pixels, colour, 2 * _FINE, "curve")
-                for pixel in pixels[: 80 * (len(points) <= 80)]:
-                    draw.circle(pixel, em / 4, colour)
+    def _plot_lines(self, axes: "Axes") -> None:
+        """Plot the lines, and add a legend at the right for those that have names."""
+        handles, labels = [], []
+        for (name, points), colour in zip(self.lines.items(), cycle(_COLOURS)):
+            has_markers = self.names or len(points) <= _MAX_MARKERS
+            (line,) = axes.plot(
+                *points.T,
+                color=colour,
+                linestyle="none" if self.names else "solid",
+                marker="o" if has_markers else "none",
+            )
             if name:
-                draw.circle((right + 1.2 * em, level := top + (1.4 * n + 0.5) * em), em / 3, colour)
-                write(name, right + 2 * em, level, 0)
-        return image.reduce(_FINE)
+                handles.append(line)
+                labels.append(_printable(name))
+        if handles:
+            # The labels are set afterwards, since older versions drop any that starts with "_".
+            blanks = [""] * len(handles)
+            legend = axes.legend(handles, blanks, loc="upper left", bbox_to_anchor=(1, 1))
+            for text, label in zip(legend.get_texts(), labels, strict=True):
+                text.set_text(label)
+
+    def _label_axes(self, axes: "Axes", max_x_ticks: int) -> None:
+        """Give the axes their titles, limits and ticks."""
+        from matplotlib.ticker import LogLocator, NullLocator
+
+        x, y = np.vstack([np.empty((0, 2)), *self.lines.values()]).T
+        axes.set_xlabel(_printable(self.across))
+        axes.set_ylabel(_printable(self.up))
+        axes.set_ylim(_axis_limits(y))
+        _number_ticks(axes.yaxis, max_ticks=7)
+        if self.names:
+            axes.set_xlim(-0.5, len(self.names) - 0.5)
+            axes.set_xticks(range(len(self.names)), [_printable(name) for name in self.names])
+        elif self.is_logarithmic:
+            low, high = _axis_limits(np.log10(x))
+            axes.set_xscale("log")
+            axes.set_xlim(10**low, 10**high)
+            if 3 * (high - low) <= max_x_ticks:
+                axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5), numticks=max_x_ticks + 2))
+            else:
+                axes.xaxis.set_major_locator(LogLocator(numticks=max_x_ticks))
+            axes.xaxis.set_minor_locator(NullLocator())
+            axes.xaxis.set_major_formatter(_format_tick)
+        else:
+            axes.set_xlim(_axis_limits(x))
+            _number_ticks(axes.xaxis, max_x_ticks)
+
+
+def _settings(font_size: int, background: str, text_colour: str) -> dict[str, Any]:
+    """Return the rcParams for a chart with text of `font_size` pixels."""
+    return {
+        "text.parse_math": False,
+        "font.size": font_size * _PIXEL,
+        "figure.facecolor": background,
+        "axes.facecolor": background,
+        "text.color": text_colour,
+        "axes.labelcolor": text_colour,
+        "xtick.color": text_colour,
+        "ytick.color": text_colour,
+        "axes.edgecolor": "#888888",
+        "axes.linewidth": _PIXEL,
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.grid": True,
+        "grid.color": "#888888",
+        "grid.alpha": 0.25,
+        "grid.linewidth": _PIXEL,
+        "xtick.major.size": 0,
+        "ytick.major.size": 0,
+        "lines.linewidth": 2 * _PIXEL,
+        "lines.markersize": font_size / 2 * _PIXEL,
+        "legend.frameon": False,
+    }
+
+
+def _printable(text: str) -> str:
+    """Return text as one short line, with "�" for each character that the font lacks."""
+    from matplotlib.font_manager import FontProperties, findfont, get_font
+
+    font = get_font(findfont(FontProperties()))
+    line = " ".join(text.split())[:_MAX_LABEL_LENGTH]
+    return "".join(character if font.get_char_index(ord(character)) else "�" for character in line)
+
+
+def _axis_limits(values: np.ndarray) -> tuple[float, float]:
+    """Return limits with a margin round the finite values. Rounding error is not magnified."""
+    finite = values[np.isfinite(values)]
+    low, high = (finite.min(), finite.max()) if len(finite) else (0, 1)
+    if high - low > _MIN_RELATIVE_RANGE * abs(high):
+        margin = 0.05 * (high - low)
+    else:
+        margin = 0.1 * abs(high) or 1
+    return low - margin, high + margin
+
+
+def _number_ticks(axis: "Axis", max_ticks: int) -> None:
+    """Put ticks at nice numbers, each labelled in full, with no common offset or factor."""
+    from matplotlib.ticker import MaxNLocator
+
+    axis.set_major_locator(MaxNLocator(max_ticks, steps=[1, 2, 5, 10]))
+    axis.set_major_formatter(_format_tick)
+
+
+def _format_tick(value: float, _position: object) -> str:
+    return format_number(value, _TICK_DIGITS)
+
+
+def _fit_margins(axes: "Axes", size: tuple[int, int], font_size: int) -> None:
+    """Make room round the axes for the labels and the legend, up to a third of each side.
+
+    matplotlib's own layout engines give up, with a warning, when long labels meet a small picture.
+    """
+    width, height = size
+    legend = axes.get_legend()
+    legend_width = legend.get_window_extent().width if legend else 0
+    y_labels = axes.yaxis.get_tightbbox()
+    left = min((y_labels.width if y_labels else 0) + 1.5 * font_size, width / 3)
+    right = min(legend_width + 1.5 * font_size, width / 3)
+    axes.figure.subplots_adjust(left=left / width, right=1 - right / width)
+
+    boxes = [label.get_window_extent() for label in axes.get_xticklabels()]
+    if any(first.x1 + font_size / 2 > second.x0 for first, second in pairwise(boxes)):
+        for label in axes.get_xticklabels():
+            label.set(rotation=40, horizontalalignment="right", rotation_mode="anchor")
+    x_labels = axes.xaxis.get_tightbbox()
+    bottom = min((x_labels.height if x_labels else 0) + 1.5 * font_size, height / 3)
+    top = min(1.5 * font_size, height / 3)
+    axes.figure.subplots_adjust(bottom=bottom / height, top=1 - top / height)

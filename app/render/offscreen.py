@@ -1,4 +1,4 @@
-"""Whole pictures of a field, with colour bar and caption, from the window's own renderer."""
+"""Draws a field with the window's own renderer, but into an image: for pictures and video."""
 
 from dataclasses import dataclass, field
 
@@ -10,63 +10,91 @@ from ...solvers.gpu import Gpu
 from ...solvers.gpu.device import device_faults
 from ...solvers.results.field import Field
 from .camera import Camera
-from .lettering import BAR_ROOM, add_caption, add_colour_bar
+from .labels import colour_bar_width, draw_caption, draw_colour_bar
 from .passes import FORMAT
 from .renderer import FieldRenderer
 from .style import Look
 
-# A picture too small for letters of this many pixels shows the field alone.
-_SMALLEST_LETTERS = 5
+# A picture whose font would be smaller than this many pixels shows the field alone.
+_MIN_FONT_SIZE = 5
+# The window's font size in logical pixels. Lines keep the same proportion to the text here.
+_WINDOW_FONT_SIZE = 14
+# The margin round the field, in logical pixels. It leaves room for the caption.
+_MARGIN = 49
 
 
 @dataclass(frozen=True)
 class Framing:
-    """`size` is in pixels. `orbit` is a camera's; `ground` and `ink` are colours."""
+    """The size, viewpoint and colours of a picture of a field."""
 
+    #: The width and height, in pixels.
     size: tuple[int, int] = (1280, 720)
     look: Look = field(default_factory=Look)
+    #: The camera's tilt and azimuth in degrees, or None for the flat view.
     orbit: tuple[float, float] | None = None
+    #: The colour behind the field.
     ground: str = "#181b20"
+    #: The colour of the caption and the labels.
     ink: str = "#dde1e7"
 
 
 class OffscreenCanvas:
-    def __init__(self, gpu: Gpu, framing: Framing) -> None:
-        self._gpu, self._framing = gpu, framing
+    """Renders fields as images. Automatic limits carry over from each image to the next."""
+
+    def __init__(self, gpu: Gpu, settings: Framing) -> None:
+        self._gpu = gpu
+        self._settings = settings
         self._target: wgpu.GPUTexture | None = None
         with device_faults():
             self._renderer = FieldRenderer(gpu)
 
-    def bare(self, field: Field, size: tuple[int, int], ratio: float, margin: float) -> Image.Image:
-        """The field alone, with `ratio` pixels to each logical one. `margin` is logical."""
-        framing, (width, height) = self._framing, size
-        logical = width / ratio, height / ratio
-        camera = Camera.fitting(field.layout.region, logical, margin, framing.orbit)
+    def render_field(
+        self, field: Field, size: tuple[int, int], pixel_ratio: float, margin: float
+    ) -> Image.Image:
+        """Return an RGBA image of the field alone, of `size` pixels.
+
+        There are `pixel_ratio` of those to each logical pixel. `margin` is in logical pixels.
+        """
+        settings = self._settings
+        width, height = size
+        logical_size = width / pixel_ratio, height / pixel_ratio
+        camera = Camera.fitting(field.layout.region, logical_size, margin, settings.orbit)
         with device_faults():
             if not self._target or self._target.size[:2] != size:
                 usage = wgpu.TextureUsage.RENDER_ATTACHMENT | wgpu.TextureUsage.COPY_SRC
                 self._target = self._gpu.device.create_texture(
                     size=(*size, 1), format=FORMAT, usage=usage
                 )
-            self._renderer.take(field, framing.look, raised=bool(framing.orbit))
-            self._renderer.draw(self._target, camera, framing.ground)
+            self._renderer.take(field, settings.look, raised=bool(settings.orbit))
+            self._renderer.draw(self._target, camera, settings.ground)
             pixels = self._gpu.queue.read_texture(
                 {"texture": self._target}, {"bytes_per_row": 4 * width}, (width, height, 1)
             )
         return Image.fromarray(np.asarray(pixels).reshape(height, width, 4))
 
     def picture(self, field: Field, caption: str) -> Image.Image:
-        """At the framing's size. Lines are as wide, beside the letters, as in the window."""
-        (width, height), ink = self._framing.size, self._framing.ink
-        letters = max(min(height / 40, width / 50), min(11, height / 16, width / 28))
-        if letters < _SMALLEST_LETTERS:
-            return self.bare(field, (width, height), 0.5, margin=6).convert("RGB")
-        image = Image.new("RGB", (width, height), self._framing.ground)
-        size = width - round(BAR_ROOM * letters), height
-        image.paste(self.bare(field, size, letters / 14, margin=49))
-        reading = self._renderer.reading
-        assert reading
-        name, unit = reading.quantity.name, reading.quantity.unit
-        add_colour_bar(image, name, unit, reading.scale, reading.colours, letters, ink)
-        add_caption(image, caption, (round(1.2 * letters), round(letters)), letters, ink)
+        """Return an RGB image of the field with a caption and a colour bar, if they fit."""
+        settings = self._settings
+        width, height = settings.size
+        font_size = _choose_font_size(width, height)
+        if font_size < _MIN_FONT_SIZE:
+            image = self.render_field(field, (width, height), pixel_ratio=0.5, margin=6)
+            return image.convert("RGB")
+
+        image = Image.new("RGB", (width, height), settings.ground)
+        field_size = width - colour_bar_width(font_size), height
+        image.paste(self.render_field(field, field_size, font_size / _WINDOW_FONT_SIZE, _MARGIN))
+        bar = self._renderer.reading
+        assert bar
+        name, unit = bar.quantity.name, bar.quantity.unit
+        draw_colour_bar(image, name, unit, bar.scale, bar.colours, font_size, settings.ink)
+        corner = round(1.2 * font_size), round(font_size)
+        draw_caption(image, caption, corner, font_size, settings.ink)
         return image
+
+
+def _choose_font_size(width: int, height: int) -> float:
+    """Return a font size in pixels: in proportion to the picture, but 11 or more if that fits."""
+    proportional = min(height / 40, width / 50)
+    legible = min(11, height / 16, width / 28)
+    return max(proportional, legible)

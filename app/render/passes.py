@@ -1,190 +1,238 @@
-"""The render passes of shaders/render/field.wgsl."""
+"""The pipelines and render passes of shaders/render/field.wgsl."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import wgpu
 
 from ...solvers.gpu import Gpu
-from ...solvers.gpu.device import words
-from ...solvers.gpu.kernels import CURVES
-from ...solvers.results.field import Field, SampleGrid
-from .camera import Camera
-from .scale import Scale
-from .shape import Plane, Shape
-from .style import Look, rgba
+from .draw_request import VIEW_UNIFORM, DrawRequest, pack_view
+from .style import to_rgb
 
-# Not the sRGB format, which would brighten colours that are sRGB already.
+# The format of every target. It is not the sRGB one, which would brighten colours that are sRGB
+# already.
 FORMAT = "rgba8unorm"
-CONTOUR_BANDS = 12
+_DEPTH_FORMAT = "depth32float"
+# The number of texels along the mask's longer side.
 _MASK_TEXELS = 2048
-# Right, up and towards the eye.
-_LAMP = np.array([-0.65, 0.55, 0.5])
+# The least number of texels along its shorter side.
+_MIN_MASK_TEXELS = 64
+
+# The binding numbers in field.wgsl.
+_VIEW = 0
+_VERTICES = 1
+_VALUES = 2
+_COLOUR_TABLE = 3
+_SEGMENTS = 4
+_HEIGHTS = 5
+_MASK = 6
+_GRAINS = 7
+
 _USAGE = wgpu.TextureUsage
+# Lays a translucent colour over the target, and leaves the target's alpha as it is.
+_ALPHA_BLEND = wgpu.BlendState(
+    color=wgpu.BlendComponent(src_factor="src-alpha", dst_factor="one-minus-src-alpha"),
+    alpha=wgpu.BlendComponent(src_factor="zero", dst_factor="one"),
+)
 
 
-class Relief(NamedTuple):
-    """Metres of height for each unit of a field above `datum`, and the most that are drawn."""
+class FieldPasses:
+    """Encodes and submits the draw calls for a picture of a field.
 
-    lift: float
-    most: float
-    datum: float
+    The 3-D view is multisampled, with `sample_count` samples to a pixel: 1 or 4.
+    """
 
-
-class Passes:
-    """A surface is drawn with this many `samples` to a pixel: 1 or 4."""
-
-    def __init__(self, gpu: Gpu, samples: int) -> None:
-        self._samples = samples
-        self._gpu, self._view = gpu, gpu.empty(192, uniform=True)
-        self._colours = self._texture((256, 1), FORMAT, _USAGE.TEXTURE_BINDING | _USAGE.COPY_DST)
-        self._colour_view, self._table = self._colours.create_view(), None
-        self._attachments: tuple[tuple[int, int], list[wgpu.GPUTextureView]] | None = None
+    def __init__(self, gpu: Gpu, sample_count: int) -> None:
+        self._gpu = gpu
+        self._sample_count = sample_count
+        self._view_uniform = gpu.empty(VIEW_UNIFORM.itemsize, uniform=True)
+        usage = _USAGE.TEXTURE_BINDING | _USAGE.COPY_DST
+        self._colour_texture = self._create_texture((256, 1), FORMAT, usage)
+        self._colour_view = self._colour_texture.create_view()
+        self._uploaded_colour_table: np.ndarray | None = None
         self._pipelines: dict[tuple[str, bool], wgpu.GPURenderPipeline] = {}
-
-    def _texture(self, size: tuple[int, int], form: Any, usage: int, samples: int = 1) -> Any:
-        return self._gpu.device.create_texture(
-            size=(*size, 1), format=form, usage=usage, sample_count=samples
-        )
-
-    def _pipeline(self, name: str, raised: bool) -> wgpu.GPURenderPipeline:
-        if (name, raised) not in self._pipelines:
-            module, is_stroke = self._gpu.module("render/field"), name == "stroke"
-            blend = wgpu.BlendState(
-                color=wgpu.BlendComponent(src_factor="src-alpha", dst_factor="one-minus-src-alpha"),
-                alpha=wgpu.BlendComponent(src_factor="zero", dst_factor="one"),
-            )
-            target = wgpu.ColorTargetState(
-                format=FORMAT, blend=blend if is_stroke or name == "patch" else None
-            )
-            depth = wgpu.DepthStencilState(
-                format="depth32float", depth_write_enabled=not is_stroke, depth_compare="less"
-            )
-            self._pipelines[name, raised] = self._gpu.device.create_render_pipeline(
-                layout="auto",
-                vertex=wgpu.VertexState(module=module, entry_point=f"{name}_vertex"),
-                fragment=wgpu.FragmentState(
-                    module=module, entry_point=f"{name}_fragment", targets=[target]
-                ),
-                depth_stencil=depth if raised else None,
-                multisample=wgpu.MultisampleState(count=self._samples if raised else 1),
-            )
-        return self._pipelines[name, raised]
-
-    def set_colours(self, table: np.ndarray) -> None:
-        if table is not self._table:
-            self._table = table
-            self._gpu.queue.write_texture(
-                {"texture": self._colours}, table.data, {"bytes_per_row": 1024}, (256, 1, 1)
-            )
-
-    def set_view(
-        self,
-        target: wgpu.GPUTexture,
-        camera: Camera,
-        shape: Shape,
-        grid: SampleGrid | None,
-        scale: Scale,
-        look: Look,
-        relief: Relief,
-    ) -> None:
-        """`grid` is that of the values shown, if it is not the layout's."""
-        layout, ratio = shape.layout, target.width / camera.size[0]
-        matrix = camera.matrix * np.array([ratio, ratio, 1, 1])[:, None]
-        matrix[:, 3] += matrix[:, :2] @ np.subtract(layout.origin, camera.center)
-        lamp = _LAMP @ camera.axes / np.linalg.norm(_LAMP)
-        halfway = (lamp + camera.axes[2]) / np.linalg.norm(lamp + camera.axes[2])
-        box = (*(layout.region.lower - layout.origin), *layout.region.size)
-        leading = (*matrix.T.flat, target.width, target.height, *layout.spacing, *box)
-        nodes = (0, 0, *layout.spacing)
-        if grid:
-            nodes = (*np.subtract(grid.origin, layout.origin), grid.spacing, grid.spacing)
-        values = words(
-            *map(float, (*leading, *lamp, ratio, *halfway)), shape.mesh[0],
-            float(scale.low), float(scale.high), CURVES.index(scale.curve), float(scale.parameter),
-            relief.lift, relief.most, shape.mesh[1],
-            float(CONTOUR_BANDS * look.contours), float(look.nodal_lines and scale.low < 0),
-            *map(float, (relief.datum, *(np.flip(layout.shape) - 1), *nodes)),
-        )  # fmt: skip
-        self._gpu.write(self._view, values)
+        # The 3-D view's multisampled colour and depth textures, for the last size of target.
+        self._attachments: dict[str, wgpu.GPUTextureView] = {}
+        self._attachment_size: tuple[int, int] | None = None
 
     def clear(self, target: wgpu.GPUTexture, background: str) -> None:
+        """Fill a target with the background colour."""
         with self._gpu.commands() as encoder:
-            self._begin(encoder, target, background, raised=False).end()
+            self._begin_pass(encoder, target, background, is_3d=False).end()
 
-    def draw(
-        self,
-        target: wgpu.GPUTexture,
-        background: str,
-        shape: Shape,
-        planes: tuple[Plane, Plane],
-        raised: bool,
-        field: Field,
-    ) -> None:
-        """`planes` give the colours and the relief. Of the `field`, only its grains are read."""
-
-        def use(name: str, resources: dict[int, Any]) -> None:
-            render.set_pipeline(pipeline := self._pipeline(name, raised))
-            render.set_bind_group(0, self._gpu.bind(pipeline, {0: self._view} | resources))
-
-        paints, relief = {2: planes[0].texels, 3: self._colour_view}, planes[1]
+    def draw(self, target: wgpu.GPUTexture, background: str, request: DrawRequest) -> None:
+        """Fill a target with the field, then its sand, and then its edges and marks."""
+        self._gpu.write(self._view_uniform, pack_view(request, (target.width, target.height)))
+        self._upload_colour_table(request.colour_table)
+        is_3d = bool(request.camera.orbit)
         with self._gpu.commands() as encoder:
-            if raised and not shape.mask:
-                shape.mask = self._mask(encoder, shape)
-            render = self._begin(encoder, target, background, raised)
-            if raised:
-                use("surface", paints | {5: relief.texels, 6: shape.mask})
-                render.set_index_buffer(shape.mesh_indices, "uint32")
-                render.draw_indexed(shape.mesh_indices.size // 4)
+            if is_3d and not request.buffers.mask:
+                request.buffers.mask = self._draw_mask(encoder, request)
+            render_pass = self._begin_pass(encoder, target, background, is_3d)
+            if is_3d:
+                self._draw_surface(render_pass, request)
             else:
-                use("flat", paints | {1: shape.corners})
-                render.draw(shape.corner_count)
-                if count := shape.all_corners - shape.corner_count:
-                    use("patch", {1: shape.corners})
-                    render.draw(count, first_vertex=shape.corner_count)
-            if field.grains and field.grains.count:
-                use("grain", {5: relief.texels, 7: field.buffer})
-                render.draw(3 * field.grains.count, first_vertex=3 * field.grains.first)
-            use("stroke", {3: self._colour_view, 4: shape.strokes, 5: relief.texels})
-            render.draw(6, shape.stroke_count)
-            render.end()
+                self._draw_flat(render_pass, request)
+            self._draw_sand(render_pass, request, is_3d)
+            if request.with_geometry:
+                self._draw_strokes(render_pass, request, is_3d)
+            render_pass.end()
 
-    def _begin(
-        self, encoder: wgpu.GPUCommandEncoder, target: wgpu.GPUTexture, ground: str, raised: bool
+    def _draw_flat(self, render_pass: wgpu.GPURenderPassEncoder, request: DrawRequest) -> None:
+        """Draw the field from straight above, with the filled marks over it."""
+        geometry = request.geometry
+        resources = {
+            _VERTICES: geometry.vertices,
+            _VALUES: request.colour_plane.texture,
+            _COLOUR_TABLE: self._colour_view,
+        }
+        self._bind(render_pass, "flat", resources, is_3d=False)
+        render_pass.draw(geometry.region_vertex_count)
+        if request.with_geometry and geometry.mark_vertex_count:
+            self._bind(render_pass, "fill", {_VERTICES: geometry.vertices}, is_3d=False)
+            render_pass.draw(geometry.mark_vertex_count, first_vertex=geometry.region_vertex_count)
+
+    def _draw_surface(self, render_pass: wgpu.GPURenderPassEncoder, request: DrawRequest) -> None:
+        """Draw the field as a lit surface. The filled marks come from the mask."""
+        resources = {
+            _VALUES: request.colour_plane.texture,
+            _COLOUR_TABLE: self._colour_view,
+            _HEIGHTS: request.height_plane.texture,
+            _MASK: request.buffers.mask,
+        }
+        self._bind(render_pass, "surface", resources, is_3d=True)
+        indices = request.buffers.mesh_indices
+        render_pass.set_index_buffer(indices, "uint32")
+        render_pass.draw_indexed(indices.size // 4)
+
+    def _draw_sand(
+        self, render_pass: wgpu.GPURenderPassEncoder, request: DrawRequest, is_3d: bool
+    ) -> None:
+        grains = request.field.grains
+        if grains and grains.count:
+            resources = {_HEIGHTS: request.height_plane.texture, _GRAINS: request.field.buffer}
+            self._bind(render_pass, "grain", resources, is_3d)
+            render_pass.draw(3 * grains.count, first_vertex=3 * grains.first)
+
+    def _draw_strokes(
+        self, render_pass: wgpu.GPURenderPassEncoder, request: DrawRequest, is_3d: bool
+    ) -> None:
+        resources = {
+            _COLOUR_TABLE: self._colour_view,
+            _SEGMENTS: request.geometry.segments,
+            _HEIGHTS: request.height_plane.texture,
+        }
+        self._bind(render_pass, "stroke", resources, is_3d)
+        render_pass.draw(6, request.geometry.segment_count)  # a quad for each segment
+
+    def _draw_mask(
+        self, encoder: wgpu.GPUCommandEncoder, request: DrawRequest
+    ) -> wgpu.GPUTextureView:
+        """Draw the region and the filled marks into a new texture that spans the bounding box."""
+        size, geometry = request.field.layout.region.size, request.geometry
+        texels = np.ceil(_MASK_TEXELS * size / size.max()).astype(int)
+        width, height = texels.clip(_MIN_MASK_TEXELS).tolist()
+        usage = _USAGE.RENDER_ATTACHMENT | _USAGE.TEXTURE_BINDING
+        mask = self._create_texture((width, height), FORMAT, usage).create_view()
+        attachment = _colour_attachment(mask, clear_value=(0, 0, 0, 0))
+        render_pass = encoder.begin_render_pass(color_attachments=[attachment])
+        self._bind(render_pass, "mask", {_VERTICES: geometry.vertices}, is_3d=False)
+        render_pass.draw(geometry.region_vertex_count + geometry.mark_vertex_count)
+        render_pass.end()
+        return mask
+
+    def _upload_colour_table(self, table: np.ndarray) -> None:
+        if table is not self._uploaded_colour_table:
+            self._uploaded_colour_table = table
+            self._gpu.queue.write_texture(
+                {"texture": self._colour_texture},
+                table.data,
+                {"bytes_per_row": table.nbytes},
+                self._colour_texture.size,
+            )
+
+    def _begin_pass(
+        self, encoder: wgpu.GPUCommandEncoder, target: wgpu.GPUTexture, background: str, is_3d: bool
     ) -> wgpu.GPURenderPassEncoder:
-        size, view = (target.width, target.height), target.create_view()
-        if not raised:
-            return encoder.begin_render_pass(color_attachments=[_cleared(view, rgba(ground))])
-        if not self._attachments or self._attachments[0] != size:
-            self._attachments = size, [
-                self._texture(size, form, _USAGE.RENDER_ATTACHMENT, self._samples).create_view()
-                for form in (FORMAT, "depth32float")
-            ]  # fmt: skip
-        samples, depth = self._attachments[1]
-        colour = _cleared(view, rgba(ground))
-        if self._samples > 1:
-            colour = _cleared(samples, rgba(ground), resolve_target=view)
-        return encoder.begin_render_pass(
-            color_attachments=[colour],
-            depth_stencil_attachment=wgpu.RenderPassDepthStencilAttachment(
-                view=depth, depth_clear_value=1.0, depth_load_op="clear", depth_store_op="store"
+        """Begin a pass that clears the target. In the 3-D view it has a depth buffer."""
+        view = target.create_view()
+        clear_value = (*to_rgb(background), 1.0)
+        colour = _colour_attachment(view, clear_value)
+        if not is_3d:
+            return encoder.begin_render_pass(color_attachments=[colour])
+        self._resize_attachments((target.width, target.height))
+        if self._sample_count > 1:
+            colour = _colour_attachment(self._attachments[FORMAT], clear_value, resolve_target=view)
+        depth = wgpu.RenderPassDepthStencilAttachment(
+            view=self._attachments[_DEPTH_FORMAT],
+            depth_clear_value=1.0,
+            depth_load_op="clear",
+            depth_store_op="store",
+        )
+        return encoder.begin_render_pass(color_attachments=[colour], depth_stencil_attachment=depth)
+
+    def _resize_attachments(self, size: tuple[int, int]) -> None:
+        if size == self._attachment_size:
+            return
+        for texture_format in (FORMAT, _DEPTH_FORMAT):
+            texture = self._create_texture(
+                size, texture_format, _USAGE.RENDER_ATTACHMENT, self._sample_count
+            )
+            self._attachments[texture_format] = texture.create_view()
+        self._attachment_size = size
+
+    def _bind(
+        self,
+        render_pass: wgpu.GPURenderPassEncoder,
+        name: str,
+        resources: dict[int, Any],
+        is_3d: bool,
+    ) -> None:
+        """Set the named pipeline, with the view's uniform and these resources by binding number."""
+        if (name, is_3d) not in self._pipelines:
+            self._pipelines[name, is_3d] = self._create_pipeline(name, is_3d)
+        pipeline = self._pipelines[name, is_3d]
+        bindings = self._gpu.bind(pipeline, {_VIEW: self._view_uniform} | resources)
+        render_pass.set_pipeline(pipeline)
+        render_pass.set_bind_group(0, bindings)
+
+    def _create_pipeline(self, name: str, is_3d: bool) -> wgpu.GPURenderPipeline:
+        """Compile the pipeline whose entry points are NAME_vertex and NAME_fragment."""
+        module = self._gpu.module("render/field")
+        blend = _ALPHA_BLEND if name in ("stroke", "fill") else None
+        depth = wgpu.DepthStencilState(
+            format=_DEPTH_FORMAT, depth_write_enabled=name != "stroke", depth_compare="less"
+        )
+        return self._gpu.device.create_render_pipeline(
+            layout="auto",
+            vertex=wgpu.VertexState(module=module, entry_point=f"{name}_vertex"),
+            fragment=wgpu.FragmentState(
+                module=module,
+                entry_point=f"{name}_fragment",
+                targets=[wgpu.ColorTargetState(format=FORMAT, blend=blend)],
             ),
+            depth_stencil=depth if is_3d else None,
+            multisample=wgpu.MultisampleState(count=self._sample_count if is_3d else 1),
         )
 
-    def _mask(self, encoder: wgpu.GPUCommandEncoder, shape: Shape) -> wgpu.GPUTextureView:
-        size = shape.layout.region.size
-        width, height = np.ceil(_MASK_TEXELS * size / size.max()).astype(int).clip(64).tolist()
-        usage = _USAGE.RENDER_ATTACHMENT | _USAGE.TEXTURE_BINDING
-        view = self._texture((width, height), FORMAT, usage).create_view()
-        render = encoder.begin_render_pass(color_attachments=[_cleared(view, (0, 0, 0, 0))])
-        render.set_pipeline(pipeline := self._pipeline("mask", raised=False))
-        render.set_bind_group(0, self._gpu.bind(pipeline, {0: self._view, 1: shape.corners}))
-        render.draw(shape.all_corners)
-        render.end()
-        return view
+    def _create_texture(
+        self, size: tuple[int, int], texture_format: Any, usage: int, sample_count: int = 1
+    ) -> wgpu.GPUTexture:
+        return self._gpu.device.create_texture(
+            size=(*size, 1), format=texture_format, usage=usage, sample_count=sample_count
+        )
 
 
-def _cleared(view: wgpu.GPUTextureView, colour: Any, **more: Any) -> wgpu.RenderPassColorAttachment:
+def _colour_attachment(
+    view: wgpu.GPUTextureView,
+    clear_value: tuple[float, float, float, float],
+    resolve_target: wgpu.GPUTextureView | None = None,
+) -> wgpu.RenderPassColorAttachment:
+    """Return an attachment that is cleared when its pass begins, and stored when it ends."""
     return wgpu.RenderPassColorAttachment(
-        view=view, load_op="clear", store_op="store", clear_value=colour, **more
+        view=view,
+        resolve_target=resolve_target,
+        load_op="clear",
+        store_op="store",
+        clear_value=clear_value,
     )

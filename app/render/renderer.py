@@ -1,4 +1,4 @@
-"""Draws a field from the GPU's own memory: only a few figures of it come back to the host."""
+"""Draws a field straight from the GPU's memory. Only a few statistics come back to the host."""
 
 from dataclasses import dataclass
 from math import ceil
@@ -8,171 +8,249 @@ import numpy as np
 import wgpu
 
 from ...solvers.gpu import Gpu
-from ...solvers.gpu.device import dispatch, words
+from ...solvers.gpu.device import dispatch
 from ...solvers.results.field import DECIBELS, DerivedQuantity, Field, Quantity
+from .analytic import AnalyticSampler, visible_grid
 from .camera import Camera
-from .detail import Detail, grid_for
-from .passes import Passes, Relief
+from .draw_request import DrawRequest, HeightScale
+from .layout_buffers import LayoutBuffers
+from .passes import FieldPasses
+from .planes import GhostWeights, GpuPlane
 from .scale import Scale, SteadyLimit, level_limits
-from .shape import Ghosts, Plane, Shape
-from .statistics import Statistics, Surveyor
+from .statistics import FieldStatistics, StatisticsReducer
 from .style import Look
 
-# A surface usually rises by this part of its size, and is never drawn more than thrice as high.
-_LIFT = 0.075
-_MOST_LIFT = 3.0
+# The height to which a surface typically rises, as a fraction of the region's size.
+_TYPICAL_HEIGHT = 0.075
+# A surface is clipped at this multiple of its typical height.
+_MAX_HEIGHT_RATIO = 3.0
+# The least and the most quads along the 3-D view's mesh, on a hardware GPU.
+_HARDWARE_MESH_LIMITS = (256, 768)
+# The same on a software adapter, which is slow at vertices.
+_SOFTWARE_MESH_LIMITS = (96, 96)
+# The same on a software adapter that has to keep up with the window.
+_DRAFT_MESH_LIMITS = (64, 64)
+# The size of a workgroup in sample.wgsl, in points.
+_SAMPLE_WORKGROUP = 64
 
 
 @dataclass(frozen=True, eq=False)
 class Reading:
-    """What a colour bar shows. `span` holds both the automatic range and the `scale` in use."""
+    """What a colour bar shows about the field that is drawn."""
 
     quantity: Quantity
+    #: The scale by which the field is coloured.
     scale: Scale
+    #: A scale that covers both the automatic limits and those in use, for the bar's axis.
     span: Scale
+    #: RGBA bytes, shape (256, 4).
     colours: np.ndarray
-    statistics: Statistics
+    statistics: FieldStatistics
 
 
 class FieldRenderer:
-    """Call `take` with each new field or look, then `draw` as often as needed.
+    """Draws a field into a texture, flat or as a surface.
 
-    If it `is_live` on a software adapter, a surface is drawn coarsely, to keep up.
+    Call `set_field` whenever the field or the display options change, and then `draw` as often as
+    needed. An interactive renderer on a software adapter draws its surfaces coarsely, to keep up.
     """
+
+    # These two are set by the first field.
+    _field: Field
+    _height_plane: GpuPlane
 
     def __init__(self, gpu: Gpu, is_live: bool = False) -> None:
         is_draft = is_live and gpu.is_software
-        self._gpu, self._surveyor = gpu, Surveyor(gpu)
-        self._passes = Passes(gpu, samples=1 if is_draft else 4)
-        self._squares = (64, 64) if is_draft else (96, 96) if gpu.is_software else (256, 768)
-        self._colour_limit, self._relief_limit = SteadyLimit(), SteadyLimit()
-        self._fills: WeakKeyDictionary[DerivedQuantity, Ghosts] = WeakKeyDictionary()
-        self._shape: Shape | None = None
-        self._look, self._lift, self._datum, self._detail = Look(), 0.0, 0.0, Detail(gpu)
+        self._gpu = gpu
+        self._passes = FieldPasses(gpu, sample_count=1 if is_draft else 4)
+        self._reducer = StatisticsReducer(gpu)
+        self._analytic_sampler = AnalyticSampler(gpu)
+        if is_draft:
+            self._mesh_limits = _DRAFT_MESH_LIMITS
+        elif gpu.is_software:
+            self._mesh_limits = _SOFTWARE_MESH_LIMITS
+        else:
+            self._mesh_limits = _HARDWARE_MESH_LIMITS
+        self._buffers: LayoutBuffers | None = None
+        self._derived_ghosts = WeakKeyDictionary[DerivedQuantity, GhostWeights]()
+        self._options = Look()
+        self._colour_limit = SteadyLimit()
+        self._height_limit = SteadyLimit()
+        self._height_scale = HeightScale()
+        #: The scales and statistics from the last `set_field`, or None before the first.
         self.reading: Reading | None = None
 
     def forget(self) -> None:
-        """The next field does not follow from the last, so its range is found afresh."""
+        """Find the automatic limits afresh, for a field that does not follow from the last."""
         self._colour_limit.forget()
-        self._relief_limit.forget()
+        self._height_limit.forget()
 
-    def take(self, field: Field, look: Look, raised: bool = False) -> Reading:
-        """Make `field` the one that is drawn; if `raised`, as a surface."""
-        quantity = field.quantity(look.quantity)
-        if (look.quantity, look.percentile) != (self._look.quantity, self._look.percentile):
+    def take(self, field: Field, options: Look, raised: bool = False) -> Reading:
+        """Make this the field that is drawn, and fit the scales of colour and height to it.
+
+        `raised` says that it will be drawn as a surface. Returns what the colour bar should show.
+        """
+        previous = self._options
+        if (options.quantity, options.percentile) != (previous.quantity, previous.percentile):
             self.forget()
-        self._look = look
-        shape = self.swap(field, raised)
-        heights = None
-        if self._relief is not shape.shown:
-            heights = self._surveyor.survey(shape, self._relief.array, look.percentile)
-        statistics = self._surveyor.survey(shape, shape.shown.array, look.percentile)
+        self._options = options
+        self.swap(field, raised)
+        buffers = self._buffers
+        assert buffers
 
-        self._relief_limit.follow(_reach(heights or statistics))
-        level, self._datum = self._relief_limit.level, 0.0
-        if quantity.limits and not heights:  # such a field need be nowhere near zero
-            self._datum = float(np.clip(0, *quantity.limits))
-            level = float(np.ptp(quantity.limits)) / 2
-        self._lift = self._usual_lift / level if raised and level > 1e-30 else 0.0
-        top = self._colour_limit.follow(_reach(statistics))
-        is_level = quantity.unit == DECIBELS
-        usual = level_limits(top) if is_level else (-top if quantity.signed else 0.0, top)
-        (bottom, top), is_log = quantity.limits or usual, look.logarithmic or is_level
-        low, high = look.limits or (bottom, top)
-        scale = Scale.between(low, high, is_log)
-        span = Scale.between(min(low, bottom), max(high, top), is_log)
-        self.reading = Reading(quantity, scale, span, look.colours(quantity.signed), statistics)
+        # The displayed plane is measured last, because `histogram` uses what that leaves behind.
+        height_statistics = None
+        if self._height_plane is not buffers.displayed:
+            height_statistics = self._reducer.measure(
+                buffers, self._height_plane, options.percentile
+            )
+        statistics = self._reducer.measure(buffers, buffers.displayed, options.percentile)
+
+        quantity = field.quantity(options.quantity)
+        self._height_limit.follow((height_statistics or statistics).robust_peak)
+        height_limits = None if height_statistics else quantity.limits
+        self._height_scale = self._fit_heights(height_limits) if raised else HeightScale()
+        self.reading = self._fit_colours(quantity, statistics)
         return self.reading
 
-    def swap(self, field: Field, raised: bool) -> Shape:
-        """Draw `field` with the last reading's colours, which saves most of the cost of `take`."""
-        if self._shape is None or self._shape.layout is not field.layout:
-            self._shape = Shape(self._gpu, field.layout, self._squares)
-        shape, quantity, self._field = self._shape, field.quantity(self._look.quantity), field
-        # Velocity and stress are painted on the moving shape; a running peak is its own relief.
-        moving = quantity.derivation or (quantity.signed and quantity is not field.quantities[0])
-        self._relief = shape.first if raised and moving else shape.shown
-        self._resolve(field, quantity, shape)
-        return shape
+    def _fit_heights(self, limits: tuple[float, float] | None) -> HeightScale:
+        """Return the height scale for values with these known limits, or else automatic ones."""
+        amplitude = self._height_limit.envelope
+        baseline = 0.0
+        if limits:  # such a field, a temperature say, may be nowhere near zero
+            amplitude = float(np.ptp(limits)) / 2
+            baseline = float(np.clip(0, *limits))
+        if amplitude <= 1e-30:
+            return HeightScale()
+        region_size = float(self._field.layout.region.size.max())
+        height = _TYPICAL_HEIGHT * self._options.relief * region_size
+        return HeightScale(height / amplitude, baseline, _MAX_HEIGHT_RATIO * height)
 
-    @property
-    def _usual_lift(self) -> float:
-        assert self._shape
-        return _LIFT * self._look.relief * float(self._shape.layout.region.size.max())
+    def _fit_colours(self, quantity: Quantity, statistics: FieldStatistics) -> Reading:
+        """Update the automatic limit with a frame's statistics, and return its colour scales."""
+        options = self._options
+        limit = self._colour_limit.follow(statistics.robust_peak)
+        is_level = quantity.unit == DECIBELS
+        if quantity.limits:
+            auto_low, auto_high = quantity.limits
+        elif is_level:
+            auto_low, auto_high = level_limits(limit)
+        else:
+            auto_low, auto_high = -limit if quantity.signed else 0.0, limit
+        low, high = options.limits or (auto_low, auto_high)
+        is_logarithmic = options.logarithmic or is_level
+        scale = Scale.from_limits(low, high, is_logarithmic)
+        axis_scale = Scale.from_limits(min(low, auto_low), max(high, auto_high), is_logarithmic)
+        return Reading(quantity, scale, axis_scale, options.colours(quantity.signed), statistics)
+
+    def swap(self, field: Field, raised: bool) -> None:
+        """Make this the field that is drawn, and keep the scales of the last one.
+
+        It computes no statistics, which saves most of the cost of `set_field`.
+        """
+        if self._buffers is None or self._buffers.layout is not field.layout:
+            self._buffers = LayoutBuffers(self._gpu, field.layout, self._mesh_limits)
+        buffers = self._buffers
+        self._field = field
+        quantity = field.quantity(self._options.quantity)
+        # Velocity and stress are painted on the moving shape. A running peak gives its own heights.
+        is_secondary = quantity.signed and quantity is not field.quantities[0]
+        is_painted_on = raised and (quantity.derivation or is_secondary)
+        self._height_plane = buffers.primary if is_painted_on else buffers.displayed
+        self._load_planes(buffers, quantity)
+
+    def _load_planes(self, buffers: LayoutBuffers, quantity: Quantity) -> None:
+        """Fill the displayed plane and the height plane from the field's own buffer."""
+        field, derivation = self._field, quantity.derivation
+
+        def load(plane: GpuPlane, source: Quantity) -> None:
+            first = field.first + source.plane * field.layout.nodes
+            plane.load(encoder, field.buffer, buffers.ghosts, first, source.gain)
+
+        with self._gpu.commands() as encoder:
+            if derivation:
+                if derivation not in self._derived_ghosts:
+                    ghosts = GhostWeights(self._gpu, field.layout.nodes, *derivation.fill())
+                    self._derived_ghosts[derivation] = ghosts
+                load(buffers.primary, quantity)
+                derivation.record(self._gpu, encoder, buffers.primary.array.buffer, buffers.derived)
+                buffers.displayed.load(encoder, buffers.derived, self._derived_ghosts[derivation])
+            else:
+                load(buffers.displayed, quantity)
+                if self._height_plane is not buffers.displayed:
+                    load(buffers.primary, field.quantities[0])
+            for plane in {buffers.displayed, self._height_plane}:
+                plane.update_texture(encoder)
 
     @property
     def most_height(self) -> float:
-        """In metres, above and below the plane."""
-        return _MOST_LIFT * self._usual_lift if self._lift else 0.0
-
-    def _resolve(self, field: Field, quantity: Quantity, shape: Shape) -> None:
-        gpu, (ny, nx) = self._gpu, field.layout.shape
-        groups = ceil(nx / 16), ceil(ny / 16)
-        resolve = gpu.pipeline("render/resolve", "resolve")
-
-        def fill(plane: Plane, buffer: wgpu.GPUBuffer, first: int, gain: float, by: Ghosts) -> None:
-            gpu.write(plane.source, words(nx, ny, first, float(gain)))
-            buffers = (plane.source, buffer, by.bounds, by.terms, plane.array.buffer)
-            dispatch(encoder, resolve, gpu.bind(resolve, dict(enumerate(buffers))), groups)
-
-        def read(plane: Plane, of: Quantity) -> None:
-            fill(plane, field.buffer, field.first + of.plane * nx * ny, of.gain, shape.ghosts)
-
-        with gpu.commands() as encoder:
-            if derivation := quantity.derivation:
-                if derivation not in self._fills:
-                    self._fills[derivation] = Ghosts(gpu, nx * ny, *derivation.fill())
-                read(shape.first, quantity)
-                derivation.record(gpu, encoder, shape.first.array.buffer, shape.derived)
-                fill(shape.shown, shape.derived, 0, 1.0, self._fills[derivation])
-            else:
-                read(shape.shown, quantity)
-                if self._relief is not shape.shown:
-                    read(shape.first, field.quantities[0])
-            for plane in {shape.shown, self._relief}:
-                plane.pack(encoder)
+        """The greatest height at which the surface is drawn, in metres above or below zero."""
+        return self._height_scale.limit
 
     def histogram(self) -> np.ndarray:
-        """How many nodes lie in each stretch of the reading's span."""
-        assert self._shape and self.reading
-        return self._surveyor.histogram(self._shape, self.reading.span)
+        """Return how many nodes have their values in each equal part of the colour bar's axis."""
+        assert self._buffers and self.reading
+        return self._reducer.histogram(self._buffers, self.reading.span)
 
     def sample(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The value shown at each point, and the height in metres at which it is drawn."""
-        assert self._shape and self.reading
-        gpu, layout = self._gpu, self._shape.layout
+        """Return the value that is shown at each point, and the height at which it is drawn.
+
+        The points have shape (n, 2). They and the heights are in metres.
+        """
+        assert self._buffers and self.reading
+        gpu, layout = self._gpu, self._buffers.layout
         nodes = ((points - layout.origin) / layout.spacing).clip(0, np.flip(layout.shape) - 1)
-        buffer, kernel = gpu.upload(nodes.astype("f4")), gpu.pipeline("render/sample", "sample")
-        bindings = gpu.bind(
-            kernel, {0: buffer, 1: self._shape.shown.texels, 2: self._relief.texels}
-        )
+        buffer = gpu.upload(nodes.astype("f4"))
+        kernel = gpu.pipeline("render/sample", "sample")
+        resources = {0: buffer, 1: self._buffers.displayed.texture, 2: self._height_plane.texture}
+        workgroups = ceil(len(nodes) / _SAMPLE_WORKGROUP), 1
         with gpu.commands() as encoder:
-            dispatch(encoder, kernel, bindings, (ceil(len(nodes) / 64), 1))
-        values, relief = gpu.read(buffer, nodes.size).reshape(-1, 2).T.astype(float)
-        heights = np.nan_to_num((relief - self._datum) * self._lift)
-        heights = heights.clip(-self.most_height, self.most_height)
-        if exact := self._field.analytic:
-            return exact.at(self.reading.quantity, points), heights
-        return values if self.reading.quantity.signed else values.clip(0), heights
+            dispatch(encoder, kernel, gpu.bind(kernel, resources), workgroups)
+        values, height_values = gpu.read(buffer, nodes.size).reshape(-1, 2).T.astype(float)
 
-    def draw(self, target: wgpu.GPUTexture, camera: Camera | None, background: str) -> None:
-        """Fill `target`. `camera` is in logical pixels; with none, only the background is drawn."""
-        if not (camera and self._shape and self.reading):
-            return self._passes.clear(target, background)
-        shape, ratio, grid = self._shape, target.width / camera.size[0], None
-        shape.outline(1 / (camera.scale * ratio), self._look.hidden)
-        shown = shape.shown
+        quantity = self.reading.quantity
         if self._field.analytic:
-            grid = grid_for(self._field, camera, ratio)
-            shown = self._detail.update(self._field, self.reading.quantity, grid)
-        relief = Relief(self._lift, self.most_height, self._datum)
-        self._passes.set_view(target, camera, shape, grid, self.reading.scale, self._look, relief)
-        self._passes.set_colours(self.reading.colours)
-        self._passes.draw(
-            target, background, shape, (shown, self._relief), bool(camera.orbit), self._field
+            values = self._field.analytic.at(quantity, points)
+        elif not quantity.signed:
+            values = values.clip(0)  # a cubic may overshoot
+        return values, self._height_scale.to_heights(height_values)
+
+    def draw(
+        self,
+        target: wgpu.GPUTexture,
+        camera: Camera | None,
+        background: str,
+        *,
+        with_geometry: bool = True,
+    ) -> None:
+        """Fill a target with the field, or with only the background if there is no camera or field.
+
+        The camera works in logical pixels. If `with_geometry` is false, only the field and its
+        sand are drawn, with no edges and no marks. Switching it rebuilds nothing.
+        """
+        if not (camera and self._buffers and self.reading):
+            self._passes.clear(target, background)
+            return
+        pixel_ratio = target.width / camera.size[0]
+        pixel_size = 1 / (camera.scale * pixel_ratio)
+        colour_plane = self._buffers.displayed
+        grid = None
+        if self._field.analytic:
+            grid = visible_grid(self._field.layout.region, camera, pixel_ratio)
+            colour_plane = self._analytic_sampler.sample(self._field, self.reading.quantity, grid)
+        request = DrawRequest(
+            field=self._field,
+            camera=camera,
+            pixel_ratio=pixel_ratio,
+            options=self._options,
+            buffers=self._buffers,
+            geometry=self._buffers.geometry(pixel_size, self._options.hidden),
+            with_geometry=with_geometry,
+            colour_plane=colour_plane,
+            colour_grid=grid,
+            colour_scale=self.reading.scale,
+            colour_table=self.reading.colours,
+            height_plane=self._height_plane,
+            height_scale=self._height_scale,
         )
-
-
-def _reach(statistics: Statistics) -> float:
-    """How far the colours should go. A field that is nearly all still has only its peak."""
-    return statistics.chosen_percentile or statistics.peak
+        self._passes.draw(target, background, request)

@@ -1,4 +1,7 @@
-"""Which value gets which colour, and how a colour bar is numbered."""
+"""Colour scales: which value gets which colour, their automatic limits, and their labels.
+
+A "nice" number is one that reads well on an axis, such as 1, 2 or 5 times a power of ten.
+"""
 
 from collections import deque
 from dataclasses import dataclass
@@ -9,139 +12,185 @@ from numpy.typing import ArrayLike
 
 from ...solvers.results.field import DECIBELS
 
-# A logarithmic scale spans this many times its least step.
+# The ratio of the limits of a logarithmic scale whose lower limit is given as zero.
 _LOG_RANGE = 1000.0
-_SYMMETRIC_LOG_RANGE = 100.0
-# With each frame an automatic limit forgets this much of its past.
-_FORGETTING = 0.004
-_QUIETEST = 1e-15
-# A scale of levels spans this many decibels, up to a multiple of the step.
-_LEVELS, _LEVEL_STEP = 40, 5
-_UNPREFIXED = ("", "°C", "per m", "m²/s")
-_PREFIXES = dict(enumerate(("f", "p", "n", "µ", "m", "", "k", "M", "G"), -5))
+# The ratio of a symmetric logarithmic scale's limit to the size below which it is linear.
+_SYMLOG_RANGE = 100.0
+# A logarithmic scale has a tick at each decade if the ratio of its limits is above this.
+_MIN_RANGE_FOR_DECADES = 30
+# The ratio of powers that counts as silence: −150 dB.
+_SILENCE = 1e-15
+# The range of a scale of levels, in decibels.
+_LEVEL_RANGE_DB = 40
+# The top of a scale of levels is a multiple of this many decibels.
+_LEVEL_STEP_DB = 5
+# The top of a scale of levels, in decibels, when the field is all but silent.
+_MIN_TOP_DB = -100
+# The fraction by which an automatic limit's envelope falls with each frame.
+_RELEASE_PER_FRAME = 0.004
+# An automatic limit is lowered once its envelope has fallen to this fraction of it.
+_HYSTERESIS = 0.55
+# The units that would be misread with an SI prefix.
+_UNPREFIXED_UNITS = ("", "°C", "per m", "m²/s")
+# The SI prefixes, by their power of 1000.
+_SI_PREFIXES = {-5: "f", -4: "p", -3: "n", -2: "µ", -1: "m", 0: "", 1: "k", 2: "M", 3: "G"}
 
 
 def round_limit(value: float) -> float:
-    """The next round number at or above `value`, for the ends of a colour bar."""
+    """Return the least nice limit for a colour bar that is at or above `value`.
+
+    A value that is not positive and finite gives 1e-6.
+    """
     if not 0 < value < np.inf:
         return 1e-6
     decade = 10 ** np.floor(np.log10(value))
-    return float(
-        decade
-        * next(n for n in (1, 1.5, 2, 3, 4, 5, 6, 8, 10.0) if n * decade >= value * (1 - 1e-12))
-    )
+    candidates = (decade * n for n in (1, 1.5, 2, 3, 4, 5, 6, 8, 10))
+    return float(next(limit for limit in candidates if limit >= value * (1 - 1e-12)))
 
 
-def round_step(least: float) -> float:
-    """The next 1, 2 or 5 times a power of ten, at or above `least`."""
-    decade = 10 ** np.floor(np.log10(least))
-    return float(decade * next(n for n in (1, 2, 5, 10) if n * decade >= least * (1 - 1e-9)))
+def round_step(minimum: float) -> float:
+    """Return the least of 1, 2 or 5 times a power of ten that is at or above `minimum`."""
+    decade = 10 ** np.floor(np.log10(minimum))
+    candidates = (decade * n for n in (1, 2, 5, 10))
+    return float(next(step for step in candidates if step >= minimum * (1 - 1e-9)))
 
 
-def prefixed(size: float, unit: str) -> tuple[float, str]:
-    """The multiple of an SI unit that suits values of this size, and its symbol."""
-    power = int(np.clip(np.floor(np.log10(size) / 3 + 1e-9), -5, 3)) if 0 < size < np.inf else 0
-    return 1000.0**power, _PREFIXES[power] + unit
+def prefixed(magnitude: float, unit: str) -> tuple[float, str]:
+    """Return the multiple of an SI unit that suits values of this magnitude, and its symbol."""
+    power = 0
+    if 0 < magnitude < np.inf:
+        thousands = np.floor(np.log10(magnitude) / 3 + 1e-9)
+        power = int(np.clip(thousands, min(_SI_PREFIXES), max(_SI_PREFIXES)))
+    return 1000.0**power, _SI_PREFIXES[power] + unit
 
 
-def _scaled(size: float, unit: str) -> tuple[float, str]:
-    return (1.0, unit) if unit in _UNPREFIXED else prefixed(size, unit)
+def _choose_unit(magnitude: float, unit: str) -> tuple[float, str]:
+    """Return the multiple and the symbol to show values in, with a prefix if the unit takes one."""
+    return (1.0, unit) if unit in _UNPREFIXED_UNITS else prefixed(magnitude, unit)
 
 
-def figure(value: float, digits: int = 3) -> str:
-    """With a real minus sign."""
-    return f"{float(f'{value:.{digits}g}') + 0.0:.{max(6, digits)}g}".replace("-", "−")
-
-
-def level(ratio: ArrayLike) -> np.ndarray:
-    """A ratio of powers in decibels."""
-    return 10 * np.log10(np.maximum(ratio, _QUIETEST))
+def format_number(value: float, digits: int = 3) -> str:
+    """Return a number as text, to `digits` significant digits and with a true minus sign."""
+    rounded = float(f"{value:.{digits}g}") + 0.0  # adding zero turns −0 into 0
+    return f"{rounded:.{max(6, digits)}g}".replace("-", "−")
 
 
 def with_unit(value: float, unit: str, digits: int = 3) -> str:
+    """Return a value as text with its unit, such as "12.5 µm".
+
+    If the unit is decibels, the value is a ratio of powers.
+    """
     if unit == DECIBELS:
-        return f"{level(value):.1f} dB".replace("-", "−") if value > _QUIETEST else "silence"
-    factor, symbol = _scaled(abs(value), unit)
-    return f"{figure(value / factor, digits)} {symbol}".strip()
+        return f"{level(value):.1f} dB".replace("-", "−") if value > _SILENCE else "silence"
+    factor, symbol = _choose_unit(abs(value), unit)
+    return f"{format_number(value / factor, digits)} {symbol}".strip()
 
 
-def level_limits(top: float) -> tuple[float, float]:
-    """The ratios at the ends of a scale of levels that reaches `top`."""
-    high = _LEVEL_STEP * np.ceil(max(float(level(top)), -100) / _LEVEL_STEP - 1e-9)
-    return float(10 ** ((high - _LEVELS) / 10)), float(10 ** (high / 10))
+def level(ratio: ArrayLike) -> np.ndarray:
+    """Convert ratios of powers to decibels. None comes out below −150 dB."""
+    return 10 * np.log10(np.maximum(ratio, _SILENCE))
+
+
+def level_limits(max_ratio: float) -> tuple[float, float]:
+    """Return the ratios of powers at the ends of a scale of levels that reaches `max_ratio`."""
+    max_db = max(float(level(max_ratio)), _MIN_TOP_DB)
+    top_db = _LEVEL_STEP_DB * np.ceil(max_db / _LEVEL_STEP_DB - 1e-9)
+    return float(10 ** ((top_db - _LEVEL_RANGE_DB) / 10)), float(10 ** (top_db / 10))
 
 
 @dataclass(frozen=True)
 class Scale:
-    """Takes values from `low` to `high` onto 0 to 1, as shaders/arrays/curves.wgsl does."""
+    """Maps values from `low` to `high` onto 0 to 1, as shaders/arrays/curves.wgsl does."""
 
     low: float
     high: float
+    #: "linear", "log", or "symlog" for a logarithmic scale that passes through zero.
     curve: str = "linear"
-    parameter: float = 1.0
+    #: The magnitude below which a "symlog" curve is nearly linear.
+    linear_threshold: float = 1.0
 
     @classmethod
-    def between(cls, low: float, high: float, logarithmic: bool) -> "Scale":
+    def from_limits(cls, low: float, high: float, logarithmic: bool) -> "Scale":
+        """Return a linear scale, or the kind of logarithmic scale that suits the limits."""
         if not logarithmic:
             return cls(low, high)
         if low < 0:
-            return cls(low, high, "symlog", max(-low, high) / _SYMMETRIC_LOG_RANGE)
+            return cls(low, high, "symlog", max(-low, high) / _SYMLOG_RANGE)
         return cls(low or high / _LOG_RANGE, high, "log")
 
-    def _bent(self, values: ArrayLike) -> np.ndarray:
+    def _apply_curve(self, values: ArrayLike) -> np.ndarray:
         x = np.asarray(values, float)
         if self.curve == "log":
             return np.log(np.maximum(x, 1e-300))
-        return np.sign(x) * np.log1p(abs(x) / self.parameter) if self.curve == "symlog" else x
+        if self.curve == "symlog":
+            return np.sign(x) * np.log1p(abs(x) / self.linear_threshold)
+        return x
 
     def part(self, values: ArrayLike) -> np.ndarray:
-        """Not clamped."""
-        low, high = self._bent([self.low, self.high])
-        return (self._bent(values) - low) / (high - low)
+        """Return the fraction of the way along the scale at which each value lies, unclamped."""
+        low, high = self._apply_curve([self.low, self.high])
+        return (self._apply_curve(values) - low) / (high - low)
 
-    def value(self, parts: ArrayLike) -> np.ndarray:
-        low, high = self._bent([self.low, self.high])
-        x = low + np.asarray(parts) * (high - low)
+    def value(self, fractions: ArrayLike) -> np.ndarray:
+        """Return the value that lies at each fraction of the way along the scale."""
+        low, high = self._apply_curve([self.low, self.high])
+        x = low + np.asarray(fractions) * (high - low)
         if self.curve == "log":
             return np.exp(x)
-        return np.sign(x) * np.expm1(abs(x)) * self.parameter if self.curve == "symlog" else x
+        if self.curve == "symlog":
+            return np.sign(x) * np.expm1(abs(x)) * self.linear_threshold
+        return x
 
-    def ticks(self, unit: str, most: int = 7) -> tuple[list[tuple[float, str]], str]:
-        """The height (0 to 1) and the text of each tick, and the unit that they are in."""
+    def ticks(self, unit: str, max_ticks: int = 7) -> tuple[list[tuple[float, str]], str]:
+        """Return the position (0 to 1) and the label of each tick, and the unit of the labels."""
         if unit == DECIBELS:
-            return Scale(*level([self.low, self.high]).tolist()).ticks("", most)[0], unit
-        top = max(-self.low, self.high)
-        factor, symbol = _scaled(top, unit)
-        step = round_step((self.high - self.low) / (most - 1))
-        first, last = np.ceil(self.low / step - 1e-9), np.floor(self.high / step + 1e-9)
-        values = step * np.arange(first, last + 1)
-        if self.curve == "symlog" or (self.curve == "log" and self.high > 30 * self.low):
-            decades = 10.0 ** (np.floor(np.log10(top) + 1e-9) - np.arange(8))
-            decades = decades[decades >= self.parameter] if self.curve == "symlog" else decades
-            values = np.concatenate([-decades, [0], decades[::-1]])
-        parts = self.part(values)
-        shown = abs(parts - 0.5) < 0.5 + 1e-9
-        texts = [f"{float(f'{v / factor:.6g}') + 0.0:g}".replace("-", "−") for v in values[shown]]
-        return list(zip(parts[shown].tolist(), texts, strict=True)), symbol
+            in_decibels = Scale(*level([self.low, self.high]).tolist())
+            return in_decibels.ticks("", max_ticks)[0], unit
+        factor, symbol = _choose_unit(max(-self.low, self.high), unit)
+        values = self._tick_values(max_ticks)
+        positions = self.part(values)
+        is_on_scale = abs(positions - 0.5) < 0.5 + 1e-9
+        labels = [format_number(value / factor, 6) for value in values[is_on_scale]]
+        return list(zip(positions[is_on_scale].tolist(), labels, strict=True)), symbol
+
+    def _tick_values(self, max_ticks: int) -> np.ndarray:
+        """Return nice values for ticks, in rising order. Some may lie beyond the limits."""
+        spans_decades = self.curve == "log" and self.high > _MIN_RANGE_FOR_DECADES * self.low
+        if spans_decades or self.curve == "symlog":
+            top_exponent = np.floor(np.log10(max(-self.low, self.high)) + 1e-9)
+            decades = 10.0 ** (top_exponent - np.arange(8))
+            if self.curve == "symlog":
+                decades = decades[decades >= self.linear_threshold]
+            return np.concatenate([-decades, [0], decades[::-1]])
+        step = round_step((self.high - self.low) / (max_ticks - 1))
+        first = np.ceil(self.low / step - 1e-9)
+        last = np.floor(self.high / step + 1e-9)
+        return step * np.arange(first, last + 1)
 
 
 class SteadyLimit:
-    """A round limit that rises at once, sinks slowly and ignores a single wild frame."""
+    """An automatic limit for a scale, which does not flicker as the field oscillates.
+
+    It is a nice number above an envelope of the frames' magnitudes. The envelope rises at once and
+    falls slowly, and a median of three frames keeps a single outlier out of it.
+    """
 
     def __init__(self) -> None:
         self._recent: deque[float] = deque(maxlen=3)
-        self.level, self.limit = 0.0, round_limit(0)
+        self.envelope = 0.0
+        self.limit = round_limit(0)
 
     def forget(self) -> None:
-        """The next frame does not follow from the last."""
+        """Forget the earlier frames, for when the next one does not follow from them."""
         self._recent.clear()
-        self.level = 0.0
+        self.envelope = 0.0
 
-    def follow(self, wanted: float) -> float:
-        if 0 < wanted < np.inf:
-            self._recent.append(wanted)
-            settled = median(self._recent) if len(self._recent) == 3 else wanted
-            self.level = max(settled, (1 - _FORGETTING) * self.level)
-            if not 0.55 * self.limit < self.level <= self.limit:
-                self.limit = round_limit(self.level)
+    def follow(self, magnitude: float) -> float:
+        """Take in the next frame's magnitude, if it is positive and finite. Returns the limit."""
+        if 0 < magnitude < np.inf:
+            self._recent.append(magnitude)
+            filtered = median(self._recent) if len(self._recent) == 3 else magnitude
+            self.envelope = max(filtered, (1 - _RELEASE_PER_FRAME) * self.envelope)
+            if not _HYSTERESIS * self.limit < self.envelope <= self.limit:
+                self.limit = round_limit(self.envelope)
         return self.limit

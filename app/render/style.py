@@ -1,45 +1,59 @@
-"""The colours and choices that every picture of a field shares."""
+"""The colours, line widths, display options and wording that every picture of a field shares."""
 
 from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from cmap import Colormap
 from PIL import ImageColor
 
-# Strokes of this colour are drawn light or dark by the GPU, to stand out from the field.
-INK = "#9aa1ac"
-# Colour, and width in logical pixels, of a boundary by its condition and of a mark by its role.
+
+class StrokeStyle(NamedTuple):
+    """The colour of a line, and its width in logical pixels."""
+
+    colour: str
+    width: float
+
+
+# The GPU draws a stroke of this colour light or dark, whichever stands out from the field below.
+CONTRASTING = "#9aa1ac"
+# The colour of text on a white page.
+PAGE_TEXT_COLOUR = "#23272e"
+# The style of an edge by its boundary condition, and of a mark by its role.
 EDGES = {
-    "free": ("#8b93a1", 1.6),
-    "supported": ("#2fae8f", 3.2),
-    "clamped": ("#e0a030", 5.5),
-    "springy": ("#9068c0", 4.0),
-    "brace": ("#8a5a2b", 1.4),
-    "patch": ("#3b4252", 1.4),
-    "open": ("#8b93a1", 1.2),
-    "rigid": ("#5d6675", 5.0),
-    "soft": ("#2fae8f", 5.0),
-    "absorbing": ("#9068c0", 5.0),
-    "medium": ("#c99214", 1.4),
-    "source": ("#e8590c", 2.6),
-    "probe": ("#3b4252", 2.6),
-    "profile": ("#d6336c", 1.6),
-    "value": ("#e0a030", 3.2),
-    "flux": ("#8b93a1", 1.6),
-    "high": ("#e5533d", 4.0),
-    "low": ("#3d8be5", 4.0),
-    "insulated": ("#8b93a1", 1.6),
-    "field line": (INK, 1.1),
-    "charge": ("#d6336c", 1.0),
-    "jump": ("#ff3b30", 1.0),
+    "free": StrokeStyle("#8b93a1", 1.6),
+    "supported": StrokeStyle("#2fae8f", 3.2),
+    "clamped": StrokeStyle("#e0a030", 5.5),
+    "springy": StrokeStyle("#9068c0", 4.0),
+    "brace": StrokeStyle("#8a5a2b", 1.4),
+    "patch": StrokeStyle("#3b4252", 1.4),
+    "open": StrokeStyle("#8b93a1", 1.2),
+    "rigid": StrokeStyle("#5d6675", 5.0),
+    "soft": StrokeStyle("#2fae8f", 5.0),
+    "absorbing": StrokeStyle("#9068c0", 5.0),
+    "medium": StrokeStyle("#c99214", 1.4),
+    "source": StrokeStyle("#e8590c", 2.6),
+    "probe": StrokeStyle("#3b4252", 2.6),
+    "profile": StrokeStyle("#d6336c", 1.6),
+    "value": StrokeStyle("#e0a030", 3.2),
+    "flux": StrokeStyle("#8b93a1", 1.6),
+    "high": StrokeStyle("#e5533d", 4.0),
+    "low": StrokeStyle("#3d8be5", 4.0),
+    "insulated": StrokeStyle("#8b93a1", 1.6),
+    "field line": StrokeStyle(CONTRASTING, 1.1),
+    "charge": StrokeStyle("#d6336c", 1.0),
+    "jump": StrokeStyle("#ff3b30", 1.0),
 }
-# The roles of the marks that are areas, and how opaque each is.
+# The opacity, from 0 to 1, of each role of mark that is a filled area.
 FILLS = {"rigid": 1.0, "soft": 1.0, "absorbing": 1.0, "medium": 0.14, "brace": 0.4}
-# The width of an area's outline, and of a point.
-OUTLINE, DOT = 1.4, 6.0
-DOTS = {"charge": 4.0, "jump": 11.0}
-# By the name shown, the name in the cmap catalogue. Signed quantities take the first sort.
+# The width of a filled area's outline, in logical pixels.
+FILL_OUTLINE_WIDTH = 1.4
+# The diameter of a mark that is a point, in logical pixels.
+DEFAULT_DOT_SIZE = 6.0
+# The roles whose points have another diameter.
+DOT_SIZES = {"charge": 4.0, "jump": 11.0}
+# The colour maps for signed quantities: the name that the user sees, and the name in cmap.
 DIVERGING = {
     "vik": "crameri:vik",
     "berlin": "crameri:berlin",
@@ -47,6 +61,7 @@ DIVERGING = {
     "cool to warm": "matplotlib:coolwarm",
     "purple to green": "colorbrewer:PRGn",
 }
+# The colour maps for quantities that are never negative, named in the same way.
 SEQUENTIAL = {
     "viridis": "bids:viridis",
     "inferno": "bids:inferno",
@@ -58,49 +73,57 @@ SEQUENTIAL = {
 
 @dataclass(frozen=True)
 class Look:
-    """How a field is shown. With no `quantity`, it is the field's first.
+    """The user's choices of how a field is displayed."""
 
-    With no `limits`, the colours reach the `percentile` of the field's magnitude. `relief` is how
-    much a surface is exaggerated, beyond the usual. The marks of the `hidden` roles are left out.
-    """
-
+    #: The name of the quantity to show. If it is empty, the field's first is shown.
     quantity: str = ""
+    #: The colour map for a signed quantity.
     diverging: str = "vik"
+    #: The colour map for any other quantity.
     sequential: str = "viridis"
     logarithmic: bool = False
+    #: The values at the ends of the colour map, or None for automatic limits.
     limits: tuple[float, float] | None = None
+    #: The percentile of the field's magnitude that automatic limits reach.
     percentile: float = 99.5
     contours: bool = False
     nodal_lines: bool = False
+    #: The vertical exaggeration of the 3-D view, as a multiple of the default.
     relief: float = 1.0
+    #: The roles of the marks that are not stroked.
     hidden: frozenset[str] = frozenset({"charge"})
 
     def colours(self, signed: bool) -> np.ndarray:
+        """Return the colour table for a signed or an unsigned quantity, shape (256, 4)."""
         return colour_table(self.diverging if signed else self.sequential)
 
 
-def edge_style(condition: str) -> tuple[str, float]:
-    return EDGES.get(condition, EDGES["free"])
+def edge_style(name: str) -> StrokeStyle:
+    """Return the style of a boundary condition or a mark's role, or else that of a free edge."""
+    return EDGES.get(name, EDGES["free"])
 
 
 @cache
 def colour_table(name: str) -> np.ndarray:
-    """A colour map as 256 rows of RGBA bytes."""
+    """Return a colour map as 256 rows of RGBA bytes."""
     table = Colormap((DIVERGING | SEQUENTIAL)[name]).lut(256)
     return np.rint(255 * np.asarray(table)).astype(np.uint8)
 
 
-def rgba(colour: str) -> tuple[float, float, float, float]:
+def to_rgb(colour: str) -> tuple[float, float, float]:
+    """Return the red, green and blue of a CSS colour, each from 0 to 1."""
     red, green, blue = ImageColor.getrgb(colour)[:3]
-    return red / 255, green / 255, blue / 255, 1.0
+    return red / 255, green / 255, blue / 255
 
 
 def sentence(text: str) -> str:
-    """With a capital first, and the rest as it is."""
+    """Return the text with its first letter in upper case, and the rest unchanged."""
     return text[:1].upper() + text[1:]
 
 
-def times_slower(slowing: float) -> str:
-    """A rate of slow motion in words."""
-    ratio = float(f"{max(slowing, 1 / slowing):.3g}")
-    return "real time" if ratio == 1 else f"{ratio:,.12g}× {'slower' if slowing > 1 else 'faster'}"
+def times_slower(slow_motion: float) -> str:
+    """Return a slow-motion factor in words, such as "200× slower" or "real time"."""
+    ratio = float(f"{max(slow_motion, 1 / slow_motion):.3g}")
+    if ratio == 1:
+        return "real time"
+    return f"{ratio:,.12g}× {'slower' if slow_motion > 1 else 'faster'}"

@@ -1,177 +1,241 @@
-// A field seen from above, or as a lit surface, with its boundary stroked over it.
+// Draws a field from above or as a lit surface, with its sand, edges and marks over it.
+// Each pipeline has the entry points NAME_vertex and NAME_fragment:
 //
-// flat     the region's own triangles, filled with the field
-// surface  a regular mesh over the region's box, raised by the relief and cut out by the mask
-// patch    a mark's triangles, laid over the flat field
-// mask     all those triangles, drawn once into a texture that spans the box. Its alpha is 0
-//          outside the region, and inside rises from a half with a mark's opacity.
+// flat     the region's own triangles, coloured by the field
+// fill     the triangles of the filled marks, blended over the flat field
+// mask     all those triangles, drawn once into a texture that spans the region's bounding box.
+//          Its alpha is 0 where there is no triangle, and (1 + a mark's opacity) / 2 elsewhere.
+// surface  a regular mesh over the bounding box, displaced by the heights and cut out by the mask,
+//          with Blinn-Phong lighting (Blinn 1977)
+// grain    one small triangle for each grain of sand
+// stroke   one antialiased quad for each segment of a line
 //
-// Positions are in metres from node (0, 0); sizes are in physical pixels.
+// Positions are in metres from the layout's node (0, 0). Sizes are in physical pixels.
 
-#include render/cubic
+#include render/catmull_rom
 #include arrays/curves
 
+// VIEW_UNIFORM in app/render/draw_request.py has the same members, in the same order.
 struct View {
-    // To (x, y) in pixels from the middle with y up, and depth: all three times the fourth.
-    to_pixels: mat4x4f,
-    size: vec2f, spacing: vec2f, box_corner: vec2f, box_size: vec2f,
-    // Towards the lamp, and halfway between the lamp and the eye.
-    lamp: vec3f, pixel_ratio: f32, halfway: vec3f, mesh_columns: u32,
-    low: f32, high: f32, curve: u32, parameter: f32,
-    // Metres of height for each unit of relief, and the most height that is drawn.
-    lift: f32, most_lift: f32, mesh_rows: u32,
-    // How many bands the contours cut the colour bar into, and whether zero has a line.
-    bands: f32, nodal: f32,
-    // The relief that is drawn at no height; the layout's last node; and node (0, 0) and the
-    // spacing of `values`.
-    datum: f32, last_node: vec2f, values_grid: vec4f,
+    // Takes a position to (x, y, depth, 1) times w, with x and y in pixels from the middle, y up.
+    projection: mat4x4f,
+    target_size: vec2f,
+    // The distance between the layout's nodes.
+    spacing: vec2f,
+    // The region's bounding box.
+    box_corner: vec2f,
+    box_size: vec2f,
+    // The unit vector towards the light.
+    light: vec3f,
+    // Physical pixels to each logical pixel.
+    pixel_ratio: f32,
+    // The unit vector halfway between the light and the eye.
+    halfway: vec3f,
+    // The number of vertices in a row of the surface's mesh.
+    mesh_columns: u32,
+    // The colour scale, as arrays/curves.wgsl takes it.
+    low: f32,
+    high: f32,
+    curve: u32,
+    linear_threshold: f32,
+    // Metres of height for each unit of `heights`, and the greatest height that is drawn.
+    height_gain: f32,
+    max_height: f32,
+    mesh_rows: u32,
+    // The number of bands into which contour lines cut the colour scale, or 0 for no contours.
+    contour_bands: f32,
+    // 1 to draw a line where the field is zero, or 0.
+    nodal_line_opacity: f32,
+    // The value of `heights` that is drawn at a height of zero.
+    height_baseline: f32,
+    // The indices of the layout's last node.
+    last_node: vec2f,
+    // The position of node (0, 0) of `values`, and the distance between its nodes.
+    values_origin: vec2f,
+    values_spacing: vec2f,
+    // 1 to draw the filled marks on the surface, or 0.
+    mark_opacity: f32,
 }
-struct Corner { colour: vec4f, position: vec2f }
-// A stroke with a negative colour takes one that stands out from the relief's.
-struct Stroke { start: vec2f, end: vec2f, colour: vec3f, logical_width: f32 }
+// A corner of a triangle of the region or of a filled mark.
+struct Vertex { colour: vec4f, position: vec2f }
+// A straight piece of a stroke. A negative colour asks for one that contrasts with the field.
+struct Segment { start: vec2f, end: vec2f, colour: vec3f, logical_width: f32 }
 
 @group(0) @binding(0) var<uniform> view: View;
-@group(0) @binding(1) var<storage, read> corners: array<Corner>;
+@group(0) @binding(1) var<storage, read> vertices: array<Vertex>;
+// The plane that gives the colours.
 @group(0) @binding(2) var values: texture_2d<f32>;
-@group(0) @binding(3) var colours: texture_2d<f32>;
-@group(0) @binding(4) var<storage, read> strokes: array<Stroke>;
-@group(0) @binding(5) var relief: texture_2d<f32>;
+@group(0) @binding(3) var colour_table: texture_2d<f32>;
+@group(0) @binding(4) var<storage, read> segments: array<Segment>;
+// The plane that gives the heights, at the layout's nodes.
+@group(0) @binding(5) var heights: texture_2d<f32>;
 @group(0) @binding(6) var mask: texture_2d<f32>;
-// A field's whole buffer. A grain is a place in the layout, as two unorm16.
+// A field's whole buffer. Each grain is a position within the layout, as two unorm16.
 @group(0) @binding(7) var<storage, read> grains: array<u32>;
 
-// If a vertex shader branches on uniforms alone, Mesa 22 copies it for each frame and never frees the
-// copy. So such a uniform is first combined with a zero that the compiler cannot foresee.
-fn unknown_zero(index: u32) -> u32 {
+// Sand and strokes are moved this much nearer, or the surface would hide half of each.
+const DEPTH_BIAS = 0.004;
+
+// Returns zero for any real index, in a way that the compiler cannot foresee.
+// If a vertex shader branches on uniforms alone, Mesa 22 copies it for each frame and never frees
+// the copy. So such a uniform is first combined with this.
+fn opaque_zero(index: u32) -> u32 {
     return index >> 31u;
 }
 
 fn to_clip(position: vec3f) -> vec4f {
-    let pixels = view.to_pixels * vec4f(position, 1.0);
-    return vec4f(2.0 * pixels.xy / view.size, pixels.zw);
+    let projected = view.projection * vec4f(position, 1.0);
+    return vec4f(2.0 * projected.xy / view.target_size, projected.zw);
 }
 
-// The height at a position, and its slopes in x and y.
-fn raised(position: vec2f) -> vec3f {
-    let found = view.lift * (interpolate(relief, position / view.spacing) - vec3f(view.datum, 0.0, 0.0));
-    if !(abs(found.x) < view.most_lift) { return vec3f(sign(found.x) * view.most_lift, 0.0, 0.0); }
-    return vec3f(found.x, found.yz / view.spacing);
+// Returns a position in the units of `values`, which may have a finer lattice than the layout.
+fn to_values_node(position: vec2f) -> vec2f {
+    return (position - view.values_origin) / view.values_spacing;
 }
 
-// How much of a pixel a line covers where `level` is zero. It fades out on level ground.
-fn line_at(level: f32, steepness: f32, logical_width: f32, faint: f32) -> f32 {
-    let away = abs(level) / max(steepness, 1e-30);
-    let covered = clamp(0.5 * logical_width * view.pixel_ratio + 0.5 - away, 0.0, 1.0);
-    return covered * smoothstep(faint, 10.0 * faint, steepness);
+// Returns the height of the surface at a position, and its slopes in x and y.
+fn height_and_slopes(position: vec2f) -> vec3f {
+    let sampled = interpolate(heights, position / view.spacing);
+    let height = view.height_gain * (sampled - vec3f(view.height_baseline, 0.0, 0.0));
+    if !(abs(height.x) < view.max_height) {
+        return vec3f(sign(height.x) * view.max_height, 0.0, 0.0);
+    }
+    return vec3f(height.x, height.yz / view.spacing);
 }
 
-fn node_of(position: vec2f) -> vec2f {
-    return (position - view.values_grid.xy) / view.values_grid.zw;
+// Returns how much of a pixel is covered by a line along level = 0, where `slope` is the change in
+// the level for each pixel. The line fades out as that falls to `min_slope`.
+fn line_coverage(level: f32, slope: f32, logical_width: f32, min_slope: f32) -> f32 {
+    let pixels_away = abs(level) / max(slope, 1e-30);
+    let coverage = clamp(0.5 * logical_width * view.pixel_ratio + 0.5 - pixels_away, 0.0, 1.0);
+    return coverage * smoothstep(min_slope, 10.0 * min_slope, slope);
 }
 
-fn colour_of(part: f32) -> vec3f {
-    return textureLoad(colours, vec2i(i32(clamp(256.0 * part, 0.0, 255.0)), 0), 0).rgb;
+// Returns the colour at a fraction of the way along the colour scale.
+fn look_up_colour(fraction: f32) -> vec3f {
+    return textureLoad(colour_table, vec2i(i32(clamp(256.0 * fraction, 0.0, 255.0)), 0), 0).rgb;
 }
 
-fn ink_on(colour: vec3f) -> vec3f {
-    return mix(vec3f(0.93), vec3f(0.08), smoothstep(0.25, 0.35, dot(colour, vec3f(0.3, 0.6, 0.1))));
+// Returns nearly white for a dark colour, and nearly black for a light one.
+fn contrasting(colour: vec3f) -> vec3f {
+    let luminance = dot(colour, vec3f(0.3, 0.6, 0.1));
+    return mix(vec3f(0.93), vec3f(0.08), smoothstep(0.25, 0.35, luminance));
 }
 
-fn painted(node: vec2f) -> vec3f {
-    let found = interpolate(values, node);
-    let part = shade(found.x, view.low, view.high, view.curve, view.parameter);
-    let colour = colour_of(part);
-    let change = length(vec2f(dot(found.yz, dpdx(node)), dot(found.yz, dpdy(node))));
-    let band = part * view.bands;
-    let band_change = length(vec2f(dpdx(band), dpdy(band)));
-    let inner = f32(band > 0.5 && band < view.bands - 0.5);
-    let contour = 0.5 * inner * line_at(band - round(band), band_change, 1.0, 1e-4);
+// Returns the field's colour at a node of `values`, with its contour lines and nodal lines.
+fn field_colour(node: vec2f) -> vec3f {
+    let sampled = interpolate(values, node);
+    let fraction = shade(sampled.x, view.low, view.high, view.curve, view.linear_threshold);
+    let colour = look_up_colour(fraction);
+
+    let band = fraction * view.contour_bands;
+    let band_slope = length(vec2f(dpdx(band), dpdy(band)));
+    // There are no contours at the ends of the scale, where the values are clamped.
+    let is_inner = f32(band > 0.5 && band < view.contour_bands - 0.5);
+    let contour = 0.5 * is_inner * line_coverage(band - round(band), band_slope, 1.0, 1e-4);
+
     let range = view.high - view.low;
-    let nodal = view.nodal * line_at(found.x / range, change / range, 1.8, 1e-6);
-    return mix(colour, ink_on(colour), max(contour, nodal));
+    let slope = length(vec2f(dot(sampled.yz, dpdx(node)), dot(sampled.yz, dpdy(node))));
+    let nodal = view.nodal_line_opacity * line_coverage(sampled.x / range, slope / range, 1.8, 1e-6);
+    return mix(colour, contrasting(colour), max(contour, nodal));
 }
 
-struct Flat { @builtin(position) clip: vec4f, @location(0) node: vec2f }
+struct FlatVaryings {
+    @builtin(position) clip: vec4f,
+    @location(0) node: vec2f,
+}
 
 @vertex
-fn flat_vertex(@builtin(vertex_index) n: u32) -> Flat {
-    return Flat(to_clip(vec3f(corners[n].position, 0.0)), node_of(corners[n].position));
+fn flat_vertex(@builtin(vertex_index) n: u32) -> FlatVaryings {
+    let position = vertices[n].position;
+    return FlatVaryings(to_clip(vec3f(position, 0.0)), to_values_node(position));
 }
 
 @fragment
-fn flat_fragment(in: Flat) -> @location(0) vec4f {
-    return vec4f(painted(in.node), 1.0);
+fn flat_fragment(in: FlatVaryings) -> @location(0) vec4f {
+    return vec4f(field_colour(in.node), 1.0);
 }
 
-struct Coloured { @builtin(position) clip: vec4f, @location(0) @interpolate(flat) colour: vec4f }
+struct ColourVaryings {
+    @builtin(position) clip: vec4f,
+    @location(0) @interpolate(flat) colour: vec4f,
+}
 
 @vertex
-fn patch_vertex(@builtin(vertex_index) n: u32) -> Coloured {
-    return Coloured(to_clip(vec3f(corners[n].position, 0.0)), corners[n].colour);
+fn fill_vertex(@builtin(vertex_index) n: u32) -> ColourVaryings {
+    return ColourVaryings(to_clip(vec3f(vertices[n].position, 0.0)), vertices[n].colour);
 }
 
 @fragment
-fn patch_fragment(in: Coloured) -> @location(0) vec4f {
+fn fill_fragment(in: ColourVaryings) -> @location(0) vec4f {
     return in.colour;
 }
 
 @vertex
-fn mask_vertex(@builtin(vertex_index) n: u32) -> Coloured {
-    let part = (corners[n].position - view.box_corner) / view.box_size;
-    return Coloured(vec4f(2.0 * part.x - 1.0, 1.0 - 2.0 * part.y, 0.0, 1.0), corners[n].colour);
+fn mask_vertex(@builtin(vertex_index) n: u32) -> ColourVaryings {
+    let uv = (vertices[n].position - view.box_corner) / view.box_size;
+    return ColourVaryings(vec4f(2.0 * uv.x - 1.0, 1.0 - 2.0 * uv.y, 0.0, 1.0), vertices[n].colour);
 }
 
 @fragment
-fn mask_fragment(in: Coloured) -> @location(0) vec4f {
+fn mask_fragment(in: ColourVaryings) -> @location(0) vec4f {
     return vec4f(in.colour.rgb, 0.5 + 0.5 * in.colour.a);
 }
 
-struct Surface {
-    @builtin(position) clip: vec4f, @location(0) part: vec2f, @location(1) slopes: vec2f,
+struct SurfaceVaryings {
+    @builtin(position) clip: vec4f,
+    // The position within the bounding box, from 0 to 1.
+    @location(0) uv: vec2f,
+    @location(1) slopes: vec2f,
 }
 
 @vertex
-fn surface_vertex(@builtin(vertex_index) n: u32) -> Surface {
-    let at = vec2u(n % view.mesh_columns, n / view.mesh_columns);
-    let part = vec2f(at) / vec2f(vec2u(view.mesh_columns, view.mesh_rows) - 1u);
-    let position = view.box_corner + part * view.box_size;
-    let height = raised(position);
-    return Surface(to_clip(vec3f(position, height.x)), part, height.yz);
+fn surface_vertex(@builtin(vertex_index) n: u32) -> SurfaceVaryings {
+    let column_and_row = vec2u(n % view.mesh_columns, n / view.mesh_columns);
+    let uv = vec2f(column_and_row) / vec2f(vec2u(view.mesh_columns, view.mesh_rows) - 1u);
+    let position = view.box_corner + uv * view.box_size;
+    let height = height_and_slopes(position);
+    return SurfaceVaryings(to_clip(vec3f(position, height.x)), uv, height.yz);
 }
 
 @fragment
-fn surface_fragment(in: Surface) -> @location(0) vec4f {
-    let colour = painted(node_of(view.box_corner + in.part * view.box_size));
-    let texels = vec2f(textureDimensions(mask));
-    let coat = textureLoad(mask, vec2i(clamp(in.part * texels, vec2f(0.0), texels - 1.0)), 0);
-    if coat.a < 0.25 { discard; }
+fn surface_fragment(in: SurfaceVaryings) -> @location(0) vec4f {
+    let colour = field_colour(to_values_node(view.box_corner + in.uv * view.box_size));
+    let mask_size = vec2f(textureDimensions(mask));
+    let mark = textureLoad(mask, vec2i(clamp(in.uv * mask_size, vec2f(0.0), mask_size - 1.0)), 0);
+    if mark.a < 0.25 { discard; }
+    // Eight bits store an alpha of a half as 128 / 255, and twice that is 1.004.
+    let opacity = view.mark_opacity * saturate(2.0 * mark.a - 1.004);
     let normal = normalize(vec3f(-in.slopes, 1.0));
-    let diffuse = 0.34 + 0.78 * max(dot(normal, view.lamp), 0.0);
-    let gloss = 0.2 * pow(max(dot(normal, view.halfway), 1e-6), 48.0);
-    return vec4f(mix(colour, coat.rgb, saturate(2.0 * coat.a - 1.004)) * diffuse + gloss, 1.0);
+    let diffuse = 0.34 + 0.78 * max(dot(normal, view.light), 0.0);
+    let specular = 0.2 * pow(max(dot(normal, view.halfway), 1e-6), 48.0);
+    return vec4f(mix(colour, mark.rgb, opacity) * diffuse + specular, 1.0);
 }
 
-// One small triangle for each grain, whose number is its word in the buffer.
+// Vertices 3k, 3k + 1 and 3k + 2 are the corners of the grain in word k of the buffer.
 @vertex
-fn grain_vertex(@builtin(vertex_index) n: u32) -> Coloured {
-    let word = grains[n / 3u];
-    let position = unpack2x16unorm(word) * view.last_node * view.spacing;
+fn grain_vertex(@builtin(vertex_index) n: u32) -> ColourVaryings {
+    let position = unpack2x16unorm(grains[n / 3u]) * view.last_node * view.spacing;
     var height = 0.0;
-    if bitcast<f32>(bitcast<u32>(view.lift) ^ unknown_zero(n)) != 0.0 { height = raised(position).x; }
-    let pixels = view.to_pixels * vec4f(position, height, 1.0);
+    if bitcast<f32>(bitcast<u32>(view.height_gain) ^ opaque_zero(n)) != 0.0 {
+        height = height_and_slopes(position).x;
+    }
+    let projected = view.projection * vec4f(position, height, 1.0);
     let corner = array(vec2f(-1.2, -0.7), vec2f(1.2, -0.7), vec2f(0.0, 1.4))[n % 3u];
-    let middle = pixels.xyz / pixels.w;
-    let clip = vec4f(2.0 * (middle.xy + view.pixel_ratio * corner) / view.size, middle.z - 0.004, 1.0);
-    let shine = 0.78 + 0.22 * fract(f32(n / 3u % 1024u) * 0.618034);
-    return Coloured(clip, vec4f(shine * vec3f(1.0, 0.96, 0.84), 1.0));
+    let center = projected.xyz / projected.w;
+    let pixel = center.xy + view.pixel_ratio * corner;
+    let clip = vec4f(2.0 * pixel / view.target_size, center.z - DEPTH_BIAS, 1.0);
+    // Multiples of the golden ratio spread the grains' brightness evenly.
+    let brightness = 0.78 + 0.22 * fract(f32(n / 3u % 1024u) * 0.618034);
+    return ColourVaryings(clip, vec4f(brightness * vec3f(1.0, 0.96, 0.84), 1.0));
 }
 
 @fragment
-fn grain_fragment(in: Coloured) -> @location(0) vec4f {
+fn grain_fragment(in: ColourVaryings) -> @location(0) vec4f {
     return in.colour;
 }
 
-struct Stroked {
+struct StrokeVaryings {
     @builtin(position) clip: vec4f,
     // Pixels along and across the segment, from its middle.
     @location(0) offset: vec2f,
@@ -180,42 +244,48 @@ struct Stroked {
     @location(2) @interpolate(flat) colour: vec3f,
 }
 
-fn stroke_end(position: vec2f) -> vec3f {
-    let pixels = view.to_pixels * vec4f(position, raised(position).x, 1.0);
-    return pixels.xyz / pixels.w;
+// Returns the pixel and the depth at which a position on the surface appears.
+fn project_surface_point(position: vec2f) -> vec3f {
+    let projected = view.projection * vec4f(position, height_and_slopes(position).x, 1.0);
+    return projected.xyz / projected.w;
 }
 
+// Each instance is a quad round one segment and its round caps.
 @vertex
-fn stroke_vertex(@builtin(vertex_index) n: u32, @builtin(instance_index) segment: u32) -> Stroked {
-    let stroke = strokes[segment];
-    let start = stroke_end(stroke.start);
-    let end = stroke_end(stroke.end);
-    let extent = 0.5 * vec2f(distance(start.xy, end.xy), stroke.logical_width * view.pixel_ratio);
+fn stroke_vertex(
+    @builtin(vertex_index) n: u32,
+    @builtin(instance_index) instance: u32,
+) -> StrokeVaryings {
+    let segment = segments[instance];
+    let start = project_surface_point(segment.start);
+    let end = project_surface_point(segment.end);
+    let extent = 0.5 * vec2f(distance(start.xy, end.xy), segment.logical_width * view.pixel_ratio);
     let along = select(vec2f(1.0, 0.0), (end.xy - start.xy) / (2.0 * extent.x), extent.x > 0.0);
-    // Corners 0, 1, 2 and 1, 2, 3 of a box round the segment and its caps.
+    // The two triangles have the quad's corners 0, 1, 2 and 1, 2, 3.
     let corner = n - 2u * (n / 3u);
     let side = 2.0 * vec2f(f32(corner & 1u), f32(corner >> 1u)) - 1.0;
     let offset = side * (vec2f(extent.x, 0.0) + extent.y + 1.0);
-    let pixels = 0.5 * (start.xy + end.xy) + offset.x * along + offset.y * vec2f(-along.y, along.x);
-    // A little nearer than the surface, which would otherwise hide half of it.
-    let depth = min(start.z, end.z) - 0.004;
-    var colour = stroke.colour;
+    let pixel = 0.5 * (start.xy + end.xy) + offset.x * along + offset.y * vec2f(-along.y, along.x);
+    let depth = min(start.z, end.z) - DEPTH_BIAS;
+    var colour = segment.colour;
     if colour.x < 0.0 {
-        let value = interpolate(relief, 0.5 * (stroke.start + stroke.end) / view.spacing).x;
-        let given = vec4u(bitcast<vec3u>(vec3f(view.low, view.high, view.parameter)), view.curve);
-        let bits = given ^ vec4u(unknown_zero(segment));
+        let value = interpolate(heights, 0.5 * (segment.start + segment.end) / view.spacing).x;
+        // `shade` branches on the colour scale, so that goes through `opaque_zero`.
+        let limits = bitcast<vec3u>(vec3f(view.low, view.high, view.linear_threshold));
+        let bits = vec4u(limits, view.curve) ^ vec4u(opaque_zero(instance));
         let scale = bitcast<vec3f>(bits.xyz);
-        let under = colour_of(shade(value, scale.x, scale.y, bits.w, scale.z));
-        colour = mix(under, ink_on(under), 0.7);
+        let below = look_up_colour(shade(value, scale.x, scale.y, bits.w, scale.z));
+        colour = mix(below, contrasting(below), 0.7);
     }
-    return Stroked(vec4f(2.0 * pixels / view.size, depth, 1.0), offset, extent, colour);
+    return StrokeVaryings(vec4f(2.0 * pixel / view.target_size, depth, 1.0), offset, extent, colour);
 }
 
 @fragment
-fn stroke_fragment(in: Stroked) -> @location(0) vec4f {
-    let away = length(vec2f(max(abs(in.offset.x) - in.extent.x, 0.0), in.offset.y));
-    let covered = clamp(in.extent.y + 0.5 - away, 0.0, 1.0);
-    // Caps overlap their neighbours, and soft ones would add up to beads. A corner has its own dot.
+fn stroke_fragment(in: StrokeVaryings) -> @location(0) vec4f {
+    let pixels_away = length(vec2f(max(abs(in.offset.x) - in.extent.x, 0.0), in.offset.y));
+    let coverage = clamp(in.extent.y + 0.5 - pixels_away, 0.0, 1.0);
+    // A cap overlaps the next segment, and antialiased ones would add up to beads along the line.
+    // So caps are hard, and each corner has an antialiased dot of its own.
     let is_cap = abs(in.offset.x) > in.extent.x && in.extent.x > 0.0;
-    return vec4f(in.colour, select(covered, floor(covered), is_cap));
+    return vec4f(in.colour, select(coverage, floor(coverage), is_cap));
 }

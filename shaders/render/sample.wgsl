@@ -1,15 +1,16 @@
-// The shown value and the relief at a few points, interpolated as they are drawn.
+// Samples the two planes that are drawn at a few points, with the same interpolation as field.wgsl.
 
-#include render/cubic
+#include render/catmull_rom
 
-// A point comes in as a node position, and leaves as (value, relief).
+// Each point comes in as a position in units of the lattice's spacing. It leaves as the value that
+// gives the colour there, and the value that gives the height.
 @group(0) @binding(0) var<storage, read_write> points: array<vec2f>;
 @group(0) @binding(1) var values: texture_2d<f32>;
-@group(0) @binding(2) var relief: texture_2d<f32>;
+@group(0) @binding(2) var heights: texture_2d<f32>;
 
 @compute @workgroup_size(64)
 fn sample(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= arrayLength(&points) { return; }
     let node = points[id.x];
-    points[id.x] = vec2f(interpolate(values, node).x, interpolate(relief, node).x);
+    points[id.x] = vec2f(interpolate(values, node).x, interpolate(heights, node).x);
 }

@@ -1,0 +1,95 @@
+"""Draws a run's field.png: a snapshot with its colour bar. It needs no graphics adapter.
+
+It uses Pillow and not matplotlib, because every run writes one. That takes about 0.25 s of CPU
+time, against 0.8 s with matplotlib, of which 0.65 s is the import.
+"""
+
+import numpy as np
+import shapely
+from PIL import Image, ImageColor, ImageDraw
+from scipy import ndimage
+
+from ...solvers.core.units import LENGTH
+from ...solvers.results.field import FieldLayout, Snapshot
+from .camera import Camera
+from .labels import colour_bar_width, draw_caption, draw_colour_bar
+from .rasterise import (
+    SUPERSAMPLING,
+    lattice_coordinates,
+    new_supersampled_image,
+    region_mask,
+    to_supersampled_pixels,
+)
+from .scale import Scale, round_limit
+from .style import FILLS, PAGE_TEXT_COLOUR, Look, edge_style
+from .tessellation import stroke_groups
+
+# The width of the picture without its colour bar, in pixels.
+_WIDTH = 900
+# The least and the greatest height, in pixels. Between them it follows the region's proportions.
+_HEIGHT_LIMITS = (360, 760)
+# The margin round the region, in pixels. It leaves room for the caption.
+_MARGIN = 56
+# The size of the caption and the labels, in pixels.
+_FONT_SIZE = 16
+
+
+def render_snapshot(snapshot: Snapshot) -> Image.Image:
+    """Return an RGB image of a snapshot, with its edges, marks, colour bar and caption."""
+    layout = snapshot.layout
+    region_width, region_height = layout.region.size
+    fitting_height = (_WIDTH - 2 * _MARGIN) * region_height / region_width + 2 * _MARGIN
+    height = int(np.clip(fitting_height, *_HEIGHT_LIMITS))
+    camera = Camera.fitting(layout.region, (_WIDTH, height), _MARGIN)
+
+    mask = region_mask(layout.region, camera)
+    nodes = lattice_coordinates(layout, camera)
+    values = ndimage.map_coordinates(snapshot.values, [nodes[..., 1], nodes[..., 0]])
+    steady = snapshot.steady_quantity
+    if steady and steady.limits:
+        scale = Scale(*steady.limits)
+    else:
+        limit = round_limit(abs(values[np.asarray(mask) > 0]).max(initial=0))
+        scale = Scale(-limit, limit)
+    colours = Look().colours(signed=not steady or steady.signed)
+    pixels = colours[np.clip(256 * scale.part(values), 0, 255).astype(int), :3]
+
+    image = Image.new("RGB", (_WIDTH + colour_bar_width(_FONT_SIZE), height), "white")
+    image.paste(Image.fromarray(pixels), mask=mask)
+    geometry = _render_geometry(layout, camera)
+    image.paste(geometry, mask=geometry)
+    name, unit = layout.quantity, layout.unit
+    draw_colour_bar(image, name, unit, scale, colours, _FONT_SIZE, PAGE_TEXT_COLOUR)
+    draw_caption(image, _caption(snapshot), (_MARGIN, _FONT_SIZE), _FONT_SIZE, PAGE_TEXT_COLOUR)
+    return image
+
+
+def _caption(snapshot: Snapshot) -> str:
+    """Return the size of the region in words, after the time if the field moves."""
+    width, height = snapshot.layout.region.size
+    unit = LENGTH.unit_for(max(width, height))
+    size = f"{width / LENGTH.units[unit]:.4g} × {LENGTH.write(height, unit, 4)}"
+    return size if snapshot.steady_quantity else f"At {snapshot.time:.4g} s   ·   {size}"
+
+
+def _render_geometry(layout: FieldLayout, camera: Camera) -> Image.Image:
+    """Return an RGBA image of a layout's edges and marks on a transparent background."""
+    image = new_supersampled_image("RGBA", camera)
+    draw = ImageDraw.Draw(image)
+    for mark in layout.marks:
+        if mark.role in FILLS:
+            rgb = ImageColor.getrgb(edge_style(mark.role).colour)
+            rgba = (*rgb, round(255 * FILLS[mark.role]))
+            # Pillow cannot fill a polygon that has holes, so it is given triangles.
+            for triangle in shapely.constrained_delaunay_triangles(mark.geometry).geoms:
+                corners = shapely.get_coordinates(triangle)
+                draw.polygon(to_supersampled_pixels(corners, camera), rgba)
+    for geometries, colour, width in stroke_groups(layout, Look().hidden):
+        for geometry in geometries:
+            points = shapely.get_coordinates(geometry)
+            pixels = to_supersampled_pixels(points, camera)
+            if len(points) == 1:
+                draw.circle(pixels, SUPERSAMPLING * width / 2, colour)
+            else:
+                draw.line(pixels, colour, round(SUPERSAMPLING * width), joint="curve")
+    return image.reduce(SUPERSAMPLING)

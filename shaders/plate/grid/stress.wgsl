@@ -1,14 +1,22 @@
 // The von Mises stress on a plate's faces, from central differences of the displacement w.
 // (σxx, σyy, σxy) = ±H / 2 · Q (wxx, wyy, 2 wxy).
 
-struct Plate { stiffness: mat3x3f, nx: i32, ny: i32, spacing: vec2f }
+struct Plate {
+    // The plane-stress stiffness Q, in Pa.
+    stiffness: mat3x3f,
+    // The nodes along x and along y, and their spacing in metres.
+    nx: i32,
+    ny: i32,
+    spacing: vec2f,
+}
 
 @group(0) @binding(0) var<uniform> plate: Plate;
 @group(0) @binding(1) var<storage, read> w: array<f32>;
-// H / 2 at each node; zero where its eight neighbours are not good enough to take differences of.
+// H / 2 at each node. It is zero where the eight neighbours are too rough to take differences of.
 @group(0) @binding(2) var<storage, read> half_thickness: array<f32>;
 @group(0) @binding(3) var<storage, read_write> stress: array<f32>;
 
+// Writes the stress at one node in Pa, or zero where it must be extrapolated.
 @compute @workgroup_size(16, 16)
 fn von_mises(@builtin(global_invocation_id) id: vec3u) {
     if i32(id.x) >= plate.nx || i32(id.y) >= plate.ny { return; }
@@ -19,7 +27,8 @@ fn von_mises(@builtin(global_invocation_id) id: vec3u) {
     let h = plate.spacing;
     let wxx = ((w[n - 1] - w[n]) + (w[n + 1] - w[n])) / (h.x * h.x);
     let wyy = ((w[n - nx] - w[n]) + (w[n + nx] - w[n])) / (h.y * h.y);
-    let wxy = ((w[n + nx + 1] - w[n + nx - 1]) - (w[n - nx + 1] - w[n - nx - 1])) / (4.0 * h.x * h.y);
+    let wxy = ((w[n + nx + 1] - w[n + nx - 1]) - (w[n - nx + 1] - w[n - nx - 1]))
+        / (4.0 * h.x * h.y);
     let s = plate.stiffness * (half_thickness[n] * vec3f(wxx, wyy, 2.0 * wxy));
     stress[n] = sqrt(0.5 * (s.x * s.x + s.y * s.y + (s.x - s.y) * (s.x - s.y)) + 3.0 * s.z * s.z);
 }

@@ -11,9 +11,9 @@ from ...scene.plate.schema import PlateScene
 from ..outputs import displacement_layout
 from ..theory.kirchhoff import face_stresses, removal_map, von_mises
 from ..theory.thickness import ThicknessField
-from .operator import Operator
+from .operator import GhostExtension
 from .sampling import sample_rows
-from .stress_recovery import DRAWN_GHOST_DEPTH, StressRecovery, dilate
+from .stress_recovery import StressRecovery, find_drawn_ghosts
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +21,7 @@ class GridBasis:
     """The `ShapeBasis` of the grid: bicubic interpolation of the unknowns and the ghost nodes."""
 
     scene: PlateScene
-    ghosts: Operator
+    ghosts: GhostExtension
 
     @property
     def region(self) -> Region:
@@ -36,7 +36,7 @@ class GridBasis:
         return array_bytes(self.ghosts)
 
     def displacements(self, points: np.ndarray, coefficients: np.ndarray) -> np.ndarray:
-        unknowns = np.flatnonzero(self.ghosts.moves)
+        unknowns = np.flatnonzero(self.ghosts.is_unknown)
         return sample_rows(self.ghosts, points)[:, unknowns] @ coefficients
 
     def make_sampler(self, progress: Progress) -> "GridSampler":
@@ -48,15 +48,13 @@ class GridBasis:
 class GridSampler:
     """The `LatticeSampler` of the grid. It uses the grid's own lattice, and fills in the ghosts."""
 
-    def __init__(self, scene: PlateScene, ghosts: Operator) -> None:
-        lattice, is_unknown = ghosts.lattice, ghosts.moves
+    def __init__(self, scene: PlateScene, ghosts: GhostExtension) -> None:
+        lattice, is_unknown = ghosts.lattice, ghosts.is_unknown
         self._scene = scene
         self._unknowns = np.flatnonzero(is_unknown)
-        self._ghost_nodes = np.flatnonzero(
-            dilate(lattice, is_unknown, DRAWN_GHOST_DEPTH) & ~is_unknown
-        )
+        self._ghost_nodes = find_drawn_ghosts(ghosts)
         self._ghost_rows = ghosts.extend(self._ghost_nodes)[:, self._unknowns]
-        self._recovery = StressRecovery(scene, lattice, is_unknown)
+        self._recovery = StressRecovery(scene, ghosts)
         self._thickness = ThicknessField(scene).at(lattice.positions(np.arange(lattice.size)))
         self.layout = displacement_layout(scene, lattice)
         self.is_inside = is_unknown.copy()

@@ -1,6 +1,7 @@
-"""The stepper for machines with no hardware GPU."""
+"""The Numba stepper, for machines with no hardware GPU."""
 
 from collections.abc import Callable
+from math import ceil
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -8,86 +9,96 @@ from scipy import sparse
 
 from ...numerics.simd import WIDTH, aligned
 from . import cpu_kernel
-from .operator import MOMENT_GAIN, REGULAR
-from .runs import Runs
-from .setup import Batch, Setup
+from .cpu_kernel import (
+    CHUNK_NODES,
+    SEGMENT_WIDTH,
+    BandArrays,
+    LoadArrays,
+    RecordArrays,
+    StencilArrays,
+)
+from .discretisation import evaluate_planes
+from .operator import MOMENT_GAIN, REGULAR, GridOperator
+from .segmented_rows import SegmentedRows
+from .setup import GridSetup, PlateStepCoefficients
+from .stepper import GridBatch
 
 if TYPE_CHECKING:
     import wgpu
 
     from ...gpu.device import Gpu
 
-# A plate that has died away to this part of its peak is stilled.
-_SILENCE = 1e-14
+# A plate that has died away to this fraction of its peak displacement is set to rest.
+_SILENCE_RATIO = 1e-14
+# The most records in a batch, and the most values in all its records.
+_MAX_BATCH_RECORDS = 2**14
+_MAX_BATCH_VALUES = 2**20
 
 
-def _packed(rows: sparse.csr_array) -> tuple[np.ndarray, ...]:
-    runs = Runs.of(rows, cpu_kernel.LANES)
-    return runs.bounds, runs.starts, runs.weights
+class GridCpuStepper:
+    """The `GridStepper` that runs on one core."""
 
-
-class CpuStepper:
     name = "cpu"
 
     def __init__(
-        self, setup: Setup, record_rows: sparse.csr_array, frames: int, watched: bool
+        self, setup: GridSetup, record_rows: sparse.csr_array, frame_count: int, is_watched: bool
     ) -> None:
+        nodes = setup.operator.lattice.size
         self._setup = setup
-        operator, lattice = setup.operator, setup.operator.lattice
         self._row_count = len(record_rows.indptr) - 1
-        self.capacity = max(1, 2**20 // max(self._row_count, 64))
-        self._flat = aligned(2 * lattice.size)
-        self._state = self._flat.reshape(2, -1)
-        self._frames = np.zeros((frames, *self._state.shape), np.float32)
-        ahead = -(-lattice.nx // WIDTH) * WIDTH
-        self._grid = (
-            lattice.nx,
-            int(operator.moving[0]) // WIDTH * WIDTH,
-            (int(operator.moving[-1]) // WIDTH + 1) * WIDTH,
-            MOMENT_GAIN.astype(np.uint8)[operator.kinds],
-            (operator.kinds == REGULAR).astype(np.uint8),
-            operator.moves.astype(np.float32),
-            aligned(max(cpu_kernel.STRETCH, 4 * ahead) + 2 * ahead),
-            aligned(lattice.size),
+        self.max_records = max(
+            1, min(_MAX_BATCH_RECORDS, _MAX_BATCH_VALUES // max(self._row_count, 1))
         )
-        stiffness, loss, sums = setup.band_rows()
-        self._band = (operator.band.astype(np.uintp), _packed(stiffness), _packed(loss), sums)
-        self._band += tuple(np.zeros((2, len(sums)), np.float32))
-        self._record_runs = _packed(record_rows)
-        self._coefficients = np.array(setup.coefficients, np.float32)
-        self._largest = 0.0
-        self._peaks = np.zeros(lattice.size * watched, np.float32)
+        self._flat_state = aligned(2 * nodes)
+        self._state = self._flat_state.reshape(2, -1)
+        self._frames = np.zeros((frame_count, 2, nodes), np.float32)
+        self._peaks = np.zeros(nodes if is_watched else 0, np.float32)
+        self._max_displacement = 0.0
+        self._stencil = _make_stencil_arrays(setup.operator)
+        self._band = _make_band_arrays(setup)
+        self._record_rows = SegmentedRows.from_csr(record_rows, SEGMENT_WIDTH)
+        self._coefficients = PlateStepCoefficients(*np.array(setup.coefficients, np.float32))
 
-    def advance(self, batch: Batch, meanwhile: Callable[[], None]) -> tuple[np.ndarray, int | None]:
-        meanwhile()
-        stride, start = self._setup.timing.stride, batch.start
-        records = np.zeros((batch.stop // stride - start // stride, self._row_count), np.float32)
+    def advance(
+        self, batch: GridBatch, host_work: Callable[[], None]
+    ) -> tuple[np.ndarray, int | None]:
+        host_work()
+        stride = self._setup.timing.steps_per_record
+        first_record = batch.start // stride
+        records = np.zeros((batch.stop // stride - first_record, self._row_count), np.float32)
+        start = batch.start
         for stop in sorted({*batch.frames, batch.stop}):
-            loads = (batch.loads, self._setup.loads.values, batch.forces[start - batch.start :])
-            recorder = (
-                stride,
-                self._record_runs,
-                records[start // stride - batch.start // stride :],
-                self._peaks,
+            forces = batch.forces[start - batch.start :]
+            loads = LoadArrays(batch.loads, self._setup.loads.footprint_values, forces)
+            output = records[start // stride - first_record :]
+            recording = RecordArrays(stride, self._record_rows, output, self._peaks)
+            blow_up_step = cpu_kernel.advance(
+                self._flat_state,
+                self._stencil,
+                self._coefficients,
+                self._band,
+                loads,
+                recording,
+                start,
+                stop,
             )
-            blown = cpu_kernel.advance(
-                self._flat, self._grid, self._coefficients, self._band, loads, recorder, start, stop
-            )
-            if blown >= 0:
-                return records, blown
+            if blow_up_step >= 0:
+                return records, blow_up_step
             if stop in batch.frames:
                 self._frames[batch.frames[stop]] = self._state
             start = stop
-        size = float(abs(self._state[0]).max())
-        self._largest = max(self._largest, size)
-        if size < _SILENCE * self._largest:
-            self._state[:] = 0
+        self._stop_if_silent()
         return records, None
 
-    def subtract(self, planes: np.ndarray) -> None:
+    def _stop_if_silent(self) -> None:
+        displacement = float(abs(self._state[0]).max())
+        self._max_displacement = max(self._max_displacement, displacement)
+        if displacement < _SILENCE_RATIO * self._max_displacement:
+            self._state[:] = 0
+
+    def subtract_rigid_motion(self, planes: np.ndarray) -> None:
         operator = self._setup.operator
-        ij = operator.lattice.indices(operator.moving)
-        self._state[:, operator.moving] -= planes[:, :1] + planes[:, 1:] @ ij.T
+        self._state[:, operator.unknowns] -= evaluate_planes(planes, operator)
 
     def read(self, frame: int | None = None) -> np.ndarray:
         return (self._state if frame is None else self._frames[frame]).copy()
@@ -97,5 +108,33 @@ class CpuStepper:
 
     def restore(self, gpu: "Gpu", exported: "wgpu.GPUBuffer", step: int) -> None:
         values = gpu.read(exported, self._state.size + len(self._peaks))
-        self._flat[:], self._peaks[:] = np.split(values, [self._state.size])
-        self._largest = 0.0
+        self._flat_state[:] = values[: self._state.size]
+        self._peaks[:] = values[self._state.size :]
+        self._max_displacement = 0.0
+
+
+def _make_stencil_arrays(operator: GridOperator) -> StencilArrays:
+    lattice = operator.lattice
+    lookahead = ceil(lattice.nx / WIDTH) * WIDTH
+    return StencilArrays(
+        nx=lattice.nx,
+        first_node=int(operator.unknowns[0]) // WIDTH * WIDTH,
+        end_node=(int(operator.unknowns[-1]) // WIDTH + 1) * WIDTH,
+        moment_gains=MOMENT_GAIN.astype(np.uint8)[operator.kinds],
+        is_regular=(operator.kinds == REGULAR).astype(np.uint8),
+        is_unknown=operator.is_unknown.astype(np.float32),
+        moments=aligned(max(CHUNK_NODES, 4 * lookahead) + 2 * lookahead),
+        load_rhs=aligned(lattice.size),
+    )
+
+
+def _make_band_arrays(setup: GridSetup) -> BandArrays:
+    rows = setup.band_rows()
+    return BandArrays(
+        nodes=setup.operator.band.astype(np.uintp),
+        over_w=SegmentedRows.from_csr(rows.over_w, SEGMENT_WIDTH),
+        over_d=SegmentedRows.from_csr(rows.over_d, SEGMENT_WIDTH),
+        row_sums=rows.row_sums,
+        old_w=np.zeros_like(rows.row_sums),
+        rhs=np.zeros_like(rows.row_sums),
+    )

@@ -18,12 +18,13 @@ from ..diagnostics import theory_warnings
 from ..theory.decay import decay_warnings
 from ..theory.kirchhoff import surface_density
 from .basis import GridBasis
-from .diagnostics import shape_warnings
-from .discretise import discretise, lattice_for
-from .limits import check_cells, check_modes
+from .diagnostics import accuracy_warnings, run_warnings
+from .discretisation import discretise, make_lattice
+from .geometry_warnings import geometry_warnings
+from .limits import check_cells, check_eigenproblem_size, check_run_size
 from .modes import solve_eigenproblem
-from .setup import Setup
-from .survey import survey
+from .setup import GridSetup
+from .timing import estimate_timing
 
 if TYPE_CHECKING:
     from .simulation import GridSimulation
@@ -36,40 +37,43 @@ def solve_modes(
 
     The rates of decay include the fingers, to first order: they do not couple the modes.
     """
-    lattice = lattice_for(scene)
+    lattice = make_lattice(scene)
     check_cells(lattice)
-    check_modes(lattice, count)
-    progress.check()
-    plate = discretise(scene)
-    omega, rates, shapes = solve_eigenproblem(scene, plate, count)
-    progress.update(0.8)
-    errors = _estimate_errors(scene, omega)
-    warnings = theory_warnings(scene) + shape_warnings(scene, lattice)
-    poor = np.flatnonzero(errors > 0.02)
-    if poor.size:
-        warnings.append(f"run.cells: mode {poor[0] + 1} may be over 2% out. Raise run.cells.")
+    check_eigenproblem_size(lattice, count)
+    plate = discretise(scene, progress.part(0, 0.15))
+    omega, rates, shapes = solve_eigenproblem(scene, plate, count, progress.part(0.15, 0.8))
+    errors = _estimate_errors(scene, omega, progress.part(0.8, 0.98))
+    warnings = (
+        *theory_warnings(scene),
+        *progress.call(geometry_warnings, scene, lattice),
+        *accuracy_warnings(errors),
+        *decay_warnings(omega, rates),
+    )
+    # An overdamped mode keeps its first-order rate too, since neither of its poles is more its own.
+    damping = replace(Damping.of(omega, rates, progress=progress), decay_rates=rates.clip(0))
     progress.report(1.0)
     return ModalModel(
         engine="grid",
         omega=omega,
         errors=errors,
-        damping=replace(Damping.of(omega, rates), decay_rates=rates.clip(0)),
-        basis=GridBasis(scene, plate.operator),
+        damping=damping,
+        basis=GridBasis(scene, plate.operator.ghosts),
         coefficients=shapes,
         rigid_coefficients=plate.rigid_motions().T / np.sqrt(surface_density(scene.plate)),
-        warnings=(*warnings, *decay_warnings(omega, rates)),
+        warnings=warnings,
     )
 
 
-def _estimate_errors(scene: PlateScene, omega: np.ndarray) -> np.ndarray:
+def _estimate_errors(scene: PlateScene, omega: np.ndarray, progress: Progress) -> np.ndarray:
     """Estimate each frequency's relative error from a grid half as fine. NaN if that fails."""
     try:
-        coarse = scene.edited({"run.cells": scene.run.cells // 2})
-        coarse_omega = solve_eigenproblem(coarse, discretise(coarse), len(omega))[0]
+        coarse_scene = scene.edited({"run.cells": scene.run.cells // 2})
+        plate = discretise(coarse_scene, progress.part(0, 0.3))
+        coarse = solve_eigenproblem(coarse_scene, plate, len(omega), progress.part(0.3, 1))
     except SceneError:
         return np.full(len(omega), np.nan)
     # The difference is three times the error at second order; clamped edges fall short of that.
-    return abs(coarse_omega / omega - 1) / 2
+    return abs(coarse.omega / omega - 1) / 2
 
 
 def start_simulation(
@@ -78,12 +82,8 @@ def start_simulation(
     """Set up a run of a struck plate. The caller may add to its `evidence` and its `warnings`."""
     from .simulation import GridSimulation  # late, since it loads wgpu
 
-    progress.check()
-    setup = Setup.of(scene)
-    progress.update(0.7)
-    simulation = GridSimulation(setup, options.device, options.frames, options.gpu, options.watched)
-    progress.report(1.0)
-    return simulation
+    setup = GridSetup.from_scene(scene, progress.part(0, 0.7))
+    return GridSimulation(setup, options, progress.part(0.7, 1))
 
 
 def inspect(scene: PlateScene) -> dict[str, Any]:
@@ -91,4 +91,12 @@ def inspect(scene: PlateScene) -> dict[str, Any]:
 
     A run that would be refused has no `steps`, and the reason is its last warning.
     """
-    return survey(scene)
+    lattice = make_lattice(scene)
+    facts = {"cells": list(lattice.cells)}
+    try:
+        check_cells(lattice)
+        timing = estimate_timing(scene, lattice)
+        check_run_size(scene, lattice, timing)
+    except SceneError as refusal:
+        return facts | {"warnings": [*theory_warnings(scene), str(refusal)]}
+    return facts | {"steps": timing.steps, "warnings": list(run_warnings(scene, lattice))}

@@ -1,4 +1,4 @@
-"""The WGSL stepper: many steps a dispatch, and nothing but the records read back."""
+"""The WGSL stepper. It takes many steps in a dispatch, and reads back nothing but the records."""
 
 from collections.abc import Callable
 from math import ceil
@@ -8,140 +8,206 @@ import wgpu
 from scipy import sparse
 
 from ...gpu.device import LOOP_BUDGET, Gpu, device_faults, dispatch, dispatch_many, words
-from ...gpu.tiling import Tiling
 from ...numerics.lattice import BLOCK
-from .loads import LOAD
-from .runs import Runs
-from .setup import FORCE_CAPACITY, Batch, Setup
-from .tiles import BandTables, plan_tiles
+from .band_tables import BandTables
+from .loads import LOAD_DTYPE
+from .segmented_rows import SegmentedRows
+from .setup import GridSetup
+from .stepper import MAX_BATCH_FORCES, GridBatch
+from .tiles import plan_tiles
 
-# States wait here, in bytes, until one dispatch takes the records of them all.
-SNAPSHOT_BUDGET = 96 * 2**20
+# The bytes for the states that wait until one dispatch takes the records of them all.
+_SNAPSHOT_BYTES = 96 * 2**20
+# The bytes of that budget which are set aside for each value of a record.
+_RECORD_VALUE_BYTES = 64
+# The most records in a batch.
+_MAX_BATCH_RECORDS = 4096
+# The most workgroups along one axis of a dispatch. The shaders loop over any further work.
+_MAX_WORKGROUPS = 2**15
+# A generous count of the loop passes in one step, apart from those for the band and the loads.
+_BASE_LOOP_PASSES = 8
+# The nodes in a workgroup of `raise_peaks`.
+_PEAK_WORKGROUP_NODES = 256
+# The nodes along each side of a workgroup of `subtract_rigid_motion`.
+_RIGID_WORKGROUP_SIDE = 32
 
 
-class GpuStepper:
+class GridGpuStepper:
+    """The `GridStepper` that runs the shaders of shaders/plate/grid on a wgpu device."""
+
     def __init__(
         self,
-        setup: Setup,
+        setup: GridSetup,
         record_rows: sparse.csr_array,
-        frames: int,
-        watched: bool,
+        frame_count: int,
+        is_watched: bool,
         gpu: Gpu,
-        tiling: Tiling | None = None,
     ) -> None:
         self.name = f"gpu: {gpu.name}"
-        self._setup, self._gpu = setup, gpu
-        self._size = setup.operator.lattice.size
+        self._setup = setup
+        self._gpu = gpu
+        self._nodes = setup.operator.lattice.size
         self._row_count = len(record_rows.indptr) - 1
-        self._peak_bytes = 4 * self._size * watched
-        self._half = 0  # of the state buffer that is current; every dispatch flips it
-        self.tiling = tiling or plan_tiles(gpu, setup.operator)
-        self.capacity = max(
-            1, min(4096, SNAPSHOT_BUDGET // (8 * self._size + 64 * self._row_count))
-        )
+        self._state_bytes = 8 * self._nodes
+        self._peak_bytes = 4 * self._nodes if is_watched else 0
+        self._current_half = 0  # of the double-buffered state; every dispatch flips it
+        self._tiling = plan_tiles(gpu, setup.operator)
+        self._tile_count = self._tiling.counts[0] * self._tiling.counts[1]
+        record_bytes = self._state_bytes + _RECORD_VALUE_BYTES * self._row_count
+        self.max_records = max(1, min(_MAX_BATCH_RECORDS, _SNAPSHOT_BYTES // record_bytes))
         with device_faults():
-            self._state = gpu.empty(16 * self._size)
-            self._snapshots = gpu.empty(8 * self._size * self.capacity)
-            self._frames = gpu.empty(8 * self._size * frames)
-            # One word for the step of a blow-up, then the records.
-            self._output = gpu.empty(4 * (1 + self._row_count * self.capacity))
-            self._peaks, self._peak_sizes = gpu.empty(self._peak_bytes), gpu.empty(8, uniform=True)
+            self._allocate_buffers(frame_count)
             self._prepare_steps()
             self._prepare_records(record_rows)
 
+    def _allocate_buffers(self, frame_count: int) -> None:
+        """Make the buffers that change during a run. The shaders say what each one holds."""
+        gpu, loads = self._gpu, self._setup.loads
+        self._state = gpu.empty(2 * self._state_bytes)
+        self._snapshots = gpu.empty(self._state_bytes * self.max_records)
+        self._frames = gpu.empty(self._state_bytes * frame_count)
+        # One word for the step of a blow-up, and then the records.
+        self._output = gpu.empty(4 * (1 + self._row_count * self.max_records))
+        self._peaks = gpu.empty(self._peak_bytes)
+        self._peak_sizes = gpu.empty(8, uniform=True)
+        self._batch = gpu.empty(32, uniform=True)
+        self._rigid_planes = gpu.empty(32, uniform=True)
+        self._clocks = gpu.empty(4 * (1 + self._tile_count))
+        self._loads = gpu.empty(LOAD_DTYPE.itemsize * len(loads.table))
+        self._load_values = gpu.empty(4 * (MAX_BATCH_FORCES + len(loads.footprint_values)))
+        gpu.write(self._load_values, loads.footprint_values, 4 * MAX_BATCH_FORCES)
+
     def _prepare_steps(self) -> None:
-        gpu, setup, tiling = self._gpu, self._setup, self.tiling
+        """Upload the operator, and compile and bind the two kernels of step.wgsl."""
+        gpu, setup, tiling = self._gpu, self._setup, self._tiling
         lattice = setup.operator.lattice
-        band = BandTables.of(setup.operator, tiling, *setup.band_rows())
-        self._band_passes = band.passes
+        band = BandTables.from_rows(setup.operator, tiling, setup.band_rows())
+        band_size = len(setup.operator.band)
+        self._band_loop_passes = band.loop_passes
         constants = words(
-            lattice.nx // BLOCK, lattice.ny // BLOCK, tiling.halo, setup.timing.stride,
-            rows := len(setup.operator.band), band.offsets_start, *setup.coefficients,
-        )  # fmt: skip
+            lattice.nx // BLOCK,
+            lattice.ny // BLOCK,
+            tiling.halo,
+            setup.timing.steps_per_record,
+            band_size,
+            band.addresses_start,
+            *map(float, setup.coefficients),
+        )
         grid = gpu.upload(constants, uniform=True)
-        kinds, (wide, high) = gpu.upload(band.kinds), tiling.size
-        self._batch, self._planes = gpu.empty(32, uniform=True), gpu.empty(32, uniform=True)
-        self._clocks = gpu.empty(4 * (1 + tiling.counts[0] * tiling.counts[1]))
-        self._loads = gpu.empty(LOAD.itemsize * len(setup.loads.table))
-        self._values = gpu.empty(4 * (FORCE_CAPACITY + len(setup.loads.values)))
-        gpu.write(self._values, setup.loads.values, 4 * FORCE_CAPACITY)
-        buffers = (
-            grid, self._batch, self._state, kinds, self._clocks, self._snapshots, self._loads,
-            self._values, gpu.upload(band.indices), gpu.upload(band.weights),
-        )  # fmt: skip
-        step = gpu.pipeline(
-            "plate/grid/step", "advance",
-            WIDE=wide, HIGH=high, HAS_BAND=rows > 0, FORCE_CAPACITY=FORCE_CAPACITY,
-        )  # fmt: skip
-        self._step = step, gpu.bind(step, dict(enumerate(buffers)))
-        level = gpu.pipeline("plate/grid/step", "subtract_planes")
-        buffers = {0: grid, 2: self._state, 3: kinds, 10: self._planes}
-        self._level = level, gpu.bind(level, buffers)
+        kinds = gpu.upload(band.kinds)
+        buffers = {
+            0: grid,
+            1: self._batch,
+            2: self._state,
+            3: kinds,
+            4: self._clocks,
+            5: self._snapshots,
+            6: self._loads,
+            7: self._load_values,
+            8: gpu.upload(band.indices),
+            9: gpu.upload(band.weights),
+        }
+        pipeline = gpu.pipeline(
+            "plate/grid/step",
+            "advance",
+            WIDE=tiling.size[0],
+            HIGH=tiling.size[1],
+            HAS_BAND=band_size > 0,
+            MAX_BATCH_FORCES=MAX_BATCH_FORCES,
+        )
+        self._step_kernel = pipeline, gpu.bind(pipeline, buffers)
+
+        pipeline = gpu.pipeline("plate/grid/step", "subtract_rigid_motion")
+        buffers = {0: grid, 2: self._state, 3: kinds, 10: self._rigid_planes}
+        self._rigid_kernel = pipeline, gpu.bind(pipeline, buffers)
 
     def _prepare_records(self, rows: sparse.csr_array) -> None:
-        gpu, runs = self._gpu, Runs.of(rows, BLOCK)
-        sizes = gpu.upload(words(2 * self._size, self._row_count), uniform=True)
-        tables = map(gpu.upload, (runs.bounds, runs.starts, runs.weights))
-        buffers = (sizes, self._snapshots, *tables, self._output)
-        record = gpu.pipeline("plate/grid/record", "record")
-        self._record = record, gpu.bind(record, dict(enumerate(buffers)))
+        """Upload the recorder's rows, and compile and bind the kernel of record.wgsl."""
+        gpu = self._gpu
+        sizes = gpu.upload(words(2 * self._nodes, self._row_count), uniform=True)
+        tables = map(gpu.upload, SegmentedRows.from_csr(rows, BLOCK))
+        buffers = sizes, self._snapshots, *tables, self._output
+        pipeline = gpu.pipeline("plate/grid/record", "record")
+        self._record_kernel = pipeline, gpu.bind(pipeline, dict(enumerate(buffers)))
 
-    def advance(self, batch: Batch, meanwhile: Callable[[], None]) -> tuple[np.ndarray, int | None]:
-        gpu, stride, state_bytes = self._gpu, self._setup.timing.stride, 8 * self._size
-        first = batch.start // stride + 1
-        count = batch.stop // stride + 1 - first
-        passes = 8 + self._band_passes + len(batch.loads)
-        each = max(1, min(self.tiling.steps, LOOP_BUDGET // passes))
-        dispatches = max(1, ceil((batch.stop - batch.start) / each))
+    def advance(
+        self, batch: GridBatch, host_work: Callable[[], None]
+    ) -> tuple[np.ndarray, int | None]:
+        stride = self._setup.timing.steps_per_record
+        record_count = batch.stop // stride - batch.start // stride
         with device_faults():
-            gpu.write(self._batch, words(batch.start, batch.stop, each, len(batch.loads)))
-            gpu.write(self._loads, batch.loads)
-            gpu.write(self._values, batch.forces)
-            dispatch_many(gpu, *self._step, self.tiling.counts, dispatches)
-            self._half ^= dispatches % 2
-            with gpu.commands() as encoder:
-                rows = min(self._row_count, 2**15)
-                dispatch(encoder, *self._record, (rows, count))
-                if self._peak_bytes:
-                    self._raise_peaks(encoder, count)
-                encoder.copy_buffer_to_buffer(self._clocks, 0, self._output, 0, 4)
-                for step, frame in batch.frames.items():
-                    source = (step // stride - first) * state_bytes
-                    encoder.copy_buffer_to_buffer(
-                        self._snapshots, source, self._frames, frame * state_bytes, state_bytes
-                    )
-            meanwhile()
-            output = gpu.read(self._output, 1 + count * self._row_count)
-        blown = int(output[:1].view(np.uint32)[0])
-        return output[1:].reshape(count, self._row_count), 2**32 - 1 - blown if blown else None
+            self._submit_steps(batch)
+            self._submit_records(batch, record_count)
+            host_work()
+            output = self._gpu.read(self._output, 1 + record_count * self._row_count)
+        records = output[1:].reshape(record_count, self._row_count)
+        # The shader keeps the step's complement, so that `atomicMax` finds the earliest.
+        complement = int(output[:1].view(np.uint32)[0])
+        return records, (2**32 - 1 - complement if complement else None)
 
-    def _raise_peaks(self, encoder: wgpu.GPUCommandEncoder, snapshots: int) -> None:
-        gpu, groups = self._gpu, ceil(self._size / 256)
-        gpu.write(self._peak_sizes, words(self._size, snapshots))
-        kernel = gpu.pipeline("plate/grid/peaks", "raise_peaks")
-        bindings = gpu.bind(kernel, {0: self._peak_sizes, 1: self._snapshots, 2: self._peaks})
-        dispatch(encoder, kernel, bindings, (min(groups, 2**15), 1))
+    def _submit_steps(self, batch: GridBatch) -> None:
+        """Queue a batch's time steps. They leave a snapshot of the state at each record."""
+        gpu = self._gpu
+        loop_passes = _BASE_LOOP_PASSES + self._band_loop_passes + len(batch.loads)
+        steps_per_dispatch = max(1, min(self._tiling.steps, LOOP_BUDGET // loop_passes))
+        dispatches = max(1, ceil((batch.stop - batch.start) / steps_per_dispatch))
+        gpu.write(self._batch, words(batch.start, batch.stop, steps_per_dispatch, len(batch.loads)))
+        gpu.write(self._loads, batch.loads)
+        gpu.write(self._load_values, batch.forces)
+        dispatch_many(gpu, *self._step_kernel, self._tiling.counts, dispatches)
+        self._current_half ^= dispatches % 2
 
-    def subtract(self, planes: np.ndarray) -> None:
-        lattice, (w, d) = self._setup.operator.lattice, planes.tolist()
+    def _submit_records(self, batch: GridBatch, record_count: int) -> None:
+        """Queue the work that turns a batch's snapshots into records, peaks and frames."""
+        stride = self._setup.timing.steps_per_record
+        size = self._state_bytes
+        with self._gpu.commands() as encoder:
+            workgroups = min(self._row_count, _MAX_WORKGROUPS), record_count
+            dispatch(encoder, *self._record_kernel, workgroups)
+            if self._peak_bytes:
+                self._update_peaks(encoder, record_count)
+            encoder.copy_buffer_to_buffer(self._clocks, 0, self._output, 0, 4)
+            for step, frame in batch.frames.items():
+                snapshot = step // stride - batch.start // stride - 1
+                encoder.copy_buffer_to_buffer(
+                    self._snapshots, snapshot * size, self._frames, frame * size, size
+                )
+
+    def _update_peaks(self, encoder: wgpu.GPUCommandEncoder, snapshot_count: int) -> None:
+        gpu = self._gpu
+        gpu.write(self._peak_sizes, words(self._nodes, snapshot_count))
+        pipeline = gpu.pipeline("plate/grid/peaks", "raise_peaks")
+        bindings = gpu.bind(pipeline, {0: self._peak_sizes, 1: self._snapshots, 2: self._peaks})
+        workgroups = min(ceil(self._nodes / _PEAK_WORKGROUP_NODES), _MAX_WORKGROUPS)
+        dispatch(encoder, pipeline, bindings, (workgroups, 1))
+
+    def subtract_rigid_motion(self, planes: np.ndarray) -> None:
+        lattice = self._setup.operator.lattice
+        w_plane, d_plane = planes.tolist()
+        workgroups = (
+            ceil(lattice.nx / _RIGID_WORKGROUP_SIDE),
+            ceil(lattice.ny / _RIGID_WORKGROUP_SIDE),
+        )
         with device_faults(), self._gpu.commands() as encoder:
-            self._gpu.write(self._planes, words(*w, self._half, *d))
-            dispatch(encoder, *self._level, (ceil(lattice.nx / 32), ceil(lattice.ny / 32)))
+            self._gpu.write(self._rigid_planes, words(*w_plane, self._current_half, *d_plane))
+            dispatch(encoder, *self._rigid_kernel, workgroups)
 
     def read(self, frame: int | None = None) -> np.ndarray:
-        buffer, first = self._locate(frame)
+        buffer, first = self._locate_state(frame)
         with device_faults():
-            return self._gpu.read(buffer, 2 * self._size, first).reshape(2, -1)
+            return self._gpu.read(buffer, 2 * self._nodes, first).reshape(2, -1)
 
-    def _locate(self, frame: int | None) -> tuple[wgpu.GPUBuffer, int]:
+    def _locate_state(self, frame: int | None) -> tuple[wgpu.GPUBuffer, int]:
+        """Return the buffer that holds [w, d], now or in a frame, and its first index there."""
         if frame is None:
-            return self._state, 2 * self._size * self._half
-        return self._frames, 2 * self._size * frame
+            return self._state, 2 * self._nodes * self._current_half
+        return self._frames, 2 * self._nodes * frame
 
     def export(self, gpu: Gpu, frame: int | None = None) -> wgpu.GPUBuffer:
         if gpu is not self._gpu:
             raise ValueError("A field can be drawn only on the device that steps it.")
-        (source, first), size = self._locate(frame), 8 * self._size
+        source, first = self._locate_state(frame)
+        size = self._state_bytes
         with device_faults(), gpu.commands() as encoder:
             exported = gpu.empty(size + self._peak_bytes)
             encoder.copy_buffer_to_buffer(source, 4 * first, exported, 0, size)
@@ -149,9 +215,10 @@ class GpuStepper:
         return exported
 
     def restore(self, gpu: Gpu, exported: wgpu.GPUBuffer, step: int) -> None:
-        size, self._half = 8 * self._size, 0
-        tiles = self.tiling.counts[0] * self.tiling.counts[1]
+        size = self._state_bytes
+        self._current_half = 0
+        clocks = np.array([0] + [2 * step] * self._tile_count, np.uint32)
         with device_faults(), gpu.commands() as encoder:
-            gpu.write(self._clocks, np.array([0] + [2 * step] * tiles, np.uint32))
+            gpu.write(self._clocks, clocks)
             encoder.copy_buffer_to_buffer(exported, 0, self._state, 0, size)
             encoder.copy_buffer_to_buffer(exported, size, self._peaks, 0, self._peak_bytes)

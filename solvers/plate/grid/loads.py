@@ -1,73 +1,110 @@
 """Strikes as the steppers apply them."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
+from ...geometry.curves import Point
 from ...scene.plate.schema import PlateScene, Strike
 from ..theory.kirchhoff import strike_impulse, surface_density
-from .discretise import GridPlate
-from .sampling import footprint
+from .discretisation import GridPlate
+from .sampling import footprint_row
 
-# What one newton adds to d in a step, at node (i, j): a + b i + c j with (a, b, c) = `plane`, which
-# takes out the rigid motion, and within `box` = (i, j, width, height) the values from `first` on.
-LOAD = np.dtype([("box", "i4", 4), ("plane", "f4", 3), ("first", "i4")])
+# What one newton adds to d in one step, as the shader's `Load`. It has two parts. Within `box`,
+# which is (i, j, width, height), it adds the footprint values from index `first` on. At every
+# unknown it adds a + b i + c j, with (a, b, c) = `plane`, which takes out the rigid motion.
+LOAD_DTYPE = np.dtype([("box", "i4", 4), ("plane", "f4", 3), ("first", "i4")])
+
+
+class _GridFootprint(NamedTuple):
+    """What one newton at one place adds to d in one step. The fields are as in `LOAD_DTYPE`."""
+
+    box: tuple[int, int, int, int]
+    plane: np.ndarray
+    #: The values within the box, row by row, in m/N.
+    values: np.ndarray
+    #: √(Σ mass × value²), from which the energy that it puts in follows.
+    mass_norm: float
 
 
 @dataclass(frozen=True, eq=False)
-class Loads:
-    """A LOAD for each strike. `largest_step` bounds |d| at any node, from the energy put in."""
+class GridLoads:
+    """Where a scene's strikes push the grid, and how hard in each step."""
 
+    #: The strikes, with each roll spelled out.
     strikes: tuple[Strike, ...]
+    #: The time step, in seconds.
     dt: float
+    #: A `LOAD_DTYPE` entry for each strike.
     table: np.ndarray
-    values: np.ndarray
-    largest_step: float
+    #: The values of all the footprints, in f32. Strikes at the same place share theirs.
+    footprint_values: np.ndarray
+    #: A bound on |d| at any node in metres, from the energy that the strikes can put in.
+    max_increment: float
 
     @classmethod
-    def of(cls, scene: PlateScene, plate: GridPlate, dt: float) -> "Loads":
-        operator = plate.operator
-        scale = dt**2 / surface_density(scene.plate)
-        placed: dict[tuple, tuple] = {}
-        boxes: list[np.ndarray] = [np.zeros(1)]
+    def from_scene(cls, scene: PlateScene, plate: GridPlate, dt: float) -> "GridLoads":
+        """Spread a scene's strikes over a plate's grid, for time steps of `dt` seconds."""
+        places = [(strike.at, strike.radius) for strike in scene.blows]
+        footprints = {
+            place: _make_footprint(scene, plate, dt, *place) for place in dict.fromkeys(places)
+        }
+        values = [np.zeros(1)]  # so that there is an array even with no strikes
+        entries = {}
         first = 1
-        for at, radius in dict.fromkeys((strike.at, strike.radius) for strike in scene.blows):
-            row = footprint(operator, scene.region, at, radius)
-            row.data *= scale / operator.masses[row.indices]
-            row = plate.pins.allowed(row)
-            ij, shares = (
-                operator.lattice.indices(row.indices),
-                row.data * operator.masses[row.indices],
-            )
-            plane = -(plate.planes @ [shares.sum(), *(shares @ ij)]) @ plate.planes
-            corner = ij.min(axis=0) if len(ij) else np.zeros(2, int)
-            width, height = (ij - corner).max(axis=0, initial=0) + 1
-            boxes.append(np.bincount((ij - corner) @ (1, width), row.data, width * height))
-            placed[at, radius] = (
-                ((*corner, width, height), plane, first),
-                np.sqrt(shares @ row.data),
-            )
-            first += width * height
-        loads = [placed[strike.at, strike.radius] for strike in scene.blows]
-        pushes = sum(
-            abs(strike.force) * strike.duration / (2 * dt) * norm
-            for strike, (_, norm) in zip(scene.blows, loads, strict=True)
-        )
-        largest = float(pushes / np.sqrt(operator.masses[operator.moving].min()))
-        table = np.array([load for load, _ in loads], LOAD)
-        return cls(scene.blows, dt, table, np.concatenate(boxes).astype(np.float32), largest)
+        for place, footprint in footprints.items():
+            entries[place] = footprint.box, footprint.plane, first
+            values.append(footprint.values)
+            first += len(footprint.values)
+        table = np.array([entries[place] for place in places], LOAD_DTYPE)
 
-    def active(self, start: int, stop: int) -> list[int]:
-        """The strikes that push during steps `start` to `stop`."""
-        first, last = (start - 0.5) * self.dt, (stop - 0.5) * self.dt
+        # A strike's impulse is force × duration / 2. At worst they all add up at the lightest node.
+        total_norm = sum(
+            abs(strike.force) * strike.duration / (2 * dt) * footprints[place].mass_norm
+            for strike, place in zip(scene.blows, places, strict=True)
+        )
+        lightest = plate.operator.masses[plate.operator.unknowns].min()
+        max_increment = float(total_norm / np.sqrt(lightest))
+        return cls(scene.blows, dt, table, np.concatenate(values).astype(np.float32), max_increment)
+
+    def active_strikes(self, start: int, stop: int) -> list[int]:
+        """Return the indices of the strikes that push during the steps from `start` to `stop`."""
+        start_time = (start - 0.5) * self.dt
+        stop_time = (stop - 0.5) * self.dt
         return [
-            n for n, s in enumerate(self.strikes) if s.time < last and s.time + s.duration > first
+            n
+            for n, strike in enumerate(self.strikes)
+            if strike.time < stop_time and strike.time + strike.duration > start_time
         ]
 
-    def forces(self, strikes: list[int], start: int, stop: int) -> np.ndarray:
-        """The mean force in each step, shape (steps, strikes), so that no impulse is lost."""
+    def mean_forces(self, strikes: list[int], start: int, stop: int) -> np.ndarray:
+        """Return some strikes' forces in newtons, shape (steps, strikes).
+
+        Each is the mean over its step, so that a strike shorter than a step keeps its impulse.
+        """
         forces = np.empty((stop - start, len(strikes)), np.float32)
         for column, n in enumerate(strikes):
             times = (np.arange(start, stop + 1) - 0.5) * self.dt
             forces[:, column] = np.diff(strike_impulse(self.strikes[n], times)) / self.dt
         return forces
+
+
+def _make_footprint(
+    scene: PlateScene, plate: GridPlate, dt: float, centre: Point, radius: float
+) -> _GridFootprint:
+    """Work out what one newton adds to d in a step, without the motion that the pins forbid."""
+    operator = plate.operator
+    row = footprint_row(operator, scene.region, centre, radius)
+    row.data *= dt**2 / surface_density(scene.plate) / operator.masses[row.indices]
+    row = plate.pins.project(row)
+    ij = operator.lattice.indices(row.indices)
+    momenta = row.data * operator.masses[row.indices]
+    plane = -(plate.rigid_planes @ [momenta.sum(), *(momenta @ ij)]) @ plate.rigid_planes
+
+    corner = ij.min(axis=0) if len(ij) else np.zeros(2, int)
+    width, height = (ij - corner).max(axis=0, initial=0) + 1
+    values = np.bincount((ij - corner) @ (1, width), row.data, width * height)
+    return _GridFootprint(
+        (corner[0], corner[1], width, height), plane, values, float(np.sqrt(momenta @ row.data))
+    )

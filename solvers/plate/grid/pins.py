@@ -1,8 +1,8 @@
 """Pins, as exact constraints C w = 0 at their true positions.
 
-P = I − M⁻¹ Cᵀ (C M⁻¹ Cᵀ)⁺ C removes the motion that the pins forbid, and touches only the nodes
-round them. P A P keeps the mass diagonal and cannot shorten the time step. The forbidden motions
-get a stiffness of their own, so that rounding cannot make them drift.
+The projection P = I − M⁻¹ Cᵀ (C M⁻¹ Cᵀ)⁺ C removes the motion that the pins forbid, and touches
+only the nodes round them. P A P keeps the mass diagonal and cannot shorten the time step. The
+forbidden motions get a stiffness of their own, so that rounding cannot make them drift.
 """
 
 from dataclasses import dataclass, replace
@@ -11,49 +11,58 @@ import numpy as np
 from scipy import sparse
 
 from ...geometry.curves import Point
-from .operator import BAND, Extension, Operator, compose, scaled
+from .operator import BAND, GridOperator, RowBuilder, compose, scale_rows
 from .sampling import sample_rows
+
+# Constraints that are independent by less than this relative amount count as one.
+_RANK_TOLERANCE = 1e-8
 
 
 @dataclass(frozen=True, eq=False)
-class Pins:
-    """I − P = push @ read, with a row of `read` for each independent constraint."""
+class PinConstraints:
+    """The projection of a pinned plate, in the factored form I − P = corrections @ constraints."""
 
-    push: sparse.csr_array
-    read: sparse.csr_array
+    #: M⁻¹ Cᵀ (C M⁻¹ Cᵀ)⁺, shape (nodes, pins).
+    corrections: sparse.csr_array
+    #: C, which gives the displacement at each pin, shape (pins, nodes).
+    constraints: sparse.csr_array
 
     @classmethod
-    def at(cls, operator: Operator, points: list[Point]) -> "Pins":
-        read = sample_rows(operator, points)
-        pushes = read.copy()
-        pushes.data /= operator.masses[pushes.indices]
-        gram = (read @ pushes.T).toarray()
-        inverse = np.linalg.pinv(gram, rcond=1e-8, hermitian=True)
+    def from_points(cls, operator: GridOperator, points: list[Point]) -> "PinConstraints":
+        """Build the constraints that hold these points still. The points are in metres."""
+        constraints = sample_rows(operator.ghosts, points)
+        per_mass = constraints.copy()
+        per_mass.data /= operator.masses[per_mass.indices]
+        gram = (constraints @ per_mass.T).toarray()
+        inverse = np.linalg.pinv(gram, rcond=_RANK_TOLERANCE, hermitian=True)
+        # Rounding must not couple pins that are far apart, or their rows would be long.
         inverse[abs(inverse) < 1e-12 * abs(inverse).max(initial=0)] = 0
-        return cls(sparse.csr_array(pushes.T @ sparse.csr_array(inverse)), read)
+        return cls(sparse.csr_array(per_mass.T @ sparse.csr_array(inverse)), constraints)
 
-    def allowed(self, rows: sparse.csr_array) -> sparse.csr_array:
-        """Each row, taken as a motion, without its forbidden part."""
-        return sparse.csr_array(rows - (rows @ self.read.T) @ self.push.T)
+    def project(self, motions: sparse.csr_array) -> sparse.csr_array:
+        """Return each row of `motions` without the part that the pins forbid."""
+        return sparse.csr_array(motions - (motions @ self.constraints.T) @ self.corrections.T)
 
-    def constrain(self, operator: Operator) -> Operator:
-        """The operator of the pinned plate."""
-        held = np.unique(self.read.indices)
-        if not len(held):
+    def constrain(self, operator: GridOperator) -> GridOperator:
+        """Return the operator of the pinned plate. The nodes round the pins join its band."""
+        pinned_nodes = np.unique(self.constraints.indices)
+        if not len(pinned_nodes):
             return operator
         kinds = operator.kinds.copy()
-        kinds[np.concatenate([held, operator.stiffness(held).indices])] = BAND
+        kinds[np.concatenate([pinned_nodes, operator.stiffness(pinned_nodes).indices])] = BAND
         band = np.flatnonzero(kinds == BAND)
-        forbidden = sparse.csr_array(self.push[band] @ self.read)
-        left = sparse.csr_array(operator.lattice.select(band) - forbidden)
+        forbidden = sparse.csr_array(self.corrections[band] @ self.constraints)
+        projection = sparse.csr_array(operator.lattice.select(band) - forbidden)
 
-        def between(inner: Extension) -> sparse.csr_array:
-            rows = compose(left, inner)
-            return sparse.csr_array(rows - (rows @ self.push) @ self.read)
+        def project_both_sides(build_rows: RowBuilder) -> sparse.csr_array:
+            rows = compose(projection, build_rows)
+            return sparse.csr_array(rows - (rows @ self.corrections) @ self.constraints)
 
-        spring = scaled(forbidden, np.full(len(band), operator.top / 2))
-        stiffness = sparse.csr_array(between(operator.stiffness) + spring)
+        penalty = scale_rows(forbidden, np.full(len(band), operator.max_eigenvalue / 2))
         return replace(
-            operator, kinds=kinds, band_stiffness=stiffness, band_loss=between(operator.loss),
-            band_touch=between(operator.touch),
-        )  # fmt: skip
+            operator,
+            kinds=kinds,
+            band_stiffness=sparse.csr_array(project_both_sides(operator.stiffness) + penalty),
+            band_loss=project_both_sides(operator.loss),
+            band_dampers=project_both_sides(operator.dampers),
+        )

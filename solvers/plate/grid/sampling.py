@@ -1,9 +1,10 @@
-"""Reading a grid at any point, and spreading a load on it."""
+"""Sparse rows that read a grid at any point, and that spread a load over it."""
 
 from math import factorial
 
 import numpy as np
 import shapely
+from numpy.typing import ArrayLike
 from scipy import sparse
 
 from ...geometry.curves import Point
@@ -11,84 +12,98 @@ from ...geometry.region import Region
 from ...numerics.interpolation import cubic_weights
 from ...scene.plate.schema import PlateScene
 from ..theory.rigid_motion import held_edges
-from .ghosts import Ghosts
-from .operator import Operator, compose
+from .operator import GhostExtension, GridOperator, compose
 
-# Samples across a footprint's radius.
-_SAMPLES = 6
-# In cells.
+# A load whose radius is at least this many cells is sampled at the nodes themselves.
+_RESOLVED_RADIUS = 6
+# A smaller load is sampled at this many points along its radius.
+_RADIAL_SAMPLES = 12
+# A probe within this many cells of a constrained edge takes its curvatures from a wide fit.
+_NEAR_EDGE = 3
+# The radius of that fit, in cells.
 _FIT_RADIUS = 9
 
 
 def sample_rows(
-    operator: Operator | Ghosts, points: object, dx: int = 0, dy: int = 0
+    ghosts: GhostExtension, points: ArrayLike, dx: int = 0, dy: int = 0
 ) -> sparse.csr_array:
-    """Rows that give w, differentiated dx times in x and dy in y, at points in metres."""
-    lattice = operator.lattice
-    fraction, whole = np.modf(lattice.locate(np.reshape(np.asarray(points, float), (-1, 2))))
-    wx = cubic_weights(fraction[:, 0], dx) / lattice.spacing[0] ** dx
-    wy = cubic_weights(fraction[:, 1], dy) / lattice.spacing[1] ** dy
-    steps = np.arange(-1, 3)
-    patch = lattice.stencil(
-        whole.astype(int) @ (1, lattice.nx),
-        (lattice.nx * steps[:, None] + steps).ravel(),
-        (wy[:, :, None] * wx[:, None, :]).reshape(-1, 16),
+    """Return rows that give w at points in metres, differentiated `dx` times in x and `dy` in y.
+
+    They interpolate bicubically, and read only the unknowns. The shape is (points, nodes).
+    """
+    lattice = ghosts.lattice
+    within_cell, cells = np.modf(lattice.locate(np.reshape(np.asarray(points, float), (-1, 2))))
+    x_weights = cubic_weights(within_cell[:, 0], dx) / lattice.spacing[0] ** dx
+    y_weights = cubic_weights(within_cell[:, 1], dy) / lattice.spacing[1] ** dy
+    offsets = np.arange(-1, 3)
+    interpolation = lattice.stencil(
+        cells.astype(int) @ (1, lattice.nx),
+        (lattice.nx * offsets[:, None] + offsets).ravel(),
+        (y_weights[:, :, None] * x_weights[:, None, :]).reshape(-1, 16),
     )
-    return compose(patch, operator.extend)
+    return compose(interpolation, ghosts.extend)
 
 
-def curvature_rows(operator: Operator, scene: PlateScene, dx: int, dy: int) -> sparse.csr_array:
-    """Rows that give a second derivative at each probe.
+def curvature_rows(operator: GridOperator, scene: PlateScene, dx: int, dy: int) -> sparse.csr_array:
+    """Return rows that give one second derivative of w at each probe and pickup.
 
-    Beside a held edge that cuts the cells, the ghosts are too rough to differentiate twice: a
-    clamped disc's rim stress came out 23% low at any resolution. A wider fit is within 6%.
+    Beside a constrained edge that cuts the cells, the ghosts are too rough to differentiate twice:
+    a clamped disc's rim stress would be 23% low at any resolution. A wider fit is within 6%.
     """
     points = np.reshape([probe.at for probe in scene.contacts], (-1, 2))
-    rows = sample_rows(operator, points, dx, dy)
+    interpolated = sample_rows(operator.ghosts, points, dx, dy)
     if operator.lattice.has_nodes_on_edges or not len(points):
-        return rows
-    held, near = held_edges(scene), 3 * min(operator.lattice.spacing)
-    beside = [held.dwithin(shapely.Point(at), near) for at in points]
-    each = [
-        _fitted(operator, at, dx, dy) if beside[n] else rows[[n]] for n, at in enumerate(points)
-    ]
-    return sparse.csr_array(sparse.vstack(each))
+        return interpolated
+    constrained_edges = held_edges(scene)
+    distance = _NEAR_EDGE * min(operator.lattice.spacing)
+    rows = []
+    for n, point in enumerate(points):
+        if constrained_edges.dwithin(shapely.Point(point), distance):
+            rows.append(_fit_derivative(operator, point, dx, dy))
+        else:
+            rows.append(interpolated[[n]])
+    return sparse.csr_array(sparse.vstack(rows))
 
 
-def _fitted(operator: Operator, at: np.ndarray, dx: int, dy: int) -> sparse.csr_array:
-    """A derivative of the cubic that best fits the unknowns round a point."""
+def _fit_derivative(
+    operator: GridOperator, point: np.ndarray, dx: int, dy: int
+) -> sparse.csr_array:
+    """Return a row for a derivative of the cubic that best fits the unknowns round a point."""
     lattice = operator.lattice
-    offsets = (lattice.indices(operator.moving) - lattice.locate(at)) / _FIT_RADIUS
+    offsets = (lattice.indices(operator.unknowns) - lattice.locate(point)) / _FIT_RADIUS
     weights = 1 - (offsets**2).sum(axis=1)
-    (x, y), near = offsets[weights > 0].T, weights > 0
+    is_near = weights > 0
+    weights = weights[is_near]
+    x, y = offsets[is_near].T
     powers = [(i, j) for i in range(4) for j in range(4 - i)]
-    terms = np.column_stack([x**i * y**j * weights[near] for i, j in powers])
-    row = np.linalg.pinv(terms, rcond=1e-6)[powers.index((dx, dy))] * weights[near]
-    scale = (
-        factorial(dx)
-        * factorial(dy)
-        / np.prod((_FIT_RADIUS * np.array(lattice.spacing)) ** (dx, dy))
-    )
-    return sparse.csr_array(
-        sparse.csr_array(scale * row[None]) @ lattice.select(operator.moving[near])
-    )
+    design = np.column_stack([x**i * y**j * weights for i, j in powers])
+    coefficient = np.linalg.pinv(design, rcond=1e-6)[powers.index((dx, dy))] * weights
+    radii = _FIT_RADIUS * np.array(lattice.spacing)
+    scale = factorial(dx) * factorial(dy) / np.prod(radii ** (dx, dy))
+    row = sparse.csr_array(scale * coefficient[None])
+    return sparse.csr_array(row @ lattice.select(operator.unknowns[is_near]))
 
 
-def footprint(operator: Operator, region: Region, at: Point, radius: float) -> sparse.csr_array:
-    """One row with each node's share of a unit force, spread as a raised cosine."""
+def footprint_row(
+    operator: GridOperator, region: Region, centre: Point, radius: float
+) -> sparse.csr_array:
+    """Return one row with each node's share of a unit force that is spread as a raised cosine.
+
+    All the force lands on the plate, even at an edge. `centre` and `radius` are in metres.
+    """
     lattice = operator.lattice
-    if radius >= _SAMPLES * max(lattice.spacing):
-        distance = np.hypot(*(lattice.positions(operator.moving) - at).T)
-        nodes = operator.moving[distance < radius]
-        shares = (
-            operator.areas[nodes] * np.cos(np.pi / 2 * distance[distance < radius] / radius) ** 2
-        )
+    if radius >= _RESOLVED_RADIUS * max(lattice.spacing):
+        distances = np.hypot(*(lattice.positions(operator.unknowns) - centre).T)
+        is_loaded = distances < radius
+        nodes = operator.unknowns[is_loaded]
+        shares = operator.areas[nodes] * np.cos(np.pi / 2 * distances[is_loaded] / radius) ** 2
         rows = lattice.select(nodes)
     else:
-        steps = np.arange(-2 * _SAMPLES, 2 * _SAMPLES + 1) / (2 * _SAMPLES)
+        steps = np.arange(-_RADIAL_SAMPLES, _RADIAL_SAMPLES + 1) / _RADIAL_SAMPLES
         offsets = np.stack(np.meshgrid(steps, steps), axis=2).reshape(-1, 2)
-        distance, points = np.hypot(*offsets.T), at + radius * offsets
-        lands = (distance < 1) & (region.contains(points) | (distance == 0))
-        shares = np.cos(np.pi / 2 * distance[lands]) ** 2
-        rows = sample_rows(operator, points[lands])
+        distances = np.hypot(*offsets.T)  # in radii
+        points = centre + radius * offsets
+        is_loaded = (distances < 1) & (region.contains(points) | (distances == 0))
+        shares = np.cos(np.pi / 2 * distances[is_loaded]) ** 2
+        rows = sample_rows(operator.ghosts, points[is_loaded])
     return sparse.csr_array(sparse.csr_array(shares[None] / shares.sum()) @ rows)

@@ -1,145 +1,150 @@
 """Everything that a stepper needs, worked out once on the host in f64.
 
-A stepper carries w and its last increment d, never two displacements, and stores no factor of the
-form 1 − ε: either would lose a slow mode in f32. One step is
+The scheme is the leapfrog in increment form. A stepper carries w and its last increment d, never
+two displacements, and stores no factor of the form 1 − ε: either would lose a slow mode in f32.
+With A, G and T as in operator.py, one step is
 
-    rest = −κ² dt² A w − 2 σ1 dt G d + loads
-    d += rest − friction (2 d + rest),     friction = σ0 dt / (1 + σ0 dt)
+    rhs = −κ² dt² A w − 2 σ1 dt G d − dt T d + loads
+    d += rhs − friction (2 d + rhs),     friction = σ0 dt / (1 + σ0 dt)
     w += d
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Protocol
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from ...core.errors import SceneError
+from ...core.progress import NO_PROGRESS, Progress
 from ...scene.plate.schema import PlateScene
 from ..theory.decay import describe_growth, loss_coefficients
 from ..theory.kirchhoff import stiffness_parameter
-from .discretise import GridPlate, discretise, lattice_for
-from .limits import check_cells, check_run, estimated_timing
-from .loads import Loads
-from .modes import lowest_modes
-from .operator import Operator
-from .timing import Timing, choose_timing, stable_step
+from .discretisation import GridPlate, discretise, make_lattice
+from .limits import check_cells, check_run_size
+from .loads import GridLoads
+from .modes import solve_eigenproblem
+from .operator import GridOperator
+from .timing import GridTiming, choose_timing, estimate_timing, stability_limit
 
-if TYPE_CHECKING:
-    import wgpu
+# A run has blown up when |d| is this many times what the strikes' energy could give.
+_BLOW_UP_MARGIN = 30
+# The largest such threshold, in metres, so that it is well within the range of f32.
+_MAX_BLOW_UP_THRESHOLD = 1e20
+# The number of lowest modes that are checked for a negative rate of decay.
+_DECAY_CHECK_MODES = 3
 
-    from ...gpu.device import Gpu
 
-# A run has blown up when d is this many times what the strikes' energy could give.
-BLOW_UP_MARGIN = 30
-# The most forces (steps × strikes) that one batch holds.
-FORCE_CAPACITY = 2**18
+class PlateStepCoefficients(NamedTuple):
+    """The constants of one time step, in the order of the shader's `Grid`.
+
+    With L the five-point Laplacian in units of the x spacing, a regular node has
+    rhs = L(−bending × gain × L w + viscosity × d + tension × w), where gain is its `MOMENT_GAIN`.
+    """
+
+    #: The weight of the y part of L, which is (hx / hy)².
+    aspect: float
+    bending: float
+    viscosity: float
+    tension: float
+    friction: float
+    #: The |d|, in metres, above which the run has blown up.
+    blow_up_threshold: float
+
+
+class BandRows(NamedTuple):
+    """The rows that give `rhs` at the band's nodes, from w and from d.
+
+    A stepper takes Σ a_j (w_j − w_i) + sum × w_i. The plain Σ a_j w_j, in f32, detunes a cantilever
+    by 1.6% and lets a free plate's rigid motion grow.
+    """
+
+    over_w: sparse.csr_array
+    over_d: sparse.csr_array
+    #: The sum of each row of `over_w`, taken in f64 and then rounded to f32.
+    row_sums: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
-class Setup:
-    """With L the five-point Laplacian in units of the x spacing, whose y part counts `aspect`
-    times, a regular node has rest = L(−bending × gain × L w + viscosity × d + pull × w)."""
+class GridSetup:
+    """A scene with its plate on the grid and its time step. Both steppers are built from it."""
 
     scene: PlateScene
     plate: GridPlate
-    timing: Timing
+    timing: GridTiming
 
     @classmethod
-    def of(cls, scene: PlateScene) -> "Setup":
-        lattice = lattice_for(scene)
+    def from_scene(cls, scene: PlateScene, progress: Progress = NO_PROGRESS) -> "GridSetup":
+        """Discretise a scene. Raises `SceneError` if its run is too large or is unstable."""
+        lattice = make_lattice(scene)
         check_cells(lattice)
-        check_run(scene, lattice, estimated_timing(scene, lattice))
-        plate = discretise(scene)
-        _check_decay(scene, plate)
-        band_loss = abs(plate.operator.band_loss).sum(axis=1).max(initial=0)
-        touch = abs(plate.operator.band_touch).sum(axis=1).max(initial=0)
-        limit = stable_step(
-            scene, plate.operator.top, max(band_loss, lattice.max_wavenumber_squared), touch
-        )
+        check_run_size(scene, lattice, estimate_timing(scene, lattice))
+        plate = discretise(scene, progress.part(0, 0.8))
+        _check_decay(scene, plate, progress.part(0.8, 1))
+
+        operator = plate.operator
+        max_loss = max(_gershgorin_bound(operator.band_loss), lattice.max_wavenumber_squared)
+        max_dampers = _gershgorin_bound(operator.band_dampers)
+        limit = stability_limit(scene, operator.max_eigenvalue, max_loss, max_dampers)
         timing = choose_timing(scene, limit)
-        check_run(scene, lattice, timing)
+        check_run_size(scene, lattice, timing)
+        progress.update(1.0)
         return cls(scene, plate, timing)
 
     @property
-    def operator(self) -> Operator:
+    def operator(self) -> GridOperator:
+        """The plate's operator, with its pins."""
         return self.plate.operator
 
     @cached_property
-    def loads(self) -> Loads:
-        return Loads.of(self.scene, self.plate, self.timing.dt)
+    def loads(self) -> GridLoads:
+        """The scene's strikes, as the steppers apply them."""
+        return GridLoads.from_scene(self.scene, self.plate, self.timing.dt)
 
     @cached_property
-    def coefficients(self) -> tuple[float, ...]:
-        """aspect, bending, viscosity, pull, friction, and the |d| that means a blow-up."""
-        (hx, hy), dt = self.operator.lattice.spacing, self.timing.dt
+    def coefficients(self) -> PlateStepCoefficients:
+        """The constants of one time step."""
+        hx, hy = self.operator.lattice.spacing
+        dt = self.timing.dt
         sigma0, sigma1 = loss_coefficients(self.scene)
         bending = (stiffness_parameter(self.scene.plate) * dt / hx**2) ** 2
-        friction = sigma0 * dt / (1 + sigma0 * dt)
-        ceiling = min(BLOW_UP_MARGIN * self.loads.largest_step, 1e20)
-        viscosity, pull = 2 * sigma1 * dt / hx**2, bending * self.operator.stretch * hx**2
-        return tuple(map(float, ((hx / hy) ** 2, bending, viscosity, pull, friction, ceiling)))
+        return PlateStepCoefficients(
+            aspect=(hx / hy) ** 2,
+            bending=bending,
+            viscosity=2 * sigma1 * dt / hx**2,
+            tension=bending * self.operator.tension_ratio * hx**2,
+            friction=sigma0 * dt / (1 + sigma0 * dt),
+            blow_up_threshold=min(
+                _BLOW_UP_MARGIN * self.loads.max_increment, _MAX_BLOW_UP_THRESHOLD
+            ),
+        )
 
-    def band_rows(self) -> tuple[sparse.csr_array, sparse.csr_array, np.ndarray]:
-        """The band's rows over w and over d, which add up to `rest`, and the sums of the first.
-
-        A stepper takes Σ a_j (w_j − w_i) + sum × w_i. The plain Σ a_j w_j, in f32, detunes a
-        cantilever by 1.6% and lets a free plate's rigid motion grow.
-        """
-        dt, operator = self.timing.dt, self.operator
-        stiffness = -((stiffness_parameter(self.scene.plate) * dt) ** 2) * operator.band_stiffness
+    def band_rows(self) -> BandRows:
+        """Return the band's rows, scaled for one time step."""
+        operator = self.operator
+        dt = self.timing.dt
+        over_w = -((stiffness_parameter(self.scene.plate) * dt) ** 2) * operator.band_stiffness
         loss = -2 * loss_coefficients(self.scene)[1] * dt * operator.band_loss
-        loss = sparse.csr_array(loss - dt * operator.band_touch)
-        loss.eliminate_zeros()
-        return stiffness, loss, stiffness.sum(axis=1).astype(np.float32)
+        over_d = sparse.csr_array(loss - dt * operator.band_dampers)
+        over_d.eliminate_zeros()
+        return BandRows(over_w, over_d, over_w.sum(axis=1).astype(np.float32))
 
 
-def _check_decay(scene: PlateScene, plate: GridPlate) -> None:
-    """Two points may put the decay's zero above 0 Hz; no mode may then lie below it."""
+def _gershgorin_bound(rows: sparse.csr_array) -> float:
+    """Return the largest absolute row sum, which bounds the eigenvalues."""
+    return abs(rows).sum(axis=1).max(initial=0)
+
+
+def _check_decay(scene: PlateScene, plate: GridPlate, progress: Progress) -> None:
+    """Raise a `SceneError` if a mode would grow.
+
+    The line through the scene's two T60s may cross zero above 0 Hz. No mode may then lie below it.
+    """
     sigma0, sigma1 = loss_coefficients(scene)
     if sigma0 > 0 or not sigma1:
         return
-    if reason := describe_growth(*lowest_modes(scene, plate, 3)):
+    modes = solve_eigenproblem(scene, plate, _DECAY_CHECK_MODES, progress)
+    reason = describe_growth(modes.omega / (2 * np.pi), modes.decay_rates)
+    if reason:
         raise SceneError(reason, "plate.decay")
-
-
-@dataclass(frozen=True, eq=False)
-class Batch:
-    """Steps `start` to `stop`. `frames` maps a step among them to the frame that keeps it."""
-
-    start: int
-    stop: int
-    loads: np.ndarray
-    forces: np.ndarray
-    frames: dict[int, int]
-
-
-class Stepper(Protocol):
-    """Holds [w, d] in f32 over all the lattice's nodes, and the kept frames of it."""
-
-    name: str
-    #: The most records that one batch may take.
-    capacity: int
-
-    def advance(self, batch: Batch, meanwhile: Callable[[], None]) -> tuple[np.ndarray, int | None]:
-        """The batch's records, and the step by which it blew up, if it did. `meanwhile` is work
-        for the host to do while it would otherwise wait."""
-        ...
-
-    def subtract(self, planes: np.ndarray) -> None:
-        """Take a plane (a, b, c) off w, and another off d."""
-        ...
-
-    def read(self, frame: int | None = None) -> np.ndarray:
-        """[w, d] on the host, shape (2, nodes)."""
-        ...
-
-    def export(self, gpu: "Gpu", frame: int | None = None) -> "wgpu.GPUBuffer":
-        """A new buffer of [w, d] and, for a watched run as it is now, the peak of |w| so far."""
-        ...
-
-    def restore(self, gpu: "Gpu", exported: "wgpu.GPUBuffer", step: int) -> None:
-        """Take up the state that was exported at `step`."""
-        ...

@@ -1,4 +1,4 @@
-"""Curvatures, and so stresses, at the nodes of a picture.
+"""The values that a picture needs up to the edge: ghosts, curvatures, and so stresses.
 
 Central differences serve inside the plate. Beside a supported or clamped edge that cuts the cells,
 the values are too rough to differentiate twice, and so are the outer ghosts anywhere. There the
@@ -13,12 +13,13 @@ from ...numerics.lattice import Lattice
 from ...scene.edges import CLAMPED, SUPPORTED
 from ...scene.plate.schema import PlateScene
 from ..theory.rigid_motion import held_edges
+from .operator import GhostExtension
 
 # A picture has values this many nodes beyond the unknowns, for cubic interpolation up to the edge.
-DRAWN_GHOST_DEPTH = 3
+_DRAWN_GHOST_DEPTH = 3
 # An extrapolated value is read off the plane that best fits this many reliable nodes.
 _FITTED_NODES = 12
-# In cells². It flattens that plane across a row of nodes that all lie in line.
+# The fit's regularisation, in cells². It flattens the plane across nodes that all lie in a line.
 _RIDGE = 0.05
 # Differences may be unreliable within this many cells of a supported or clamped edge.
 _ROUGH_DEPTH = 2.5
@@ -26,7 +27,13 @@ _ROUGH_DEPTH = 2.5
 _SEARCH_DEPTH = 4
 
 
-def dilate(lattice: Lattice, mask: np.ndarray, depth: int) -> np.ndarray:
+def find_drawn_ghosts(ghosts: GhostExtension) -> np.ndarray:
+    """Return the indices of the ghost nodes at which a picture needs values."""
+    is_drawn = _dilate(ghosts.lattice, ghosts.is_unknown, _DRAWN_GHOST_DEPTH)
+    return np.flatnonzero(is_drawn & ~ghosts.is_unknown)
+
+
+def _dilate(lattice: Lattice, mask: np.ndarray, depth: int) -> np.ndarray:
     """Return whether each node is within `depth` nodes, along x and along y, of one in a mask."""
     return ndimage.maximum_filter(mask.reshape(lattice.shape), size=2 * depth + 1).ravel()
 
@@ -39,16 +46,16 @@ def _erode(lattice: Lattice, mask: np.ndarray, depth: int) -> np.ndarray:
 class StressRecovery:
     """Says where second differences are reliable, and extrapolates from there to the edge."""
 
-    def __init__(self, scene: PlateScene, lattice: Lattice, is_unknown: np.ndarray) -> None:
-        self._lattice = lattice
-        self._is_unknown = is_unknown
+    def __init__(self, scene: PlateScene, ghosts: GhostExtension) -> None:
+        self._lattice = ghosts.lattice
+        self._is_unknown = ghosts.is_unknown
         #: Whether central differences give a good curvature at each node.
         self.is_reliable = self._find_reliable_nodes(scene)
 
     def _find_reliable_nodes(self, scene: PlateScene) -> np.ndarray:
         lattice, is_unknown = self._lattice, self._is_unknown
         if lattice.has_nodes_on_edges:  # mirror images are as smooth as the unknowns
-            return dilate(lattice, is_unknown, 1)
+            return _dilate(lattice, is_unknown, 1)
         rim = np.flatnonzero(is_unknown & ~_erode(lattice, is_unknown, _SEARCH_DEPTH))
         points = shapely.points(lattice.positions(rim))
         distance = _ROUGH_DEPTH * max(lattice.spacing)
@@ -64,7 +71,9 @@ class StressRecovery:
     def extrapolation(self) -> tuple[np.ndarray, sparse.csr_array]:
         """Return a picture's unreliable nodes, and rows that find them from the reliable ones."""
         lattice, is_reliable = self._lattice, self.is_reliable
-        nodes = np.flatnonzero(dilate(lattice, self._is_unknown, DRAWN_GHOST_DEPTH) & ~is_reliable)
+        nodes = np.flatnonzero(
+            _dilate(lattice, self._is_unknown, _DRAWN_GHOST_DEPTH) & ~is_reliable
+        )
         candidates = np.flatnonzero(is_reliable & ~_erode(lattice, is_reliable, _SEARCH_DEPTH))
         count = min(_FITTED_NODES, len(candidates))
         tree = spatial.KDTree(lattice.indices(candidates))
@@ -80,7 +89,8 @@ class StressRecovery:
 
     def curvatures(self, w: np.ndarray) -> np.ndarray:
         """Return w_xx, w_yy and w_xy, shape (3, nodes), from w with its ghosts filled in."""
-        nx, (hx, hy) = self._lattice.nx, self._lattice.spacing
+        nx = self._lattice.nx
+        hx, hy = self._lattice.spacing
         n = np.flatnonzero(self.is_reliable)
         curvatures = np.zeros((3, len(w)))
         curvatures[:, n] = [

@@ -1,4 +1,4 @@
-"""The time step, and how steps line up with samples."""
+"""The time step, and how steps line up with records and samples."""
 
 from dataclasses import dataclass
 from math import ceil, sqrt
@@ -6,51 +6,64 @@ from math import ceil, sqrt
 from ...core.errors import SceneError
 from ...core.units import TIME
 from ...dsp.decimation import HALF_WIDTH
+from ...numerics.lattice import Lattice
 from ...scene.plate.schema import PlateScene
 from ..theory.decay import loss_coefficients
 from ..theory.kirchhoff import stiffness_parameter
+from .section_properties import SectionProperties
 
-# The automatic step, as a part of the limit of stability.
-SAFETY = 0.99
+# The automatic step, as a fraction of the limit of stability.
+_SAFETY_FACTOR = 0.99
 # A sin² pulse of length T is 80 dB down at this multiple of 1 / T.
-PULSE_BANDWIDTH = 15
+_PULSE_BANDWIDTH = 15
 # Records need come no faster than this, in Hz, however hard the strike.
-FASTEST_RECORDS = 384_000
+_MAX_RECORD_RATE = 384_000
 
 
 @dataclass(frozen=True)
-class Timing:
-    """A record is taken every `stride` steps, and `oversampling` records make one sample."""
+class GridTiming:
+    """The three rates of a run: its time steps, its records, and the samples of its traces."""
 
+    #: The traces' samples per second.
     sample_rate: int
+    #: The number of samples in a finished trace.
     samples: int
+    #: The number of records for each sample.
     oversampling: int
-    stride: int
+    steps_per_record: int
 
     @property
     def dt(self) -> float:
-        return 1 / (self.sample_rate * self.oversampling * self.stride)
+        """The time step, in seconds."""
+        return 1 / (self.sample_rate * self.oversampling * self.steps_per_record)
 
     @property
     def last_sample_step(self) -> int:
-        return self.samples * self.oversampling * self.stride
+        """The step at which the scene's duration ends."""
+        return self.samples * self.oversampling * self.steps_per_record
 
     @property
     def steps(self) -> int:
-        """The filter that takes records down to samples looks a little past the end."""
-        return (self.samples + HALF_WIDTH + 1) * self.oversampling * self.stride
+        """The number of steps in the run. The decimation filter needs a few past the duration."""
+        return (self.samples + HALF_WIDTH + 1) * self.oversampling * self.steps_per_record
 
 
-def stable_step(
-    scene: PlateScene, top_stiffness: float, top_loss: float, touch: float = 0
+def stability_limit(
+    scene: PlateScene, max_stiffness: float, max_loss: float, max_dampers: float = 0
 ) -> float:
-    """The dt at which κ² A dt² + (4 σ1 G + 2 T) dt = 4, for the largest eigenvalues A, G and T."""
-    damping = loss_coefficients(scene)[1] * top_loss + touch / 2
-    return 2 / (damping + sqrt(damping**2 + stiffness_parameter(scene.plate) ** 2 * top_stiffness))
+    """Return the longest stable step in seconds, from the largest eigenvalues of A, G and T.
+
+    It is the dt at which κ² A dt² + (4 σ1 G + 2 T) dt = 4.
+    """
+    damping = loss_coefficients(scene)[1] * max_loss + max_dampers / 2
+    return 2 / (damping + sqrt(damping**2 + stiffness_parameter(scene.plate) ** 2 * max_stiffness))
 
 
-def choose_timing(scene: PlateScene, limit: float) -> Timing:
-    """The longest step below `limit` that goes a whole number of times into a record."""
+def choose_timing(scene: PlateScene, limit: float) -> GridTiming:
+    """Choose the longest step below `limit` seconds that divides a record evenly.
+
+    Raises `SceneError` if the scene asks for a step that is not below the limit.
+    """
     run = scene.run
     if run.time_step is not None and run.time_step >= limit:
         raise SceneError(
@@ -58,9 +71,18 @@ def choose_timing(scene: PlateScene, limit: float) -> Timing:
             f"{TIME.show(limit)}. Lower it, or leave it out and a stable step is chosen.",
             "run.time_step",
         )
-    per_sample = ceil(1 / (run.sample_rate * (run.time_step or SAFETY * limit)) - 1e-9)
-    bandwidth = max((PULSE_BANDWIDTH / strike.duration for strike in scene.strikes), default=0)
-    needed = ceil(min(bandwidth + run.sample_rate / 2, FASTEST_RECORDS) / run.sample_rate)
-    oversampling = max(2, min(needed, per_sample))
+    longest_step = run.time_step or _SAFETY_FACTOR * limit
+    steps_per_sample = ceil(1 / (run.sample_rate * longest_step) - 1e-9)
+    # At this rate, nothing that the strikes excite is aliased into the band that is kept.
+    bandwidth = max((_PULSE_BANDWIDTH / strike.duration for strike in scene.strikes), default=0)
+    record_rate = min(bandwidth + run.sample_rate / 2, _MAX_RECORD_RATE)
+    oversampling = max(2, min(ceil(record_rate / run.sample_rate), steps_per_sample))
     samples = max(1, round(run.duration * run.sample_rate))
-    return Timing(run.sample_rate, samples, oversampling, ceil(per_sample / oversampling))
+    return GridTiming(run.sample_rate, samples, oversampling, ceil(steps_per_sample / oversampling))
+
+
+def estimate_timing(scene: PlateScene, lattice: Lattice) -> GridTiming:
+    """Estimate the timing without building the operators, as if no edge or brace shortened it."""
+    max_stiffness = SectionProperties(scene, lattice).max_eigenvalue
+    limit = stability_limit(scene, max_stiffness, lattice.max_wavenumber_squared)
+    return choose_timing(scene, limit)

@@ -16,7 +16,7 @@ from ...core.progress import Progress
 from ...core.units import TIME
 from ...modal.damping import LOG_60_DB
 from ...plate.dispatch import choose_engine
-from ...plate.grid.diagnostics import cells_to_fill
+from ...plate.grid.diagnostics import cells_for_audible_band
 from ...plate.mode_solver import ModeSolver
 from ...plate.theory.decay import decay_rates
 from ...scene.plate.schema import STRIKE, PlateScene
@@ -53,7 +53,7 @@ def make_impulse_scenes(
     changes[key] = [{"name": output.name, "at": output.at} for output in outputs[:output_count]]
     scene = scene.edited(changes | {"run.duration": _duration(scene), "run.experiment": STRIKE})
     if choose_engine(scene, solver, progress).engine == "grid" and "cells" not in scene.run.given():
-        cells = ceil(_GRID_REFINEMENT * cells_to_fill(scene))
+        cells = ceil(_GRID_REFINEMENT * cells_for_audible_band(scene))
         scene = scene.edited({"run.cells": max(scene.run.cells, cells)})
     inputs = scene.strikes[:input_count]
     return [scene.edited({"strikes": [strike.given() | _IMPULSE]}) for strike in inputs]

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from plate_studio.solvers import simulate
-from plate_studio.solvers.plate.grid.setup import Setup
+from plate_studio.solvers.plate.grid.setup import GridSetup
 from plate_studio.solvers.plate.theory.decay import loss_coefficients
 from plate_studio.solvers.plate.theory.kirchhoff import stiffness_parameter
 from scenes import plate
@@ -34,8 +34,8 @@ def random_scene(seed):
 @pytest.mark.parametrize("seed", range(24))
 @pytest.mark.sampled(5)
 def test_operators_are_symmetric_and_stable_and_every_mode_decays(seed):
-    setup = Setup.of(scene := random_scene(seed))
-    operator, nodes, dt = setup.operator, setup.operator.moving, setup.timing.dt
+    setup = GridSetup.from_scene(scene := random_scene(seed))
+    operator, nodes, dt = setup.operator, setup.operator.unknowns, setup.timing.dt
     root = np.sqrt(operator.areas[nodes])
     A, G = (
         root[:, None] * rows(nodes)[:, nodes].toarray() / root
@@ -45,7 +45,7 @@ def test_operators_are_symmetric_and_stable_and_every_mode_decays(seed):
     assert abs(G - G.T).max() < 1e-10 * abs(G).max()
 
     values, vectors = np.linalg.eigh(A)
-    rigid = len(setup.plate.planes)
+    rigid = len(setup.plate.rigid_planes)
     assert np.count_nonzero(values < 1e-12 * values[-1]) == rigid
     assert values[0] > -1e-12 * values[-1]
     sigma0, sigma1 = loss_coefficients(scene)
@@ -61,5 +61,5 @@ def test_operators_are_symmetric_and_stable_and_every_mode_decays(seed):
 
 def test_a_sharp_free_tip_does_not_shorten_the_step():
     wedge = {"shape": "polygon", "points": [[0, 0], [0.3, 0.02], [0.28, 0.12]]}
-    operator = Setup.of(plate(wedge, cells=64)).operator
-    assert operator.top < 1.1 * operator.lattice.max_wavenumber_squared**2
+    operator = GridSetup.from_scene(plate(wedge, cells=64)).operator
+    assert operator.max_eigenvalue < 1.1 * operator.lattice.max_wavenumber_squared**2

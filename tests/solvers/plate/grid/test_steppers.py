@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 from plate_studio.solvers import Cancelled, RunError, SceneError, simulate, start
 from plate_studio.solvers.gpu.device import Unsuitable
-from plate_studio.solvers.plate.grid.setup import Setup
+from plate_studio.solvers.plate.grid.setup import GridSetup
 from plate_studio.solvers.plate.grid.simulation import GridSimulation
 from plate_studio.solvers.plate.theory.kirchhoff import stiffness_parameter
-from plate_studio.solvers.results.simulation import run_to_end
+from plate_studio.solvers.results.simulation import RunOptions, run_to_end
 from scenes import DISC, RECTANGLE, plate, worst
 
 STAR = {"shape": "star", "radius": 0.12, "depth": 0.2, "lobes": 5}
@@ -68,7 +68,7 @@ def test_the_result_does_not_depend_on_how_the_run_is_cut_into_batches(device):
 def energy_and_drift(simulation):
     """The leapfrog's conserved energy over ρH, and the rigid share of the displacement."""
     setup = simulation.setup
-    nodes, dt = setup.operator.moving, setup.timing.dt
+    nodes, dt = setup.operator.unknowns, setup.timing.dt
     w, d = simulation.stepper.read().astype(float)
     areas = setup.operator.areas[nodes]
     bending = (
@@ -112,10 +112,10 @@ def test_removing_rigid_motion_makes_no_click():
         microphones=[{"at": [0.15, 0, 0.05]}],
     )
 
-    def heard(level_every, hidden=True):
+    def heard(records_between, hidden=True):
         simulation = start(scene, "cpu")
-        simulation._level_every = level_every * simulation.setup.timing.stride
-        simulation._recorder._leaks *= hidden
+        simulation._recentring_steps = records_between * simulation.setup.timing.steps_per_record
+        simulation._recorder._rigid_readings *= hidden
         return run_to_end(simulation).traces.sound
 
     # What is left is rounding noise, which any change to the state reshuffles.
@@ -133,11 +133,13 @@ def test_a_shorter_step_is_taken_if_asked_for():
 
 
 def test_a_blow_up_stops_the_run_and_keeps_the_probes_but_no_sound(device):
-    setup = Setup.of(
+    setup = GridSetup.from_scene(
         plate(edges="supported", cells=47, duration=1, strikes=[{"at": [0.05, 0.03], "time": 2e-3}])
     )
-    forced = replace(setup, timing=replace(setup.timing, stride=setup.timing.stride - 1))
-    simulation = GridSimulation(forced, device)
+    forced = replace(
+        setup, timing=replace(setup.timing, steps_per_record=setup.timing.steps_per_record - 1)
+    )
+    simulation = GridSimulation(forced, RunOptions(device))
     with pytest.raises(RunError, match="blew up by step") as caught:
         run_to_end(simulation)
     result = caught.value.result
@@ -151,7 +153,7 @@ def test_a_blow_up_stops_the_run_and_keeps_the_probes_but_no_sound(device):
 
 def test_a_nan_counts_as_a_blow_up(device):
     simulation = start(plate(), device)
-    simulation.stepper.subtract(np.full((2, 3), np.nan))
+    simulation.stepper.subtract_rigid_motion(np.full((2, 3), np.nan))
     with pytest.raises(RunError, match="blew up"):
         simulation.advance()
 
@@ -188,7 +190,7 @@ def test_frames_are_thinned_to_their_memory_budget():
 def test_memory_grows_only_by_the_traces():
     def peak(duration):
         simulation = start(plate(edges="supported", duration=duration), "cpu")
-        simulation.stepper.capacity = 500
+        simulation.stepper.max_records = 500
         tracemalloc.start()
         while simulation.progress < 1:
             simulation.advance()

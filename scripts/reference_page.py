@@ -1,104 +1,150 @@
-"""Prints docs/scene-keys.md from the scene models. Run it with .venv/bin/python."""
+"""Prints docs/scene-keys.md from the schema of scenes. Run it with .venv/bin/python."""
 
-from typing import Any
+from collections.abc import Iterable
 
-from plate_studio.solvers.scene import edges, materials, shapes
-from plate_studio.solvers.scene import imported_shapes as drawn
-from plate_studio.solvers.scene.laplace import boundary_conditions as data
-from plate_studio.solvers.scene.laplace import schema as laplace
-from plate_studio.solvers.scene.plate import attachments as fittings
-from plate_studio.solvers.scene.plate import loads as loading
-from plate_studio.solvers.scene.plate import schema as plate
-from plate_studio.solvers.scene.schema import Table, reader_of
-from plate_studio.solvers.scene.waves import media, sources
+from plate_studio.solvers.scene.edges import PlateBoundary, PlateStretch, Spring
+from plate_studio.solvers.scene.imported_shapes import Choices
+from plate_studio.solvers.scene.laplace.boundary_conditions import Datum, Hole, LaplaceStretch
+from plate_studio.solvers.scene.laplace.schema import (
+    LaplaceMedium,
+    LaplaceProbe,
+    LaplaceRunSettings,
+    LaplaceScene,
+)
+from plate_studio.solvers.scene.materials import Material, library
+from plate_studio.solvers.scene.plate import attachments, loads, sensors
+from plate_studio.solvers.scene.plate.schema import Plate, PlateRunSettings, PlateScene
+from plate_studio.solvers.scene.schema import Measure, Table, reader_of
+from plate_studio.solvers.scene.shapes import SHAPES, Segment, Shape
 from plate_studio.solvers.scene.waves import schema as waves
+from plate_studio.solvers.scene.waves.media import Medium, media_library
+from plate_studio.solvers.scene.waves.sources import Source
+from pydantic.fields import FieldInfo
 
-TABLES: dict[str, type[Table]] = {
-    "A plate's top level": plate.PlateScene,
-    "`[outline]` and `[[holes]]`": edges.Boundary,
-    **{f'`shape = "{name}"`': shape for name, shape in shapes.SHAPES.items()},
-    '`shape = "file"`': drawn.Choices,
-    "A path's `segments`": shapes.Segment,
-    "`stretches`": edges.Stretch,
-    "A springy edge": edges.Spring,
-    "`[plate]`": plate.Plate,
-    "`material` as a table": materials.Material,
-    "`[[pins]]`": fittings.Pin,
-    "`[[patches]]`": fittings.Patch,
-    "`[[braces]]`": fittings.Brace,
-    "`[[masses]]`": fittings.Mass,
-    "`[[fingers]]`": fittings.Finger,
-    "`[static]`": loading.Static,
-    "`[[loads]]`": loading.Load,
-    "`[drive]`": loading.Drive,
-    "`[[strikes]]`": plate.Strike,
-    "A plate's `[[probes]]`": plate.Probe,
-    "`[[microphones]]`": plate.Microphone,
-    "A plate's `[run]`": plate.Run,
+# The table that each section of the page describes, by the section's heading.
+SECTIONS: dict[str, type[Table]] = {
+    "A plate's top level": PlateScene,
+    "`[outline]` and `[[holes]]`": PlateBoundary,
+    **{f'`shape = "{name}"`': shape for name, shape in SHAPES.items()},
+    '`shape = "file"`': Choices,
+    "A path's `segments`": Segment,
+    "`stretches`": PlateStretch,
+    "A springy edge": Spring,
+    "`[plate]`": Plate,
+    "`material` as a table": Material,
+    "`[[pins]]`": attachments.Pin,
+    "`[[patches]]`": attachments.Patch,
+    "`[[braces]]`": attachments.Brace,
+    "`[[masses]]`": attachments.PointMass,
+    "`[[fingers]]`": attachments.Finger,
+    "`[static]`": loads.DistributedLoad,
+    "`[[loads]]`": loads.PointLoad,
+    "`[drive]`": loads.Drive,
+    "`[[strikes]]`": loads.Strike,
+    "A plate's `[[probes]]`": sensors.PlateProbe,
+    "`[[pickups]]`": sensors.ContactPickup,
+    "`[[microphones]]`": sensors.Microphone,
+    "A plate's `[run]`": PlateRunSettings,
     "A wave tank's top level": waves.WaveScene,
     "`[tank]`": waves.Tank,
     "`[[regions]]`": waves.Patch,
-    "`medium` as a table": media.Medium,
-    "`[[sources]]`": sources.Source,
-    "A tank's `[[probes]]`": waves.Probe,
-    "`[[profiles]]`": waves.Profile,
-    "A tank's `[run]`": waves.Run,
-    "A Laplace scene's top level": laplace.LaplaceScene,
-    "Its `[outline]` and `[[holes]]`": data.Hole,
-    "A datum": data.Datum,
-    "Its `stretches`": data.Stretch,
-    "`[medium]`": laplace.Medium,
-    "Its `[[probes]]`": laplace.Probe,
-    "Its `[run]`": laplace.Run,
+    "`medium` as a table": Medium,
+    "`[[sources]]`": Source,
+    "A tank's `[[probes]]`": waves.TankProbe,
+    "`[[profiles]]`": waves.ProfileLine,
+    "A tank's `[run]`": waves.WaveRunSettings,
+    "A Laplace scene's top level": LaplaceScene,
+    "Its `[outline]` and `[[holes]]`": Hole,
+    "A boundary condition": Datum,
+    "Its `stretches`": LaplaceStretch,
+    "`[medium]`": LaplaceMedium,
+    "Its `[[probes]]`": LaplaceProbe,
+    "Its `[run]`": LaplaceRunSettings,
 }
+# Looks like "|", which would start a Markdown table.
+VERTICAL_BAR = "\N{DIVIDES}"
 
 
-def accepted(field: Any) -> str:
-    if longest := next((m.max_length for m in field.metadata if hasattr(m, "max_length")), 0):
-        return f"up to {longest:,} {'characters' if field.annotation is str else 'entries'}"
-    return reader.describe() if (reader := reader_of(field)) else ""
+def print_row(cells: Iterable[object]) -> None:
+    """Print one row of a Markdown table."""
+    print("|", " | ".join(map(str, cells)), "|")
 
 
-def default(field: Any) -> str:
+def print_header(*titles: str) -> None:
+    """Print the first two rows of a Markdown table."""
+    print_row(titles)
+    print("|" + "---|" * len(titles))
+
+
+def describe_accepted(field: FieldInfo) -> str:
+    """Return the limit on a field's length, or else what its parser accepts."""
+    for constraint in field.metadata:
+        if hasattr(constraint, "max_length"):
+            items = "characters" if field.annotation is str else "entries"
+            return f"up to {constraint.max_length:,} {items}"
+    parser = reader_of(field)
+    return parser.describe() if parser else ""
+
+
+def describe_default(field: FieldInfo) -> str:
+    """Return a field's default as a scene would spell it, or "" if its description gives it."""
     if field.is_required():
         return "required"
     if field.default_factory or field.default in (None, (), "") or isinstance(field.default, Table):
         return ""
-    if dimension := getattr(reader_of(field), "dimension", None):
-        return dimension.show(field.default)
+    parser = reader_of(field)
+    if isinstance(parser, Measure):
+        return parser.dimension.show(field.default)
     if isinstance(field.default, bool):
         return str(field.default).lower()
     return f"`{field.default}`".translate(str.maketrans("()", "[]"))
 
 
-print("# Scene keys\n")
-print(
-    "Made from the scene models by `scripts/reference_page.py`. [Scenes](scenes.md) has examples."
-)
-for title, table in TABLES.items():
-    print(f"\n## {title}\n\n{(table.__doc__ or '').replace('|', chr(0x2223))}\n")
-    print("| Key | Accepts | Default | Meaning |\n|---|---|---|---|")
+def print_section(heading: str, table: type[Table]) -> None:
+    """Print a table's docstring and its keys. The keys that all shapes share are not repeated."""
+    introduction = (table.__doc__ or "").replace("|", VERTICAL_BAR)
+    print(f"\n## {heading}\n\n{introduction}\n")
+    print_header("Key", "Accepts", "Default", "Meaning")
+    shared_keys = Shape.model_fields if table in SHAPES.values() else {}
     for name, field in table.model_fields.items():
-        if not (table in shapes.SHAPES.values() and name in shapes.Shape.model_fields):
-            cells = f"`{field.alias or name}`", accepted(field), default(field), field.description
-            print("|", " | ".join(cell or "" for cell in cells), "|")
+        if name not in shared_keys:
+            key = f"`{field.alias or name}`"
+            print_row([key, describe_accepted(field), describe_default(field), field.description])
 
-print("\n## The material library\n")
-print("| Name | ρ, kg/m³ | E, and for wood E across and G | ν | T60 | Source |")
-print("|---|---|---|---|---|---|")
-for name, entry in materials.library().items():
-    decay = ", ".join(f"{time} at {frequency}" for frequency, time in entry["decay"])
-    values = (
-        entry["density"],
-        ", ".join(value for key, value in entry.items() if "modulus" in key),
-        entry["poisson_ratio"],
-        decay,
-        entry["source"],
+
+def print_materials() -> None:
+    """Print the section that lists the shipped materials."""
+    print("\n## The material library\n")
+    print_header("Name", "ρ, kg/m³", "E, and for wood E across and G", "ν", "T60", "Source")
+    for name, entry in library().items():
+        moduli = ", ".join(value for key, value in entry.items() if "modulus" in key)
+        decay = ", ".join(f"{time} at {frequency}" for frequency, time in entry["decay"])
+        print_row(
+            [f"`{name}`", entry["density"], moduli, entry["poisson_ratio"], decay, entry["source"]]
+        )
+
+
+def print_media() -> None:
+    """Print the section that lists the shipped media."""
+    print("\n## The media of a tank\n")
+    print("A solid is taken as a fluid with its speed of compression: it carries no shear.\n")
+    print_header("Name", "Speed, m/s", "Density, kg/m³", "Source")
+    for name, entry in media_library().items():
+        print_row([f"`{name}`", entry["speed"], entry["density"], entry["source"]])
+
+
+def main() -> None:
+    """Print the whole page."""
+    print("# Scene keys\n")
+    print(
+        "Made from the scene models by `scripts/reference_page.py`. "
+        "[Scenes](scenes.md) has examples."
     )
-    print(f"| `{name}` |", " | ".join(map(str, values)), "|")
+    for heading, table in SECTIONS.items():
+        print_section(heading, table)
+    print_materials()
+    print_media()
 
-print("\n## The media of a tank\n")
-print("A solid is taken as a fluid with its speed of compression: it carries no shear.\n")
-print("| Name | Speed, m/s | Density, kg/m³ | Source |\n|---|---|---|---|")
-for name, entry in media.library().items():
-    print(f"| `{name}` | {entry['speed']} | {entry['density']} | {entry['source']} |")
+
+if __name__ == "__main__":
+    main()

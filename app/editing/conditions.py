@@ -11,7 +11,7 @@ import numpy as np
 import shapely
 
 from ...solvers.geometry.loop import Loop
-from ...solvers.scene.edges import BySide
+from ...solvers.scene.boundary import BySide
 from .items import Changes
 
 # A stretch over more than this fraction of the boundary is taken to mean all of it.

@@ -7,9 +7,8 @@ about PREVIEW_MS of CPU time, against PREVIEW_MPL with matplotlib, and 0.65 s mo
 import numpy as np
 from PIL import Image, ImageDraw
 
-from ...solvers.drawings.figures import Figure
+from ...solvers.drawings.figures import Figure, depths_of
 from ...solvers.drawings.part import Part
-from ...solvers.formats.drawing_import import depths_of
 from .labels import load_font
 
 _BACKGROUND_COLOUR = "#1b1e23"

@@ -1,4 +1,4 @@
-"""Numbers with units, as people type them."""
+"""The table of units, and the parsing and formatting of quantities as people type them."""
 
 import math
 import re
@@ -9,57 +9,74 @@ from itertools import pairwise
 
 from .errors import quote
 
+# The exact definitions of the customary units: in m, kg, m/s² and Pa.
+_INCH = 0.0254
+_POUND = 0.45359237
+_GRAVITY = 9.80665
+_PSI = _POUND * _GRAVITY / _INCH**2
+# Characters in a typed quantity. The limit keeps the regular expressions quick on any input.
+_MAX_TYPED_LENGTH = 100
+# The factor and the word of each metric prefix.
+_PREFIXES = {
+    "n": (1e-9, "nano"),
+    "μ": (1e-6, "micro"),
+    "u": (1e-6, "micro"),
+    "m": (1e-3, "milli"),
+    "c": (1e-2, "centi"),
+    "d": (0.1, "deci"),
+    "k": (1e3, "kilo"),
+    "M": (1e6, "mega"),
+    "G": (1e9, "giga"),
+}
+
 
 @dataclass(frozen=True, eq=False)
 class Dimension:
-    """A kind of quantity. `units` gives each unit in SI; `shown` are those used for display."""
+    """A kind of quantity, such as length, with the units that it may be typed in."""
 
     name: str
+    #: The size in SI of each accepted spelling of a unit. Angles are in degrees.
     units: dict[str, float]
-    shown: tuple[str, ...]
+    #: The units that values are displayed in, from the smallest to the largest.
+    display_units: tuple[str, ...]
 
     def unit_for(self, value: float) -> str:
-        """The largest display unit in which `value` is at least one."""
-        fitting = [unit for unit in self.shown if abs(value) >= 0.9995 * self.units[unit]]
-        return fitting[-1] if fitting else self.shown[0]
+        """Return the largest display unit in which an SI value rounds to at least one."""
+        fitting = [unit for unit in self.display_units if abs(value) >= 0.9995 * self.units[unit]]
+        return fitting[-1] if fitting else self.display_units[0]
 
     def show(self, value: float, digits: int = 4) -> str:
-        """A value in SI as text, such as `2.5 mm`."""
+        """Format an SI value in the display unit that suits it, such as `2.5 mm`."""
         unit = self.unit_for(value or 1.0)
-        return f"{float(f'{value / self.units[unit]:.{digits}g}'):.12g} {unit}".strip()
-
-    def write(self, value: float, unit: str, digits: int = 12) -> str:
-        """A value in SI as text in a given unit."""
-        number = float(f"{value / _factor(unit, self, unit):.{digits}g}") + 0.0
+        number = float(f"{value / self.units[unit]:.{digits}g}")
         return f"{number:.12g} {unit}".strip()
 
+    def write(self, value: float, unit: str, digits: int = 12) -> str:
+        """Format an SI value in the given unit, to `digits` significant digits."""
+        number = float(f"{value / _unit_factor(unit, self, unit):.{digits}g}")
+        return f"{number + 0.0:.12g} {unit}".strip()  # adding zero turns −0 into 0
 
-def _spelled(factor: float, *names: str) -> dict[str, float]:
-    return dict.fromkeys(names, factor)
+
+def _synonyms(factor: float, *spellings: str) -> dict[str, float]:
+    """Return the table of one unit that has several spellings."""
+    return dict.fromkeys(spellings, factor)
 
 
 def _metric(symbol: str, prefixes: str, *words: str) -> dict[str, float]:
-    table = {
-        "n": (1e-9, "nano"), "μ": (1e-6, "micro"), "u": (1e-6, "micro"), "m": (1e-3, "milli"),
-        "c": (1e-2, "centi"), "d": (0.1, "deci"), "k": (1e3, "kilo"), "M": (1e6, "mega"),
-        "G": (1e9, "giga"),
-    }  # fmt: skip
-    units = _spelled(1.0, symbol, *words)
+    """Return the table of a metric unit, bare and with each prefix, as a symbol and as words."""
+    units = _synonyms(1.0, symbol, *words)
     for prefix in prefixes:
-        factor, word = table[prefix]
-        units |= _spelled(factor, prefix + symbol, *(word + name for name in words))
+        factor, prefix_word = _PREFIXES[prefix]
+        units |= _synonyms(factor, prefix + symbol, *(prefix_word + word for word in words))
     return units
 
-
-_INCH, _POUND, _GRAVITY = 0.0254, 0.45359237, 9.80665
-_PSI = _POUND * _GRAVITY / _INCH**2
 
 LENGTH = Dimension(
     "length",
     _metric("m", "nμumcdk", "metre", "metres", "meter", "meters")
-    | _spelled(_INCH, "in", "inch", "inches", '"', "''", "”", "′′")
-    | _spelled(12 * _INCH, "ft", "foot", "feet", "'", "’", "′")
-    | _spelled(_INCH / 1000, "thou"),
+    | _synonyms(_INCH, "in", "inch", "inches", '"', "''", "”", "′′")
+    | _synonyms(12 * _INCH, "ft", "foot", "feet", "'", "’", "′")
+    | _synonyms(_INCH / 1000, "thou"),
     ("nm", "μm", "mm", "m"),
 )
 TIME = Dimension(
@@ -83,101 +100,114 @@ PRESSURE = Dimension(
 DENSITY = Dimension(
     "density",
     {"kg/m3": 1.0, "lb/in3": _POUND / _INCH**3, "lb/ft3": _POUND / (12 * _INCH) ** 3}
-    | _spelled(1e3, "g/cm3", "g/cc", "kg/dm3", "t/m3"),
+    | _synonyms(1e3, "g/cm3", "g/cc", "kg/dm3", "t/m3"),
     ("kg/m3",),
 )
 SPEED = Dimension(
     "speed",
     {"m/s": 1.0, "km/s": 1e3, "cm/s": 1e-2, "mm/s": 1e-3, "km/h": 1 / 3.6, "ft/s": 12 * _INCH}
-    | _spelled(1e3, "mm/μs", "mm/us"),
+    | _synonyms(1e3, "mm/μs", "mm/us"),
     ("m/s",),
 )
 ANGLE = Dimension(
     "angle",
-    _spelled(1.0, "deg", "°", "degree", "degrees") | {"rad": 180 / math.pi},
+    _synonyms(1.0, "deg", "°", "degree", "degrees") | {"rad": 180 / math.pi},
     ("deg",),
 )
 MASS = Dimension(
     "mass",
-    _spelled(1e-3, "g", "gram", "grams") | {"kg": 1, "mg": 1e-6, "lb": _POUND, "oz": _POUND / 16},
+    _synonyms(1e-3, "g", "gram", "grams") | {"kg": 1, "mg": 1e-6, "lb": _POUND, "oz": _POUND / 16},
     ("mg", "g", "kg"),
 )
-DAMPING = Dimension("damping", _spelled(1.0, "Ns/m", "N·s/m", "kg/s"), ("Ns/m",))
-# Both are for each metre of edge.
+DAMPING = Dimension("damping", _synonyms(1.0, "Ns/m", "N·s/m", "kg/s"), ("Ns/m",))
+# The stiffnesses of an elastic edge, against deflection and against rotation, per metre of edge.
 SPRING = Dimension("stiffness", PRESSURE.units | {"N/m/m": 1, "kN/m2": 1e3}, ("N/m2",))
-HINGE = Dimension("stiffness", _spelled(1.0, "N/rad", "N", "Nm/m", "Nm/rad/m"), ("N/rad",))
+HINGE = Dimension("stiffness", _synonyms(1.0, "N/rad", "N", "Nm/m", "Nm/rad/m"), ("N/rad",))
 TENSION = Dimension(
     "tension",
     {"N/m": 1.0, "kN/m": 1e3, "N/mm": 1e3, "N/cm": 100, "lbf/in": _POUND * _GRAVITY / _INCH},
     ("N/m", "kN/m"),
 )
 NUMBER = Dimension("plain number", {"": 1.0, "%": 0.01}, ("",))
-PLAIN_OR_PRESSURE = Dimension("amplitude", {"": 1.0} | _metric("Pa", "μumkM"), ("",))
-_DIMENSIONS = (LENGTH, TIME, FREQUENCY, FORCE, PRESSURE, DENSITY, SPEED, ANGLE, MASS, NUMBER)
-# A potential's. Each scale of temperature has its own zero, and so stands alone.
-_POTENTIALS = (
-    Dimension("voltage", _metric("V", "mk", "volt", "volts"), ("V",)),
-    *(Dimension("temperature", _spelled(1.0, f"°{s}", s, f"deg{s}"), (f"°{s}",)) for s in "CF"),
-    Dimension("temperature", _spelled(1.0, "K", "kelvin"), ("K",)),
-)
-_ALL = (*_DIMENSIONS, TENSION, DAMPING, SPRING, HINGE, *_POTENTIALS)
+# The amplitude of a wave source: a plain number for a point, and a pressure for a line.
+AMPLITUDE = Dimension("amplitude", {"": 1.0} | _metric("Pa", "μumkM"), ("",))
 
+# The dimensions that an error message names when it meets one of their units in the wrong place.
+_COMMON_DIMENSIONS = (LENGTH, TIME, FREQUENCY, FORCE, PRESSURE, DENSITY, SPEED, ANGLE, MASS, NUMBER)
+# The dimensions of a Laplace problem's potential. Each scale of temperature has its own zero, so
+# no factor converts it to another.
+_POTENTIAL_DIMENSIONS = (
+    Dimension("voltage", _metric("V", "mk", "volt", "volts"), ("V",)),
+    Dimension("temperature", _synonyms(1.0, "°C", "C", "degC"), ("°C",)),
+    Dimension("temperature", _synonyms(1.0, "°F", "F", "degF"), ("°F",)),
+    Dimension("temperature", _synonyms(1.0, "K", "kelvin"), ("K",)),
+)
+_ALL_DIMENSIONS = (*_COMMON_DIMENSIONS, TENSION, DAMPING, SPRING, HINGE, *_POTENTIAL_DIMENSIONS)
+
+# A sign; then a fraction such as 1 1/2, or digits with an optional exponent; then a unit.
 _QUANTITY = re.compile(
     r"""(?P<sign>[+-]?)\s*
-    (?: (?:(?P<whole>\d+)[\s-]+)? (?P<above>\d+)\s*/\s*(?P<below>\d+)
-      | (?P<digits>\d{1,3}(?:[\s'’_]\d{3})+(?:[.,]\d+)?|[\d.,]*\d[.,]?) (?P<power>[eE][+-]?\d+)? )
+    (?: (?:(?P<whole>\d+)[\s-]+)? (?P<numerator>\d+)\s*/\s*(?P<denominator>\d+)
+      | (?P<digits>\d{1,3}(?:[\s'’_]\d{3})+(?:[.,]\d+)?|[\d.,]*\d[.,]?)
+        (?P<exponent>[eE][+-]?\d+)? )
     \s*(?P<unit>(?:[^\d.,].*)?)""",
     re.VERBOSE | re.ASCII,
 )
+# What may separate the entries of a typed list, in order of preference. A bare comma comes last,
+# because it may mark decimals.
+_LIST_SEPARATORS = (r"[;\n\t]", r",\s+", r"(?<=[\d.])\s+(?=\S*=|[-+.]?\d+(?!\d*/))", ",")
 
 
 def parse_quantity(value: object, dimension: Dimension) -> float:
-    """A bare number (SI, or degrees) or a string with a unit, as a finite float."""
-    usual = dimension.unit_for(2e-3 if dimension is LENGTH else 1.0)
-    example = f'Write it like "2 {usual}".'.replace('"2 "', "0.3")
+    """Convert a bare number, or a string with a unit, to a finite float in SI (or in degrees).
+
+    Raises ValueError, with a message that says what to write instead.
+    """
+    example_unit = dimension.unit_for(2e-3 if dimension is LENGTH else 1.0)
+    advice = f'Write it like "2 {example_unit}".' if example_unit else "Write it like 0.3."
     if isinstance(value, bool) or not isinstance(value, str | int | float):
-        raise ValueError(f"{quote(value)} is not a number. {example}")
-    if len(str(value)) > 100:
-        raise ValueError(f"{quote(value)} is too long for a number. {example}")
+        raise ValueError(f"{quote(value)} is not a number. {advice}")
+    if len(str(value)) > _MAX_TYPED_LENGTH:
+        raise ValueError(f"{quote(value)} is too long for a number. {advice}")
     if isinstance(value, str):
-        if not (match := _split(value)):
-            raise ValueError(f"{quote(value)} is not a number. {example}")
-        number = _number(match, value) * _factor(match["unit"], dimension, value)
+        match = _match_quantity(value)
+        if not match:
+            raise ValueError(f"{quote(value)} is not a number. {advice}")
+        number = _parse_number(match, value) * _unit_factor(match["unit"], dimension, value)
     else:
         number = float(value)
     if not math.isfinite(number):
-        raise ValueError(f"{quote(value)} is not a finite number. {example}")
+        raise ValueError(f"{quote(value)} is not a finite number. {advice}")
     return number
 
 
-def _split(typed: str) -> re.Match[str] | None:
-    # The space keeps 1½ from being read as 11/2.
-    text = unicodedata.normalize("NFKC", re.sub("([¼-¾⅐-⅞])", r" \1", typed))
-    return _QUANTITY.fullmatch(text.translate(str.maketrans("−–⁄", "--/")).strip())
+def unit_in(text: str) -> str | None:
+    """Return the unit of a typed quantity: "" for a bare number, and None for any other text."""
+    if len(text) > _MAX_TYPED_LENGTH:
+        return None
+    match = _match_quantity(text)
+    return match["unit"] if match else None
 
 
-def unit_in(typed: str) -> str | None:
-    """The unit of a typed quantity, which is empty for a bare number; None if it is no quantity."""
-    return match["unit"] if len(typed) <= 100 and (match := _split(typed)) else None
-
-
-def dimension_of(*typed: str) -> Dimension | None:
-    """The first that all these quantities can be read in."""
-    for dimension in (NUMBER, *_ALL):
+def dimension_of(*texts: str) -> Dimension | None:
+    """Return the first dimension in which all these typed quantities can be read, or None."""
+    for dimension in (NUMBER, *_ALL_DIMENSIONS):
         with suppress(ValueError):
-            for each in typed:
-                parse_quantity(each, dimension)
+            for text in texts:
+                parse_quantity(text, dimension)
             return dimension
     return None
 
 
 def listed(text: str) -> list[str]:
-    """The entries of a typed list. Commas part them, unless semicolons, lines or spaces do."""
-    for separator in (r"[;\n\t]", r",\s+", r"(?<=[\d.])\s+(?=\S*=|[-+.]?\d+(?!\d*/))", ","):
-        if len(entries := re.split(separator, text.strip("\ufeff \r\n\t,;"))) > 1:
-            break
-    entries = [entry.strip() for entry in entries if entry.strip()]
-    if separator == "," and _may_hold_decimals(entries):
+    """Split a typed list at its semicolons or lines, or else at its commas or spaces.
+
+    Raises ValueError if the commas might mark decimals.
+    """
+    stripped = text.strip("\ufeff \r\n\t,;")
+    separator = next((each for each in _LIST_SEPARATORS if re.search(each, stripped)), ",")
+    entries = [entry.strip() for entry in re.split(separator, stripped) if entry.strip()]
+    if separator == "," and _may_be_decimals(entries):
         raise ValueError(
             f"{quote(text)} is ambiguous: the commas may mark decimals. If they do, write points "
             "instead. If not, put a space after each comma."
@@ -185,65 +215,82 @@ def listed(text: str) -> list[str]:
     return entries
 
 
-def _may_hold_decimals(entries: list[str]) -> bool:
-    """Whole numbers that are out of order, where a short one might be a fraction of the last."""
-    found = [re.fullmatch(r"(-?\d{1,9})[^\d.]*", entry.rpartition("=")[2]) for entry in entries]
-    if len(numbers := [int(each[1]) for each in found if each]) < max(2, len(entries)):
-        return False
-    is_ordered = numbers == sorted(numbers) or (
-        len(numbers) > 2 and numbers == sorted(numbers, reverse=True)
-    )
-    return any(
-        before.rpartition("=")[2].lstrip("-").isdecimal()
-        and re.fullmatch(r"0\d+\D*" if is_ordered else r"(0\d+|\d\d?)\D*", entry)
-        for before, entry in pairwise(entries)
-    )
+def show_point(point: tuple[float, ...]) -> str:
+    """Format coordinates that are in metres as millimetres, such as `(80, 0) mm`."""
+    millimetres = (f"{round(value * 1e3, 3) + 0.0:.6g}" for value in point)
+    return f"({', '.join(millimetres)}) mm"
 
 
-def _number(match: re.Match[str], text: str) -> float:
+def _match_quantity(text: str) -> re.Match[str] | None:
+    """Match `_QUANTITY` against the text, with typographic signs and fractions made plain."""
+    spaced = re.sub("([¼-¾⅐-⅞])", r" \1", text)  # the space keeps 1½ from becoming 11/2
+    plain = unicodedata.normalize("NFKC", spaced).translate(str.maketrans("−–⁄", "--/"))
+    return _QUANTITY.fullmatch(plain.strip())
+
+
+def _parse_number(match: re.Match[str], text: str) -> float:
+    """Return the number in a match of `_QUANTITY`. `text` is only for messages."""
     sign = -1 if match["sign"] == "-" else 1
-    if match["above"]:
-        below = int(match["below"])
-        return (
-            sign * (int(match["whole"] or 0) + int(match["above"]) / below) if below else math.inf
-        )
-    digits = re.sub(r"[\s'’_]", "", match["digits"]) if match["digits"] else ""
-    if re.fullmatch(r"[1-9]\d{0,2},\d{3}", match["digits"]) and not match["power"]:
+    if match["numerator"]:
+        denominator = int(match["denominator"])
+        if not denominator:
+            return math.inf
+        return sign * (int(match["whole"] or 0) + int(match["numerator"]) / denominator)
+
+    digits = re.sub(r"[\s'’_]", "", match["digits"])
+    if re.fullmatch(r"[1-9]\d{0,2},\d{3}", match["digits"]) and not match["exponent"]:
         raise ValueError(
             f"{quote(text)} is ambiguous: the comma may mark decimals or thousands. "
             f"Write {digits.replace(',', '.')} or {digits.replace(',', '')}."
         )
-    if re.fullmatch(r"\d*[.,]?\d*", digits):
+    if re.fullmatch(r"\d*[.,]?\d*", digits):  # 1234.5 or 1234,5
         digits = digits.replace(",", ".")
-    elif re.fullmatch(r"\d{1,3}(,\d{3})+(\.\d*)?", digits):
+    elif re.fullmatch(r"\d{1,3}(,\d{3})+(\.\d*)?", digits):  # 1,234.5
         digits = digits.replace(",", "")
-    elif re.fullmatch(r"\d{1,3}(\.\d{3})+(,\d*)?", digits):
+    elif re.fullmatch(r"\d{1,3}(\.\d{3})+(,\d*)?", digits):  # 1.234,5
         digits = digits.replace(".", "").replace(",", ".")
     else:
         raise ValueError(f"{quote(text)} is not a number. Use one decimal point or comma.")
-    return sign * float(digits + (match["power"] or ""))
+    return sign * float(digits + (match["exponent"] or ""))
 
 
-def _factor(unit: str, dimension: Dimension, text: str) -> float:
+def _unit_factor(unit: str, dimension: Dimension, text: str) -> float:
+    """Return the size of a unit in SI. Its case matters only where it tells two units apart."""
     unit = re.sub(r"[\s^*.]", "", unit)
     if not unit:
         return 1.0
     if unit in dimension.units:
         return dimension.units[unit]
-    alike = [name for name in dimension.units if name.casefold() == unit.casefold()]
-    if len(alike) == 1:
-        return dimension.units[alike[0]]
-    if alike:
-        raise ValueError(f"{quote(text)} is ambiguous. Write {' or '.join(alike)}.")
-    other = next((d.name for d in _DIMENSIONS if unit in d.units), None)
-    found = f"is in a unit of {other}" if other else "has an unknown unit"
-    symbols = {factor: name for name, factor in reversed(dimension.units.items()) if name}
+    candidates = [name for name in dimension.units if name.casefold() == unit.casefold()]
+    if len(candidates) == 1:
+        return dimension.units[candidates[0]]
+    if candidates:
+        raise ValueError(f"{quote(text)} is ambiguous. Write {' or '.join(candidates)}.")
+
+    other = next((each for each in _COMMON_DIMENSIONS if unit in each.units), None)
+    problem = f"is in a unit of {other.name}" if other else "has an unknown unit"
+    first_spellings = {factor: name for name, factor in reversed(dimension.units.items()) if name}
     raise ValueError(
-        f"{quote(text)} {found}. "
-        f"For this {dimension.name}, use one of: {', '.join(reversed(symbols.values()))}."
+        f"{quote(text)} {problem}. "
+        f"For this {dimension.name}, use one of: {', '.join(reversed(first_spellings.values()))}."
     )
 
 
-def show_point(point: tuple[float, ...]) -> str:
-    """Coordinates in metres as text, such as `(80, 0) mm`."""
-    return f"({', '.join(f'{round(value * 1e3, 3) + 0.0:.6g}' for value in point)}) mm"
+def _may_be_decimals(entries: list[str]) -> bool:
+    """Return whether a list that was split at bare commas may have been split inside a number.
+
+    That is so if all the entries are whole numbers, and one looks like the decimals of the one
+    before: it has a leading zero, or it has one or two digits and the list is out of order.
+    """
+    values = [entry.rpartition("=")[2] for entry in entries]
+    matches = [re.fullmatch(r"(-?\d{1,9})[^\d.]*", value) for value in values]
+    numbers = [int(match[1]) for match in matches if match]
+    if len(numbers) < max(2, len(entries)):
+        return False
+    is_rising = numbers == sorted(numbers)
+    is_falling = len(numbers) > 2 and numbers == sorted(numbers, reverse=True)
+    decimals = r"0\d+\D*" if is_rising or is_falling else r"(0\d+|\d\d?)\D*"
+    return any(
+        previous.rpartition("=")[2].lstrip("-").isdecimal() and re.fullmatch(decimals, entry)
+        for previous, entry in pairwise(entries)
+    )

@@ -1,1 +1,6 @@
-"""SVG and DXF drawings: from their loose strokes to a part with holes, and back."""
+"""Reading SVG and DXF drawings, and finding in their loose segments a part with its holes.
+
+`svg` and `dxf` parse a file to a `drawing` of `segments`. `reading` selects layers and colours,
+`mirroring` completes a half, and `joining` links the segments into closed `figures`. `part` runs
+these steps, and chooses the outline and the holes.
+"""

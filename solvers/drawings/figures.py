@@ -1,91 +1,114 @@
-"""Closed figures as the shapes of a scene, and shapes as pieces."""
+"""The closed figures of a drawing, and their conversion to the shape tables of a scene."""
 
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import shapely
 
-from ..geometry.curves import Arc, Bezier, Curve, flatten
-from ..geometry.loop import Loop
-from .segments import ARC, CUBIC, LINE, Drawing, Pieces, Style, elliptical
+from .drawing import SegmentStyle
+from .segments import ARC, CUBIC, LINE, SegmentArray
 
-
-def _point(z: complex) -> list[float]:
-    return [round(z.real, 10) + 0.0, round(z.imag, 10) + 0.0]
+# Lengths in a shape table, in metres, are rounded to this many decimals.
+_DECIMALS = 10
+# Arcs make a circle if their centres agree to within this fraction of the radius.
+_CIRCLE_TOLERANCE = 1e-5
 
 
 class Figure:
-    """One closed figure of a drawing, in metres."""
+    """One closed loop of a drawing, in metres."""
 
-    def __init__(self, pieces: Pieces, style: Style) -> None:
-        self.pieces, self.style = pieces, style
+    def __init__(self, pieces: SegmentArray, style: SegmentStyle) -> None:
+        #: Its exact segments, in order.
+        self.pieces = pieces
+        self.style = style
         points = pieces.points
+        #: A rough polygon, for tests of what lies within what.
         self.polygon = shapely.Polygon(points if len(points) > 3 else None)
-        self.room = self.polygon.convex_hull.area
+        #: The area of its convex hull. Unlike its own, this is meaningful if it crosses itself.
+        self.hull_area = self.polygon.convex_hull.area
+        #: Whether it neither crosses nor touches itself.
         self.is_simple = bool(self.polygon.is_valid)
 
     @cached_property
     def size(self) -> np.ndarray:
+        """The exact width and height of its bounding box."""
         return self.pieces.size
 
-    def _circle(self) -> dict[str, Any] | None:
-        pieces = self.pieces
-        if (pieces.kinds != ARC).any():
-            return None
-        a, b = pieces.z[:, 0], pieces.z[:, 3]
-        centres = (a + b) / 2 + 0.5j * (b - a) / np.tan(pieces.sweeps / 2)
-        radius = float(abs(a - centres).mean())
-        if abs(centres - centres.mean()).max() > 1e-5 * radius:
-            return None
-        return {
-            "shape": "circle",
-            "radius": round(radius, 10),
-            "center": _point(complex(centres.mean())),
-        }
-
     def contains(self, x: float, y: float) -> bool:
+        """Return whether a point lies inside it."""
         return bool(shapely.contains_xy(self.polygon, x, y))
 
-    def shape(self, may_have_centre: bool = True) -> dict[str, Any]:
-        """Its table in a scene."""
+    def translate(self, shift: complex) -> "Figure":
+        """Return the figure moved by x + i y."""
+        return Figure(self.pieces.with_points(self.pieces.z + shift), self.style)
+
+    def to_shape_table(self, detect_circle: bool = True) -> dict[str, Any]:
+        """Return it as a scene's table for a polygon, a circle or a path.
+
+        A circle uses the key `center`. Turn `detect_circle` off if the caller will set that key.
+        """
+        if (self.pieces.kinds == LINE).all():
+            corners = self.pieces.z[:, 0].tolist()
+            return {"shape": "polygon", "points": [_to_point(corner) for corner in corners]}
+        circle = self._circle_table() if detect_circle else None
+        return circle or self._path_table()
+
+    def _circle_table(self) -> dict[str, Any] | None:
+        """Return its table as a circle, or None if it is not one."""
+        if (self.pieces.kinds != ARC).any():
+            return None
+        centres = self.pieces.arc_centres()
+        radius = float(abs(self.pieces.z[:, 0] - centres).mean())
+        if abs(centres - centres.mean()).max() > _CIRCLE_TOLERANCE * radius:
+            return None
+        centre = _to_point(complex(centres.mean()))
+        return {"shape": "circle", "radius": round(radius, _DECIMALS), "center": centre}
+
+    def _path_table(self) -> dict[str, Any]:
         kinds, z = self.pieces.kinds.tolist(), self.pieces.z.tolist()
-        if not any(kinds):
-            return {"shape": "polygon", "points": [_point(row[0]) for row in z]}
-        segments: list[dict[str, Any]] = [{"to": _point(row[0])} for row in (*z[1:], z[0])]
-        for segment, kind, (_, b, c, _) in zip(segments, kinds, z, strict=True):
-            if kind != LINE:
-                segment |= (
-                    {"via": _point(b)} if kind == ARC else {"controls": [_point(b), _point(c)]}
-                )
-        return (may_have_centre and self._circle()) or {
-            "shape": "path",
-            "start": _point(z[0][0]),
-            "segments": segments,
-        }
+        tables = []
+        for n, (_, control1, control2, _) in enumerate(z):
+            next_start = z[(n + 1) % len(z)][0]
+            table: dict[str, Any] = {"to": _to_point(next_start)}
+            if kinds[n] == ARC:
+                table["via"] = _to_point(control1)
+            elif kinds[n] == CUBIC:
+                table["controls"] = [_to_point(control1), _to_point(control2)]
+            tables.append(table)
+        return {"shape": "path", "start": _to_point(z[0][0]), "segments": tables}
 
 
-def _rows(curve: Curve, tolerance: float) -> list[tuple]:
-    if isinstance(curve, Arc):
-        return elliptical(
-            complex(*curve.center), curve.radii[0], 1j * curve.radii[1], curve.start, curve.sweep
-        )
-    if isinstance(curve, Bezier):
-        a, *inner, b = (complex(*point) for point in curve.controls)
-        return [
-            (CUBIC, a, *(inner if inner[1:] else [(end + 2 * inner[0]) / 3 for end in (a, b)]), b)
-        ]
-    return polyline(flatten(curve, tolerance) @ (1, 1j))
+def _to_point(z: complex) -> list[float]:
+    return [round(z.real, _DECIMALS) + 0.0, round(z.imag, _DECIMALS) + 0.0]
 
 
-def polyline(z: np.ndarray) -> list[tuple]:
-    return [(LINE, a, a, b, b) for a, b in zip(z[:-1].tolist(), z[1:].tolist(), strict=True)]
+def rank_figures(figures: Iterable[Figure], extent: float) -> list[Figure]:
+    """Return the figures from the largest to the smallest, without specks or duplicates.
 
-
-def pieces_of(loop: Loop) -> Pieces:
-    drawing, tolerance = Drawing(), 1e-5 * np.ptp(loop.points, axis=0).max()
-    drawing.add(
-        [row for each in loop.curves for row in _rows(each, tolerance)], Style("", ""), True
+    Of a figure that is drawn twice, as a stroke and as a fill, the stroke is kept. `extent` is the
+    size of the whole drawing, which sets the tolerances.
+    """
+    ranked = sorted(
+        (figure for figure in figures if figure.hull_area > 1e-12 * extent**2),
+        key=lambda figure: (-float(f"{figure.hull_area:.6g}"), figure.style.is_fill_only),
     )
-    pieces = drawing.pieces
-    return pieces.at(pieces.z * np.exp(1j * np.radians(loop.rotation)) + complex(*loop.center))
+    bounds = shapely.bounds([figure.polygon for figure in ranked])
+    boxes = np.round(bounds / (1e-5 * extent)).tolist()
+    distinct: dict[tuple, Figure] = {}
+    for figure, box in zip(ranked, boxes, strict=True):
+        distinct.setdefault((*box, f"{figure.hull_area:.3g}"), figure)
+    return list(distinct.values())
+
+
+def depths_of(figures: list[Figure]) -> np.ndarray:
+    """Return, for each figure, the number of the others that it lies within."""
+    polygons = [figure.polygon for figure in figures]
+    _, contained = shapely.STRtree(polygons).query(polygons, "contains_properly")
+    return np.bincount(contained, minlength=len(figures))
+
+
+def outermost_figures(figures: list[Figure]) -> list[Figure]:
+    """Return the figures that lie within none of the others."""
+    return [figure for figure, depth in zip(figures, depths_of(figures), strict=True) if depth == 0]

@@ -1,184 +1,275 @@
-"""Loose pieces joined end to end: into closed figures, and the open chains that are left."""
+"""Joining loose segments end to end, into closed loops and the open chains that are left over.
+
+The segments are the edges of a planar graph, whose nodes are ends that coincide or are bridged
+across a small gap. Segment n has two half-edges: 2 n runs along it, and 2 n + 1 runs back, so
+h ^ 1 is the twin of h. An array `nodes` of shape (n, 2) gives the node at each segment's start and
+end, and so `nodes.flat[h]` is the node that half-edge h leaves. A closed loop is found as the outer
+boundary of a connected piece of the graph, by walking round its faces.
+"""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
-from .segments import ARC, CUBIC, LINE, Pieces
+from ..core.progress import NO_PROGRESS, Progress
+from .segments import ARC, CUBIC, LINE, NO_LOOP, SegmentArray
 
-# Ends within this part of the drawing's size are one point.
-SAME = 1e-6
+# Ends within this fraction of the drawing's size are one point.
+_COINCIDENCE_TOLERANCE = 1e-6
+# An arc that turns through less than this, in radians, is a line.
+_MIN_ARC_SWEEP = 1e-6
+# The nearest ends that are tried for each loose end.
+_BRIDGE_CANDIDATES = 5
+# Two lines are extended to their intersection if that is within this many widths of their gap.
+_MAX_EXTENSION = 3
 
 
 @dataclass(frozen=True, eq=False)
-class Joined:
-    """`gaps` has a row for each that was closed: its middle, and its width. `is_branched` says that
-    lines within a figure were left out of it."""
+class JoinedSegments:
+    """The closed loops and the open chains of a drawing. Each runs end to end, in order."""
 
-    closed: list[Pieces]
-    chains: list[Pieces]
-    gaps: np.ndarray
-    is_branched: bool
+    loops: list[SegmentArray] = field(default_factory=list)
+    chains: list[SegmentArray] = field(default_factory=list)
+    #: The middle and the width of each gap that was closed in a loop. Complex, shape (n, 2).
+    gaps: np.ndarray = field(default_factory=lambda: np.empty((0, 2), complex))
+    #: Whether lines that divide a loop's interior were left out.
+    has_dividing_lines: bool = False
 
 
-def _xy(z: np.ndarray) -> np.ndarray:
+def join_segments(
+    segments: SegmentArray, max_gap: float, progress: Progress = NO_PROGRESS
+) -> JoinedSegments:
+    """Link segments into loops and chains, across gaps of up to `max_gap`.
+
+    A loop that the file itself closes is taken as it is, and is joined to nothing else.
+    """
+    tolerance = _COINCIDENCE_TOLERANCE * segments.extent
+    segments = _remove_degenerate(segments, tolerance / 10)
+    closed = segments[segments.loops != NO_LOOP]
+    bounds = np.flatnonzero(np.diff(closed.loops, prepend=NO_LOOP, append=NO_LOOP))
+    drawn_loops = []
+    for start, stop in pairwise(bounds.tolist()):
+        progress.check()
+        drawn_loops.append(_weld(closed[start:stop]))
+    loose = segments[segments.loops == NO_LOOP]
+    joined = _join_loose(loose, tolerance, max_gap, progress) if len(loose) else JoinedSegments()
+    progress.update(1.0)
+    return replace(joined, loops=drawn_loops + joined.loops)
+
+
+def _join_loose(
+    segments: SegmentArray, tolerance: float, max_gap: float, progress: Progress
+) -> JoinedSegments:
+    """Find the loops and the chains among segments that the file does not close."""
+    nodes = _cluster_points(segments.endpoints, tolerance)
+    progress.update(0.2)
+    kept = _distinct_segments(segments, nodes, tolerance)
+    segments, nodes = segments[kept], nodes[kept]
+    progress.update(0.4)
+    ends = segments.endpoints.ravel()
+    bridges = _find_bridges(ends, nodes, max_gap, progress)
+    nodes = _label_components(nodes.max(initial=0) + 1, nodes.ravel()[bridges])[nodes]
+    progress.update(0.6)
+
+    # A segment with the same face on both its sides is part of no cycle.
+    _, faces = _trace_faces(segments, nodes)
+    is_open = faces[::2] == faces[1::2]
+    cycle_count = 0
+    loops = []
+    for cycle in _face_cycles(segments[~is_open], nodes[~is_open]):
+        progress.check()
+        cycle_count += 1
+        if cycle.signed_area < 0:  # only an outer boundary runs clockwise
+            loops.append(_weld(cycle[::-1].flip(np.ones(len(cycle), bool))))
+    chains = []
+    for chain in _open_chains(segments[is_open], nodes[is_open]):
+        progress.check()
+        chains.append(chain)
+
+    a, b = ends[bridges[~is_open[bridges // 2].any(axis=1)]].T
+    gaps = np.column_stack([(a + b) / 2, abs(a - b)])
+    # An undivided loop bounds just two faces: its inside and its outside.
+    return JoinedSegments(loops, chains, gaps, has_dividing_lines=cycle_count > 2 * len(loops))
+
+
+def _to_xy(z: np.ndarray) -> np.ndarray:
     return np.column_stack([np.real(z).ravel(), np.imag(z).ravel()])
 
 
-def _groups(count: int, pairs: np.ndarray) -> np.ndarray:
+def _label_components(count: int, pairs: np.ndarray) -> np.ndarray:
+    """Return the connected component of each of `count` items that are linked in these pairs."""
     links = sparse.coo_array((np.ones(len(pairs)), tuple(pairs.T)), (count, count))
     return connected_components(links, directed=False)[1]
 
 
-def _nodes(z: np.ndarray, reach: float) -> np.ndarray:
-    """A number for each point, which is the same for those within reach."""
-    cells, which = np.unique(np.round(z.ravel() / reach), return_inverse=True)
-    near = KDTree(_xy(cells)).query_pairs(1.5, output_type="ndarray")
-    return _groups(len(cells), near)[which].reshape(z.shape)
+def _cluster_points(z: np.ndarray, tolerance: float) -> np.ndarray:
+    """Return a label for each point, which points within about `tolerance` of each other share."""
+    cells, cell_of_point = np.unique(np.round(z.ravel() / tolerance), return_inverse=True)
+    adjacent_cells = KDTree(_to_xy(cells)).query_pairs(1.5, output_type="ndarray")
+    return _label_components(len(cells), adjacent_cells)[cell_of_point].reshape(z.shape)
 
 
-def cleaned(pieces: Pieces, same: float) -> Pieces:
-    """With no piece of no length, and with flat arcs as lines."""
-    kinds = np.where((pieces.kinds == ARC) & (abs(pieces.sweeps) < 1e-6), LINE, pieces.kinds)
-    pieces = Pieces(kinds, pieces.z, pieces.styles, pieces.loops)
-    return pieces[abs(pieces.z - pieces.z[:, :1]).max(axis=1) > same]
+def _remove_degenerate(segments: SegmentArray, min_size: float) -> SegmentArray:
+    """Return the segments without those of no size, and with each flat arc made a line."""
+    is_flat_arc = (segments.kinds == ARC) & (abs(segments.sweeps) < _MIN_ARC_SWEEP)
+    segments = replace(segments, kinds=np.where(is_flat_arc, LINE, segments.kinds))
+    return segments[abs(segments.z - segments.z[:, :1]).max(axis=1) > min_size]
 
 
-def welded(figure: Pieces) -> Pieces:
-    """Two lines meet where they cross, if that is near, and a line goes to a curve's end. Other
-    ends meet half way. A Bézier keeps its directions."""
-    z, is_line = figure.z, figure.kinds == LINE
-    end, start, is_next_line = z[:, 3], np.roll(z[:, 0], -1), np.roll(is_line, -1)
-    way, onward = end - z[:, 0], np.roll(end - z[:, 0], -1)
-    turn, aside = np.imag(way.conj() * onward), np.imag((start - end).conj() * onward)
-    crosses = is_line & is_next_line & (abs(aside * way) < 3 * abs(turn * (start - end)))
-    shift = np.where(
-        crosses,
-        way * aside / np.where(crosses, turn, 1),
-        (start - end) * (0.5 + 0.5 * is_line - 0.5 * is_next_line),
+def _distinct_segments(segments: SegmentArray, nodes: np.ndarray, tolerance: float) -> np.ndarray:
+    """Return the indices of the segments that neither repeat another nor lie within a node."""
+    a, b, c, d = segments.z.T
+    middles = np.select(
+        [segments.kinds == ARC, segments.kinds == CUBIC],
+        [b, (a + d + 3 * (b + c)) / 8],
+        (a + d) / 2,
     )
-    moves = np.column_stack([np.roll(end + shift - start, 1), shift]).repeat(2, axis=1)
-    moves[figure.kinds == ARC, 1:3] = 0
-    return figure.at(z + moves)
+    keys = np.column_stack([np.sort(nodes, axis=1), _cluster_points(middles, 10 * tolerance)])
+    first = np.sort(np.unique(keys, axis=0, return_index=True)[1])
+    links_two_nodes = nodes[first, 0] != nodes[first, 1]
+    has_size = abs(np.diff(segments.z[first])).max(axis=1) > 9 * tolerance
+    return first[links_two_nodes | has_size]
 
 
-def _bridges(ends: np.ndarray, nodes: np.ndarray, gap: float) -> np.ndarray:
-    """Pairs of ends to join, as flat indices: each loose end to the nearest loose one, or else to
-    the nearest of any, but never to the other end of its own piece if that is straight."""
-    flat, degree = ends.ravel(), np.bincount(nodes.ravel())[nodes.ravel()]
-    loose, pairs = np.flatnonzero(degree == 1), []
-    is_used = np.zeros(len(flat), bool)
-    for others in (loose, np.flatnonzero(degree > 1)):
-        if len(loose) and len(others):
-            away, near = KDTree(_xy(flat[others])).query(
-                _xy(flat[loose]), 5, distance_upper_bound=gap
-            )
-            rows, columns = np.nonzero(np.isfinite(away))
-            order = np.argsort(np.asarray(away)[rows, columns], kind="stable")
-            for a, b in zip(
-                loose[rows[order]], others[np.asarray(near)[rows, columns][order]], strict=True
-            ):
-                if not (
-                    is_used[a] or is_used[b] or nodes.flat[b] in (nodes.flat[a], nodes.flat[a ^ 1])
-                ):
-                    is_used[a], is_used[b] = True, degree[b] == 1
-                    pairs.append((a, b))
-    return np.array(pairs, int).reshape(-1, 2)
+def _find_bridges(
+    ends: np.ndarray, nodes: np.ndarray, max_gap: float, progress: Progress
+) -> np.ndarray:
+    """Return the pairs of ends to join across gaps, as indices into `ends`, shape (n, 2).
+
+    The narrowest gaps are taken first. Each loose end goes to another loose one if it can, and
+    otherwise to any node, but never to a node of its own segment.
+    """
+    node_of_end = nodes.ravel()
+    degree = np.bincount(node_of_end)[node_of_end]
+    loose = np.flatnonzero(degree == 1)
+    is_bridged = np.zeros(len(ends), bool)
+    bridges = []
+    for targets in (loose, np.flatnonzero(degree > 1)):
+        for a, b in _nearby_pairs(ends, loose, targets, max_gap):
+            progress.check()
+            if is_bridged[a] or is_bridged[b]:
+                continue
+            if node_of_end[b] not in (node_of_end[a], node_of_end[a ^ 1]):
+                is_bridged[a] = True
+                is_bridged[b] = degree[b] == 1  # a junction may take any number of bridges
+                bridges.append((a, b))
+    return np.array(bridges, int).reshape(-1, 2)
 
 
-def _faces(pieces: Pieces, nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Half 2 n runs along piece n, and half 2 n + 1 back. For each: the next half round the face on
-    its left, and that face's number."""
-    both = pieces[np.arange(len(pieces)).repeat(2)].turned(np.tile([False, True], len(pieces)))
-    (a, b, c, d), t = both.z.T, 1e-3
-    ways = np.where(both.kinds == CUBIC, b - a + t * (c - b) + t * t * (d - c), d - a)
-    order = np.lexsort([np.angle(ways * np.exp(-0.5j * (1 - t) * both.sweeps)), nodes.ravel()])
+def _nearby_pairs(
+    points: np.ndarray, sources: np.ndarray, targets: np.ndarray, max_distance: float
+) -> list[list[int]]:
+    """Return index pairs of a source point and a target near it, the closest pair first."""
+    if not (len(sources) and len(targets)):
+        return []
+    distances, nearest = KDTree(_to_xy(points[targets])).query(
+        _to_xy(points[sources]), _BRIDGE_CANDIDATES, distance_upper_bound=max_distance
+    )
+    rows, columns = np.nonzero(np.isfinite(distances))
+    order = np.argsort(np.asarray(distances)[rows, columns], kind="stable")
+    pairs = np.column_stack([sources[rows], targets[np.asarray(nearest)[rows, columns]]])
+    return pairs[order].tolist()
+
+
+def _gather_half_edges(segments: SegmentArray, half_edges: np.ndarray | list[int]) -> SegmentArray:
+    """Return a segment for each half-edge, running in the direction of that half-edge."""
+    indices = np.asarray(half_edges)
+    return segments[indices // 2].flip(indices % 2 == 1)
+
+
+def _trace_faces(segments: SegmentArray, nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return each half-edge's successor round the face on its left, and that face's label."""
+    half_edges = np.arange(2 * len(segments))
+    outgoing = _gather_half_edges(segments, half_edges)
+    # The direction to a point a little way along, which also orders curves that share a tangent.
+    t = 1e-3
+    a, b, c, d = outgoing.z.T
+    chords = np.where(outgoing.kinds == CUBIC, b - a + t * (c - b) + t * t * (d - c), d - a)
+    angles = np.angle(chords * np.exp(-0.5j * (1 - t) * outgoing.sweeps))
+
+    # Sort the half-edges by node, and then anticlockwise round each node.
+    order = np.lexsort([angles, nodes.ravel()])
     sorted_nodes = nodes.ravel()[order]
-    first, stop = (np.searchsorted(sorted_nodes, sorted_nodes, side) for side in ("left", "right"))
-    clockwise = np.empty(len(order), int)
-    clockwise[order] = order[first + (np.arange(len(order)) - first - 1) % (stop - first)]
-    following = clockwise[np.arange(len(order)) ^ 1]
-    return following, _groups(len(order), np.column_stack([np.arange(len(order)), following]))
+    first = np.searchsorted(sorted_nodes, sorted_nodes, "left")
+    degree = np.searchsorted(sorted_nodes, sorted_nodes, "right") - first
+    clockwise_neighbour = np.empty(len(order), int)
+    clockwise_neighbour[order] = order[first + (np.arange(len(order)) - first - 1) % degree]
+    successors = clockwise_neighbour[half_edges ^ 1]
+    return successors, _label_components(len(order), np.column_stack([half_edges, successors]))
 
 
-def _halves(pieces: Pieces, halves: list[int]) -> Pieces:
-    return pieces[np.array(halves) // 2].turned(np.array(halves) % 2 == 1)
-
-
-def _walks(pieces: Pieces, nodes: np.ndarray) -> Iterator[Pieces]:
-    """Round each face, parted wherever a walk comes to a node again."""
-    following, faces = _faces(pieces, nodes)
-    starts, after = nodes.ravel().tolist(), following.tolist()
+def _face_cycles(segments: SegmentArray, nodes: np.ndarray) -> Iterator[SegmentArray]:
+    """Yield the boundary of each face as simple cycles: it is split wherever it revisits a node."""
+    successor_array, faces = _trace_faces(segments, nodes)
+    successors = successor_array.tolist()
+    origins = nodes.ravel().tolist()
     for first in np.unique(faces, return_index=True)[1].tolist():
-        walk, places, half = [], {}, first
+        walk: list[int] = []
+        position_of_node: dict[int, int] = {}
+        half_edge = first
         while True:
-            places[starts[half]] = len(walk)
-            walk.append(half)
-            if (at := places.get(starts[half := after[half]])) is not None:
-                yield _halves(pieces, walk[at:])
-                for each in walk[at:]:
-                    del places[starts[each]]
-                del walk[at:]
-            if half == first:
+            position_of_node[origins[half_edge]] = len(walk)
+            walk.append(half_edge)
+            half_edge = successors[half_edge]
+            cycle_start = position_of_node.get(origins[half_edge])
+            if cycle_start is not None:
+                yield _gather_half_edges(segments, walk[cycle_start:])
+                for visited in walk[cycle_start:]:
+                    del position_of_node[origins[visited]]
+                del walk[cycle_start:]
+            if half_edge == first:
                 break
 
 
-def _chains(pieces: Pieces, nodes: np.ndarray) -> Iterator[Pieces]:
-    """From each end or fork to the next."""
-    flat = nodes.ravel()
-    order, is_link = np.argsort(flat, kind="stable"), np.bincount(flat)[flat] == 2
-    links, onward = order[is_link[order]].reshape(-1, 2), np.full(len(flat), -1)
-    onward[links] = links[:, ::-1]
-    after, is_used = onward.tolist(), [False] * len(pieces)
-    for half in np.flatnonzero(~is_link).tolist():
+def _open_chains(segments: SegmentArray, nodes: np.ndarray) -> Iterator[SegmentArray]:
+    """Yield the chains of a graph that has no cycle, each from one end or junction to the next."""
+    origins = nodes.ravel()
+    is_mid_chain = np.bincount(origins)[origins] == 2
+    by_node = np.argsort(origins, kind="stable")
+    pairs = by_node[is_mid_chain[by_node]].reshape(-1, 2)
+    partner_array = np.full(len(origins), -1)  # the other half-edge that leaves the same node
+    partner_array[pairs] = pairs[:, ::-1]
+    partners = partner_array.tolist()
+    is_visited = [False] * len(segments)
+    for half_edge in np.flatnonzero(~is_mid_chain).tolist():
         walk = []
-        while half >= 0 and not is_used[half // 2]:
-            walk.append(half)
-            is_used[half // 2], half = True, after[half ^ 1]
+        while half_edge >= 0 and not is_visited[half_edge // 2]:
+            walk.append(half_edge)
+            is_visited[half_edge // 2] = True
+            half_edge = partners[half_edge ^ 1]
         if walk:
-            yield _halves(pieces, walk)
+            yield _gather_half_edges(segments, walk)
 
 
-def _once(pieces: Pieces, nodes: np.ndarray, same: float) -> np.ndarray:
-    """The pieces that are not drawn over an earlier one."""
-    a, b, c, d = pieces.z.T
-    middles = np.select(
-        [pieces.kinds == ARC, pieces.kinds == CUBIC], [b, (a + d + 3 * (b + c)) / 8], (a + d) / 2
+def _weld(loop: SegmentArray) -> SegmentArray:
+    """Close the gaps of a loop, by moving the ends on both sides of each gap to one point.
+
+    Two lines meet where they cross, if that is near, and a line goes to a curve's end. Other ends
+    meet half way. A Bézier's controls move with its ends, so that it keeps its directions.
+    """
+    z = loop.z
+    end, next_start = z[:, 3], np.roll(z[:, 0], -1)
+    gap = next_start - end
+    is_line = loop.kinds == LINE
+    is_next_line = np.roll(is_line, -1)
+    chord = end - z[:, 0]
+    next_chord = np.roll(chord, -1)
+    # The lines cross at end + chord × (gap ∧ next_chord) / (chord ∧ next_chord).
+    numerator = np.imag(gap.conj() * next_chord)
+    denominator = np.imag(chord.conj() * next_chord)
+    crosses_nearby = abs(numerator * chord) < _MAX_EXTENSION * abs(denominator * gap)
+    is_extended = is_line & is_next_line & crosses_nearby
+    end_shift = np.where(
+        is_extended,
+        chord * numerator / np.where(is_extended, denominator, 1),
+        gap * (0.5 + 0.5 * is_line - 0.5 * is_next_line),
     )
-    keys = np.column_stack([np.sort(nodes, axis=1), _nodes(middles, 10 * same)])
-    return np.sort(np.unique(keys, axis=0, return_index=True)[1])
-
-
-def joined(pieces: Pieces, gap: float) -> Joined:
-    same = SAME * pieces.extent
-    pieces = cleaned(pieces, same / 10)
-    drawn, loose = pieces[pieces.loops >= 0], pieces[pieces.loops < 0]
-    bounds = np.flatnonzero(np.diff(drawn.loops, prepend=-1, append=-1))
-    closed = [welded(drawn[bounds[n] : bounds[n + 1]]) for n in range(len(bounds) - 1)]
-    if not len(loose):
-        return Joined(closed, [], np.empty((0, 2), complex), False)
-    nodes = _nodes(loose.z[:, ::3], same)
-    kept = _once(loose, nodes, same)
-    kept = kept[
-        (nodes[kept, 0] != nodes[kept, 1]) | (abs(np.diff(loose.z[kept])).max(axis=1) > 9 * same)
-    ]
-    loose, nodes = loose[kept], nodes[kept]
-    ends = loose.z[:, ::3].ravel()
-    pairs = _bridges(ends, nodes, gap)
-    nodes = _groups(nodes.max(initial=0) + 1, nodes.ravel()[pairs])[nodes]
-    faces = _faces(loose, nodes)[1]
-    is_open = faces[::2] == faces[1::2]
-    walks = [*_walks(loose[~is_open], nodes[~is_open])]
-    outer = [welded(each[::-1].turned(np.ones(len(each), bool))) for each in walks if each.area < 0]
-    a, b = ends[pairs[~is_open[pairs // 2].any(axis=1)]].T
-    chains = [*_chains(loose[is_open], nodes[is_open])]
-    return Joined(
-        closed + outer,
-        chains,
-        np.column_stack([(a + b) / 2, abs(a - b)]),
-        len(walks) > 2 * len(outer),
-    )
+    start_shift = np.roll(end + end_shift - next_start, 1)
+    shifts = np.column_stack([start_shift, start_shift, end_shift, end_shift])
+    shifts[loop.kinds == ARC, 1:3] = 0  # an arc keeps its middle
+    return loop.with_points(z + shifts)

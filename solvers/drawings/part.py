@@ -1,255 +1,259 @@
-"""The part that a drawing shows: its outline and holes, and all that is doubtful about them."""
+"""The part that a drawing shows: its outline and its holes, and all that is doubtful about them."""
 
-from functools import cached_property
-from typing import Any
+from collections import Counter
+from pathlib import PurePosixPath
 
 import numpy as np
 import shapely
 
 from ..core.errors import SceneError
-from ..core.units import LENGTH, show_point
-from ..scene.imported_shapes import Choices
-from .figures import Figure
-from .joining import Joined, joined
-from .mirroring import mirrored
-from .reading import USUAL_UNITS, Strokes, unit_name
+from ..core.progress import NO_PROGRESS, Progress
+from .diagnostics import (
+    OutlineDefect,
+    describe_self_crossing,
+    find_open_outline,
+    format_position,
+    format_size,
+    format_unit,
+    implausible_size_warning,
+    joined_gaps_warning,
+)
+from .figures import Figure, rank_figures
+from .joining import JoinedSegments, join_segments
+from .mirroring import mirror_half
+from .options import DrawingOptions
+from .reading import SegmentSelection
+from .segments import SegmentArray
 
-# Sizes in metres beyond which a unit is questioned.
-_SMALLEST, _LARGEST = 5e-3, 12.0
-# The gap that is closed by default: 1 mm, within these parts of the drawing's size.
-_GAP, _GAP_PARTS = 1e-3, (0.003, 0.01)
-_MOST_NAMED = 6
-
-
-def _at(z: complex) -> str:
-    return show_point((round(z.real, 4), round(z.imag, 4)))
-
-
-def _size(size: np.ndarray) -> str:
-    return " × ".join(LENGTH.show(float(each), 4) for each in size)
+# The widest gap that is joined by default, in metres. It is kept between these fractions of the
+# drawing's size.
+_DEFAULT_GAP = 1e-3
+_MIN_GAP_FRACTION = 0.003
+_MAX_GAP_FRACTION = 0.01
+# A drawing that is smaller than this, in metres, is empty. The areas in it would underflow.
+_MIN_EXTENT = 1e-100
+# The fractions of the time that have passed once the files are read, and the figures found.
+_FILES_READ = 0.7
+_FIGURES_FOUND = 0.95
 
 
 class Part:
-    """Figures are numbered from 1, the largest first. `fault` is why there is no part, if there is
-    none; the rest is still there to be previewed."""
+    """Reads a drawing, and finds in it the outline and the holes of one part, in metres.
 
-    def __init__(self, choices: Choices) -> None:
-        self.choices, self.strokes = choices, Strokes(choices)
-        self.unit, self.warnings = self.strokes.unit, [*self.strokes.warnings]
-        self.outline: Figure | None = None
-        self.holes: list[Figure] = []
-        self.loose_ends: list[complex] = []
-        self.fault = ""
-        self._join()
-        if (wanted := choices.width or choices.height) and (self.outline or self.figures):
-            size = (self.outline or self.figures[0]).size
-            self.unit *= wanted / size[int(not choices.width)]
-            self._join()
-        if self.outline:
-            self.holes = self._holes(self.outline)
-        self._explain()
+    Raises `SceneError` if a file cannot be read or an option does not suit it. If there is merely
+    no usable outline, `fault` says why, and the other attributes can still be previewed.
+    """
 
-    def _join(self) -> None:
-        strokes, choices = self.strokes, self.choices
-        pieces = strokes.all.at(strokes.all.z * self.unit)
-        #: What is not wanted, for the preview.
-        self.unwanted, pieces = pieces[~strokes.is_wanted], pieces[strokes.is_wanted]
-        self.found = Joined([], [], np.empty((0, 2), complex), False)
-        extent = pieces.extent if len(pieces) else 0.0
-        self.gap = (
-            float(np.clip(_GAP, *extent * np.array(_GAP_PARTS)))
-            if choices.gap is None
-            else choices.gap
-        )
-        if extent > 1e-100:
-            self.found = joined(mirrored(pieces, self.gap) if choices.mirror else pieces, self.gap)
-        figures = (Figure(each, strokes.styles[each.styles[0]]) for each in self.found.closed)
-        figures = sorted(
-            (f for f in figures if f.room > 1e-12 * extent**2),
-            key=lambda f: (-float(f"{f.room:.6g}"), f.style.is_inked),
-        )
-        once = {
-            (*np.round(np.divide(f.polygon.bounds, 1e-5 * extent)), f"{f.room:.3g}"): f
-            for f in figures[::-1]
-        }
-        kept = set(once.values())
-        self.figures = [figure for figure in figures if figure in kept]
-        self.outline, self.fault = self._choose()
+    #: Every closed figure, the largest first. Options and messages count them from 1.
+    figures: list[Figure]
+    outline: Figure | None
+    holes: list[Figure]
+    #: The loops and the open chains that the selected segments form, and the gaps that were closed.
+    found: JoinedSegments
+    #: The segments that were left out for their layer or their colour.
+    unwanted: SegmentArray
+    #: The widest gap that is joined.
+    gap: float
 
-    def _is_on_page(self, figure: Figure) -> bool:
-        page = (self.strokes.drawing.page or 0j) * self.unit
-        return not page or figure.polygon.envelope.intersects(
-            shapely.box(0, 0, page.real, page.imag)
-        )
+    def __init__(self, options: DrawingOptions, progress: Progress = NO_PROGRESS) -> None:
+        self.options = options
+        self.strokes = SegmentSelection(options, progress.part(0, _FILES_READ))
+        #: The size of one unit of the drawing, in metres.
+        self.unit = options.unit or self.strokes.drawing.unit.metres
+        self._defect: OutlineDefect | None = None
+        self._skipped = Counter(self.strokes.skipped)
 
-    def _numbered(self, number: int, key: str) -> Figure:
-        if not 1 <= number <= len(self.figures):
-            raise SceneError(
-                f"there is no figure {number}: the drawing has {len(self.figures)}.", key
-            )
-        return self.figures[number - 1]
+        finding = progress.part(_FILES_READ, _FIGURES_FOUND)
+        target_size = options.width or options.height
+        self._find_outline(finding.part(0, 0.5) if target_size else finding)
+        if target_size and self.figures:
+            # The gaps that are joined depend on the scale, so the search is made again.
+            width, height = (self.outline or self.figures[0]).size
+            self.unit *= target_size / (width if options.width else height)
+            self._find_outline(finding.part(0.5, 1))
 
-    def _choose(self) -> tuple[Figure | None, str]:
-        if self.choices.part:
-            chosen = self._numbered(self.choices.part, "part")
-        else:
-            chosen = min(self.figures, key=lambda each: not self._is_on_page(each), default=None)
-            if fault := self._left_open(chosen):
-                return None, fault
-        if not chosen:
-            return (
-                None,
-                "it has no closed outline: there are no lines or curves that enclose anything.",
-            )
-        if not chosen.is_simple:
-            at = complex(
-                *map(float, shapely.is_valid_reason(chosen.polygon).partition("[")[2][:-1].split())
-            )
-            self.loose_ends = [at]
-            return (
-                None,
-                f"its outline crosses itself at {_at(at)}. Mend it, or choose another part.",
-            )
-        return chosen, ""
+        self.holes = self._choose_holes(self.outline, progress) if self.outline else []
+        self._count_open_chains()
+        self.warnings = self._collect_warnings()
+        progress.report(1.0)
 
-    def _left_open(self, closed: Figure | None) -> str:
-        """An open outline round a closed hole must not leave the hole to pass for the plate."""
-        chains = self.found.chains
-        if not chains:
-            return ""
-        hulls = shapely.convex_hull([shapely.LineString(chain.points) for chain in chains])
-        points = np.vstack([chain.points for chain in chains])
-        is_plain = closed and not (shapely.area(hulls) > closed.room).any()
-        if closed and is_plain:  # unless it is in several chains that run most of the way round
-            hull, length = (
-                shapely.LineString(points).convex_hull,
-                sum(shapely.LineString(c.points).length for c in chains),
-            )
-            is_curved = sum(len(chain) > 1 or chain.kinds.any() for chain in chains) > 1
-            if not (
-                is_curved
-                and hull.area > 2 * closed.room
-                and hull.contains(closed.polygon)
-                and length > 0.8 * hull.length
-            ):
-                return ""
-        main = chains[int(np.argmax(shapely.area(hulls)))]
-        ends = np.array([[chain.z[0, 0], chain.z[-1, 3]] for chain in chains]).ravel()
-        end = complex(main.z[-1, 3])
-        others = np.delete(ends, 2 * chains.index(main) + 1)
-        nearest = complex(others[abs(others - end).argmin()])
-        self.loose_ends = [end, nearest]
-        return (
-            f"it has no closed outline. The end at {_at(end)} is "
-            f"{LENGTH.show(abs(nearest - end), 3)} from the nearest other, at {_at(nearest)}, and "
-            f"only gaps of up to {LENGTH.show(self.gap, 2)} are joined. Close it, widen the gap, "
-            "or mirror it if it is half."
-        ) + " To take a smaller figure, choose it as the part." * bool(closed)
+    @property
+    def fault(self) -> str:
+        """Why the drawing has no usable outline, or "" if it has one."""
+        return self._defect.message if self._defect else ""
 
-    @cached_property
-    def _tree(self) -> shapely.STRtree:
-        return shapely.STRtree([figure.polygon for figure in self.figures])
-
-    def _holes(self, outline: Figure) -> list[Figure]:
-        """By default, each figure within the outline that is not within a larger hole."""
-        if self.choices.holes is not None:
-            return [self._numbered(number, "holes") for number in dict.fromkeys(self.choices.holes)]
-        skipped, holes = self.strokes.skipped, {}
-        shapely.prepare(outline.polygon)
-        for n, figure in enumerate(self.figures):
-            if figure is outline:
-                continue
-            if not figure.is_simple:
-                skipped["that cross themselves"] += 1
-            elif not outline.polygon.contains_properly(figure.polygon):
-                is_across = outline.polygon.boundary.intersects(figure.polygon.boundary)
-                place = "outside the part" if self._is_on_page(figure) else "off the page"
-                skipped["that meet the outline" if is_across else place] += 1
-            elif figure.style.is_inked and not outline.style.is_inked:
-                skipped["filled, as engraving is"] += 1
-            elif any(
-                k in holes and holes[k].polygon.intersects(figure.polygon)
-                for k in self._tree.query(figure.polygon)
-            ):
-                skipped["within or across a hole"] += 1
-            else:
-                holes[n] = figure
-        return [*holes.values()]
+    @property
+    def loose_ends(self) -> tuple[complex, ...]:
+        """The points x + i y where the outline is open or crosses itself, if it is unusable."""
+        return self._defect.points if self._defect else ()
 
     @property
     def walls(self) -> list[Figure]:
-        """All the figures, or else the part with its holes. Each comes before those within it."""
-        if self.choices.part and self.outline:
-            return [self.outline, *self.holes]
-        simple = [each for each in self.figures if each.is_simple]
-        return [each for each in simple if self._is_on_page(each)] or simple
+        """The figures to import as holes or as walls. Each comes before those that lie within it.
 
-    @property
-    def is_unit_chosen(self) -> bool:
-        return bool(self.choices.unit or self.choices.width or self.choices.height)
+        They are the chosen part with its holes, or else all the simple figures on the page.
+        """
+        if self.options.part and self.outline:
+            return [self.outline, *self.holes]
+        simple = [figure for figure in self.figures if figure.is_simple]
+        return [figure for figure in simple if self._is_on_page(figure)] or simple
 
     @property
     def unit_note(self) -> str:
-        reason = "as you chose" if self.is_unit_chosen else self.strokes.drawing.reason
-        return f"A unit of the drawing is {unit_name(self.unit)}, {reason}."
+        """A sentence that gives the drawing's unit, and how it is known."""
+        source = "as you chose" if self._is_unit_chosen else self.strokes.drawing.unit.source
+        return f"A unit of the drawing is {format_unit(self.unit)}, {source}."
 
     @property
     def doubt(self) -> str:
-        """Of a size that is hard to believe."""
-        if (
-            not self.outline
-            or self.is_unit_chosen
-            or _SMALLEST <= self.outline.size.max() <= _LARGEST
-        ):
+        """A question about the unit if the part's size is hard to believe, and otherwise ""."""
+        if not self.outline or self._is_unit_chosen:
             return ""
-        sizes = {name: self.outline.size * unit / self.unit for name, unit in USUAL_UNITS.items()}
-        likely = [
-            f"{_size(size)} in {name}" for name, size in sizes.items() if 0.02 <= size.max() <= 3
-        ]
-        return (
-            f"Is it really {_size(self.outline.size)}? {self.unit_note} "
-            + f"It would be {', or '.join(likely)}. " * bool(likely)
-            + "Give the unit, or a known width."
-        )
+        return implausible_size_warning(self.outline.size, self.unit, self.unit_note)
 
-    def _explain(self) -> None:
-        warnings, skipped, (places, widths) = self.warnings, self.strokes.skipped, self.found.gaps.T
+    def require_outline(self, allow_implausible_size: bool = False) -> Figure:
+        """Return the outline. Raises `SceneError` if there is none, or its size is questioned."""
+        file_name = PurePosixPath(self.options.path.replace("\\", "/")).name
+        if not self.outline:  # what was left out may be the reason
+            omissions = [*self._note_layer_warnings(), *self._skipped_item_warnings()]
+            raise SceneError(" ".join([self.fault, *omissions]), file_name)
+        if self.doubt and not allow_implausible_size:
+            raise SceneError(self.doubt, file_name)
+        return self.outline
+
+    def require_figures(self) -> list[Figure]:
+        """Return `walls`. Raises `SceneError` if there are none, or if their size is questioned."""
+        figures = self.walls
+        if not figures or self.doubt:
+            self.require_outline()
+        return figures
+
+    @property
+    def _is_unit_chosen(self) -> bool:
+        return bool(self.options.unit or self.options.width or self.options.height)
+
+    def _is_on_page(self, figure: Figure) -> bool:
+        """Return whether a figure's bounding box meets the page. With no page, all do."""
+        corner = (self.strokes.drawing.page_corner or 0j) * self.unit
+        if not corner:
+            return True
+        return figure.polygon.envelope.intersects(shapely.box(0, 0, corner.real, corner.imag))
+
+    def _figure_by_number(self, number: int, key: str) -> Figure:
+        if not 1 <= number <= len(self.figures):
+            reason = f"there is no figure {number}: the drawing has {len(self.figures)}."
+            raise SceneError(reason, key)
+        return self.figures[number - 1]
+
+    def _find_outline(self, progress: Progress) -> None:
+        """Find the figures at the present unit, and choose the outline or record its defect."""
+        self._find_figures(progress)
+        if self.options.part:
+            candidate = self._figure_by_number(self.options.part, "part")
+            self._defect = None
+        else:
+            on_page = (figure for figure in self.figures if self._is_on_page(figure))
+            candidate = next(on_page, self.figures[0] if self.figures else None)
+            self._defect = find_open_outline(self.found.chains, candidate, self.gap, progress)
+        if not self._defect:
+            if not candidate:
+                self._defect = OutlineDefect(
+                    "it has no closed outline: there are no lines or curves that enclose anything."
+                )
+            elif not candidate.is_simple:
+                self._defect = describe_self_crossing(candidate)
+        self.outline = None if self._defect else candidate
+
+    def _find_figures(self, progress: Progress) -> None:
+        """Scale the selected segments to metres, mirror them if asked, and join them to figures."""
+        everything = self.strokes.all.scale(self.unit)
+        self.unwanted = everything[~self.strokes.is_wanted]
+        segments = everything[self.strokes.is_wanted]
+        extent = segments.extent if len(segments) else 0.0
+        default_gap = np.clip(_DEFAULT_GAP, _MIN_GAP_FRACTION * extent, _MAX_GAP_FRACTION * extent)
+        self.gap = float(default_gap) if self.options.gap is None else self.options.gap
+        if extent <= _MIN_EXTENT:
+            self.found = JoinedSegments()
+            self.figures = []
+            return
+        if self.options.mirror:
+            segments = mirror_half(segments, self.gap, progress.part(0, 0.3))
+        self.found = join_segments(segments, self.gap, progress.part(0.3, 0.6))
+        figures = []
+        for loop in self.found.loops:
+            progress.check()
+            figures.append(Figure(loop, self.strokes.styles[loop.styles[0]]))
+        self.figures = rank_figures(figures, extent)
+        progress.update(1.0)
+
+    def _choose_holes(self, outline: Figure, progress: Progress) -> list[Figure]:
+        """Return the chosen holes, or else the inner figures that are clear of larger holes."""
+        if self.options.holes is not None:
+            numbers = dict.fromkeys(self.options.holes)
+            return [self._figure_by_number(number, "holes") for number in numbers]
+        shapely.prepare(outline.polygon)
+        tree = shapely.STRtree([figure.polygon for figure in self.figures])
+        holes: dict[int, Figure] = {}
+        for n, figure in enumerate(self.figures):
+            progress.check()
+            if figure is outline:
+                continue
+            reason = self._reason_to_skip(figure, outline)
+            if reason:
+                self._skipped[reason] += 1
+                continue
+            nearby_holes = (holes[k] for k in tree.query(figure.polygon) if k in holes)
+            if any(hole.polygon.intersects(figure.polygon) for hole in nearby_holes):
+                self._skipped["within or across a hole"] += 1
+            else:
+                holes[n] = figure
+        return list(holes.values())
+
+    def _reason_to_skip(self, figure: Figure, outline: Figure) -> str:
+        """Return why a figure cannot be a hole, as a warning counts it, or else an empty text."""
+        if not figure.is_simple:
+            return "that cross themselves"
+        if not outline.polygon.contains_properly(figure.polygon):
+            if outline.polygon.boundary.intersects(figure.polygon.boundary):
+                return "that meet the outline"
+            return "outside the part" if self._is_on_page(figure) else "off the page"
+        if figure.style.is_fill_only and not outline.style.is_fill_only:
+            return "filled, as engraving is"
+        return ""
+
+    def _count_open_chains(self) -> None:
+        """Count the open chains as skipped items, unless the outline may be among them."""
+        chains = self.found.chains
+        if self.outline and chains:
+            end = format_position(max(chains, key=len).last_point)
+            self._skipped[f"as open lines, such as the one that ends at {end}"] += len(chains)
+
+    def _note_layer_warnings(self) -> list[str]:
+        layers = ", ".join(self.strokes.note_layers)
+        return [f"Layers left out as notes or engraving: {layers}."] if layers else []
+
+    def _skipped_item_warnings(self) -> list[str]:
+        counts = "; ".join(f"{count} {reason}" for reason, count in self._skipped.items())
+        return [f"Items skipped: {counts}."] if counts else []
+
+    def _collect_warnings(self) -> list[str]:
+        outline = self.outline
+        warnings = [*self.strokes.warnings, *self._note_layer_warnings()]
         if self.doubt:
             warnings.append(self.doubt)
-        elif self.outline and self.strokes.drawing.is_unit_assumed and not self.is_unit_chosen:
-            warnings.append(f"{self.unit_note} Check that the part is {_size(self.outline.size)}.")
-        if len(widths):
-            widest = np.argsort(-np.real(widths))[:_MOST_NAMED]
-            named = ", ".join(
-                f"{LENGTH.show(widths[n].real, 2)} at {_at(places[n])}" for n in widest
-            )
-            warnings.append(f"Gaps joined: {len(widths)}. The widest: {named}.")
-        if self.outline and self.found.chains:
-            end = _at(max(self.found.chains, key=len).z[-1, 3])
-            skipped[f"as open lines, such as the one that ends at {end}"] += len(self.found.chains)
-        if self.found.is_branched:
+        elif outline and self.strokes.drawing.unit.is_assumed and not self._is_unit_chosen:
+            warnings.append(f"{self.unit_note} Check that the part is {format_size(outline.size)}.")
+        if len(self.found.gaps):
+            warnings.append(joined_gaps_warning(self.found.gaps))
+        if self.found.has_dividing_lines:
             warnings.append(
                 "Lines that divide a figure were left out, and its outer edge was taken."
             )
-        if self.outline and not self._is_on_page(self.outline):
+        if outline and not self._is_on_page(outline):
             warnings.append("The part lies off the page.")
-        if self.outline and {hole.style.colour for hole in self.holes} - {
-            self.outline.style.colour
-        }:
+        if outline and any(hole.style.colour != outline.style.colour for hole in self.holes):
             warnings.append(
                 "Some holes differ from the outline in colour. If those are engraving, "
                 "choose the colours."
             )
-        if reasons := [f"{count} {reason}" for reason, count in skipped.items() if count]:
-            warnings.append(f"Items skipped: {'; '.join(reasons)}.")
-
-    def checked(self, is_doubt_fatal: bool = True) -> Figure:
-        name = self.choices.path.replace("\\", "/").rpartition("/")[2]
-        if not self.outline or (self.doubt and is_doubt_fatal):
-            skipped = (each for each in self.warnings if each.startswith(("Items", "Layers")))
-            raise SceneError(" ".join([self.fault, *skipped]) if self.fault else self.doubt, name)
-        return self.outline
-
-    def tables(self) -> dict[str, Any]:
-        """The outline and the holes, as a scene has them."""
-        return {"outline": self.checked().shape(), "holes": [hole.shape() for hole in self.holes]}
+        return warnings + self._skipped_item_warnings()

@@ -1,110 +1,137 @@
-"""A drawing's file, its unit, and the strokes of it that are wanted."""
+"""Reading a drawing of either format, and selecting its segments by layer and by colour."""
 
 import re
+from collections import Counter
 from dataclasses import replace
-from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 from PIL import ImageColor
 
+from ..core.cache import LruCache
 from ..core.errors import SceneError, quote, suggest
-from ..core.units import LENGTH
-from ..scene.imported_shapes import Choices
-from .segments import MAX_BYTES, Drawing, Pieces, Style, too_large
+from ..core.progress import NO_PROGRESS, Progress
+from .drawing import Drawing, SegmentStyle, check_file_size
+from .options import DRAWING_SUFFIXES, DrawingOptions
+from .segments import SegmentArray
 
-# Layers that are not cut, unless they are asked for.
-_NOTES = re.compile(
+# Matches the names of layers that hold notes or engraving. They are cut only if they are chosen.
+_NOTE_LAYER = re.compile(
     r"(?i)engrav|gravur|(?<![a-z])(etch|text|dim|note|mark|scor|hatch|label)|annot|construc|defpoints"
     r"|nodal|cent(er|re).?line|title"
 )
-USUAL_UNITS = {"mm": 1e-3, "cm": 1e-2, "in": 0.0254, "m": 1.0}
+# Parsing is the slow step, and the preview finds the part again after every change of an option.
+# The size, in bytes, allows two drawings that are at the limit.
+_PARSED_DRAWINGS = LruCache(max_bytes=36 * 2**20)
 
 
-@lru_cache(maxsize=3)
-def _parsed(file: Path, _version: tuple[int, int]) -> Drawing:
-    data = file.read_bytes()
-    if file.suffix.lower() == ".svg":
-        from .svg import read_svg
-
-        return read_svg(data)
-    from .dxf import read_dxf
-
-    return read_dxf(file, data)
-
-
-def read_drawing(file: Path) -> Drawing:
+def read_drawing(file: Path, progress: Progress = NO_PROGRESS) -> Drawing:
+    """Return the drawing in an SVG or DXF file. Raises `SceneError` with the file's name."""
     try:
-        if file.suffix.lower() not in (".svg", ".dxf"):
+        if file.suffix.lower() not in DRAWING_SUFFIXES:
             raise SceneError("it is neither SVG nor DXF. Export it as one of those.")
-        if (about := file.stat()).st_size > MAX_BYTES:
-            raise too_large(f"more than the {MAX_BYTES >> 20} MB that can be read")
-        return _parsed(file, (about.st_mtime_ns, about.st_size))
+        status = file.stat()
+        check_file_size(status.st_size)
+        key = file.absolute(), status.st_mtime_ns, status.st_size
+        drawing = _PARSED_DRAWINGS.get_or_make(key, lambda: _parse_file(file, progress), progress)
     except OSError as error:
         raise SceneError(f"Cannot read {file}: {error.strerror}.") from None
     except SceneError as error:
         raise SceneError(error.reason, file.name) from None
+    progress.update(1.0)
+    return drawing
 
 
-def unit_name(unit: float) -> str:
-    names = (name for name, size in USUAL_UNITS.items() if abs(unit / size - 1) < 1e-6)
-    return f"1 {name}" if (name := next(names, "")) else LENGTH.show(unit, 5)
+def _parse_file(file: Path, progress: Progress) -> Drawing:
+    # Each reader's library is slow to import, so only the one that is needed is loaded.
+    if file.suffix.lower() == ".svg":
+        from .svg import read_svg
+
+        return read_svg(file.read_bytes(), progress)
+    from .dxf import read_dxf
+
+    return read_dxf(file, file.read_bytes(), progress)
 
 
-def _colour(name: str) -> str:
+class SegmentSelection:
+    """The segments of a drawing and of any second file of holes, and which of them are to be used.
+
+    The coordinates are in the units of the first drawing.
+    """
+
+    def __init__(self, options: DrawingOptions, progress: Progress = NO_PROGRESS) -> None:
+        first_share = 0.5 if options.holes_path else 1.0
+        #: The first drawing, which gives the unit and the page.
+        self.drawing = read_drawing(Path(options.path), progress.part(0, first_share))
+        #: Every segment, whether it is selected or not.
+        self.all: SegmentArray = self.drawing.segments
+        self.styles = list(self.drawing.styles)
+        self.skipped = Counter(self.drawing.skipped)
+        self.warnings = list(self.drawing.warnings)
+        if options.holes_path:
+            holes = read_drawing(Path(options.holes_path), progress.part(first_share, 1))
+            self._append(holes, shares_unit=bool(options.unit) or holes.unit.is_assumed)
+
+        is_style_selected = self._select_styles(options)
+        #: Whether each segment is selected.
+        self.is_wanted: np.ndarray = is_style_selected[self.all.styles]
+        #: The layers that were left out for their names, with no layer or colour chosen.
+        self.note_layers: list[str] = []
+        if not (options.layers or options.colours):
+            unselected = np.flatnonzero(~is_style_selected)
+            self.note_layers = sorted({self.styles[n].layer for n in unselected})
+
+    @property
+    def layers(self) -> list[str]:
+        """The names of all the layers, sorted."""
+        return sorted({style.layer for style in self.styles} - {""})
+
+    @property
+    def colours(self) -> list[str]:
+        """All the colours as "#rrggbb", sorted."""
+        return sorted({style.colour for style in self.styles} - {""})
+
+    def _append(self, other: Drawing, shares_unit: bool) -> None:
+        """Add the segments of a second drawing, converted to the first one's unit."""
+        scale = 1 if shares_unit else other.unit.metres / self.drawing.unit.metres
+        segments = other.segments.scale(scale)
+        segments = replace(segments, styles=segments.styles + len(self.styles))
+        self.all = self.all.concatenate(segments)
+        self.styles += other.styles
+        self.skipped += other.skipped
+
+    def _select_styles(self, options: DrawingOptions) -> np.ndarray:
+        """Return whether each style is selected. By default all are, except on layers of notes."""
+        layers = [name.casefold() for name in options.layers]
+        colours = [_normalise_colour(name) for name in options.colours]
+        _check_names(layers, self.layers, "layers")
+        _check_names(colours, self.colours, "colours")
+
+        def is_selected(style: SegmentStyle) -> bool:
+            if colours and style.colour not in colours:
+                return False
+            if layers:
+                return style.layer.casefold() in layers
+            return not _NOTE_LAYER.search(style.layer)
+
+        selected = np.array([is_selected(style) for style in self.styles], bool)
+        if not (layers or colours or selected.any()):
+            selected[:] = True  # every layer is named like notes, so the names mean nothing
+        return selected
+
+
+def _normalise_colour(name: str) -> str:
+    """Return a colour that is typed as "red", "#f00" or "ff0000" in the form "#ff0000"."""
     try:
         return "#{:02x}{:02x}{:02x}".format(*ImageColor.getrgb(name.strip()))
     except ValueError:
         return f"#{name.strip().lower()}"
 
 
-class Strokes:
-    """Of a drawing and of the file with its holes, in the first one's units."""
-
-    def __init__(self, choices: Choices) -> None:
-        self.drawing = first = read_drawing(Path(choices.path))
-        self.unit, pieces, self.styles = choices.unit or first.unit, first.pieces, [*first.styles]
-        self.skipped, self.warnings = +first.skipped, [*first.warnings]
-        if choices.holes_path:
-            second = read_drawing(Path(choices.holes_path))
-            is_alike = choices.unit or second.is_unit_assumed
-            more = second.pieces.at(second.pieces.z * (1 if is_alike else second.unit / first.unit))
-            pieces += replace(more, styles=more.styles + len(self.styles))
-            self.styles += second.styles
-            self.skipped += second.skipped
-        self.all: Pieces = pieces
-        self.is_wanted = self._wanted(choices)[pieces.styles]
-
-    @property
-    def layers(self) -> list[str]:
-        return sorted({style.layer for style in self.styles} - {""})
-
-    @property
-    def colours(self) -> list[str]:
-        return sorted({style.colour for style in self.styles} - {""})
-
-    def _wanted(self, choices: Choices) -> np.ndarray:
-        layers, colours = (
-            [name.casefold() for name in choices.layers],
-            [*map(_colour, choices.colours)],
-        )
-        for key, names, known in (
-            ("layers", layers, self.layers),
-            ("colours", colours, self.colours),
-        ):
-            for name in set(names) - {each.casefold() for each in known}:
-                hint = suggest(name, known) if known else "It has none."
-                raise SceneError(f"the drawing has no {quote(name)}. {hint}", key)
-
-        def is_wanted(style: Style) -> bool:
-            is_on = style.layer.casefold() in layers if layers else not _NOTES.search(style.layer)
-            return is_on and (not colours or style.colour in colours)
-
-        wanted = np.array([*map(is_wanted, self.styles)], bool)
-        if not (layers or colours):
-            wanted |= not wanted.any()
-            if notes := sorted(
-                {s.layer for s, on in zip(self.styles, wanted, strict=True) if not on}
-            ):
-                self.warnings.append(f"Layers left out as notes or engraving: {', '.join(notes)}.")
-        return wanted
+def _check_names(chosen: list[str], available: list[str], key: str) -> None:
+    """Raise `SceneError` for a chosen layer or colour, in lower case, that the drawing lacks."""
+    known = {name.casefold() for name in available}
+    for name in chosen:
+        if name not in known:
+            hint = suggest(name, available) if available else "It has none."
+            raise SceneError(f"the drawing has no {quote(name)}. {hint}", key)

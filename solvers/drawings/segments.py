@@ -1,169 +1,231 @@
-"""Lines, circular arcs and cubic Béziers, in arrays. A point is a complex number."""
+"""Lines, circular arcs and cubic Béziers, one at a time or in arrays. A point is x + i y."""
 
-from collections import Counter
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from math import ceil, cos, pi, sin, tan
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..core.errors import SceneError
+# The kinds of segment.
+LINE = 0
+ARC = 1
+CUBIC = 2
+# The loop number of a segment that was not drawn as part of a closed loop.
+NO_LOOP = -1
 
-LINE, ARC, CUBIC = range(3)
-MAX_BYTES, MAX_PIECES, MAX_DEPTH = 64 * 2**20, 200_000, 64
-# A cubic for each this much of an ellipse strays by 7e-8 of its size.
-_CUBIC_SWEEP = pi / 8
-_STEPS = 32
-
-
-def too_large(what: str) -> SceneError:
-    return SceneError(f"the drawing has {what}. Export only the part's own layer, or simplify it.")
-
-
-def check_count(count: float) -> None:
-    if count > MAX_PIECES:
-        raise too_large(f"more than the {MAX_PIECES:,} lines and curves that can be read")
-
-
-def check_depth(depth: int) -> None:
-    if depth > MAX_DEPTH:
-        raise too_large(f"groups or blocks that hold themselves, or nest over {MAX_DEPTH} deep")
+# The longest arc in one segment, in radians. Three points cannot describe a full circle.
+_MAX_ARC_SWEEP = 1.5 * pi
+# The part of an ellipse that one cubic stands for, in radians. It strays by 7e-8 of the size.
+_MAX_CUBIC_SWEEP = pi / 8
+# The chords for each curve of a rough polyline. Fewer serve once there are `_MANY_SEGMENTS`.
+_CHORDS_PER_CURVE = 32
+_COARSE_CHORDS_PER_CURVE = 6
+_MANY_SEGMENTS = 5000
 
 
-class Style(NamedTuple):
-    """`is_inked` is a dark or coloured fill with no stroke, as engraving is often drawn."""
+class CurveSegment(NamedTuple):
+    """One line, arc or cubic. Its points are complex, or 3-D vectors while a DXF file is read.
 
-    layer: str
-    colour: str
-    is_inked: bool = False
+    A line's controls are its ends, and both of an arc's controls are the middle of the arc.
+    """
+
+    kind: int
+    start: Any
+    control1: Any
+    control2: Any
+    end: Any
 
 
-def elliptical(centre: Any, u: Any, v: Any, start: float, sweep: float) -> list[tuple]:
-    """Rows for centre + u cos t + v sin t, whose points may be of any type of vector."""
+def line_segment(start: Any, end: Any) -> CurveSegment:
+    """Return the straight segment between two points."""
+    return CurveSegment(LINE, start, start, end, end)
+
+
+def polyline_segments(points: np.ndarray) -> list[CurveSegment]:
+    """Return the straight segments between consecutive complex points."""
+    return [line_segment(start, end) for start, end in pairwise(points.tolist())]
+
+
+def quadratic_segment(start: complex, control: complex, end: complex) -> CurveSegment:
+    """Return the cubic that is the same curve as a quadratic Bézier."""
+    return CurveSegment(CUBIC, start, (start + 2 * control) / 3, (end + 2 * control) / 3, end)
+
+
+def ellipse_segments(centre: Any, u: Any, v: Any, start: float, sweep: float) -> list[CurveSegment]:
+    """Return the segments of centre + u cos t + v sin t, for t from `start` over `sweep` radians.
+
+    They are arcs if the curve is circular, and otherwise cubics. The vectors may be of any type.
+    """
     is_circular = abs(abs(u) - abs(v)) + abs(abs(u + v) - abs(u - v)) <= 1e-7 * abs(u)
-    count = ceil(abs(sweep) / (1.5 * pi if is_circular else _CUBIC_SWEEP))
-    step, rows = sweep / max(count, 1), []
-    for t in (start + n * step for n in range(count)):
-        a, middle, b = (centre + u * cos(x) + v * sin(x) for x in (t, t + step / 2, t + step))
+    count = ceil(abs(sweep) / (_MAX_ARC_SWEEP if is_circular else _MAX_CUBIC_SWEEP))
+    step = sweep / max(count, 1)
+
+    def point(t: float) -> Any:
+        return centre + u * cos(t) + v * sin(t)
+
+    def handle(t: float) -> Any:
+        return (v * cos(t) - u * sin(t)) * (4 / 3 * tan(step / 4))
+
+    segments = []
+    for n in range(count):
+        t = start + n * step
+        a, b = point(t), point(t + step)
         if is_circular:
-            rows.append((ARC, a, middle, middle, b))
+            middle = point(t + step / 2)
+            segments.append(CurveSegment(ARC, a, middle, middle, b))
         else:
-            out, back = ((v * cos(x) - u * sin(x)) * (4 / 3 * tan(step / 4)) for x in (t, t + step))
-            rows.append((CUBIC, a, a + out, b - back, b))
-    return rows
+            segments.append(CurveSegment(CUBIC, a, a + handle(t), b - handle(t + step), b))
+    return segments
 
 
 @dataclass(frozen=True, eq=False)
-class Pieces:
-    """Each has four points: its start, its two controls and its end. An arc's controls are both its
-    middle. `loops` numbers the closed figure that each was drawn in, or is −1."""
+class SegmentArray:
+    """Many segments, as arrays with a row for each. It can be indexed as those arrays can."""
 
+    #: `LINE`, `ARC` or `CUBIC`.
     kinds: np.ndarray
+    #: The complex points of a `CurveSegment`: start, two controls and end. Shape (n, 4).
     z: np.ndarray
+    #: The index of each segment's style in its drawing's list of styles.
     styles: np.ndarray
+    #: A number that the segments of one closed loop of the file share, or `NO_LOOP`.
     loops: np.ndarray
+
+    @classmethod
+    def from_segments(
+        cls, segments: Sequence[CurveSegment], is_closed: bool = False
+    ) -> "SegmentArray":
+        """Gather segments with complex points into one path of one style, closed or open."""
+        table = np.array(segments, complex).reshape(-1, 5)
+        kinds = np.real(table[:, 0]).astype(int)
+        loops = np.full_like(kinds, 0 if is_closed else NO_LOOP)
+        return cls(kinds, table[:, 1:].copy(), np.zeros_like(kinds), loops)
 
     def __len__(self) -> int:
         return len(self.kinds)
 
-    def __getitem__(self, chosen: Any) -> "Pieces":
-        return Pieces(self.kinds[chosen], self.z[chosen], self.styles[chosen], self.loops[chosen])
+    def __getitem__(self, rows: Any) -> "SegmentArray":
+        return SegmentArray(self.kinds[rows], self.z[rows], self.styles[rows], self.loops[rows])
 
-    def __add__(self, other: "Pieces") -> "Pieces":
-        loops = np.where(other.loops < 0, -1, other.loops + self.loops.max(initial=0) + 1)
-        pairs = (self.kinds, other.kinds), (self.z, other.z), (self.styles, other.styles)
-        return Pieces(*(np.concatenate(pair) for pair in (*pairs, (self.loops, loops))))
+    def concatenate(self, other: "SegmentArray") -> "SegmentArray":
+        """Return these segments followed by the others, whose loops get numbers of their own."""
+        shifted_loops = other.loops + self.loops.max(initial=0) + 1
+        other_loops = np.where(other.loops == NO_LOOP, NO_LOOP, shifted_loops)
+        return SegmentArray(
+            np.concatenate([self.kinds, other.kinds]),
+            np.concatenate([self.z, other.z]),
+            np.concatenate([self.styles, other.styles]),
+            np.concatenate([self.loops, other_loops]),
+        )
 
-    def at(self, z: np.ndarray) -> "Pieces":
+    def with_points(self, z: np.ndarray) -> "SegmentArray":
+        """Return the same segments at other points, shape (n, 4)."""
         return replace(self, z=z)
 
-    def turned(self, is_backwards: np.ndarray) -> "Pieces":
-        return self.at(np.where(is_backwards[:, None], self.z[:, ::-1], self.z))
+    def scale(self, factor: float) -> "SegmentArray":
+        """Return the segments scaled about the origin."""
+        return self.with_points(self.z * factor)
+
+    def flip(self, is_flipped: np.ndarray) -> "SegmentArray":
+        """Return the segments, with the marked ones running from their end to their start."""
+        return self.with_points(np.where(is_flipped[:, None], self.z[:, ::-1], self.z))
+
+    @property
+    def endpoints(self) -> np.ndarray:
+        """The start and the end of each segment, shape (n, 2)."""
+        return self.z[:, ::3]
+
+    @property
+    def first_point(self) -> complex:
+        """The start of the first segment."""
+        return self.z[0, 0]
+
+    @property
+    def last_point(self) -> complex:
+        """The end of the last segment."""
+        return self.z[-1, 3]
 
     @cached_property
     def sweeps(self) -> np.ndarray:
-        """Of the arcs, anticlockwise in radians; zero for the rest."""
-        a, middle, _, b = self.z.T
-        return 2 * np.angle((b - middle) * (middle - a).conj()) * (self.kinds == ARC)
+        """The angle that each arc turns through, anticlockwise in radians; zero for other kinds."""
+        start, middle, _, end = self.z.T
+        return 2 * np.angle((end - middle) * (middle - start).conj()) * (self.kinds == ARC)
+
+    def arc_centres(self) -> np.ndarray:
+        """Return the centre of each segment. All of them must be arcs."""
+        start, end = self.endpoints.T
+        return (start + end) / 2 + 0.5j * (end - start) / np.tan(self.sweeps / 2)
 
     @cached_property
-    def _samples(self) -> tuple[np.ndarray, np.ndarray]:
-        counts = np.where(self.kinds == LINE, 1, _STEPS if len(self) < 5000 else 6)
-        own = np.repeat(np.arange(len(self)), counts)
-        t = (np.arange(len(own)) - (counts.cumsum() - counts)[own]) / counts[own]
-        (a, b, c, d), sweeps, s = self.z[own].T, self.sweeps[own], 1 - t
-        along = t * np.sinc(sweeps * t / (2 * pi)) / np.sinc(sweeps / (2 * pi))
-        bent = a + (d - a) * along * np.exp(-0.5j * sweeps * s)
-        cubic = s**3 * a + 3 * s * t * (s * b + t * c) + t**3 * d
-        return np.where(self.kinds[own] == CUBIC, cubic, bent), own
+    def _samples(self) -> np.ndarray:
+        """Complex points along each segment in turn, with its start but without its end."""
+        is_many = len(self) >= _MANY_SEGMENTS
+        chords_per_curve = _COARSE_CHORDS_PER_CURVE if is_many else _CHORDS_PER_CURVE
+        counts = np.where(self.kinds == LINE, 1, chords_per_curve)
+        rows = np.repeat(np.arange(len(self)), counts)
+        t = (np.arange(len(rows)) - (counts.cumsum() - counts)[rows]) / counts[rows]
+        s = 1 - t
+        a, b, c, d = self.z[rows].T
+        sweeps = self.sweeps[rows]
+        # The chord to the point at t, over the whole chord. A line is an arc of no sweep.
+        chord_ratio = t * np.sinc(sweeps * t / (2 * pi)) / np.sinc(sweeps / (2 * pi))
+        on_arc = a + (d - a) * chord_ratio * np.exp(-0.5j * sweeps * s)
+        on_cubic = s**3 * a + 3 * s * t * (s * b + t * c) + t**3 * d
+        return np.where(self.kinds[rows] == CUBIC, on_cubic, on_arc)
 
     @property
     def points(self) -> np.ndarray:
-        """A rough polyline, if they are in order, shape (n, 2)."""
-        z = np.append(self._samples[0], self.z[-1:, 3])
+        """A rough polyline along the segments, which must run end to end. Shape (n, 2)."""
+        z = np.append(self._samples, self.z[-1:, 3])
         return np.column_stack([np.real(z), np.imag(z)])
 
     @property
-    def area(self) -> float:
-        """Within them, if they close; positive if they run anticlockwise."""
-        a, b, c, d = (self.z - self.z[0, 0]).T
-        bulge = np.imag((b - a).conj() * (c + d - 2 * a) + 2 * (c - a).conj() * (d - a)) * 3 / 20
-        turn = np.where(self.sweeps, self.sweeps, 1)
-        segment = abs(d - a) ** 2 * (turn - np.sin(turn)) / (8 * np.sin(turn / 2) ** 2)
-        beyond = np.select([self.kinds == CUBIC, self.sweeps != 0], [bulge, segment], 0)
-        return float((np.imag(a.conj() * d) / 2 + beyond).sum())
+    def signed_area(self) -> float:
+        """The exact area within a closed loop of segments, positive if it runs anticlockwise."""
+        a, b, c, d = (self.z - self.first_point).T
+        # The shoelace formula over the chords, plus the area between each curve and its chord.
+        cubic_area = (
+            np.imag((b - a).conj() * (c + d - 2 * a) + 2 * (c - a).conj() * (d - a)) * 3 / 20
+        )
+        angle = np.where(self.sweeps, self.sweeps, 1)
+        arc_area = abs(d - a) ** 2 * (angle - np.sin(angle)) / (8 * np.sin(angle / 2) ** 2)
+        beyond_chord = np.select([self.kinds == CUBIC, self.sweeps != 0], [cubic_area, arc_area], 0)
+        return float((np.imag(a.conj() * d) / 2 + beyond_chord).sum())
 
     @property
     def size(self) -> np.ndarray:
-        """The exact width and height."""
-        arcs, cubics = self[self.sweeps != 0], self.z[self.kinds == CUBIC]
-        a, b, sweeps = arcs.z[:, :1], arcs.z[:, 3:], arcs.sweeps[:, None]
-        centres, ways = (a + b) / 2 + 0.5j * (b - a) / np.tan(sweeps / 2), 1j ** np.arange(4)
-        is_passed = np.sign(sweeps) * np.angle(ways / (a - centres)) % (2 * pi) < abs(sweeps)
-        ends, sizes = np.append(self.z[:, ::3], (centres + abs(a - centres) * ways)[is_passed]), []
-        for along in (np.real, np.imag):
-            p = along(cubics)
-            A, B, C = (np.diff(p, n)[:, 0] for n in (3, 2, 1))  # the slope is A t² + 2 B t + C
-            q = -B - np.copysign(np.sqrt((B * B - A * C).clip(0)), B)
-            t = np.array([q / np.where(A, A, np.inf), C / np.where(q, q, np.inf)]).clip(0, 1)
-            sizes.append(
-                np.ptp(np.append(along(ends), p[:, 0] + t * (3 * C + t * (3 * B + t * A))))
-            )
-        return np.array(sizes)
+        """The exact width and height of the bounding box."""
+        extremes = np.append(self.endpoints, _arc_extremes(self[self.sweeps != 0]))
+        cubics = self.z[self.kinds == CUBIC]
+        return np.array(
+            [
+                np.ptp(np.append(coordinate(extremes), _cubic_extremes(coordinate(cubics))))
+                for coordinate in (np.real, np.imag)
+            ]
+        )
 
     @property
     def extent(self) -> float:
-        return float(np.ptp(np.vstack([self.points, self.z[:, 3:].view(float)]), axis=0).max())
+        """The longer side of the bounding box, from the rough polyline. Any order will do."""
+        ends = self.z[:, 3:].view(float)
+        return float(np.ptp(np.vstack([self.points, ends]), axis=0).max())
 
 
-@dataclass
-class Drawing:
-    """In its own units, with y upwards. `unit` is in metres, and `reason` says how it is known."""
+def _arc_extremes(arcs: SegmentArray) -> np.ndarray:
+    """Return the points of the arcs at which their tangents are level or upright."""
+    start, sweeps = arcs.z[:, :1], arcs.sweeps[:, None]
+    centres = arcs.arc_centres()[:, None]
+    directions = 1j ** np.arange(4)
+    angles_from_start = np.sign(sweeps) * np.angle(directions / (start - centres)) % (2 * pi)
+    return (centres + abs(start - centres) * directions)[angles_from_start < abs(sweeps)]
 
-    unit: float = 1e-3
-    reason: str = ""
-    is_unit_assumed: bool = False
-    #: The far corner of its page, if it has one.
-    page: complex | None = None
-    skipped: Counter[str] = field(default_factory=Counter)
-    warnings: list[str] = field(default_factory=list)
-    styles: dict[Style, int] = field(default_factory=dict)
-    rows: list[tuple] = field(default_factory=list)
 
-    def add(self, rows: list[tuple], style: Style, is_closed: bool) -> None:
-        """Each row is a kind and four points."""
-        number, loop = (
-            self.styles.setdefault(style, len(self.styles)),
-            len(self.rows) if is_closed else -1,
-        )
-        self.rows += [(*row, number, loop) for row in rows]
-        check_count(len(self.rows))
-
-    @cached_property
-    def pieces(self) -> Pieces:
-        table = np.array(self.rows, complex).reshape(-1, 7)
-        kinds, styles, loops = np.real(table[:, [0, 5, 6]]).astype(int).T
-        is_sane = (abs(table[:, 1:5]) < 1e15).all(axis=1)
-        self.skipped["with a coordinate that is not a number"] += int((~is_sane).sum())
-        return Pieces(kinds, table[:, 1:5], styles, loops)[is_sane]
+def _cubic_extremes(p: np.ndarray) -> np.ndarray:
+    """Return the values at the turning points of cubics that have these controls, shape (n, 4)."""
+    A, B, C = (np.diff(p, order)[:, 0] for order in (3, 2, 1))  # the slope is 3 (A t² + 2 B t + C)
+    q = -B - np.copysign(np.sqrt((B * B - A * C).clip(0)), B)
+    t = np.array([q / np.where(A, A, np.inf), C / np.where(q, q, np.inf)]).clip(0, 1)
+    return p[:, 0] + t * (3 * C + t * (3 * B + t * A))

@@ -1,106 +1,170 @@
-"""Outlines and nodal lines as SVG or DXF, at true size in millimetres."""
+"""Writing a scene's outline and holes, with any nodal lines, as SVG or DXF in millimetres."""
 
 from collections.abc import Sequence
 from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element, ElementTree, SubElement
 
 import numpy as np
 
 from ..core.errors import SceneError
-from ..drawings.figures import pieces_of, polyline
-from ..drawings.segments import ARC, CUBIC, Drawing, Pieces, Style
+from ..drawings.options import DRAWING_SUFFIXES
+from ..drawings.segments import (
+    ARC,
+    CUBIC,
+    NO_LOOP,
+    CurveSegment,
+    SegmentArray,
+    ellipse_segments,
+    polyline_segments,
+    quadratic_segment,
+)
+from ..geometry.curves import Arc, Bezier, Curve, flatten
+from ..geometry.loop import Loop
+from ..scene.waves.schema import WaveScene
 
-# The colour of each layer: in SVG, and by DXF's index.
-_COLOURS = {"outline": ("#ff0000", 1), "holes": ("#ff0000", 1), "nodal lines": ("#0000ff", 5)}
-_MARGIN = 5
+_MILLIMETRES_PER_METRE = 1000
+# The blank border of an SVG page, in millimetres.
+_PAGE_MARGIN = 5
+# A curve that neither format has becomes a polyline, within this fraction of its shape's size.
+_FLATTENING_TOLERANCE = 1e-5
 
-Layers = dict[str, list[Pieces]]
+
+class _LayerColour(NamedTuple):
+    svg: str
+    dxf_index: int
+
+
+# Red for what is cut and blue for what is marked, as laser cutters expect.
+_LAYER_COLOURS = {
+    "outline": _LayerColour("#ff0000", 1),
+    "holes": _LayerColour("#ff0000", 1),
+    "nodal lines": _LayerColour("#0000ff", 5),
+}
+
+# The paths on each layer, in millimetres.
+_Layers = dict[str, list[SegmentArray]]
 
 
 def check_name(file: Path, option: str = "") -> None:
-    if file.suffix.lower() not in (".svg", ".dxf"):
+    """Raise `SceneError`, with `option` as its field, unless the file ends in .svg or .dxf."""
+    if file.suffix.lower() not in DRAWING_SUFFIXES:
         raise SceneError(f'"{file.name}" will not do. End its name in .svg or .dxf.', option)
 
 
-def _open_line(z: np.ndarray) -> Pieces:
-    (drawing := Drawing()).add(polyline(z), Style("", ""), False)
-    return drawing.pieces
+def write_drawing(scene: Any, file: Path, nodal_lines: Sequence[np.ndarray] = ()) -> None:
+    """Write a scene's shapes at true size: as SVG if the file ends in .svg, and otherwise as DXF.
+
+    `nodal_lines` are polylines of points x + i y in metres. A tank's regions are written as holes.
+    """
+    if isinstance(scene, WaveScene):
+        outline, holes = scene.tank.outline, scene.regions
+    else:
+        outline, holes = scene.outline, scene.holes
+    paths_in_metres = {
+        "outline": [_loop_segments(outline.loop)],
+        "holes": [_loop_segments(hole.loop) for hole in holes],
+        "nodal lines": [SegmentArray.from_segments(polyline_segments(z)) for z in nodal_lines],
+    }
+    layers = {
+        name: [path.scale(_MILLIMETRES_PER_METRE) for path in paths]
+        for name, paths in paths_in_metres.items()
+        if paths
+    }
+    if file.suffix.lower() == ".svg":
+        _write_svg(layers, file)
+    else:
+        _write_dxf(layers, file)
 
 
-def _path_data(pieces: Pieces) -> str:
-    def text(*points: complex) -> str:
-        return " ".join(f"{z.real:.6f},{-z.imag:.6f}" for z in points)
-
-    parts = [f"M {text(pieces.z[0, 0])}"]
-    for kind, (a, b, c, d), sweep in zip(pieces.kinds, pieces.z, pieces.sweeps, strict=True):
-        if kind == ARC:  # in halves, since the ends of a half circle hardly fix its centre
-            r = abs(d - a) / (2 * abs(np.sin(sweep / 2)))
-            parts += [f"A {r:.6f},{r:.6f} 0 0 {int(sweep < 0)} {text(end)}" for end in (b, d)]
-        else:
-            parts.append(f"C {text(b, c, d)}" if kind == CUBIC else f"L {text(d)}")
-    return " ".join(parts) + " Z" * bool(pieces.loops[0] >= 0)
+def _loop_segments(loop: Loop) -> SegmentArray:
+    """Return a shape's loop as one closed path of lines, arcs and cubics, placed in the scene."""
+    tolerance = _FLATTENING_TOLERANCE * np.ptp(loop.points, axis=0).max()
+    segments = [segment for curve in loop.curves for segment in _curve_segments(curve, tolerance)]
+    path = SegmentArray.from_segments(segments, is_closed=True)
+    return path.with_points(path.z * np.exp(1j * np.radians(loop.rotation)) + complex(*loop.center))
 
 
-def _write_svg(layers: Layers, file: Path) -> None:
-    points = np.vstack([each.points for figures in layers.values() for each in figures])
-    (left, _), (_, top) = (
-        np.floor(points.min(axis=0)) - _MARGIN,
-        np.ceil(points.max(axis=0)) + _MARGIN,
-    )
-    width, height = np.ceil(np.ptp(points, axis=0)) + 2 * _MARGIN + 1
+def _curve_segments(curve: Curve, tolerance: float) -> list[CurveSegment]:
+    if isinstance(curve, Arc):
+        rx, ry = curve.radii
+        return ellipse_segments(complex(*curve.center), rx, 1j * ry, curve.start, curve.sweep)
+    if isinstance(curve, Bezier):
+        points = [complex(*point) for point in curve.controls]
+        return [quadratic_segment(*points) if len(points) == 3 else CurveSegment(CUBIC, *points)]
+    return polyline_segments(flatten(curve, tolerance) @ (1, 1j))
+
+
+def _is_closed(path: SegmentArray) -> bool:
+    return bool(path.loops[0] != NO_LOOP)
+
+
+def _write_svg(layers: _Layers, file: Path) -> None:
+    points = np.vstack([path.points for paths in layers.values() for path in paths])
+    left = np.floor(points[:, 0].min()) - _PAGE_MARGIN
+    top = np.ceil(points[:, 1].max()) + _PAGE_MARGIN
+    width, height = np.ceil(np.ptp(points, axis=0)) + 2 * _PAGE_MARGIN + 1
     page = {"width": f"{width:.0f}mm", "height": f"{height:.0f}mm"}
-    box = f"{left:.0f} {-top:.0f} {width:.0f} {height:.0f}"
-    root = Element("svg", page, xmlns="http://www.w3.org/2000/svg", viewBox=box)
-    for name, figures in layers.items():
-        pen = {"fill": "none", "stroke": _COLOURS[name][0], "stroke-width": "0.2"}
+    view_box = f"{left:.0f} {-top:.0f} {width:.0f} {height:.0f}"
+    root = Element("svg", page, xmlns="http://www.w3.org/2000/svg", viewBox=view_box)
+    for name, paths in layers.items():
+        pen = {"fill": "none", "stroke": _LAYER_COLOURS[name].svg, "stroke-width": "0.2"}
         group = SubElement(root, "g", pen, id=name.replace(" ", "-"))
-        for figure in figures:
-            SubElement(group, "path", d=_path_data(figure))
+        for path in paths:
+            SubElement(group, "path", d=_svg_path_data(path))
     ElementTree(root).write(file, "utf-8", xml_declaration=True)
 
 
-def _write_dxf(layers: Layers, file: Path) -> None:
-    from ezdxf import units
+def _svg_points(*points: complex) -> str:
+    """Format points for SVG, in which y runs downwards."""
+    return " ".join(f"{z.real:.6f},{-z.imag:.6f}" for z in points)
+
+
+def _svg_path_data(path: SegmentArray) -> str:
+    """Return the attribute `d` of a <path> along these segments."""
+    commands = [f"M {_svg_points(path.first_point)}"]
+    for kind, points, sweep in zip(path.kinds, path.z, path.sweeps, strict=True):
+        start, control1, control2, end = points
+        if kind == ARC:
+            # It is written in two halves, since the ends of a half circle hardly fix its centre.
+            radius = abs(end - start) / (2 * abs(np.sin(sweep / 2)))
+            arc_to = f"A {radius:.6f},{radius:.6f} 0 0 {int(sweep < 0)}"
+            commands += [f"{arc_to} {_svg_points(control1)}", f"{arc_to} {_svg_points(end)}"]
+        elif kind == CUBIC:
+            commands.append(f"C {_svg_points(control1, control2, end)}")
+        else:
+            commands.append(f"L {_svg_points(end)}")
+    if _is_closed(path):
+        commands.append("Z")
+    return " ".join(commands)
+
+
+def _write_dxf(layers: _Layers, file: Path) -> None:
+    from ezdxf import units  # slow to import
     from ezdxf.filemanagement import new
 
     document = new("R2010", units=units.MM)
-    space = document.modelspace()
-    for name, figures in layers.items():
-        document.layers.add(name.upper(), color=_COLOURS[name][1])
-        layer = {"layer": name.upper()}
-        for figure in figures:
-            for is_cubic, run in groupby(range(len(figure)), (figure.kinds == CUBIC).__getitem__):
-                own = figure[[*run]]
-                for controls in own.z.view(float).reshape(-1, 4, 2).tolist() if is_cubic else ():
-                    space.add_open_spline(controls, dxfattribs=layer)
-                if not is_cubic:
-                    is_closed = bool(len(own) == len(figure) and own.loops[0] >= 0)
-                    z = np.append(own.z[:, 0], own.z[-1, 3])
-                    rows = np.column_stack(
-                        [np.real(z), np.imag(z), np.append(np.tan(own.sweeps / 4), 0)]
-                    )
-                    space.add_lwpolyline(
-                        rows[: len(z) - is_closed].tolist(),
-                        "xyb",
-                        close=is_closed,
-                        dxfattribs=layer,
-                    )
+    for name, paths in layers.items():
+        document.layers.add(name.upper(), color=_LAYER_COLOURS[name].dxf_index)
+        for path in paths:
+            _add_dxf_path(document.modelspace(), path, name.upper())
     document.saveas(file)
 
 
-def write_drawing(scene: Any, file: Path, nodal_lines: Sequence[np.ndarray] = ()) -> None:
-    """A tank's walls are written as holes in its sides."""
-    outline, holes = (
-        (scene.tank.outline, scene.regions)
-        if scene.kind == "waves"
-        else (scene.outline, scene.holes)
-    )
-    layers = {
-        "outline": [pieces_of(outline.loop)],
-        "holes": [pieces_of(hole.loop) for hole in holes],
-        "nodal lines": [*map(_open_line, nodal_lines)],
-    }
-    layers = {name: [each.at(1000 * each.z) for each in own] for name, own in layers.items() if own}
-    (_write_svg if file.suffix.lower() == ".svg" else _write_dxf)(layers, file)
+def _add_dxf_path(space: Any, path: SegmentArray, layer: str) -> None:
+    """Add a path to a model space: a spline for each cubic, and polylines between them."""
+    attributes = {"layer": layer}
+    for is_cubic, indices in groupby(range(len(path)), key=lambda n: path.kinds[n] == CUBIC):
+        run = path[list(indices)]
+        if is_cubic:
+            for controls in run.z.view(float).reshape(-1, 4, 2).tolist():
+                space.add_open_spline(controls, dxfattribs=attributes)
+            continue
+        z = np.append(run.z[:, 0], run.last_point)
+        bulges = np.append(np.tan(run.sweeps / 4), 0)
+        vertices = np.column_stack([np.real(z), np.imag(z), bulges]).tolist()
+        is_closed = len(run) == len(path) and _is_closed(path)
+        if is_closed:
+            vertices.pop()  # it repeats the first
+        space.add_lwpolyline(vertices, "xyb", close=is_closed, dxfattribs=attributes)

@@ -1,90 +1,163 @@
-"""A part put into a scene: as its outline, as more holes, or as the walls of a tank."""
+"""Putting the part that a drawing shows into a scene: as its outline, as holes, or as walls."""
 
+from copy import deepcopy
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import shapely
 
-from ..core.errors import SceneError
-from ..drawings.figures import Figure
+from ..core.errors import SceneError, quote, suggest
+from ..drawings.figures import Figure, depths_of, outermost_figures
 from ..drawings.part import Part
 from ..scene.base import Scene
+from ..scene.markers import MarkerRef, keep_markers_inside
+from ..scene.waves.schema import WaveScene
 from .scene_files import load_scene
 
-OUTLINE, HOLES, WALLS = "outline", "holes", "walls"
+# The roles that a drawing can take in a scene.
+OUTLINE = "outline"
+HOLES = "holes"
+WALLS = "walls"
+_ROLES = (OUTLINE, HOLES, WALLS)
+# A shift of the figures, in metres, is rounded to this many decimals.
+_SHIFT_DECIMALS = 9
 
 
-def _within(figures: list[Figure], room: shapely.Polygon) -> list[dict[str, Any]]:
-    """Where they were drawn, if that is in the room, and otherwise about its middle."""
-    drawn, shift = shapely.GeometryCollection([figure.polygon for figure in figures]), 0j
-    if not all(room.covers(figure.polygon) for figure in figures):
-        shift = complex(
-            *np.round(
-                np.subtract(room.envelope.centroid.coords[0], drawn.envelope.centroid.coords[0]), 9
-            )
+@dataclass(frozen=True, repr=False)
+class DrawingImport:
+    """A scene that was made from a drawing, with the doubts about it."""
+
+    scene: Scene
+    #: What was guessed, joined or skipped in the drawing, and which markers were moved.
+    warnings: tuple[str, ...]
+    _part_summary: dict[str, Any]
+
+    def summary(self) -> dict[str, Any]:
+        """Return the part's size, counts and warnings, as `plate-studio import --json` has them."""
+        return deepcopy(self._part_summary) | {"warnings": list(self.warnings)}
+
+    def __repr__(self) -> str:
+        part = self._part_summary
+        return (
+            f"<DrawingImport: {1e3 * part['width_m']:.4g} × {1e3 * part['height_m']:.4g} mm into a "
+            f"{self.scene.kind} scene; holes: {part['holes']}, warnings: {len(self.warnings)}>"
         )
-    return [Figure(each.pieces.at(each.pieces.z + shift), each.style).shape() for each in figures]
 
 
-def depths_of(figures: list[Figure]) -> np.ndarray:
-    """How many of the others each lies within."""
-    polygons = [figure.polygon for figure in figures]
-    inner = shapely.STRtree(polygons).query(polygons, "contains_properly")[1]
-    return np.bincount(inner, minlength=len(figures))
+def scene_from_part(
+    part: Part, role: str | None = None, into: Scene | None = None
+) -> DrawingImport:
+    """Make a scene from a part, or put the part into the scene `into`.
 
-
-def roles_for(scene: Scene) -> tuple[str, ...]:
-    return (WALLS,) if scene.kind == "waves" else (OUTLINE, HOLES)
-
-
-def changes_for(part: Part, role: str, scene: Any) -> dict[str, Any]:
-    if role not in roles_for(scene):
-        raise SceneError(
-            f"a {scene.kind} scene takes a drawing as {' or '.join(roles_for(scene))}."
-        )
-    if role == OUTLINE:
-        tables, held = part.tables(), set(scene.outline.conditions())
-        edges = {"edges": held.pop()} if len(held) == 1 else {}
-        return {"outline": tables["outline"] | edges, "holes": tables["holes"] or None}
-    figures = part.walls
-    if not figures or part.doubt:
-        part.checked()
-    depths = depths_of(figures)
-    if role == HOLES:
-        outermost = [figure for figure, depth in zip(figures, depths, strict=True) if not depth]
-        return {"holes": (*scene.holes, *_within(outermost, scene.outline.loop.polygon))}
-    shapes = _within(figures, scene.tank.outline.loop.polygon)
-    inside = {"medium": scene.tank.medium}
-    return {
-        "regions": (
-            *scene.regions,
-            *(s | inside if n % 2 else s for s, n in zip(shapes, depths, strict=True)),
-        )
-    }
-
-
-def blank_for(part: Part, role: str) -> Scene:
-    """A plate, or a tank with room round the walls."""
-    if role != WALLS:
-        return load_scene({"kind": "plate", "outline": {"shape": "circle", "radius": 1}})
-    if not part.walls:
-        part.checked()
-    size = np.ptp(
-        np.reshape(shapely.total_bounds([each.polygon for each in part.walls]), (2, 2)), axis=0
-    )
-    width, height = (float(f"{each:.2g}") for each in size + size.max())
-    return load_scene({"kind": "waves", "tank": {"width": width, "height": height}})
+    `role` is "outline", "holes" or "walls". By default the part gives a tank its walls, and any
+    other scene its outline. Without `into`, it makes a new plate, or a new tank for walls.
+    Markers that the new shapes would leave outside are moved inside, with a warning.
+    """
+    if role is not None and role not in _ROLES:
+        raise SceneError(f"{quote(role)} is not known. {suggest(str(role), _ROLES)}", "role")
+    part_summary = facts_of(part)
+    if into is None:
+        if role == HOLES:
+            raise SceneError("holes need a plate to be cut from. Give its scene as `into`.", "role")
+        into = blank_for(part, role or OUTLINE)
+    scene, moved = keep_markers_inside(into, changes_for(part, role or roles_for(into)[0], into))
+    warnings = list(part.warnings)
+    if moved:
+        names = ", ".join(_marker_name(scene, marker) for marker in moved)
+        warnings.append(f"Moved to stay within the outline: {names}.")
+    return DrawingImport(scene, tuple(warnings), part_summary)
 
 
 def facts_of(part: Part) -> dict[str, Any]:
-    """What `inspect` says of a drawing."""
-    outline = part.checked(is_doubt_fatal=False)
+    """Return the summary of a drawing that `inspect` and `import` print, with lengths in metres.
+
+    Raises `SceneError` if the drawing has no usable outline.
+    """
+    outline = part.require_outline(allow_implausible_size=True)
     width, height = outline.size.tolist()
-    area = abs(outline.pieces.area) - sum(abs(hole.pieces.area) for hole in part.holes)
+    hole_area = sum(abs(hole.pieces.signed_area) for hole in part.holes)
     return {
-        "kind": "drawing", "width_m": width, "height_m": height,
-        "area_m2": area, "holes": len(part.holes), "unit_m": part.unit,
-        "figures": len(part.figures), "part": part.figures.index(outline) + 1,
-        "gaps_joined": len(part.found.gaps), "layers": part.strokes.layers,
-        "colours": part.strokes.colours, "warnings": part.warnings,
-    }  # fmt: skip
+        "kind": "drawing",
+        "width_m": width,
+        "height_m": height,
+        "area_m2": abs(outline.pieces.signed_area) - hole_area,
+        "holes": len(part.holes),
+        "unit_m": part.unit,
+        "figures": len(part.figures),
+        "part": part.figures.index(outline) + 1,
+        "gaps_joined": len(part.found.gaps),
+        "layers": part.strokes.layers,
+        "colours": part.strokes.colours,
+        "warnings": list(part.warnings),
+    }
+
+
+def roles_for(scene: Scene) -> tuple[str, ...]:
+    """Return the roles that a drawing can take in this scene, the usual one first."""
+    return (WALLS,) if isinstance(scene, WaveScene) else (OUTLINE, HOLES)
+
+
+def blank_for(part: Part, role: str) -> Scene:
+    """Return a new scene to import a part into: a plate, or a tank with room round the walls."""
+    if role != WALLS:
+        return load_scene({"kind": "plate", "outline": {"shape": "circle", "radius": 1}})
+    bounds = shapely.total_bounds([figure.polygon for figure in part.require_figures()])
+    size = bounds[2:] - bounds[:2]
+    width, height = (float(f"{length:.2g}") for length in size + size.max())
+    return load_scene({"kind": "waves", "tank": {"width": width, "height": height}})
+
+
+def changes_for(part: Part, role: str, scene: Scene) -> dict[str, Any]:
+    """Return the changes, by path, that put a part into a scene in this role."""
+    roles = roles_for(scene)
+    if role not in roles:
+        raise SceneError(f"a {scene.kind} scene takes a drawing as {' or '.join(roles)}.")
+    if isinstance(scene, WaveScene):
+        return _wall_changes(part, scene)
+    return _outline_changes(part, scene) if role == OUTLINE else _hole_changes(part, scene)
+
+
+def _outline_changes(part: Part, scene: Any) -> dict[str, Any]:
+    """Replace the outline and the holes. A condition that held all round the old outline stays."""
+    outline = part.require_outline().to_shape_table()
+    conditions = set(scene.outline.conditions())
+    if len(conditions) == 1:
+        outline["edges"] = conditions.pop()
+    return {"outline": outline, "holes": [hole.to_shape_table() for hole in part.holes] or None}
+
+
+def _hole_changes(part: Part, scene: Any) -> dict[str, Any]:
+    """Add the outermost figures to the scene's holes."""
+    figures = outermost_figures(part.require_figures())
+    return {"holes": (*scene.holes, *_place_figures(figures, scene.outline.loop.polygon))}
+
+
+def _wall_changes(part: Part, scene: WaveScene) -> dict[str, Any]:
+    """Add the figures as rigid walls. One within a wall is filled with the tank's medium."""
+    figures = part.require_figures()
+    tables = _place_figures(figures, scene.tank.outline.loop.polygon)
+    for table, depth in zip(tables, depths_of(figures), strict=True):
+        if depth % 2:
+            table["medium"] = scene.tank.medium
+    return {"regions": (*scene.regions, *tables)}
+
+
+def _place_figures(figures: list[Figure], container: shapely.Polygon) -> list[dict[str, Any]]:
+    """Return the figures' shape tables. Unless all lie in the container, they go to its middle."""
+    if not all(container.covers(figure.polygon) for figure in figures):
+        group = shapely.GeometryCollection([figure.polygon for figure in figures])
+        offset = np.subtract(
+            container.envelope.centroid.coords[0], group.envelope.centroid.coords[0]
+        )
+        shift = complex(*np.round(offset, _SHIFT_DECIMALS))
+        figures = [figure.translate(shift) for figure in figures]
+    return [figure.to_shape_table() for figure in figures]
+
+
+def _marker_name(scene: Scene, marker: MarkerRef) -> str:
+    """Return a marker's own name if it has one, and otherwise its path, such as `strikes[0]`."""
+    value = getattr(scene, marker.key)
+    if not isinstance(value, tuple):
+        return marker.key
+    return getattr(value[marker.list_index], "name", "") or f"{marker.key}[{marker.list_index}]"

@@ -1,4 +1,8 @@
-"""Writing an edited scene into the text that it came from, keeping comments, order and units."""
+"""Writing an edited scene into the text that it came from, keeping comments, order and units.
+
+The text is parsed by tomlkit, and its tree is walked beside the old and the new scene. Only the
+nodes whose values differ are touched. The result is read back to check that it is the new scene.
+"""
 
 import re
 import tomllib
@@ -18,199 +22,264 @@ from ..core.units import FREQUENCY, LENGTH, TIME, Dimension, unit_in
 from ..scene.base import Scene
 from ..scene.materials import Material, TwoPoints
 from ..scene.paths import FilePath
-from ..scene.schema import COORDINATE, Coordinates, Measure, Reader, Table, fold, reader_of
-from . import toml_comments as headings
+from ..scene.schema import Coordinates, Measure, Reader, Table, fold, reader_of
 from .scene_files import load_scene
+from .toml_comments import detach_header_comments, restore_header_comments
 
-# Matching entries up is quadratic, and so is adding or deleting them. Past this many they are
-# paired in order, and a list whose length changes by more is written afresh.
-_LONGEST_MATCHED = 300
-_MOST_COMPARED = 30
-_UNFIT = "its layout cannot take this change"
-_Dimensions = Dimension | tuple[Dimension, ...] | FilePath | None
+# Matching a list's entries up is quadratic, and so is adding or deleting them. Past this many they
+# are paired in order, and a list whose length changes by more is written afresh.
+_MAX_MATCHED_ENTRIES = 300
+# The most changed entries that are compared key by key, to find which of them was deleted.
+_MAX_COMPARED_ENTRIES = 30
+# Numbers are written with 12 digits, so the text gives them back to within this relative error.
+_READ_BACK_TOLERANCE = 1e-10
+# A whole number below this is written with no decimal point.
+_MAX_PLAIN_INTEGER = 1e7
+# The keys that are written before any others of their table.
+_LEADING_KEYS = ("format", "kind", "shape")
+_LAYOUT_ERROR = "its layout cannot take this change"
+
+# How to write the scalars within a value: as quantities of one dimension; with a dimension for each
+# place in the innermost lists; as paths; or, with None, as they are.
+_Notation = Dimension | tuple[Dimension, ...] | FilePath | None
 
 
 def rewritten(text: str, scene: Scene, length_unit: str = "mm") -> str:
-    """`text` with the values of `scene`. A changed value keeps its unit, and a new length takes
-    the text's commonest, or else `length_unit`. With no text, the scene is written afresh.
+    """Return the text of a scene file, changed to hold `scene`. An empty text gives a new file.
 
-    Raises ValueError for a file whose layout cannot take the change.
+    A changed value keeps its unit. A new length takes the text's commonest unit, or else
+    `length_unit`. Raises ValueError if the text's layout cannot take the change.
     """
-    ending = "\r\n" if "\r\n" in text else "\n"
+    line_ending = "\r\n" if "\r\n" in text else "\n"
     try:
-        bare, leads = headings.lifted(text.replace("\r\n", "\n"))
-        document = tomlkit.parse(bare)
-        before = load_scene(tomllib.loads(text)) if text else None
-        _Writer(_commonest_unit(bare) or length_unit).table(document, before, scene)
-        written = headings.restored(tomlkit.dumps(document), leads)
-        if _agree(load_scene(tomllib.loads(written)).to_data(), scene.to_data()):
-            return written.replace("\n", ending)
+        bare_text, header_comments = detach_header_comments(text.replace("\r\n", "\n"))
+        document = tomlkit.parse(bare_text)
+        old_scene = load_scene(tomllib.loads(text)) if text else None
+        updater = _TomlUpdater(_commonest_length_unit(bare_text) or length_unit)
+        updater.update_table(document, old_scene, scene)
+        new_text = restore_header_comments(tomlkit.dumps(document), header_comments)
+        read_back = load_scene(tomllib.loads(new_text))
     except (TOMLKitError, tomllib.TOMLDecodeError, SceneError):
-        pass
-    raise ValueError(_UNFIT)
+        raise ValueError(_LAYOUT_ERROR) from None
+    if not _is_close(read_back.to_data(), scene.to_data()):
+        raise ValueError(_LAYOUT_ERROR)
+    return new_text.replace("\n", line_ending)
 
 
-def _commonest_unit(text: str) -> str | None:
+def _commonest_length_unit(text: str) -> str | None:
     units = Counter(re.findall(r"""\d ?(mm|cm|in)["']""", text))
     return units.most_common(1)[0][0] if units else None
 
 
-def _agree(a: Any, b: Any) -> bool:
+def _is_close(a: Any, b: Any) -> bool:
+    """Return whether two trees of plain data are equal, apart from the rounding of floats."""
     if isinstance(a, dict) and isinstance(b, dict):
-        return a.keys() == b.keys() and all(_agree(a[key], b[key]) for key in a)
+        return a.keys() == b.keys() and all(_is_close(a[key], b[key]) for key in a)
     if isinstance(a, list) and isinstance(b, list):
-        return len(a) == len(b) and all(map(_agree, a, b))
-    return isclose(a, b, rel_tol=1e-10) if isinstance(a, float) and isinstance(b, float) else a == b
+        return len(a) == len(b) and all(map(_is_close, a, b))
+    if isinstance(a, float) and isinstance(b, float):
+        return isclose(a, b, rel_tol=_READ_BACK_TOLERANCE)
+    return a == b
 
 
-def _dimensions(reader: Reader | None) -> _Dimensions:
-    """Of a value's numbers; a tuple gives one for each place in the innermost lists."""
-    match reader:
-        case Measure():
-            return reader.dimension
-        case Coordinates():
-            return COORDINATE.dimension
-        case TwoPoints():
-            return FREQUENCY, TIME
-        case FilePath():
-            return reader
-    return None
+class _TomlUpdater:
+    """Edits the nodes of a tomlkit document in place, from a scene's old values to its new ones.
 
+    Where `use_headers` is true, a new table gets a [header], and otherwise it is written inline.
+    """
 
-def _plain(value: Any) -> Any:
-    """A value that can be compared and hashed, without the defaults."""
-    if isinstance(value, Table):
-        return tuple((key, _plain(each)) for key, each in value.given().items())
-    return tuple(map(_plain, value)) if isinstance(value, tuple) else value
-
-
-class _Writer:
     def __init__(self, length_unit: str) -> None:
         self._length_unit = length_unit
 
-    def table(self, node: Any, before: Table | None, after: Table) -> None:
-        spelled = {fold(key): key for key in node}
-        old, new = before.given() if before else {}, after.given()
-        for key in spelled.keys() - new.keys():
-            del node[spelled[key]]
-        readers = {f.alias or name: reader_of(f) for name, f in type(after).model_fields.items()}
-        # A scene opens with its format and a shape with its name, before the keys of its role.
-        for key in sorted(new, key=lambda key: key not in ("format", "kind", "shape")):
-            dimensions, top = _dimensions(readers[key]), isinstance(after, Scene)
-            if key in spelled:
-                self._update(node, spelled[key], old.get(key), new[key], dimensions, top)
+    def update_table(self, node: Any, old: Table | None, new: Table) -> None:
+        """Make a table's node hold the explicit values of `new`, where it held those of `old`."""
+        typed_keys = {fold(key): key for key in node}
+        old_values = old.given() if old else {}
+        new_values = new.given()
+        for key in typed_keys.keys() - new_values.keys():
+            del node[typed_keys[key]]
+        fields = {field.alias or name: field for name, field in type(new).model_fields.items()}
+        use_headers = isinstance(new, Scene)
+        for key in sorted(new_values, key=lambda key: key not in _LEADING_KEYS):
+            notation = _notation_for(reader_of(fields[key]))
+            if key in typed_keys:
+                values = old_values.get(key), new_values[key]
+                self._update_value(node, typed_keys[key], *values, notation, use_headers)
             else:
-                node[key] = self._fresh(new[key], dimensions, top)
+                node[key] = self._make_node(new_values[key], notation, use_headers)
 
-    def _update(
-        self, parent: Any, key: str | int, old: Any, new: Any, dimensions: _Dimensions, top: bool
+    def _update_value(
+        self,
+        parent: Any,
+        key: str | int,
+        old: Any,
+        new: Any,
+        notation: _Notation,
+        use_headers: bool = False,
     ) -> None:
+        """Make `parent[key]` hold `new`: by editing within it if possible, or by replacing it."""
         node = parent[key]
-        if _plain(old) == _plain(new) and not _names_a_table(node, new):
+        if _comparable(old) == _comparable(new) and not _names_personal_material(node, new):
             return
-        if isinstance(new, Table) and isinstance(old, Table) and isinstance(node, MutableMapping):
-            return self.table(node, old, new)
-        if new and isinstance(new, tuple) and isinstance(old, tuple) and old:
-            if isinstance(new[0], Table | tuple) and not isinstance(dimensions, tuple):
-                if abs(len(old) - len(new)) <= _LONGEST_MATCHED:
-                    return self._entries(node, old, new, dimensions)
-                if "#" in node.as_string():
-                    raise ValueError(_UNFIT)
-            elif len(old) == len(new):
-                for n, pair in enumerate(zip(old, new, strict=True)):
-                    self._update(node, n, *pair, _within(dimensions, n, new), top=False)
-                return None
+        if self._update_in_place(node, old, new, notation):
+            return
         if isinstance(node, items.AoT | items.Table | OutOfOrderTableProxy):
             del parent[key]
-            node = None
-        parent[key] = self._fresh(new, dimensions, top and node is None, like=node)
+            parent[key] = self._make_node(new, notation, use_headers)
+        else:
+            parent[key] = self._make_node(new, notation, use_headers=False, old_node=node)
 
-    def _entries(self, node: Any, old: tuple, new: tuple, dimensions: _Dimensions) -> None:
-        """Edit a list so that each entry that lives on keeps its own comments."""
-        a, b = list(map(_plain, old)), list(map(_plain, new))
-        for start, stop, first, last in reversed(_blocks(a, b)):
-            kept, wanted = list(range(start, stop)), list(range(first, last))
-            while len(kept) > len(wanted):  # drop the entry that is least like any that is wanted
-                likely = wanted if len(kept) <= _MOST_COMPARED else ()
-                gone = min(
-                    kept[::-1], key=lambda i: max((_alike(a[i], b[j]) for j in likely), default=0)
-                )
-                del node[start + kept.index(gone)]
-                kept.remove(gone)
-            kept.reverse()
-            for place, j in enumerate(wanted, start):
-                if kept and isinstance(new[j], Table) and isinstance(node[place], MutableMapping):
-                    # Even if it is unchanged: a name that came from its place is now written out.
-                    self.table(node[place], old[kept.pop()], new[j])
-                elif kept:
-                    self._update(node, place, old[kept.pop()], new[j], dimensions, top=False)
+    def _update_in_place(self, node: Any, old: Any, new: Any, notation: _Notation) -> bool:
+        """Edit the contents of a table's or a list's node. Returns whether that was possible."""
+        if isinstance(old, Table) and isinstance(new, Table) and isinstance(node, MutableMapping):
+            self.update_table(node, old, new)
+            return True
+        if not (isinstance(old, tuple) and isinstance(new, tuple) and old and new):
+            return False
+        is_list_of_entries = isinstance(new[0], Table | tuple) and not isinstance(notation, tuple)
+        if is_list_of_entries:
+            if abs(len(old) - len(new)) <= _MAX_MATCHED_ENTRIES:
+                self._update_entries(node, old, new, notation)
+                return True
+            if "#" in node.as_string():  # writing it afresh would lose its comments
+                raise ValueError(_LAYOUT_ERROR)
+            return False
+        if len(old) != len(new):
+            return False
+        for n in range(len(new)):
+            self._update_value(node, n, old[n], new[n], _entry_notation(notation, n, new[n]))
+        return True
+
+    def _update_entries(self, node: Any, old: tuple, new: tuple, notation: _Notation) -> None:
+        """Edit a list of tables or of points, so that each entry that stays keeps its comments."""
+        old_keys = [_comparable(entry) for entry in old]
+        new_keys = [_comparable(entry) for entry in new]
+        # The last block comes first, so that the indices of the earlier ones stay valid.
+        for old_block, new_block in reversed(_align_lists(old_keys, new_keys)):
+            survivors = list(old_block)
+            while len(survivors) > len(new_block):
+                candidates = [old_keys[i] for i in survivors]
+                deleted = _least_similar(candidates, [new_keys[j] for j in new_block])
+                del node[old_block.start + deleted]
+                del survivors[deleted]
+            for n, j in enumerate(new_block):
+                position = old_block.start + n
+                if n >= len(survivors):
+                    use_headers = isinstance(node, items.AoT)
+                    node.insert(position, self._make_node(new[j], notation, use_headers))
+                elif isinstance(new[j], Table) and isinstance(node[position], MutableMapping):
+                    # Even if it is unchanged: a name that came from its position is written out.
+                    self.update_table(node[position], old[survivors[n]], new[j])
                 else:
-                    entry = self._fresh(new[j], dimensions, top=isinstance(node, items.AoT))
-                    node.insert(place, entry)
+                    self._update_value(node, position, old[survivors[n]], new[j], notation)
 
-    def _fresh(self, value: Any, dimensions: _Dimensions, top: bool, like: Any = None) -> Any:
-        """A value as TOML. At the `top` level, tables get headers."""
+    def _make_node(
+        self, value: Any, notation: _Notation, use_headers: bool, old_node: Any = None
+    ) -> Any:
+        """Return a new node for a value. A quantity takes the unit of the node that it replaces."""
         if isinstance(value, Table):
-            table = tomlkit.table() if top else tomlkit.inline_table()
-            self.table(table, None, value)
+            table = tomlkit.table() if use_headers else tomlkit.inline_table()
+            self.update_table(table, None, value)
             return table
         if isinstance(value, tuple):
-            entries = [
-                self._fresh(each, _within(dimensions, n, value), top)
-                for n, each in enumerate(value)
-            ]
-            nested = bool(entries) and isinstance(entries[0], list | MutableMapping)
-            if top and nested:
-                return items.AoT(entries)
-            array = tomlkit.array()
-            array.extend(entries)
-            return array.multiline(nested and (len(entries) > 2 or isinstance(value[0], Table)))
-        if isinstance(dimensions, Dimension) and not isinstance(value, str):
-            return self._quantity(value, dimensions, like)
-        return dimensions.write(value) if isinstance(dimensions, FilePath) else value
+            return self._make_list(value, notation, use_headers)
+        if isinstance(notation, Dimension) and not isinstance(value, str):
+            return self._format_quantity(value, notation, old_node)
+        return notation.format(value) if isinstance(notation, FilePath) else value
 
-    def _quantity(self, value: float, dimension: Dimension, like: Any) -> float | str:
-        if isinstance(like, str):
-            unit = unit_in(like) or ""
-        elif like or not value or len(dimension.shown) == 1:  # a bare 0 says nothing of units
-            unit = ""
+    def _make_list(self, values: tuple, notation: _Notation, use_headers: bool) -> Any:
+        entries = [
+            self._make_node(value, _entry_notation(notation, n, value), use_headers)
+            for n, value in enumerate(values)
+        ]
+        is_nested = bool(entries) and isinstance(entries[0], list | MutableMapping)
+        if use_headers and is_nested:
+            return items.AoT(entries)
+        array = tomlkit.array()
+        array.extend(entries)
+        return array.multiline(is_nested and (len(entries) > 2 or isinstance(values[0], Table)))
+
+    def _format_quantity(self, value: float, dimension: Dimension, old_node: Any) -> float | str:
+        """Return a quantity as text with a unit, or as a bare number where the file had one."""
+        if isinstance(old_node, str):
+            unit = unit_in(old_node) or ""
+        elif old_node or not value or len(dimension.display_units) == 1:
+            unit = ""  # an old bare 0 does not count, since it says nothing about units
         else:
             unit = self._length_unit if dimension is LENGTH else dimension.unit_for(value)
         if unit:
             return dimension.write(value, unit)
-        return (
-            round(value) if value == round(value) and abs(value) < 1e7 else float(f"{value:.12g}")
-        )
+        if value == round(value) and abs(value) < _MAX_PLAIN_INTEGER:
+            return round(value)
+        return float(f"{value:.12g}")
 
 
-def _names_a_table(node: Any, value: Any) -> bool:
-    """Whether the text has only the name of a personal material, which no other machine knows."""
+def _notation_for(parser: Reader | None) -> _Notation:
+    """Return how to write the scalars of a field that has this parser."""
+    match parser:
+        case Measure():
+            return parser.dimension
+        case Coordinates():
+            return LENGTH
+        case TwoPoints():
+            return FREQUENCY, TIME
+        case FilePath():
+            return parser
+    return None
+
+
+def _entry_notation(notation: _Notation, index: int, entry: Any) -> _Notation:
+    """Return the notation for one entry of a list that has this notation."""
+    if isinstance(notation, tuple) and not isinstance(entry, tuple):
+        return notation[index]
+    return notation
+
+
+def _comparable(value: Any) -> Any:
+    """Return a value as nested tuples that can be compared and hashed, without its defaults."""
+    if isinstance(value, Table):
+        return tuple((key, _comparable(entry)) for key, entry in value.given().items())
+    return tuple(map(_comparable, value)) if isinstance(value, tuple) else value
+
+
+def _names_personal_material(node: Any, value: Any) -> bool:
+    """Return whether a node has only the name of a personal material, unknown on other machines."""
     if isinstance(value, Material):
         return isinstance(node, str)
     if isinstance(value, tuple) and isinstance(node, list):
-        return any(map(_names_a_table, node, value))
-    if not (isinstance(node, MutableMapping) and (solid := getattr(value, "material", None))):
+        return any(map(_names_personal_material, node, value))
+    material = getattr(value, "material", None)
+    if not (material and isinstance(node, MutableMapping)):
         return False
-    return any(_names_a_table(node[key], solid) for key in node if fold(key) == "material")
+    material_nodes = (node[key] for key in node if fold(key) == "material")
+    return any(_names_personal_material(each, material) for each in material_nodes)
 
 
-def _blocks(a: list, b: list) -> list[tuple[int, int, int, int]]:
-    """Both lists cut into stretches that answer to each other: the ends in `a`, then in `b`."""
-    shortest = min(len(a), len(b))
-    head = next((n for n in range(shortest) if a[n] != b[n]), shortest)
-    tail = next((n for n in range(shortest - head) if a[~n] != b[~n]), shortest - head)
-    stop, last = len(a) - tail, len(b) - tail
-    middle = [(head, stop, head, last)]
-    if max(stop, last) - head <= _LONGEST_MATCHED:
-        found = SequenceMatcher(None, a[head:stop], b[head:last], False).get_opcodes()
-        middle = [(head + i, head + j, head + k, head + m) for _, i, j, k, m in found]
-    return [(0, head, 0, head), *middle, (stop, len(a), last, len(b))]
+def _align_lists(old: list, new: list) -> list[tuple[range, range]]:
+    """Cut two lists into blocks that correspond, and return each block's indices in both."""
+    shortest = min(len(old), len(new))
+    prefix = next((n for n in range(shortest) if old[n] != new[n]), shortest)
+    suffix = next((n for n in range(shortest - prefix) if old[~n] != new[~n]), shortest - prefix)
+    old_stop, new_stop = len(old) - suffix, len(new) - suffix
+    if max(old_stop, new_stop) - prefix <= _MAX_MATCHED_ENTRIES:
+        matcher = SequenceMatcher(None, old[prefix:old_stop], new[prefix:new_stop], autojunk=False)
+        middle = [
+            (range(prefix + i1, prefix + i2), range(prefix + j1, prefix + j2))
+            for _, i1, i2, j1, j2 in matcher.get_opcodes()
+        ]
+    else:
+        middle = [(range(prefix, old_stop), range(prefix, new_stop))]
+    first = range(prefix), range(prefix)
+    last = range(old_stop, len(old)), range(new_stop, len(new))
+    return [first, *middle, last]
 
 
-def _within(dimensions: _Dimensions, n: int, entries: tuple) -> _Dimensions:
-    innermost = isinstance(dimensions, tuple) and not isinstance(entries[n], tuple)
-    return dimensions[n] if isinstance(dimensions, tuple) and innermost else dimensions
+def _least_similar(old_entries: list[tuple], new_entries: list[tuple]) -> int:
+    """Return the index of the old entry that shares least with any new one; of equals, the last."""
+    if len(old_entries) > _MAX_COMPARED_ENTRIES:
+        return len(old_entries) - 1
 
+    def similarity(index: int) -> int:
+        return max((len(set(old_entries[index]) & set(new)) for new in new_entries), default=0)
 
-def _alike(a: tuple, b: tuple) -> int:
-    return len(set(a) & set(b))
+    return min(reversed(range(len(old_entries))), key=similarity)

@@ -1,19 +1,24 @@
 """Keeping the comments above a table's header with that table while a file is edited.
 
 tomlkit counts them as the end of the table before, so they would be deleted with it, and a new key
-would land beneath them. They are lifted out of the text, and their header is tagged in their place.
+would land beneath them. They are taken out of the text, and their header is tagged in their place.
 """
 
 import re
 
+# Matches a whole line that is a [table] or an [[array of tables]] header.
 _HEADER = re.compile(r"""[ \t]*\[\[?[ \t]*[A-Za-z_"'][\w."' \t-]*\]\]?[ \t]*(#.*)?""")
-_TAG = " #\U0010fffd"  # a character for private use
+# Starts the comment that tags a header with its number. The character is one for private use.
+_TAG = " #\U0010fffd"
 
 
-def lifted(text: str) -> tuple[str, list[str]]:
-    """The text without the comments and the blank lines that lead to each header, and those."""
+def detach_header_comments(text: str) -> tuple[str, list[str]]:
+    """Take out the comments, and the blank lines before them, above each header.
+
+    Returns the remaining text with its headers tagged, and what was taken from above each one.
+    """
     lines: list[str] = []
-    leads: list[str] = []
+    comments: list[str] = []
     for line in text.split("\n"):
         if _HEADER.fullmatch(line):
             start = len(lines)
@@ -21,21 +26,24 @@ def lifted(text: str) -> tuple[str, list[str]]:
                 start -= 1
             while start and not lines[start - 1].strip():
                 start -= 1
-            leads.append("".join(f"{each}\n" for each in lines[start:]))
+            comments.append("".join(f"{above}\n" for above in lines[start:]))
             del lines[start:]
-            line += f"{_TAG}{len(leads) - 1}"
+            line += f"{_TAG}{len(comments) - 1}"
         lines.append(line)
-    return "\n".join(lines), leads
+    return "\n".join(lines), comments
 
 
-def restored(text: str, leads: list[str]) -> str:
-    """With each lead above its own header again, and a blank line above each new header."""
+def restore_header_comments(text: str, comments: list[str]) -> str:
+    """Put each tagged header's comments above it again, and a blank line above each new one."""
     lines: list[str] = []
     for line in text.split("\n"):
-        header, tagged, number = line.partition(_TAG)
-        if tagged or _HEADER.fullmatch(line):
+        header, tag, number = line.partition(_TAG)
+        if tag or _HEADER.fullmatch(line):
             while lines and not lines[-1].strip():
                 lines.pop()
-            line = (leads[int(number)] if tagged else "\n" * bool(lines)) + header
+            if tag:
+                line = comments[int(number)] + header
+            elif lines:
+                line = "\n" + header
         lines.append(line)
     return "\n".join(lines)

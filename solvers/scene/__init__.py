@@ -1,1 +1,1 @@
-"""Scenes: frozen, validated values in SI, and their files."""
+"""The schema of scenes: frozen, validated descriptions of experiments, with values in SI."""

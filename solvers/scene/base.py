@@ -1,70 +1,92 @@
-"""What every kind of scene has."""
+"""The base class of the three kinds of scene."""
 
 from collections.abc import Collection, Mapping
 from functools import cache
 from itertools import count
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import Field, ValidationError
 
 from ..core.errors import SceneError, quote
 from ..core.units import NUMBER
 from .edits import set_value
-from .imported_shapes import with_files_read
-from .schema import Measure, Table, explain
+from .imported_shapes import expand_file_shapes
+from .schema import Measure, Table, to_scene_error
 
-FORMAT = 1
+# The newest version of the file format that this program reads, and the one that it writes.
+FORMAT_VERSION = 1
 
 
 class Scene(Table):
     """One experiment: frozen, validated and in SI. An edit makes a new scene."""
 
-    format: Annotated[int, Measure(NUMBER, 1, FORMAT, whole=True)] = Field(
-        FORMAT, description="The version of the file format"
+    #: The keys that hold markers: tables whose point `at` must lie between the outline and holes.
+    marker_keys: ClassVar[tuple[str, ...]] = ()
+
+    format: Annotated[int, Measure(NUMBER, 1, FORMAT_VERSION, whole=True)] = Field(
+        FORMAT_VERSION, description="The version of the file format"
     )
     kind: str = Field(description="`plate`, `waves` or `laplace`")
     title: str = Field("", max_length=200, description="A line for lists and the window")
 
     @classmethod
     def from_data(cls, data: Mapping[str, Any], changes: Mapping[str, Any] | None = None) -> Self:
-        """The scene that plain data describes, after `changes`."""
+        """Validate data that is laid out like a scene file, and return the scene.
+
+        `changes` first replaces values by path, in order. Raises `SceneError` for a bad value.
+        """
+
+        @cache
+        def data_with_defaults() -> dict[str, Any]:
+            return cls.model_validate(expand_file_shapes(data)).to_data()
+
+        changed_data = dict(data)
         try:
-            edited, with_defaults = (
-                dict(data),
-                cache(lambda: cls.model_validate(with_files_read(data)).to_data()),
-            )
             for path, value in (changes or {}).items():
-                edited = set_value(edited, path, value, with_defaults)
-            return cls.model_validate(with_files_read(edited))
+                changed_data = set_value(changed_data, path, value, data_with_defaults)
+            scene = cls.model_validate(expand_file_shapes(changed_data))
         except ValidationError as error:
-            raise explain(error) from None
+            raise to_scene_error(error) from None
+        implied = scene._implied_changes(changes or {})
+        return scene.edited(implied) if implied else scene
 
     def to_data(self, given_only: bool = False) -> dict[str, Any]:
-        """The scene as plain data in SI; with `given_only`, without the defaults."""
+        """Return the scene as plain data in SI. With `given_only`, the defaults are left out."""
         return self.model_dump(mode="json", exclude_none=True, exclude_unset=given_only)
 
     def edited(self, changes: Mapping[str, Any]) -> Self:
-        """A new scene with values replaced by path, such as `{"plate.thickness": "2 mm"}`."""
+        """Return a new scene with values replaced by path, such as `{"plate.thickness": "2 mm"}`.
+
+        A value of None restores the default.
+        """
         return self.from_data(self.given(), changes)
 
-    def _name(self, key: str, stem: str, taken: Collection[str] = ()) -> None:
-        items: list[Any] = list(getattr(self, key))
-        names = {item.name: n for n, item in reversed(list(enumerate(items)))}
-        spare = (name for n in count(1) if (name := f"{stem}{n}") not in {*names, *taken})
-        for n, item in enumerate(items):
-            if not item.name:
-                items[n] = item.model_copy(update={"name": next(spare)})
-            elif names[item.name] < n or item.name in taken:
-                other = "a probe" if item.name in taken else f"{key}[{names[item.name]}]"
+    def _implied_changes(self, changes: Mapping[str, Any]) -> dict[str, Any]:
+        """Return any further changes that follow from those which have just made this scene."""
+        return {}
+
+    def _assign_names(self, key: str, stem: str, probe_names: Collection[str] = ()) -> None:
+        """Name each unnamed entry of the list at `key` as stem1, stem2 and so on.
+
+        Raises `SceneError` for a name that is used twice, or that is one of `probe_names`.
+        """
+        entries: list[Any] = list(getattr(self, key))
+        first_index: dict[str, int] = {}
+        for n, entry in enumerate(entries):
+            first_index.setdefault(entry.name, n)
+        used_names = {*first_index, *probe_names}
+        free_names = (f"{stem}{n}" for n in count(1) if f"{stem}{n}" not in used_names)
+        for n, entry in enumerate(entries):
+            if not entry.name:
+                entries[n] = entry.model_copy(update={"name": next(free_names)})
+            elif first_index[entry.name] < n or entry.name in probe_names:
+                is_probe = entry.name in probe_names
+                owner = "a probe" if is_probe else f"{key}[{first_index[entry.name]}]"
                 raise SceneError(
-                    f"{quote(item.name)} is already the name of {other}. Give each its own.",
+                    f"{quote(entry.name)} is already the name of {owner}. Give each its own.",
                     f"{key}[{n}].name",
                 )
-        self._fill(key, items)
-
-    def _fill(self, key: str, items: list) -> None:
-        # Written past the frozen model, and so not counted as given: a default then follows edits.
-        vars(self)[key] = tuple(items)
+        self._set_derived(key, tuple(entries))
 
     def __reduce__(self) -> tuple[Any, ...]:
         # The classes of shapes are made at run time, so pickle cannot name them.

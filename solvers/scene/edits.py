@@ -1,94 +1,131 @@
-"""Changing one value of a scene by its path, such as `strikes[0].force`."""
+"""Getting and setting one value of a scene by its path, such as `strikes[0].force`."""
 
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 from ..core.errors import SceneError, quote, suggest
 from .materials import NameOrTable, solid_of
 from .schema import Reader, Table, as_list, fold, reader_of
 
-MAX_DEPTH = 16
+# The most keys in a path. No scene nests so deep, and the limit bounds the recursion.
+_MAX_PATH_KEYS = 16
+# The most digits in an index. Python refuses to convert a very long one.
+_MAX_INDEX_DIGITS = 9
 
 
 def keys_of(path: str) -> list[str]:
+    """Split a path into normalised keys: `strikes[0].at` and `strikes.0.at` give the same three."""
     keys = [fold(key) for key in re.findall(r"[^.\[\]]+", path)]
-    if not 0 < len(keys) <= MAX_DEPTH:
+    if not 0 < len(keys) <= _MAX_PATH_KEYS:
         raise SceneError(f"{quote(path)} is not a path. Write it like plate.thickness.")
     return keys
 
 
 def value_at(table: Table, path: str) -> tuple[Any, Reader | None]:
-    """The value at a path, which is None if there is none, and the reader of its field."""
-    node, reader = table, None
+    """Return the value at a path, and the parser of its field. Either is None if there is none.
+
+    A path may go on into a named material, as `plate.material.density` does.
+    """
+    node: Any = table
+    parser = None
     for key in keys_of(path):
-        if isinstance(reader, NameOrTable) and node:
-            node = solid_of(node)  # type: ignore
+        if isinstance(parser, NameOrTable) and node:
+            node = solid_of(node)
         if isinstance(node, Table):
-            fields = {f.alias or name: (name, f) for name, f in type(node).model_fields.items()}
-            if key not in fields:
-                raise SceneError(f"there is no such key. {suggest(key, fields)}", path)
-            node, reader = getattr(node, fields[key][0]), reader_of(fields[key][1])
-        elif isinstance(node, tuple) and key.isdecimal() and int(key[:9]) < len(node):
+            fields = type(node).model_fields
+            names = {field.alias or name: name for name, field in fields.items()}
+            if key not in names:
+                raise SceneError(f"there is no such key. {suggest(key, names)}", path)
+            parser = reader_of(fields[names[key]])
+            node = getattr(node, names[key])
+        elif isinstance(node, tuple) and _is_index(key, len(node)):
             node = node[int(key)]
         else:
             return None, None
-    return node, reader
-
-
-def _solid(name: Any, path: str) -> Any:
-    """A named material as a table, so that one of its constants can be changed."""
-    try:
-        return solid_of(NameOrTable().read(name)) if name else {}
-    except ValueError as error:
-        raise SceneError(str(error), path) from None
+    return node, parser
 
 
 def set_value(
-    data: dict[str, Any], path: str, value: Any, with_defaults: Callable[[], dict[str, Any]]
+    data: dict[str, Any], path: str, value: Any, data_with_defaults: Callable[[], dict[str, Any]]
 ) -> dict[str, Any]:
-    """A copy of `data` with the value at `path` replaced. None leaves it to its default.
+    """Return a copy of `data` with the value at `path` replaced. None restores the default.
 
-    A list that `data` leaves out is taken from `with_defaults()`, so that a default can be edited.
+    A list or a material that `data` leaves out is taken from `data_with_defaults()`, so that a
+    default can be edited. An index just past the end of a list appends to it.
     """
-    keys = keys_of(path)
+    return _Assignment(path, keys_of(path), value, data_with_defaults).apply(data, 0)
 
-    def default(depth: int) -> Any:
-        node: Any = with_defaults()
-        for key in keys[:depth]:
-            if isinstance(node, list):
-                node = node[int(key)] if key.isdecimal() and int(key) < len(node) else {}
-            else:
-                node = node.get(key, {}) if isinstance(node, dict) else {}
-        return node or []
 
-    def replaced(node: Any, depth: int) -> Any:
-        if depth == len(keys):
-            return value
-        key, parent = keys[depth], ".".join(keys[:depth])
+def _is_index(key: str, length: int) -> bool:
+    return key.isdecimal() and len(key) <= _MAX_INDEX_DIGITS and int(key) < length
+
+
+@dataclass(frozen=True)
+class _Assignment:
+    """One call of `set_value`. A node's `depth` is the number of keys that lead to it."""
+
+    path: str
+    keys: list[str]
+    value: Any
+    data_with_defaults: Callable[[], dict[str, Any]]
+
+    def apply(self, node: Any, depth: int) -> Any:
+        """Return a copy of a node with the value set within it."""
+        if depth == len(self.keys):
+            return self.value
         if node is None:
-            node = default(depth) if key.isdecimal() else {}
-        if keys[depth - 1] == "material" and (isinstance(node, str) or not node):
-            node = _solid(node or default(depth), path)
+            node = self._default_node(depth) if self.keys[depth].isdecimal() else {}
+        if self.keys[depth - 1] == "material" and (isinstance(node, str) or not node):
+            node = self._material_table(node or self._default_node(depth))
         if isinstance(node, Table):
             node = node.given()
         if isinstance(node, dict):
-            key = next((name for name in node if fold(name) == key), key)
-            entry = replaced(node.get(key), depth + 1)
-            return {name: each for name, each in {**node, key: entry}.items() if each is not None}
-        items = as_list(node)
-        if items is None:
-            raise SceneError(f"{parent} is {quote(node)}, not a table. Set all of {parent}.", path)
-        if not key.isdecimal() or len(key) > 9 or int(key) > len(items):
-            raise SceneError(
-                f"{parent} is a list of {len(items)}. Count its entries from 0, as in {parent}[0].",
-                path,
-            )
-        n = int(key)
-        return [
-            *items[:n],
-            replaced(items[n] if n < len(items) else {}, depth + 1),
-            *items[n + 1 :],
-        ]
+            return self._apply_to_table(node, depth)
+        return self._apply_to_list(node, depth)
 
-    return replaced(data, 0)
+    def _apply_to_table(self, table: dict[str, Any], depth: int) -> dict[str, Any]:
+        key = self.keys[depth]
+        typed_key = next((typed for typed in table if fold(typed) == key), key)
+        changed = table | {typed_key: self.apply(table.get(typed_key), depth + 1)}
+        return {name: value for name, value in changed.items() if value is not None}
+
+    def _apply_to_list(self, node: Any, depth: int) -> list[Any]:
+        parent = ".".join(self.keys[:depth])
+        entries = as_list(node)
+        if entries is None:
+            reason = f"{parent} is {quote(node)}, not a table. Set all of {parent}."
+            raise SceneError(reason, self.path)
+        if not _is_index(self.keys[depth], len(entries) + 1):
+            raise SceneError(
+                f"{parent} is a list of {len(entries)}. "
+                f"Count its entries from 0, as in {parent}[0].",
+                self.path,
+            )
+        index = int(self.keys[depth])
+        if index == len(entries):
+            entries.append({})
+        entries[index] = self.apply(entries[index], depth + 1)
+        return entries
+
+    def _default_node(self, depth: int) -> Any:
+        """Return what the unchanged scene has at this depth of the path, or an empty list."""
+        node: Any = self.data_with_defaults()
+        for key in self.keys[:depth]:
+            if isinstance(node, list) and _is_index(key, len(node)):
+                node = node[int(key)]
+            elif isinstance(node, dict):
+                node = node.get(key)
+            else:
+                return []
+        return node or []
+
+    def _material_table(self, name: Any) -> Any:
+        """Return a named material as a table, so that one of its constants can be changed."""
+        if not name:
+            return {}
+        try:
+            return solid_of(NameOrTable().read(name))
+        except ValueError as error:
+            raise SceneError(str(error), self.path) from None

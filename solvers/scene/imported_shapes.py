@@ -1,39 +1,61 @@
-"""Shapes that a scene takes from an SVG or DXF file. Once read, they are ordinary shapes."""
+"""Shapes that a scene takes from an SVG or DXF file, with `shape = "file"`.
+
+Each such table is replaced by ordinary shapes before the scene is validated.
+"""
 
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import Field, ValidationError, model_validator
 
 from ..core.errors import SceneError, quote
 from ..core.units import LENGTH, NUMBER, parse_quantity
+from ..drawings.options import DRAWING_SUFFIXES, DrawingOptions
 from .paths import FilePath
-from .schema import Measure, Reader, Switch, Table, as_list, explain, fold, folded_table
+from .schema import Measure, Reader, Switch, Table, as_list, fold, normalise_table, to_scene_error
 
-_READ = ContextVar["DrawingsRead | None"]("drawings", default=None)
-_FIGURE = Measure(NUMBER, 1, 1e6, whole=True)
-_Length = Annotated[float, Measure(LENGTH, 1e-6, 1e4)]
+if TYPE_CHECKING:
+    from ..drawings.part import Part
+
+# The lists of shapes whose entries may be files.
+_SHAPE_LIST_KEYS = ("holes", "regions", "patches")
+# In metres. A pixel is that of CSS.
+_INCH = LENGTH.units["in"]
+_SCREEN_UNITS = {"px": _INCH / 96, "pt": _INCH / 72}
+
+_UNIT_SIZE = Measure(LENGTH, 1e-9, 1e4)
+_FIGURE_NUMBER = Measure(NUMBER, 1, 1e6, whole=True)
+_PartSize = Annotated[float, Measure(LENGTH, 1e-6, 1e4)]
 
 
-class Unit(Reader):
+class DrawingUnitParser(Reader):
+    """Parses a drawing's unit to its size in metres: "mm", "px", "72 dpi" or any length."""
+
     def read(self, value: Any) -> float:
         text = str(value).strip().lower()
-        if found := re.fullmatch(r"(\d+\.?\d*) ?[dp]pi", text):
-            return Measure(LENGTH, 1e-9, 1e4).read(0.0254 / max(float(found[1]), 1e-9))
-        known = {"px": 0.0254 / 96, "pt": 0.0254 / 72}.get(text)
-        return Measure(LENGTH, 1e-9, 1e4).read(
-            known or (parse_quantity(f"1 {text}", LENGTH) if text.isalpha() else value)
-        )
+        resolution = re.fullmatch(r"(\d+\.?\d*) ?[dp]pi", text)
+        if resolution:
+            size = _INCH / max(float(resolution[1]), 1e-9)
+        elif text in _SCREEN_UNITS:
+            size = _SCREEN_UNITS[text]
+        elif text.isalpha():
+            size = parse_quantity(f"1 {text}", LENGTH)
+        else:
+            size = value
+        return _UNIT_SIZE.read(size)
 
     def describe(self) -> str:
         return 'a unit, a length, or such as "72 dpi"'
 
 
-class Names(Reader):
+class NameListParser(Reader):
+    """Parses one name, or a list of names, to a tuple."""
+
     def read(self, value: Any) -> tuple[str, ...]:
         names = [value] if isinstance(value, str | int) else as_list(value)
         if names is None:
@@ -44,125 +66,159 @@ class Names(Reader):
         return "a name, or a list"
 
 
-class Figures(Reader):
+class FigureListParser(Reader):
+    """Parses the numbers of figures: one number, a list, a text such as "2,5", or "none"."""
+
     def read(self, value: Any) -> tuple[int, ...]:
         if isinstance(value, str):
             value = [] if fold(value) == "none" else value.replace(",", " ").split()
-        return tuple(
-            int(_FIGURE.read(each)) for each in as_list(value) or [value] * (value not in ([], ()))
-        )
+        numbers = as_list(value)
+        if numbers is None:
+            numbers = [value]
+        return tuple(int(_FIGURE_NUMBER.read(number)) for number in numbers)
 
     def describe(self) -> str:
         return 'a list of numbers, or "none"'
 
 
 class Choices(Table):
-    """A part of a drawing. As an outline, it brings its holes. Figures count from 1, by size."""
+    """A shape from a drawing. As an outline, it brings its holes. Figures count from 1, by size."""
 
     path: Annotated[str, FilePath()] = Field(description="An SVG or DXF file")
-    part: Annotated[int, _FIGURE] | None = Field(None, description="By default the largest figure")
-    holes: Annotated[tuple[int, ...], Figures()] | None = Field(
-        None, description="By default those within the part"
+    part: Annotated[int, _FIGURE_NUMBER] | None = Field(
+        None, description="The number of the figure to take; by default the largest"
+    )
+    holes: Annotated[tuple[int, ...], FigureListParser()] | None = Field(
+        None, description="The figures to take as holes; by default those within the part"
     )
     holes_path: Annotated[str, FilePath()] = Field(
-        "", description="A second file, drawn in register"
+        "", description="A second file with more holes, drawn with the same origin"
     )
-    layers: Annotated[tuple[str, ...], Names()] = Field((), description="By default all but notes")
-    colours: Annotated[tuple[str, ...], Names()] = Field((), description="By default all")
-    unit: Annotated[float, Unit()] | None = Field(None, description="By default the file's")
-    width: _Length | None = Field(None, description="Scales the part to this along x")
-    height: _Length | None = Field(None, description="Scales the part to this along y")
+    layers: Annotated[tuple[str, ...], NameListParser()] = Field(
+        (), description="The layers to use; by default all but notes"
+    )
+    colours: Annotated[tuple[str, ...], NameListParser()] = Field(
+        (), description="The colours to use; by default all"
+    )
+    unit: Annotated[float, DrawingUnitParser()] | None = Field(
+        None, description="The unit of the drawing; by default the file's"
+    )
+    width: _PartSize | None = Field(None, description="Scales the part to this size along x")
+    height: _PartSize | None = Field(None, description="Scales the part to this size along y")
     gap: Annotated[float, Measure(LENGTH, 0, 1e4)] | None = Field(
-        None, description="The widest that is joined; by default about 1 mm"
+        None, description="The widest gap that is joined; by default about 1 mm"
     )
-    mirror: Annotated[bool, Switch()] = Field(False, description="The drawing is of half the part")
+    mirror: Annotated[bool, Switch()] = Field(
+        False, description="Whether the drawing shows only half of the part"
+    )
 
     @model_validator(mode="after")
-    def _keeps_its_proportions(self) -> Self:
+    def _check_proportions(self) -> Self:
         if self.width and self.height:
             raise SceneError("the part keeps its proportions. Give a width or a height.", "height")
         return self
 
     @classmethod
-    def of(cls, keys: Mapping[str, Any]) -> Self:
+    def of(cls, values: Mapping[str, Any]) -> DrawingOptions:
+        """Validate typed values by key, and return the options for a `Part`. None is a default."""
+        explicit = {key: value for key, value in values.items() if value is not None}
         try:
-            return cls.model_validate(
-                {key: value for key, value in keys.items() if value is not None}
-            )
+            table = cls.model_validate(explicit)
         except ValidationError as error:
-            raise explain(error) from None
+            raise to_scene_error(error) from None
+        return DrawingOptions(**{name: getattr(table, name) for name in cls.model_fields})
 
 
-def is_drawing(source: object) -> bool:
-    return isinstance(source, str | Path) and Path(source).suffix.lower() in (".svg", ".dxf")
+@dataclass
+class DrawingLog:
+    """The drawing files that scenes have read, and the warnings that reading them gave."""
+
+    files: list[Path] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
 
-class DrawingsRead(NamedTuple):
-    files: list[Path]
-    warnings: list[str]
+_ACTIVE_LOG = ContextVar[DrawingLog | None]("drawing_log", default=None)
 
 
 @contextmanager
-def drawings_read() -> Iterator[DrawingsRead]:
-    """Collects those that scenes read within the block."""
-    token = _READ.set(found := DrawingsRead([], []))
+def drawings_read() -> Iterator[DrawingLog]:
+    """Yield a log that records every drawing which a scene reads within the block."""
+    log = DrawingLog()
+    token = _ACTIVE_LOG.set(log)
     try:
-        yield found
+        yield log
     finally:
-        _READ.reset(token)
+        _ACTIVE_LOG.reset(token)
 
 
-def _is_file(table: Any) -> bool:
+def is_drawing(source: object) -> bool:
+    """Return whether this is the path of an SVG or DXF file, to judge by its suffix."""
+    return isinstance(source, str | Path) and Path(source).suffix.lower() in DRAWING_SUFFIXES
+
+
+def expand_file_shapes(data: Mapping[str, Any]) -> dict[str, Any]:
+    """Return a scene's data with each `shape = "file"` replaced by the shapes in that drawing."""
+    expanded = dict(data)
+    for key in _SHAPE_LIST_KEYS:
+        tables = expanded.get(key)
+        if isinstance(tables, list | tuple) and any(map(_is_file_shape, tables)):
+            expanded[key] = []
+            for n, table in enumerate(tables):
+                if _is_file_shape(table):
+                    expanded[key] += _read_shapes(table, f"{key}[{n}]", is_outline=False)
+                else:
+                    expanded[key].append(table)
+    if _is_file_shape(expanded.get("outline")):
+        expanded["outline"], *holes = _read_shapes(expanded["outline"], "outline", is_outline=True)
+        other_holes = expanded.get("holes", ())
+        if holes and isinstance(other_holes, list | tuple):
+            expanded["holes"] = [*other_holes, *holes]
+    return expanded
+
+
+def _is_file_shape(table: Any) -> bool:
     return isinstance(table, Mapping) and any(
-        fold(str(k)) == "shape" and fold(str(v)) == "file" for k, v in table.items()
+        fold(str(key)) == "shape" and fold(str(value)) == "file" for key, value in table.items()
     )
 
 
-def _read(table: Mapping[str, Any], field: str, role: str) -> list[dict[str, Any]]:
-    """Its shapes, with its other keys; of an outline, its holes follow."""
+def _read_shapes(table: Mapping[str, Any], path: str, is_outline: bool) -> list[dict[str, Any]]:
+    """Read the drawing that the table at `path` names, and return its shapes as tables.
+
+    An outline is followed by its holes, which share only its placement. Anything else gives the
+    drawing's outermost figures, each with all the table's other keys.
+    """
+    # These are slow to import, and most scenes have no drawing.
+    from ..drawings.figures import outermost_figures
     from ..drawings.part import Part
-    from ..formats.drawing_import import depths_of
 
-    table = folded_table(table)
-    own = {key: table.pop(key) for key in Choices.keys() if key in table}  # noqa: SIM118
+    other_keys = normalise_table(table)
+    option_keys = Choices.keys()
+    options = {key: other_keys.pop(key) for key in option_keys if key in other_keys}
     try:
-        part = Part(choices := Choices.of(own))
-        figures = (
-            [part.checked(), *part.holes]
-            if role == "outline" or part.doubt or not part.walls
-            else part.walls
-        )
+        part = Part(Choices.of(options))
+        if is_outline:
+            figures = [part.require_outline(), *part.holes]
+        else:
+            figures = outermost_figures(part.require_figures())
     except SceneError as error:
-        is_key = error.field in Choices.keys()  # noqa: SIM118
-        raise SceneError(
-            error.reason if is_key else str(error), f"{field}.{error.field if is_key else 'path'}"
-        ) from None
-    if read := _READ.get():
-        read.files.extend(Path(each) for each in (choices.path, choices.holes_path) if each)
-        said = [f"{field}: {each}" for each in part.warnings]
-        read.warnings.extend([each for each in said if each not in read.warnings])
-    if role != "outline":
-        figures = [
-            each for each, depth in zip(figures, depths_of(figures), strict=True) if not depth
-        ]
-    placed = {key: table[key] for key in ("center", "rotation") if key in table}
-    shapes = [figure.shape(may_have_centre=not placed) for figure in figures]
-    return [
-        (placed if n and role == "outline" else table) | shape for n, shape in enumerate(shapes)
-    ]
+        if error.field in option_keys:
+            raise SceneError(error.reason, f"{path}.{error.field}") from None
+        raise SceneError(str(error), f"{path}.path") from None
+    _log_drawing(part, path)
+
+    placement = {key: other_keys[key] for key in ("center", "rotation") if key in other_keys}
+    shapes = [figure.to_shape_table(detect_circle=not placement) for figure in figures]
+    if is_outline:
+        return [other_keys | shapes[0], *(placement | hole for hole in shapes[1:])]
+    return [other_keys | shape for shape in shapes]
 
 
-def with_files_read(data: Mapping[str, Any]) -> Mapping[str, Any]:
-    made = dict(data)
-    for key in ("holes", "regions", "patches"):
-        if isinstance(tables := made.get(key), list | tuple) and any(map(_is_file, tables)):
-            made[key] = [
-                shape
-                for n, table in enumerate(tables)
-                for shape in (_read(table, f"{key}[{n}]", key) if _is_file(table) else [table])
-            ]
-    if _is_file(made.get("outline")):
-        made["outline"], *holes = _read(made["outline"], "outline", "outline")
-        if holes and isinstance(given := made.get("holes", ()), list | tuple):
-            made["holes"] = [*given, *holes]
-    return made
+def _log_drawing(part: "Part", path: str) -> None:
+    """Add a part's files and warnings to the active `DrawingLog`, if there is one."""
+    log = _ACTIVE_LOG.get()
+    if log is None:
+        return
+    log.files += [Path(file) for file in (part.options.path, part.options.holes_path) if file]
+    warnings = [f"{path}: {warning}" for warning in part.warnings]
+    log.warnings += [warning for warning in warnings if warning not in log.warnings]

@@ -1,4 +1,4 @@
-"""What a plate is made of, and how fast it stops ringing."""
+"""A plate's material and its decay times, with the shipped and the personal material library."""
 
 import tomllib
 from contextlib import suppress
@@ -14,17 +14,28 @@ from ... import resources
 from ..core.errors import SceneError, quote
 from ..core.files import replace_text
 from ..core.units import DENSITY, FREQUENCY, NUMBER, PRESSURE, TIME
-from .schema import Choice, Measure, Reader, Table, as_list, explain, fold, folded_table
+from .schema import Choice, Measure, Reader, Table, as_list, fold, normalise_table, to_scene_error
 
+# Two pairs of a frequency in Hz and its T60 in seconds, the lower frequency first; or no loss.
 Decay = tuple[tuple[float, float], tuple[float, float]] | Literal["none"]
+Modulus = Annotated[float, Measure(PRESSURE, 1e5, 2e12, usual=(1e8, 5e11))]
+
+# Characters in the name of a personal material.
+_MAX_NAME_LENGTH = 60
+# Other names of the shipped materials.
 _ALIASES = (
-    ("aluminum", "aluminium"), ("pmma", "acrylic"), ("sitka", "spruce"),
-    ("sitka_spruce", "spruce"), ("engelmann_spruce", "engelmann"),
-)  # fmt: skip
+    ("aluminum", "aluminium"),
+    ("pmma", "acrylic"),
+    ("sitka", "spruce"),
+    ("sitka_spruce", "spruce"),
+    ("engelmann_spruce", "engelmann"),
+)
+_DECAY_FREQUENCY = Measure(FREQUENCY, 0, 1e6)
+_DECAY_TIME = Measure(TIME, 1e-3, 1e6)
 
 
 class TwoPoints(Reader):
-    """T60 at two frequencies, put in order of frequency, or "none"."""
+    """Parses a `Decay`: T60 at two frequencies, given in either order, or "none"."""
 
     def read(self, value: Any) -> Decay:
         if isinstance(value, str) and fold(value) == "none":
@@ -32,128 +43,152 @@ class TwoPoints(Reader):
         pairs = [as_list(pair) or [] for pair in as_list(value) or []]
         if [len(pair) for pair in pairs] != [2, 2]:
             raise ValueError(f"{quote(value)} is not a decay. Write {self.describe()}.")
-        low, high = sorted(
-            (Measure(FREQUENCY, 0, 1e6).read(f), Measure(TIME, 1e-3, 1e6).read(t)) for f, t in pairs
+        (low_hz, low_t60), (high_hz, high_t60) = sorted(
+            (_DECAY_FREQUENCY.read(frequency), _DECAY_TIME.read(t60)) for frequency, t60 in pairs
         )
-        if low[0] == high[0]:
+        if low_hz == high_hz:
             raise ValueError(
-                f"gives {FREQUENCY.show(low[0])} twice. Use two different frequencies."
+                f"gives {FREQUENCY.show(low_hz)} twice. Use two different frequencies."
             )
-        if high[1] > low[1]:
+        if high_t60 > low_t60:
             raise ValueError(
-                f"T60 rises from {TIME.show(low[1])} to {TIME.show(high[1])} with frequency, so "
+                f"T60 rises from {TIME.show(low_t60)} to {TIME.show(high_t60)} with frequency, so "
                 "the highest modes would grow. Give the higher frequency the shorter time."
             )
-        return low, high
+        return (low_hz, low_t60), (high_hz, high_t60)
 
     def describe(self) -> str:
         return '[["100 Hz", "6 s"], ["5 kHz", "1.5 s"]] or "none"'
 
 
-Modulus = Annotated[float, Measure(PRESSURE, 1e5, 2e12, usual=(1e8, 5e11))]
-
-
+# Sweep journals hash the `str` of a material, so its fields and their order are a stored format.
 class Material(Table):
-    """A solid. Wood has two more moduli."""
+    """An elastic material. It is isotropic, unless it has the two further moduli of a wood."""
 
-    density: Annotated[float, Measure(DENSITY, 10, 3e4, usual=(200, 2e4))] = Field(description="ρ")
-    youngs_modulus: Modulus = Field(description="E; of wood, along the grain")
-    youngs_modulus_across: Modulus | None = Field(None, description="Of wood, across the grain")
-    shear_modulus: Modulus | None = Field(None, description="Of wood, in the plate's plane")
+    density: Annotated[float, Measure(DENSITY, 10, 3e4, usual=(200, 2e4))] = Field(
+        description="The mass per unit volume, ρ"
+    )
+    youngs_modulus: Modulus = Field(description="Young's modulus E; for wood, along the grain")
+    youngs_modulus_across: Modulus | None = Field(
+        None, description="For wood, Young's modulus across the grain"
+    )
+    shear_modulus: Modulus | None = Field(
+        None, description="For wood, the shear modulus in the plate's plane"
+    )
     poisson_ratio: Annotated[float, Measure(NUMBER, -0.5, 1, usual=(0, 0.49))] = Field(
-        0.3, description="ν, up to 0.5; of wood, the major one, which may be more"
+        0.3, description="Poisson's ratio ν, up to 0.5; for wood the major one, which may be more"
     )
     decay: Annotated[Decay, TwoPoints()] = Field(
-        ((100.0, 4.0), (5000.0, 1.0)), description="Used where the plate gives none"
+        ((100.0, 4.0), (5000.0, 1.0)),
+        description="T60 at two frequencies, used where the plate gives none",
     )
-    name: str = Field("", max_length=60, description="What your own library calls it")
+    name: str = Field("", max_length=_MAX_NAME_LENGTH, description="Its name in your own library")
 
     @model_validator(mode="after")
-    def _is_stable(self) -> Self:
+    def _check_stability(self) -> Self:
         if (self.youngs_modulus_across is None) != (self.shear_modulus is None):
             missing = "youngs_modulus_across" if self.shear_modulus else "shear_modulus"
             raise SceneError("is missing. Wood needs all three moduli.", missing)
+        # An orthotropic stiffness is positive definite only while ν² < E₁ / E₂. Stay 5% inside.
         along, across, _ = self.moduli
-        most = 0.95 * (along / across) ** 0.5 if self.is_wood else 0.5
-        if abs(self.poisson_ratio) > most:
-            reason = f"{self.poisson_ratio:g} is out of range for this solid. Use up to {most:.2g}."
-            raise SceneError(reason, "poisson_ratio")
+        limit = 0.95 * (along / across) ** 0.5 if self.is_wood else 0.5
+        if abs(self.poisson_ratio) > limit:
+            raise SceneError(
+                f"{self.poisson_ratio:g} is out of range for this material. Use up to {limit:.2g}.",
+                "poisson_ratio",
+            )
         return self
 
     @property
     def is_wood(self) -> bool:
+        """Whether it is orthotropic, with three independent moduli."""
         return self.shear_modulus is not None
 
     @property
     def moduli(self) -> tuple[float, float, float]:
-        """Along the grain, across it, and in shear."""
+        """Young's moduli along and across the grain, and the shear modulus, in Pa."""
         E, nu = self.youngs_modulus, self.poisson_ratio
         return E, self.youngs_modulus_across or E, self.shear_modulus or E / (2 * (1 + nu))
 
 
-@cache
-def library() -> dict[str, dict[str, Any]]:
-    """The shipped materials by name: a Material's keys, and the `source` of the constants."""
-    return tomllib.loads((files(resources) / "materials.toml").read_text("utf-8"))
-
-
-@cache
-def named_material(name: str) -> Material:
-    return Material.model_validate({k: v for k, v in library()[name].items() if k != "source"})
-
-
-def solid_of(material: str | Material) -> Material:
-    return named_material(material) if isinstance(material, str) else material
-
-
-def personal_file() -> Path:
-    from platformdirs import user_data_path
-
-    return user_data_path("plate-studio", appauthor=False) / "materials.toml"
-
-
-def personal_library() -> dict[str, Material]:
-    """The materials that the user has saved, by name."""
-    if not (file := personal_file()).exists():
-        return {}
-    try:
-        tables = tomllib.loads(file.read_text("utf-8-sig"))
-        return {
-            k: Material.model_validate(folded_table(v) | {"name": k}) for k, v in tables.items()
-        }
-    except (OSError, ValueError) as error:
-        reason = explain(error) if isinstance(error, ValidationError) else error
-        raise SceneError(f"your own materials, in {file}, cannot be read: {reason}") from None
-
-
-def check_new_name(name: str) -> None:
-    if not 0 < len(name.strip()) <= 60 or not name.isprintable():
-        raise SceneError(f"{quote(name)} will not do as a name. Use 1 to 60 letters.")
-    if fold(name) in {*map(fold, library()), *dict(_ALIASES), "your_own"}:
-        raise SceneError(f"{quote(name)} is a shipped material. Choose another name.")
-
-
-def save_material(name: str, material: Material) -> Material:
-    """Put it in the personal library, in place of any of that name. Returns it as it is there."""
-    check_new_name(name)
-    file, known = personal_file(), {fold(each): each for each in personal_library()}
-    name = known.get(fold(name), name.strip())
-    document = tomlkit.parse(file.read_text("utf-8-sig") if known else "")
-    document[name] = material.model_dump(mode="json", exclude_none=True, exclude={"name"})
-    replace_text(file, tomlkit.dumps(document))
-    return personal_library()[name]
-
-
 class NameOrTable(Reader):
-    """A personal material is read as its table, so that the scene does not depend on it."""
+    """Parses a material: the name of a shipped or a personal one, or a table of constants.
+
+    A personal material becomes its table, so that the scene does not depend on the user's library.
+    """
 
     def read(self, value: Any) -> str | Material:
         if isinstance(value, dict | Material):
             return Material.model_validate(value)
         with suppress(ValueError):
             return Choice(tuple(library()), _ALIASES).read(value)
-        own = personal_library()
-        return own[Choice((*library(), *own)).read(value)]
+        personal = personal_library()
+        # The shipped names are listed again so that the message for a typing error offers them too.
+        return personal[Choice((*library(), *personal)).read(value)]
 
     def describe(self) -> str:
         return "a name from the library or from your own, or a table"
+
+
+@cache
+def library() -> dict[str, dict[str, Any]]:
+    """Return the shipped materials by name, each with the keys of a `Material` and its `source`."""
+    return tomllib.loads((files(resources) / "materials.toml").read_text("utf-8"))
+
+
+@cache
+def named_material(name: str) -> Material:
+    """Return the shipped material that has exactly this name."""
+    constants = {key: value for key, value in library()[name].items() if key != "source"}
+    return Material.model_validate(constants)
+
+
+def solid_of(material: str | Material) -> Material:
+    """Return the constants of a scene's material, whether it is a shipped name or a table."""
+    return named_material(material) if isinstance(material, str) else material
+
+
+def personal_file() -> Path:
+    """Return the path of the user's own material library, which may not exist yet."""
+    from platformdirs import user_data_path
+
+    return user_data_path("plate-studio", appauthor=False) / "materials.toml"
+
+
+def personal_library() -> dict[str, Material]:
+    """Read the materials that the user has saved, and return them by name."""
+    file = personal_file()
+    if not file.exists():
+        return {}
+    try:
+        tables = tomllib.loads(file.read_text("utf-8-sig"))
+        return {
+            name: Material.model_validate(normalise_table(table) | {"name": name})
+            for name, table in tables.items()
+        }
+    except (OSError, ValueError) as error:
+        reason = to_scene_error(error) if isinstance(error, ValidationError) else error
+        raise SceneError(f"your own materials, in {file}, cannot be read: {reason}") from None
+
+
+def check_new_name(name: str) -> None:
+    """Raise `SceneError` unless a personal material may have this name."""
+    if not 0 < len(name.strip()) <= _MAX_NAME_LENGTH or not name.isprintable():
+        raise SceneError(
+            f"{quote(name)} will not do as a name. Use 1 to {_MAX_NAME_LENGTH} letters."
+        )
+    # "Your own" is the entry of the window's list that stands for a table.
+    if fold(name) in {*map(fold, library()), *dict(_ALIASES), "your_own"}:
+        raise SceneError(f"{quote(name)} is a shipped material. Choose another name.")
+
+
+def save_material(name: str, material: Material) -> Material:
+    """Store a material in the personal library, over any of that name. Returns it as stored."""
+    check_new_name(name)
+    file = personal_file()
+    saved_names = {fold(saved): saved for saved in personal_library()}
+    name = saved_names.get(fold(name), name.strip())
+    document = tomlkit.parse(file.read_text("utf-8-sig") if saved_names else "")
+    document[name] = material.model_dump(mode="json", exclude_none=True, exclude={"name"})
+    replace_text(file, tomlkit.dumps(document))
+    return personal_library()[name]

@@ -1,4 +1,7 @@
-"""Files that a scene names. A scene holds them by their full paths; its text may be relative."""
+"""The paths of files that a scene names.
+
+A scene holds absolute paths. In its text they may be relative to the scene file's folder.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,33 +13,44 @@ from typing import Any
 from ..core.errors import quote
 from .schema import Reader
 
-_FOLDER = ContextVar("folder", default=Path())
+# Characters in a path: the limit of Linux.
+_MAX_PATH_LENGTH = 4096
+# The folder that relative paths start from. By default it is the working folder.
+_BASE_FOLDER = ContextVar("base_folder", default=Path())
 
 
 @contextmanager
 def beside(scene_file: Path | None) -> Iterator[None]:
-    """Within the block, relative paths start at this file's folder."""
-    token = _FOLDER.set(scene_file.parent if scene_file else _FOLDER.get())
+    """Make relative paths start from this file's folder within the block. None changes nothing."""
+    token = _BASE_FOLDER.set(scene_file.parent if scene_file else _BASE_FOLDER.get())
     try:
         yield
     finally:
-        _FOLDER.reset(token)
+        _BASE_FOLDER.reset(token)
 
 
 class FilePath(Reader):
-    """The file need not exist: a scene whose file has gone still opens."""
+    """Parses a path to an absolute one. The file need not exist, so the scene opens without it."""
 
     def read(self, value: Any) -> str:
-        if not isinstance(value, str | Path) or len(str(value)) > 4096 or "\0" in str(value):
+        text = str(value)
+        if not isinstance(value, str | Path) or len(text) > _MAX_PATH_LENGTH or "\0" in text:
             raise ValueError(f'{quote(value)} is not a path. Write it like "sounds/voice.wav".')
-        typed = str(value).strip().replace("\\", "/")
-        return typed and normpath(_FOLDER.get().absolute() / expanduser(typed))  # noqa: PTH111
+        text = text.strip().replace("\\", "/")
+        if not text:
+            return ""
+        # Unlike pathlib's, this expanduser leaves the name of an unknown user as it is.
+        return normpath(_BASE_FOLDER.get().absolute() / expanduser(text))  # noqa: PTH111
 
-    def write(self, path: str) -> str:
-        """Relative if the file is in the scene's folder or below, so that both can move."""
-        folder = normpath(_FOLDER.get().absolute())
-        is_near = Path(path).is_relative_to(folder)
-        return Path(path).relative_to(folder).as_posix() if is_near else path
+    def format(self, path: str) -> str:
+        """Return a path as a scene file should spell it.
+
+        It is relative if the file is in the scene's folder or below, so that both can be moved.
+        """
+        folder = normpath(_BASE_FOLDER.get().absolute())
+        if Path(path).is_relative_to(folder):
+            return Path(path).relative_to(folder).as_posix()
+        return path
 
     def describe(self) -> str:
         return "a path, from the scene's folder"

@@ -1,6 +1,7 @@
-"""The base of every scene table, and the kinds of value that a field can hold.
+"""The base class of every table in a scene, and the parsers of the values that its fields hold.
 
-A field states its unit, range and help once; messages and the reference page are made from that.
+A field declares its unit, range and help once. Validation, error messages, the inspector and the
+reference page are all made from that declaration.
 """
 
 import re
@@ -17,73 +18,95 @@ from pydantic_core import core_schema
 from ..core.errors import SceneError, quote, suggest
 from ..core.units import ANGLE, LENGTH, NUMBER, Dimension, parse_quantity
 
+# An unknown key is cut to this many characters in its error message.
+_MAX_REPORTED_KEY_LENGTH = 60
+
 
 def fold(name: str) -> str:
-    """A key or a name without the differences of case and spacing that people make."""
+    """Return a key or a name in lower case, with an underscore for each space or hyphen."""
     return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", name).strip().casefold())
 
 
+def normalise_table(data: Any) -> dict[str, Any]:
+    """Return a copy of a table with normalised keys. Two keys that become equal are an error."""
+    if not isinstance(data, Mapping):
+        raise ValueError(f"{quote(data)} is not a table. Write it like {{ key = value }}.")
+    table: dict[str, Any] = {}
+    for typed_key, value in data.items():
+        key = fold(str(typed_key))
+        if key in table:
+            raise SceneError("is given twice. Remove one.", key)
+        table[key] = value
+    return table
+
+
 class Table(BaseModel):
-    """A frozen TOML table whose keys may be typed in any case."""
+    """A frozen, validated TOML table, whose keys may be typed in any letter case.
+
+    A field's key is its name, unless it has an alias such as `from`.
+    """
 
     model_config = ConfigDict(frozen=True, serialize_by_alias=True, defer_build=True)
 
     @classmethod
     def keys(cls) -> list[str]:
+        """Return the keys that the table accepts, in the order of their declaration."""
         return [field.alias or name for name, field in cls.model_fields.items()]
 
     def given(self) -> dict[str, Any]:
-        """The values that were not left to their defaults, by key. Tables stay tables."""
+        """Return the values that were set explicitly, by key. Nested tables stay objects."""
         return {
-            field.alias or name: value
+            field.alias or name: getattr(self, name)
             for name, field in type(self).model_fields.items()
-            if name in self.model_fields_set and (value := getattr(self, name)) is not None
+            if name in self.model_fields_set and getattr(self, name) is not None
+        }
+
+    def unusual(self) -> set[str]:
+        """Return the keys whose values differ from their defaults."""
+        return {
+            field.alias or name
+            for name, field in type(self).model_fields.items()
+            if getattr(self, name) != field.default
         }
 
     def with_default(self, name: str, value: Any) -> Self:
-        """With this value for a field that was not given. It still counts as not given."""
+        """Return the table with another default for a field, unless that was set explicitly."""
         if name in self.model_fields_set or getattr(self, name) == value:
             return self
-        vars(made := self.model_copy())[name] = value
-        return made
+        table = self.model_copy()
+        table._set_derived(name, value)
+        return table
 
-    def unusual(self) -> set[str]:
-        """The keys whose values are not their defaults."""
-        fields = type(self).model_fields.items()
-        return {f.alias or name for name, f in fields if getattr(self, name) != f.default}
+    def _set_derived(self, name: str, value: Any) -> None:
+        """Set a field of a table that is still being built, although the model is frozen.
+
+        That does not mark the field as explicit, so a default is derived again after each edit.
+        """
+        vars(self)[name] = value
 
     @model_validator(mode="before")
     @classmethod
-    def _known_keys(cls, data: Any) -> Any:
+    def _check_keys(cls, data: Any) -> Any:
         if isinstance(data, cls):
             return data
-        table, known = folded_table(data), cls.keys()
+        table = normalise_table(data)
+        known_keys = cls.keys()
         for key in table:
-            if key not in known:
-                raise SceneError(f"there is no such key. {suggest(key, known)}", key[:60])
+            if key not in known_keys:
+                reason = f"there is no such key. {suggest(key, known_keys)}"
+                raise SceneError(reason, key[:_MAX_REPORTED_KEY_LENGTH])
         return table
 
 
-def folded_table(data: Any) -> dict[str, Any]:
-    """A table with its keys folded; two keys that fold alike are an error."""
-    if not isinstance(data, Mapping):
-        raise ValueError(f"{quote(data)} is not a table. Write it like {{ key = value }}.")
-    table: dict[str, Any] = {}
-    for key, value in data.items():
-        if (name := fold(str(key))) in table:
-            raise SceneError("is given twice. Remove one.", name)
-        table[name] = value
-    return table
-
-
 class Reader:
-    """An annotation that reads a field's value in its own way."""
+    """Base class for an `Annotated` marker that parses a field's value in place of pydantic."""
 
     def read(self, value: Any) -> Any:
+        """Return the field's value for what was typed, or raise ValueError with the remedy."""
         raise NotImplementedError
 
     def describe(self) -> str:
-        """What the field accepts, for the reference page."""
+        """Return what the field accepts, in a few words for messages and the reference page."""
         raise NotImplementedError
 
     def __get_pydantic_core_schema__(self, source: Any, handler: Any) -> core_schema.CoreSchema:
@@ -92,24 +115,26 @@ class Reader:
 
 @dataclass(frozen=True)
 class Measure(Reader):
-    """A quantity between two limits, both allowed, in SI. A slider spans the `usual` values."""
+    """Parses a quantity to SI, and checks that it lies from `low` to `high` inclusive."""
 
     dimension: Dimension
     low: float
     high: float
+    #: Whether only whole numbers are accepted.
     whole: bool = False
+    #: The range of the inspector's slider, in SI. With None, the field has no slider.
     usual: tuple[float, float] | None = None
 
     def read(self, value: Any) -> float:
         if isinstance(value, Real) and not isinstance(value, int):
-            value = float(value)
+            value = float(value)  # it may be a NumPy scalar
         number = parse_quantity(value, self.dimension)
         unit = self.dimension.unit_for(1.0)
-        bare = f" (a bare number is in {unit})" if unit and not isinstance(value, str) else ""
+        hint = f" (a bare number is in {unit})" if unit and not isinstance(value, str) else ""
         if not self.low <= number <= self.high:
-            raise ValueError(f"{quote(value)} is out of range{bare}. Use {self.describe()}.")
+            raise ValueError(f"{quote(value)} is out of range{hint}. Use {self.describe()}.")
         if self.whole and abs(number - round(number)) > 1e-9:
-            raise ValueError(f"{quote(value)} is not whole{bare}. Use a whole number.")
+            raise ValueError(f"{quote(value)} is not whole{hint}. Use a whole number.")
         return round(number) if self.whole else number
 
     def describe(self) -> str:
@@ -118,15 +143,16 @@ class Measure(Reader):
 
 @dataclass(frozen=True)
 class Choice(Reader):
-    """One of a few names."""
+    """Parses one of a fixed set of names, in any letter case."""
 
     names: tuple[str, ...]
+    #: Pairs of another spelling, already normalised, and the name that it stands for.
     aliases: tuple[tuple[str, str], ...] = ()
 
     def read(self, value: Any) -> str:
-        known = {fold(name): name for name in self.names} | dict(self.aliases)
-        if isinstance(value, str) and fold(value) in known:
-            return known[fold(value)]
+        spellings = {fold(name): name for name in self.names} | dict(self.aliases)
+        if isinstance(value, str) and fold(value) in spellings:
+            return spellings[fold(value)]
         raise ValueError(f"{quote(value)} is not known. {suggest(fold(str(value)), self.names)}")
 
     def describe(self) -> str:
@@ -134,81 +160,87 @@ class Choice(Reader):
 
 
 class Switch(Reader):
-    """True or false, as a TOML value or as a word."""
+    """Parses a boolean, from a TOML value or from a word such as "on" or "no"."""
 
     def read(self, value: Any) -> bool:
-        for state, words in ((True, "true on yes 1"), (False, "false off no 0")):
-            if isinstance(value, str | int) and fold(str(value)) in words.split():
-                return state
+        word = fold(str(value)) if isinstance(value, str | int) else None
+        if word in ("true", "on", "yes", "1"):
+            return True
+        if word in ("false", "off", "no", "0"):
+            return False
         raise ValueError(f"{quote(value)} will not do. Write {self.describe()}.")
 
     def describe(self) -> str:
         return "true or false"
 
 
-COORDINATE = Measure(LENGTH, -1e6, 1e6)
+_COORDINATE = Measure(LENGTH, -1e6, 1e6)
 
 
 @dataclass(frozen=True)
 class Coordinates(Reader):
-    """A point, with one length for each of `axes`."""
+    """Parses a point to metres. It has one length for each letter of `axes`, such as "xy"."""
 
     axes: str
 
     def read(self, value: Any) -> tuple[float, ...]:
-        values = as_list(value)
-        if values is None or len(values) != len(self.axes):
+        coordinates = as_list(value)
+        if coordinates is None or len(coordinates) != len(self.axes):
             raise ValueError(
                 f"{quote(value)} is not a point. Write {self.describe()}, "
                 "with quotes round a value that has a unit or a decimal comma."
             )
-        return tuple(COORDINATE.read(each) for each in values)
+        return tuple(_COORDINATE.read(coordinate) for coordinate in coordinates)
 
     def describe(self) -> str:
         return f"[{', '.join(self.axes)}]"
 
 
-def reader_of(field: FieldInfo) -> Reader | None:
-    """The reader that a field's value goes through, or each entry if it is a list."""
-    inner = [part for option in get_args(field.annotation) for part in get_args(option)]
-    return next((part for part in [*field.metadata, *inner] if isinstance(part, Reader)), None)
-
-
-def as_list(value: Any) -> list[Any] | None:
-    """The items of a list, tuple or array; None for anything else."""
-    is_list = isinstance(value, Iterable) and not isinstance(value, str | Mapping | Table)
-    return list(value) if is_list else None
-
-
+# The types of field that many tables share.
 Size = Annotated[float, Measure(LENGTH, 1e-6, 1e4, usual=(5e-3, 2))]
 Rotation = Annotated[float, Measure(ANGLE, -3600, 3600, usual=(-180, 180))]
 Fraction = Annotated[float, Measure(NUMBER, 0, 1, usual=(0, 1))]
 Position = Annotated[tuple[float, float], Coordinates("xy")]
 
 
-def explain(error: ValidationError) -> SceneError:
-    """The first fault that pydantic found, as the field, the value and the remedy."""
-    fault = error.errors()[0]
-    path = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in fault["loc"])
-    context, value = fault.get("ctx", {}), fault["input"]
+def reader_of(field: FieldInfo) -> Reader | None:
+    """Return the parser of a field's value, or of each entry if it is a list, or else None."""
+    nested = [part for option in get_args(field.annotation) for part in get_args(option)]
+    return next((part for part in [*field.metadata, *nested] if isinstance(part, Reader)), None)
+
+
+def as_list(value: Any) -> list[Any] | None:
+    """Return the items of a list, a tuple or an array, and None for anything else."""
+    is_list = isinstance(value, Iterable) and not isinstance(value, str | Mapping | Table)
+    return list(value) if is_list else None
+
+
+def to_scene_error(error: ValidationError) -> SceneError:
+    """Convert the first error that pydantic found to one that names the field and the remedy."""
+    details = error.errors()[0]
+    parts = (f"[{part}]" if isinstance(part, int) else f".{part}" for part in details["loc"])
+    path = "".join(parts).lstrip(".")
+    context = details.get("ctx", {})
     cause = context.get("error")
     if isinstance(cause, SceneError):
-        joint = "." if cause.field[:1] not in ("", "[") else ""
-        return SceneError(cause.reason, f"{path}{joint}{cause.field}".lstrip("."))
-    match fault["type"]:
+        separator = "" if cause.field[:1] in ("", "[") else "."
+        return SceneError(cause.reason, f"{path}{separator}{cause.field}".lstrip("."))
+
+    match details["type"]:
         case "missing":
             reason = "is missing. Add it."
         case "too_long":
             reason = f"has more than the {context['max_length']} entries allowed. Remove some."
         case "too_short":
-            reason = (
-                f"has {context['actual_length']} entries. Give {context['min_length']} or more."
-            )
+            count, minimum = context["actual_length"], context["min_length"]
+            reason = f"has {count} entries. Give {minimum} or more."
         case "tuple_type":
             reason = (
-                f"{quote(value)} is not a list. Put it in [ ]; "
-                f"in a header, double the brackets: [[{path.lstrip('.')}]]."
+                f"{quote(details['input'])} is not a list. Put it in [ ]; "
+                f"in a header, double the brackets: [[{path}]]."
             )
+        case _ if cause:
+            reason = str(cause)
         case _:
-            reason = str(cause) if cause else f"{quote(value)} will not do. {fault['msg']}."
-    return SceneError(reason, path.lstrip("."))
+            reason = f"{quote(details['input'])} will not do. {details['msg']}."
+    return SceneError(reason, path)

@@ -1,4 +1,4 @@
-"""The shapes that serve as outlines and holes."""
+"""The closed shapes that serve as outlines, holes, patches and the regions of a tank."""
 
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -8,89 +8,92 @@ from typing import Annotated, Any, ClassVar, Self
 from pydantic import Field, create_model, model_validator
 
 from ..core.errors import SceneError
-from ..core.units import ANGLE, LENGTH, NUMBER, show_point
+from ..core.units import LENGTH, NUMBER, show_point
 from ..geometry.curves import Arc, Bezier, Curve, LameQuarter, Line, Point, Rosette
 from ..geometry.loop import Loop
 from ..geometry.region import self_crossing
-from .schema import Choice, Measure, Position, Reader, Size, Table, folded_table
+from .schema import Choice, Measure, Position, Reader, Rotation, Size, Table, normalise_table
 
-MAX_SIDES = 100_000
+# The most sides of one polygon or path.
+_MAX_SIDES = 100_000
+# A line shorter than this, in metres, has no length.
+_MIN_LINE_LENGTH = 1e-12
 
 
 class Shape(Table):
-    """A closed curve, drawn about the origin, then turned and moved."""
+    """A closed curve that is drawn about the origin, then rotated and moved."""
 
+    #: The names of the sides, in order, if a table of conditions may refer to them.
     side_names: ClassVar[tuple[str, ...]] = ()
 
     shape: str = Field(description="One of the shapes below, whose keys go in the same table")
     center: Position = Field((0.0, 0.0), description="Where the shape's own origin lies")
-    rotation: Annotated[float, Measure(ANGLE, -3600, 3600, usual=(-180, 180))] = Field(
-        0.0, description="Anticlockwise, about `center`"
-    )
+    rotation: Rotation = Field(0.0, description="The anticlockwise angle about `center`")
 
     def sides(self) -> list[list[Curve]]:
-        """The curves of each side, in order. A side of no length has none."""
+        """Return the curves of each side, before it is placed. A side of no length has none."""
         raise NotImplementedError
 
     @cached_property
     def loop(self) -> Loop:
-        numbered = [(curve, n) for n, side in enumerate(self.sides()) for curve in side]
-        if not numbered:
+        """The exact curves of the shape, rotated and moved to their place in the scene."""
+        numbered_curves = [(curve, n) for n, side in enumerate(self.sides()) for curve in side]
+        if not numbered_curves:
             raise SceneError("has no size. Move its points apart.")
-        curves, sides = zip(*numbered, strict=True)
-        return Loop(curves, sides, self.center, self.rotation)
+        curves, side_numbers = zip(*numbered_curves, strict=True)
+        return Loop(curves, side_numbers, self.center, self.rotation)
 
     @model_validator(mode="after")
-    def _encloses_an_area(self) -> Self:
+    def _check_area(self) -> Self:
         if len(self.loop.points) < 4:
             raise SceneError("encloses no area. Give at least three different points.")
-        if at := self_crossing(self.loop):
+        crossing = self_crossing(self.loop)
+        if crossing:
             raise SceneError(
-                f"crosses or touches itself at {show_point(at)}. "
+                f"crosses or touches itself at {show_point(crossing)}. "
                 "Move its points apart, or put them in order round the shape."
             )
         return self
 
 
-def _line(start: Point, end: Point) -> list[Curve]:
-    return [] if dist(start, end) < 1e-12 else [Line(start, end)]
+def _straight_side(start: Point, end: Point) -> list[Curve]:
+    """Return the curves of a straight side: one line, or none if its ends coincide."""
+    return [] if dist(start, end) < _MIN_LINE_LENGTH else [Line(start, end)]
 
 
 class Rectangle(Shape):
-    """Its sides are bottom, right, top and left; each takes half of a rounded corner."""
+    """A rectangle. Its sides are bottom, right, top and left; each has half of a rounded corner."""
 
     side_names = ("bottom", "right", "top", "left")
 
-    width: Size = Field(description="Along x")
-    height: Size = Field(description="Along y")
+    width: Size = Field(description="The size along x")
+    height: Size = Field(description="The size along y")
     corner_radius: Annotated[float, Measure(LENGTH, 0, 1e4, usual=(0, 0.1))] = Field(
-        0.0, description="Rounds all four corners"
+        0.0, description="The radius of all four corners"
     )
 
     def sides(self) -> list[list[Curve]]:
-        r, most = self.corner_radius, min(self.width, self.height) / 2
-        if r > most * (1 + 1e-12):
-            raise SceneError(
-                f"{LENGTH.show(r)} does not fit. Use at most {LENGTH.show(most)}.", "corner_radius"
-            )
+        r = self.corner_radius
+        max_radius = min(self.width, self.height) / 2
+        if r > max_radius * (1 + 1e-12):
+            reason = f"{LENGTH.show(r)} does not fit. Use at most {LENGTH.show(max_radius)}."
+            raise SceneError(reason, "corner_radius")
         x, y = self.width / 2 - r, self.height / 2 - r
-        centers = [(-x, -y), (x, -y), (x, y), (-x, y), (-x, -y)]
+        corner_centres = [(-x, -y), (x, -y), (x, y), (-x, y), (-x, -y)]
         sides: list[list[Curve]] = []
         for n, (dx, dy) in enumerate([(0, -r), (r, 0), (0, r), (-r, 0)]):
-            a, b, normal = centers[n], centers[n + 1], (n - 1) * pi / 2
-            side = _line((a[0] + dx, a[1] + dy), (b[0] + dx, b[1] + dy))
+            a, b = corner_centres[n : n + 2]
+            side = _straight_side((a[0] + dx, a[1] + dy), (b[0] + dx, b[1] + dy))
             if r:
-                side = [
-                    Arc(a, (r, r), normal - pi / 4, pi / 4),
-                    *side,
-                    Arc(b, (r, r), normal, pi / 4),
-                ]
+                normal_angle = (n - 1) * pi / 2
+                side.insert(0, Arc(a, (r, r), normal_angle - pi / 4, pi / 4))
+                side.append(Arc(b, (r, r), normal_angle, pi / 4))
             sides.append(side)
         return sides
 
 
 class Circle(Shape):
-    """One side, anticlockwise from +x."""
+    """A circle. It has one side, which runs anticlockwise from +x."""
 
     radius: Size = Field(description="Half the diameter")
 
@@ -99,7 +102,7 @@ class Circle(Shape):
 
 
 class Ellipse(Shape):
-    """One side, anticlockwise from +x."""
+    """An ellipse. It has one side, which runs anticlockwise from +x."""
 
     width: Size = Field(description="The full axis along x")
     height: Size = Field(description="The full axis along y")
@@ -109,14 +112,14 @@ class Ellipse(Shape):
 
 
 class Star(Shape):
-    """r = radius (1 + depth cos(lobes θ)). One side, anticlockwise from +x."""
+    """The curve r = radius (1 + depth cos(lobes θ)). It has one side, anticlockwise from +x."""
 
     radius: Size = Field(description="The mean radius")
     depth: Annotated[float, Measure(NUMBER, -0.99, 0.99, usual=(-0.9, 0.9))] = Field(
-        description="Of the lobes"
+        description="The height of the lobes, as a fraction of the radius"
     )
     lobes: Annotated[int, Measure(NUMBER, 1, 200, whole=True, usual=(1, 24))] = Field(
-        description="How many"
+        description="The number of lobes"
     )
 
     def sides(self) -> list[list[Curve]]:
@@ -124,12 +127,12 @@ class Star(Shape):
 
 
 class Superellipse(Shape):
-    """|2x / width|^power + |2y / height|^power = 1. One side, anticlockwise from +x."""
+    """The curve |2x / width|^power + |2y / height|^power = 1: one side, anticlockwise from +x."""
 
     width: Size = Field(description="The full axis along x")
     height: Size = Field(description="The full axis along y")
     power: Annotated[float, Measure(NUMBER, 0.5, 100, usual=(1, 20))] = Field(
-        description="1 is a diamond, 2 an ellipse; more is squarer"
+        description="The exponent: 1 is a diamond, 2 an ellipse, and more is squarer"
     )
 
     def sides(self) -> list[list[Curve]]:
@@ -137,20 +140,20 @@ class Superellipse(Shape):
 
 
 class Polygon(Shape):
-    """Side i runs from point i to the next."""
+    """A polygon. Side i runs from point i to the next."""
 
     points: tuple[Position, ...] = Field(
-        min_length=3, max_length=MAX_SIDES, description="The corners, in either direction"
+        min_length=3, max_length=_MAX_SIDES, description="The corners, in either direction"
     )
 
     def sides(self) -> list[list[Curve]]:
         ends = (*self.points[1:], self.points[0])
-        sides = [_line(a, b) for a, b in zip(self.points, ends, strict=True)]
-        return sides if sides[-1] else sides[:-1]
+        sides = [_straight_side(start, end) for start, end in zip(self.points, ends, strict=True)]
+        return sides if sides[-1] else sides[:-1]  # the last point may repeat the first
 
 
 class Segment(Table):
-    """A line; with `via`, a circular arc; with `controls`, a Bézier curve."""
+    """One side of a path: a line; with `via`, a circular arc; with `controls`, a Bézier curve."""
 
     to: Position = Field(description="Where the segment ends")
     via: Position | None = Field(None, description="A point on the arc")
@@ -159,63 +162,78 @@ class Segment(Table):
     )
 
     def curves(self, start: Point, field: str) -> list[Curve]:
+        """Return its curve from `start`, or none if it has no length. Errors name `field`."""
         if self.via is None:
-            bent = self.controls and len({start, *self.controls, self.to}) > 1
-            return [Bezier((start, *self.controls, self.to))] if bent else _line(start, self.to)
+            if self.controls and len({start, *self.controls, self.to}) > 1:
+                return [Bezier((start, *self.controls, self.to))]
+            return _straight_side(start, self.to)
         if self.controls:
             raise SceneError("has both via (an arc) and controls (a Bézier). Keep one.", field)
-        if arc := Arc.through(start, self.via, self.to):
-            return [arc]
-        raise SceneError(
-            f"{show_point(self.via)} is in line with the arc's ends. "
-            "Move it aside, or leave it out for a straight line.",
-            f"{field}.via",
-        )
+        arc = Arc.through(start, self.via, self.to)
+        if not arc:
+            raise SceneError(
+                f"{show_point(self.via)} is in line with the arc's ends. "
+                "Move it aside, or leave it out for a straight line.",
+                f"{field}.via",
+            )
+        return [arc]
 
 
 class Path(Shape):
-    """Each segment is a side. If the last does not end at `start`, a line closes the path."""
+    """A chain of segments, each a side. If the last does not end at `start`, a line closes it."""
 
     start: Position = Field(description="Where the first segment begins")
     segments: tuple[Segment, ...] = Field(
-        min_length=1, max_length=MAX_SIDES, description="Lines, arcs and Béziers, in order"
+        min_length=1, max_length=_MAX_SIDES, description="Lines, arcs and Béziers, in order"
     )
 
     def sides(self) -> list[list[Curve]]:
-        starts = [self.start, *(segment.to for segment in self.segments)]
-        sides = [s.curves(starts[n], f"segments[{n}]") for n, s in enumerate(self.segments)]
-        closing = _line(starts[-1], self.start)
-        return [*sides, closing] if closing else sides
+        vertices = [self.start, *(segment.to for segment in self.segments)]
+        sides = [
+            segment.curves(vertices[n], f"segments[{n}]") for n, segment in enumerate(self.segments)
+        ]
+        closing_side = _straight_side(vertices[-1], self.start)
+        return [*sides, closing_side] if closing_side else sides
 
 
+# The class for each value of the key `shape`.
 SHAPES: dict[str, type[Shape]] = {
-    kind.__name__.lower(): kind
-    for kind in (Rectangle, Circle, Ellipse, Polygon, Star, Superellipse, Path)
+    "rectangle": Rectangle,
+    "circle": Circle,
+    "ellipse": Ellipse,
+    "polygon": Polygon,
+    "star": Star,
+    "superellipse": Superellipse,
+    "path": Path,
 }
 
 
 @dataclass(frozen=True)
-class AnyShape(Reader):
-    """A table that holds the keys of the shape it names, and those of `role` beside them."""
+class ShapeParser(Reader):
+    """Parses a table that has the keys of the shape that it names, and those of `role` as well.
+
+    The role is what the shape is used as: an outline adds `edges`, and a patch adds `thickness`.
+    The result is an instance of both classes.
+    """
 
     role: type[Shape]
 
     def read(self, value: Any) -> Shape:
         if isinstance(value, self.role):
             return value
-        table = folded_table(value)
+        table = normalise_table(value)
         if "shape" not in table:
             raise SceneError(f"is missing. Use one of: {', '.join(SHAPES)}.", "shape")
         try:
             table["shape"] = Choice(tuple(SHAPES)).read(table["shape"])
         except ValueError as error:
             raise SceneError(str(error), "shape") from None
-        return _combined(SHAPES[table["shape"]], self.role).model_validate(table)
+        return _combine_classes(SHAPES[table["shape"]], self.role).model_validate(table)
 
     def describe(self) -> str:
         return "a shape"
 
 
 @cache
-def _combined(shape: type[Shape], role: type[Shape]) -> type[Shape]:
-    return create_model(shape.__name__, __base__=(role, shape))
+def _combine_classes(geometry: type[Shape], role: type[Shape]) -> type[Shape]:
+    return create_model(geometry.__name__, __base__=(role, geometry))

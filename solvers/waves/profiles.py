@@ -3,7 +3,7 @@
 import numpy as np
 import shapely
 
-from ..scene.waves.schema import Profile, WaveScene
+from ..scene.waves.schema import ProfileLine, WaveScene
 from .interpolation import interpolation_matrix
 from .setup import TankSetup
 from .stepper import MEAN_SQUARE, PRESSURE
@@ -39,7 +39,7 @@ def sample_profiles(setup: TankSetup, state: np.ndarray) -> dict[str, dict[str, 
 
 
 def _place_points(
-    scene: WaveScene, profile: Profile, spacing: float
+    scene: WaveScene, profile: ProfileLine, spacing: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """Space points along the part of a profile that is in the tank.
 

@@ -15,67 +15,91 @@ from plate_studio.solvers.scene.imported_shapes import Choices
 from plate_studio.solvers.scene.schema import Table
 from scenes import ROOT
 
-FIXTURES = sorted((ROOT / "tests/data").glob("every-*.toml"))
+DATA = ROOT / "tests/data"
+FIXTURES = sorted(DATA.glob("every-*.toml"))
 
 
-def tables(node):
+def table_classes():
+    """Return every class of table that the package of scenes, or one within it, defines."""
+    modules = pkgutil.walk_packages(scene.__path__, f"{scene.__name__}.")
+    return {
+        value
+        for module in modules
+        for value in vars(importlib.import_module(module.name)).values()
+        if isinstance(value, type) and issubclass(value, Table)
+    }
+
+
+def explicit_tables(node):
+    """Yield a table, and every table that is set explicitly within it."""
     if isinstance(node, Table):
         yield node
         node = tuple(node.given().values())
-    for each in node if isinstance(node, tuple) else ():
-        yield from tables(each)
+    if isinstance(node, tuple):
+        for child in node:
+            yield from explicit_tables(child)
 
 
-def declared(cls):
-    """Each key, with the class that first has it."""
+def declared_keys(cls):
+    """Yield each key of a class of table, after the name of the class that first declares it."""
     for name, field in cls.model_fields.items():
-        owner = [c for c in cls.__mro__ if name in getattr(c, "model_fields", ())][-1]
-        yield f"{owner.__module__}.{owner.__name__}", field.alias or name
+        owners = [base for base in cls.__mro__ if name in getattr(base, "model_fields", ())]
+        yield owners[-1].__name__, field.alias or name
 
 
 def test_the_fixtures_use_every_key():
-    found = pkgutil.iter_modules(scene.__path__, f"{scene.__name__}.")
-    names = [value for each in found for value in vars(importlib.import_module(each.name)).values()]
-    classes = {each for each in names if isinstance(each, type) and issubclass(each, Table)}
     used = {
         (owner, key)
         for file in FIXTURES
-        for table in tables(load_scene(file))
-        for owner, key in declared(type(table))
+        for table in explicit_tables(load_scene(file))
+        for owner, key in declared_keys(type(table))
         if key in table.given()
     }
-    assert {pair for cls in classes - {Choices} for pair in declared(cls)} - used == set()
-    drawn = tomllib.loads((ROOT / "tests/data/every-drawing-key.toml").read_text("utf-8"))
-    assert set(Choices.keys()) <= {*drawn["outline"], *drawn["patches"][0]}
+    declared = {pair for cls in table_classes() - {Choices} for pair in declared_keys(cls)}
+    assert {key for _, key in declared} >= {"braces", "tank", "flux"}
+    assert declared - used == set()
 
 
-def promised():
-    """As lines, so that whatever is added later breaks none of them."""
+def test_a_fixture_uses_every_key_of_a_shape_from_a_file():
+    """Such a table is replaced by ordinary shapes as it is loaded, so its text is looked at."""
+    data = tomllib.loads((DATA / "every-drawing-key.toml").read_text("utf-8"))
+    assert set(Choices.keys()) <= {*data["outline"], *data["patches"][0]}
+
+
+def public_interface():
+    """Yield a line for each public name, argument and flag, so that additions change no line."""
     for module in (solvers, gpu):
         for name in module.__all__:
-            yield (path := f"{module.__name__}.{name}")
-            if inspect.isfunction(value := getattr(module, name)):
-                for n, each in enumerate(inspect.signature(value).parameters.values()):
-                    place = "" if each.kind == each.KEYWORD_ONLY else f" at {n}"
-                    yield f"{path}({each.name}{place})"
+            path = f"{module.__name__}.{name}"
+            yield path
+            value = getattr(module, name)
+            if inspect.isfunction(value):
+                for n, parameter in enumerate(inspect.signature(value).parameters.values()):
+                    position = "" if parameter.kind == parameter.KEYWORD_ONLY else f" at {n}"
+                    yield f"{path}({parameter.name}{position})"
     for name, command in typer.main.get_command(app).commands.items():
-        yield from (f"{name} {flag}" for each in command.params for flag in each.opts)
+        yield from (f"{name} {flag}" for parameter in command.params for flag in parameter.opts)
 
 
 def test_no_name_argument_or_flag_has_gone():
-    assert set((ROOT / "tests/data/promised.txt").read_text().splitlines()) <= set(promised())
+    assert set((DATA / "promised.txt").read_text().splitlines()) <= set(public_interface())
+
+
+def assert_includes(actual, expected):
+    """Assert that plain data has all the expected values. Its tables may have more keys."""
+    if isinstance(expected, dict):
+        for key, value in expected.items():
+            assert_includes(actual[key], value)
+    elif isinstance(expected, list):
+        for actual_entry, expected_entry in zip(actual, expected, strict=True):
+            assert_includes(actual_entry, expected_entry)
+    elif isinstance(expected, float):
+        assert actual == pytest.approx(expected, rel=1e-12)  # room for another CPU's rounding
+    else:
+        assert actual == expected
 
 
 @pytest.mark.parametrize("file", FIXTURES, ids=lambda file: file.stem)
-def test_a_fixture_means_what_it_did(file):
-    """With the defaults that it leaves out. A later release may add keys."""
-
-    def check(now, then):
-        if isinstance(then, dict):
-            return [check(now[key], value) for key, value in then.items()]
-        if isinstance(then, list):
-            return [check(*pair) for pair in zip(now, then, strict=True)]
-        assert now == (pytest.approx(then, 1e-9) if isinstance(then, float) else then)
-
-    meanings = json.loads((ROOT / "tests/data/format-1.json").read_text("utf-8"))
-    check(load_scene(file).to_data(), meanings[file.stem])
+def test_a_fixture_has_the_values_and_defaults_that_it_had(file):
+    released = json.loads((DATA / "format-1.json").read_text("utf-8"))
+    assert_includes(load_scene(file).to_data(), released[file.stem])

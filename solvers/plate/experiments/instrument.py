@@ -12,7 +12,7 @@ from ...modal.exciters import Pulse, footprint
 from ...modal.model import ModalModel
 from ...modal.sensors import microphone_sensor, probe_sensor, velocity_sensor
 from ...modal.synthesis import ModalSynthesiser
-from ...scene.plate.schema import Strike
+from ...scene.plate.loads import Strike
 from ..mode_solver import ModeSolver
 
 

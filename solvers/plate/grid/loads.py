@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...geometry.curves import Point
-from ...scene.plate.schema import PlateScene, Strike
+from ...scene.plate.loads import Strike
+from ...scene.plate.schema import PlateScene
 from ..theory.kirchhoff import strike_impulse, surface_density
 from .discretisation import GridPlate
 from .sampling import footprint_row

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.polynomial.legendre import leggauss
 
 from ...geometry.curves import Point
-from ...scene.plate.schema import Strike
+from ...scene.plate.loads import Strike
 from .scheme import ShellScheme
 from .setup import ShellSetup
 

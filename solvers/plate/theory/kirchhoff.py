@@ -12,7 +12,8 @@ from typing import Any
 import numpy as np
 
 from ...scene.materials import Material
-from ...scene.plate.schema import Plate, Strike
+from ...scene.plate.loads import Strike
+from ...scene.plate.schema import Plate
 
 
 def plane_stress_stiffness(material: Material, grain_degrees: float = 0.0) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Scenes of kind "laplace"."""
+"""Scenes of kind "laplace": the top level, with its tables `medium`, `probes` and `run`."""
 
 from functools import cached_property
 from typing import Annotated, Self
@@ -9,104 +9,130 @@ from ...core.errors import SceneError, quote
 from ...core.units import LENGTH, NUMBER, show_point
 from ...geometry.region import Edge, Region
 from ..base import Scene
-from ..edges import check_holes
+from ..boundary import check_holes
 from ..schema import Choice, Measure, Position, Table
-from ..shapes import AnyShape
-from .boundary_conditions import UNITS, Datum, Hole, Outline
+from ..shapes import ShapeParser
+from .boundary_conditions import POTENTIAL_UNITS, Datum, Hole, LaplaceOutline
 
-MAX_CHARGES = 8192
-MAX_SIDES = 20_000
+# The most charges that a scene may ask for. Each is a column of a dense least-squares problem.
+_MAX_CHARGES = 8192
+# The most curves in the outline and the holes together.
+_MAX_CURVES = 20_000
 
 
-class Medium(Table):
+class LaplaceMedium(Table):
     """What the potential stands for. It names the results, and does not change the field."""
 
     physics: Annotated[str, Choice(("auto", "plain", "heat", "electric", "flow"))] = Field(
         "auto", description="`auto` goes by the units of the values, or else is `plain`"
     )
     conductivity: Annotated[float, Measure(NUMBER, 1e-6, 1e6, usual=(0.02, 400))] = Field(
-        1.0, description="For heat, in W/(m K)"
+        1.0, description="For heat, the thermal conductivity in W/(m K)"
     )
     permittivity: Annotated[float, Measure(NUMBER, 1e-3, 1e6, usual=(1, 80))] = Field(
-        1.0, description="For an electric field: relative to that of vacuum"
+        1.0, description="For an electric field, the permittivity relative to that of vacuum"
     )
 
 
-class Probe(Table):
-    """Reads the potential and its gradient."""
+class LaplaceProbe(Table):
+    """A probe. It reads the potential and its gradient."""
 
     name: str = Field("", max_length=100, description="By default probe1, probe2 and so on")
-    at: Position = Field(description="In the region")
+    at: Position = Field(description="Its position in the region")
 
 
-class Run(Table):
+class LaplaceRunSettings(Table):
     """How closely to solve. A number of charges selects the classical method."""
 
     precision: Annotated[str, Choice(("single", "double"))] = Field(
         "single", description="`single` runs on the GPU, and `double` on the host"
     )
     tolerance: Annotated[float, Measure(NUMBER, 1e-16, 0.5)] | None = Field(
-        None, description="For the boundary error; by default what the precision can reach"
+        None, description="The boundary error to aim under; by default what the precision can reach"
     )
-    max_charges: Annotated[int, Measure(NUMBER, 16, MAX_CHARGES, whole=True)] = Field(
-        4000, description="The most that are placed to meet the tolerance"
+    max_charges: Annotated[int, Measure(NUMBER, 16, _MAX_CHARGES, whole=True)] = Field(
+        4000, description="The most charges that are placed to meet the tolerance"
     )
-    charges: Annotated[int, Measure(NUMBER, 3, MAX_CHARGES, True, (4, 1024))] | None = Field(
+    charges: (
+        Annotated[int, Measure(NUMBER, 3, _MAX_CHARGES, whole=True, usual=(4, 1024))] | None
+    ) = Field(
         None, description="Exactly this many, evenly spaced; by default they are placed adaptively"
     )
     offset: Annotated[float, Measure(LENGTH, 1e-9, 1e5)] | None = Field(
-        None, description="Of those charges from the boundary; by default 0.15 of its size"
+        None,
+        description="The distance of those charges from the boundary; by default 0.15 of its size",
     )
 
 
 class LaplaceScene(Scene):
-    """A region, the data on its boundary, and where the potential is read."""
+    """A region, the conditions on its boundary, and where the potential is read."""
 
-    outline: Annotated[Outline, AnyShape(Outline)] = Field(description="Its shape and its data")
-    holes: tuple[Annotated[Hole, AnyShape(Hole)], ...] = Field(
-        (), max_length=400, description="Inside the outline"
+    marker_keys = ("probes",)
+
+    outline: Annotated[LaplaceOutline, ShapeParser(LaplaceOutline)] = Field(
+        description="The region's shape and its boundary conditions"
     )
-    medium: Medium = Field(default_factory=lambda: Medium.model_validate({}), description="Names")
-    probes: tuple[Probe, ...] = Field((), max_length=4096, description="By default none")
-    run: Run = Field(default_factory=lambda: Run.model_validate({}), description="The computing")
+    holes: tuple[Annotated[Hole, ShapeParser(Hole)], ...] = Field(
+        (), max_length=400, description="Shapes cut from inside the outline"
+    )
+    medium: LaplaceMedium = Field(
+        default_factory=lambda: LaplaceMedium.model_validate({}),
+        description="What the potential stands for",
+    )
+    probes: tuple[LaplaceProbe, ...] = Field(
+        (), max_length=4096, description="Points where the potential is read; by default none"
+    )
+    run: LaplaceRunSettings = Field(
+        default_factory=lambda: LaplaceRunSettings.model_validate({}),
+        description="The settings of the computation",
+    )
 
     @property
     def shapes(self) -> dict[str, Hole]:
-        """The outline and the holes, by path."""
-        return {"outline": self.outline} | {f"holes[{n}]": h for n, h in enumerate(self.holes)}
+        """The outline and then the holes, by their paths in the scene."""
+        holes = {f"holes[{n}]": hole for n, hole in enumerate(self.holes)}
+        return {"outline": self.outline} | holes
 
     @cached_property
     def region(self) -> Region:
+        """The area in which the potential is solved for."""
         return Region(self.outline.loop, tuple(hole.loop for hole in self.holes))
 
     @cached_property
     def edges(self) -> list[Edge[Datum]]:
-        """The whole boundary, in stretches of one datum each."""
-        shapes = self.shapes.values()
-        return [edge for shape in shapes for edge in shape.split(shape is not self.outline)]
+        """The whole boundary, as edges that have one condition each."""
+        hole_edges = [edge for hole in self.holes for edge in hole.split(is_hole=True)]
+        return self.outline.split(is_hole=False) + hole_edges
 
     @cached_property
     def physics(self) -> str:
-        chosen = self.medium.physics
+        """The value of `medium.physics`, with "auto" resolved from the units of the conditions."""
+        physics = self.medium.physics
         for path, shape in self.shapes.items():
-            for datum in dict.fromkeys(shape.conditions()):
-                if datum.unit and chosen == "auto":
-                    chosen = UNITS[datum.unit][0]
-                if datum.unit and chosen != UNITS[datum.unit][0]:
+            for condition in dict.fromkeys(shape.conditions()):
+                if not condition.unit:
+                    continue
+                physics_of_unit = POTENTIAL_UNITS[condition.unit].physics
+                if physics == "auto":
+                    physics = physics_of_unit
+                elif physics != physics_of_unit:
                     raise SceneError(
-                        f'{quote(datum.typed)} does not suit the physics "{chosen}". '
+                        f'{quote(condition.typed)} does not suit the physics "{physics}". '
                         "Change its unit, or medium.physics.",
                         f"{path}.edges",
                     )
-        return "plain" if chosen == "auto" else chosen
+        return "plain" if physics == "auto" else physics
 
     @model_validator(mode="after")
-    def _fits_together(self) -> Self:
-        if (sides := sum(len(shape.loop.curves) for shape in self.shapes.values())) > MAX_SIDES:
-            reason = f"and its holes have {sides:,} sides. Simplify them to {MAX_SIDES:,} or fewer."
-            raise SceneError(reason, "outline")
+    def _complete_and_check(self) -> Self:
+        count = sum(len(shape.loop.curves) for shape in self.shapes.values())
+        if count > _MAX_CURVES:
+            raise SceneError(
+                f"and its holes have {count:,} sides. Simplify them to {_MAX_CURVES:,} or fewer.",
+                "outline",
+            )
         check_holes(self.outline, self.holes)
-        _ = self.physics
+        _ = self.physics  # this refuses units that disagree
         for n, probe in enumerate(self.probes):
             if not self.region.covers(probe.at):
                 raise SceneError(
@@ -114,5 +140,5 @@ class LaplaceScene(Scene):
                     f"point is {show_point(self.region.nearest(probe.at))}.",
                     f"probes[{n}].at",
                 )
-        self._name("probes", "probe")
+        self._assign_names("probes", "probe")
         return self

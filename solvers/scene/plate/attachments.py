@@ -1,4 +1,4 @@
-"""What is cut from a plate, fixed to it or laid on it."""
+"""The tables for what is fixed to a plate, carved into it or pressed against it."""
 
 from typing import Annotated
 
@@ -15,15 +15,15 @@ Thickness = Annotated[float, Measure(LENGTH, 1e-7, 1, usual=(2e-4, 2e-2))]
 
 
 class Pin(Table):
-    """Holds one point still; the plate may tilt about it."""
+    """A point support. It holds one point still, and the plate may tilt about it."""
 
-    at: Position = Field(description="On the plate")
+    at: Position = Field(description="Its position on the plate")
 
 
 class Patch(Shape):
     """A part of the plate with another thickness. What lies off the plate is left out."""
 
-    thickness: Thickness = Field(description="Of all of it, or of its middle")
+    thickness: Thickness = Field(description="The thickness of all of it, or of its middle")
     profile: Annotated[str, Choice(("flat", "dish", "arch"))] = Field(
         "flat", description="A dish rises to the plate all round, and an arch along its own x"
     )
@@ -32,38 +32,40 @@ class Patch(Shape):
 class Brace(Table):
     """A straight bar glued to one face, with its grain along it. It ends where the plate does."""
 
-    at: Position = Field(description="Its middle")
-    length: Size = Field(description="From end to end")
-    rotation: Rotation = Field(0.0, description="Anticlockwise from x")
-    width: Thickness = Field(6e-3, description="Of its glued side")
-    height: Thickness = Field(10e-3, description="Above the plate, at its middle")
+    at: Position = Field(description="The position of its middle")
+    length: Size = Field(description="Its length from end to end")
+    rotation: Rotation = Field(0.0, description="Its direction, anticlockwise from x")
+    width: Thickness = Field(6e-3, description="The width of its glued side")
+    height: Thickness = Field(10e-3, description="Its height above the plate, at its middle")
     end_height: Thickness | None = Field(
-        None, description="At its ends, which it falls to as a parabola; by default the same"
+        None,
+        description="The height at its ends, which it falls to as a parabola; by default the same",
     )
     material: Annotated[str | Material, NameOrTable()] | None = Field(
-        None, description="By default the plate's"
+        None, description="What it is made of; by default the plate's material"
     )
     flange: Annotated[float, Measure(LENGTH, 0, 1e4, usual=(0, 0.2))] | None = Field(
         None, description="The width of plate that stretches with it; by default from shear lag"
     )
 
-    def ends(self, _: np.ndarray | None = None) -> np.ndarray:
+    def ends(self) -> np.ndarray:
+        """Return the two ends of its centre line in metres, shape (2, 2)."""
         return line_ends(self.at, self.length, self.rotation)
 
 
-class Mass(Table):
-    """A small weight fixed at one point."""
+class PointMass(Table):
+    """A small weight that is fixed at one point."""
 
-    at: Position = Field(description="On the plate")
+    at: Position = Field(description="Its position on the plate")
     mass: Annotated[float, Measure(MASS, 1e-12, 1e7, usual=(1e-4, 1))] = Field(
-        description="It has no rotary inertia"
+        description="Its mass. It has no rotary inertia"
     )
 
 
 class Finger(Table):
-    """A light touch: it stills every mode that moves there, and lets the rest ring."""
+    """A light touch, as a point damper: it stills every mode that moves there, and no other."""
 
-    at: Position = Field(description="On the plate")
+    at: Position = Field(description="Its position on the plate")
     damping: Annotated[float, Measure(DAMPING, 0, 1e4, usual=(0.05, 50))] = Field(
-        2.0, description="The force for each unit of velocity"
+        2.0, description="The force per unit of velocity"
     )

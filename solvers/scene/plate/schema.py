@@ -1,48 +1,69 @@
-"""Scenes of kind "plate"."""
+"""Scenes of kind "plate": the top level, with its tables `plate` and `run`."""
 
+from collections.abc import Mapping
 from functools import cached_property
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
 from ...core.errors import SceneError
-from ...core.units import FORCE, FREQUENCY, LENGTH, NUMBER, TENSION, TIME, show_point
+from ...core.units import FREQUENCY, LENGTH, NUMBER, TENSION, TIME, show_point
 from ...geometry.region import Edge, Region
 from ..base import Scene
-from ..edges import Boundary, Spring, check_holes
+from ..boundary import check_holes
+from ..edges import PlateBoundary, Spring
+from ..edits import keys_of
 from ..materials import Decay, Material, NameOrTable, TwoPoints, solid_of
-from ..schema import Choice, Coordinates, Measure, Position, Rotation, Switch, Table
-from ..shapes import AnyShape
-from .attachments import Brace, Finger, Mass, Patch, Pin, Thickness
-from .loads import Drive, Load, Static
+from ..schema import Choice, Measure, Rotation, Switch, Table, normalise_table
+from ..shapes import ShapeParser
+from .attachments import Brace, Finger, Patch, Pin, PointMass, Thickness
+from .loads import MAX_BLOWS, DistributedLoad, Drive, PointLoad, Strike
+from .sensors import ContactPickup, Microphone, PlateProbe
 
-MAX_MODES, MAX_BLOWS = 3000, 1024
-STRIKE, STATIC, CHLADNI = EXPERIMENTS = ("strike", "static", "chladni")
-ON_THE_PLATE = "pins", "masses", "fingers", "strikes", "probes", "pickups", "loads"
-Outline = Annotated[Boundary, AnyShape(Boundary)]
+# The values of `run.experiment`, apart from "auto".
+STRIKE = "strike"
+STATIC = "static"
+CHLADNI = "chladni"
+# The lists whose entries each have a point `at` that must lie on the plate.
+ON_THE_PLATE = ("pins", "masses", "fingers", "strikes", "probes", "pickups", "loads")
+
+# The highest value of `run.modes`.
+MAX_MODES = 3000
+# The default of `run.cells`.
+_DEFAULT_CELLS = 96
+# The defaults of `run.duration`, in seconds. Sand takes longer to settle than a strike to be heard.
+_DEFAULT_DURATION = 2.0
+_DEFAULT_CHLADNI_DURATION = 10.0
+
+_Boundary = Annotated[PlateBoundary, ShapeParser(PlateBoundary)]
 
 
 class Plate(Table):
     """The sheet that the outline is cut from."""
 
-    thickness: Thickness = Field(1e-3, description="Where a taper begins")
-    material: Annotated[str | Material, NameOrTable()] = Field("steel", description="The solid")
-    grain_angle: Rotation = Field(0.0, description="Of wood, anticlockwise from x")
+    thickness: Thickness = Field(1e-3, description="The thickness; with a taper, where that begins")
+    material: Annotated[str | Material, NameOrTable()] = Field(
+        "steel", description="What it is made of"
+    )
+    grain_angle: Rotation = Field(
+        0.0, description="The direction of a wood's grain, anticlockwise from x"
+    )
     end_thickness: Thickness | None = Field(
-        None, description="Where a taper ends; by default there is none"
+        None, description="The thickness where a taper ends; by default there is no taper"
     )
     taper: Annotated[str, Choice(("linear", "radial"))] = Field(
-        "linear", description="From side to side; or from the middle, as the distance squared"
+        "linear",
+        description="A taper runs from side to side, or from the middle as the distance squared",
     )
-    taper_angle: Rotation = Field(0.0, description="The way a linear taper runs, from x")
+    taper_angle: Rotation = Field(0.0, description="The direction of a linear taper, from x")
     dome_height: Annotated[float, Measure(LENGTH, -1e3, 1e3, usual=(0, 0.03))] = Field(
-        0.0, description="Of a round plate's middle, towards +z. It needs the shell engine"
+        0.0, description="The rise of a round plate's middle towards +z. It needs the shell engine"
     )
     rim: Annotated[str, Choice(("fixed", "sliding"))] = Field(
         "fixed", description="Whether a clamp also holds a gong's edge in its plane"
     )
     tension: Annotated[float, Measure(TENSION, 0, 1e8, usual=(0, 5e3))] = Field(
-        0.0, description="For each metre of edge, alike in every direction"
+        0.0, description="The in-plane force per metre of edge, alike in every direction"
     )
     decay: Annotated[Decay, TwoPoints()] | None = Field(
         None, description="T60 at two frequencies; by default the material's"
@@ -50,109 +71,40 @@ class Plate(Table):
 
     @cached_property
     def solid(self) -> Material:
-        """The material's constants, whether it was named or spelled out."""
+        """The constants of the material, whether the scene names it or gives it as a table."""
         return solid_of(self.material)
 
 
-class Strike(Table):
-    """A push of force × sin²(π t / duration) towards +z, over a raised-cosine footprint."""
-
-    at: Position = Field(description="On the plate")
-    force: Annotated[float, Measure(FORCE, -1e7, 1e7, usual=(0.1, 1e3))] = Field(
-        10.0, description="At its peak"
-    )
-    duration: Annotated[float, Measure(TIME, 1e-7, 600, usual=(5e-5, 1e-2))] = Field(
-        0.5e-3, description="Shorter is harder and brighter"
-    )
-    radius: Annotated[float, Measure(LENGTH, 0, 1e4, usual=(1e-3, 5e-2))] = Field(
-        5e-3, description="Of the footprint. All the force lands on the plate, even at an edge"
-    )
-    time: Annotated[float, Measure(TIME, 0, 600, usual=(0, 2))] = Field(
-        0.0, description="When it begins"
-    )
-    count: Annotated[int, Measure(NUMBER, 1, MAX_BLOWS, True, (1, 60))] = Field(
-        1, description="More than one blow makes a roll"
-    )
-    interval: Annotated[float, Measure(TIME, 1e-6, 600, usual=(0.02, 1))] = Field(
-        0.08, description="From one blow of a roll to the next"
-    )
-    end_force: Annotated[float, Measure(FORCE, -1e7, 1e7, usual=(0.1, 1e3))] | None = Field(
-        None, description="Of a roll's last blow; by default the same as its first"
-    )
-
-    def blows(self) -> list[Self]:
-        rise = (0 if self.end_force is None else self.end_force - self.force) / max(
-            1, self.count - 1
-        )
-        changes = (
-            {"count": 1, "time": self.time + n * self.interval, "force": self.force + n * rise}
-            for n in range(self.count)
-        )
-        return [self.model_copy(update=each) for each in changes]
-
-
-class Probe(Table):
-    """Records displacement, velocity and the stresses on the +z face."""
-
-    name: str = Field("", max_length=100, description="By default probe1, probe2 and so on")
-    at: Position = Field(description="On the plate")
-
-
-class Pickup(Probe):
-    """A weightless contact pickup: a probe whose velocity is heard."""
-
-    name: str = Field("", max_length=100, description="By default pickup1, pickup2 and so on")
-
-
-class Microphone(Table):
-    """Records the pressure in the air: one channel of the sound."""
-
-    name: str = Field("", max_length=100, description="By default mic1, mic2 and so on")
-    at: Annotated[tuple[float, float, float], Coordinates("xyz")] = Field(
-        description="Off the plate's plane"
-    )
-
-    @model_validator(mode="after")
-    def _in_the_air(self) -> Self:
-        if abs(self.at[2]) < 1e-6:
-            raise SceneError(
-                f"{show_point(self.at)} is in the plate's plane. "
-                'Give it a height, such as "0.5 m", or use a probe.',
-                "at",
-            )
-        return self
-
-
-class Run(Table):
+class PlateRunSettings(Table):
     """How long and how finely to compute."""
 
     duration: Annotated[float, Measure(TIME, 1e-6, 600, usual=(0.05, 10))] = Field(
-        2.0, description="Of the run; with sand, 10 s by default"
+        _DEFAULT_DURATION, description="The simulated time; with sand, 10 s by default"
     )
     sample_rate: Annotated[int, Measure(FREQUENCY, 10, 1e6, whole=True)] = Field(
-        48000, description="Of the sound and the probes"
+        48000, description="The sample rate of the sound and the probes"
     )
-    experiment: Annotated[str, Choice(("auto", *EXPERIMENTS))] = Field(
+    experiment: Annotated[str, Choice(("auto", STRIKE, STATIC, CHLADNI))] = Field(
         "auto", description="`auto` goes by whether there is a drive, or a static load"
     )
     engine: Annotated[str, Choice(("auto", "grid", "modal", "shell"))] = Field(
-        "auto",
-        description="`auto` is modal if that is quick enough, and shell for a dome",
+        "auto", description="`auto` is modal if that is quick enough, and shell for a dome"
     )
-    modes: Annotated[int, Measure(NUMBER, 1, MAX_MODES, True, (10, 1000))] = Field(
-        1500, description="The most that the modal engine sums"
+    modes: Annotated[int, Measure(NUMBER, 1, MAX_MODES, whole=True, usual=(10, 1000))] = Field(
+        1500, description="The most modes that the modal engine sums"
     )
     tolerance: Annotated[float, Measure(NUMBER, 5e-5, 0.1, usual=(1e-4, 1e-2))] = Field(
         5e-4, description="The relative error in frequency that the modal engine aims under"
     )
     band: Annotated[float, Measure(FREQUENCY, 1, 5e5, usual=(2e3, 2e4))] | None = Field(
-        None, description="What the shell engine's modes fill; by default up to 600 of them"
+        None, description="The band that the shell engine's modes fill; by default up to 600 modes"
     )
     nonlinear: Annotated[bool, Switch()] = Field(
         True, description="Turn it off to hear the shell engine's plate as a linear one"
     )
     cells: Annotated[int, Measure(NUMBER, 8, 1e9, whole=True, usual=(16, 256))] = Field(
-        96, description="Of the grid, across the longer side; the time grows as its fourth power"
+        _DEFAULT_CELLS,
+        description="The grid's cells across the longer side; the time grows as its fourth power",
     )
     time_step: Annotated[float, Measure(TIME, 1e-12, 1)] | None = Field(
         None, description="The grid's longest step; by default a stable one is chosen"
@@ -162,118 +114,189 @@ class Run(Table):
 class PlateScene(Scene):
     """A thin plate, how it is held and struck, and what is recorded."""
 
-    outline: Outline = Field(description="The plate's shape and how its edges are held")
-    holes: tuple[Outline, ...] = Field((), max_length=2000, description="Inside the outline")
-    plate: Plate = Field(default_factory=lambda: Plate.model_validate({}), description="The sheet")
-    pins: tuple[Pin, ...] = Field((), max_length=256, description="Points held still")
-    patches: tuple[Annotated[Patch, AnyShape(Patch)], ...] = Field(
+    marker_keys = (*ON_THE_PLATE, "drive")
+
+    outline: _Boundary = Field(description="The plate's shape and its boundary conditions")
+    holes: tuple[_Boundary, ...] = Field(
+        (), max_length=2000, description="Shapes cut from inside the outline"
+    )
+    plate: Plate = Field(
+        default_factory=lambda: Plate.model_validate({}), description="Its thickness and material"
+    )
+    pins: tuple[Pin, ...] = Field((), max_length=256, description="Points that are held still")
+    patches: tuple[Annotated[Patch, ShapeParser(Patch)], ...] = Field(
         (), max_length=100, description="Parts of another thickness; later ones cover earlier"
     )
-    braces: tuple[Brace, ...] = Field((), max_length=100, description="Bars glued on")
-    masses: tuple[Mass, ...] = Field((), max_length=256, description="Fixed to the plate")
-    fingers: tuple[Finger, ...] = Field((), max_length=16, description="Points that damp")
-    strikes: tuple[Strike, ...] = Field((), max_length=1024, description="By default one")
-    probes: tuple[Probe, ...] = Field((), max_length=256, description="By default one")
-    microphones: tuple[Microphone, ...] = Field((), max_length=32, description="By default one")
-    pickups: tuple[Pickup, ...] = Field(
-        (), max_length=32, description="They take the place of the default probe and microphone"
+    braces: tuple[Brace, ...] = Field((), max_length=100, description="Bars that are glued on")
+    masses: tuple[PointMass, ...] = Field(
+        (), max_length=256, description="Weights that are fixed to the plate"
     )
-    static: Static | None = Field(None, description="Steady loads over the whole plate")
-    loads: tuple[Load, ...] = Field((), max_length=256, description="Steady forces")
+    fingers: tuple[Finger, ...] = Field((), max_length=16, description="Point dampers")
+    strikes: tuple[Strike, ...] = Field(
+        (), max_length=1024, description="Blows on the plate; by default one"
+    )
+    probes: tuple[PlateProbe, ...] = Field(
+        (), max_length=256, description="Points whose motion is recorded; by default one"
+    )
+    microphones: tuple[Microphone, ...] = Field(
+        (), max_length=32, description="Points where the sound is recorded; by default one"
+    )
+    pickups: tuple[ContactPickup, ...] = Field(
+        (),
+        max_length=32,
+        description="Contact pickups, which take the place of the default probe and microphone",
+    )
+    static: DistributedLoad | None = Field(None, description="Static loads over the whole plate")
+    loads: tuple[PointLoad, ...] = Field((), max_length=256, description="Static forces at points")
     drive: Drive | None = Field(None, description="A shaker, for Chladni's figures")
-    run: Run = Field(default_factory=lambda: Run.model_validate({}), description="The computing")
+    run: PlateRunSettings = Field(
+        default_factory=lambda: PlateRunSettings.model_validate({}),
+        description="The settings of the computation",
+    )
 
     @cached_property
     def region(self) -> Region:
+        """The area that the plate covers."""
         return Region(self.outline.loop, tuple(hole.loop for hole in self.holes))
 
     @cached_property
     def rings(self) -> list[list[Edge[str | Spring]]]:
-        """The outline and each hole, in stretches of one condition each."""
-        return [shape.split(shape is not self.outline) for shape in (self.outline, *self.holes)]
+        """The outline and then each hole, as a list of edges that have one condition each."""
+        holes = [hole.split(is_hole=True) for hole in self.holes]
+        return [self.outline.split(is_hole=False), *holes]
 
     @cached_property
     def edges(self) -> list[Edge[str]]:
-        """The whole boundary, as it would be held without its springs."""
+        """All the edges, with the conditions that they would have without their springs."""
         return [
             Edge(
                 edge.points,
-                edge.condition if isinstance(edge.condition, str) else edge.condition.base,
+                edge.condition.base if isinstance(edge.condition, Spring) else edge.condition,
             )
-            for ring in self.rings
-            for edge in ring
+            for loop in self.rings
+            for edge in loop
         ]
 
     @cached_property
     def springs(self) -> list[Edge[Spring]]:
-        edges = (edge for ring in self.rings for edge in ring)
-        return [Edge(e.points, e.condition) for e in edges if isinstance(e.condition, Spring)]
+        """The edges that are held by springs."""
+        return [
+            Edge(edge.points, edge.condition)
+            for loop in self.rings
+            for edge in loop
+            if isinstance(edge.condition, Spring)
+        ]
 
     @cached_property
     def blows(self) -> tuple[Strike, ...]:
-        """The strikes, with each roll spelled out."""
+        """The strikes, with each roll expanded into its single blows."""
         return tuple(blow for strike in self.strikes for blow in strike.blows())
 
     @property
-    def contacts(self) -> tuple[Probe, ...]:
-        """All the points whose motion is recorded."""
+    def contacts(self) -> tuple[PlateProbe, ...]:
+        """All the points whose motion is recorded: the probes, and then the pickups."""
         return self.probes + self.pickups
 
     @property
     def is_shell(self) -> bool:
+        """Whether it needs the shell engine, because it is domed or asks for that engine."""
         return self.run.engine == "shell" or bool(self.plate.dome_height)
 
     @property
     def experiment(self) -> str:
+        """The experiment to run, with "auto" resolved: `STRIKE`, `STATIC` or `CHLADNI`."""
         if self.run.experiment != "auto":
             return self.run.experiment
-        return CHLADNI if self.drive else STATIC if self.static or self.loads else STRIKE
+        if self.drive:
+            return CHLADNI
+        return STATIC if self.static or self.loads else STRIKE
 
     @property
     def body(self) -> tuple:
-        """All that the undamped modes depend on, to compare and to hash."""
-        sheet = tuple(value for key, value in self.plate if key not in ("decay", "solid"))
+        """A hashable key of everything that the undamped modes depend on."""
+        sheet = tuple(getattr(self.plate, name) for name in Plate.model_fields if name != "decay")
         return self.outline, self.holes, sheet, self.pins, self.patches, self.braces, self.masses
 
+    def _implied_changes(self, changes: Mapping[str, Any]) -> dict[str, Any]:
+        """Select the grid if the changes set `run.cells` to its default and leave the engine.
+
+        The engine "auto" takes any other number of cells as a request for the grid. It cannot take
+        the default so, because saved scenes spell out every default and must keep their engine.
+        """
+        run = self.run
+        has_default_cells = "cells" in run.model_fields_set and run.cells == _DEFAULT_CELLS
+        suits_grid = self.experiment == STRIKE and not self.is_shell
+        if not (run.engine == "auto" and has_default_cells and suits_grid):
+            return {}
+        changed = _changed_run_keys(changes)
+        return {"run.engine": "grid"} if "cells" in changed and "engine" not in changed else {}
+
     @model_validator(mode="after")
-    def _fits_together(self) -> Self:
+    def _complete_and_check(self) -> Self:
         check_holes(self.outline, self.holes)
-        self._add_defaults()
-        if (blows := sum(strike.count for strike in self.strikes)) > MAX_BLOWS:
-            raise SceneError(
-                f"there are {blows:,} blows in all. Use up to {MAX_BLOWS:,}.", "strikes"
-            )
-        points = {
-            f"{k}[{n}]": item.at for k in ON_THE_PLATE for n, item in enumerate(getattr(self, k))
-        }
-        for path, at in (points | ({"drive": self.drive.at} if self.drive else {})).items():
-            if not self.region.covers(at):
-                raise SceneError(
-                    f"{show_point(at)} is off the plate. Move it onto it: the nearest "
-                    f"point is {show_point(self.region.nearest(at))}.",
-                    f"{path}.at",
-                )
-        self._name("probes", "probe")
-        self._name("pickups", "pickup", taken=[probe.name for probe in self.probes])
-        self._name("microphones", "mic")
+        self._add_default_loads()
+        self._add_default_sensors()
+        blow_count = sum(strike.count for strike in self.strikes)
+        if blow_count > MAX_BLOWS:
+            reason = f"there are {blow_count:,} blows in all. Use up to {MAX_BLOWS:,}."
+            raise SceneError(reason, "strikes")
+        for key in ON_THE_PLATE:
+            for n, marker in enumerate(getattr(self, key)):
+                self._check_on_plate(marker.at, f"{key}[{n}].at")
+        if self.drive:
+            self._check_on_plate(self.drive.at, "drive.at")
+        self._assign_names("probes", "probe")
+        self._assign_names("pickups", "pickup", [probe.name for probe in self.probes])
+        self._assign_names("microphones", "mic")
         return self
 
-    def _add_defaults(self) -> None:
-        """Give a scene that leaves them out a strike, a probe and a microphone, off any axis."""
-        region, given, size = self.region, self.model_fields_set, float(self.region.size.max())
-        if "strikes" not in given:
-            strike = {"at": region.inner_point(0.78, 0.67), "radius": min(5e-3, size / 20)}
-            self._fill("strikes", [Strike.model_validate(strike)])
+    def _check_on_plate(self, point: tuple[float, float], path: str) -> None:
+        if not self.region.covers(point):
+            raise SceneError(
+                f"{show_point(point)} is off the plate. Move it onto it: the nearest "
+                f"point is {show_point(self.region.nearest(point))}.",
+                path,
+            )
+
+    def _add_default_loads(self) -> None:
+        """Add a strike if the scene leaves them out, and what its experiment needs.
+
+        The strike lies off any axis of symmetry, so that it excites nearly every mode.
+        """
+        region = self.region
+        if "strikes" not in self.model_fields_set:
+            radius = min(5e-3, float(region.size.max()) / 20)
+            strike = Strike.model_validate({"at": region.inner_point(0.78, 0.67), "radius": radius})
+            self._set_derived("strikes", (strike,))
         if self.experiment == STATIC and not self.static:
-            vars(self)["static"] = Static.model_validate({})
+            self._set_derived("static", DistributedLoad.model_validate({}))
         if self.experiment == CHLADNI or self.drive:
             drive = self.drive or Drive.model_validate({})
-            vars(self)["drive"] = drive.with_default("at", region.inner_point(0.5, 0.5))
-        vars(self)["run"] = self.run.with_default(
-            "duration", 10.0 if self.experiment == CHLADNI else 2.0
-        )
-        if "probes" not in given and not self.pickups:
-            self._fill("probes", [Probe.model_validate({"at": region.inner_point(0.17, 0.29)})])
-        if "microphones" not in given and not self.pickups:
-            at = (*(region.lower + region.size * (0.9, 0.8)), max(0.5, size))
-            self._fill("microphones", [Microphone.model_validate({"at": at})])
+            self._set_derived("drive", drive.with_default("at", region.inner_point(0.5, 0.5)))
+        duration = _DEFAULT_CHLADNI_DURATION if self.experiment == CHLADNI else _DEFAULT_DURATION
+        self._set_derived("run", self.run.with_default("duration", duration))
+
+    def _add_default_sensors(self) -> None:
+        """Add a probe and a microphone, off any axis of symmetry, if the scene leaves them out."""
+        if self.pickups:
+            return
+        region = self.region
+        if "probes" not in self.model_fields_set:
+            probe = PlateProbe.model_validate({"at": region.inner_point(0.17, 0.29)})
+            self._set_derived("probes", (probe,))
+        if "microphones" not in self.model_fields_set:
+            x, y = region.lower + region.size * (0.9, 0.8)
+            height = max(0.5, float(region.size.max()))
+            self._set_derived("microphones", (Microphone.model_validate({"at": (x, y, height)}),))
+
+
+def _changed_run_keys(changes: Mapping[str, Any]) -> set[str]:
+    """Return the keys of `run` that these changes set, by their paths or in a mapping for `run`."""
+    changed = set()
+    for path, value in changes.items():
+        match keys_of(path):
+            case ["run", key]:
+                changed.add(key)
+            case ["run"]:
+                changed = set(normalise_table(value)) if isinstance(value, Mapping) else set()
+    return changed

@@ -1,4 +1,4 @@
-"""What sound travels in."""
+"""The fluids that fill a wave tank, their shipped library, and the kinds of wall."""
 
 import tomllib
 from dataclasses import dataclass
@@ -12,28 +12,39 @@ from .... import resources
 from ...core.units import DENSITY, LENGTH, NUMBER, SPEED
 from ..schema import Choice, Measure, Reader, Table
 
-RIGID, SOFT, ABSORBING = WALLS = ("rigid", "soft", "absorbing")
-# A random medium's speed is cut off at this many standard deviations.
+# The kinds of wall: no normal velocity, no pressure, or an impedance that takes in sound.
+RIGID = "rigid"
+SOFT = "soft"
+ABSORBING = "absorbing"
+WALLS = (RIGID, SOFT, ABSORBING)
+# A random medium's speed is cut off at this many standard deviations, so that it stays positive.
 MOST_DEVIATIONS = 3
 
-Speed = Annotated[float, Measure(SPEED, 0.01, 2e4, usual=(100, 2000))]
-Density = Annotated[float, Measure(DENSITY, 1e-3, 3e4, usual=(0.1, 2000))]
+# Other names of the shipped media.
+_ALIASES = (("aluminum", "aluminium"), ("co2", "carbon dioxide"))
+
+_Speed = Annotated[float, Measure(SPEED, 0.01, 2e4, usual=(100, 2000))]
+_Density = Annotated[float, Measure(DENSITY, 1e-3, 3e4, usual=(0.1, 2000))]
 
 
 class Medium(Table):
     """A fluid. It may be graded from one speed and density to another, and be random."""
 
-    speed: Speed = Field(description="Of sound")
-    density: Density | None = Field(None, description="By default the tank's; for a tank, air's")
+    speed: _Speed = Field(description="The speed of sound")
+    density: _Density | None = Field(
+        None, description="The density; by default the tank's, and for a tank that of air"
+    )
     grading: Annotated[str, Choice(("x", "y", "radial"))] = Field(
         "x",
-        description="The way to the end values, in the shape's own frame. Along x or y the speed "
-        "is linear; `radial` runs from the middle to the rim, with 1 / speed² linear in r²",
+        description="The direction to the end values, in the shape's own frame. Along x or y the "
+        "speed is linear; `radial` runs from the middle to the rim, with 1 / speed² linear in r²",
     )
-    end_speed: Speed | None = Field(None, description="At the far side, or the rim")
-    end_density: Density | None = Field(None, description="At the far side, or the rim")
+    end_speed: _Speed | None = Field(None, description="The speed at the far side, or the rim")
+    end_density: _Density | None = Field(
+        None, description="The density at the far side, or the rim"
+    )
     variation: Annotated[float, Measure(NUMBER, 0, 0.3, usual=(0, 0.3))] = Field(
-        0.0, description="The speed's random part: a standard deviation, as a part of the speed"
+        0.0, description="The standard deviation of the speed's random part, as a fraction of it"
     )
     correlation: Annotated[float, Measure(LENGTH, 1e-6, 1e4, usual=(0.01, 1))] | None = Field(
         None,
@@ -46,47 +57,52 @@ class Medium(Table):
 
     @property
     def is_graded(self) -> bool:
+        """Whether its speed or its density runs to an end value."""
         return bool(self.end_speed or self.end_density)
 
     @property
     def is_uniform(self) -> bool:
+        """Whether it is the same everywhere: neither graded nor random."""
         return not (self.is_graded or self.variation)
 
     @property
     def speeds(self) -> tuple[float, float]:
-        """The least and the greatest that it may have."""
-        ends, spread = (self.speed, self.end_speed or self.speed), MOST_DEVIATIONS * self.variation
-        return min(ends) * (1 - spread), max(ends) * (1 + spread)
-
-
-@cache
-def library() -> dict[str, dict[str, Any]]:
-    """The shipped media by name: `speed`, `density` and their `source`."""
-    return tomllib.loads((files(resources) / "media.toml").read_text("utf-8"))
-
-
-def spelled_out(medium: str | Medium) -> Medium:
-    if isinstance(medium, Medium):
-        return medium
-    return Medium.model_validate({key: library()[medium][key] for key in ("speed", "density")})
+        """The least and the greatest speed of sound that it may have anywhere, in m/s."""
+        end_speeds = (self.speed, self.end_speed or self.speed)
+        spread = MOST_DEVIATIONS * self.variation
+        return min(end_speeds) * (1 - spread), max(end_speeds) * (1 + spread)
 
 
 @dataclass(frozen=True)
 class AnyMedium(Reader):
-    """A name from the library, one of the `walls`, or a table."""
+    """Parses a medium: a name from the library, one of `walls`, or a table."""
 
     walls: tuple[str, ...] = ()
 
     @property
     def names(self) -> tuple[str, ...]:
-        return (*self.walls, *library())
+        """All the names that it accepts, the walls first."""
+        return (*self.walls, *media_library())
 
     def read(self, value: Any) -> str | Medium:
         if isinstance(value, dict | Medium):
             return Medium.model_validate(value)
-        aliases = (("aluminum", "aluminium"), ("co2", "carbon dioxide"))
-        return Choice(self.names, aliases).read(value)
+        return Choice(self.names, _ALIASES).read(value)
 
     def describe(self) -> str:
         walls = "".join(f"`{name}`, " for name in self.walls)
         return f"{walls}a name from the library, or a table"
+
+
+@cache
+def media_library() -> dict[str, dict[str, Any]]:
+    """Return the shipped media by name, each with its `speed`, its `density` and their `source`."""
+    return tomllib.loads((files(resources) / "media.toml").read_text("utf-8"))
+
+
+def spelled_out(medium: str | Medium) -> Medium:
+    """Return the constants of a scene's fluid, whether it is a shipped name or a table."""
+    if isinstance(medium, Medium):
+        return medium
+    entry = media_library()[medium]
+    return Medium.model_validate({"speed": entry["speed"], "density": entry["density"]})

@@ -1,4 +1,4 @@
-"""Scenes of kind "waves"."""
+"""Scenes of kind "waves": the top level, with the tank, its regions, its sensors and `run`."""
 
 from functools import cached_property
 from typing import Annotated, Any, Self
@@ -12,55 +12,64 @@ from ...geometry.curves import line_ends
 from ...geometry.region import Edge, Region
 from ..base import Scene
 from ..schema import Choice, Fraction, Measure, Position, Reader, Rotation, Size, Table, as_list
-from ..shapes import AnyShape, Rectangle, Shape
-from .media import RIGID, SOFT, WALLS, AnyMedium, Medium, library, spelled_out
+from ..shapes import Rectangle, Shape, ShapeParser
+from .media import RIGID, SOFT, WALLS, AnyMedium, Medium, media_library, spelled_out
 from .sources import Source
 
+# A side through which sound leaves the tank, into a perfectly matched layer.
 OPEN = "open"
 SIDE_CONDITIONS = (OPEN, RIGID, SOFT)
-MOST_EMITTERS = 4096
-_CONDITION = Choice(SIDE_CONDITIONS, (("absorbing", OPEN), ("hard", RIGID)))
-Condition = Annotated[str, _CONDITION]
+# The most sources in a scene, with every element of an array counted.
+_MAX_SOURCE_ELEMENTS = 4096
+
+_SIDE_CONDITION = Choice(SIDE_CONDITIONS, (("absorbing", OPEN), ("hard", RIGID)))
+_SideCondition = Annotated[str, _SIDE_CONDITION]
+_TankSize = Annotated[float, Measure(LENGTH, 1e-5, 1e6, usual=(0.5, 20))]
 
 
 class TankSides(Table):
-    """A condition for each side of the tank."""
+    """A boundary condition for each side of the tank. One that is left out is open."""
 
-    left: Condition = OPEN
-    right: Condition = OPEN
-    bottom: Condition = OPEN
-    top: Condition = OPEN
+    left: _SideCondition = OPEN
+    right: _SideCondition = OPEN
+    bottom: _SideCondition = OPEN
+    top: _SideCondition = OPEN
 
 
 class PerTankSide(Reader):
+    """Parses a tank's `edges`: one condition, a list of four, or a table by side."""
+
     def read(self, value: Any) -> str | TankSides:
-        if (values := as_list(value)) is not None:
-            if len(values) != 4:
-                raise ValueError(f"gives {len(values)} conditions. Give four, or a table by side.")
-            value = dict(zip(Rectangle.side_names, values, strict=True))
-        is_table = isinstance(value, dict | TankSides)
-        return TankSides.model_validate(value) if is_table else _CONDITION.read(value)
+        conditions = as_list(value)
+        if conditions is not None:
+            if len(conditions) != 4:
+                raise ValueError(
+                    f"gives {len(conditions)} conditions. Give four, or a table by side."
+                )
+            value = dict(zip(Rectangle.side_names, conditions, strict=True))
+        if isinstance(value, dict | TankSides):
+            return TankSides.model_validate(value)
+        return _SIDE_CONDITION.read(value)
 
     def describe(self) -> str:
-        return f"{_CONDITION.describe()}, or a table by side"
+        return f"{_SIDE_CONDITION.describe()}, or a table by side"
 
 
 class Tank(Table):
     """A rectangle centred on the origin. Sound leaves through an open side."""
 
-    width: Annotated[float, Measure(LENGTH, 1e-5, 1e6, usual=(0.5, 20))] = Field(
-        description="Along x. The absorbing layer of an open side lies outside it"
+    width: _TankSize = Field(
+        description="The size along x. An open side's perfectly matched layer lies outside it"
     )
-    height: Annotated[float, Measure(LENGTH, 1e-5, 1e6, usual=(0.5, 20))] = Field(
-        description="Along y"
-    )
+    height: _TankSize = Field(description="The size along y")
     spacing: Annotated[float, Measure(LENGTH, 1e-9, 1e5)] | None = Field(
         None,
-        description="Of the grid, made to fit each side a whole number of times. By default it "
-        "suits the sources",
+        description="The grid's spacing, made to fit each side a whole number of times. By default "
+        "it suits the sources",
     )
     order: Annotated[int, Measure(NUMBER, 2, 4, whole=True)] = Field(
-        4, description="Of the stencil: 2 or 4. The fourth needs half the cells each way, or fewer"
+        4,
+        description="The stencil's order, 2 or 4. The fourth needs at most half the cells each way",
     )
     edges: Annotated[str | TankSides, PerTankSide()] = Field(
         OPEN, description="One condition, or a table of `left`, `right`, `bottom` and `top`"
@@ -68,78 +77,92 @@ class Tank(Table):
     medium: Annotated[str | Medium, AnyMedium()] = Field("air", description="What fills it")
 
     @model_validator(mode="after")
-    def _has_a_stencil(self) -> Self:
+    def _check_order(self) -> Self:
         if self.order == 3:
             raise SceneError("there is no stencil of order 3. Use 2 or 4.", "order")
         return self
 
     @property
     def size(self) -> np.ndarray:
+        """The width and the height, in metres."""
         return np.array([self.width, self.height])
 
     @property
     def sides(self) -> dict[str, str]:
-        """The condition of each side, by name."""
-        edges, names = self.edges, TankSides.keys()
-        return {name: edges if isinstance(edges, str) else getattr(edges, name) for name in names}
+        """The boundary condition of each side, by the side's name."""
+        if isinstance(self.edges, str):
+            return dict.fromkeys(TankSides.keys(), self.edges)
+        return self.edges.model_dump()
 
     @cached_property
     def fluid(self) -> Medium:
+        """The constants of its medium, whether the scene names it or gives it as a table."""
         return spelled_out(self.medium)
 
     @property
     def density(self) -> float:
-        return self.fluid.density or library()["air"]["density"]
+        """The density of its medium in kg/m³, which is that of air if the medium gives none."""
+        return self.fluid.density or media_library()["air"]["density"]
 
     @cached_property
     def outline(self) -> Rectangle:
+        """The tank as a shape."""
+        # It is not validated, because a tank may be larger than other shapes.
         return Rectangle.model_construct(shape="rectangle", width=self.width, height=self.height)
 
 
 class Patch(Shape):
     """A shape in the tank: a wall, or another medium."""
 
-    name: str = Field("", max_length=100, description="For the window's list")
+    name: str = Field("", max_length=100, description="Its name in the window's list")
     medium: Annotated[str | Medium, AnyMedium(WALLS)] = Field(
-        RIGID, description="A soft wall holds the pressure at zero"
+        RIGID, description="The kind of wall, or the fluid. A soft wall holds the pressure at zero"
     )
     absorption: Fraction = Field(
-        1.0, description="Of an absorbing wall: the part of the energy that it takes, head on"
+        1.0, description="The fraction of the energy that an absorbing wall takes, head on"
     )
 
     @cached_property
     def fluid(self) -> Medium | None:
-        """None for a wall."""
+        """The constants of its medium, or None if it is a wall."""
         return None if self.medium in WALLS else spelled_out(self.medium)
 
 
-class Probe(Table):
-    """A microphone: it records the pressure, and is one channel of the sound."""
+class TankProbe(Table):
+    """A microphone. It records the pressure, which is one channel of the sound."""
 
     name: str = Field("", max_length=100, description="By default probe1, probe2 and so on")
-    at: Position = Field(description="In the tank")
+    at: Position = Field(description="Its position in the tank")
 
 
-class Profile(Table):
+class ProfileLine(Table):
     """A line along which the field is plotted."""
 
     name: str = Field("", max_length=100, description="By default profile1, profile2 and so on")
-    at: Position = Field(description="Its middle, in the tank")
-    length: Size = Field(description="What lies outside the tank is left out")
-    rotation: Rotation = Field(0.0, description="Anticlockwise from x")
+    at: Position = Field(description="The position of its middle, in the tank")
+    length: Size = Field(description="Its length. What lies outside the tank is left out")
+    rotation: Rotation = Field(0.0, description="Its direction, anticlockwise from x")
 
     def ends(self, tank_size: np.ndarray) -> np.ndarray:
+        """Return its two ends in metres, shape (2, 2).
+
+        `tank_size` is unused: it lets a caller treat a profile and a line source alike.
+        """
         return line_ends(self.at, self.length, self.rotation)
 
 
-class Run(Table):
+class WaveRunSettings(Table):
     """How long to compute, and what to record."""
 
     duration: Annotated[float, Measure(TIME, 1e-9, 600)] | None = Field(
-        None, description="By default until the signals have ended and crossed the tank twice"
+        None,
+        description="The simulated time; by default until the signals have ended and crossed the "
+        "tank twice",
     )
     sample_rate: Annotated[int, Measure(FREQUENCY, 10, 1e9, whole=True)] | None = Field(
-        None, description="Of the sound and the probes; by default 48 kHz, or more for ultrasound"
+        None,
+        description="The sample rate of the sound and the probes; by default 48 kHz, or more for "
+        "ultrasound",
     )
     averaging: Annotated[float, Measure(TIME, 1e-9, 600)] | None = Field(
         None, description="The time constant of the running RMS; by default three cycles"
@@ -152,59 +175,80 @@ class Run(Table):
 class WaveScene(Scene):
     """A tank, the walls and media in it, its sources, and what is recorded."""
 
-    tank: Tank = Field(description="Its size, grid and sides")
-    regions: tuple[Annotated[Patch, AnyShape(Patch)], ...] = Field(
-        (), max_length=2000, description="Clipped by the tank. Later ones cover earlier ones"
+    tank: Tank = Field(description="The tank's size, grid and sides")
+    regions: tuple[Annotated[Patch, ShapeParser(Patch)], ...] = Field(
+        (),
+        max_length=2000,
+        description="Walls and other media, clipped by the tank. Later ones cover earlier ones",
     )
-    sources: tuple[Source, ...] = Field((), max_length=256, description="By default one")
-    probes: tuple[Probe, ...] = Field((), max_length=256, description="By default one")
-    profiles: tuple[Profile, ...] = Field((), max_length=16, description="Lines to plot along")
-    run: Run = Field(default_factory=lambda: Run.model_validate({}), description="The computing")
+    sources: tuple[Source, ...] = Field(
+        (), max_length=256, description="What makes the sound; by default one pulse"
+    )
+    probes: tuple[TankProbe, ...] = Field(
+        (), max_length=256, description="Points where the pressure is recorded; by default one"
+    )
+    profiles: tuple[ProfileLine, ...] = Field((), max_length=16, description="Lines to plot along")
+    run: WaveRunSettings = Field(
+        default_factory=lambda: WaveRunSettings.model_validate({}),
+        description="The settings of the computation",
+    )
 
     @cached_property
     def region(self) -> Region:
+        """The area of the whole tank, walls included."""
         return Region(self.tank.outline.loop)
 
     @cached_property
     def edges(self) -> list[Edge[str]]:
+        """The tank's four sides with their conditions, anticlockwise from the bottom one."""
         corners = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)]) * self.tank.size / 2
-        sides = enumerate(Rectangle.side_names)
-        return [Edge(corners[n : n + 2], self.tank.sides[name]) for n, name in sides]
+        return [
+            Edge(corners[n : n + 2], self.tank.sides[name])
+            for n, name in enumerate(Rectangle.side_names)
+        ]
 
-    def reaches_in(self, patch: Patch) -> bool:
-        return self.region.polygon.intersects(patch.loop.polygon)
+    def reaches_in(self, shape: Patch) -> bool:
+        """Return whether any part of one of the scene's `regions` lies in the tank."""
+        return self.region.polygon.intersects(shape.loop.polygon)
 
     @cached_property
     def fluids(self) -> list[Medium]:
-        """The tank's medium, and those of the regions that reach into it."""
-        return [self.tank.fluid, *(p.fluid for p in self.regions if p.fluid and self.reaches_in(p))]
+        """The tank's medium, followed by those of the regions that overlap the tank."""
+        others = [shape.fluid for shape in self.regions if shape.fluid and self.reaches_in(shape)]
+        return [self.tank.fluid, *others]
 
     @model_validator(mode="after")
-    def _fits_together(self) -> Self:
+    def _complete_and_check(self) -> Self:
         self._add_defaults()
-        half = self.tank.size / 2
         for key in ("sources", "probes", "profiles"):
-            for n, item in enumerate(getattr(self, key)):
-                if (np.abs(item.at) > half * (1 + 1e-9)).any():
-                    raise SceneError(
-                        f"{show_point(item.at)} is outside the tank. Move it in: the tank runs "
-                        f"from {show_point(tuple(-half))} to {show_point(tuple(half))}.",
-                        f"{key}[{n}].at",
-                    )
-        if (count := sum(len(source.points()) for source in self.sources)) > MOST_EMITTERS:
-            reason = f"have {quote(count)} elements in all. Use at most {MOST_EMITTERS}."
+            for n, table in enumerate(getattr(self, key)):
+                self._check_in_tank(table.at, f"{key}[{n}].at")
+        count = sum(len(source.points()) for source in self.sources)
+        if count > _MAX_SOURCE_ELEMENTS:
+            reason = f"have {quote(count)} elements in all. Use at most {_MAX_SOURCE_ELEMENTS}."
             raise SceneError(reason, "sources")
-        self._name("probes", "probe")
-        self._name("profiles", "profile")
+        self._assign_names("probes", "probe")
+        self._assign_names("profiles", "profile")
         return self
 
+    def _check_in_tank(self, point: tuple[float, float], path: str) -> None:
+        corner = self.tank.size / 2
+        if (np.abs(point) > corner * (1 + 1e-9)).any():
+            raise SceneError(
+                f"{show_point(point)} is outside the tank. Move it in: the tank runs "
+                f"from {show_point(tuple(-corner))} to {show_point(tuple(corner))}.",
+                path,
+            )
+
     def _add_defaults(self) -> None:
-        """Give a scene that leaves them out a pulse that its grid carries well, and a probe."""
-        tank, given = self.tank, self.model_fields_set
-        if "sources" not in given:
-            wavelength = max(tank.size.max() / 8, 120 / tank.order * (tank.spacing or 0))
+        """Add a pulse that the grid resolves well, and a probe, if the scene leaves them out."""
+        tank = self.tank
+        if "sources" not in self.model_fields_set:
+            cells_per_wavelength = 120 / tank.order
+            wavelength = max(tank.size.max() / 8, cells_per_wavelength * (tank.spacing or 0))
             frequency = np.clip(float(f"{tank.fluid.speed / wavelength:.2g}"), 0.01, 1e8)
-            source = {"at": tank.size * (-0.25, 0.1), "frequency": frequency}
-            self._fill("sources", [Source.model_validate(source)])
-        if "probes" not in given:
-            self._fill("probes", [Probe.model_validate({"at": tank.size * (0.3, -0.15)})])
+            source = Source.model_validate({"at": tank.size * (-0.25, 0.1), "frequency": frequency})
+            self._set_derived("sources", (source,))
+        if "probes" not in self.model_fields_set:
+            probe = TankProbe.model_validate({"at": tank.size * (0.3, -0.15)})
+            self._set_derived("probes", (probe,))

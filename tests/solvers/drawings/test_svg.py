@@ -3,32 +3,33 @@
 from math import pi
 
 import pytest
-from drawings import HOLE, PEN, PLATE, facts, measures, svg
+from drawings import HOLE, PEN, PLATE, dimensions, facts, read_part, svg
 from plate_studio.solvers import SceneError
-from pytest import approx
-from scenes import command
 
-HOLED = 300, 200, 60_000 - pi * 625, 1
+# The dimensions of `PLATE` with `HOLE`. Lines and circles are read with no error but rounding.
+PLATE_WITH_HOLE = pytest.approx((300, 200, 300 * 200 - pi * 25**2, 1), rel=1e-12)
 ILLUSTRATOR = "<!-- Generator: Adobe Illustrator 24.0.0, SVG Export Plug-In -->"
+SMALL_CIRCLE = f'<circle cx="200" cy="99" r="9" {PEN}/>'
 
 
 @pytest.mark.parametrize(
-    ("page", "head", "pixels", "is_assumed"),
+    ("page", "head", "units_per_inch", "is_assumed"),
     [
-        ('width="1200" height="900"', "", 1133.858, True),
-        ('width="1200px" height="900px" inkscape:version="0.48.4 r9939"', "", 1062.992, True),
-        ('width="400mm" height="300mm" inkscape:version="0.91 r13725"', "", 1062.992, False),
-        ('viewBox="0 0 900 600"', ILLUSTRATOR, 850.39, True),
-        ('width="900px" height="600px" viewBox="0 0 900 600"', ILLUSTRATOR, 850.39, True),
-        ('width="100%" height="100%" viewBox="-9 -9 1200 900"', "", 1133.858, True),
-        ('width="12in" height="12in" viewBox="0 0 1200 600"', "\ufeff", 1181.102, False),
-        ("", "", 1133.858, True),
+        ('width="1200" height="900"', "", 96, True),
+        ('width="1200px" height="900px" inkscape:version="0.48.4 r9939"', "", 90, True),
+        ('width="400mm" height="300mm" inkscape:version="0.91 r13725"', "", 90, False),
+        ('viewBox="0 0 900 600"', ILLUSTRATOR, 72, True),
+        ('width="900px" height="600px" viewBox="0 0 900 600"', ILLUSTRATOR, 72, True),
+        ('width="100%" height="100%" viewBox="-9 -9 1200 900"', "", 96, True),
+        ('width="12in" height="12in" viewBox="0 0 1200 600"', "\ufeff", 100, False),
+        ("", "", 96, True),
     ],
 )
-def test_a_part_is_300_mm_wide_in_any_programs_pixels(tmp_path, page, head, pixels, is_assumed):
-    found = facts(svg(tmp_path, f'<rect width="{pixels}" height="{pixels / 2}"/>', page, head))
-    assert measures(found)[:2] == approx((300, 150), 1e-5)
-    assert bool(found["warnings"]) == is_assumed
+def test_each_programs_pixels_have_their_size(tmp_path, page, head, units_per_inch, is_assumed):
+    width = 300 / 25.4 * units_per_inch
+    summary = facts(svg(tmp_path, f'<rect width="{width}" height="{width / 2}"/>', page, head))
+    assert dimensions(summary)[:2] == pytest.approx((300, 150), rel=1e-12)
+    assert bool(summary["warnings"]) == is_assumed
 
 
 @pytest.mark.parametrize(
@@ -41,46 +42,58 @@ def test_a_part_is_300_mm_wide_in_any_programs_pixels(tmp_path, page, head, pixe
     ],
 )
 def test_nested_and_skewed_transforms_keep_the_area(tmp_path, shape):
-    inner = f'<g transform="skewX(25)"><g transform="rotate(33) scale(2 0.75)">{shape}</g></g>'
-    found = facts(svg(tmp_path, f'<g transform="translate(200 150)">{inner}</g>'))
-    assert measures(found)[2] == approx(1.5 * pi * 2500, 1e-5)
+    skewed = f'<g transform="skewX(25)"><g transform="rotate(33) scale(2 0.75)">{shape}</g></g>'
+    summary = facts(svg(tmp_path, f'<g transform="translate(200 150)">{skewed}</g>'))
+    assert dimensions(summary)[2] == pytest.approx(2 * 0.75 * pi * 50**2, rel=1e-5)
 
 
 @pytest.mark.parametrize(
-    ("more", "words"),
+    ("extra", "warning"),
     [
         ('<rect width="100%" height="100%" fill="white"/>', "background"),
         ('<path d="M0 0H400V300H0z" style="fill:#FFF"/>', "background"),
         ('<rect width="400" height="300" fill="#F5F5F5"/>', "background"),
-        (f'<symbol id="s"><circle cx="200" cy="99" r="9" {PEN}/></symbol>', ""),
         ('<text x="50" y="50">Top <tspan>A</tspan></text>', "1 of text"),
         ('<path d="M200 100h20v20h-20z" fill="black"/>', "engraving"),
         (f'<path d="M200 100q20 20 40 0" {PEN}/>', "open lines"),
-        (
-            f'<g inkscape:groupmode="layer" inkscape:label="engrave">'
-            f'<circle cx="200" cy="99" r="9" {PEN}/></g>',
-            "engrave",
-        ),
+        (f'<g inkscape:groupmode="layer" inkscape:label="engrave">{SMALL_CIRCLE}</g>', "engrave"),
         (f'<rect x="900" width="500" height="500" {PEN}/>', "off the page"),
         (f'<circle cx="100" cy="100" r="5" {PEN}/>', "within or across a hole"),
-        ('<defs><clipPath id="c"><rect width="399" height="299"/></clipPath></defs>', ""),
-        (f'<g style="display:none"><rect width="390" height="290" {PEN}/></g>', ""),
-        (PLATE + HOLE, ""),
     ],
 )
-def test_what_is_not_the_part_is_skipped_and_named(tmp_path, more, words):
-    found = facts(svg(tmp_path, more + PLATE + HOLE))
-    assert measures(found) == approx(HOLED, 1e-5)
-    assert words in found["warnings"][0] if words else not found["warnings"]
+def test_what_is_not_the_part_is_skipped_with_a_warning(tmp_path, extra, warning):
+    summary = facts(svg(tmp_path, extra + PLATE + HOLE))
+    assert dimensions(summary) == PLATE_WITH_HOLE
+    assert warning in summary["warnings"][0]
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        f'<symbol id="s">{SMALL_CIRCLE}</symbol>',
+        '<defs><clipPath id="c"><rect width="399" height="299"/></clipPath></defs>',
+        f'<g style="display:none"><rect width="390" height="290" {PEN}/></g>',
+        PLATE + HOLE,
+    ],
+    ids=["unused symbol", "clip path", "not displayed", "duplicate"],
+)
+def test_what_cannot_be_seen_is_skipped_silently(tmp_path, extra):
+    summary = facts(svg(tmp_path, extra + PLATE + HOLE))
+    assert dimensions(summary) == PLATE_WITH_HOLE
+    assert summary["warnings"] == []
 
 
 def test_a_part_off_the_page_is_still_found(tmp_path):
-    found = facts(svg(tmp_path, f'<g transform="translate(-900 0)">{PLATE}{HOLE}</g>'))
-    assert measures(found) == approx(HOLED, 1e-5)
-    assert found["warnings"] == ["The part lies off the page."]
+    summary = facts(svg(tmp_path, f'<g transform="translate(-900 0)">{PLATE}{HOLE}</g>'))
+    assert dimensions(summary) == PLATE_WITH_HOLE
+    assert summary["warnings"] == ["The part lies off the page."]
 
 
 def test_one_of_many_parts_its_holes_and_its_colours_can_be_chosen(tmp_path):
+    def bar_dimensions(scale, *radii):
+        area = scale**2 * (100 * 20 - pi * sum(radius**2 for radius in radii))
+        return pytest.approx((100 * scale, 20 * scale, area, len(radii)), rel=1e-12)
+
     bar = (
         '<g id="bar"><rect width="100" height="20"/>'
         '<circle cx="20" cy="10" r="2"/><circle cx="80" cy="10" r="3" stroke="blue"/></g>'
@@ -89,57 +102,49 @@ def test_one_of_many_parts_its_holes_and_its_colours_can_be_chosen(tmp_path):
         f'<use href="#bar" transform="translate(10 {40 * n}) scale({n})"/>' for n in (1, 2, 3)
     )
     file = svg(tmp_path, f"<defs>{bar}</defs><g {PEN}>{copies}</g>")
-    assert measures(facts(file))[::3] == approx((300, 2))
-    assert measures(facts(file, part=3)) == approx((100, 20, 2000 - 13 * pi, 2), 1e-5)
-    assert measures(facts(file, part=3, colours="Red")) == approx((100, 20, 2000 - 4 * pi, 1), 1e-5)
-    assert facts(file, holes="none")["holes"] == 0
+    assert dimensions(facts(file)) == bar_dimensions(3, 2, 3)
+    assert dimensions(facts(file, holes="none")) == bar_dimensions(3)
+    assert dimensions(facts(file, part=3)) == bar_dimensions(1, 2, 3)
+    assert dimensions(facts(file, part=3, colours="Red")) == bar_dimensions(1, 2)
     with pytest.raises(SceneError, match="no figure 40"):
         facts(file, part=40)
 
 
 def test_a_symbol_is_drawn_where_it_is_used(tmp_path):
     body = f'<symbol id="s">{HOLE}</symbol>{PLATE}<use href="#s" x="90"/>'
-    assert measures(facts(svg(tmp_path, body))) == approx(HOLED, 1e-5)
+    (hole,) = read_part(svg(tmp_path, body)).holes
+    assert hole.to_shape_table() == {"shape": "circle", "radius": 0.025, "center": [0.19, 0.2]}
 
 
-def test_an_export_spares_the_drawing_that_it_reads(tmp_path):
-    before = (file := svg(tmp_path, PLATE)).read_text()
-    (scene := tmp_path / "a.toml").write_text(
-        'kind = "plate"\noutline = { shape = "file", path = "part.svg" }'
-    )
-    for source in (file, scene):
-        assert "is being read" in command("export", source, "-o", file).stderr
-    assert file.read_text() == before
-
-
-def test_holes_come_from_a_second_file(tmp_path):
+def test_holes_come_from_a_second_file_in_another_unit(tmp_path):
+    page_in_cm = 'width="40cm" height="30cm" viewBox="0 0 40 30"'
     holes = svg(
-        tmp_path,
-        '<circle cx="10" cy="10" r="2.5" stroke="red"/>',
-        'width="40cm" height="30cm" viewBox="0 0 40 30"',
-        name="holes.svg",
+        tmp_path, '<circle cx="10" cy="10" r="2.5" stroke="red"/>', page_in_cm, name="b.svg"
     )
-    assert measures(facts(svg(tmp_path, PLATE), holes_path=holes)) == approx(HOLED, 1e-5)
+    assert dimensions(facts(svg(tmp_path, PLATE), holes_path=holes)) == PLATE_WITH_HOLE
+
+
+# Nine levels of groups, each of which uses the next nine times.
+EXPONENTIAL_GROUPS = "".join(
+    f'<g id="g{level}">' + f'<use href="#g{level + 1}"/>' * 9 + "</g>" for level in range(9)
+)
 
 
 @pytest.mark.parametrize(
-    ("body", "words"),
+    ("body", "message"),
     [
         ("", "no closed outline"),
-        ('<rect width="400" height="300" fill="#fff"/><text>plate</text>', "no closed outline"),
+        ('<rect width="400" height="300" fill="#fff"/><text>a</text>', "no closed.*1 of text"),
         ('<path d="M0 0H300V200H0"/>', "200 mm from the nearest"),
         (f'<path d="M10 10H300V200H10" {PEN}/>{HOLE}', "no closed outline"),
         ('<path d="M0 0L200 200H0L200 0z"/>', r"crosses itself at \(100, 200\)"),
         ("<path", "not valid XML"),
         ("<g>" * 100 + "</g>" * 100, "over 64 deep"),
         ('<g id="a"><use href="#a"/></g>', "hold themselves"),
-        (
-            "".join(f'<g id="g{n}">' + f'<use href="#g{n + 1}"/>' * 9 + "</g>" for n in range(9)),
-            "200,000",
-        ),
+        (EXPONENTIAL_GROUPS, "200,000"),
     ],
-    ids=lambda each: each[:20],
+    ids=lambda text: text[:20],
 )
-def test_no_plate_is_ever_invented(tmp_path, body, words):
-    with pytest.raises(SceneError, match=words):
+def test_a_drawing_with_no_usable_outline_is_refused(tmp_path, body, message):
+    with pytest.raises(SceneError, match=message):
         facts(svg(tmp_path, body))

@@ -11,6 +11,7 @@ from plate_studio.solvers.formats.scene_files import example_file
 from plate_studio.solvers.formats.scene_rewriting import rewritten
 from scenes import ROOT
 
+# A file as a person types it, with comments, mixed units and capitals.
 TYPED = """\
 # A bell plate.
 Kind = "Plate"
@@ -39,6 +40,7 @@ at = [0.2, 0.05]
 [run]
 cells = 40  # rough
 """
+# A file with dotted keys, inline tables, and a table that comes after its own subtable.
 DOTTED = """\
 kind = "plate"
 outline.shape = "rectangle"   # dotted
@@ -61,13 +63,14 @@ TEXTS = [
 ]
 
 
-def saved(text, changes, unit="mm"):
+def edit_text(text, changes, unit="mm"):
+    """Return a scene file's text as it is saved after these changes."""
     return rewritten(text, load_scene(tomllib.loads(text)).edited(changes), unit)
 
 
-@pytest.mark.parametrize("text", [*TEXTS, TYPED.replace("\n", "\r\n")], ids=lambda t: str(len(t)))
+@pytest.mark.parametrize("text", [*TEXTS, TYPED.replace("\n", "\r\n")], ids=len)
 def test_an_unchanged_scene_keeps_every_byte(text):
-    assert saved(text, {}) == text
+    assert edit_text(text, {}) == text
 
 
 @pytest.mark.parametrize(
@@ -80,19 +83,18 @@ def test_an_unchanged_scene_keeps_every_byte(text):
         ({"run.cells": 64}, "cells = 40", "cells = 64"),
     ],
 )
-def test_a_changed_value_keeps_its_unit_and_all_round_it(changes, old, new):
-    assert saved(TYPED, changes) == TYPED.replace(old, new)
-    assert saved(TYPED.replace("\n", "\r\n"), changes) == TYPED.replace(old, new).replace(
-        "\n", "\r\n"
-    )
+@pytest.mark.parametrize("line_ending", ["\n", "\r\n"], ids=["LF", "CRLF"])
+def test_a_changed_value_keeps_its_unit_and_its_surroundings(changes, old, new, line_ending):
+    text = TYPED.replace("\n", line_ending)
+    assert old in text
+    assert edit_text(text, changes) == text.replace(old, new)
 
 
 def test_entries_keep_their_own_comments_when_others_come_and_go():
     scene = load_scene(tomllib.loads(TYPED))
-    a, b, _, d = scene.outline.points
-    text = saved(
-        TYPED, {"outline.points": [a, (0.1, -0.0254), b, d], "probes": scene.probes[1:]}, "in"
-    )
+    hanger, foot, _tip, last = scene.outline.points
+    points = [hanger, (0.1, -0.0254), foot, last]
+    text = edit_text(TYPED, {"outline.points": points, "probes": scene.probes[1:]}, "in")
     assert '["12 in", 0],      # the foot' in text
     assert '"-1 in"' in text
     assert "the tip" not in text
@@ -100,6 +102,7 @@ def test_entries_keep_their_own_comments_when_others_come_and_go():
     assert "# near the foot\nat = [0.2, 0.05]" in text
 
 
+SEGMENTS = [{"to": [1, -1]}, {"to": [0, 2], "via": [1, 1]}]
 EDITS = [
     {"title": 'Mine "own" \\ ü\n'},
     {"plate.material": "glass"},
@@ -116,8 +119,7 @@ EDITS = [
     {"outline.stretches": None},
     {"outline.rotation": 0.5},
     {"outline": {"shape": "circle", "radius": 0.9}},
-    {"outline": {"shape": "path", "start": [-1, -1], "segments": [
-        {"to": [1, -1]}, {"to": [0, 2], "via": [1, 1]}]}},
+    {"outline": {"shape": "path", "start": [-1, -1], "segments": SEGMENTS}},
     {"holes": []},
     {"holes": [{"shape": "circle", "radius": 0.002, "center": [0.03, 0.03]}]},
     {"strikes.0.at": [0.012, 0.01]},
@@ -127,29 +129,30 @@ EDITS = [
     {"probes": [{"at": [0.01, 0.02]}] * 3},
     {"pins.0": {"at": [0.02, 0.02]}},
     {"microphones.0.at.2": 1 / 3},
-]  # fmt: skip
+]
 
 
 @settings(max_examples=25)
 @given(st.sampled_from([*TEXTS, ""]), st.lists(st.sampled_from(EDITS), min_size=1, max_size=6))
 def test_any_edits_can_be_saved_into_any_layout_again_and_again(text, edits):
-    scene, first_line = load_scene(tomllib.loads(text or TYPED)), text.partition("\n")[0]
+    scene = load_scene(tomllib.loads(text or TYPED))
+    first_line = text.partition("\n")[0]
     for changes in edits:
         try:
             scene = scene.edited(changes)
         except SceneError:
             continue
         text = rewritten(text, scene)  # which reads its own text back, and compares
-        assert load_scene(tomllib.loads(text)).region.area == pytest.approx(scene.region.area)
+        area = load_scene(tomllib.loads(text)).region.area
+        assert area == pytest.approx(scene.region.area, rel=1e-11)  # it is written with 12 digits
     assert text.startswith(first_line)
 
 
 def test_a_save_goes_through_a_link_and_keeps_the_files_permissions(tmp_path):
-    (real := tmp_path / "real.toml").write_bytes(
-        b"\xef\xbb\xbf" + TYPED.replace("\n", "\r\n").encode()
-    )
+    real, link = tmp_path / "real.toml", tmp_path / "link.toml"
+    real.write_bytes(TYPED.replace("\n", "\r\n").encode("utf-8-sig"))
     real.chmod(0o640)
-    (link := tmp_path / "link.toml").symlink_to(real)
+    link.symlink_to(real)
     document = Document.read(link)
     assert not document.has_changed_on_disk()
     document.scene = document.scene.edited({"run.cells": 64})
@@ -158,6 +161,7 @@ def test_a_save_goes_through_a_link_and_keeps_the_files_permissions(tmp_path):
     assert (link.is_symlink(), real.stat().st_mode & 0o777) == (True, 0o640)
 
 
+# A file with comments above its headers.
 HEADED = """\
 kind = "plate"
 
@@ -178,27 +182,29 @@ at = [0.1, 0]
 [plate]
 thickness = 0.002
 """
+SOFT_STRIKE = "\n# soft\n[[strikes]]\nat = [0, 0]\n"
+HARD_STRIKE = "\n# hard\n# very\n[[strikes]]  # (new)\nat = [0.1, 0]\n"
 
 
 @pytest.mark.parametrize(
     ("changes", "old", "new"),
     [
-        ({"strikes": [{"at": [0, 0]}]},
-         "\n# hard\n# very\n[[strikes]]  # (new)\nat = [0.1, 0]\n", ""),
-        ({"strikes": [{"at": [0.1, 0]}]}, "\n# soft\n[[strikes]]\nat = [0, 0]\n", ""),
+        ({"strikes": [{"at": [0, 0]}]}, HARD_STRIKE, ""),
+        ({"strikes": [{"at": [0.1, 0]}]}, SOFT_STRIKE, ""),
         ({"strikes.0.radius": 0.0254}, "at = [0, 0]\n", 'at = [0, 0]\nradius = "1 in"\n'),
         ({"strikes.2": {"at": [0, 0]}}, "[0.1, 0]\n", "[0.1, 0]\n\n[[strikes]]\nat = [0, 0]\n"),
     ],
     ids=["last", "first", "key", "entry"],
-)  # fmt: skip
+)
 def test_a_comment_above_a_header_stays_with_its_table(changes, old, new):
-    assert saved(HEADED, changes) == HEADED.replace(old, new)
+    assert edit_text(HEADED, changes) == HEADED.replace(old, new)
 
 
 def test_a_long_list_keeps_its_comments():
     rows = "".join(f"[[strikes]]\nat = [{n / 4000}, 0]  # number {n}\n" for n in range(400))
     text = HEADED.partition("# soft")[0] + rows
     strikes = load_scene(tomllib.loads(text)).strikes
-    without = saved(text, {"strikes": strikes[:7] + strikes[8:]})
-    assert (without.count("# number"), "number 7\n" in without) == (399, False)
-    assert saved(text, {f"strikes.{n}.force": 2 for n in range(400)}).count("# number") == 400
+    shortened = edit_text(text, {"strikes": strikes[:7] + strikes[8:]})
+    assert shortened.count("# number") == 399
+    assert "number 7\n" not in shortened
+    assert edit_text(text, {f"strikes.{n}.force": 2 for n in range(400)}).count("# number") == 400

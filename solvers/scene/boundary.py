@@ -1,0 +1,134 @@
+"""What plates and Laplace problems share: an outline and holes with conditions along them.
+
+Each kind of scene subclasses these tables with its own type of boundary condition.
+"""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+import numpy as np
+import shapely
+from pydantic import Field, model_validator
+
+from ..core.errors import SceneError
+from ..core.units import show_point
+from ..geometry.region import Edge
+from .schema import Fraction, Table
+from .shapes import Shape
+
+
+class BySide(Table):
+    """Base class for a table with a condition for each side of a rectangle.
+
+    The sides are named as they lie before the rectangle is rotated.
+    """
+
+
+class BoundaryStretch(Table):
+    """Base class for a part of a boundary that has its own `condition`. It may wrap past 1."""
+
+    start: Fraction = Field(
+        alias="from", description="Where it starts, as a fraction of the boundary's length"
+    )
+    end: Fraction = Field(
+        alias="to", description="Where it ends, as a fraction of the boundary's length"
+    )
+
+    @model_validator(mode="after")
+    def _check_length(self) -> Self:
+        if self.start == self.end or (self.start, self.end) == (1, 0):
+            raise SceneError(f"{self.end:g} leaves no length. Move it along.", "to")
+        return self
+
+    def contains(self, fractions: np.ndarray) -> np.ndarray:
+        """Return whether each of these fractions of the boundary lies strictly within it."""
+        is_after_start = fractions > self.start
+        is_before_end = fractions < self.end
+        if self.start < self.end:
+            return is_after_start & is_before_end
+        return is_after_start | is_before_end
+
+
+class BoundaryShape(Shape):
+    """Base class for an outline or a hole. A subclass declares `edges` and `stretches`."""
+
+    #: The condition of a side that a table by side leaves out.
+    left_out: ClassVar[Any]
+
+    if TYPE_CHECKING:
+        edges: Any
+        stretches: Any
+
+    @model_validator(mode="after")
+    def _check_side_count(self) -> Self:
+        self.side_conditions()
+        return self
+
+    def side_conditions(self) -> list[Any]:
+        """Return the condition of each side, which holds wherever no stretch overrides it."""
+        if not isinstance(self.edges, tuple | BySide):
+            return [self.edges] * (self.loop.sides[-1] + 1)
+        count = len(self.sides())
+        if isinstance(self.edges, BySide) and self.side_names:
+            return [getattr(self.edges, name) for name in self.side_names]
+        if isinstance(self.edges, tuple) and len(self.edges) == count:
+            return list(self.edges)
+        given = "named sides" if isinstance(self.edges, BySide) else f"{len(self.edges)} conditions"
+        sides = "1 side" if count == 1 else f"{count} sides"
+        raise SceneError(
+            f"gives {given}, but this {self.shape} has {sides}. Give one condition, "
+            f"a list of {count}, or use stretches for parts of a curve.",
+            "edges",
+        )
+
+    def conditions(self) -> list[Any]:
+        """Return the conditions of the sides, followed by those of the stretches."""
+        return [*self.side_conditions(), *(stretch.condition for stretch in self.stretches)]
+
+    def split(self, is_hole: bool) -> list[Edge[Any]]:
+        """Cut the boundary wherever its condition changes, and return the edges.
+
+        Each edge runs with the region on its left, which for a hole is clockwise.
+        """
+        cuts = [end for stretch in self.stretches for end in (stretch.start, stretch.end)]
+        points, chord_sides, chord_middles = self.loop.cut(cuts)
+        distinct = list(dict.fromkeys(self.conditions()))
+        label_of = {condition: n for n, condition in enumerate(distinct)}
+        labels = np.array([label_of[each] for each in self.side_conditions()])[chord_sides]
+        for stretch in self.stretches:
+            labels[stretch.contains(chord_middles)] = label_of[stretch.condition]
+
+        starts = np.flatnonzero(labels != np.roll(labels, 1)).tolist() or [0]
+        two_laps = np.vstack([points[:-1], points])  # the last edge may run past the first point
+        direction = 1 if self.loop.anticlockwise != is_hole else -1
+        return [
+            Edge(two_laps[start : end + 1][::direction], distinct[labels[start]])
+            for start, end in pairwise([*starts, starts[0] + len(labels)])
+        ]
+
+
+def check_holes(outline: Shape, holes: Sequence[Shape]) -> None:
+    """Raise `SceneError` for a hole that is not wholly inside the outline, or meets another."""
+    outer = outline.loop.polygon
+    shapely.prepare(outer)
+    polygons = [hole.loop.polygon for hole in holes]
+    tree = shapely.STRtree(polygons)
+    for n, hole in enumerate(polygons):
+        if not outer.contains_properly(hole):
+            raise SceneError(
+                f"{_describe_hole(hole)} is not wholly inside the outline. Move it or make it "
+                "smaller; draw a notch as part of the outline.",
+                f"holes[{n}]",
+            )
+        for other in sorted(tree.query(hole)):
+            if other < n and hole.intersects(polygons[other]):
+                raise SceneError(
+                    f"{_describe_hole(hole)} meets holes[{other}]. "
+                    "Move them apart, or draw both as one path.",
+                    f"holes[{n}]",
+                )
+
+
+def _describe_hole(hole: shapely.Polygon) -> str:
+    return f"the hole at {show_point(hole.centroid.coords[0])}"

@@ -19,6 +19,7 @@ from .api import (
 )
 from .core.errors import Cancelled, RunError, SceneError
 from .formats.scene_files import example_names, load_scene, save_scene
+from .laplace.result import LaplaceResult
 from .modal.model import ModalModel
 from .plate.experiments.results import ChladniResult, StaticResult
 from .results.field import Snapshot
@@ -41,6 +42,7 @@ __all__ = [
     "ChladniResult",
     "DrawingImport",
     "FitResult",
+    "LaplaceResult",
     "ModalModel",
     "Modes",
     "Result",

@@ -99,18 +99,18 @@ def run_scene(
     return run_to_end(*start_whole_run(scene, options, solver, progress))
 
 
-def inspect(scene: Scene, solver: "ModeSolver") -> dict[str, Any]:
+def inspect(scene: Scene, solver: "ModeSolver", progress: Progress = NO_PROGRESS) -> dict[str, Any]:
     """Return a scene's size, the cost of a run and its warnings, without running it."""
     check_scene(scene)
     if isinstance(scene, PlateScene):
         from .plate import dispatch as plate
 
-        return plate.inspect(scene, solver)
+        return plate.inspect(scene, solver, progress)
     if isinstance(scene, WaveScene):
         from .waves import dispatch as waves
 
-        return waves.survey(scene)
+        return waves.inspect(scene, progress)
     assert isinstance(scene, LaplaceScene)
     from .laplace import dispatch as laplace
 
-    return laplace.survey(scene)
+    return laplace.inspect(scene, progress)

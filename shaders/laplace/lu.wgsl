@@ -1,282 +1,361 @@
 // Blocked LU with partial pivoting of [A | b], and back substitution. A may be taller than it is
 // wide: the pivots then choose the equations that are met exactly.
 //
-// strip    four columns, stored as one vec4 for each row. b is the first column of the last strip.
-// panel    eight strips. One workgroup factors it; then the rest is updated as a tiled product.
-// upper    the rows of [U | c] in pivot order, a strip at a time. The matrix's rows never move:
-//          one that has been a pivot is marked as used, and is left alone from then on.
-// key      the leading bits of a candidate's size and then its row, so that one atomic finds both.
-//          The pivot is the largest to within 1%.
+// For each panel the host dispatches `factorise_panel` and then `update_trailing`. At the end it
+// dispatches `back_substitute`.
+//
+// strip      four columns, stored as one vec4 for each row. b is the last strip's first column.
+// panel      eight strips. One workgroup factorises it; the rest is updated as a tiled product.
+// upper      the rows of [U | c] in pivot order, a strip at a time. The matrix's rows never move:
+//            one that has been a pivot is marked as used, and is left alone from then on.
+// pivot key  the leading bits of a candidate's magnitude and then its row, so that one atomic
+//            maximum finds both. The pivot is the largest candidate to within 1%.
 //
 // A column with no pivot is skipped, and its unknown is zero.
 
+// The invocations that factorise a panel, or substitute.
 override THREADS: u32 = 256u;
-const WIDTH = 32u;
-const STRIPS = 8u;
+const PANEL_WIDTH = 32u;
+const PANEL_STRIPS = 8u;
+// A pivot of smaller magnitude than this counts as none.
+const MIN_PIVOT = 1e-30;
+// The three fields of a pivot key. The first is set for any row that may still be a pivot.
+const KEY_VALID = 0x80000000u;
+const KEY_MAGNITUDE = 0x7fff0000u;
+const KEY_ROW = 0xffffu;
 
+// The rows of the matrix, and its strips without the one that holds b.
 struct Sizes { height: u32, strips: u32 }
-// `panel` counts those factored and not yet substituted. `lower` is the last one's L, by pivot.
-struct Progress { panel: u32, pivots: array<u32, WIDTH>, lower: array<array<vec4f, STRIPS>, WIDTH> }
+
+// What one dispatch hands on to the next.
+struct FactorState {
+    // The number of panels that have been factorised and not yet substituted.
+    panel: u32,
+    // The pivot rows of the last panel, and those rows of its L.
+    pivots: array<u32, PANEL_WIDTH>,
+    lower: array<array<vec4f, PANEL_STRIPS>, PANEL_WIDTH>,
+}
 
 @group(0) @binding(0) var<uniform> sizes: Sizes;
 @group(0) @binding(1) var<storage, read_write> matrix: array<vec4f>;
 @group(0) @binding(2) var<storage, read_write> upper: array<vec4f>;
+// For each row, 1 if it has been a pivot.
 @group(0) @binding(3) var<storage, read_write> used: array<u32>;
-@group(0) @binding(4) var<storage, read_write> progress: Progress;
+@group(0) @binding(4) var<storage, read_write> state: FactorState;
 // The unknowns, and after them U's diagonal.
 @group(0) @binding(5) var<storage, read_write> solution: array<f32>;
 
+// A copy of state.panel that is known to be uniform, as a loop with barriers needs.
 var<workgroup> shared_panel: u32;
-// Several for each column, because atomics on one address wait for one another.
-const BINS = 8u;
-var<workgroup> keys: array<atomic<u32>, BINS * WIDTH>;
-var<workgroup> chosen: array<u32, WIDTH>;
-var<workgroup> leads: array<vec4f, WIDTH>;
-// The pivot rows of one strip, across the panel.
-var<workgroup> tops: array<array<vec4f, STRIPS>, 4>;
 
-fn key_of(size: f32, row: u32) -> u32 {
-    return 0x80000000u | (bitcast<u32>(size) & 0x7fff0000u) | row;
+// ---- Factorising a panel ----
+
+// Each column has several pivot keys, because atomics on one address wait for one another.
+const KEYS_PER_COLUMN = 8u;
+var<workgroup> keys: array<atomic<u32>, KEYS_PER_COLUMN * PANEL_WIDTH>;
+// For each column of the panel: the index of its pivot row, and that row's entries in its strip.
+var<workgroup> pivot_indices: array<u32, PANEL_WIDTH>;
+var<workgroup> pivot_entries: array<vec4f, PANEL_WIDTH>;
+// The four pivot rows of the current strip, across the whole panel.
+var<workgroup> panel_pivot_rows: array<array<vec4f, PANEL_STRIPS>, 4>;
+
+// An invocation's first four rows of a strip, which stay in registers. Any more are read each time.
+struct CachedRows { rows: vec4u, is_unused: vec4<bool>, values: mat4x4f }
+
+fn load_rows(indices: vec4u) -> mat4x4f {
+    return mat4x4f(matrix[indices.x], matrix[indices.y], matrix[indices.z], matrix[indices.w]);
 }
 
-// Take `lead` off a row at column k, and leave the multiplier in that column's place.
-fn eliminated(row: vec4f, lead: vec4f, k: u32) -> vec4f {
-    let multiplier = select(row[k] / lead[k], 0.0, abs(lead[k]) < 1e-30);
+fn store_unused_rows(indices: vec4u, cached: CachedRows) {
+    if cached.is_unused.x { matrix[indices.x] = cached.values[0]; }
+    if cached.is_unused.y { matrix[indices.y] = cached.values[1]; }
+    if cached.is_unused.z { matrix[indices.z] = cached.values[2]; }
+    if cached.is_unused.w { matrix[indices.w] = cached.values[3]; }
+}
+
+fn pivot_key(entry: f32, row: u32) -> u32 {
+    return KEY_VALID | (bitcast<u32>(entry) & KEY_MAGNITUDE) | row;
+}
+
+fn max_of_four_keys(first: u32) -> u32 {
+    let low = max(atomicLoad(&keys[first]), atomicLoad(&keys[first + 1u]));
+    return max(low, max(atomicLoad(&keys[first + 2u]), atomicLoad(&keys[first + 3u])));
+}
+
+// Return a row of a strip with column k eliminated, and the multiplier in that column's place.
+fn eliminate(row: vec4f, pivot_row: vec4f, k: u32) -> vec4f {
+    let multiplier = select(row[k] / pivot_row[k], 0.0, abs(pivot_row[k]) < MIN_PIVOT);
     let column = vec4u(0u, 1u, 2u, 3u);
-    let beyond = select(row, row - multiplier * lead, column > vec4u(k));
-    return select(beyond, vec4f(multiplier), column == vec4u(k));
+    let updated = select(row, row - multiplier * pivot_row, column > vec4u(k));
+    return select(updated, vec4f(multiplier), column == vec4u(k));
 }
 
-// A strip is written only once all four of its pivots are known. Until then it is worked out anew.
-fn reduced(stored: vec4f, found: mat4x4f, count: u32) -> vec4f {
+// Return a stored row with its first `count` columns eliminated. A strip is written only once all
+// four of its pivots are known, so until then a row that is not cached is worked out anew.
+fn eliminate_columns(stored: vec4f, pivot_rows: mat4x4f, count: u32) -> vec4f {
     var row = stored;
-    if count > 0u { row = eliminated(row, found[0], 0u); }
-    if count > 1u { row = eliminated(row, found[1], 1u); }
-    if count > 2u { row = eliminated(row, found[2], 2u); }
-    if count > 3u { row = eliminated(row, found[3], 3u); }
+    if count > 0u { row = eliminate(row, pivot_rows[0], 0u); }
+    if count > 1u { row = eliminate(row, pivot_rows[1], 1u); }
+    if count > 2u { row = eliminate(row, pivot_rows[2], 2u); }
+    if count > 3u { row = eliminate(row, pivot_rows[3], 3u); }
     return row;
 }
 
-// An invocation's first four rows of a strip stay in registers. Any more are read each time.
-struct Held { rows: vec4u, is_free: vec4<bool>, values: mat4x4f }
-
-fn load_rows(at: vec4u) -> mat4x4f {
-    return mat4x4f(matrix[at.x], matrix[at.y], matrix[at.z], matrix[at.w]);
-}
-
-fn store_rows(at: vec4u, held: Held) {
-    if held.is_free.x { matrix[at.x] = held.values[0]; }
-    if held.is_free.y { matrix[at.y] = held.values[1]; }
-    if held.is_free.z { matrix[at.z] = held.values[2]; }
-    if held.is_free.w { matrix[at.w] = held.values[3]; }
-}
-
-// Choose the pivot of column k of a strip. An invocation touches only its own rows of the matrix.
-fn pivot(thread: u32, at: u32, strip: u32, held: ptr<function, Held>, found: mat4x4f, k: u32) -> vec4f {
-    let v = (*held).values;
-    let sizes_here = bitcast<vec4u>(transpose(v)[k]) & vec4u(0x7fff0000u);
-    let own = select(vec4u(0u), vec4u(0x80000000u) | sizes_here | (*held).rows, (*held).is_free);
-    var best = max(max(own.x, own.y), max(own.z, own.w));
-    let low = select(v[1], v[0], best == own.x);
-    var candidate = select(select(v[3], v[2], best == own.z), low, best == max(own.x, own.y));
+// Choose the pivot of column k of a strip, eliminate that column from the cached rows, and return
+// the pivot row. An invocation touches only its own rows of the matrix.
+fn choose_pivot(
+    thread: u32,
+    strip_start: u32,
+    strip: u32,
+    cached: ptr<function, CachedRows>,
+    pivot_rows: mat4x4f,
+    k: u32,
+) -> vec4f {
+    // This invocation's best candidate: among its cached rows, and then among the others.
+    let v = (*cached).values;
+    let magnitudes = bitcast<vec4u>(transpose(v)[k]) & vec4u(KEY_MAGNITUDE);
+    let row_keys = select(
+        vec4u(0u), vec4u(KEY_VALID) | magnitudes | (*cached).rows, (*cached).is_unused,
+    );
+    var best = max(max(row_keys.x, row_keys.y), max(row_keys.z, row_keys.w));
+    let of_first_two = select(v[1], v[0], best == row_keys.x);
+    var candidate = select(
+        select(v[3], v[2], best == row_keys.z), of_first_two, best == max(row_keys.x, row_keys.y),
+    );
     for (var row = thread + 4u * THREADS; row < sizes.height; row += THREADS) {
-        let values = reduced(matrix[at + row], found, k);
-        let key = select(key_of(values[k], row), 0u, used[row] != 0u);
+        let values = eliminate_columns(matrix[strip_start + row], pivot_rows, k);
+        let key = select(pivot_key(values[k], row), 0u, used[row] != 0u);
         if key > best {
             best = key;
             candidate = values;
         }
     }
+
+    // The invocation with the best of all publishes its row.
     let column = 4u * strip + k;
-    atomicMax(&keys[BINS * column + thread % BINS], best);
+    atomicMax(&keys[KEYS_PER_COLUMN * column + thread % KEYS_PER_COLUMN], best);
     workgroupBarrier();
-    let winner = max(most_of_four(BINS * column), most_of_four(BINS * column + 4u));
+    let winner = max(
+        max_of_four_keys(KEYS_PER_COLUMN * column), max_of_four_keys(KEYS_PER_COLUMN * column + 4u),
+    );
     if best == winner {
-        used[best & 0xffffu] = 1u;
-        chosen[column] = best & 0xffffu;
-        leads[column] = candidate;
+        used[best & KEY_ROW] = 1u;
+        pivot_indices[column] = best & KEY_ROW;
+        pivot_entries[column] = candidate;
     }
     workgroupBarrier();
-    let lead = leads[column];
-    (*held).is_free &= own != vec4u(winner);
-    (*held).values = mat4x4f(
-        eliminated(v[0], lead, k), eliminated(v[1], lead, k),
-        eliminated(v[2], lead, k), eliminated(v[3], lead, k),
+
+    let pivot_row = pivot_entries[column];
+    (*cached).is_unused &= row_keys != vec4u(winner);
+    (*cached).values = mat4x4f(
+        eliminate(v[0], pivot_row, k), eliminate(v[1], pivot_row, k),
+        eliminate(v[2], pivot_row, k), eliminate(v[3], pivot_row, k),
     );
-    return lead;
+    return pivot_row;
 }
 
-fn most_of_four(at: u32) -> u32 {
-    let low = max(atomicLoad(&keys[at]), atomicLoad(&keys[at + 1u]));
-    return max(low, max(atomicLoad(&keys[at + 2u]), atomicLoad(&keys[at + 3u])));
+// Complete the four new pivot rows of `strip` in the strip `other` of the same panel, and store
+// them. They are L before their own strip, and U after it.
+fn complete_pivot_rows(panel: u32, strip: u32, other: u32, pivot_rows: mat4x4f) {
+    let n = 4u * strip;
+    let pivots = vec4u(
+        pivot_indices[n], pivot_indices[n + 1u], pivot_indices[n + 2u], pivot_indices[n + 3u],
+    );
+    var rows = load_rows((panel * PANEL_STRIPS + other) * sizes.height + pivots);
+    if other == strip { rows = pivot_rows; }
+    if other > strip {
+        rows[1] -= pivot_rows[1].x * rows[0];
+        rows[2] -= pivot_rows[2].x * rows[0] + pivot_rows[2].y * rows[1];
+        rows[3] -= pivot_rows[3].x * rows[0] + pivot_rows[3].y * rows[1]
+            + pivot_rows[3].z * rows[2];
+    }
+    for (var k = 0u; k < 4u; k++) {
+        let column = 4u * strip + k;
+        panel_pivot_rows[k][other] = rows[k];
+        upper[(panel * PANEL_WIDTH + column) * (sizes.strips + 1u) + panel * PANEL_STRIPS + other]
+            = rows[k];
+        state.lower[column][other] = rows[k];
+    }
 }
 
-fn top_of(strip: u32) -> mat4x4f {
-    return mat4x4f(tops[0][strip], tops[1][strip], tops[2][strip], tops[3][strip]);
+// Return the 4 x 4 block of U that the current pivot rows have in a later strip of the panel.
+fn pivot_block(strip: u32) -> mat4x4f {
+    return mat4x4f(
+        panel_pivot_rows[0][strip], panel_pivot_rows[1][strip],
+        panel_pivot_rows[2][strip], panel_pivot_rows[3][strip],
+    );
 }
 
+// Factorise the next panel, a strip at a time. It runs as one workgroup.
 @compute @workgroup_size(THREADS)
-fn factor(@builtin(local_invocation_index) thread: u32) {
-    if thread < BINS * WIDTH { atomicStore(&keys[thread], 0u); } // wgpu does not clear it
-    if thread == 0u { shared_panel = progress.panel; }
+fn factorise_panel(@builtin(local_invocation_index) thread: u32) {
+    // wgpu does not clear workgroup memory.
+    if thread < KEYS_PER_COLUMN * PANEL_WIDTH { atomicStore(&keys[thread], 0u); }
+    if thread == 0u { shared_panel = state.panel; }
     let panel = workgroupUniformLoad(&shared_panel);
-    let first = panel * STRIPS * sizes.height;
-    let wanted = thread + THREADS * vec4u(0u, 1u, 2u, 3u);
-    let rows = min(wanted, vec4u(sizes.height - 1u));
-    let marks = vec4u(used[rows.x], used[rows.y], used[rows.z], used[rows.w]);
-    var held = Held(rows, (rows == wanted) & (marks == vec4u(0u)), load_rows(first + rows));
-    for (var strip = 0u; strip < STRIPS; strip++) {
-        let at = first + strip * sizes.height;
-        var found = mat4x4f();
-        found[0] = pivot(thread, at, strip, &held, found, 0u);
-        found[1] = pivot(thread, at, strip, &held, found, 1u);
-        found[2] = pivot(thread, at, strip, &held, found, 2u);
-        found[3] = pivot(thread, at, strip, &held, found, 3u);
+    let panel_start = panel * PANEL_STRIPS * sizes.height;
+    let unclamped_rows = thread + THREADS * vec4u(0u, 1u, 2u, 3u);
+    let rows = min(unclamped_rows, vec4u(sizes.height - 1u));
+    let used_flags = vec4u(used[rows.x], used[rows.y], used[rows.z], used[rows.w]);
+    var cached = CachedRows(
+        rows, (rows == unclamped_rows) & (used_flags == vec4u(0u)), load_rows(panel_start + rows),
+    );
+    for (var strip = 0u; strip < PANEL_STRIPS; strip++) {
+        let strip_start = panel_start + strip * sizes.height;
+        var pivot_rows = mat4x4f();
+        pivot_rows[0] = choose_pivot(thread, strip_start, strip, &cached, pivot_rows, 0u);
+        pivot_rows[1] = choose_pivot(thread, strip_start, strip, &cached, pivot_rows, 1u);
+        pivot_rows[2] = choose_pivot(thread, strip_start, strip, &cached, pivot_rows, 2u);
+        pivot_rows[3] = choose_pivot(thread, strip_start, strip, &cached, pivot_rows, 3u);
 
         storageBarrier();
-        if thread < STRIPS { finish_tops(panel, strip, thread, found); }
+        if thread < PANEL_STRIPS { complete_pivot_rows(panel, strip, thread, pivot_rows); }
         workgroupBarrier();
 
-        // The next strip comes last, and so is left in `held`.
-        let multipliers = held.values;
-        store_rows(at + rows, held);
-        for (var later = STRIPS - 1u; later > strip; later--) {
-            let there = first + later * sizes.height + rows;
-            held.values = load_rows(there) - top_of(later) * multipliers;
-            store_rows(there, held);
+        // Update the panel's later strips. The next one comes last, and so is left in the cache.
+        let multipliers = cached.values;
+        store_unused_rows(strip_start + rows, cached);
+        for (var later = PANEL_STRIPS - 1u; later > strip; later--) {
+            let indices = panel_start + later * sizes.height + rows;
+            cached.values = load_rows(indices) - pivot_block(later) * multipliers;
+            store_unused_rows(indices, cached);
         }
         for (var row = thread + 4u * THREADS; row < sizes.height; row += THREADS) {
             if used[row] != 0u { continue; }
-            let own = reduced(matrix[at + row], found, 4u);
-            matrix[at + row] = own;
-            for (var later = strip + 1u; later < STRIPS; later++) {
-                matrix[first + later * sizes.height + row] -= top_of(later) * own;
+            let row_multipliers = eliminate_columns(matrix[strip_start + row], pivot_rows, 4u);
+            matrix[strip_start + row] = row_multipliers;
+            for (var later = strip + 1u; later < PANEL_STRIPS; later++) {
+                matrix[panel_start + later * sizes.height + row]
+                    -= pivot_block(later) * row_multipliers;
             }
         }
     }
-    if thread < WIDTH { progress.pivots[thread] = chosen[thread]; }
-    if thread == 0u { progress.panel = panel + 1u; }
+    if thread < PANEL_WIDTH { state.pivots[thread] = pivot_indices[thread]; }
+    if thread == 0u { state.panel = panel + 1u; }
 }
 
-// The four new pivot rows in another strip of the panel: L before their own strip, and U after it.
-fn finish_tops(panel: u32, strip: u32, other: u32, found: mat4x4f) {
-    let n = 4u * strip;
-    let pivots = vec4u(chosen[n], chosen[n + 1u], chosen[n + 2u], chosen[n + 3u]);
-    var rows = load_rows((panel * STRIPS + other) * sizes.height + pivots);
-    if other == strip { rows = found; }
-    if other > strip {
-        rows[1] -= found[1].x * rows[0];
-        rows[2] -= found[2].x * rows[0] + found[2].y * rows[1];
-        rows[3] -= found[3].x * rows[0] + found[3].y * rows[1] + found[3].z * rows[2];
-    }
-    for (var k = 0u; k < 4u; k++) {
-        let turn = 4u * strip + k;
-        tops[k][other] = rows[k];
-        upper[(panel * WIDTH + turn) * (sizes.strips + 1u) + panel * STRIPS + other] = rows[k];
-        progress.lower[turn][other] = rows[k];
-    }
+// ---- Updating the columns to the right of a panel ----
+
+// A tile is this many rows of one panel's width, and each invocation updates one row of it.
+const TILE_HEIGHT = 256u;
+// The panel's pivot rows of U in the tile's columns, and the panel's own triangle of L.
+var<workgroup> tile_upper: array<array<vec4f, PANEL_STRIPS>, PANEL_WIDTH>;
+var<workgroup> tile_lower: array<array<f32, PANEL_WIDTH>, PANEL_WIDTH>;
+
+// Return the 4 x 4 block of `tile_upper` that starts at row j of strip n.
+fn upper_block(j: u32, n: u32) -> mat4x4f {
+    return mat4x4f(
+        tile_upper[j][n], tile_upper[j + 1u][n], tile_upper[j + 2u][n], tile_upper[j + 3u][n],
+    );
 }
 
-// A tile is 256 rows of 8 strips, and each invocation keeps one row of it.
-const TILE = 256u;
-var<workgroup> tile_top: array<array<vec4f, STRIPS>, WIDTH>;
-var<workgroup> tile_lower: array<array<f32, WIDTH>, WIDTH>;
-
-@compute @workgroup_size(TILE)
-fn update(@builtin(local_invocation_index) thread: u32, @builtin(workgroup_id) group: vec3u) {
-    let panel = progress.panel - 1u;
-    let first = (panel + 1u + group.y) * STRIPS;
-
-    // Every tile finds its own columns of U, by forward substitution in the pivot rows.
-    let k = thread / STRIPS;
-    let own = thread % STRIPS;
-    let strip = min(first + own, sizes.strips);
-    var top = matrix[strip * sizes.height + progress.pivots[k]];
-    for (var n = 0u; n < 4u; n++) { tile_lower[k][4u * own + n] = progress.lower[k][own][n]; }
-    for (var j = 0u; j < WIDTH; j++) {
-        if k == j { tile_top[k][own] = top; }
-        workgroupBarrier();
-        if k > j { top -= tile_lower[k][j] * tile_top[j][own]; }
-    }
-    if group.x == 0u && first + own <= sizes.strips {
-        upper[(panel * WIDTH + k) * (sizes.strips + 1u) + strip] = top;
-    }
-
-    let row = group.x * TILE + thread;
-    if row >= sizes.height || used[row] != 0u { return; }
-    let at = panel * STRIPS * sizes.height + row;
-    let h = sizes.height;
-    let left = load_rows(at + h * vec4u(0u, 1u, 2u, 3u));
-    let right = load_rows(at + h * vec4u(4u, 5u, 6u, 7u));
-    if first == sizes.strips {
-        matrix[first * h + row] -= product(0u, left, right);
-        return;
-    }
-    // Four loads at once: after a store, the next load would have to wait.
-    for (var n = 0u; n < STRIPS; n += 4u) {
-        let there = (first + n + vec4u(0u, 1u, 2u, 3u)) * h + row;
-        let old = load_rows(there);
-        matrix[there.x] = old[0] - product(n, left, right);
-        matrix[there.y] = old[1] - product(n + 1u, left, right);
-        matrix[there.z] = old[2] - product(n + 2u, left, right);
-        matrix[there.w] = old[3] - product(n + 3u, left, right);
-    }
-}
-
-fn tile_block(j: u32, n: u32) -> mat4x4f {
-    return mat4x4f(tile_top[j][n], tile_top[j + 1u][n], tile_top[j + 2u][n], tile_top[j + 3u][n]);
-}
-
+// Return the product of 16 multipliers with the 16 rows of strip n of U that start at row j.
 fn half_product(j: u32, n: u32, multipliers: mat4x4f) -> vec4f {
-    return tile_block(j, n) * multipliers[0] + tile_block(j + 4u, n) * multipliers[1]
-        + tile_block(j + 8u, n) * multipliers[2] + tile_block(j + 12u, n) * multipliers[3];
+    return upper_block(j, n) * multipliers[0] + upper_block(j + 4u, n) * multipliers[1]
+        + upper_block(j + 8u, n) * multipliers[2] + upper_block(j + 12u, n) * multipliers[3];
 }
 
-fn product(n: u32, left: mat4x4f, right: mat4x4f) -> vec4f {
+// Return the product of one row of L, given in two halves, with strip n of the tile's U.
+fn lu_product(n: u32, left: mat4x4f, right: mat4x4f) -> vec4f {
     return half_product(0u, n, left) + half_product(16u, n, right);
 }
 
-// So many that no invocation's loops pass the 65,535 turns that Mesa 22 allows.
-const PANELS_A_DISPATCH = 32u;
-override LANES: u32 = THREADS / WIDTH;
-var<workgroup> partial: array<f32, THREADS>;
-var<workgroup> known: array<f32, WIDTH>;
+// Subtract L U of the panel that has just been factorised from one tile of the unused rows.
+@compute @workgroup_size(TILE_HEIGHT)
+fn update_trailing(
+    @builtin(local_invocation_index) thread: u32, @builtin(workgroup_id) group: vec3u,
+) {
+    let panel = state.panel - 1u;
+    let first_strip = (panel + 1u + group.y) * PANEL_STRIPS;
 
+    // Every tile finds its own columns of U, by forward substitution in the pivot rows.
+    let k = thread / PANEL_STRIPS;
+    let tile_strip = thread % PANEL_STRIPS;
+    let strip = min(first_strip + tile_strip, sizes.strips);
+    var upper_row = matrix[strip * sizes.height + state.pivots[k]];
+    for (var n = 0u; n < 4u; n++) {
+        tile_lower[k][4u * tile_strip + n] = state.lower[k][tile_strip][n];
+    }
+    for (var j = 0u; j < PANEL_WIDTH; j++) {
+        if k == j { tile_upper[k][tile_strip] = upper_row; }
+        workgroupBarrier();
+        if k > j { upper_row -= tile_lower[k][j] * tile_upper[j][tile_strip]; }
+    }
+    if group.x == 0u && first_strip + tile_strip <= sizes.strips {
+        upper[(panel * PANEL_WIDTH + k) * (sizes.strips + 1u) + strip] = upper_row;
+    }
+
+    let row = group.x * TILE_HEIGHT + thread;
+    if row >= sizes.height || used[row] != 0u { return; }
+    let row_in_panel = panel * PANEL_STRIPS * sizes.height + row;
+    let height = sizes.height;
+    let left = load_rows(row_in_panel + height * vec4u(0u, 1u, 2u, 3u));
+    let right = load_rows(row_in_panel + height * vec4u(4u, 5u, 6u, 7u));
+    if first_strip == sizes.strips { // this tile has only the right-hand side
+        matrix[first_strip * height + row] -= lu_product(0u, left, right);
+        return;
+    }
+    // Four loads at once: after a store, the next load would have to wait.
+    for (var n = 0u; n < PANEL_STRIPS; n += 4u) {
+        let indices = (first_strip + n + vec4u(0u, 1u, 2u, 3u)) * height + row;
+        let old = load_rows(indices);
+        matrix[indices.x] = old[0] - lu_product(n, left, right);
+        matrix[indices.y] = old[1] - lu_product(n + 1u, left, right);
+        matrix[indices.z] = old[2] - lu_product(n + 2u, left, right);
+        matrix[indices.w] = old[3] - lu_product(n + 3u, left, right);
+    }
+}
+
+// ---- Back substitution ----
+
+// Few enough that no invocation's loops pass the 65,535 iterations that Mesa 22 allows.
+const PANELS_PER_DISPATCH = 32u;
+// The invocations that share one row of U.
+override LANES: u32 = THREADS / PANEL_WIDTH;
+var<workgroup> lane_sums: array<f32, THREADS>;
+var<workgroup> panel_unknowns: array<f32, PANEL_WIDTH>;
+
+// Solve for the unknowns of the last panels that are still unsolved. It runs as one workgroup.
 @compute @workgroup_size(THREADS)
-fn substitute(@builtin(local_invocation_index) thread: u32) {
-    if thread == 0u { shared_panel = progress.panel; }
-    let left = workgroupUniformLoad(&shared_panel);
-    let last = left - min(left, PANELS_A_DISPATCH);
+fn back_substitute(@builtin(local_invocation_index) thread: u32) {
+    if thread == 0u { shared_panel = state.panel; }
+    let unsolved = workgroupUniformLoad(&shared_panel);
+    let unsolved_after = unsolved - min(unsolved, PANELS_PER_DISPATCH);
     let k = thread / LANES;
     let lane = thread % LANES;
-    for (var panel = left; panel > last; panel--) {
-        let unknown = (panel - 1u) * WIDTH + k;
+    for (var panel = unsolved; panel > unsolved_after; panel--) {
+        // Subtract the later panels' unknowns from the right-hand side of row k.
+        let unknown = (panel - 1u) * PANEL_WIDTH + k;
         let row = unknown * (sizes.strips + 1u);
         var sum = 0.0;
-        for (var strip = panel * STRIPS + lane; strip < sizes.strips; strip += LANES) {
+        for (var strip = panel * PANEL_STRIPS + lane; strip < sizes.strips; strip += LANES) {
             let n = 4u * strip;
             let x = vec4f(solution[n], solution[n + 1u], solution[n + 2u], solution[n + 3u]);
             sum += dot(upper[row + strip], x);
         }
-        partial[thread] = sum;
-        if lane < STRIPS { tile_top[k][lane] = upper[row + (panel - 1u) * STRIPS + lane]; }
-        workgroupBarrier();
-        var rest = 0.0;
-        if lane == 0u {
-            for (var n = 0u; n < LANES; n++) { rest -= partial[thread + n]; }
-            rest += upper[row + sizes.strips].x;
+        lane_sums[thread] = sum;
+        if lane < PANEL_STRIPS {
+            tile_upper[k][lane] = upper[row + (panel - 1u) * PANEL_STRIPS + lane];
         }
-        for (var j = WIDTH - 1u; j < WIDTH; j--) {
-            let entry = tile_top[k][j / 4u][j % 4u];
+        workgroupBarrier();
+        var rhs = 0.0;
+        if lane == 0u {
+            for (var n = 0u; n < LANES; n++) { rhs -= lane_sums[thread + n]; }
+            rhs += upper[row + sizes.strips].x;
+        }
+
+        // Solve the panel's own triangle. j counts down, until it wraps round below zero.
+        for (var j = PANEL_WIDTH - 1u; j < PANEL_WIDTH; j--) {
+            let entry = tile_upper[k][j / 4u][j % 4u];
             if lane == 0u && k == j {
-                known[j] = select(rest / entry, 0.0, abs(entry) < 1e-30);
-                solution[unknown] = known[j];
+                panel_unknowns[j] = select(rhs / entry, 0.0, abs(entry) < MIN_PIVOT);
+                solution[unknown] = panel_unknowns[j];
                 solution[4u * sizes.strips + unknown] = entry;
             }
             workgroupBarrier();
-            rest -= entry * known[j];
+            rhs -= entry * panel_unknowns[j];
         }
         storageBarrier();
     }
-    if thread == 0u { progress.panel = last; }
+    if thread == 0u { state.panel = unsolved_after; }
 }

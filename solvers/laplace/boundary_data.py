@@ -1,215 +1,248 @@
-"""A ring with its data, cut into pieces on which both are smooth."""
+"""A boundary with its boundary conditions, cut into segments on which both are smooth."""
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
 from ..core.errors import SceneError, quote
-from ..core.units import show_point
+from ..core.progress import Progress
 from ..scene.laplace.boundary_conditions import FLUX, Datum, Hole
-from .ring import Frame, Ring, groups
+from .boundary_curve import BoundaryCurve, UnitFrame, group_by_label
+from .formula_kinks import find_kinks
 
-# Cuts closer than this are one.
-_SAME = 2e-8
-_BLUR, _LARGEST = 1e-6, 1e150
-# A formula is searched for narrow features at this many places for each size of the region.
-_FINE = 4096
-_ZOOM = np.linspace(0, 1, 33)
+# Radians. A junction that turns by more than this is a corner, and not a slight bend.
+MIN_CORNER_ANGLE = 0.3
+# Cuts that are closer together than this arc length are merged.
+_MERGE_DISTANCE = 2e-8
+# Nearer to a jump than this arc length, round-off blurs the angle under which a point sees it.
+_JUMP_MARGIN = 1e-6
+# The largest boundary value that is accepted: its square must not overflow.
+_MAX_VALUE = 1e150
+# Points for each unit of length at which a formula is searched for narrow features.
+_DENSE_SAMPLES_PER_LENGTH = 4096
+# The least distance of a dipole from its junction, in round-offs.
+_MIN_DIPOLE_ROUNDOFFS = 400
+# Round-offs by which a sample keeps off a junction, where a formula may be singular.
+_SAMPLE_MARGIN = 1e9
+
+
+class BoundarySample(NamedTuple):
+    """The prescribed data at the arc lengths `s`, and whether each is a flux or a value."""
+
+    s: np.ndarray
+    values: np.ndarray
+    is_flux: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
-class Joints:
-    """Where pieces meet. `turn` is positive where the region is convex, and `outward` halves the
-    angle outside it. The potential is expected to go as the `power` of the distance from there.
+class Junctions:
+    """The points where segments meet, and the potential may be singular. k starts segment k."""
 
-    `jump` is the rise of the value across it. One that `is_marked` is more than a slight bend.
+    z: np.ndarray
+    #: The unit vector that halves the angle outside the region.
+    bisector: np.ndarray
+    #: The angle through which the boundary turns, in radians; positive where the region is convex.
+    turn: np.ndarray
+    #: The λ of the expected singularity, which goes as ρ^λ at a distance ρ.
+    exponent: np.ndarray
+    #: The rise of the prescribed value across the junction, or zero.
+    jump: np.ndarray
+    #: Whether it is a corner, a change of condition or a formula's kink, and not a slight bend.
+    is_singular: np.ndarray
+
+
+class BoundaryData(BoundaryCurve):
+    """The outline or a hole with its boundary conditions. `path` names its shape in the scene.
+
+    Segment k runs from `starts[k]` to `ends[k]`, and has `conditions[condition_index[k]]`. It lies
+    on the side or stretch `side_index[k]`; stretches are numbered after the sides.
     """
 
-    s: np.ndarray
-    z: np.ndarray
-    outward: np.ndarray
-    turn: np.ndarray
-    power: np.ndarray
-    jump: np.ndarray
-    is_marked: np.ndarray
-
-
-class Rim(Ring):
-    """Piece k starts at `starts[k]`, has the datum `data[which[k]]`, and is of the side or the
-    stretch `parts[k]`; stretches are numbered after the sides."""
-
-    def __init__(self, shape: Hole, path: str, frame: Frame) -> None:
+    def __init__(self, shape: Hole, path: str, frame: UnitFrame, progress: Progress) -> None:
         super().__init__(shape.loop, path != "outline", frame)
-        self.shape, self.path, self.frame = shape, path, frame
-        conditions = shape.conditions()
-        known = {datum: n for n, datum in enumerate(dict.fromkeys(conditions))}
-        self.data, self._datum_of = list(known), np.array([known[each] for each in conditions])
-        self._is_flux = np.array([datum.sort == FLUX for datum in self.data])
-        self._cut(self.joins)
-        marks = [mark for each in shape.stretches for mark in (each.start, each.end)]
-        self._add(self.length * np.array(marks))
-        self._switched = np.concatenate([self._switches(n) for n in range(len(self.data))])
-        self._add(self._switched)
-        #: How finely its points can be told apart. Formulas are read in scene coordinates.
-        self.grain = frame.grain if len(self._switched) else self.curve_grain
+        self.shape = shape
+        self.path = path
+        by_side: list[Datum] = shape.conditions()
+        numbers = {condition: n for n, condition in enumerate(dict.fromkeys(by_side))}
+        #: The distinct boundary conditions.
+        self.conditions = list(numbers)
+        self._condition_index_by_side = np.array([numbers[condition] for condition in by_side])
+        self._is_flux = np.array([condition.sort == FLUX for condition in self.conditions])
 
-    def _add(self, places: np.ndarray) -> None:
-        places, same = np.sort(places % self.length), _SAME + 1e3 * self.frame.grain
-        ends = np.append(self.starts, self.length)
-        k = np.searchsorted(ends, places, "right")
-        is_new = np.minimum(places - ends[k - 1], ends[k] - places) > same
-        is_new &= np.diff(places, prepend=-1) > same
+        self._set_segments(self.curve_starts)
+        stretch_ends = [end for stretch in shape.stretches for end in (stretch.start, stretch.end)]
+        self._add_cuts(self.length * np.array(stretch_ends))
+        kinks = [self._find_kinks(n) for n in progress.track(range(len(self.conditions)))]
+        self._kinks = np.concatenate(kinks)
+        self._add_cuts(self._kinks)
+        #: The least distance between its points that can be resolved. A kink's position is known
+        #: only as well as the scene's coordinates, in which a formula is evaluated.
+        self.roundoff = frame.roundoff if len(self._kinks) else self.curve_roundoff
+
+    def _set_segments(self, starts: np.ndarray) -> None:
+        """Cut the boundary at the sorted `starts`, and find each segment's side and condition."""
+        self.starts = starts
+        self.ends = np.append(starts[1:], self.length)
+        self.middles = (self.starts + self.ends) / 2
+        curve_index = np.searchsorted(self.curve_starts, self.middles) - 1
+        self.side_index = np.array(self.loop.sides)[curve_index]
+        stretches = self.shape.stretches
+        for n, stretch in enumerate(stretches, len(self._condition_index_by_side) - len(stretches)):
+            self.side_index[stretch.contains(self.middles / self.length)] = n
+        self.condition_index = self._condition_index_by_side[self.side_index]
+
+    def _add_cuts(self, s: np.ndarray) -> None:
+        """Cut the segments at `s`, except where there is a cut already."""
+        s = np.sort(s % self.length)
+        merge_distance = _MERGE_DISTANCE + 1e3 * self.frame.roundoff
+        cuts = np.append(self.starts, self.length)
+        following = np.searchsorted(cuts, s, "right")
+        is_new = np.minimum(s - cuts[following - 1], cuts[following] - s) > merge_distance
+        is_new &= np.diff(s, prepend=-1) > merge_distance
         if is_new.any():
-            self._cut(np.union1d(self.starts, places[is_new]))
+            self._set_segments(np.union1d(self.starts, s[is_new]))
 
-    def _cut(self, starts: np.ndarray) -> None:
-        self.starts, self.ends = starts, np.append(starts[1:], self.length)
-        middles, stretches = (self.starts + self.ends) / 2, self.shape.stretches
-        self.parts = np.array(self.loop.sides)[np.searchsorted(self.joins, middles) - 1]
-        for n, stretch in enumerate(stretches, len(self._datum_of) - len(stretches)):
-            self.parts[stretch.contains(middles / self.length)] = n
-        self.which = self._datum_of[self.parts]
+    def _find_kinks(self, n: int) -> np.ndarray:
+        """Return the s at which condition `n` applies and its formula may not be smooth."""
+        s = find_kinks(self.conditions[n].formula, self)
+        if not len(s):
+            return s
+        applies_before = self.condition_index[self.segment_at(s - _MERGE_DISTANCE)] == n
+        applies_after = self.condition_index[self.segment_at(s + _MERGE_DISTANCE)] == n
+        return s[applies_before | applies_after] % self.length
 
-    def piece(self, s: np.ndarray) -> np.ndarray:
+    def segment_at(self, s: np.ndarray) -> np.ndarray:
+        """Return the index of the segment that holds each `s`."""
         return np.searchsorted(self.starts, s % self.length, "right") - 1
 
-    def _in_scene(self, s: np.ndarray) -> np.ndarray:
-        return self.frame.origin + self.frame.size * self.at(s)[0]
+    def junctions_around(self, s: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the indices of the junction before each `s`, and of the one after it."""
+        segment = self.segment_at(s)
+        return segment, (segment + 1) % len(self.starts)
 
-    def _switches(self, n: int) -> np.ndarray:
-        """The places where a datum's formula may not be smooth."""
-        formula = self.data[n].formula
-        if formula.is_constant:
-            return np.empty(0)
-        places = np.union1d(np.linspace(0, self.length, 1001)[:-1], self.stations)
-        rows = formula.switches(self._in_scene(places))
-        before, after = np.roll(rows, 1, 1), np.roll(rows, -1, 1)
-        with np.errstate(invalid="ignore", over="ignore"):
-            is_least = (abs(rows) < abs(before)) & (abs(rows) <= abs(after))
-            may_touch = abs(rows) <= np.maximum(abs(after - rows), abs(before - rows))
-            row, k = np.nonzero((is_least & may_touch) | (rows * after < 0))
-        if not len(k):
-            return np.empty(0)
-        wrapped = np.concatenate([places[-1:] - self.length, places, places[:1] + self.length])
-        low, high, each = wrapped[k], wrapped[k + 2], np.arange(len(k))
-        found = least = np.empty(0)
-        for _ in range(12):
-            s = low[:, None] + (high - low)[:, None] * _ZOOM
-            sizes = formula.switches(self._in_scene(s.ravel())).reshape(len(rows), *s.shape)
-            sizes = np.nan_to_num(abs(sizes[row, each]), nan=np.inf)
-            best = sizes.argmin(axis=1)
-            found, least = s[each, best], sizes[each, best]
-            if (least > 0.9 * sizes.max(axis=1)).all():  # each has levelled off above zero
-                return np.empty(0)
-            low, high = s[each, (best - 1).clip(0)], s[each, (best + 1).clip(0, len(_ZOOM) - 1)]
-        is_zero = least < 1e-6 * np.fmax(abs(before), abs(after))[row, k]
-        is_own = [self.which[self.piece(found + way * _SAME)] == n for way in (-1, 1)]
-        return found[is_zero & (is_own[0] | is_own[1])] % self.length
+    def avoid_junctions(self, s: np.ndarray, margin: float = 16.0) -> np.ndarray:
+        """Return `s` moved into their segments, until `margin` round-offs from either end."""
+        segment = self.segment_at(s)
+        half_length = (self.ends - self.starts)[segment] / 2
+        gap = np.minimum(margin * self.roundoff * max(1, self.length / 4), half_length)
+        return (s % self.length).clip(self.starts[segment] + gap, self.ends[segment] - gap)
 
-    def inside(self, s: np.ndarray, margin: float = 16.0) -> np.ndarray:
-        """Places kept off the ends of their pieces by this many times the rounding."""
-        s, k = s % self.length, self.piece(s)
-        gap = np.minimum(
-            margin * self.grain * max(1, self.length / 4), (self.ends - self.starts)[k] / 2
-        )
-        return s.clip(self.starts[k] + gap, self.ends[k] - gap)
+    def avoid_jumps(self, s: np.ndarray) -> np.ndarray:
+        """Return `s` moved off the junctions, and farther off those where the value jumps."""
+        segment = self.segment_at(s)
+        half_length = (self.ends - self.starts)[segment] / 2
+        margins = np.where(self.junctions.jump != 0, _JUMP_MARGIN, 0.0)
+        low = self.starts[segment] + np.minimum(half_length, margins[segment])
+        high = self.ends[segment] - np.minimum(half_length, np.roll(margins, -1)[segment])
+        return self.avoid_junctions((s % self.length).clip(low, high))
 
-    @cached_property
-    def closest(self) -> np.ndarray:
-        """The least distance from each joint that a dipole can stand at."""
-        return np.full(len(self.starts), 400 * self.grain)
+    def add_segment_ends(self, s: np.ndarray) -> np.ndarray:
+        """Return `s` together with the ends and the middle of every segment, sorted."""
+        s = np.concatenate([s, self.starts, self.middles, np.nextafter(self.ends, 0)])
+        return np.unique(self.avoid_jumps(s))
 
-    def readable(self, s: np.ndarray) -> np.ndarray:
-        """Places kept far enough from a jump that rounding does not blur the angle seen from it."""
-        s, k = s % self.length, self.piece(s)
-        gaps, half = _BLUR * (self.joints.jump != 0), (self.ends - self.starts)[k] / 2
-        low, high = (np.minimum(half, each[k]) for each in (gaps, np.roll(gaps, -1)))
-        return self.inside(s.clip(self.starts[k] + low, self.ends[k] - high))
+    @property
+    def min_dipole_distance(self) -> float:
+        """The least distance from a junction at which round-off lets a dipole stand."""
+        return _MIN_DIPOLE_ROUNDOFFS * self.roundoff
 
-    def with_ends(self, s: np.ndarray) -> np.ndarray:
-        """These places, and the ends and the middle of every piece, in order."""
-        ends = self.starts, (self.starts + self.ends) / 2, np.nextafter(self.ends, 0)
-        return np.unique(self.readable(np.concatenate([s, *ends])))
+    def prescribed(self, s: np.ndarray, z: np.ndarray) -> BoundarySample:
+        """Evaluate the boundary conditions at `s`, whose points are `z`.
 
-    def given(self, s: np.ndarray, z: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The data at places with these points, and which are fluxes: those for a unit of z."""
-        values, which = np.empty(len(s)), self.which[self.piece(s)]
-        for n, own in groups(which):
-            values[own] = self.data[n].formula(self.frame.origin + self.frame.size * z[own])
-        if len(faults := np.flatnonzero(~(abs(values) < _LARGEST))):
-            raise self._not_finite(self.data[which[faults[0]]], z[faults[0]])
-        is_flux = self._is_flux[which]
-        return np.where(is_flux, values * self.frame.size, values), is_flux
+        A flux is given for each unit of length in the frame. Data that are not finite are refused.
+        """
+        values = np.empty(len(s))
+        condition_index = self.condition_index[self.segment_at(s)]
+        for n, applies in group_by_label(condition_index):
+            values[applies] = self.conditions[n].formula(self.frame.to_scene_complex(z[applies]))
+        faults = np.flatnonzero(~(abs(values) < _MAX_VALUE))
+        if len(faults):
+            raise self._not_finite_error(s[faults[0]])
+        is_flux = self._is_flux[condition_index]
+        return BoundarySample(s, np.where(is_flux, values * self.frame.size, values), is_flux)
 
-    def _not_finite(self, datum: Datum, z: Any) -> SceneError:
-        at = show_point(tuple(self.frame.outward(np.array(z))))
+    def _not_finite_error(self, s: np.ndarray) -> SceneError:
+        """Return the refusal of the condition that applies at one arc length."""
+        place = self.frame.format_point(self.points(np.atleast_1d(s))[0])
+        condition = self.conditions[int(self.condition_index[self.segment_at(s)])]
         return SceneError(
-            f"the {datum.sort} {quote(datum.typed)} is not finite at {at}, on the boundary, or is "
-            f"over {_LARGEST:g} there. Change the formula, or move the boundary away from there.",
+            f"the {condition.sort} {quote(condition.typed)} is not finite at {place}, on the "
+            f"boundary, or is over {_MAX_VALUE:g} there. Change the formula, or move the boundary "
+            "away from there.",
             f"{self.path}.edges",
         )
 
-    def _limits(self) -> tuple[np.ndarray, ...]:
-        """Just before each joint and just after it, shape (2, joints): the normals, the data,
-        whether those are fluxes, and how much they change over a hair's breadth."""
+    def _sample(self, s: np.ndarray) -> BoundarySample:
+        s = self.avoid_junctions(s, _SAMPLE_MARGIN)
+        return self.prescribed(s, self.points(s))
+
+    @cached_property
+    def coarse_sample(self) -> BoundarySample:
+        """The data at points all round the boundary, with one at least on every segment."""
+        return self._sample(np.concatenate([self.shape_samples, self.middles]))
+
+    @cached_property
+    def dense_sample(self) -> BoundarySample:
+        """The data at closely and evenly spaced points. It is empty if all are constants."""
+        if all(condition.formula.is_constant for condition in self.conditions):
+            return BoundarySample(np.empty(0), np.empty(0), np.empty(0, bool))
+        per_length = _DENSE_SAMPLES_PER_LENGTH
+        count = int(np.clip(per_length * self.length, 64, 16 * per_length))
+        # The golden section keeps the points off any that a symmetry singles out.
+        return self._sample((np.arange(count) + 0.382) * (self.length / count))
+
+    def estimate_data_roundoff(self) -> float:
+        """Estimate the round-off in the data, from the formulas' size just inside the region."""
+        stride = max(1, len(self.shape_samples) // 8)
+        z, normals = self.points_and_normals(self.shape_samples[::stride])
+        inside = self.frame.to_scene_complex(z - 0.01 * normals)
+        sizes = abs(np.concatenate([condition.formula(inside) for condition in self.conditions]))
+        return 1e4 * self.frame.roundoff * float(np.median(np.nan_to_num(sizes, posinf=0)))
+
+    def _one_sided_limits(self) -> tuple[np.ndarray, ...]:
+        """Return the normals, the data, whether they are fluxes, and their drift at the junctions.
+
+        Each has shape (2, junctions): just before the junction, and just after it. The drift is
+        the change over 10,000 round-offs. Data that grow without bound there are refused.
+        """
         ends = np.concatenate([np.roll(np.nextafter(self.ends, 0), 1), self.starts])
-        middles = (self.starts + self.ends)[self.piece(ends)] / 2
-        z, normals = self.at(
-            s := np.concatenate([self.inside(ends), self.inside(ends, 1e4), middles])
+        middles = self.middles[self.segment_at(ends)]
+        s = np.concatenate([self.avoid_junctions(ends), self.avoid_junctions(ends, 1e4), middles])
+        z, normals = self.points_and_normals(s)
+        sample = self.prescribed(s, z)
+        at_end, near_end, at_middle = sample.values.reshape(3, -1)
+
+        drift = abs(at_end - near_end)
+        max_drift = 1e-3 * abs(at_middle).max() + 1e-9 * abs(self.coarse_sample.values).max()
+        is_growing = abs(at_end) > np.maximum(1.1 * abs(near_end), abs(at_middle))
+        unbounded = np.flatnonzero(is_growing & (drift > max_drift))
+        if len(unbounded):
+            raise self._not_finite_error(s[unbounded[0]])
+        limits = normals, at_end, sample.is_flux, drift
+        return tuple(array[: len(ends)].reshape(2, -1) for array in limits)
+
+    @cached_property
+    def junctions(self) -> Junctions:
+        """The geometry of each junction, and the singularity that is expected there."""
+        normals, values, is_flux, drift = self._one_sided_limits()
+        turn = self.orientation * np.angle(normals[1] / normals[0])
+        # In a wedge of angle α, λ = π / α; it is half that where a value meets a flux.
+        exponent = np.pi / (np.pi - turn).clip(0.1) / np.where(is_flux[0] != is_flux[1], 2, 1)
+
+        is_kink = np.zeros(len(turn), bool)
+        is_kink[self.segment_at(self._kinks + _MERGE_DISTANCE)] = True
+        changes_condition = self.condition_index != np.roll(self.condition_index, 1)
+
+        rise = values[1] - values[0]
+        noise = (1e-10 + 1e3 * self.frame.roundoff) * abs(self.coarse_sample.values).max()
+        is_continuous = abs(rise) <= noise + (drift[0] + drift[1])
+        return Junctions(
+            z=self.points(self.starts),
+            bisector=normals[0] * np.exp(0.5j * self.orientation * turn),
+            turn=turn,
+            exponent=exponent.clip(0, 2),
+            jump=np.where(is_flux[0] | is_flux[1] | is_continuous, 0, rise),
+            is_singular=(abs(turn) > MIN_CORNER_ANGLE) | changes_condition | is_kink,
         )
-        (values, beside, usual), (is_flux, _, _) = (v.reshape(3, -1) for v in self.given(s, z))
-        drift, largest = abs(values - beside), abs(self.sample[0]).max()
-        grows = abs(values) > np.maximum(1.1 * abs(beside), abs(usual))
-        if len(k := np.flatnonzero(grows & (drift > 1e-3 * abs(usual).max() + 1e-9 * largest))):
-            raise self._not_finite(self.data[self.which[self.piece(s[k[0]])]], z[k[0]])
-        return tuple(v[: len(ends)].reshape(2, -1) for v in (normals, values, is_flux, drift))
-
-    @cached_property
-    def sample(self) -> tuple[np.ndarray, np.ndarray]:
-        """Data from all round the ring, and which are fluxes."""
-        s = self.inside(np.concatenate([self.stations, (self.starts + self.ends) / 2]), 1e9)
-        return self.given(s, self.at(s)[0])
-
-    @cached_property
-    def fine_sample(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Close, even places if any datum varies; the data there, and which are fluxes."""
-        varies = not all(datum.formula.is_constant for datum in self.data)
-        count = int(np.clip(_FINE * self.length, 64, 16 * _FINE)) * varies
-        s = self.inside((np.arange(count) + 0.382) * (self.length / max(count, 1)), 1e9)
-        return s, *self.given(s, self.at(s)[0])
-
-    def narrow_features(self, spread: float) -> tuple[np.ndarray, np.ndarray]:
-        """The places where the data change within a short length, and that length."""
-        (s, data, _), widths = self.fine_sample, np.full(len(self.fine_sample[0]), np.inf)
-        pieces = self.piece(s)
-        for k in (32, 16, 8, 4, 2, 1) if len(s) else ():
-            fourth = sum(c * np.roll(data, n * k) for n, c in enumerate((1, -4, 6, -4, 1), -2))
-            is_inside = np.roll(pieces, 3 * k) == np.roll(pieces, -3 * k)
-            is_inside &= np.minimum(s - self.starts[pieces], self.ends[pieces] - s) > (
-                3 * k * self.length / len(s) * self.joints.is_marked.any()
-            )
-            widths[is_inside & (abs(fourth) > 0.1 * spread)] = k * self.length / len(s)
-        return s[widths < np.inf], widths[widths < np.inf]
-
-    @cached_property
-    def rounding(self) -> float:
-        """How much of its data may be the rounding of a formula's larger terms."""
-        z, normals = self.at(self.stations[:: max(1, len(self.stations) // 8)])
-        near = self.frame.origin + self.frame.size * (z - 0.01 * normals)
-        sizes = abs(np.concatenate([datum.formula(near) for datum in self.data]))
-        return 1e4 * self.frame.grain * float(np.median(np.nan_to_num(sizes, posinf=0)))
-
-    @cached_property
-    def joints(self) -> Joints:
-        (before, after), (old, new), (was_flux, is_flux), drifts = self._limits()
-        turn = self.sign * np.angle(after / before)
-        power = (np.pi / (np.pi - turn).clip(0.1) / (1 + (was_flux != is_flux))).clip(0, 2)
-        is_switch = np.zeros(len(turn), bool)
-        is_switch[self.piece(self._switched + _SAME)] = True
-        is_marked = (abs(turn) > 0.3) | (self.which != np.roll(self.which, 1)) | is_switch
-        noise = (1e-10 + 1e3 * self.frame.grain) * abs(self.sample[0]).max()
-        jump = np.where(was_flux | is_flux | (abs(new - old) <= noise + sum(drifts)), 0, new - old)
-        outward = before * np.exp(0.5j * self.sign * turn)
-        return Joints(self.starts, self.at(self.starts)[0], outward, turn, power, jump, is_marked)

@@ -1,54 +1,71 @@
-"""The classical layout: as many charges as collocation points, each a fixed way off its own."""
+"""The classical method: a charge for each collocation point, a fixed offset along its normal."""
 
 import numpy as np
 
 from ..core.errors import SceneError
+from ..core.progress import Progress
 from ..core.units import LENGTH
-from .expansion import CHARGE, Terms
-from .problem import FARTHEST, Problem, System
+from .collocation import CollocationSystem, WeightedPoints, impose_conditions
+from .expansion import CHARGE, Sources
+from .problem import MAX_OFFSET, LaplaceProblem
 
-# The error is read at this many places at least.
-_CHECKS = 600
-
-
-def offset_of(problem: Problem) -> float:
-    """In metres."""
-    return problem.scene.run.offset or FARTHEST * problem.frame.size
+# About the least number of points at which the error is measured, however few the charges.
+_MIN_CHECK_POINTS = 600
+# Points of the frame that are closer than this coincide, in any precision.
+_COINCIDENT = 1e-11
 
 
-def _shares(problem: Problem, count: int) -> np.ndarray:
-    """By length, with one at least for each rim."""
-    lengths = np.cumsum([rim.length for rim in problem.rims])
-    if count < len(lengths):
-        reason = f"{count} leaves none for some holes. Use {len(lengths)} or more."
-        raise SceneError(reason, "run.charges")
-    spare = np.rint((count - len(lengths)) * lengths / lengths[-1]).astype(int)
-    return 1 + np.diff(spare, prepend=0)
-
-
-def layout(problem: Problem, count: int) -> System:
-    offset, rows, checks, charges = offset_of(problem) / problem.frame.size, [], [], []
-    parts = max(2, _CHECKS // count)
-    for rim, share in zip(problem.rims, _shares(problem, count), strict=True):
-        s = rim.inside(rim.evenly(share))
-        z, normals = rim.at(s)
+def build_classical_system(
+    problem: LaplaceProblem, count: int, progress: Progress
+) -> CollocationSystem:
+    """Return the square system of `count` evenly spaced charges."""
+    offset = _offset_metres(problem) / problem.frame.size
+    flux_weight = min(offset, MAX_OFFSET)
+    subdivisions = max(2, _MIN_CHECK_POINTS // count)
+    fractions = np.arange(1, subdivisions) / subdivisions
+    charges, collocation_points, check_points = [], [], []
+    for boundary, share in zip(problem.boundaries, _share_charges(problem, count), strict=True):
+        progress.check()
+        s = boundary.avoid_junctions(boundary.uniform_samples(share))
+        z, normals = boundary.points_and_normals(s)
+        between = s[:, None] + np.outer(boundary.gaps_after(s), fractions)
         charges.append(z + offset * normals)
-        gaps = np.diff(s, append=s[0] + rim.length)
-        between = s[:, None] + np.outer(gaps, np.arange(1, parts) / parts)
-        rows.append((s, min(offset, FARTHEST)))
-        checks.append((rim.with_ends(between.ravel()), min(offset, FARTHEST)))
-    terms = Terms.of(CHARGE, np.concatenate(charges))
-    return System(terms, problem.places(rows, False), problem.places(checks, False))
+        collocation_points.append(WeightedPoints(s, flux_weight))
+        check_points.append(WeightedPoints(boundary.add_segment_ends(between.ravel()), flux_weight))
+    return CollocationSystem(
+        Sources.of_kind(CHARGE, np.concatenate(charges)),
+        impose_conditions(problem, collocation_points, None, progress),
+        impose_conditions(problem, check_points, None, progress),
+    )
 
 
-def check_distinct(problem: Problem, laid: System) -> None:
-    """Refuse a layout whose matrix is singular, or has an infinite entry, in any precision."""
-    z = np.concatenate([laid.terms.at, laid.rows.readings.at])
+def check_charges_distinct(problem: LaplaceProblem, system: CollocationSystem) -> None:
+    """Refuse a system with a charge on another, or on a collocation point.
+
+    Its matrix would be singular, or have an infinite entry.
+    """
+    z = np.concatenate([system.sources.positions, system.collocation_points.targets.z])
     order = np.argsort((z * np.exp(1j)).real)  # along a line that no symmetry shares
-    has_charge = np.minimum(order[1:], order[:-1]) < len(laid.terms)
-    if (has_charge & (abs(np.diff(z[order])) < 1e-11)).any():
+    pair_has_charge = np.minimum(order[1:], order[:-1]) < len(system.sources)
+    if (pair_has_charge & (abs(np.diff(z[order])) < _COINCIDENT)).any():
         raise SceneError(
-            f"{LENGTH.show(offset_of(problem))} puts a charge on another, or on a collocation "
+            f"{LENGTH.show(_offset_metres(problem))} puts a charge on another, or on a collocation "
             "point, so the matrix is singular. Lower it, or leave out run.charges.",
             "run.offset",
         )
+
+
+def _offset_metres(problem: LaplaceProblem) -> float:
+    """Return the distance of the charges from the boundary, in metres."""
+    return problem.scene.run.offset or MAX_OFFSET * problem.frame.size
+
+
+def _share_charges(problem: LaplaceProblem, count: int) -> np.ndarray:
+    """Divide `count` charges among the boundaries by their lengths, with one at least for each."""
+    cumulative_lengths = np.cumsum([boundary.length for boundary in problem.boundaries])
+    minimum = len(problem.boundaries)
+    if count < minimum:
+        reason = f"{count} leaves none for some holes. Use {minimum} or more."
+        raise SceneError(reason, "run.charges")
+    extra = np.rint((count - minimum) * cumulative_lengths / cumulative_lengths[-1]).astype(int)
+    return 1 + np.diff(extra, prepend=0)

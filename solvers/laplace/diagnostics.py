@@ -1,103 +1,133 @@
-"""What is doubtful about a Laplace problem or its solution, and how to mend it."""
-
-from collections.abc import Iterator
+"""Warnings about a Laplace problem or its solution, each with its remedy."""
 
 import numpy as np
 
 from ..core.errors import quote
-from ..core.units import show_point
-from ..scene.laplace.boundary_conditions import VALUE
+from ..scene.laplace.boundary_conditions import VALUE, Datum
 from ..scene.laplace.schema import LaplaceScene
-from .postprocess import Findings
-from .problem import NOTICEABLE, Problem
-from .solution import Solution
+from .postprocess import LaplaceReport
+from .problem import LaplaceProblem
+from .solution import LaplaceSolution
 
-_NAMED = 3
-
-
-def warnings_for(findings: Findings, notices: tuple[str, ...]) -> tuple[str, ...]:
-    """A missed tolerance is told only once the rounds are over."""
-    solved = _about_solution(findings.solution, findings.tolerance) if findings.is_final else ()
-    return *about_problem(findings.solution.problem), *notices, *solved
+# The most jumps on one boundary whose places a warning lists.
+_MAX_LISTED_JUMPS = 3
 
 
-def jump_points(problem: Problem) -> np.ndarray:
-    pairs = zip(problem.joints, problem.jumps(NOTICEABLE), strict=True)
-    return problem.frame.outward(np.concatenate([joints.z[k] for joints, k in pairs]))
+def collect_warnings(report: LaplaceReport, device_warnings: tuple[str, ...]) -> tuple[str, ...]:
+    """Return all of a solve's warnings. Those about the solution wait until it is final."""
+    warnings = [*problem_warnings(report.solution.problem), *device_warnings]
+    if report.is_final:
+        warnings += _solution_warnings(report)
+    return tuple(warnings)
 
 
-def about_problem(problem: Problem) -> Iterator[str]:
-    run = problem.scene.run
-    for rim, found in zip(problem.rims, problem.jumps(NOTICEABLE), strict=True):
-        if len(found):
-            places = [
-                f"by {abs(rim.joints.jump[k]):.4g} at {problem.show(rim.joints.z[k])}"
-                for k in found[:_NAMED]
-            ]
-            more = f", and at {len(found) - _NAMED} more places" * (len(found) > _NAMED)
-            yield (
-                f"The value on {rim.path} jumps {', and '.join(places)}{more}. The gradient is "
-                "infinite there, and so is the flux through the sides that meet. Make the values "
-                "agree, or put a short insulated stretch between them."
-            )
-    if problem.is_flat:
-        yield "The data are the same everywhere, so the field is flat. Give a side another value."
-    yield from _about_units(problem.scene)
-    if run.offset and not run.charges:
-        yield "run.offset is for the classical method, so it is not used. Give run.charges too."
-
-
-def _about_units(scene: LaplaceScene) -> Iterator[str]:
-    values = [d for shape in scene.shapes.values() for d in shape.conditions() if d.sort == VALUE]
-    scales, bare = {d.unit for d in values} & {"K", "°F"}, [d for d in values if not d.unit]
-    if scales and bare:
-        yield (
-            f"Some values are in {min(scales)}, but {quote(min(d.text for d in bare))} has no unit "
-            "and is read in °C, as a formula always is. Give every value in °C."
+def problem_warnings(problem: LaplaceProblem) -> list[str]:
+    """Warn of jumps in the data, of data that do not vary, and of doubtful units and settings."""
+    scene = problem.scene
+    warnings = _jump_warnings(problem)
+    if problem.is_constant:
+        warnings.append(
+            "The data are the same everywhere, so the field is flat. Give a side another value."
         )
+    return warnings + _unit_warnings(scene) + _unused_setting_warnings(scene)
+
+
+def _jump_warnings(problem: LaplaceProblem) -> list[str]:
+    warnings = []
+    for boundary, jumps in zip(problem.boundaries, problem.reported_jumps(), strict=True):
+        if not len(jumps):
+            continue
+        junctions = boundary.junctions
+        places = [
+            f"by {abs(junctions.jump[k]):.4g} at {problem.frame.format_point(junctions.z[k])}"
+            for k in jumps[:_MAX_LISTED_JUMPS]
+        ]
+        if len(jumps) > _MAX_LISTED_JUMPS:
+            places.append(f"at {len(jumps) - _MAX_LISTED_JUMPS} more places")
+        warnings.append(
+            f"The value on {boundary.path} jumps {', and '.join(places)}. The gradient is "
+            "infinite there, and so is the flux through the sides that meet. Make the values "
+            "agree, or put a short insulated stretch between them."
+        )
+    return warnings
+
+
+def _unit_warnings(scene: LaplaceScene) -> list[str]:
+    """Warn of a temperature with no unit beside others that are not in °C."""
+    conditions: list[Datum] = [
+        condition for shape in scene.shapes.values() for condition in shape.conditions()
+    ]
+    values = [condition for condition in conditions if condition.sort == VALUE]
+    other_units = {value.unit for value in values if value.unit} & {"K", "°F"}
+    without_unit = [value.text for value in values if not value.unit]
+    if not (other_units and without_unit):
+        return []
+    return [
+        f"Some values are in {min(other_units)}, but {quote(min(without_unit))} has no unit "
+        "and is read in °C, as a formula always is. Give every value in °C."
+    ]
+
+
+def _unused_setting_warnings(scene: LaplaceScene) -> list[str]:
+    warnings = []
     for key, physics in (("conductivity", "heat"), ("permittivity", "electric")):
         if key in scene.medium.unusual() and scene.physics == "plain":
-            yield f'medium.{key} is not used. Set medium.physics to "{physics}".'
-
-
-def _about_solution(solution: Solution, tolerance: float) -> Iterator[str]:
-    problem, attempt, run = solution.problem, solution.attempt, solution.problem.scene.run
-    if run.charges and (count := problem.contains(attempt.layout.terms.at).sum()):
-        yield (
-            f"{count} of the charges lie inside the region, where the potential then has poles "
-            "that the boundary error does not show. Lower run.offset."
+            warnings.append(f'medium.{key} is not used. Set medium.physics to "{physics}".')
+    if scene.run.offset and not scene.run.charges:
+        warnings.append(
+            "run.offset is for the classical method, so it is not used. Give run.charges too."
         )
-    if (error := solution.errors.max()) > tolerance:
-        at = problem.frame.outward(attempt.layout.checks.readings.at[solution.errors.argmax()])
-        yield (
-            f"The solve missed its tolerance of {tolerance:.2g}: the boundary error is "
-            f"{error:.2g}, at {show_point(tuple(at))}. {_remedy(solution)}"
-        )
+    return warnings
 
 
-def _remedy(solution: Solution) -> str:
-    attempt, run = solution.attempt, solution.problem.scene.run
-    is_single, pivots = run.precision == "single", abs(attempt.pivots)
-    rounding = float(np.finfo(np.float32 if is_single else float).eps)
-    double = 'set run.precision to "double", ' * is_single
-    if run.charges and pivots.min() < 10 * rounding * pivots.max():
-        return (
-            f"The matrix is singular in {run.precision} precision: charges this far off are too "
-            f"much alike. Lower run.offset, {double}or leave out run.charges."
+def _solution_warnings(report: LaplaceReport) -> list[str]:
+    """Warn of charges inside the region, and of a missed tolerance."""
+    solution = report.solution
+    problem = solution.problem
+    warnings = []
+    if problem.is_classical:
+        inside = problem.contains(solution.fit.system.sources.positions).sum()
+        if inside:
+            warnings.append(
+                f"{inside} of the charges lie inside the region, where the potential then has "
+                "poles that the boundary error does not show. Lower run.offset."
+            )
+    if not report.is_converged:
+        worst_point = solution.check_points.targets.z[solution.errors.argmax()]
+        warnings.append(
+            f"The solve missed its tolerance of {report.tolerance:.2g}: the boundary error is "
+            f"{report.boundary_error:.2g}, at {problem.frame.format_point(worst_point)}. "
+            f"{_suggest_remedy(solution)}"
         )
-    if run.charges:
+    return warnings
+
+
+def _suggest_remedy(solution: LaplaceSolution) -> str:
+    """Say why a solution missed its tolerance, and what to change."""
+    fit, run = solution.fit, solution.problem.scene.run
+    is_single = run.precision == "single"
+    epsilon = float(np.finfo(np.float32 if is_single else float).eps)
+    use_double = 'set run.precision to "double", ' if is_single else ""
+    if solution.problem.is_classical:
+        if abs(fit.pivots).min() < 10 * epsilon * abs(fit.pivots).max():
+            return (
+                f"The matrix is singular in {run.precision} precision: charges this far off are "
+                f"too much alike. Lower run.offset, {use_double}or leave out run.charges."
+            )
         return "Raise run.charges, change run.offset, or leave both out to have them placed."
-    if attempt.worst < rounding * min(30 * abs(attempt.strengths).sum(), 300):
+    # The round-off of the sum grows with the strengths, which largely cancel one another.
+    roundoff = epsilon * min(30 * abs(fit.strengths).sum(), 300)
+    if fit.max_residual < roundoff:
         return (
             f"That is about as far as {run.precision} precision goes. "
-            f"Accept it, {double}or raise run.tolerance."
+            f"Accept it, {use_double}or raise run.tolerance."
         )
-    if len(attempt.strengths) < run.max_charges / 2:
+    if solution.source_count < run.max_charges / 2:
         return (
-            f"More charges had stopped helping. Raise run.tolerance, {double}or widen any narrow "
-            "gap and round any sharp notch there."
+            f"More charges had stopped helping. Raise run.tolerance, {use_double}or widen any "
+            "narrow gap and round any sharp notch there."
         )
     return (
-        f"It stopped at {len(attempt.strengths):,} charges. Raise run.max_charges or "
-        f"run.tolerance, {double}or make the boundary and its data smoother there."
+        f"It stopped at {solution.source_count:,} charges. Raise run.max_charges or "
+        f"run.tolerance, {use_double}or make the boundary and its data smoother there."
     )

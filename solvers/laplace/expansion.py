@@ -4,50 +4,90 @@
     dipole    c b / (z − a)
     step      −i c log((z − a) / (z − a − b))
 
-where c is real. A step is the angle that the segment from a to a + b subtends: it takes up a jump
-in the data at a. Every singularity lies outside the region.
+where a is the source's position, b is its arm, and its strength c is real. A step is the angle that
+the line from a to a + b subtends: it takes up a jump in the data at a. Every singularity lies
+outside the region.
 """
 
-from dataclasses import dataclass, fields
-from typing import Self
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-CHARGE, DIPOLE, STEP = range(3)
+# The kinds of source. shaders/laplace/sources.wgsl has the same numbers.
+CHARGE = 0
+DIPOLE = 1
+STEP = 2
+# Their names in the table of charges, by number.
+KIND_NAMES = ("charge", "dipole", "step")
+
+# An expansion as the Numba kernels take it: positions, arms, kinds and strengths.
+ExpansionArrays = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 
 
-class _Columns:
-    """A dataclass of arrays of one length."""
+@dataclass(frozen=True, eq=False)
+class Sources:
+    """Fundamental solutions of unit strength: the position a, arm b and kind of each."""
+
+    positions: np.ndarray
+    arms: np.ndarray
+    kinds: np.ndarray
 
     @classmethod
-    def joined(cls, parts: "list[Self]") -> Self:
-        names = [field.name for field in fields(cls)]  # type: ignore
-        return cls(*(np.concatenate([getattr(part, name) for part in parts]) for name in names))
+    def of_kind(
+        cls, kind: int, positions: np.ndarray, arms: np.ndarray | complex = 0j
+    ) -> "Sources":
+        """Make sources that are all of one kind. A charge needs no arm."""
+        count = len(positions)
+        return cls(positions.astype(complex), arms + np.zeros(count, complex), np.full(count, kind))
+
+    @classmethod
+    def concatenate(cls, groups: Sequence["Sources"]) -> "Sources":
+        """Join groups of sources, in order."""
+        return cls(
+            np.concatenate([group.positions for group in groups]),
+            np.concatenate([group.arms for group in groups]),
+            np.concatenate([group.kinds for group in groups]),
+        )
 
     def __len__(self) -> int:
-        return len(next(iter(vars(self).values())))
+        return len(self.positions)
 
 
 @dataclass(frozen=True, eq=False)
-class Terms(_Columns):
-    """Each one's a, b and sort."""
+class Expansion:
+    """Sources with their strengths c, which together make a potential."""
 
-    at: np.ndarray
-    arm: np.ndarray
-    sort: np.ndarray
+    sources: Sources
+    strengths: np.ndarray
 
     @classmethod
-    def of(cls, sort: int, at: np.ndarray, arm: np.ndarray | complex = 0j) -> "Terms":
-        return cls(at.astype(complex), arm + np.zeros(len(at), complex), np.full(len(at), sort))
+    def concatenate(cls, expansions: Sequence["Expansion"]) -> "Expansion":
+        """Return the sum of several expansions."""
+        sources = Sources.concatenate([expansion.sources for expansion in expansions])
+        return cls(sources, np.concatenate([expansion.strengths for expansion in expansions]))
+
+    @property
+    def arrays(self) -> ExpansionArrays:
+        """The positions, arms, kinds and strengths, as the Numba kernels take them."""
+        return self.sources.positions, self.sources.arms, self.sources.kinds, self.strengths
 
 
 @dataclass(frozen=True, eq=False)
-class Readings(_Columns):
-    """The potential at each point; or, where `way` is not zero, its gradient dotted with that."""
+class Targets:
+    """The points `z` at which an expansion is evaluated.
 
-    at: np.ndarray
-    way: np.ndarray
+    Where a point's direction is zero, the potential is wanted there. Elsewhere it is the gradient
+    dotted with that direction.
+    """
+
+    z: np.ndarray
+    directions: np.ndarray
 
     @classmethod
-    def of(cls, at: np.ndarray, way: complex = 0j) -> "Readings":
-        return cls(at.astype(complex), np.full(len(at), way, complex))
+    def at(cls, z: np.ndarray, direction: complex = 0j) -> "Targets":
+        """Make targets that share one direction. By default they ask for the potential."""
+        return cls(z.astype(complex), np.full(len(z), direction, complex))
+
+    def __len__(self) -> int:
+        return len(self.z)

@@ -1,136 +1,140 @@
-"""The total flux through each side: the rise along it of Im f, so no quadrature is needed."""
+"""The total flux through each side of the boundary.
+
+By the Cauchy–Riemann equations it is the rise along the side of the stream function Im f, so no
+quadrature is needed.
+"""
 
 from dataclasses import dataclass
 from math import isclose
-from typing import Any
 
 import numpy as np
-from scipy.constants import epsilon_0
 
-from ..scene.laplace.boundary_conditions import FLUX, Datum
-from .boundary_data import Rim
+from ..scene.laplace.boundary_conditions import FLUX, Datum, Hole
+from .boundary_data import BoundaryData
 from .expansion import CHARGE, DIPOLE
-from .kernels import compiled, inverse
-from .problem import NOTICEABLE
-from .solution import Solution
+from .kernels import kernel, reciprocal
+from .solution import LaplaceSolution
 
 
 @dataclass(frozen=True)
-class Side:
-    """A side or a stretch of the shape at `path`. `flux` is ∫ ∂u/∂n ds, outwards from the region;
-    it is None where a jump in the data makes it infinite. `spans` are parts of the shape's length.
-    """
+class SideFlux:
+    """A side or a stretch of one boundary, and the flux through it."""
 
-    path: str
+    #: 0 for the outline, and from 1 on for the holes.
+    boundary_index: int
     name: str
-    datum: Datum
+    condition: Datum
+    #: In metres.
     length: float
+    #: ∫ ∂u/∂n ds, outwards from the region. It is None where a jump in the data makes it infinite.
     flux: float | None
+    #: Where each of its segments starts and ends, as fractions of the boundary's length.
     spans: tuple[tuple[float, float], ...]
 
 
-@compiled
-def _rises(path: Any, stops: Any, at: Any, arm: Any, sort: Any, strengths: Any) -> np.ndarray:
-    """Of Im f along a polyline, from each stop to the next."""
-    rises = np.zeros(len(stops) - 1)
-    x, y = path.real.copy(), path.imag.copy()
-    for n in range(len(rises)):
-        for j in range(len(at)):
-            first, last = path[stops[n]] - at[j], path[stops[n + 1]] - at[j]
-            if sort[j] == CHARGE:
-                turns, a, b = 0, at[j].real, at[j].imag
-                for i in range(stops[n], stops[n + 1]):  # count the crossings of the angle's cut
-                    cross = (x[i] - a) * (y[i + 1] - b) - (y[i] - b) * (x[i + 1] - a)
-                    turns += (y[i] >= b) & (y[i + 1] < b) & (cross > 0)
-                    turns -= (y[i] < b) & (y[i + 1] >= b) & (cross < 0)
-                rise = np.angle(last) - np.angle(first) + 2 * np.pi * turns
-            elif sort[j] == DIPOLE:
-                rise = (arm[j] * (inverse(last) - inverse(first))).imag
-            else:
-                ends = max(abs(first), 1e-15) / max(abs(last), 1e-15)
-                rise = np.log(ends * abs(last - arm[j]) / abs(first - arm[j]))
-            rises[n] += strengths[j] * rise
-    return rises
-
-
-def sides_of(solution: Solution) -> list[Side]:
-    problem, checks, found = solution.problem, solution.attempt.layout.checks, []
-    for n, (rim, jumps) in enumerate(zip(problem.rims, problem.jumps(NOTICEABLE), strict=True)):
-        own = checks.rim == n
-        order = np.argsort(np.concatenate([rim.starts, checks.s[own]]), kind="stable")
-        path = np.concatenate([rim.joints.z, checks.readings.at[own]])[order]
-        stops = np.append(np.flatnonzero(order < len(rim.starts)), len(path))
-        rises = (
-            rim.sign * problem.spread * _rises(np.append(path, path[0]), stops, *solution.arrays)
-        )
-        rises[jumps] = rises[jumps - 1] = np.nan
-        found += _sides(rim, rises)
-    return found
-
-
-def _sides(rim: Rim, rises: np.ndarray) -> list[Side]:
-    shape, pieces = rim.shape, {}
-    count = len(shape.side_conditions())
-    for k, part in enumerate(rim.parts.tolist()):
-        pieces.setdefault(part, []).append(k)
-
-    def name(part: int) -> str:
-        if part >= count:
-            return f"stretch {part - count + 1}"
-        return shape.side_names[part] if shape.side_names else f"side {part + 1}"
-
+def compute_side_fluxes(solution: LaplaceSolution) -> list[SideFlux]:
+    """Return every side and stretch of the outline, and then those of each hole."""
+    problem, check_points = solution.problem, solution.check_points
+    jumps = problem.reported_jumps()
     sides = []
-    for part, k in sorted(pieces.items()):
-        datum, flux = rim.data[rim.which[k[0]]], float(rises[k].sum())
-        length = float((rim.ends[k] - rim.starts[k]).sum()) * rim.frame.size
-        if datum.sort == FLUX and datum.constant == 0:
-            flux = 0.0
-        spans = tuple(zip(rim.starts[k] / rim.length, rim.ends[k] / rim.length, strict=True))
+    for n, boundary in enumerate(problem.boundaries):
+        # The path runs through the check points, which are close enough to pass inside every
+        # charge.
+        on_boundary = check_points.boundary_index == n
+        s = np.concatenate([boundary.starts, check_points.s[on_boundary]])
+        order = np.argsort(s, kind="stable")
+        path = np.concatenate([boundary.junctions.z, check_points.targets.z[on_boundary]])[order]
+        stops = np.append(np.flatnonzero(order < len(boundary.starts)), len(path))
+        rises = _stream_function_rises(np.append(path, path[0]), stops, *solution.expansion.arrays)
+        segment_fluxes = boundary.orientation * problem.scale * rises
+        segment_fluxes[jumps[n]] = np.nan
+        segment_fluxes[jumps[n] - 1] = np.nan
+        sides += _sum_by_side(n, boundary, segment_fluxes)
+    return sides
+
+
+def compute_shape_factor(sides: list[SideFlux]) -> float | None:
+    """Return the flux for each unit of potential difference between two sets of sides.
+
+    Returns None unless the sides have just two constant values, and all the others are insulated.
+    """
+    conditions = dict.fromkeys(side.condition for side in sides)
+    constants = {condition: condition.constant for condition in conditions}
+    flux_by_value: dict[float, float] = {}
+    for side in sides:
+        constant = constants[side.condition]
+        if constant is None or side.flux is None:
+            return None
+        if side.condition.sort != FLUX:
+            value = next((known for known in flux_by_value if isclose(known, constant)), constant)
+            flux_by_value[value] = flux_by_value.get(value, 0) + side.flux
+        elif constant != 0:
+            return None
+    if len(flux_by_value) != 2:
+        return None
+    low, high = sorted(flux_by_value)
+    return flux_by_value[high] / (high - low)
+
+
+def _sum_by_side(index: int, boundary: BoundaryData, segment_fluxes: np.ndarray) -> list[SideFlux]:
+    """Add up the fluxes of a boundary's segments by side. NaN stands for an infinite one."""
+    segments_by_side: dict[int, list[int]] = {}
+    for segment, side in enumerate(boundary.side_index.tolist()):
+        segments_by_side.setdefault(side, []).append(segment)
+    names = _side_names(boundary.shape)
+    sides = []
+    for side, segments in sorted(segments_by_side.items()):
+        condition = boundary.conditions[int(boundary.condition_index[segments[0]])]
+        is_insulated = condition.sort == FLUX and condition.constant == 0
+        flux = 0.0 if is_insulated else float(segment_fluxes[segments].sum())
+        starts, ends = boundary.starts[segments], boundary.ends[segments]
         sides.append(
-            Side(rim.path, name(part), datum, length, None if np.isnan(flux) else flux, spans)
+            SideFlux(
+                boundary_index=index,
+                name=names[side],
+                condition=condition,
+                length=float((ends - starts).sum()) * boundary.frame.size,
+                flux=None if np.isnan(flux) else flux,
+                spans=tuple(zip(starts / boundary.length, ends / boundary.length, strict=True)),
+            )
         )
     return sides
 
 
-@dataclass(frozen=True)
-class Transport:
-    """What a flux amounts to: `factor` times it, in `unit`. The keys are the summary's."""
-
-    name: str
-    unit: str
-    key: str
-    factor: float
-    ratio_name: str
-    ratio_unit: str
-    ratio_key: str
+def _side_names(shape: Hole) -> list[str]:
+    """Return the names of a shape's sides, followed by those of its stretches."""
+    sides = shape.side_names or [f"side {n + 1}" for n in range(len(shape.side_conditions()))]
+    return [*sides, *(f"stretch {n + 1}" for n in range(len(shape.stretches)))]
 
 
-def transport_of(solution: Solution) -> Transport:
-    scene = solution.problem.scene
-    shape_factor = "shape factor", "", "shape_factor"
-    return {
-        "plain": Transport("flux", "", "flux", 1.0, *shape_factor),
-        "flow": Transport("outflow", "m²/s", "outflow_m2_s", 1.0, *shape_factor),
-        "heat": Transport(
-            "heat in", "W/m", "heat_in_w_per_m", scene.medium.conductivity,
-            "conductance", "W/(m K)", "conductance_w_per_m_k",
-        ),
-        "electric": Transport(
-            "charge", "C/m", "charge_c_per_m", epsilon_0 * scene.medium.permittivity,
-            "capacitance", "F/m", "capacitance_f_per_m",
-        ),
-    }[scene.physics]  # fmt: skip
-
-
-def shape_factor(sides: list[Side]) -> float | None:
-    """The flux for each unit of difference, if the sides hold just two values or are insulated."""
-    totals: dict[float, float] = {}
-    constants = {datum: datum.constant for datum in dict.fromkeys(side.datum for side in sides)}
-    for side in sides:
-        constant = constants[side.datum]
-        if constant is None or side.flux is None or (side.datum.sort == FLUX and constant):
-            return None
-        if side.datum.sort != FLUX:
-            level = next((known for known in totals if isclose(known, constant)), constant)
-            totals[level] = totals.get(level, 0) + side.flux
-    return totals[max(totals)] / (max(totals) - min(totals)) if len(totals) == 2 else None
+@kernel
+def _stream_function_rises(
+    path: np.ndarray,
+    stops: np.ndarray,
+    positions: np.ndarray,
+    arms: np.ndarray,
+    kinds: np.ndarray,
+    strengths: np.ndarray,
+) -> np.ndarray:
+    """Return the rise of Im f along a polyline, from each vertex in `stops` to the next."""
+    rises = np.zeros(len(stops) - 1)
+    x, y = np.real(path).copy(), np.imag(path).copy()
+    for n in range(len(rises)):
+        for j in range(len(positions)):
+            first = path[stops[n]] - positions[j]
+            last = path[stops[n + 1]] - positions[j]
+            if kinds[j] == CHARGE:
+                a, b = positions[j].real, positions[j].imag
+                windings = 0
+                for i in range(stops[n], stops[n + 1]):  # count the crossings of the branch cut
+                    cross = (x[i] - a) * (y[i + 1] - b) - (y[i] - b) * (x[i + 1] - a)
+                    windings += (y[i] >= b) & (y[i + 1] < b) & (cross > 0)
+                    windings -= (y[i] < b) & (y[i + 1] >= b) & (cross < 0)
+                rise = np.angle(last) - np.angle(first) + 2 * np.pi * windings
+            elif kinds[j] == DIPOLE:
+                rise = (arms[j] * (reciprocal(last) - reciprocal(first))).imag
+            else:
+                ratio = max(abs(first), 1e-15) / max(abs(last), 1e-15)
+                rise = np.log(ratio * abs(last - arms[j]) / abs(first - arms[j]))
+            rises[n] += strengths[j] * rise
+    return rises

@@ -1,119 +1,216 @@
-"""The linear algebra in WGSL: assembly, LU, substitution and evaluation, with one reading back."""
+"""Solving a collocation system in WGSL: assembly, LU, substitution and evaluation, read back once.
+
+shaders/laplace/lu.wgsl explains how the matrix is stored, in strips and panels.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from math import ceil
-from typing import Any
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, ref
 
 import numpy as np
 import wgpu
 
+from ..core.progress import Progress
 from ..gpu.device import Gpu, Unsuitable, device_faults, dispatch, words
-from .expansion import Readings, Terms
-from .problem import System
+from .collocation import CollocationSystem, LinearSolution
+from .expansion import Sources, Targets
+from .long_calls import MIN_THREADED_UNKNOWNS, call_with_warm_up
 
-# As in shaders/laplace/lu.wgsl: the columns of a panel, the rows of a tile, the panels that one
-# dispatch substitutes, and the rows that a key can name.
-_WIDTH, _TILE, _PANELS, _MOST_ROWS = 32, 256, 32, 2**16
-_PROGRESS_BYTES = 4 * (4 + _WIDTH + _WIDTH**2)
-# The GPU works on one lot of panels while Python encodes the next.
-_LOT = 8
-_SPARE = WeakKeyDictionary[Gpu, list[wgpu.GPUBuffer]]()
+# The columns of a panel: PANEL_WIDTH in lu.wgsl.
+_PANEL_WIDTH = 32
+# The rows that one workgroup updates: TILE_HEIGHT in lu.wgsl.
+_TILE_HEIGHT = 256
+# The panels that one dispatch substitutes: PANELS_PER_DISPATCH in lu.wgsl.
+_PANELS_PER_DISPATCH = 32
+# The rows that the 16 bits of a pivot key can tell apart.
+_MAX_ROWS = 2**16
+# The size of lu.wgsl's `FactorState`, in bytes.
+_STATE_BYTES = 4 * (4 + _PANEL_WIDTH + _PANEL_WIDTH**2)
+# Panels in one submission. The GPU works on each submission while Python encodes the next.
+_PANELS_PER_SUBMIT = 8
+# The rows that one workgroup of collocation.wgsl assembles.
+_ASSEMBLY_ROWS = 64
+# The targets that one workgroup of collocation.wgsl evaluates.
+_EVALUATION_TARGETS = 16
+
+# For each device, the two large buffers of its last solve, while no solve is using them.
+_spare_buffers = WeakKeyDictionary[Gpu, tuple[wgpu.GPUBuffer, wgpu.GPUBuffer]]()
 
 
-def split(z: np.ndarray) -> np.ndarray:
-    """Points as places of shaders/laplace/terms.wgsl, shape (n, 4)."""
+def split_precision(z: np.ndarray) -> np.ndarray:
+    """Return points in float32, shape (n, 4): x, y, and what rounding took off each of them."""
     high = z.astype(np.complex64)
     return np.column_stack([high, (z - high).astype(np.complex64)]).view(np.float32)
 
 
-def packed(items: Terms | Readings, wanted: np.ndarray | float = 0.0) -> np.ndarray:
-    """As an array of the shader's Term or Reading."""
-    records = np.zeros((len(items), 8), np.float32)
-    records[:, :4] = split(items.at)
-    if isinstance(items, Terms):
-        records.view(np.complex64)[:, 2], records.view(np.uint32)[:, 6] = items.arm, items.sort
-    else:
-        records.view(np.complex64)[:, 2], records[:, 6] = items.way, wanted
+def pack_sources(sources: Sources) -> np.ndarray:
+    """Return sources as an array of the `Source` of shaders/laplace/sources.wgsl."""
+    records = np.zeros((len(sources), 8), np.float32)
+    records[:, :4] = split_precision(sources.positions)
+    records.view(np.complex64)[:, 2] = sources.arms
+    records.view(np.uint32)[:, 6] = sources.kinds
     return records
 
 
-@contextmanager
-def _borrowed(gpu: Gpu, size: int) -> Iterator[list[wgpu.GPUBuffer]]:
-    """Two buffers of at least this size, with anything in them. A new one takes as long to allocate
-    as its matrix does to factor, so the last pair is kept."""
-    pair = _SPARE.pop(gpu, None)
-    if not (pair and size <= pair[0].size <= 16 * size):
-        pair = [gpu.empty(size), gpu.empty(size)]
-    yield pair
-    _SPARE[gpu] = pair
+def _pack_targets(targets: Targets, rhs: np.ndarray | float = 0.0) -> np.ndarray:
+    """Return targets as an array of the `Target` of shaders/laplace/sources.wgsl."""
+    records = np.zeros((len(targets), 8), np.float32)
+    records[:, :4] = split_precision(targets.z)
+    records.view(np.complex64)[:, 2] = targets.directions
+    records[:, 6] = rhs
+    return records
 
 
-def record_lu(
-    gpu: Gpu, matrix: wgpu.GPUBuffer, height: int, panels: int, upper: wgpu.GPUBuffer | None = None
+@dataclass(frozen=True)
+class PaddedShape:
+    """The shape of a matrix on the GPU, where zeros pad it to whole panels and workgroups."""
+
+    height: int
+    panels: int
+
+    @classmethod
+    def around(cls, rows: int, columns: int) -> "PaddedShape":
+        """Return the smallest shape that holds a matrix, and is at least as tall as it is wide."""
+        panels = ceil(columns / _PANEL_WIDTH)
+        return cls(_ASSEMBLY_ROWS * ceil(max(rows, _PANEL_WIDTH * panels) / _ASSEMBLY_ROWS), panels)
+
+    @property
+    def width(self) -> int:
+        """The number of columns, without the right-hand side."""
+        return _PANEL_WIDTH * self.panels
+
+    @property
+    def strips(self) -> int:
+        """The number of strips of four columns, without the one for the right-hand side."""
+        return self.width // 4
+
+    @property
+    def nbytes(self) -> int:
+        """The size of the matrix with its right-hand side."""
+        return 16 * self.height * (self.strips + 1)
+
+
+def _choose_workgroup_size(gpu: Gpu, shape: PaddedShape) -> int:
+    """Return the invocations that factorise a panel: if possible, one for every four rows."""
+    if gpu.is_software:
+        return 256
+    limit = gpu.limits["max-compute-invocations-per-workgroup"]
+    return min(limit, 256 * ceil(shape.height / 1024), 1024)
+
+
+def submit_lu_solve(
+    gpu: Gpu, matrix: wgpu.GPUBuffer, shape: PaddedShape, upper: wgpu.GPUBuffer | None = None
 ) -> wgpu.GPUBuffer:
-    """Submit the solving of a matrix in strips. Returns the unknowns and U's diagonal."""
-    strips, most = panels * _WIDTH // 4, gpu.limits["max-compute-invocations-per-workgroup"]
-    threads = 256 if gpu.is_software else min(most, 256 * ceil(height / 1024), 1024)
-    solution = gpu.empty(32 * strips)
-    buffers = (
-        gpu.upload(words(height, strips), uniform=True), matrix,
-        upper or gpu.empty(64 * strips * (strips + 1)), gpu.empty(4 * height),
-        gpu.empty(_PROGRESS_BYTES), solution,
-    )  # fmt: skip
+    """Submit the factorisation and back substitution of an augmented matrix, which is overwritten.
 
-    def stage(entry: str, *bound: int, **constants: int) -> tuple[Any, Any]:
-        pipeline = gpu.pipeline("laplace/lu", entry, **constants)
-        return pipeline, gpu.bind(pipeline, {n: buffers[n] for n in bound})
-
-    factor, update = stage("factor", *range(5), THREADS=threads), stage("update", *range(5))
-    for first in range(0, panels, _LOT):
+    `upper` is scratch space for U. Returns a buffer that will hold `shape.width` unknowns, and then
+    as many pivots.
+    """
+    solution = gpu.empty(8 * shape.width)
+    buffers = {
+        0: gpu.upload(words(shape.height, shape.strips), uniform=True),
+        1: matrix,
+        2: upper or gpu.empty(16 * shape.width * (shape.strips + 1)),
+        3: gpu.empty(4 * shape.height),
+        4: gpu.empty(_STATE_BYTES),
+    }
+    threads = _choose_workgroup_size(gpu, shape)
+    factorise = gpu.pipeline("laplace/lu", "factorise_panel", THREADS=threads)
+    update = gpu.pipeline("laplace/lu", "update_trailing")
+    factorise_bindings = gpu.bind(factorise, buffers)
+    update_bindings = gpu.bind(update, buffers)
+    for first in range(0, shape.panels, _PANELS_PER_SUBMIT):
         with gpu.commands() as encoder:
             compute = encoder.begin_compute_pass()
-            for panel in range(first, min(first + _LOT, panels)):
-                tiles = ceil(height / _TILE), panels - panel
-                for (pipeline, bindings), groups in ((factor, (1, 1)), (update, tiles)):
-                    compute.set_pipeline(pipeline)
-                    compute.set_bind_group(0, bindings)
-                    compute.dispatch_workgroups(*groups)
+            for panel in range(first, min(first + _PANELS_PER_SUBMIT, shape.panels)):
+                compute.set_pipeline(factorise)
+                compute.set_bind_group(0, factorise_bindings)
+                compute.dispatch_workgroups(1, 1)
+                compute.set_pipeline(update)
+                compute.set_bind_group(0, update_bindings)
+                compute.dispatch_workgroups(ceil(shape.height / _TILE_HEIGHT), shape.panels - panel)
             compute.end()
+
+    substitute = gpu.pipeline("laplace/lu", "back_substitute", THREADS=threads)
+    bindings = gpu.bind(substitute, {0: buffers[0], 2: buffers[2], 4: buffers[4], 5: solution})
     with gpu.commands() as encoder:
-        substitute = stage("substitute", 0, 2, 4, 5, THREADS=threads)
-        dispatch(encoder, *substitute, (1, 1), ceil(panels / _PANELS))
+        dispatch(encoder, substitute, bindings, (1, 1), ceil(shape.panels / _PANELS_PER_DISPATCH))
     return solution
 
 
-class GpuSolver:
-    def __init__(self, gpu: Gpu) -> None:
-        self.name, self.gpu = f"gpu: {gpu.name}", gpu
+class LaplaceGpuSolver:
+    """Solves by LU with partial pivoting, in single precision."""
 
-    def solve(self, layout: System) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        gpu, rows, count, checks = self.gpu, layout.rows, len(layout.terms), len(layout.checks.s)
-        panels = ceil(count / _WIDTH)
-        height, strips = 64 * ceil(max(len(rows.s), _WIDTH * panels) / 64), panels * _WIDTH // 4
-        size = 16 * height * (strips + 1)
-        if height > _MOST_ROWS or size > gpu.limits["max-storage-buffer-binding-size"]:
+    def __init__(self, gpu: Gpu) -> None:
+        self.gpu = gpu
+        self.name = f"gpu: {gpu.name}"
+
+    def solve(self, system: CollocationSystem, progress: Progress) -> LinearSolution:
+        """Fit the strengths, and evaluate the result at the check points.
+
+        Raises `Unsuitable` if the device cannot hold the matrix.
+        """
+        gpu = self.gpu
+        rows, columns = len(system.collocation_points), len(system.sources)
+        shape = PaddedShape.around(rows, columns)
+        if shape.height > _MAX_ROWS or shape.nbytes > gpu.limits["max-storage-buffer-binding-size"]:
             raise Unsuitable(
-                f"A matrix of {len(rows.s):,} × {count:,} is too large for {gpu.name}. "
+                f"A matrix of {rows:,} × {columns:,} is too large for {gpu.name}. "
                 "Lower run.max_charges, or use --device cpu."
             )
-        with device_faults(), _borrowed(gpu, size) as (matrix, upper):
-            terms, found = gpu.upload(packed(layout.terms)), gpu.empty(32 * strips + 4 * checks)
+        if gpu.is_software or columns >= MIN_THREADED_UNKNOWNS:
+            return progress.call(_solve, gpu, system, shape)
+        # The shaders are compiled once for each device and each size of workgroup.
+        variant = ref(gpu), _choose_workgroup_size(gpu, shape)
+        return call_with_warm_up(progress, _solve, gpu, system, shape, variant=variant)
 
-            def run(entry: str, readings: np.ndarray, more: dict, groups: tuple[int, int]) -> None:
-                sizes = gpu.upload(words(len(readings), count, height, strips, 0), uniform=True)
-                pipeline = gpu.pipeline("laplace/collocate", entry)
-                buffers = {0: sizes, 1: gpu.upload(readings), 2: terms} | more
-                dispatch(encoder, pipeline, gpu.bind(pipeline, buffers), groups)
 
-            equations, tried = packed(rows.readings, rows.wanted), packed(layout.checks.readings)
-            with gpu.commands() as encoder:
-                run("assemble", equations, {3: matrix}, (height // 64, strips + 1))
-            solution = record_lu(gpu, matrix, height, panels, upper)
-            with gpu.commands() as encoder:
-                run("evaluate", tried, {4: solution, 5: found}, (ceil(checks / 16), 1))
-                encoder.copy_buffer_to_buffer(solution, 0, found, 4 * checks, 32 * strips)
-            values = gpu.read(found, checks + 8 * strips).astype(float)
-        strengths, pivots = values[checks:].reshape(2, -1)[:, :count]
-        return strengths, pivots, values[:checks]
+def _solve(gpu: Gpu, system: CollocationSystem, shape: PaddedShape) -> LinearSolution:
+    """Submit all the work on a system, and wait for the result."""
+    count = len(system.sources)
+    equations, checks = system.collocation_points, system.check_points
+
+    def bind(
+        entry: str, targets: np.ndarray, buffers: dict[int, wgpu.GPUBuffer]
+    ) -> tuple[wgpu.GPUComputePipeline, wgpu.GPUBindGroup]:
+        """Return a kernel of collocation.wgsl, bound to these targets and further buffers."""
+        pipeline = gpu.pipeline("laplace/collocation", entry)
+        sizes = gpu.upload(words(len(targets), count, shape.height, shape.strips, 0), uniform=True)
+        return pipeline, gpu.bind(
+            pipeline, {0: sizes, 1: gpu.upload(targets), 2: sources} | buffers
+        )
+
+    with device_faults(), _borrow_buffers(gpu, shape.nbytes) as (matrix, upper):
+        sources = gpu.upload(pack_sources(system.sources))
+        assemble = bind("assemble", _pack_targets(equations.targets, equations.rhs), {3: matrix})
+        with gpu.commands() as encoder:
+            dispatch(encoder, *assemble, (shape.height // _ASSEMBLY_ROWS, shape.strips + 1))
+        solution = submit_lu_solve(gpu, matrix, shape, upper)
+
+        # The check values, the unknowns and the pivots go into one buffer, to be read together.
+        output_count = len(checks) + 2 * shape.width
+        output = gpu.empty(4 * output_count)
+        evaluate = bind("evaluate", _pack_targets(checks.targets), {4: solution, 5: output})
+        with gpu.commands() as encoder:
+            dispatch(encoder, *evaluate, (ceil(len(checks) / _EVALUATION_TARGETS), 1))
+            encoder.copy_buffer_to_buffer(solution, 0, output, 4 * len(checks), 8 * shape.width)
+        values = gpu.read(output, output_count).astype(float)
+    strengths, pivots = values[len(checks) :].reshape(2, -1)[:, :count]
+    return LinearSolution(strengths, pivots, values[: len(checks)])
+
+
+@contextmanager
+def _borrow_buffers(gpu: Gpu, nbytes: int) -> Iterator[tuple[wgpu.GPUBuffer, wgpu.GPUBuffer]]:
+    """Lend two buffers of at least this size, with arbitrary contents.
+
+    A new buffer takes as long to allocate as its matrix does to factorise, so the last pair is
+    kept. It is out of the pool while it is lent, so a solve that was abandoned and is still running
+    never shares its buffers with a later one.
+    """
+    pair = _spare_buffers.pop(gpu, None)
+    if pair is None or not nbytes <= pair[0].size <= 16 * nbytes:
+        pair = gpu.empty(nbytes), gpu.empty(nbytes)
+    yield pair
+    _spare_buffers[gpu] = pair

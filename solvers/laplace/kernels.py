@@ -1,71 +1,118 @@
-"""The terms of expansion.py, in double precision. shaders/laplace/terms.wgsl mirrors them."""
+"""The fundamental solutions of expansion.py as Numba kernels, in double precision.
 
-from typing import Any
+shaders/laplace/sources.wgsl mirrors them. An `offset` is z − a, from a source to a target.
+"""
 
 import numpy as np
 from numba import njit
 
-from .expansion import CHARGE, DIPOLE, Readings, Terms
+from ..core.progress import NO_PROGRESS, Progress
+from .expansion import CHARGE, DIPOLE, Expansion, Sources, Targets
+from .long_calls import call_with_warm_up, split_into_batches
 
-compiled = njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"})
+# Terms that are summed apart before they join the total, so that round-off does not pile up.
+_SUM_BLOCK = 32
+
+# The decorator of this package's kernels. It allows fused multiply-adds, and no other fast math.
+kernel = njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"})
 
 
-@compiled
-def inverse(z: complex) -> complex:
+@kernel
+def reciprocal(z: complex) -> complex:
+    """Return 1 / z, without the guards against overflow that make complex division slow."""
     scale = 1 / (z.real * z.real + z.imag * z.imag)
     return complex(z.real * scale, -z.imag * scale)
 
 
-@compiled
-def value(offset: complex, arm: complex, sort: int) -> float:
-    """Re f of one term, at z = a + offset."""
-    if sort == CHARGE:
+@kernel
+def source_potential(offset: complex, arm: complex, kind: int) -> float:
+    """Return Re f of one source of unit strength."""
+    if kind == CHARGE:
         return 0.5 * np.log(offset.real * offset.real + offset.imag * offset.imag)
-    if sort == DIPOLE:
-        return (arm * inverse(offset)).real
+    if kind == DIPOLE:
+        return (arm * reciprocal(offset)).real
     ratio = offset * (offset - arm).conjugate()
     return np.arctan2(ratio.imag, ratio.real)
 
 
-@compiled
-def slope(offset: complex, arm: complex, sort: int) -> complex:
-    """f′ of one term. The gradient is its conjugate."""
-    first = inverse(offset)
-    if sort == CHARGE:
-        return first
-    return -arm * first * first if sort == DIPOLE else -1j * (first - inverse(offset - arm))
+@kernel
+def source_derivative(offset: complex, arm: complex, kind: int) -> complex:
+    """Return f′ of one source of unit strength. The gradient is its conjugate."""
+    inverse = reciprocal(offset)
+    if kind == CHARGE:
+        return inverse
+    if kind == DIPOLE:
+        return -arm * inverse * inverse
+    return -1j * (inverse - reciprocal(offset - arm))
 
 
-@compiled
-def _entry(offset: complex, way: complex, arm: complex, sort: int) -> float:
-    return value(offset, arm, sort) if way == 0 else (way * slope(offset, arm, sort)).real
+@kernel
+def _matrix_entry(offset: complex, direction: complex, arm: complex, kind: int) -> float:
+    """Return one source's potential at a target, or its derivative along the target's direction."""
+    if direction == 0:
+        return source_potential(offset, arm, kind)
+    return (direction * source_derivative(offset, arm, kind)).real
 
 
-@compiled
-def _assemble(points: Any, ways: Any, at: Any, arm: Any, sort: Any, columns: Any) -> None:
-    for j in range(len(at)):
-        for i in range(len(points)):
-            columns[j, i] = _entry(points[i] - at[j], ways[i], arm[j], sort[j])
+@kernel
+def _fill_columns(
+    z: np.ndarray,
+    directions: np.ndarray,
+    positions: np.ndarray,
+    arms: np.ndarray,
+    kinds: np.ndarray,
+    columns: np.ndarray,
+) -> None:
+    """Set `columns[j, i]` to the effect of source j on target i."""
+    for j in range(len(positions)):
+        for i in range(len(z)):
+            columns[j, i] = _matrix_entry(z[i] - positions[j], directions[i], arms[j], kinds[j])
 
 
-@compiled
-def _evaluate(points: Any, ways: Any, at: Any, arm: Any, sort: Any, strengths: Any) -> np.ndarray:
-    found = np.zeros(len(points))
-    for i in range(len(points)):
-        for first in range(0, len(at), 32):  # in runs, so that rounding does not pile up
-            run = 0.0
-            for j in range(first, min(first + 32, len(at))):
-                run += strengths[j] * _entry(points[i] - at[j], ways[i], arm[j], sort[j])
-            found[i] += run
-    return found
+@kernel
+def _sum_sources(
+    z: np.ndarray,
+    directions: np.ndarray,
+    positions: np.ndarray,
+    arms: np.ndarray,
+    kinds: np.ndarray,
+    strengths: np.ndarray,
+) -> np.ndarray:
+    """Return the sum of all the sources at each target."""
+    sums = np.zeros(len(z))
+    for i in range(len(z)):
+        for first in range(0, len(positions), _SUM_BLOCK):
+            block_sum = 0.0
+            for j in range(first, min(first + _SUM_BLOCK, len(positions))):
+                entry = _matrix_entry(z[i] - positions[j], directions[i], arms[j], kinds[j])
+                block_sum += strengths[j] * entry
+            sums[i] += block_sum
+    return sums
 
 
-def matrix_of(readings: Readings, terms: Terms, dtype: type, spare: int = 0) -> np.ndarray:
-    """A row for each reading, in Fortran's order, with `spare` columns after the terms'."""
-    columns = np.empty((len(terms) + spare, len(readings)), dtype)
-    _assemble(readings.at, readings.way, terms.at, terms.arm, terms.sort, columns)
+def assemble_matrix(
+    targets: Targets, sources: Sources, dtype: type, progress: Progress, extra_columns: int = 0
+) -> np.ndarray:
+    """Return a new matrix in Fortran order: a row for each target, a column for each source.
+
+    After those columns come `extra_columns` that are left for the caller to fill.
+    """
+    columns = np.empty((len(sources) + extra_columns, len(targets)), dtype)
+    for batch in progress.track(split_into_batches(len(sources), len(targets))):
+        arrays = sources.positions[batch], sources.arms[batch], sources.kinds[batch], columns[batch]
+        call_with_warm_up(
+            progress, _fill_columns, targets.z, targets.directions, *arrays, variant=dtype
+        )
     return columns.T
 
 
-def evaluate(readings: Readings, terms: Terms, strengths: np.ndarray) -> np.ndarray:
-    return _evaluate(readings.at, readings.way, terms.at, terms.arm, terms.sort, strengths)
+def evaluate(
+    targets: Targets, expansion: Expansion, progress: Progress = NO_PROGRESS
+) -> np.ndarray:
+    """Return an expansion's potential, or its directional derivative, at each target."""
+    sums = np.empty(len(targets))
+    for batch in progress.track(split_into_batches(len(targets), len(expansion.sources))):
+        sums[batch] = call_with_warm_up(
+            progress, _sum_sources, targets.z[batch], targets.directions[batch], *expansion.arrays
+        )
+    return sums

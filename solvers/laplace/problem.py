@@ -1,6 +1,5 @@
-"""A scene's boundary and data, in the frame that the solver works in."""
+"""A scene's boundary value problem, scaled so that its size and its data are of order one."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -8,147 +7,120 @@ import numpy as np
 import shapely
 
 from ..core.errors import SceneError
-from ..core.units import show_point
+from ..core.progress import NO_PROGRESS, Progress
 from ..geometry.loop import FLATNESS
 from ..scene.laplace.schema import LaplaceScene
-from .boundary_data import Rim
-from .clearance import Clearance
-from .expansion import STEP, Readings, Terms
-from .kernels import evaluate
-from .ring import Frame, pairs
+from .boundary_curve import UnitFrame, to_xy
+from .boundary_data import BoundaryData
 
-# Charges stand at most this far off, in a frame where the region is one wide.
-FARTHEST = 0.15
-# A jump in the data of more than this part of their spread is worth a warning.
-NOTICEABLE = 1e-5
+# The greatest distance of a charge from the boundary, in the frame.
+MAX_OFFSET = 0.15
+# A jump in the data of more than this fraction of their scale is reported to the user.
+_MIN_REPORTED_JUMP = 1e-5
+# At a junction with a lower exponent than this, the gradient is taken to be infinite.
+_MIN_BOUNDED_EXPONENT = 0.95
 
 
-@dataclass(frozen=True, eq=False)
-class Places:
-    """Points of the boundary: on which rim, where on it, and the data that the terms must meet.
+class LaplaceProblem:
+    """The boundaries of a scene in the unit frame, the outline first, and the scale of their data.
 
-    A flux is weighted by a length, which makes its error comparable to that of a value.
+    The potential is `baseline` + `scale` × the sum of the sources, so that sum is of order one.
     """
 
-    rim: np.ndarray
-    s: np.ndarray
-    readings: Readings
-    given: np.ndarray
-    wanted: np.ndarray
-
-
-@dataclass(frozen=True, eq=False)
-class System:
-    """The terms, the rows of the matrix, and the places where the error is read."""
-
-    terms: Terms
-    rows: Places
-    checks: Places
-
-
-class Problem:
-    """The potential is `level` + `spread` × the sum of the terms, which is of order one.
-
-    `largest` is the largest datum, with a flux taken over the region's size.
-    """
-
-    def __init__(self, scene: LaplaceScene) -> None:
-        region, run = scene.region, scene.run
-        # The charges' hull must stay under a logarithmic capacity of 1, where they could not
-        # make a constant.
-        size = max(float(region.size.max()), 4 * (run.offset or 0) * bool(run.charges))
-        self.scene, self.frame = scene, Frame(complex(*region.lower + region.size / 2), size)
-        self.rims = [Rim(shape, path, self.frame) for path, shape in scene.shapes.items()]
-        samples = [rim.sample for rim in self.rims]
-        samples += [rim.fine_sample[1:] for rim in self.rims if not run.charges]
-        data, is_flux = map(np.concatenate, zip(*samples, strict=True))
+    def __init__(self, scene: LaplaceScene, progress: Progress = NO_PROGRESS) -> None:
+        self.scene = scene
+        self.frame = _choose_frame(scene)
+        self.boundaries = [
+            BoundaryData(shape, path, self.frame, step)
+            for (path, shape), step in progress.part(0, 0.4).split(scene.shapes.items())
+        ]
+        samples = [each.coarse_sample for each in progress.part(0.4, 0.5).track(self.boundaries)]
+        if not self.is_classical:
+            samples += [
+                each.dense_sample for each in progress.part(0.5, 0.7).track(self.boundaries)
+            ]
+        data = np.concatenate([sample.values for sample in samples])
+        is_flux = np.concatenate([sample.is_flux for sample in samples])
         if is_flux.all():
             raise SceneError(
                 "every side gives only a flux, which fixes the potential only up to a constant. "
                 "Give a value on one side at least, or on a stretch of one.",
                 "outline.edges",
             )
-        values, self.has_fluxes = data[~is_flux], bool(is_flux.any())
-        self.level = float(values.max() + values.min()) / 2
-        self.largest = float(abs(data).max())
-        self.spread = max(float(np.ptp(values)) / 2, abs(data[is_flux]).max(initial=0.0))
-        # Data such as log(r) on the unit circle are zero but for rounding.
-        noise = max(rim.rounding for rim in self.rims) if self.spread < 1e-6 else 0.0
-        self.is_flat = self.spread <= noise
-        if self.is_flat:
-            self.spread = self.largest = max(self.largest, noise / self.frame.grain) or 1.0
-        self.joints = [rim.joints for rim in self.rims]
+        self._set_scales(data[~is_flux], data[is_flux])
+        #: The junctions of each boundary.
+        self.junctions = [each.junctions for each in progress.part(0.7, 1).track(self.boundaries)]
 
-    def relative(self, misses: np.ndarray) -> np.ndarray:
-        """From parts of the spread to parts of the largest datum."""
-        return misses * (self.spread / (self.largest or 1))
+    def _set_scales(self, values: np.ndarray, fluxes: np.ndarray) -> None:
+        """Measure the prescribed values, and the fluxes times the region's size."""
+        max_flux = float(abs(fluxes).max(initial=0.0))
+        self.has_fluxes = len(fluxes) > 0
+        #: The middle of the range of the values.
+        self.baseline = float(values.max() + values.min()) / 2
+        #: Half the range of the values, or the largest flux if that is more.
+        self.scale = max(float(np.ptp(values)) / 2, max_flux)
+        #: The largest magnitude of a value or a flux. The boundary error is relative to it.
+        self.peak = max(float(abs(values).max()), max_flux)
+        # Data such as log(r) on the unit circle are zero but for round-off.
+        noise = 0.0
+        if self.scale < 1e-6:
+            noise = max(boundary.estimate_data_roundoff() for boundary in self.boundaries)
+        #: Whether the data are the same everywhere, so that the potential is a constant.
+        self.is_constant = self.scale <= noise
+        if self.is_constant:
+            self.scale = self.peak = max(self.peak, noise / self.frame.roundoff) or 1.0
 
-    def is_singular(self, points: np.ndarray) -> np.ndarray:
-        """Whether each point of the scene is a joint where the gradient is as a rule infinite."""
-        z = np.concatenate([j.z[(j.power < 0.95) | (j.jump != 0)] for j in self.joints])
-        return np.array([(abs(z - each) < 1e-9).any() for each in self.frame.inward(points)], bool)
+    def __reduce__(self) -> tuple[Any, ...]:
+        # A shape cannot be pickled apart from its scene, and all the rest follows from the scene.
+        return LaplaceProblem, (self.scene,)
 
-    def show(self, z: Any) -> str:
-        return show_point(tuple(self.frame.outward(np.array(z))))
+    @property
+    def is_classical(self) -> bool:
+        """Whether the scene fixes the number of charges, in place of adaptive placement."""
+        return bool(self.scene.run.charges)
+
+    def to_boundary_errors(self, residuals: np.ndarray) -> np.ndarray:
+        """Convert residuals, which are fractions of `scale`, to fractions of `peak`."""
+        return residuals * (self.scale / (self.peak or 1))
+
+    def reported_jumps(self) -> list[np.ndarray]:
+        """Return, for each boundary, the indices of the junctions where the value clearly jumps."""
+        threshold = _MIN_REPORTED_JUMP * self.scale
+        return [np.flatnonzero(abs(junctions.jump) > threshold) for junctions in self.junctions]
+
+    def has_infinite_gradient(self, points: np.ndarray) -> np.ndarray:
+        """Return whether each point in metres is a junction whose gradient should be infinite."""
+        singular = np.concatenate(
+            [j.z[(j.exponent < _MIN_BOUNDED_EXPONENT) | (j.jump != 0)] for j in self.junctions]
+        )
+        is_hit = [(abs(singular - z) < 1e-9).any() for z in self.frame.from_scene(points)]
+        return np.array(is_hit, bool)
 
     @cached_property
     def _polygon(self) -> shapely.Polygon:
-        """Not the scene's own, which the window's thread may be asking at the same time."""
-        rings = [pairs(rim.polyline) for rim in self.rims]
-        return shapely.Polygon(rings[0], rings[1:])
+        """The region in the frame. The scene's own polygon may be in use on the GUI thread."""
+        outline, *holes = (to_xy(boundary.polyline) for boundary in self.boundaries)
+        return shapely.Polygon(outline, holes)
 
     def contains(self, z: np.ndarray) -> np.ndarray:
+        """Return whether each point of the frame lies inside the region."""
         return shapely.contains_xy(self._polygon, np.real(z), np.imag(z))
 
-    def brought_in(self, points: np.ndarray) -> np.ndarray:
-        """Points of the scene, with any that was typed just outside moved onto the boundary."""
-        z = self.frame.inward(points)
-        lines = shapely.shortest_line(self._polygon, shapely.points(pairs(z)))
+    def snap_to_region(self, points: np.ndarray) -> np.ndarray:
+        """Return points in metres, shape (n, 2), with any just outside moved onto the boundary."""
+        z = self.frame.from_scene(points)
+        lines = shapely.shortest_line(self._polygon, shapely.points(to_xy(z)))
         nearest = shapely.get_coordinates(lines)[::2] @ (1, 1j)
-        return np.where(
-            abs(nearest - z)[:, None] > 4 * FLATNESS, self.frame.outward(nearest), points
-        )
+        is_outside = abs(nearest - z) > 4 * FLATNESS
+        return np.where(is_outside[:, None], self.frame.to_scene(nearest), points)
 
-    @cached_property
-    def clearance(self) -> Clearance:
-        return Clearance(self.rims)
 
-    @cached_property
-    def sines(self) -> list[np.ndarray]:
-        """Of half the angle outside each joint, up to a right angle."""
-        return [np.cos(joints.turn.clip(None, 0) / 2).clip(1e-3) for joints in self.joints]
-
-    @cached_property
-    def reaches(self) -> list[np.ndarray]:
-        """How far the line that halves the angle outside each joint stays clear."""
-        each = zip(self.joints, self.sines, strict=True)
-        return [self.clearance.reaches(j.z, j.outward, sines, 2 * FARTHEST) for j, sines in each]
-
-    def jumps(self, least: float) -> list[np.ndarray]:
-        """The joints of each rim where the value jumps by more than this part of the spread."""
-        return [np.flatnonzero(abs(j.jump) > least * self.spread) for j in self.joints]
-
-    @cached_property
-    def steps(self) -> tuple[Terms, np.ndarray]:
-        """The terms that take up the jumps in the data, and their strengths, which are known."""
-        terms, strengths = [], []
-        for n, k in enumerate(self.jumps(0)):
-            joints, arms = self.joints[n], self.reaches[n][k] if len(k) else np.empty(0)
-            terms.append(Terms.of(STEP, joints.z[k], joints.outward[k] * arms))
-            inner = (np.pi - joints.turn[k]).clip(1e-3)
-            strengths.append(-self.rims[n].sign * joints.jump[k] / (inner * self.spread))
-        return Terms.joined(terms), np.concatenate(strengths)
-
-    def places(self, by_rim: list[tuple[np.ndarray, Any]], has_steps: bool) -> Places:
-        """From the places on each rim, and the length that weights a flux at each."""
-        parts = []
-        for n, (rim, (s, weights)) in enumerate(zip(self.rims, by_rim, strict=True)):
-            z, normals = rim.at(s)
-            given, is_flux = rim.given(s, z)
-            wanted = np.where(is_flux, given * weights, given - self.level) / self.spread
-            parts.append((np.full(len(s), n), s, z, normals * weights * is_flux, given, wanted))
-        rim, s, z, ways, given, wanted = map(np.concatenate, zip(*parts, strict=True))
-        readings = Readings(z, ways)
-        if has_steps and len(self.steps[0]):
-            wanted -= evaluate(readings, *self.steps)
-        return Places(rim, s, readings, given, wanted)
+def _choose_frame(scene: LaplaceScene) -> UnitFrame:
+    """Return the frame that is centred on a scene's region, and in which it is at most one wide."""
+    region, run = scene.region, scene.run
+    size = float(region.size.max())
+    if run.charges and run.offset:
+        # The charges' hull must stay under a logarithmic capacity of 1, where they could not make
+        # a constant.
+        size = max(size, 4 * run.offset)
+    return UnitFrame(complex(*region.lower + region.size / 2), size)

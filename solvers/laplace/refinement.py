@@ -1,116 +1,171 @@
-"""Solving again and again with more terms, until the boundary error is small enough."""
+"""Solving in rounds, each with more sources, until the boundary error is small enough."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..core.errors import SceneError
-from . import classical
-from .adaptive import Placer, Sizes
-from .problem import Problem, System
-
-# By precision: charges to each length d; the error that refinement aims at, as a part of the
-# spread of the data; and the tolerance.
-_DENSITY = {"single": 2.7, "double": 7.5}
-_AIM = {"single": 2.5e-6, "double": 5e-14}
-_TOLERANCE = {"single": 1e-5, "double": 1e-12}
-_CORNER_TOLERANCE = 1e-9
-_LEAST_DENSITY = 0.8
-_MOST_ROUNDS = 16
-# Only errors that are at least this part of the largest call for more terms: the rest may be its
-# echoes.
-_ECHO = 0.03
+from ..core.progress import Progress
+from .adaptive import AdaptiveLayout
+from .classical import build_classical_system, check_charges_distinct
+from .collocation import CollocationFit, CollocationSystem
+from .problem import LaplaceProblem
 
 
-@dataclass(frozen=True, eq=False)
-class Attempt:
-    """`misses` are the errors at the layout's checks, as parts of the spread of the data."""
+@dataclass(frozen=True)
+class _PrecisionLimits:
+    """What the adaptive method can reach in one floating-point precision."""
 
-    layout: System
-    strengths: np.ndarray
-    pivots: np.ndarray
-    misses: np.ndarray
-    seconds: float
-
-    @cached_property
-    def worst(self) -> float:
-        return float(self.misses.max())
+    #: The most charges to each length d that are worth placing.
+    max_density: float
+    #: The residual that refinement aims at, as a fraction of the scale of the data.
+    target_residual: float
+    #: The default tolerance for the boundary error.
+    tolerance: float
 
 
-Solve = Callable[[System], Attempt]
+_PRECISION_LIMITS = {
+    "single": _PrecisionLimits(max_density=2.7, target_residual=2.5e-6, tolerance=1e-5),
+    "double": _PrecisionLimits(max_density=7.5, target_residual=5e-14, tolerance=1e-12),
+}
+# The tightest default tolerance for a boundary that has junctions.
+_JUNCTION_TOLERANCE = 1e-9
+# Charges to each length d, however loose the tolerance.
+_LOOSEST_DENSITY = 1.5
+# A scene whose `max_charges` allows fewer charges than this to each length d is refused.
+_MIN_DENSITY = 0.8
+# The most rounds of the adaptive method.
+_MAX_ROUNDS = 16
+# A round has stalled unless it brings the residual below this fraction of the best so far.
+_STALL_RATIO = 0.6
+# Only residuals above this fraction of the largest are refined: the rest may be its pollution.
+_MARKING_FRACTION = 0.03
+# The classical method's convergence study divides the number of charges by this in each round.
+_STUDY_RATIO = 1.5
+
+SystemSolver = Callable[[CollocationSystem], CollocationFit]
 
 
-def _corner_floor(problem: Problem) -> float:
-    """What is left of the strongest singularity, as near to it as double precision can go."""
-    return max(float((rim.closest**rim.joints.power).max()) for rim in problem.rims)
+def choose_tolerance(problem: LaplaceProblem) -> float:
+    """Return the scene's tolerance for the boundary error, or else one that can be reached."""
+    run, boundaries = problem.scene.run, problem.boundaries
+    if run.tolerance:
+        return run.tolerance
+    tolerance = max(_PRECISION_LIMITS[run.precision].tolerance, 100 * problem.frame.roundoff)
+    if any(len(each.starts) > 1 or each.junctions.is_singular.any() for each in boundaries):
+        # What is left of the strongest singularity, as near to it as a dipole can stand.
+        unresolved = max(
+            float((each.min_dipole_distance**each.junctions.exponent).max()) for each in boundaries
+        )
+        tolerance = max(tolerance, 3 * unresolved, _JUNCTION_TOLERANCE)
+    return float(f"{tolerance:.0e}")
 
 
-def tolerance_of(problem: Problem) -> float:
-    """For the error as a part of the largest datum."""
-    run, rims = problem.scene.run, problem.rims
-    has_joints = any(len(rim.starts) > 1 or rim.joints.is_marked.any() for rim in rims)
-    floor = max(3 * _corner_floor(problem), _CORNER_TOLERANCE) if has_joints else 0
-    usual = max(_TOLERANCE[run.precision], floor, 100 * problem.frame.grain)
-    return run.tolerance or float(f"{usual:.0e}")
-
-
-def _aim(problem: Problem) -> float:
+def _target_residual(problem: LaplaceProblem) -> float:
+    """Return the residual at which refinement stops, as a fraction of the scale of the data."""
     run = problem.scene.run
     if run.tolerance:
-        return run.tolerance * min(1, problem.largest / problem.spread or 1)
-    return _AIM[run.precision]
+        return run.tolerance * min(1, problem.peak / problem.scale or 1)
+    return _PRECISION_LIMITS[run.precision].target_residual
 
 
-def classical_rounds(problem: Problem, solve: Solve, with_study: bool) -> Iterator[Attempt]:
-    """The study tries fewer charges too, to show the convergence."""
+def classical_rounds(
+    problem: LaplaceProblem, solve: SystemSolver, with_study: bool, progress: Progress
+) -> Iterator[CollocationFit]:
+    """Yield the fit of the scene's number of charges.
+
+    `with_study` adds fits of fewer and fewer charges after it, to show the convergence.
+    """
     count = problem.scene.run.charges or 0
-    classical.check_distinct(problem, layout := classical.layout(problem, count))
-    yield solve(layout)
-    while with_study and (count := round(count / 1.5)) >= max(4, len(problem.rims)):
-        yield solve(classical.layout(problem, count))
-
-
-def first_sizes(problem: Problem) -> tuple[Placer, list[Sizes]]:
-    """Thinner than usual, if that is the only way to keep within `max_charges`."""
-    run, aim = problem.scene.run, _aim(problem)
-    placer = Placer(problem, float(np.clip(-np.log(aim) / 4, 1.5, _DENSITY[run.precision])))
-    sizes = placer.first()
-    if placer.count(sizes) > run.max_charges:
-        sizes = placer.without_dipoles(sizes)
-    if (needed := placer.count(sizes)) > run.max_charges:
-        placer.density *= max(0, run.max_charges - 4 * len(sizes)) / needed
-    if placer.density < _LEAST_DENSITY:
-        remedy = "Raise this limit."
-        if needed > 500:
-            remedy = (
-                f"They crowd most at its narrowest gap or feature, near {placer.tightest(sizes)}. "
-                "Widen that, simplify the boundary, or raise this limit."
-            )
-        reason = f"{run.max_charges:,} is too few: this boundary needs about {needed:,}. {remedy}"
-        raise SceneError(reason, "run.max_charges")
-    return placer, sizes
-
-
-def adaptive_rounds(problem: Problem, solve: Solve) -> Iterator[Attempt]:
-    (placer, sizes), aim = first_sizes(problem), _aim(problem)
-    enough = tolerance_of(problem) * problem.largest / problem.spread
-    best, idle, most = np.inf, 0, problem.scene.run.max_charges
-    for _ in range(_MOST_ROUNDS):
-        yield (attempt := solve(placer.layout(sizes)))
-        worst = attempt.worst
-        idle, best = (idle + 1) * (worst > 0.6 * best), min(best, worst)
-        if not aim < worst < np.inf or idle >= (1 if best <= enough else 5 if best > 1e-3 else 2):
+    system = build_classical_system(problem, count, progress)
+    check_charges_distinct(problem, system)
+    yield solve(system)
+    while with_study:
+        count = round(count / _STUDY_RATIO)
+        if count < max(4, len(problem.boundaries)):
             return
-        # If all that is wanted does not fit, less is asked for.
-        for wanted in np.geomspace(aim, 0.7 * worst, 7) if aim < 0.7 * worst else [aim]:
-            excess = np.where(attempt.misses > _ECHO * worst, attempt.misses / wanted, 0)
-            finer = placer.refined(sizes, attempt.layout.checks, excess)
-            if (count := placer.count(finer)) <= most:
-                break
-        else:
+        yield solve(build_classical_system(problem, count, progress))
+
+
+def plan_first_round(problem: LaplaceProblem, progress: Progress) -> AdaptiveLayout:
+    """Return the adaptive method's first layout, thinned if it would exceed `max_charges`."""
+    run = problem.scene.run
+    max_density = _PRECISION_LIMITS[run.precision].max_density
+    # The error falls about as exp(−4 × density).
+    density = np.clip(-np.log(_target_residual(problem)) / 4, _LOOSEST_DENSITY, max_density)
+    layout = AdaptiveLayout.build(problem, float(density), progress)
+    if layout.count_sources() <= run.max_charges:
+        return layout
+
+    layout = layout.drop_dipoles()
+    needed = layout.count_sources()
+    if needed <= run.max_charges:
+        return layout
+
+    # Each boundary's count is rounded up, and has a minimum, so a few are set aside for each.
+    available = max(0, run.max_charges - 4 * len(problem.boundaries))
+    layout = replace(layout, density=layout.density * (available / needed))
+    if layout.density >= _MIN_DENSITY:
+        return layout
+
+    remedy = "Raise this limit."
+    if needed > 500:
+        place = problem.frame.format_point(layout.most_crowded_point())
+        remedy = (
+            f"They crowd most at its narrowest gap or feature, near {place}. "
+            "Widen that, simplify the boundary, or raise this limit."
+        )
+    reason = f"{run.max_charges:,} is too few: this boundary needs about {needed:,}. {remedy}"
+    raise SceneError(reason, "run.max_charges")
+
+
+def adaptive_rounds(
+    problem: LaplaceProblem, solve: SystemSolver, progress: Progress
+) -> Iterator[CollocationFit]:
+    """Yield fits with more and more sources, until they reach the target, stall or run out."""
+    layout = plan_first_round(problem, progress.part(0, 0.7))
+    target = _target_residual(problem)
+    acceptable = choose_tolerance(problem) * problem.peak / problem.scale
+    best = np.inf
+    stalled_rounds = 0
+    for _ in range(_MAX_ROUNDS):
+        fit = solve(layout.build_system(progress.part(0.7, 1)))
+        yield fit
+        if not target < fit.max_residual < np.inf:
             return
-        if count == placer.count(sizes) and best <= enough:
+        stalled_rounds = stalled_rounds + 1 if fit.max_residual > _STALL_RATIO * best else 0
+        best = min(best, fit.max_residual)
+        if stalled_rounds >= _max_stalled_rounds(best, acceptable):
             return
-        sizes = finer
+        finer = _refine_within_limit(layout, fit, target, progress)
+        if finer is None:
+            return
+        if best <= acceptable and finer.count_sources() == layout.count_sources():
+            return
+        layout = finer
+
+
+def _max_stalled_rounds(best: float, acceptable: float) -> int:
+    """Return how many rounds in a row may stall: more, the worse the best residual still is."""
+    if best <= acceptable:
+        return 1
+    return 5 if best > 1e-3 else 2
+
+
+def _refine_within_limit(
+    layout: AdaptiveLayout, fit: CollocationFit, target: float, progress: Progress
+) -> AdaptiveLayout | None:
+    """Refine a layout towards the target residual, or as far towards it as `max_charges` allows.
+
+    Returns None if even a small gain would take too many sources.
+    """
+    least_gain = 0.7 * fit.max_residual
+    goals = np.geomspace(target, least_gain, 7) if target < least_gain else [target]
+    is_marked = fit.residuals > _MARKING_FRACTION * fit.max_residual
+    for goal in goals:
+        excess = np.where(is_marked, fit.residuals / goal, 0)
+        finer = layout.refine(fit.system.check_points, excess, progress)
+        if finer.count_sources() <= layout.problem.scene.run.max_charges:
+            return finer
+    return None

@@ -1,81 +1,85 @@
-"""The result of a Laplace scene."""
+"""The result of a Laplace scene. It is a public type, so importing it loads no Numba or wgpu."""
 
 from collections.abc import Callable
-from dataclasses import asdict
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..results.field import Snapshot
-from ..results.result import ResultTable, SteadyResult
-from .diagnostics import warnings_for
-from .postprocess import Findings
+from ..results.result import ResultTable, SteadyResult, Traces
 
-_FLUX_NOTE = (
-    "With a flux on some side, the boundary error is a guide to the error inside, and not a bound."
-)
+if TYPE_CHECKING:
+    from .postprocess import LaplaceReport
+
+Value = TypeVar("Value")
 
 
-class Potential(SteadyResult):
-    """Most of it is worked out when first read."""
+def _lazy_field(compute: Callable[[Any], Value]) -> Value:
+    """Declare a field of `Result` that a method computes when it is first read.
+
+    As with `dataclasses.field`, the declaration has the type of the value that it stands for.
+    """
+    return cast(Value, cached_property(compute))
+
+
+class LaplaceResult(SteadyResult):
+    """A solved Laplace problem, whose potential and gradient can be evaluated at any points.
+
+    The picture and the fluxes can take longer than the solve, so `field`, `evidence` and `warnings`
+    are computed when they are first read. It holds nothing on a GPU, and can be pickled.
+    """
 
     def __init__(
-        self,
-        findings: Findings,
-        device: str,
-        notices: tuple[str, ...],
-        snap: Callable[[], Snapshot],
+        self, report: "LaplaceReport", device: str, device_warnings: tuple[str, ...] = ()
     ) -> None:
-        self._findings, self._notices, self._snap = findings, notices, snap
+        self._report = report
+        self._device_warnings = device_warnings
+        # A `Result` is frozen, and its own constructor would need the lazy fields too.
         vars(self).update(
-            scene=findings.solution.problem.scene, traces=findings, engine="laplace", device=device,
+            scene=report.solution.problem.scene,
+            traces=Traces.empty(),
+            engine="laplace",
+            device=device,
             profiles={},
-        )  # fmt: skip
+        )
+
+    def _take_snapshot(self) -> Snapshot:
+        from .field import PotentialField
+
+        return PotentialField(self._report.solution).snapshot()
+
+    def _collect_warnings(self) -> tuple[str, ...]:
+        from .diagnostics import collect_warnings
+
+        return collect_warnings(self._report, self._device_warnings)
+
+    def _collect_evidence(self) -> dict[str, Any]:
+        return self._report.evidence()
+
+    field: Snapshot | None = _lazy_field(_take_snapshot)
+    warnings: tuple[str, ...] = _lazy_field(_collect_warnings)
+    evidence: dict[str, Any] = _lazy_field(_collect_evidence)
 
     def value(self, points: ArrayLike) -> np.ndarray:
-        """At points in metres, shape (..., 2). It means nothing outside the region."""
-        return self._findings.solution.value(points)
+        """Return the potential at points in metres, shape (..., 2), as an array of shape (...).
+
+        It means nothing at a point outside the region.
+        """
+        return self._report.solution.value(points)
 
     def gradient(self, points: ArrayLike) -> np.ndarray:
-        """For each metre along x and y, shape (..., 2)."""
-        return self._findings.solution.gradient(points)
-
-    @cached_property
-    def warnings(self) -> tuple[str, ...]:  # type: ignore
-        return warnings_for(self._findings, self._notices)
-
-    @cached_property
-    def field(self) -> Snapshot:  # type: ignore
-        return self._snap()
-
-    @cached_property
-    def evidence(self) -> dict[str, Any]:  # type: ignore
-        found = self._findings
-        problem, attempt = found.solution.problem, found.solution.attempt
-        run, transport, factor = problem.scene.run, found.transport, found.shape_factor
-        ratios = {}
-        if factor is not None:
-            ratios = {"shape_factor": factor, transport.ratio_key: factor * transport.factor}
-        return {
-            "method": "classical" if run.charges else "adaptive",
-            "precision": run.precision,
-            "charges": len(attempt.strengths),
-            "collocation_points": len(attempt.layout.rows.s),
-            "boundary_error": found.boundary_error,
-            "tolerance": found.tolerance,
-            "converged": found.boundary_error <= found.tolerance,
-            "solve_seconds": sum(each.seconds for each in found.rounds),
-            "rounds": [asdict(each) for each in found.rounds],
-            "probes": found.readings,
-            "sides": found.side_rows(),
-            **ratios,
-            "notes": [_FLUX_NOTE] * problem.has_fluxes,
-        }
+        """Return the potential's gradient per metre at points in metres. Both are (..., 2)."""
+        return self._report.solution.gradient(points)
 
     def tables(self) -> dict[str, ResultTable]:
-        return self._findings.tables()
+        return self._report.tables()
 
     def describe_timing(self) -> str:
-        return f"{super().describe_timing()}  ·  boundary error {self._findings.boundary_error:.1e}"
+        return f"{super().describe_timing()}  ·  boundary error {self._report.boundary_error:.1e}"
+
+    def _headline(self) -> str:
+        report = self._report
+        charges = report.solution.source_count
+        return f"{charges:,} charges, boundary error {report.boundary_error:.1e}"

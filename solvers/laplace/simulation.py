@@ -1,115 +1,157 @@
-"""A Laplace problem being solved, a round at a time."""
+"""The `Simulation` of a Laplace problem, which solves one round of refinement in each batch."""
 
 from time import perf_counter
 
 import numpy as np
 
 from ..core.errors import RunError
+from ..core.progress import Progress
 from ..gpu.device import Gpu, Unsuitable, try_gpu
 from ..results.field import Field, Snapshot
-from ..results.result import Result
-from ..results.simulation import LIVE_BATCH_SECONDS, SteadySimulation
+from ..results.simulation import LIVE_BATCH_SECONDS, RunOptions, SteadySimulation
 from ..scene.laplace.schema import LaplaceScene
-from .cpu import CpuSolver
-from .diagnostics import warnings_for
-from .gpu import GpuSolver
-from .postprocess import Findings, Round
-from .problem import Problem, System
-from .refinement import Attempt, adaptive_rounds, classical_rounds, tolerance_of
-from .result import Potential
-from .solution import Solution
-from .views import Views
+from .collocation import CollocationFit, CollocationSystem, LinearSolution
+from .cpu import LaplaceCpuSolver
+from .diagnostics import collect_warnings
+from .field import PotentialField
+from .gpu import LaplaceGpuSolver
+from .long_calls import call_with_warm_up, warm_up_once
+from .postprocess import LaplaceReport, RefinementRound
+from .problem import LaplaceProblem
+from .refinement import adaptive_rounds, choose_tolerance, classical_rounds
+from .result import LaplaceResult
+from .solution import LaplaceSolution
+
+# The number of rounds is not known beforehand, so each is shown as this fraction of what is left.
+_PROGRESS_PER_ROUND = 0.3
 
 
 class LaplaceSimulation(SteadySimulation):
-    """The first round is solved as it is set up."""
+    """A Laplace problem that is being solved. Setting it up solves the first round.
+
+    `progress` reports the set-up. It cancels both that and the later rounds, but never a method
+    that only reads the solution.
+    """
 
     engine = "laplace"
 
-    def __init__(self, scene: LaplaceScene, device: str, gpu: Gpu | None, watched: bool) -> None:
-        self._clock, run = perf_counter(), scene.run
-        self._problem = problem = Problem(scene)
-        self._may_fall_back, self._tolerance = device == "auto", tolerance_of(problem)
-        solver, self._notices = try_gpu(
-            device if run.precision == "single" else "cpu", gpu, GpuSolver
-        )
-        self._solver: GpuSolver | CpuSolver = solver or CpuSolver(run.precision)
-        self._rounds: list[Round] = []
-        self._attempts = (
-            classical_rounds(problem, self._solve, watched)
-            if run.charges
-            else adaptive_rounds(problem, self._solve)
-        )
-        self._is_over = False
-        self._keep(next(self._attempts))
-        self._is_over = bool(run.charges and not watched)
+    def __init__(self, scene: LaplaceScene, options: RunOptions, progress: Progress) -> None:
+        self._round_start = perf_counter()
+        self._problem = LaplaceProblem(scene, progress.part(0, 0.1))
+        self._tolerance = choose_tolerance(self._problem)
+        self._solve_progress = progress.part(0.3, 1)
+        self._may_fall_back = options.device == "auto"
 
-    def _solve(self, layout: System) -> Attempt:
-        try:
-            strengths, pivots, found = self._solver.solve(layout)
-        except Unsuitable as reason:
-            if not self._may_fall_back:
-                raise
-            self._solver, self._notices = CpuSolver("single"), (f"Ran on the CPU. {reason}",)
-            return self._solve(layout)
-        misses = np.nan_to_num(abs(found - layout.checks.wanted), nan=np.inf, posinf=np.inf)
-        attempt = Attempt(layout, strengths, pivots, misses, perf_counter() - self._clock)
-        if attempt.worst < np.inf:
-            error = float(self._problem.relative(misses).max())
-            self._rounds.append(Round(len(strengths), error, attempt.seconds))
-        return attempt
+        # WGSL has no double precision. The first use of a GPU opens it, which takes a while.
+        device = options.device if scene.run.precision == "single" else "cpu"
+        variant = device, options.gpu is None
+        gpu_solver, self._device_warnings = call_with_warm_up(
+            progress, try_gpu, device, options.gpu, LaplaceGpuSolver, variant=variant
+        )
+        self._solver = gpu_solver or LaplaceCpuSolver(scene.run.precision)
 
-    def _keep(self, attempt: Attempt) -> None:
-        if not attempt.worst < np.inf:
-            raise RunError(
-                "The matrix is singular: its charges are too much alike to be told apart. "
-                'Set run.precision to "double", or lower run.offset or run.charges.'
-            )
-        self._solution = Solution(self._problem, attempt)
-        self._views = Views(self._solution, getattr(self._solver, "gpu", None))
-        self._fields: dict[Gpu, Field] = {}
+        self._rounds: list[RefinementRound] = []
+        placement = progress.part(0.1, 0.3)
+        if self._problem.is_classical:
+            self._fits = classical_rounds(self._problem, self._solve, options.watched, placement)
+        else:
+            self._fits = adaptive_rounds(self._problem, self._solve, placement)
+        self._keep(next(self._fits))
+        self._is_final = self._problem.is_classical and not options.watched
+
+        if options.watched and options.gpu:
+            warm_up_once(progress, _prepare_display, self, options.gpu, variant=self.device)
+        progress.report(1)
 
     @property
     def device(self) -> str:
         return self._solver.name
 
     @property
-    def is_draft(self) -> bool:
-        return self.progress < 1
-
-    def plot_data(self) -> object:
-        return self.traces().precompute()
-
-    @property
     def resolution(self) -> str:
-        return f"{len(self._solution.attempt.strengths):,} charges"
+        return f"{self._solution.source_count:,} charges"
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        return warnings_for(self.traces(), self._notices)
+        return collect_warnings(self._report(), self._device_warnings)
+
+    @property
+    def is_draft(self) -> bool:
+        return not self._is_final
 
     @property
     def progress(self) -> float:
-        return 1.0 if self._is_over else 1 - 0.7 ** len(self._rounds)
+        return 1.0 if self._is_final else 1 - (1 - _PROGRESS_PER_ROUND) ** len(self._rounds)
 
     def advance(self, until: float | None = None, seconds: float = LIVE_BATCH_SECONDS) -> None:
-        """One round. The best so far is kept; the classical method keeps the one asked for."""
-        self._clock = perf_counter()
-        if (attempt := next(self._attempts, None)) is None:
-            self._is_over = True
-        elif attempt.worst < self._solution.attempt.worst and not self._problem.scene.run.charges:
-            self._keep(attempt)
+        """Solve one more round, however long it takes, and keep it if it is the best so far.
+
+        The classical method always keeps its first round, which is the one that was asked for.
+        """
+        if self._is_final:
+            return
+        # Cancellation ends the generator of fits, which must not then pass for convergence.
+        self._solve_progress.check()
+        self._round_start = perf_counter()
+        fit = next(self._fits, None)
+        if fit is None:
+            self._is_final = True
+        elif fit.max_residual < self._solution.fit.max_residual and not self._problem.is_classical:
+            self._keep(fit)
 
     def field(self, gpu: Gpu, frame: int | None = None) -> Field:
-        if gpu not in self._fields:
-            self._fields[gpu] = self._views.field(gpu)
-        return self._fields[gpu]
+        if gpu not in self._field_by_gpu:
+            self._field_by_gpu[gpu] = self._potential_field.field(gpu)
+        return self._field_by_gpu[gpu]
 
     def snapshot(self, frame: int | None = None) -> Snapshot:
-        return self._views.snapshot()
+        return self._potential_field.snapshot()
 
-    def traces(self) -> Findings:
-        return Findings.of(self._solution, tuple(self._rounds), self._tolerance, self._is_over)
+    def plot_data(self) -> LaplaceReport:
+        return self._report().precompute()
 
-    def finish(self) -> Result:
-        return Potential(self.traces(), self.device, self._notices, self._views.snapshot)
+    def finish(self) -> LaplaceResult:
+        return LaplaceResult(self._report(), self.device, self._device_warnings)
+
+    def _report(self) -> LaplaceReport:
+        return LaplaceReport(self._solution, tuple(self._rounds), self._tolerance, self._is_final)
+
+    def _solve(self, system: CollocationSystem) -> CollocationFit:
+        """Solve one round's system, and record the round unless its matrix was singular."""
+        fit = CollocationFit.from_solution(system, self._solve_with_fallback(system))
+        if fit.max_residual < np.inf:
+            error = float(self._problem.to_boundary_errors(fit.residuals).max())
+            seconds = perf_counter() - self._round_start
+            self._rounds.append(RefinementRound(len(fit.strengths), error, seconds))
+        return fit
+
+    def _solve_with_fallback(self, system: CollocationSystem) -> LinearSolution:
+        """Solve a system, moving to the CPU for good if the GPU cannot hold it and was optional."""
+        try:
+            return self._solver.solve(system, self._solve_progress)
+        except Unsuitable as reason:
+            if not self._may_fall_back:
+                raise
+            self._solver = LaplaceCpuSolver("single")
+            self._device_warnings = (f"Ran on the CPU. {reason}",)
+            return self._solver.solve(system, self._solve_progress)
+
+    def _keep(self, fit: CollocationFit) -> None:
+        """Make a fit the solution that is shown and returned."""
+        if not fit.max_residual < np.inf:
+            raise RunError(
+                "The matrix is singular: its charges are too much alike to be told apart. "
+                'Set run.precision to "double", or lower run.offset or run.charges.'
+            )
+        self._solution = LaplaceSolution(self._problem, fit)
+        self._potential_field = PotentialField(self._solution, self._solver.gpu)
+        self._field_by_gpu: dict[Gpu, Field] = {}
+
+
+def _prepare_display(simulation: LaplaceSimulation, gpu: Gpu) -> None:
+    """Compute the first picture and plots, so that their kernels are compiled during the set-up.
+
+    That can take seconds, and later on it could not be cancelled.
+    """
+    simulation.field(gpu)
+    simulation.plot_data()

@@ -89,7 +89,9 @@ def _scene_warnings(
     return warnings
 
 
-def inspect(scene: PlateScene, solver: ModeSolver) -> dict[str, Any]:
+def inspect(
+    scene: PlateScene, solver: ModeSolver, progress: Progress = NO_PROGRESS
+) -> dict[str, Any]:
     """Return a plate's size, the cost of a run and its warnings, without running it."""
     from .grid import engine as grid
     from .shell import engine as shell
@@ -107,16 +109,18 @@ def inspect(scene: PlateScene, solver: ModeSolver) -> dict[str, Any]:
         "rigid_modes": len(rigid_planes(scene)),
     }
     try:
-        engine, reason = choose_engine(scene, solver)
+        engine, reason = choose_engine(scene, solver, progress.part(0, 0.3))
         facts |= {"engine": engine, "engine_reason": reason}
-        facts |= shell.inspect(scene) if engine == "shell" else grid.inspect(scene)
+        sizing = progress.part(0.3, 0.6)
+        facts |= shell.inspect(scene, sizing) if engine == "shell" else grid.inspect(scene)
         if engine == "modal":
             check_traces(scene)
-            facts["audible_modes"] = count_audible_modes(solver.thin_plate(scene), scene)
+            facts["audible_modes"] = count_audible_modes(solver.thin_plate(scene, sizing), scene)
             facts["warnings"] = theory_warnings(scene)
             if scene.experiment == STRIKE:
                 facts["warnings"] += silence_warnings(scene)
     except SceneError as refusal:
         return facts | {"warnings": [*theory_warnings(scene), str(refusal)]}
-    facts["warnings"] = [*facts["warnings"], *_scene_warnings(scene, engine, solver, NO_PROGRESS)]
+    scene_warnings = _scene_warnings(scene, engine, solver, progress.part(0.6, 1))
+    facts["warnings"] = [*facts["warnings"], *scene_warnings]
     return facts

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..core.errors import SceneError
-from ..core.progress import Progress
+from ..core.progress import NO_PROGRESS, Progress
 from ..gpu.device import Gpu, try_gpu
 from ..results.simulation import RunOptions
 from ..scene.waves.schema import WaveScene
@@ -25,7 +25,7 @@ def start_simulation(scene: WaveScene, options: RunOptions, progress: Progress) 
     return simulation
 
 
-def survey(scene: WaveScene) -> dict[str, Any]:
+def inspect(scene: WaveScene, progress: Progress = NO_PROGRESS) -> dict[str, Any]:
     """Return a tank's size, the cost of a run and its warnings, without building its operator."""
     tank = scene.tank
     facts = {
@@ -37,16 +37,16 @@ def survey(scene: WaveScene) -> dict[str, Any]:
         "regions": len(scene.regions),
     }
     try:
-        plan = plan_run(scene)
+        plan = progress.call(plan_run, scene)  # it may read and filter long sound files
     except SceneError as error:
         return facts | {"warnings": [str(error)]}
-    geometry = resolve_geometry(tank, scene.regions, plan.grid)
+    geometry = resolve_geometry(tank, scene.regions, plan.grid, progress.part(0, 0.9))
     return facts | {
         "cells": list(plan.grid.cells),
         "cells_per_wavelength": cells_per_wavelength(scene, plan),
         "duration_s": plan.duration,
         "steps": plan.steps,
-        "warnings": list(scene_warnings(scene, plan, geometry)),
+        "warnings": list(scene_warnings(scene, plan, geometry, progress.part(0.9, 1))),
     }
 
 

@@ -1,50 +1,60 @@
-"""The WGSL against LAPACK and against direct sums."""
+"""The Laplace shaders against LAPACK and against direct sums."""
 
 import numpy as np
 import pytest
-from plate_studio.solvers import simulate, start
-from plate_studio.solvers.laplace.gpu import record_lu
+from plate_studio.solvers import start
+from plate_studio.solvers.laplace.gpu import PaddedShape, submit_lu_solve
 from plate_studio.solvers.results.field import SampleGrid
 from plate_studio.solvers.results.simulation import run_to_end
 from potentials import DISC, L_SHAPE, laplace
 from scenes import worst
 
 
-def solved(gpu, matrix, data):
-    """The unknowns, and the pivots."""
-    rows, count = matrix.shape
-    panels = -(-count // 32)
-    padded = np.zeros((height := 64 * -(-max(rows, 32 * panels) // 64), 32 * panels + 4), "f4")
-    padded[:rows, :count], padded[:rows, 32 * panels] = matrix, data
-    strips = gpu.upload(padded.reshape(height, -1, 4).swapaxes(0, 1))
-    return gpu.read(record_lu(gpu, strips, height, panels), 64 * panels).reshape(2, -1)[:, :count]
+def solve_by_lu(gpu, matrix, rhs):
+    """Solve a system with the LU shader. Returns the unknowns and the pivots."""
+    rows, columns = matrix.shape
+    shape = PaddedShape.around(rows, columns)
+    padded = np.zeros((shape.height, shape.width + 4), "f4")
+    padded[:rows, :columns] = matrix
+    padded[:rows, shape.width] = rhs
+    strips = gpu.upload(padded.reshape(shape.height, -1, 4).swapaxes(0, 1))
+    solution = gpu.read(submit_lu_solve(gpu, strips, shape), 2 * shape.width)
+    return solution.reshape(2, -1)[:, :columns]
 
 
 @pytest.mark.parametrize(
-    "shape", [(1, 1), (5, 5), (32, 32), (33, 33), (300, 70), (257, 257), (1100, 1060), (9000, 4100)]
+    ("rows", "columns"),
+    [(1, 1), (5, 5), (32, 32), (33, 33), (300, 70), (257, 257), (1100, 1060), (9000, 4100)],
 )
 @pytest.mark.sampled(2)
-def test_lu_is_backward_stable_at_any_size(shape, gpu, small_gpu):
-    if shape[0] > 2000 and gpu.is_software:
+def test_lu_is_backward_stable_and_repeatable_at_any_size(rows, columns, gpu, small_gpu):
+    is_large = rows > 2000
+    if is_large and gpu.is_software:
         pytest.skip("needs a hardware GPU")
-    matrix = np.random.default_rng(1).normal(size=shape).astype("f4")
-    data = matrix @ np.cos(np.arange(shape[1]))
-    for device in (gpu,) if gpu.is_software or shape[0] > 2000 else (gpu, small_gpu):
-        found, pivots = solved(device, matrix, data)
-        residuals = np.sort(abs(matrix @ found - data))[: shape[1]]
-        assert residuals.max() < 3e-6 * abs(matrix).sum(axis=1).max()
-        assert (solved(device, matrix, data)[0] == found).all()
-        if shape[0] == shape[1]:
-            size = np.linalg.slogdet(matrix.astype(float))[1]
-            assert np.log(abs(pivots)).sum() == pytest.approx(size, rel=1e-5, abs=1e-3)
+    matrix = np.random.default_rng(1).normal(size=(rows, columns)).astype("f4")
+    rhs = matrix @ np.cos(np.arange(columns))
+    for device in [gpu] if gpu.is_software or is_large else [gpu, small_gpu]:
+        unknowns, pivots = solve_by_lu(device, matrix, rhs)
+        # Only the pivots' equations are met, and there are as many of those as columns.
+        residuals = np.sort(abs(matrix @ unknowns - rhs))[:columns]
+        # Round-off grows with the size, and the largest is only seen on hardware.
+        limit = 3e-6 if is_large else 1e-6
+        assert residuals.max() < limit * abs(matrix).sum(axis=1).max()
+        assert (solve_by_lu(device, matrix, rhs)[0] == unknowns).all()
+        if rows == columns:
+            log_determinant = np.linalg.slogdet(matrix.astype(float))[1]
+            log_pivots = np.log(abs(pivots), dtype=float)
+            assert log_pivots.sum() == pytest.approx(log_determinant, abs=3e-7 * columns)
 
 
-def test_pivoting_meets_zeros_on_the_diagonal_and_skips_an_empty_column(gpu):
+def test_pivoting_copes_with_zeros_on_the_diagonal_and_skips_an_empty_column(gpu):
     order = np.random.default_rng(2).permutation(100)
     matrix = np.eye(100)[order] + 1e-9 * np.eye(100)
     matrix[:, 40] = 0
-    found, pivots = solved(gpu, np.vstack([matrix, matrix]), np.tile(order + 1.0, 2))
-    assert found == pytest.approx((np.arange(100) + 1) * (np.arange(100) != 40), abs=1e-4)
+    unknowns, pivots = solve_by_lu(gpu, np.vstack([matrix, matrix]), np.tile(order + 1.0, 2))
+    expected = np.arange(1.0, 101)
+    expected[40] = 0
+    assert unknowns == pytest.approx(expected, rel=4e-7)  # a GPU may divide to 2.5 ulp
     assert np.flatnonzero(pivots == 0).tolist() == [40]
 
 
@@ -53,25 +63,30 @@ def test_pivoting_meets_zeros_on_the_diagonal_and_skips_an_empty_column(gpu):
 def test_a_picture_is_the_solution_at_any_zoom(spacing, device, gpu):
     hole = DISC | {"radius": 0.2, "center": (0.5, 0.5), "edges": "insulated"}
     scene = laplace(L_SHAPE, ["x", 2, 0, 0, "x", "insulated"], holes=[hole])
-    result = run_to_end(simulation := start(scene, device, gpu=gpu))
-    field, grid = (
-        simulation.field(gpu),
-        SampleGrid((1 - 60 * spacing, 1 - 50 * spacing), spacing, (75, 90)),
-    )
-    at = grid.origin + spacing * np.stack(np.meshgrid(np.arange(90), np.arange(75)), axis=2)
-    problem = result.traces.solution.problem
-    inside = problem.contains(problem.frame.inward(at)) & (abs(at - 1).max(axis=2) > spacing / 2)
-    exact = result.value(at[inside]), np.hypot(*result.gradient(at[inside]).T)
-    for quantity, values in zip(field.quantities, exact, strict=True):
-        field.analytic.paint(gpu, quantity, grid, out := gpu.empty(4 * inside.size))
-        found = gpu.read(out, inside.size).reshape(grid.shape)[inside]
-        assert abs(found - values).max() < 1e-5 * max(2, abs(values).max())
+    simulation = start(scene, device, gpu=gpu)
+    result = run_to_end(simulation)
+    field = simulation.field(gpu)
+
+    # The grid lies round the re-entrant corner at (1, 1), which is itself left out.
+    grid = SampleGrid((1 - 60 * spacing, 1 - 50 * spacing), spacing, (75, 90))
+    nodes = grid.origin + spacing * np.stack(np.meshgrid(np.arange(90), np.arange(75)), axis=2)
+    problem = simulation.plot_data().solution.problem
+    is_inside = problem.contains(problem.frame.from_scene(nodes))
+    is_inside &= abs(nodes - 1).max(axis=2) > spacing / 2
+    potential = result.value(nodes[is_inside])
+    gradient_magnitude = np.hypot(*result.gradient(nodes[is_inside]).T)
+
+    for quantity, exact in zip(field.quantities, (potential, gradient_magnitude), strict=True):
+        buffer = gpu.empty(4 * is_inside.size)
+        field.analytic.paint(gpu, quantity, grid, buffer)
+        painted = gpu.read(buffer, is_inside.size).reshape(grid.shape)[is_inside]
+        assert abs(painted - exact).max() < 5e-6 * max(2, abs(exact).max())
 
 
-def test_the_gpu_and_the_host_agree_on_a_well_conditioned_layout():
-    scene = laplace(
-        L_SHAPE, [0, "y", 1, {"flux": "x"}, "x", {"flux": 0}], run={"charges": 90, "offset": 0.1}
-    )
-    cpu, gpu = (simulate(scene, device).traces.solution.attempt for device in ("cpu", "gpu"))
-    assert worst(gpu.strengths, cpu.strengths) < 1e-3
-    assert worst(gpu.misses, cpu.misses) < 1e-3
+def test_the_gpu_and_the_host_agree_on_a_well_conditioned_system():
+    edges = [0, "y", 1, {"flux": "x"}, "x", {"flux": 0}]
+    scene = laplace(L_SHAPE, edges, run={"charges": 90, "offset": 0.1})
+    on_cpu, on_gpu = (start(scene, device).plot_data().solution.fit for device in ("cpu", "gpu"))
+    # Lavapipe differs by 1e-5. The rest is room for a hardware GPU's other order of rounding.
+    assert worst(on_gpu.strengths, on_cpu.strengths) < 5e-5
+    assert worst(on_gpu.residuals, on_cpu.residuals) < 5e-5

@@ -1,4 +1,4 @@
-"""The error along the boundary, and where each point of the plot lies on the canvas."""
+"""A plot of the error along the boundary, linked to the canvas by the pointer."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -6,8 +6,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, Qt
 
-from .....solvers.laplace.postprocess import Findings
-from .....solvers.results.result import Traces
+from .....solvers.laplace.postprocess import LaplaceReport
 from ...common.theme import Theme, plain_label
 from ...panels.plot import Cursor, Panel, decade_ticks
 from ...viewport.overlay import GRIP
@@ -15,61 +14,79 @@ from ...viewport.overlay import GRIP
 if TYPE_CHECKING:
     from ...viewport.canvas import Canvas
 
-# The plot spans this many decades below the largest error, and marks no more rims than this.
-_DECADES, _MOST_RIMS = 4, 40
+# The least number of decades that the error axis spans.
+_MIN_DECADES = 4
+# The most lines that are drawn between boundaries, so that many holes do not hide the curve.
+_MAX_SEPARATORS = 40
+# An error of zero is plotted as this, which is below the round-off of double precision.
+_MIN_ERROR = 1e-17
+# Pixels from the boundary within which the pointer on the canvas picks a point of it.
+_PICK_RADIUS = 3 * GRIP
+
+
+def _decade_range(error: float, tolerance: float) -> tuple[float, float]:
+    """Return the powers of ten at the bottom and top of an axis that shows both these values."""
+    top = np.ceil(np.log10(max(error, tolerance)) + 0.05)
+    below_error = np.floor(np.log10(max(error, _MIN_ERROR))) - 2
+    below_tolerance = np.floor(np.log10(tolerance)) - 1
+    return min(below_error, below_tolerance, top - _MIN_DECADES), top
 
 
 class BoundaryErrorPlot(Panel):
+    """Plots the error at each check point against its distance along the outline and the holes.
+
+    Pointing at the curve highlights that place on the canvas, and pointing at the boundary on the
+    canvas moves a cursor along the curve.
+    """
+
     title = "Boundary error"
 
     def __init__(self) -> None:
         super().__init__()
-        self.corner = self.verdict = plain_label()
+        #: The label beside the tab, which compares the largest error with the tolerance.
+        self.verdict = plain_label()
         self.verdict.setContentsMargins(0, 4, 10, 4)
+        self.corner = self.verdict
         self.setToolTip(f"Point at the curve to see the place. {self.toolTip()}")
         self.chart.setLabel("bottom", "Along the outline, then each hole", units="m")
         self.chart.setLabel("left", "Relative error")
         self.chart.setMouseEnabled(y=False)
         self.chart.disableAutoRange()
-        self.curve, self._partings = self.chart.plot(), self.chart.plot(connect="pairs")
-        self._tolerance = pg.InfiniteLine(angle=0)
-        self.chart.addItem(self._tolerance)
-        self.place = Cursor(self)
-        self.findings: Findings | None = None
+        self.curve = self.chart.plot()
+        self._separators = self.chart.plot(connect="pairs")
+        self._tolerance_line = pg.InfiniteLine(angle=0)
+        self.chart.addItem(self._tolerance_line)
+        self._cursor = Cursor(self)
+        #: The report that is plotted.
+        self.findings: LaplaceReport | None = None
         self._canvas: Canvas | None = None
-        self.chart.scene().sigMouseMoved.connect(self._on_pointed)
+        self.chart.scene().sigMouseMoved.connect(self._on_plot_hovered)
 
     def set_theme(self, theme: Theme) -> None:
         super().set_theme(theme)
         self.curve.setPen(theme.curves[0])
-        self._partings.setPen(theme.muted)
-        self._tolerance.setPen(theme.warning, style=Qt.PenStyle.DashLine)
-        self.place.colour = theme.text
+        self._separators.setPen(theme.muted)
+        self._tolerance_line.setPen(theme.warning, style=Qt.PenStyle.DashLine)
+        self._cursor.colour = theme.text
 
     def show_field(self, canvas: "Canvas") -> None:
         if not self._canvas:
             self._canvas = canvas
-            canvas.hovered.connect(self._on_hovered)
+            canvas.hovered.connect(self._on_canvas_hovered)
 
-    def show_traces(self, traces: Traces | None, is_whole: bool) -> None:
-        if not isinstance(found := traces, Findings):
+    def show_traces(self, data: object, is_complete: bool) -> None:
+        """Plot a `LaplaceReport`. Anything else leaves the plot as it is."""
+        if not isinstance(data, LaplaceReport):
             return
-        self.findings, error = found, found.boundary_error
-        top = np.ceil(np.log10(max(error, found.tolerance)) + 0.05)
-        bottom = min(np.floor(np.log10(max(error, 1e-17))) - _DECADES + 2, top - _DECADES)
-        bottom = min(bottom, np.floor(np.log10(found.tolerance)) - 1)
-        self.curve.setData(found.distances, np.log10(found.solution.errors.clip(10**bottom)))
-        starts = found.rim_starts[1:-1][:_MOST_RIMS]
-        self._partings.setData(np.repeat(starts, 2), np.tile([bottom, top], len(starts)))
-        self._tolerance.setValue(np.log10(found.tolerance))
+        self.findings = data
+        bottom, top = _decade_range(data.boundary_error, data.tolerance)
+        self.curve.setData(data.check_distances, np.log10(data.solution.errors.clip(10**bottom)))
+        starts = data.boundary_starts[1:-1][:_MAX_SEPARATORS]
+        self._separators.setData(np.repeat(starts, 2), np.tile([bottom, top], len(starts)))
+        self._tolerance_line.setValue(np.log10(data.tolerance))
         self.chart.setYRange(bottom, top, padding=0.04)
         self.chart.getAxis("left").setTicks(decade_ticks(bottom, top))
-        is_missed = found.is_final and error > found.tolerance
-        state = "misses" if is_missed else "is within" if error <= found.tolerance else "→"
-        self.verdict.setText(f"{error:.1e} {state} {found.tolerance:.2g}")
-        self.verdict.setToolTip("The largest error, and the tolerance")
-        self.verdict.setProperty("role", "warning" if is_missed else "muted")
-        self.verdict.style().polish(self.verdict)
+        self._show_verdict(data)
         if not self.is_zoomed:
             self.fit()
 
@@ -77,33 +94,49 @@ class BoundaryErrorPlot(Panel):
         super().forget()
         self.findings = None
         self.verdict.clear()
-        for curve in (self.curve, self._partings):
+        for curve in (self.curve, self._separators):
             curve.setData([], [])
 
     def fit(self) -> None:
         if self.findings:
-            self.chart.setXRange(0, self.findings.rim_starts[-1], padding=0.02)
-
-    def _mark(self, check: int | None, on_canvas: bool) -> None:
-        found = self.findings if check is not None else None
-        self.place.set_time(found and float(found.distances[check]))
-        if self._canvas and on_canvas:
-            self._canvas.point_out([found.points[check][None]] if found else [])
-
-    def _on_pointed(self, position: QPointF) -> None:
-        if self.findings:
-            along = self.chart.vb.mapSceneToView(position).x()
-            self._mark(int(np.argmin(abs(self.findings.distances - along))), on_canvas=True)
+            self.chart.setXRange(0, self.findings.boundary_starts[-1], padding=0.02)
 
     def leaveEvent(self, ev: QEvent) -> None:
         super().leaveEvent(ev)
-        self._mark(None, on_canvas=True)
+        self._cursor.set_time(None)
+        if self._canvas:
+            self._canvas.point_out([])
 
-    def _on_hovered(self, at: Any) -> None:
-        check = None
-        if self.findings and self._canvas and at is not None:
-            away = np.hypot(*(self.findings.points - at).T)
-            check = (
-                int(away.argmin()) if away.min() * self._canvas.camera.scale < 3 * GRIP else None
-            )
-        self._mark(check, on_canvas=False)
+    def _show_verdict(self, report: LaplaceReport) -> None:
+        """Say whether the error is within the tolerance, has missed it, or is still on its way."""
+        if report.is_converged:
+            relation, role = "is within", "muted"
+        elif report.is_final:
+            relation, role = "misses", "warning"
+        else:
+            relation, role = "→", "muted"
+        self.verdict.setText(f"{report.boundary_error:.1e} {relation} {report.tolerance:.2g}")
+        self.verdict.setToolTip("The largest error, and the tolerance")
+        self.verdict.setProperty("role", role)
+        self.verdict.style().polish(self.verdict)
+
+    def _on_plot_hovered(self, position: QPointF) -> None:
+        """Mark the check point under the pointer, both here and on the canvas."""
+        report = self.findings
+        if not report:
+            return
+        distance = self.chart.vb.mapSceneToView(position).x()
+        nearest = int(np.argmin(abs(report.check_distances - distance)))
+        self._cursor.set_time(float(report.check_distances[nearest]))
+        if self._canvas:
+            self._canvas.point_out([report.check_positions[nearest][None]])
+
+    def _on_canvas_hovered(self, point: Any) -> None:
+        """Move the cursor to the check point near a point in metres, or else hide it."""
+        report = self.findings
+        distance = None
+        if report and self._canvas and point is not None:
+            separations = np.hypot(*(report.check_positions - point).T)
+            if separations.min() * self._canvas.camera.scale < _PICK_RADIUS:
+                distance = float(report.check_distances[separations.argmin()])
+        self._cursor.set_time(distance)

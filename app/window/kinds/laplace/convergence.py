@@ -1,28 +1,41 @@
-"""The error and the time of each round, against its number of charges."""
+"""A log-log plot of the error and the time of each round, against its number of charges."""
 
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
 
-from .....solvers.laplace.postprocess import Findings
-from .....solvers.results.result import Traces
+from .....solvers.laplace.postprocess import LaplaceReport
 from ...common.theme import Theme
 from ...panels.plot import Panel, decade_ticks
 
+# An error of zero is plotted as this, which is below the round-off of double precision.
+_MIN_ERROR = 1e-17
+# Decades left clear on each side of the numbers of charges.
+_X_MARGIN = 0.15
 
-def _span(values: np.ndarray) -> tuple[float, float]:
-    """Whole decades round these logarithms."""
-    return float(np.floor(values.min() - 0.05)), float(np.ceil(values.max() + 0.05))
+
+def _enclosing_decades(logarithms: np.ndarray) -> tuple[float, float]:
+    """Return the whole powers of ten just below and just above these base-10 logarithms."""
+    return float(np.floor(logarithms.min() - 0.05)), float(np.ceil(logarithms.max() + 0.05))
 
 
-def _plain_ticks(low: float, high: float, factor: float = 1) -> list[list[tuple[float, str]]]:
-    leads = (1, 1.5, 2, 3, 5, 7) if high - low < 0.9 else (1, 2, 5) if high - low < 1.9 else (1,)
-    values = [n * 10.0**power for power in range(int(low) - 1, int(high) + 2) for n in leads]
-    return [[(np.log10(value), f"{value * factor:g}") for value in values]]
+def _log_ticks(low: float, high: float, unit_factor: float = 1) -> list[list[tuple[float, str]]]:
+    """Return ticks at round numbers for a log10 axis, with labels scaled by `unit_factor`."""
+    if high - low < 0.9:
+        mantissas = (1, 1.5, 2, 3, 5, 7)
+    elif high - low < 1.9:
+        mantissas = (1, 2, 5)
+    else:
+        mantissas = (1,)
+    powers = range(int(low) - 1, int(high) + 2)
+    values = [mantissa * 10.0**power for power in powers for mantissa in mantissas]
+    return [[(np.log10(value), f"{value * unit_factor:g}") for value in values]]
 
 
 class ConvergencePlot(Panel):
+    """Plots each round's boundary error on the left axis, and its time on the right."""
+
     title = "Convergence"
 
     def __init__(self) -> None:
@@ -35,21 +48,21 @@ class ConvergencePlot(Panel):
         self.chart.disableAutoRange()
         self.chart.showAxis("right")
         self.chart.getAxis("right").setGrid(False)
-        self._times: Any = pg.ViewBox(enableMouse=False, enableMenu=False)
-        self.chart.scene().addItem(self._times)
-        self.chart.getAxis("right").linkToView(self._times)
-        self.chart.vb.sigResized.connect(self._follow)
-        self.errors, self.seconds = self.chart.plot(antialias=True), pg.PlotDataItem(antialias=True)
-        self._times.addItem(self.seconds)
+        self._error_curve = self.chart.plot(antialias=True)
 
-    def _follow(self) -> None:
-        self._times.setGeometry(self.chart.vb.sceneBoundingRect())
+        # A second vertical scale needs a view of its own, laid over the chart's.
+        self._time_view: Any = pg.ViewBox(enableMouse=False, enableMenu=False)
+        self._time_curve = pg.PlotDataItem(antialias=True)
+        self._time_view.addItem(self._time_curve)
+        self.chart.scene().addItem(self._time_view)
+        self.chart.getAxis("right").linkToView(self._time_view)
+        self.chart.vb.sigResized.connect(self._align_time_view)
 
     def set_theme(self, theme: Theme) -> None:
         super().set_theme(theme)
         for curve, colour, side, label, symbol in (
-            (self.errors, theme.curves[0], "left", "Boundary error", "o"),
-            (self.seconds, theme.curves[1], "right", "Time (ms)", "s"),
+            (self._error_curve, theme.curves[0], "left", "Boundary error", "o"),
+            (self._time_curve, theme.curves[1], "right", "Time (ms)", "s"),
         ):
             curve.setPen(colour)
             curve.opts |= {
@@ -63,20 +76,27 @@ class ConvergencePlot(Panel):
             self.chart.getAxis(side).setTextPen(colour)
             self.chart.setLabel(side, label)
 
-    def show_traces(self, traces: Traces | None, is_whole: bool) -> None:
-        if not isinstance(traces, Findings):
+    def show_traces(self, data: object, is_complete: bool) -> None:
+        """Plot the rounds of a `LaplaceReport`. Anything else leaves the plot as it is."""
+        if not isinstance(data, LaplaceReport):
             return
-        rounds = sorted((each.charges, each.boundary_error, each.seconds) for each in traces.rounds)
-        counts, errors, seconds = np.log10(np.clip(rounds, 1e-17, None)).T
-        self.errors.setData(counts, errors)
-        self.seconds.setData(counts, seconds)
-        across = counts[0] - 0.15, counts[-1] + 0.15
-        for view, values in ((self.chart.vb, errors), (self._times, seconds)):
-            view.setRange(xRange=across, yRange=_span(values), padding=0.04)
-        self.chart.getAxis("bottom").setTicks(_plain_ticks(*across))
-        self.chart.getAxis("left").setTicks(decade_ticks(*_span(errors)))
-        self.chart.getAxis("right").setTicks(_plain_ticks(*_span(seconds), 1000))
+        rounds = sorted((each.charges, each.boundary_error, each.seconds) for each in data.rounds)
+        log_charges, log_errors, log_seconds = np.log10(np.clip(rounds, _MIN_ERROR, None)).T
+        self._error_curve.setData(log_charges, log_errors)
+        self._time_curve.setData(log_charges, log_seconds)
+
+        charge_range = log_charges[0] - _X_MARGIN, log_charges[-1] + _X_MARGIN
+        error_range = _enclosing_decades(log_errors)
+        time_range = _enclosing_decades(log_seconds)
+        self.chart.vb.setRange(xRange=charge_range, yRange=error_range, padding=0.04)
+        self._time_view.setRange(xRange=charge_range, yRange=time_range, padding=0.04)
+        self.chart.getAxis("bottom").setTicks(_log_ticks(*charge_range))
+        self.chart.getAxis("left").setTicks(decade_ticks(*error_range))
+        self.chart.getAxis("right").setTicks(_log_ticks(*time_range, unit_factor=1000))
 
     def forget(self) -> None:
-        for curve in (self.errors, self.seconds):
+        for curve in (self._error_curve, self._time_curve):
             curve.setData([], [])
+
+    def _align_time_view(self) -> None:
+        self._time_view.setGeometry(self.chart.vb.sceneBoundingRect())

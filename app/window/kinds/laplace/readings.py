@@ -1,89 +1,114 @@
-"""The numbers of a solve: each probe's value and gradient, and the flux through each side."""
+"""A list of a solution's numbers: each probe's value and gradient, and each side's flux."""
 
 from functools import partial
 from math import floor, hypot, log10
 
 import numpy as np
 
-from .....solvers.laplace.fluxes import Side
-from .....solvers.laplace.postprocess import Findings
-from .....solvers.laplace.views import NAMES
-from .....solvers.results.result import Traces
+from .....solvers.laplace.fluxes import SideFlux
+from .....solvers.laplace.postprocess import LaplaceReport
 from ....editing.conditions import points_along
 from ....render.scale import with_unit
 from ....render.style import sentence
 from ...panels.listing import Listing
 
-# More rows than this of either sort are left to the exported tables.
-MOST_ROWS = 200
+# The most probes, and the most sides, that are listed. The exported tables have the rest.
+_MAX_ROWS = 200
+# Characters of a probe's name that are shown.
+_MAX_NAME_LENGTH = 40
 
-
-def _shown(value: float | None, unit: str, beside: float, digits: int) -> str:
-    """To the digits that can be trusted in a value as large as `beside`."""
-    if value is None:
-        return "infinite"
-    kept = digits + floor(log10(abs(value))) - floor(log10(beside)) if value and beside else 1
-    return with_unit(value * (kept > 0), unit, int(np.clip(kept, 1, digits)))
-
-
-def _digits(error: float) -> int:
-    return int(np.clip(-log10(max(error, 1e-16)), 2, 13))
-
-
-def _shape_title(path: str) -> str:
-    return "Outline" if path == "outline" else f"Hole {int(path[6:-1]) + 1}"
-
-
-def _lines(found: Findings, side: Side) -> list[np.ndarray]:
-    loop = found.solution.problem.scene.shapes[side.path].loop
-    return [points_along(loop, *span) for span in side.spans]
+# The three columns of a row: what it is about, its main reading, and a detail.
+_Row = tuple[str, str, str]
 
 
 class ReadingsList(Listing):
+    """Lists a solution's numbers, to the digits that its error allows.
+
+    Pointing at a side's row highlights that side on the canvas.
+    """
+
     title = "Readings"
 
-    def show_traces(self, traces: Traces | None, is_whole: bool) -> None:
-        if not isinstance(found := traces, Findings):
+    def show_traces(self, data: object, is_complete: bool) -> None:
+        """List the numbers of a `LaplaceReport`. Anything else leaves the list as it is."""
+        if not isinstance(data, LaplaceReport):
             return
-        digits = _digits(found.solution.attempt.worst)
-        rows = self._totals(found, digits) + self._probes(found, digits)
-        transport = found.transport
-        sides = sorted(found.sides, key=lambda side: side.flux == 0)[:MOST_ROWS]
-        places = {n: partial(_lines, found, side) for n, side in enumerate(sides, len(rows))}
-        problem = found.solution.problem
-        largest = transport.factor * max(problem.spread, *(abs(side.flux or 0) for side in sides))
-        for side in sides:
-            is_alone = len(problem.scene.shapes[side.path].conditions()) == 1
-            flux = _shown(
-                side.flux and side.flux * transport.factor, transport.unit, largest, digits
-            )
-            name = _shape_title(side.path) + f", {side.name}" * (not is_alone)
-            rows.append((name, f"{transport.name} {flux}", str(side.datum)))
-        if more := max(0, len(found.sides) - MOST_ROWS) + max(0, len(found.readings) - MOST_ROWS):
-            rows.append((f"{more:,} more", "File > Export tables has them all", ""))
-        self.show_rows(rows, places)
+        digits = _trusted_digits(data.solution.fit.max_residual)
+        rows = _conductance_rows(data, digits) + _probe_rows(data, digits)
+        # Insulated sides come last.
+        sides = sorted(data.sides, key=lambda side: side.flux == 0)[:_MAX_ROWS]
+        highlights = {
+            row: partial(_side_polylines, data, side) for row, side in enumerate(sides, len(rows))
+        }
+        rows += _side_rows(data, sides, digits)
+        omitted = max(0, len(data.sides) - _MAX_ROWS) + max(0, len(data.probes) - _MAX_ROWS)
+        if omitted:
+            rows.append((f"{omitted:,} more", "File > Export tables has them all", ""))
+        self.show_rows(rows, highlights)
 
-    def _totals(self, found: Findings, digits: int) -> list[tuple[str, str, str]]:
-        if (factor := found.shape_factor) is None:
-            return []
-        transport = found.transport
-        ratio = _shown(
-            factor * transport.factor,
-            transport.ratio_unit,
-            max(1, factor) * transport.factor,
-            digits,
+
+def _conductance_rows(report: LaplaceReport, digits: int) -> list[_Row]:
+    """Return the row of the capacitance, conductance or shape factor, if there is one."""
+    shape_factor = report.shape_factor
+    if shape_factor is None:
+        return []
+    quantity = report.quantities.conductance
+    scale = max(1, shape_factor) * quantity.factor
+    text = _format_reading(quantity.from_flux(shape_factor), quantity.unit, scale, digits)
+    return [(sentence(quantity.name), text, "between the two values")]
+
+
+def _probe_rows(report: LaplaceReport, digits: int) -> list[_Row]:
+    problem, quantities = report.solution.problem, report.quantities
+    value_digits = _trusted_digits(report.boundary_error)
+    gradient_digits = max(2, digits - 2)  # differentiation magnifies the error
+    rows = []
+    for probe in report.probes[:_MAX_ROWS]:
+        value = _format_reading(probe.value, quantities.potential_unit, problem.peak, value_digits)
+        magnitude = hypot(*probe.gradient) if probe.gradient else 0.0
+        scale = max(magnitude, problem.scale / problem.frame.size)
+        gradient = ", ".join(
+            _format_reading(component, quantities.gradient_unit, scale, gradient_digits)
+            for component in probe.gradient or (None, None)
         )
-        return [(sentence(transport.ratio_name), ratio, "between the two values")]
+        rows.append((probe.name[:_MAX_NAME_LENGTH], value, f"gradient {gradient}"))
+    return rows
 
-    def _probes(self, found: Findings, digits: int) -> list[tuple[str, str, str]]:
-        problem, rows = found.solution.problem, []
-        _, unit, _, slope_unit = NAMES[problem.scene.physics]
-        for probe in found.readings[:MOST_ROWS]:
-            slope = probe["gradient"] or [None, None]
-            beside = max(hypot(*probe["gradient"] or []), problem.spread / problem.frame.size)
-            parts = ", ".join(
-                _shown(each, slope_unit, beside, max(2, digits - 2)) for each in slope
-            )
-            value = _shown(probe["value"], unit, problem.largest, _digits(found.boundary_error))
-            rows.append((probe["name"][:40], value, f"gradient {parts}"))
-        return rows
+
+def _side_rows(report: LaplaceReport, sides: list[SideFlux], digits: int) -> list[_Row]:
+    problem, quantity = report.solution.problem, report.quantities.flux
+    scale = quantity.factor * max(problem.scale, *(abs(side.flux or 0) for side in sides))
+    rows = []
+    for side in sides:
+        name = f"Hole {side.boundary_index}" if side.boundary_index else "Outline"
+        if len(problem.boundaries[side.boundary_index].shape.conditions()) > 1:
+            name += f", {side.name}"
+        flux = _format_reading(quantity.from_flux(side.flux), quantity.unit, scale, digits)
+        rows.append((name, f"{quantity.name} {flux}", str(side.condition)))
+    return rows
+
+
+def _side_polylines(report: LaplaceReport, side: SideFlux) -> list[np.ndarray]:
+    """Return the lines on the canvas that follow a side, in metres."""
+    loop = report.solution.problem.boundaries[side.boundary_index].loop
+    return [points_along(loop, *span) for span in side.spans]
+
+
+def _trusted_digits(relative_error: float) -> int:
+    """Return the number of significant digits to show of a value with this error."""
+    return int(np.clip(-log10(max(relative_error, 1e-16)), 2, 13))
+
+
+def _format_reading(value: float | None, unit: str, scale: float, digits: int) -> str:
+    """Format a value to the last place that has `digits` trusted digits in one of size `scale`.
+
+    A value that is smaller than that place is shown as zero, and None as infinite.
+    """
+    if value is None:
+        return "infinite"
+    significant = 1
+    if value and scale:
+        significant = digits + floor(log10(abs(value))) - floor(log10(scale))
+    if significant <= 0:
+        return with_unit(0.0, unit, 1)
+    return with_unit(value, unit, min(significant, digits))

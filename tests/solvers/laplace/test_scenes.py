@@ -1,12 +1,13 @@
-"""What a Laplace scene may say, and what it is told when it cannot be solved well."""
+"""Reading Laplace scenes, and the refusals and warnings for those that cannot be solved well."""
 
 import csv
 import json
+import re
+from math import pi, sqrt
 
 import pytest
 from plate_studio.solvers import (
     SceneError,
-    example_names,
     find_modes,
     inspect_scene,
     load_scene,
@@ -16,38 +17,46 @@ from plate_studio.solvers import (
 from potentials import DISC, L_SHAPE, SQUARE, laplace
 from scenes import NO_ADAPTER, ROOT, command
 
-EVERY = ROOT / "tests/data/every-laplace-key.toml"
+EVERY_KEY = ROOT / "tests/data/every-laplace-key.toml"
 
 
 def test_every_key_is_read_and_saved(tmp_path):
-    scene = load_scene(EVERY)
-    assert [datum.constant for datum in scene.outline.side_conditions()] == [0, None, -100, 80]
+    scene = load_scene(EVERY_KEY)
+    assert [each.constant for each in scene.outline.side_conditions()] == [0, None, -100, 80]
     assert scene.holes[0].stretches[0].condition.constant == pytest.approx(26.85)
     assert (scene.run.charges, scene.run.offset, scene.medium.conductivity) == (400, 0.005, 50)
-    save_scene(scene, file := tmp_path / "saved.toml")
+    file = tmp_path / "saved.toml"
+    save_scene(scene, file)
     assert simulate(load_scene(file)).summary()["probes"] == simulate(scene).summary()["probes"]
 
 
 @pytest.mark.parametrize("name", ["coaxial-cable", "heat-sink", "flow-past-cylinder"])
-def test_what_enters_an_example_leaves_it(name):
-    assert name in example_names()
+def test_the_fluxes_of_an_example_sum_to_zero(name):
     summary = simulate(load_scene(name), "cpu").summary()
     fluxes = [side["flux"] for side in summary["sides"]]
-    assert abs(sum(fluxes)) < 1e-5 * max(fluxes)
+    assert abs(sum(fluxes)) < 3e-6 * max(fluxes)
     assert (summary["converged"], summary["warnings"]) == (True, [])
 
 
 @pytest.mark.parametrize(
     ("typed", "value"),
-    [("1,5", 1.5), ("1,5 kV", 1500), ("250 mv", 0.25), ("212 °F", 100), ("0 K", -273.15),
-     ("-5 C", -5), ({"VALUE": "3"}, 3), ("1/4", 0.25)],
-)  # fmt: skip
+    [
+        ("1,5", 1.5),
+        ("1,5 kV", 1500),
+        ("250 mv", 0.25),
+        ("212 °F", 100),
+        ("0 K", -273.15),
+        ("-5 C", -5),
+        ({"VALUE": "3"}, 3),
+        ("1/4", 0.25),
+    ],
+)
 def test_a_value_is_read_as_people_type_it(typed, value):
-    assert laplace(DISC, typed).outline.edges.constant == pytest.approx(value)
+    assert laplace(DISC, typed).outline.edges.constant == pytest.approx(value, rel=1e-14)
 
 
 @pytest.mark.parametrize(
-    ("outline", "edges", "keys", "field", "said"),
+    ("outline", "edges", "keys", "field", "message"),
     [
         (DISC, {"flux": "x"}, {}, "outline.edges", "only a flux"),
         (DISC, "log(x)", {}, "outline.edges", "not finite at"),
@@ -64,46 +73,59 @@ def test_a_value_is_read_as_people_type_it(typed, value):
         (L_SHAPE, [0, 1], {}, "outline.edges", "6"),
         (DISC, "x", {"probes": [(2, 0)]}, "probes[0].at", "outside the region"),
         (DISC, "x", {"run": {"charges": 10**6}}, "run.charges", "8,?192"),
-        (DISC, "x", {"run": {"charges": 40, "offset": 0.2}, "holes": [DISC | {"radius": 0.2}]},
-         "run.offset", "singular"),
-        (DISC, "x", {"holes": [SQUARE | {"width": 1, "height": 2e-5}]},
-         "run.max_charges", "narrowest gap"),
+        (
+            DISC,
+            "x",
+            {"run": {"charges": 40, "offset": 0.2}, "holes": [DISC | {"radius": 0.2}]},
+            "run.offset",
+            "singular",
+        ),
+        (
+            DISC,
+            "x",
+            {"holes": [SQUARE | {"width": 1, "height": 2e-5}]},
+            "run.max_charges",
+            "narrowest gap",
+        ),
     ],
-)  # fmt: skip
-def test_a_refusal_names_its_cause(outline, edges, keys, field, said):
-    with pytest.raises(SceneError, match=said) as refusal:
+)
+def test_a_refusal_names_its_cause(outline, edges, keys, field, message):
+    with pytest.raises(SceneError, match=message) as refusal:
         simulate(laplace(outline, edges, **keys), "cpu")
     assert refusal.value.field == field
 
 
+@pytest.mark.parametrize(
+    ("run", "remedy"), [({"tolerance": 1e-12}, '"double"'), ({"max_charges": 60}, "max_charges")]
+)
 @pytest.mark.thorough
-def test_a_missed_tolerance_is_told_with_its_place_and_a_remedy():
-    for run, remedy in ({"tolerance": 1e-12}, '"double"'), ({"max_charges": 60}, "max_charges"):
-        summary = simulate(load_scene("star-hard", {"run": run}), "cpu").summary()
-        assert not summary["converged"]
-        assert "missed its tolerance" in summary["warnings"][0]
-        assert remedy in summary["warnings"][0]
+def test_a_missed_tolerance_is_reported_with_its_place_and_a_remedy(run, remedy):
+    summary = simulate(load_scene("star-hard", {"run": run}), "cpu").summary()
+    (warning,) = summary["warnings"]
+    assert not summary["converged"]
+    assert re.search(r"missed its tolerance .* at \(.+\) mm", warning)
+    assert remedy in warning
 
 
 @pytest.mark.parametrize(
-    ("outline", "edges", "keys", "said"),
+    ("outline", "edges", "keys", "message"),
     [
         (SQUARE, {"left": "300 K", "right": 400}, {}, "read in °C"),
         (DISC, "log(r)", {}, "the field is flat"),
         (DISC, "x", {"medium": {"permittivity": 4}}, "is not used"),
     ],
 )
-def test_a_doubt_gets_one_warning(outline, edges, keys, said):
+def test_a_doubtful_scene_gets_one_warning(outline, edges, keys, message):
     (warning,) = simulate(laplace(outline, edges, **keys), "cpu").warnings
-    assert said in warning
+    assert message in warning
 
 
 def test_a_narrow_spike_in_a_formula_is_resolved():
     spike = "100 exp(-((x - 0.11) / 0.001)^2)"
-    held = simulate(laplace(SQUARE, {"bottom": 0, "top": spike}), "cpu")
-    assert held.value((0.11, 1)) == pytest.approx(100, rel=1e-4)
-    heated = simulate(laplace(SQUARE, {"bottom": 20, "top": {"flux": spike}}), "cpu").summary()
-    assert heated["sides"][0]["flux"] == pytest.approx(-0.1 * 3.14159265**0.5, rel=1e-3)
+    with_value = simulate(laplace(SQUARE, {"bottom": 0, "top": spike}), "cpu")
+    assert with_value.value((0.11, 1)) == pytest.approx(100, rel=3e-7)
+    with_flux = simulate(laplace(SQUARE, {"bottom": 20, "top": {"flux": spike}}), "cpu").summary()
+    assert with_flux["sides"][0]["flux"] == pytest.approx(-0.1 * sqrt(pi), rel=4e-6)
 
 
 def test_a_probe_on_a_re_entrant_corner_has_no_gradient():
@@ -119,18 +141,21 @@ def test_a_looser_tolerance_is_met_with_fewer_charges():
     assert loose["charges"] < tight["charges"] / 2
 
 
-def test_inspecting_finds_a_jump_and_modes_are_refused():
+def test_inspecting_finds_a_jump():
     scene = laplace(SQUARE, {"top": 1, "left": 0})
     assert "jumps by 1 at (-1000, 1000) mm" in inspect_scene(scene)["warnings"][0]
+
+
+def test_a_laplace_scene_has_no_modes():
     with pytest.raises(SceneError, match="plate"):
-        find_modes(scene)
+        find_modes(laplace(DISC, "x"))
 
 
 @pytest.mark.thorough
 def test_run_writes_its_tables_with_no_adapter(tmp_path):
-    done = command("run", EVERY, "-o", tmp_path, "--set", "run={}", "--json", env=NO_ADAPTER)
-    assert done.returncode == 0, done.stderr
-    summary = json.loads(done.stdout)
+    process = command("run", EVERY_KEY, "-o", tmp_path, "--set", "run={}", "--json", env=NO_ADAPTER)
+    assert process.returncode == 0, process.stderr
+    summary = json.loads(process.stdout)
     assert summary == json.loads((tmp_path / "summary.json").read_text())
     assert (summary["engine"], summary["device"], summary["converged"]) == ("laplace", "cpu", True)
     tables = {
@@ -138,11 +163,18 @@ def test_run_writes_its_tables_with_no_adapter(tmp_path):
         for file in tmp_path.glob("*.csv")
     }
     (probe,) = tables["probes"]
-    assert probe["name"] == "'=left"
+    assert (
+        probe["name"] == "'=left"
+    )  # escaped, so that a spreadsheet does not take it for a formula
     assert float(probe["value"]) == pytest.approx(summary["probes"][0]["value"], rel=1e-14)
     assert max(float(row["error"]) for row in tables["boundary"]) == summary["boundary_error"]
     assert sum(row["sort"] != "step" for row in tables["charges"]) == summary["charges"]
-    assert len(tables["sides"]) == 4 + 2 + 3
+    assert len(tables["sides"]) == 4 + 2 + 3  # those of the outline, and of each hole
     assert (tmp_path / "field.png").stat().st_size > 10_000
+
+
+@pytest.mark.thorough
+def test_a_video_is_refused(tmp_path):
     refused = command("run", "disk-easy", "-o", tmp_path / "no", "--video", tmp_path / "a.mp4")
-    assert (refused.returncode, "nothing moves" in refused.stderr) == (2, True)
+    assert refused.returncode == 2
+    assert "nothing moves" in refused.stderr

@@ -1,0 +1,53 @@
+// Assembly of the collocation matrix, and evaluation of the fitted sources at the check points.
+
+#include laplace/sources
+
+// `height` and `strips` give the matrix's padded shape, as in lu.wgsl. `zero` is 0.
+struct Sizes { targets: u32, sources: u32, height: u32, strips: u32, zero: u32 }
+
+@group(0) @binding(0) var<uniform> sizes: Sizes;
+@group(0) @binding(1) var<storage, read> targets: array<Target>;
+@group(0) @binding(2) var<storage, read> sources: array<Source>;
+@group(0) @binding(3) var<storage, read_write> matrix: array<vec4f>;
+@group(0) @binding(4) var<storage, read> strengths: array<f32>;
+@group(0) @binding(5) var<storage, read_write> sums: array<f32>;
+
+// Fill row id.x of strip id.y. The last strip takes the right-hand side, and the padding is zero.
+@compute @workgroup_size(64)
+fn assemble(@builtin(global_invocation_id) id: vec3u) {
+    var entries = vec4f(0.0);
+    if id.x < sizes.targets {
+        let point = targets[id.x];
+        for (var k = 0u; k < 4u; k++) {
+            let column = 4u * id.y + k;
+            if column < sizes.sources {
+                entries[k] = matrix_entry(point, sources[column], sizes.zero);
+            }
+        }
+        if id.y == sizes.strips { entries.x = point.rhs; }
+    }
+    matrix[id.y * sizes.height + id.x] = entries;
+}
+
+// The invocations that share one target.
+const LANES = 16u;
+var<workgroup> lane_sums: array<array<f32, LANES>, 16>;
+
+// Sum the sources at target id.x. Each lane takes every sixteenth source, which also keeps down the
+// round-off of a long sum.
+@compute @workgroup_size(16, LANES)
+fn evaluate(
+    @builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_id) local_id: vec3u,
+) {
+    let point = targets[min(id.x, sizes.targets - 1u)];
+    var sum = 0.0;
+    for (var j = local_id.y; j < sizes.sources; j += LANES) {
+        sum += strengths[j] * matrix_entry(point, sources[j], sizes.zero);
+    }
+    lane_sums[local_id.x][local_id.y] = sum;
+    workgroupBarrier();
+    if local_id.y == 0u && id.x < sizes.targets {
+        for (var lane = 1u; lane < LANES; lane++) { sum += lane_sums[local_id.x][lane]; }
+        sums[id.x] = sum;
+    }
+}

@@ -1,0 +1,148 @@
+"""The geometry of one closed boundary, parametrised by arc length in a frame of unit size."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..core.units import show_point
+from ..geometry.curves import Line
+from ..geometry.loop import Loop
+
+_EPSILON = float(np.finfo(float).eps)
+# Points of `BoundaryCurve.shape_samples` for each radian that the curve turns through.
+_SAMPLES_PER_RADIAN = 8
+# And for each unit of length, so that straight sides are sampled too.
+_SAMPLES_PER_LENGTH = 60
+
+
+def to_xy(z: np.ndarray) -> np.ndarray:
+    """Convert complex points to pairs of coordinates, shape (..., 2)."""
+    return np.stack([np.real(z), np.imag(z)], axis=-1)
+
+
+def group_by_label(labels: np.ndarray) -> list[tuple[int, np.ndarray | slice]]:
+    """Return each label that occurs in an array, with the indices at which it does."""
+    if len(labels) and labels.min() == labels.max():
+        return [(int(labels[0]), slice(None))]
+    order = np.argsort(labels, kind="stable")
+    distinct, starts = np.unique(labels[order], return_index=True)
+    return list(zip(distinct.tolist(), np.split(order, starts[1:]), strict=False))
+
+
+@dataclass(frozen=True)
+class UnitFrame:
+    """The solver's coordinates: a point z of the frame lies at origin + size × z in the scene.
+
+    The region is about one wide in this frame and is centred on zero, so that neither its size nor
+    its position costs any digits. `origin` and `size` are in metres.
+    """
+
+    origin: complex
+    size: float
+
+    def from_scene(self, points: np.ndarray) -> np.ndarray:
+        """Convert points in metres, shape (..., 2), to complex points of the frame."""
+        return (points[..., 0] + 1j * points[..., 1] - self.origin) / self.size
+
+    def to_scene(self, z: np.ndarray) -> np.ndarray:
+        """Convert complex points of the frame to points in metres, shape (..., 2)."""
+        return to_xy(self.to_scene_complex(z))
+
+    def to_scene_complex(self, z: np.ndarray) -> np.ndarray:
+        """Convert points of the frame to complex points in metres, as a formula takes them."""
+        return self.origin + self.size * z
+
+    def format_point(self, z: complex | np.ndarray) -> str:
+        """Return a point of the frame as a message gives it, in the scene's coordinates."""
+        return show_point(tuple(self.to_scene(np.array(z))))
+
+    @property
+    def roundoff(self) -> float:
+        """The least distance in the frame that the scene's coordinates can resolve."""
+        return _EPSILON * (1 + abs(self.origin) / self.size)
+
+
+class BoundaryCurve:
+    """The outline or a hole, as a function of the arc length s, which runs the shape's own way."""
+
+    def __init__(self, loop: Loop, is_hole: bool, frame: UnitFrame) -> None:
+        self.loop = loop
+        self.frame = frame
+        #: 1 if the region lies on the left as s rises, and -1 if it lies on the right.
+        self.orientation = 1 if loop.anticlockwise != is_hole else -1
+        self._rotation = complex(np.round(np.exp(1j * np.radians(loop.rotation)), 15))
+        # The point of the loop's own plane that lands on the frame's zero.
+        self._local_origin = (frame.origin - complex(*loop.center)) / self._rotation
+
+        chords = loop.sampling.chords
+        #: The vertices of a closed polyline that follows the curve.
+        self.polyline = self._from_local(np.vstack([*chords, chords[0][:1]]))
+        self._vertex_s = np.concatenate([[0], np.cumsum(abs(np.diff(self.polyline)))])
+        self.length = float(self._vertex_s[-1])
+
+        # For each chord: the loop's curve that it follows, and its range of that curve's parameter.
+        chord_counts = np.array([len(each) for each in chords], int)
+        self._chord_curve = np.repeat(np.arange(len(chord_counts)), chord_counts)
+        self._chord_t = np.concatenate([t[:-1] for t in loop.sampling.parameters])
+        self._chord_dt = np.concatenate([np.diff(t) for t in loop.sampling.parameters])
+
+        #: The s at which each of the loop's curves begins.
+        self.curve_starts = self._vertex_s[np.cumsum(chord_counts) - chord_counts]
+        self._is_line = np.array([isinstance(curve, Line) for curve in loop.curves])
+        eccentricity = 0 if self._is_line.all() else abs(self._local_origin) / frame.size
+        #: The least distance that points computed on its curves can resolve.
+        self.curve_roundoff = _EPSILON * (1 + eccentricity)
+
+    def _from_local(self, points: np.ndarray) -> np.ndarray:
+        """Convert points of the loop's own plane, shape (n, 2), to points of the frame."""
+        z = points[:, 0] + 1j * points[:, 1]
+        return (z - self._local_origin) * (self._rotation / self.frame.size)
+
+    def points_and_normals(self, s: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the points of the exact curve at `s`, and the unit normals out of the region."""
+        s = s % self.length
+        chord = np.searchsorted(self._vertex_s[:-1], s, "right") - 1
+        fraction = (s - self._vertex_s[chord]) / (self._vertex_s[chord + 1] - self._vertex_s[chord])
+        tangents = self.polyline[chord + 1] - self.polyline[chord]
+        z = self.polyline[chord] + fraction * tangents
+
+        curved = np.flatnonzero(~self._is_line[self._chord_curve[chord]])
+        t = self._chord_t[chord[curved]] + fraction[curved] * self._chord_dt[chord[curved]]
+        for n, on_curve in group_by_label(self._chord_curve[chord[curved]]):
+            curve = self.loop.curves[n]
+            z[curved[on_curve]] = self._from_local(curve.points(t[on_curve]))
+            tangents[curved[on_curve]] = curve.tangents(t[on_curve]) * self._rotation
+        return z, -1j * self.orientation * tangents / abs(tangents)
+
+    def points(self, s: np.ndarray) -> np.ndarray:
+        """Return the points of the exact curve at `s`."""
+        return self.points_and_normals(s)[0]
+
+    def uniform_samples(self, count: int) -> np.ndarray:
+        """Return the s of points evenly spaced in each curve's parameter, more on longer curves."""
+        lengths = np.diff(self.curve_starts, append=self.length)[self._chord_curve]
+        vertex_parameters = self.curve_starts[self._chord_curve] + lengths * self._chord_t
+        # Half a step keeps the points off the corners between curves.
+        shift = 0.5 if len(self.curve_starts) > 1 else 0.0
+        parameters = (np.arange(count) + shift) * (self.length / count)
+        return np.interp(parameters, np.append(vertex_parameters, self.length), self._vertex_s)
+
+    @cached_property
+    def shape_samples(self) -> np.ndarray:
+        """The s of points that miss no bend: a few degrees apart, and close on straights too."""
+        chords = np.diff(self.polyline)
+        is_within_curve = np.diff(self._chord_curve) == 0
+        bends = np.where(is_within_curve, abs(np.angle(chords[1:] * chords[:-1].conj())), 0)
+        counts = _SAMPLES_PER_RADIAN * np.append(bends, 0) + _SAMPLES_PER_LENGTH * abs(chords)
+        cumulative = np.cumsum(np.append(0, counts))
+        return np.interp(np.arange(0.5, cumulative[-1]), cumulative, self._vertex_s)
+
+    def arc_distance(self, s: np.ndarray, other_s: np.ndarray) -> np.ndarray:
+        """Return the distance along the curve between two sets of points, the shorter way round."""
+        distance = abs(s - other_s)
+        return np.minimum(distance, self.length - distance)
+
+    def gaps_after(self, s: np.ndarray) -> np.ndarray:
+        """Return the arc length from each of the sorted `s` to the next, and round to the first."""
+        return np.diff(s, append=s[0] + self.length)

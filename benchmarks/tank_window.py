@@ -37,7 +37,7 @@ def dragged_rate(watch: Watch) -> float:
     canvas, editor = watch.window.canvas, watch.window.editor
     regions = getattr(editor.scene, REGIONS.key)
     at = canvas.camera.to_pixels(
-        regions[-1].center if regions else Item(SOURCES).of(editor.scene).at
+        regions[-1].center if regions else Item(SOURCES).table_in(editor.scene).at
     )
     began, left = perf_counter(), Qt.MouseButton.LeftButton
 

@@ -3,8 +3,8 @@
 import sys
 from typing import Any
 
-from plate_studio.app.render.offscreen import Framing, OffscreenCanvas
-from plate_studio.app.render.style import Look
+from plate_studio.app.render.offscreen import ImageSettings, OffscreenRenderer
+from plate_studio.app.render.style import DisplayOptions
 from plate_studio.solvers import example_names, load_scene, start
 from plate_studio.solvers.formats.scene_files import example_file
 from plate_studio.solvers.gpu import shared_gpu
@@ -46,8 +46,8 @@ def draw_example(name: str) -> None:
         simulation.advance(until=time)
 
     gpu = shared_gpu()
-    options = Look(contours=not simulation.duration, hidden=HIDDEN_ROLES)
-    renderer = OffscreenCanvas(gpu, Framing(look=options, ground=BACKGROUND))
+    options = DisplayOptions(contours=not simulation.duration, hidden_roles=HIDDEN_ROLES)
+    renderer = OffscreenRenderer(gpu, ImageSettings(options=options, background=BACKGROUND))
     image = renderer.render_field(simulation.field(gpu), SIZE, pixel_ratio=0.7, margin=12)
     image.save(example_file(name).with_suffix(".png"), optimize=True)
 

@@ -33,7 +33,7 @@ class LiveSound:
         self._on_failure = on_failure
         self._connection: _MixerConnection | None = None
 
-    def wake(self) -> None:
+    def start(self) -> None:
         """Start the process if it is not running, so that the first note need not wait for it."""
         if not (self._connection and self._connection.is_open):
             self._connection = _MixerConnection(self._on_failure)
@@ -50,15 +50,6 @@ class LiveSound:
         """Stop all the notes and the tone."""
         self._post(SilenceCommand(self.volume, self.device))
 
-    def send(self, order: Note | float | None) -> None:
-        """Play a note, set the tone to a frequency in Hz, or, given None, silence everything."""
-        if order is None:
-            self.silence()
-        elif isinstance(order, Note):
-            self.play_note(order)
-        else:
-            self.set_tone(order)
-
     def close(self) -> None:
         """End the process, and wait briefly for it to go."""
         if self._connection:
@@ -67,7 +58,7 @@ class LiveSound:
 
     def _post(self, command: MixerCommand) -> None:
         if command.makes_sound:
-            self.wake()
+            self.start()
         if self._connection:
             self._connection.post(command)
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 # The sample rate of a note's attack, in Hz. The device plays at this rate too, if it can.
-RATE = 48_000
+MIXER_SAMPLE_RATE = 48_000
 # Samples in a block: about 5 ms.
-BLOCK = 256
+MIXER_BLOCK_SIZE = 256
 # The most sets of poles that ring at once, which bounds the work in a block. The oldest is dropped.
 _MAX_BANKS = 12
 # An amplitude below this fraction of full scale is silence: −120 dB.
@@ -28,7 +28,7 @@ class Note:
     """A stereo sound: a sampled attack, and then the free decay Re Σ amplitudes exp(poles t)."""
 
     #: The samples while the force acts, shape (samples, 2), at `MIXER_SAMPLE_RATE`.
-    head: np.ndarray
+    attack: np.ndarray
     #: The complex pole of each mode, in 1/s.
     poles: np.ndarray
     #: The complex amplitude of each pole at the end of the attack, shape (2, poles).
@@ -41,7 +41,7 @@ class _ResonatorBank:
     def __init__(self, poles: np.ndarray, sample_rate: int) -> None:
         self.poles = poles
         # exp(s n / rate) for n from 0 to the size of a block. Poles that would alias are muted.
-        powers = np.exp(np.outer(poles / sample_rate, np.arange(BLOCK + 1)))
+        powers = np.exp(np.outer(poles / sample_rate, np.arange(MIXER_BLOCK_SIZE + 1)))
         powers[np.imag(poles) >= np.pi * sample_rate] = 0
         powers[abs(powers) < 1e-20] = 0  # subnormal numbers are slow
         self._powers = powers
@@ -66,15 +66,15 @@ class _ResonatorBank:
 
     def add_block_to(self, out: np.ndarray) -> None:
         """Add the next block of samples to `out`, shape (samples, 2)."""
-        out += np.real(self._state @ self._powers[:, :BLOCK]).T
-        self._state *= self._powers[:, BLOCK]
+        out += np.real(self._state @ self._powers[:, :MIXER_BLOCK_SIZE]).T
+        self._state *= self._powers[:, MIXER_BLOCK_SIZE]
         later = []
         for delay, amplitudes in self._scheduled:
-            if delay < BLOCK:
-                out[delay:] += np.real(amplitudes @ self._powers[:, : BLOCK - delay]).T
-                self._state += amplitudes * self._powers[:, BLOCK - delay]
+            if delay < MIXER_BLOCK_SIZE:
+                out[delay:] += np.real(amplitudes @ self._powers[:, : MIXER_BLOCK_SIZE - delay]).T
+                self._state += amplitudes * self._powers[:, MIXER_BLOCK_SIZE - delay]
             else:
-                later.append((delay - BLOCK, amplitudes))
+                later.append((delay - MIXER_BLOCK_SIZE, amplitudes))
         self._scheduled = later
         self._state[abs(self._state) < _SILENCE] = 0
 
@@ -99,10 +99,10 @@ class _SineOscillator:
             self._frequency += _GLIDE * (target_hz - start_frequency)
         self.amplitude += _GLIDE * ((_TONE_AMPLITUDE if is_on else 0.0) - start_amplitude)
 
-        frequencies = np.linspace(start_frequency, self._frequency, BLOCK)
+        frequencies = np.linspace(start_frequency, self._frequency, MIXER_BLOCK_SIZE)
         phases = self._phase + 2 * np.pi / self._sample_rate * frequencies.cumsum()
         self._phase = phases[-1] % (2 * np.pi)
-        return np.linspace(start_amplitude, self.amplitude, BLOCK) * np.sin(phases)
+        return np.linspace(start_amplitude, self.amplitude, MIXER_BLOCK_SIZE) * np.sin(phases)
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,7 +121,7 @@ class Mixer:
     note is done on the first, so that the second, which is the device's, is never held up.
     """
 
-    def __init__(self, sample_rate: int = RATE) -> None:
+    def __init__(self, sample_rate: int = MIXER_SAMPLE_RATE) -> None:
         self.sample_rate = sample_rate
         #: From 0 to 1. The gain is its square.
         self.volume = 1.0
@@ -135,21 +135,24 @@ class Mixer:
         self._attacks = np.zeros((0, 2))
         self._oscillator = _SineOscillator(sample_rate)
 
-    def strike(self, note: Note) -> None:
+    def play_note(self, note: Note) -> None:
         """Start a note in the next block, over whatever is already sounding."""
         if not (self._last_bank and np.array_equal(self._last_bank.poles, note.poles)):
             self._last_bank = _ResonatorBank(note.poles, self.sample_rate)
         # The attack is resampled linearly, with the decay's first sample as its last point.
-        samples = np.vstack([note.head, np.real(note.amplitudes).sum(axis=1)])
-        source_times = np.arange(len(samples)) / RATE
-        times = np.arange(np.ceil(len(note.head) * self.sample_rate / RATE)) / self.sample_rate
+        samples = np.vstack([note.attack, np.real(note.amplitudes).sum(axis=1)])
+        source_times = np.arange(len(samples)) / MIXER_SAMPLE_RATE
+        times = (
+            np.arange(np.ceil(len(note.attack) * self.sample_rate / MIXER_SAMPLE_RATE))
+            / self.sample_rate
+        )
         attack = np.column_stack([np.interp(times, source_times, channel) for channel in samples.T])
         # That makes it up to a sample longer, and the decay has gone on for that time.
         overrun = len(attack) / self.sample_rate - source_times[-1]
         amplitudes = note.amplitudes * np.exp(note.poles * overrun)
         self._queue.append(_PreparedNote(self._last_bank, attack, amplitudes))
 
-    def hush(self) -> None:
+    def silence(self) -> None:
         """Fade out the notes over the next block, and turn off the tone."""
         self.tone_hz = 0.0
         self._queue.append(None)
@@ -160,16 +163,16 @@ class Mixer:
         has_tone = self.tone_hz or self._oscillator.amplitude > _SILENCE
         return not (self._banks or self._queue or has_tone)
 
-    def block(self) -> np.ndarray:
+    def render_block(self) -> np.ndarray:
         """Return the next block of samples, shape (`MIXER_BLOCK_SIZE`, 2)."""
         must_fade_out = self._start_queued_notes()
-        out = np.zeros((BLOCK, 2))
-        out[: len(self._attacks)] = self._attacks[:BLOCK]
-        self._attacks = self._attacks[BLOCK:]
+        out = np.zeros((MIXER_BLOCK_SIZE, 2))
+        out[: len(self._attacks)] = self._attacks[:MIXER_BLOCK_SIZE]
+        self._attacks = self._attacks[MIXER_BLOCK_SIZE:]
         for bank in self._banks:
             bank.add_block_to(out)
         if must_fade_out:
-            out *= np.linspace(1, 0, BLOCK)[:, None]
+            out *= np.linspace(1, 0, MIXER_BLOCK_SIZE)[:, None]
             self._attacks = self._attacks[:0]
             for bank in self._banks:
                 bank.reset()

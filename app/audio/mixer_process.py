@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 
 from .commands import MixerCommand, PlayNoteCommand, SetToneCommand, SilenceCommand
-from .mixer import BLOCK, RATE, Mixer
-from .playback import NoSound, choose_sample_rate, find_output_device, portaudio
+from .mixer import MIXER_BLOCK_SIZE, MIXER_SAMPLE_RATE, Mixer
+from .playback import PlaybackError, choose_sample_rate, find_output_device, portaudio
 
 # After this many seconds of silence the stream is stopped, so that it costs nothing.
 _IDLE_SECONDS = 30
@@ -41,11 +41,11 @@ class MixerOutput:
             self._mixer.volume = command.volume
             match command:
                 case PlayNoteCommand():
-                    self._mixer.strike(command.note)
+                    self._mixer.play_note(command.note)
                 case SetToneCommand():
                     self._mixer.tone_hz = command.frequency_hz
                 case SilenceCommand():
-                    self._mixer.hush()
+                    self._mixer.silence()
             if self._stream and self._stream.stopped:
                 self._stream.start()
 
@@ -54,20 +54,22 @@ class MixerOutput:
         self.close()
         device = find_output_device(device_name)
         channels = min(2, device["max_output_channels"])
-        mixer = Mixer(choose_sample_rate(device, channels, RATE))
+        mixer = Mixer(choose_sample_rate(device, channels, MIXER_SAMPLE_RATE))
         self._mixer = mixer
         self._device_name = device_name
         with portaudio() as sounddevice:
 
             def fill_block(out: np.ndarray, *_: object) -> None:
-                out[:] = mixer.block()[:, :channels]
-                self._silent_samples = self._silent_samples + BLOCK if mixer.is_silent else 0
+                out[:] = mixer.render_block()[:, :channels]
+                self._silent_samples = (
+                    self._silent_samples + MIXER_BLOCK_SIZE if mixer.is_silent else 0
+                )
                 if self._silent_samples > _IDLE_SECONDS * mixer.sample_rate:
                     raise sounddevice.CallbackStop
 
             self._stream = sounddevice.OutputStream(
                 samplerate=mixer.sample_rate,
-                blocksize=BLOCK,
+                blocksize=MIXER_BLOCK_SIZE,
                 device=device["index"],
                 channels=channels,
                 dtype="float32",
@@ -91,7 +93,7 @@ def main() -> None:
             command = pickle.load(sys.stdin.buffer)
             try:
                 output.execute(command)
-            except NoSound as error:
+            except PlaybackError as error:
                 print(error, flush=True)
 
 

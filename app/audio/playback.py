@@ -16,7 +16,7 @@ _BLOCK_SIZE = 2048
 _GRACE_SECONDS = 5
 
 
-class NoSound(RuntimeError):
+class PlaybackError(RuntimeError):
     """Sound cannot be played. The message says why, and gives the remedy."""
 
 
@@ -26,25 +26,25 @@ def portaudio() -> Iterator[Any]:
     try:
         import sounddevice
     except OSError:
-        raise NoSound(
+        raise PlaybackError(
             "The PortAudio library is missing. On Debian or Ubuntu: sudo apt install libportaudio2"
         ) from None
     try:
         yield sounddevice
     except sounddevice.PortAudioError as error:
-        raise NoSound(
+        raise PlaybackError(
             f"No sound device can be used ({error}). Connect one and start again, "
             "or listen to the sound as a WAV file."
         ) from None
 
 
-def output_name() -> str:
+def default_output_name() -> str:
     """Return the name of the system's default output device."""
     with portaudio() as sounddevice:
         return sounddevice.query_devices(kind="output")["name"]
 
 
-def output_names() -> list[str]:
+def output_device_names() -> list[str]:
     """Return the names of all the output devices, each once."""
     with portaudio() as sounddevice:
         devices = sounddevice.query_devices()
@@ -147,7 +147,7 @@ class Player:
     def _check_complete(self) -> None:
         """Raise `PlaybackError` unless every sample has been played."""
         if self._samples_played < self._sample_count:
-            raise NoSound(
+            raise PlaybackError(
                 "The sound device stopped. Connect it, or choose another, and play again."
             )
 

@@ -22,15 +22,15 @@ class Sound:
     scale: float
 
     @classmethod
-    def of(cls, traces: Traces) -> "Sound | None":
+    def from_traces(cls, traces: Traces) -> "Sound | None":
         """Return the sound of a run, or None if it has no channel or all are silent."""
         signals = traces.sound
         if signals is None or not signals.any():
             return None
-        return cls.loud(signals, traces.sample_rate)
+        return cls.normalise(signals, traces.sample_rate)
 
     @classmethod
-    def loud(cls, signals: np.ndarray, sample_rate: int, most_gain: float = np.inf) -> "Sound":
+    def normalise(cls, signals: np.ndarray, sample_rate: int, max_gain: float = np.inf) -> "Sound":
         """Normalise signals to a peak just under full scale, with a gain of at most `max_gain`."""
-        scale = max(float(abs(signals).max()) / _PEAK, 1 / most_gain)
+        scale = max(float(abs(signals).max()) / _PEAK, 1 / max_gain)
         return cls((signals / scale).astype(np.float32), sample_rate, scale)

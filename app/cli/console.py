@@ -46,5 +46,5 @@ def play_sound(sound: "Sound | None") -> None:
         return
     try:
         playback.play(sound, wait=True)
-    except playback.NoSound as error:
+    except playback.PlaybackError as error:
         print_warnings([str(error)])

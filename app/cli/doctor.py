@@ -82,9 +82,9 @@ def _check_display() -> SystemCheck:
 
 
 def _check_sound() -> SystemCheck:
-    from ..audio.playback import NoSound, output_name
+    from ..audio.playback import PlaybackError, default_output_name
 
     try:
-        return SystemCheck(True, output_name())
-    except NoSound as error:
+        return SystemCheck(True, default_output_name())
+    except PlaybackError as error:
         return SystemCheck(False, "None: everything but playback works.", str(error))

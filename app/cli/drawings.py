@@ -102,10 +102,10 @@ def import_drawing(
 
 def _write_preview(part: "Part", file: Path) -> None:
     from ...solvers.core.files import staged_file
-    from ..render.drawing import Preview
+    from ..render.drawing_preview import DrawingPreview
 
     with staged_file(file) as scratch:
-        Preview(part, _PREVIEW_SIZE).picture().save(scratch)
+        DrawingPreview(part, _PREVIEW_SIZE).render().save(scratch)
 
 
 def _print_figures(part: "Part") -> None:

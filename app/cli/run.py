@@ -59,8 +59,8 @@ def run(
         check_writable(video.parent, "--video")
     result = _simulate(loaded, device.value, folder, with_scene)
     # The run's files come first, since they are worth keeping if the video fails or is stopped.
-    with TerminalProgress("Writing the files"):
-        summary = write_results(result, folder, {}, with_scene)
+    with TerminalProgress("Writing the files") as bar:
+        summary = write_results(result, folder, {}, with_scene, bar.progress)
     if run_video:
         summary["video"] = run_video.record(result)
         _rewrite_summary(summary, folder)
@@ -69,7 +69,7 @@ def run(
     else:
         print_run_report(summary, result, folder)
     if play:
-        play_sound(Sound.of(result.traces))
+        play_sound(Sound.from_traces(result.traces))
 
 
 def _may_write_scene(source: str, folder: Path, is_changed: bool) -> bool:
@@ -78,13 +78,13 @@ def _may_write_scene(source: str, folder: Path, is_changed: bool) -> bool:
     Only an earlier run's is replaced. The file that is being run is left as it is, so it must not
     have been changed by `--set`.
     """
-    from ..export.results import earlier_files
+    from ..export.results import listed_files
 
     target = folder / "scene.toml"
     if not target.exists():
         return True
     is_source = is_same_file(target, source)
-    would_be_lost = is_changed if is_source else target.name not in earlier_files(folder)
+    would_be_lost = is_changed if is_source else target.name not in listed_files(folder)
     if would_be_lost:
         refuse("-o", f"the results would overwrite {target}. Choose another folder.")
     return not is_source

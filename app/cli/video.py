@@ -1,7 +1,6 @@
 """The video of `plate-studio run --video`, and its options."""
 
 import re
-from contextlib import closing
 from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
@@ -12,7 +11,7 @@ from .progress_bar import TerminalProgress
 
 if TYPE_CHECKING:
     from ...solvers import Result, Scene
-    from ..export.recording import Recording
+    from ..export.recording import VideoSettings
 
 
 class VideoView(StrEnum):
@@ -48,29 +47,29 @@ def read_video_options(
     length: str | None,
     view: VideoView,
     quantity: str,
-) -> "Recording":
+) -> "VideoSettings":
     """Return the settings of the video that the options ask for. The quantity is still as typed."""
     from ...solvers.core.units import TIME, parse_quantity
     from ...solvers.studies.arguments import reading_argument
-    from ..export.recording import Recording
-    from ..render.camera import ORBIT
-    from ..render.offscreen import Framing
-    from ..render.style import Look
+    from ..export.recording import VideoSettings
+    from ..render.camera import DEFAULT_ORBIT
+    from ..render.offscreen import ImageSettings
+    from ..render.style import DisplayOptions
 
     sides = re.fullmatch(r"\s*(\d{1,9})\s*[xX×*,]\s*(\d{1,9})\s*", size)
     if not sides:
         refuse("--video-size", f'"{size}" is not a size. Write it like 1280x720.')
     with reading_argument("--video-length"):
         seconds = None if length is None else parse_quantity(length, TIME)
-    orbit = ORBIT if view is VideoView.SURFACE else None
-    framing = Framing((int(sides[1]), int(sides[2])), Look(quantity), orbit)
-    return Recording(file, framing, fps, slow, seconds)
+    orbit = DEFAULT_ORBIT if view is VideoView.SURFACE else None
+    framing = ImageSettings((int(sides[1]), int(sides[2])), DisplayOptions(quantity), orbit)
+    return VideoSettings(file, framing, fps, slow, seconds)
 
 
 class RunVideo:
     """A video that is set up before the run which gives it its sound, so that it can fail early."""
 
-    def __init__(self, recording: "Recording", scene: "Scene", device: str) -> None:
+    def __init__(self, recording: "VideoSettings", scene: "Scene", device: str) -> None:
         from ...solvers import start
         from ...solvers.gpu import shared_gpu
 
@@ -81,23 +80,21 @@ class RunVideo:
                 reason = "nothing moves in this scene. Leave it out: field.png shows the field."
                 refuse("--video", reason)
             field = bar.progress.call(self._simulation.field, self._gpu)
-        framing = recording.framing
-        quantity = _match_quantity(framing.look.quantity, [each.name for each in field.quantities])
-        framing = replace(framing, look=replace(framing.look, quantity=quantity))
-        self._recording = replace(recording, framing=framing)
+        framing = recording.image
+        quantity = _match_quantity(
+            framing.options.quantity, [each.name for each in field.quantities]
+        )
+        framing = replace(framing, options=replace(framing.options, quantity=quantity))
+        self._recording = replace(recording, image=framing)
 
     def record(self, result: "Result") -> dict[str, Any]:
         """Write the video with a run's sound, and return the video's summary."""
         from ..audio.sound import Sound
-        from ..export.recording import record
+        from ..export.recording import record_video
 
-        steps = record(self._recording, self._simulation, self._gpu, Sound.of(result.traces))
-        with TerminalProgress("Video") as bar, closing(steps):
-            while True:
-                try:
-                    bar.progress.update(next(steps))
-                except StopIteration as end:
-                    return end.value
+        sound = Sound.from_traces(result.traces)
+        with TerminalProgress("Video") as bar:
+            return record_video(self._recording, self._simulation, self._gpu, sound, bar.progress)
 
 
 def _match_quantity(typed: str, names: list[str]) -> str:

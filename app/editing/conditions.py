@@ -32,7 +32,7 @@ def side_span(loop: Loop, side: int) -> tuple[float, float]:
     return float(loop.fractions[first]), float(loop.fractions[last])
 
 
-def place_of(loop: Loop, point: Any) -> float:
+def fraction_at(loop: Loop, point: Any) -> float:
     """Return the fraction at which the boundary comes nearest to a point."""
     return float(shapely.LineString(loop.points).project(shapely.Point(point), normalized=True))
 
@@ -98,14 +98,14 @@ def _shortest_edges(shape: Any, conditions: list[Any]) -> Any:
     return conditions
 
 
-def with_all(shape: Any, condition: Any) -> Changes:
+def set_all_conditions(shape: Any, condition: Any) -> Changes:
     """Return the changes that give the whole boundary one condition, and remove its stretches."""
     if shape.stretches:
         return {"edges": condition, "stretches": None}
     return {"edges": condition}
 
 
-def with_condition_at(shape: Any, fraction: float, condition: Any) -> Changes:
+def set_condition_at(shape: Any, fraction: float, condition: Any) -> Changes:
     """Return the changes that give a condition to the stretch at a fraction, or else to the side.
 
     A shape's only stretch is removed if that would make it the same as all the sides.
@@ -118,13 +118,13 @@ def with_condition_at(shape: Any, fraction: float, condition: Any) -> Changes:
     return {f"stretches.{index}.condition": condition}
 
 
-def with_stretch(shape: Any, start: float, length: float, condition: Any) -> Changes:
+def add_stretch(shape: Any, start: float, length: float, condition: Any) -> Changes:
     """Return the changes that add a stretch, and remove those that it covers completely.
 
     `start` and `length` are fractions of the boundary.
     """
     if length > _WHOLE_BOUNDARY:
-        return with_all(shape, condition)
+        return set_all_conditions(shape, condition)
     end = round((start + length) % 1, _DECIMALS) or 1.0
     start = round(start % 1, _DECIMALS)
 
@@ -152,7 +152,7 @@ def inherit_side_conditions(shape: Any, source_sides: list[int]) -> Changes:
     return {"edges": new[0] if len(set(new)) == 1 else new}
 
 
-def kept_in_place(old: Any, new: Any) -> Changes:
+def keep_stretches_in_place(old: Any, new: Any) -> Changes:
     """Return the changes that keep a shape's stretches where they were before it was reshaped.
 
     They are measured round the whole boundary, so they would slide along it whenever a side grew
@@ -179,5 +179,5 @@ def _transfer_fraction(old: Any, new: Any, fraction: float) -> float:
         side = side_at(old.loop, fraction)
         moved = float(np.interp(fraction, side_span(old.loop, side), side_span(new.loop, side)))
     else:
-        moved = place_of(new.loop, point_at(old.loop, fraction))
+        moved = fraction_at(new.loop, point_at(old.loop, fraction))
     return round(moved, _DECIMALS)

@@ -11,7 +11,7 @@ from ...solvers.geometry.curves import Arc, Bezier, Curve, Line, Point
 from ...solvers.scene.shapes import Path, Polygon, Shape
 
 # What a side can be: straight, a circular arc, or a Bézier curve.
-SIDE_FORMS = ("line", "arc", "curve")
+CURVE_TYPES = ("line", "arc", "curve")
 # Lengths in metres and angles in degrees are rounded to this many decimals, so that arithmetic
 # leaves no tail of digits in a saved file.
 EDIT_DECIMALS = 9
@@ -25,7 +25,7 @@ _SEARCH_POINTS = 40_000
 _END_CLEARANCE = 0.02
 
 
-def tidy(point: ArrayLike) -> Point:
+def round_point(point: ArrayLike) -> Point:
     """Return a point as two plain floats, rounded to the nanometre."""
     x, y = (np.round(np.asarray(point, float), EDIT_DECIMALS) + 0.0).tolist()  # never −0
     return x, y
@@ -44,7 +44,7 @@ class Side:
     controls: tuple[Point, ...] = ()
 
     @property
-    def form(self) -> str:
+    def curve_type(self) -> str:
         """Its type of curve: "line", "arc" or "curve"."""
         if self.via:
             return "arc"
@@ -61,7 +61,7 @@ class Contour:
     sides: tuple[Side, ...]
 
     @classmethod
-    def of(cls, shape: Shape) -> "Contour":
+    def from_shape(cls, shape: Shape) -> "Contour":
         """Return a shape's contour.
 
         It is exact for lines, circular arcs and Bézier curves. Other curves become Bézier curves
@@ -82,9 +82,9 @@ class Contour:
         # If the last point repeats the first, the shape has no closing side.
         return cls(tuple(sides[: len(shape.sides())]))
 
-    def keys(self, as_path: bool) -> dict[str, Any]:
+    def scene_keys(self, as_path: bool) -> dict[str, Any]:
         """Return its scene keys: a path's if `as_path` or any side is curved, else a polygon's."""
-        if not as_path and all(side.form == "line" for side in self.sides):
+        if not as_path and all(side.curve_type == "line" for side in self.sides):
             return {"shape": "polygon", "points": [side.start for side in self.sides]}
         segments = []
         for n, side in enumerate(self.sides):
@@ -125,7 +125,7 @@ class Contour:
         """Return it scaled by a factor in x and one in y, about the point `anchor`."""
 
         def scale_point(point: Point) -> Point:
-            return tidy(anchor + (point - anchor) * factors)
+            return round_point(anchor + (point - anchor) * factors)
 
         sides = []
         for side in self.sides:
@@ -141,7 +141,9 @@ class Contour:
         for side, control in ((n, 0), (n - 1, 1)):
             controls = contour.sides[side].controls
             if len(controls) == 2:
-                contour = contour._replace_control(side, control, tidy(controls[control] + shift))
+                contour = contour._replace_control(
+                    side, control, round_point(controls[control] + shift)
+                )
         return contour
 
     def move_control(self, n: int, control: int, point: Point, keep_smooth: bool) -> "Contour":
@@ -168,12 +170,16 @@ class Contour:
         if abs(np.angle(-opposite / old_tangent)) >= _SMOOTH_JOIN_ANGLE:
             return contour
         turned = join - new_tangent * abs(opposite / new_tangent)
-        return contour._replace_control(neighbour, 1 - control, tidy((turned.real, turned.imag)))
+        return contour._replace_control(
+            neighbour, 1 - control, round_point((turned.real, turned.imag))
+        )
 
     def split(self, n: int, t: float) -> "Contour":
         """Return the same curve with a new vertex n + 1, at the parameter t of side n."""
         side = self.sides[n]
-        before, vertex, after = map(tidy, self.curve(n).points(np.array([t / 2, t, (1 + t) / 2])))
+        before, vertex, after = map(
+            round_point, self.curve(n).points(np.array([t / 2, t, (1 + t) / 2]))
+        )
         first = side
         second = Side(vertex, side.source_side)
         if side.via:
@@ -183,11 +189,13 @@ class Contour:
             rows = [np.array([side.start, *side.controls, self.end(n)])]
             while len(rows[-1]) > 2:  # de Casteljau's algorithm
                 rows.append((1 - t) * rows[-1][:-1] + t * rows[-1][1:])
-            first = replace(first, controls=tuple(tidy(row[0]) for row in rows[1:]))
-            second = replace(second, controls=tuple(tidy(row[-1]) for row in reversed(rows[1:])))
+            first = replace(first, controls=tuple(round_point(row[0]) for row in rows[1:]))
+            second = replace(
+                second, controls=tuple(round_point(row[-1]) for row in reversed(rows[1:]))
+            )
         return Contour((*self.sides[:n], first, second, *self.sides[n + 1 :]))
 
-    def without_vertex(self, n: int) -> "Contour":
+    def remove_vertex(self, n: int) -> "Contour":
         """Return it with the two sides that meet at vertex n joined into one.
 
         Two arcs become an arc through the old vertex. If either side is a Bézier curve, they become
@@ -204,13 +212,13 @@ class Contour:
             joined = self._replace_side(n - 1, via=None)
         return Contour(joined.sides[:n] + joined.sides[n + 1 :])
 
-    def with_form(self, n: int, curve_type: str) -> "Contour":
+    def convert_side(self, n: int, curve_type: str) -> "Contour":
         """Return it with side n converted to a "line", an "arc" or a "curve".
 
         A straight side that is made curved bulges a little, so that there is something to drag.
         """
         side = self.sides[n]
-        if curve_type == side.form:
+        if curve_type == side.curve_type:
             return self
         if curve_type == "line":
             return self._replace_side(n, via=None, controls=())
@@ -220,7 +228,7 @@ class Contour:
         is_straight = abs(dx * y - dy * x) < 1e-6 * (dx**2 + dy**2)
         if is_straight:
             midpoint = midpoint + _INITIAL_BULGE * np.array([dy, -dx])
-        with_arc = self._replace_side(n, via=tidy(midpoint), controls=())
+        with_arc = self._replace_side(n, via=round_point(midpoint), controls=())
         if curve_type == "arc":
             return with_arc
         return self._replace_side(n, via=None, controls=_fit_cubic(with_arc.curve(n), 0, 1))
@@ -239,7 +247,7 @@ class Contour:
 def _curve_to_sides(curve: Curve, source_side: int) -> list[Side]:
     """Return sides that follow a curve: a line, arcs of about a quarter turn, or fitted cubics."""
     if isinstance(curve, Line):
-        return [Side(tidy(curve.start), source_side)]
+        return [Side(round_point(curve.start), source_side)]
     if isinstance(curve, Arc):
         count = max(1, round(abs(curve.sweep) / (np.pi / 2)))
         is_circular = curve.radii[0] == curve.radii[1]
@@ -248,7 +256,7 @@ def _curve_to_sides(curve: Curve, source_side: int) -> list[Side]:
         is_circular = False
     sides = []
     for t0, t1 in pairwise(np.linspace(0, 1, count + 1).tolist()):
-        start, midpoint = map(tidy, curve.points(np.array([t0, (t0 + t1) / 2])))
+        start, midpoint = map(round_point, curve.points(np.array([t0, (t0 + t1) / 2])))
         if is_circular:
             sides.append(Side(start, source_side, via=midpoint))
         else:
@@ -278,4 +286,4 @@ def _fit_cubic(curve: Curve, t0: float, t1: float) -> tuple[Point, Point]:
         """Scale a tangent by that factor, but make it no longer than the chord."""
         return tangent * min(factor, chord / max(np.hypot(*tangent), 1e-300))
 
-    return tidy(start + lengthen(start_tangent)), tidy(end - lengthen(end_tangent))
+    return round_point(start + lengthen(start_tangent)), round_point(end - lengthen(end_tangent))

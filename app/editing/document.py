@@ -175,7 +175,7 @@ class Document:
         return document
 
 
-def text_for(scene: Scene, template: str, path: Path | None) -> str:
+def scene_file_text(scene: Scene, template: str, path: Path | None) -> str:
     """Return the text of a new scene file at `path`.
 
     It keeps the comments and layout of `template`, the text of another scene file, if it can.

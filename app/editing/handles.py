@@ -7,9 +7,16 @@ from typing import Literal
 import numpy as np
 
 from ...solvers.scene.shapes import Shape
-from .contour import Contour, tidy
-from .figures import is_freeform, is_sized_by_radius, local_box, redrawn, scale_shape, to_local
+from .contour import Contour, round_point
 from .items import Changes
+from .transforms import (
+    is_freeform,
+    is_sized_by_radius,
+    local_box,
+    scale_shape,
+    set_contour,
+    to_local,
+)
 
 # A shape with more sides than this in view has no vertex handles until the view is closer.
 _MAX_VISIBLE_SIDES = 300
@@ -28,20 +35,20 @@ class Handle:
     """A point that the user can drag to edit the selected item. Positions are in metres."""
 
     #: Whether it resizes, rotates, or moves a vertex, a control point or an end of a line.
-    role: Literal["size", "turn", "vertex", "control", "end"]
-    #: Which one it is. For "size", the side of the bounding box in x and in y: −1, 0 or 1. For
+    role: Literal["resize", "rotate", "vertex", "control", "end"]
+    #: Which one it is. For "resize", the side of the bounding box in x and in y: −1, 0 or 1. For
     #: "control", the index of the side and of its control point. For "vertex" and "end", the
     #: index, and zero.
     key: tuple[int, int]
     #: The point that it moves.
     at: np.ndarray
     #: Where it is drawn.
-    shown: np.ndarray
+    drawn_at: np.ndarray
     #: The points to which a thin line is drawn from it.
-    ties: tuple[np.ndarray, ...] = ()
+    guide_points: tuple[np.ndarray, ...] = ()
 
 
-def handles(shape: Shape, pixel_size: float, view: np.ndarray) -> list[Handle]:
+def shape_handles(shape: Shape, pixel_size: float, view: np.ndarray) -> list[Handle]:
     """Return a shape's handles, from back to front.
 
     `pixel_size` is in metres, and `view` holds the lower and upper corners of what can be seen.
@@ -56,11 +63,11 @@ def handles(shape: Shape, pixel_size: float, view: np.ndarray) -> list[Handle]:
     if shape.shape != "circle":
         top = np.add(center, (0, half_size[1] + gap))
         position = to_scene(np.add(top, (0, _ROTATE_GAP_PIXELS * pixel_size)))
-        result.append(Handle("turn", (0, 0), position, position, (to_scene(top),)))
+        result.append(Handle("rotate", (0, 0), position, position, (to_scene(top),)))
     is_small = 2 * (half_size.min() + gap) < _MIN_BOX_PIXELS * pixel_size
     for side in _resize_sides(shape, is_small):
         position = to_scene(center + half_size * side)
-        result.append(Handle("size", side, position, to_scene(center + (half_size + gap) * side)))
+        result.append(Handle("resize", side, position, to_scene(center + (half_size + gap) * side)))
     if is_freeform(shape):
         result += _contour_handles(shape, view)
     return result
@@ -78,7 +85,7 @@ def _resize_sides(shape: Shape, is_small: bool) -> list[tuple[int, int]]:
 
 def _contour_handles(shape: Shape, view: np.ndarray) -> list[Handle]:
     """Return the handles of the control points, and then the vertices, of the sides in view."""
-    contour = Contour.of(shape)
+    contour = Contour.from_shape(shape)
     to_scene = shape.loop.place
     vertices = to_scene(np.array([side.start for side in contour.sides]))
     is_visible = ((vertices >= view[0]) & (vertices <= view[1])).all(axis=1)
@@ -101,7 +108,9 @@ def _contour_handles(shape: Shape, view: np.ndarray) -> list[Handle]:
     return control_handles[::-1] + vertex_handles
 
 
-def dragged(shape: Shape, handle: Handle, target: np.ndarray, shift: bool, alt: bool) -> Changes:
+def drag_handle(
+    shape: Shape, handle: Handle, target: np.ndarray, shift: bool, alt: bool
+) -> Changes:
     """Return the changes to a shape when a resize, vertex or control handle is dragged to `target`.
 
     `shift` and `alt` say whether those keys are down. Shift keeps the shape's proportions. Alt
@@ -109,10 +118,14 @@ def dragged(shape: Shape, handle: Handle, target: np.ndarray, shift: bool, alt: 
     """
     local = to_local(shape, target)
     if handle.role == "vertex":
-        return redrawn(shape, Contour.of(shape).move_vertex(handle.key[0], tidy(local)))
+        return set_contour(
+            shape, Contour.from_shape(shape).move_vertex(handle.key[0], round_point(local))
+        )
     if handle.role == "control":
-        contour = Contour.of(shape).move_control(*handle.key, tidy(local), keep_smooth=not alt)
-        return redrawn(shape, contour)
+        contour = Contour.from_shape(shape).move_control(
+            *handle.key, round_point(local), keep_smooth=not alt
+        )
+        return set_contour(shape, contour)
 
     box = local_box(shape)
     center = box.mean(axis=0)

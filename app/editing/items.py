@@ -23,11 +23,11 @@ class Layer:
     #: The name of its icon.
     icon: str
     #: Whether each item is a shape, a point whose position is its `at`, or any other table.
-    form: Literal["shape", "point", "table"] = "table"
+    item_type: Literal["shape", "point", "table"] = "table"
     #: Whether the key holds a list of tables, and not just one.
     is_list: bool = False
     #: A function that gives an item's title from its table, in place of the layer's own.
-    naming: Callable[[Any], str] | None = None
+    item_title: Callable[[Any], str] | None = None
     #: Whether its shapes lie over the others without hiding their edges, and have no boundary
     #: conditions.
     is_overlay: bool = False
@@ -49,46 +49,48 @@ class Item:
         """The dotted path of its table, such as "holes.2"."""
         return f"{self.layer.key}.{self.index}" if self.layer.is_list else self.layer.key
 
-    def of(self, scene: Scene) -> Any:
+    def table_in(self, scene: Scene) -> Any:
         """Return the table that it refers to in a scene."""
         if not self.layer.key:
             return scene
         value = getattr(scene, self.layer.key)
         return value[self.index] if self.layer.is_list else value
 
-    def is_in(self, scene: Scene) -> bool:
+    def exists_in(self, scene: Scene) -> bool:
         """Return whether a scene has this item, which an edit or an undo may have removed."""
         return not self.layer.is_list or self.index < len(getattr(scene, self.layer.key))
 
     def title(self, scene: Scene) -> str:
         """Return its name for the user: the one that the scene gives it, or else like "Hole 3"."""
-        table = self.of(scene)
+        table = self.table_in(scene)
         if getattr(table, "name", ""):
             return table.name
         if not self.layer.is_list:
             return self.layer.title
-        noun = self.layer.naming(table) if self.layer.naming else self.layer.title
+        noun = self.layer.item_title(table) if self.layer.item_title else self.layer.title
         return f"{noun} {self.index + 1}"
 
-    def prefixed(self, changes: Changes) -> Changes:
+    def to_scene_changes(self, changes: Changes) -> Changes:
         """Convert changes to this item's table into changes to the scene."""
         return prefix_paths(self.path, changes)
 
-    def removal(self, scene: Scene) -> Changes:
+    def remove_from(self, scene: Scene) -> Changes:
         """Return the changes that remove it from its layer's list."""
         tables = getattr(scene, self.layer.key)
         return {self.layer.key: tables[: self.index] + tables[self.index + 1 :]}
 
 
-def items(scene: Scene, layers: tuple[Layer, ...], item_type: str | None = None) -> Iterator[Item]:
+def scene_items(
+    scene: Scene, layers: tuple[Layer, ...], item_type: str | None = None
+) -> Iterator[Item]:
     """Yield a scene's items in the order of the layers: all of them, or those of one type."""
     for layer in layers:
-        if item_type in (None, layer.form):
+        if item_type in (None, layer.item_type):
             count = len(getattr(scene, layer.key)) if layer.is_list else 1
             yield from (Item(layer, index) for index in range(count))
 
 
-def addition(scene: Scene, layer: Layer, table: Any) -> tuple[Changes, Item]:
+def add_item(scene: Scene, layer: Layer, table: Any) -> tuple[Changes, Item]:
     """Return the changes that add a table to a layer, or replace its only one, and the new item."""
     if not layer.is_list:
         return {layer.key: table}, Item(layer)
@@ -104,7 +106,7 @@ def prefix_paths(table_path: str, changes: Changes) -> Changes:
     return {f"{table_path}.{key}".strip("."): value for key, value in changes.items()}
 
 
-def dotted(field: str) -> str:
+def dotted_path(field: str) -> str:
     """Convert the field that an error names, "holes[0].radius", to the path "holes.0.radius"."""
     return ".".join(re.findall(r"[^.\[\]]+", field))
 

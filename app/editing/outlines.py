@@ -1,4 +1,4 @@
-"""Editing a scene that has an outline and holes, with markers between them."""
+"""Edits a scene that has an outline and holes, and keeps its markers within them."""
 
 from contextlib import suppress
 from typing import Any
@@ -6,58 +6,91 @@ from typing import Any
 import numpy as np
 
 from ...solvers import Scene, SceneError
-from .contour import tidy
-from .items import Changes, Item, Layer, addition, is_within, items
+from .contour import round_point
+from .items import Changes, Item, Layer, add_item, is_within, scene_items
 
 OUTLINE = Layer("outline", "Outline", "vector-square", "shape")
 HOLES = Layer("holes", "Hole", "circle-double", "shape", is_list=True)
+# The lists of markers that a scene with an outline may have, with the title of one item of each.
+_MARKER_TITLES = {
+    "pins": "Pin",
+    "masses": "Mass",
+    "fingers": "Finger",
+    "strikes": "Strike",
+    "loads": "Load",
+    "probes": "Probe",
+    "pickups": "Pickup",
+}
+# A marker that is moved back inside is placed to this many decimals of a metre: a micrometre.
+_MARKER_DECIMALS = 6
 
 
-def reshaped(
-    old: Any, changes: Changes, markers: tuple[Layer, ...], place: str
+def edit_keeping_markers_inside(
+    scene: Any, changes: Changes, marker_layers: tuple[Layer, ...], where: str
 ) -> tuple[Scene, str]:
-    """A marker that a change of shape would leave outside is brought back in, with a note."""
-    shaping = {p: v for p, v in changes.items() if is_within(p, "outline") or is_within(p, "holes")}
-    if not shaping:
-        return old.edited(changes), ""
-    with suppress(SceneError):  # the usual case, in one pass
-        return old.edited(changes), ""
-    shaped, moved = (
-        old.edited(shaping | {layer.key: () if layer.is_list else None for layer in markers}),
-        [],
-    )
-    rest = {path: value for path, value in changes.items() if path not in shaping}
-    for item in items(old, markers):
+    """Edit a scene, and move back inside any marker that a change of shape would leave outside.
+
+    Returns the new scene, and a note for the user of what was moved, or "" if nothing was.
+    `where` completes that note's opening, "Moved to stay", as "on the plate" does.
+    """
+    shape_changes = {
+        path: value
+        for path, value in changes.items()
+        if is_within(path, OUTLINE.key) or is_within(path, HOLES.key)
+    }
+    if not shape_changes:
+        return scene.edited(changes), ""
+    with suppress(SceneError):  # usually no marker is left outside, and one validation is enough
+        return scene.edited(changes), ""
+
+    no_markers = {layer.key: () if layer.is_list else None for layer in marker_layers}
+    reshaped = scene.edited(shape_changes | no_markers)
+    other_changes = {path: value for path, value in changes.items() if path not in shape_changes}
+    moved_titles = []
+    for item in scene_items(scene, marker_layers):
         path = f"{item.path}.at"
-        at = rest.get(path, item.of(old).at)
-        is_given = item.layer.key in old.model_fields_set or path in rest
-        if is_given and not shaped.region.covers(at):
-            parts = (at - old.region.lower) / old.region.size
-            rest[path] = tidy(np.round(shaped.region.inner_point(*parts), 6))
-            moved.append(item.title(old))
-    shapes = {key: shaped.given().get(key) for key in ("outline", "holes")}
-    note = f"Moved to stay {place}: {', '.join(moved)}." if moved else ""
-    return old.edited(shapes | rest), note
+        at = other_changes.get(path, item.table_in(scene).at)
+        # A default marker is placed afresh by the scene itself.
+        is_explicit = item.layer.key in scene.model_fields_set or path in other_changes
+        if is_explicit and not reshaped.region.covers(at):
+            fractions = (at - scene.region.lower) / scene.region.size
+            inside = reshaped.region.inner_point(*fractions)
+            other_changes[path] = round_point(np.round(inside, _MARKER_DECIMALS))
+            moved_titles.append(item.title(scene))
+    shapes = {key: reshaped.given().get(key) for key in (OUTLINE.key, HOLES.key)}
+    note = f"Moved to stay {where}: {', '.join(moved_titles)}." if moved_titles else ""
+    return scene.edited(shapes | other_changes), note
 
 
-def replaced_outline(old: Any, changes: Changes) -> tuple[Scene, str]:
-    """As `reshaped`, for a scene of any kind with no window to name its markers."""
-    keys = ("pins", "masses", "fingers", "strikes", "loads", "probes", "pickups")
-    markers = [Layer(k, k.capitalize()[:-1], "", "point", True) for k in keys if hasattr(old, k)]
-    markers += [Layer("drive", "Drive", "", "point")] * bool(getattr(old, "drive", None))
-    return reshaped(old, changes, tuple(markers), "within the outline")
+def replace_outline(scene: Any, changes: Changes) -> tuple[Scene, str]:
+    """Edit the shape of a scene of any kind, and keep all its markers inside.
+
+    Returns the new scene, and a note for the user of what was moved, or "" if nothing was.
+    """
+    layers = [
+        Layer(key, title, icon="", item_type="point", is_list=True)
+        for key, title in _MARKER_TITLES.items()
+        if hasattr(scene, key)
+    ]
+    if getattr(scene, "drive", None):
+        layers.append(Layer("drive", "Drive", icon="", item_type="point"))
+    return edit_keeping_markers_inside(scene, changes, tuple(layers), "within the outline")
 
 
-def drawn_shape(old: Any, layer: Layer, shape: Changes) -> tuple[Changes, Item]:
-    """A new outline has the old one's condition, if that was alike all round, and keeps the holes
-    that fit in it."""
+def add_drawn_shape(scene: Any, layer: Layer, shape: Changes) -> tuple[Changes, Item]:
+    """Return the changes that put a newly drawn shape into a layer, and the item that it becomes.
+
+    A new outline takes the old one's boundary condition, if that was the same all round, and keeps
+    only the holes that fit inside it.
+    """
     if layer is not OUTLINE:
-        return addition(old, layer, shape)
-    held = {edge.condition for edge in old.outline.split(is_hole=False)}
-    shape = shape | ({"edges": held.pop()} if len(held) == 1 else {})
+        return add_item(scene, layer, shape)
+    conditions = {edge.condition for edge in scene.outline.split(is_hole=False)}
+    if len(conditions) == 1:
+        shape = shape | {"edges": conditions.pop()}
     try:
-        inside = old.from_data({"kind": old.kind, "outline": shape}).region.polygon
+        interior = scene.from_data({"kind": scene.kind, "outline": shape}).region.polygon
     except SceneError:  # the edit itself will report it
-        return addition(old, layer, shape)
-    fitting = [hole for hole in old.holes if inside.contains_properly(hole.loop.polygon)]
-    return {"outline": shape, "holes": fitting or None}, Item(layer)
+        return add_item(scene, layer, shape)
+    holes = [hole for hole in scene.holes if interior.contains_properly(hole.loop.polygon)]
+    return {OUTLINE.key: shape, HOLES.key: holes or None}, Item(layer)

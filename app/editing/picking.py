@@ -7,8 +7,8 @@ import numpy as np
 import shapely
 
 from ...solvers import Scene
-from .conditions import place_of, point_at
-from .items import Item, Layer, items
+from .conditions import fraction_at, point_at
+from .items import Item, Layer, scene_items
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,7 +17,7 @@ class EdgeHit:
 
     item: Item
     #: How far round the boundary the point lies, from 0 to 1.
-    place: float
+    fraction: float
     #: The point, in metres.
     at: np.ndarray
 
@@ -28,16 +28,20 @@ class Picker:
     def __init__(self, scene: Scene, layers: tuple[Layer, ...]) -> None:
         self.scene = scene
         #: The items that are shapes, from back to front.
-        self.shapes = list(items(scene, layers, "shape"))
+        self.shapes = list(scene_items(scene, layers, "shape"))
         #: The items that are markers at a point.
-        self.points = list(items(scene, layers, "point"))
+        self.points = list(scene_items(scene, layers, "point"))
 
     @cached_property
     def _boundary_tree(self) -> shapely.STRtree:
         """A spatial index of the shapes' boundaries, in the order of the shapes."""
-        return shapely.STRtree([item.of(self.scene).loop.polygon.exterior for item in self.shapes])
+        return shapely.STRtree(
+            [item.table_in(self.scene).loop.polygon.exterior for item in self.shapes]
+        )
 
-    def edge(self, point: np.ndarray, radius: float, with_overlays: bool = True) -> EdgeHit | None:
+    def edge_at(
+        self, point: np.ndarray, radius: float, with_overlays: bool = True
+    ) -> EdgeHit | None:
         """Return the nearest point within `radius` on a boundary that no later shape hides."""
         target = shapely.Point(point)
         candidates = self._boundary_tree.query(target, "dwithin", radius)
@@ -46,33 +50,35 @@ class Picker:
             item = self.shapes[index]
             if item.layer.is_overlay and not with_overlays:
                 continue
-            loop = item.of(self.scene).loop
-            fraction = place_of(loop, point)
+            loop = item.table_in(self.scene).loop
+            fraction = fraction_at(loop, point)
             nearest = point_at(loop, fraction)
-            top = self.shape(nearest)
+            top = self.shape_at(nearest)
             is_hidden = top and not top.layer.is_overlay and self.shapes.index(top) > index
             if not is_hidden:
                 return EdgeHit(item, fraction, nearest)
         return None
 
-    def shape(self, point: np.ndarray) -> Item | None:
+    def shape_at(self, point: np.ndarray) -> Item | None:
         """Return the topmost shape that contains a point, or None if none does."""
         for index in sorted(self._boundary_tree.query(shapely.Point(point)), reverse=True):
             item = self.shapes[index]
-            if shapely.contains_xy(item.of(self.scene).loop.polygon, *point):
+            if shapely.contains_xy(item.table_in(self.scene).loop.polygon, *point):
                 return item
         return None
 
     @cached_property
     def _snap_points(self) -> dict[Item, np.ndarray]:
         """The position of each marker, and the centre and corners of each shape: (n, 2) each."""
-        points = {item: np.array([item.of(self.scene).at[:2]]) for item in self.points}
+        points = {item: np.array([item.table_in(self.scene).at[:2]]) for item in self.points}
         for item in self.shapes:
-            shape = item.of(self.scene)
+            shape = item.table_in(self.scene)
             points[item] = np.array([shape.center, *(corner.at for corner in shape.loop.corners)])
         return points
 
-    def feature(self, point: np.ndarray, radius: float, excluded: set[Item]) -> np.ndarray | None:
+    def snap_point(
+        self, point: np.ndarray, radius: float, excluded: set[Item]
+    ) -> np.ndarray | None:
         """Return the nearest corner, centre or marker within `radius`, of an item not excluded."""
         groups = [points for item, points in self._snap_points.items() if item not in excluded]
         candidates = np.vstack([np.empty((0, 2)), *groups])

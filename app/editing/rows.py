@@ -12,7 +12,7 @@ from ...solvers.core.units import LENGTH, Dimension, parse_quantity, unit_in
 from ...solvers.scene.paths import FilePath
 from ...solvers.scene.schema import Choice, Coordinates, Measure, Reader, Switch, Table, reader_of
 from ...solvers.scene.shapes import SHAPES, Shape
-from ..render.style import sentence
+from ..render.style import sentence_case
 from .items import Changes, prefix_paths
 
 # The labels of the keys whose own spelling would not do as one.
@@ -34,25 +34,25 @@ class Cell:
     path: str
     value: Any
     #: A function that turns a new value into changes, where setting `path` to it would not do.
-    write: Callable[[Any], Changes] | None = None
+    make_changes: Callable[[Any], Changes] | None = None
 
     def changes(self, value: Any) -> Changes:
         """Return the changes to the scene that give this cell a new value."""
-        return self.write(value) if self.write else {self.path: value}
+        return self.make_changes(value) if self.make_changes else {self.path: value}
 
 
 @dataclass(frozen=True)
-class Text(Cell):
+class TextCell(Cell):
     """A cell for free text."""
 
 
 @dataclass(frozen=True)
-class File(Text):
+class FileCell(TextCell):
     """A cell for the path of a file, to type or to browse for."""
 
 
 @dataclass(frozen=True)
-class Options(Cell):
+class ChoiceCell(Cell):
     """A cell for one choice from a list of `names`."""
 
     names: tuple[str, ...] = ()
@@ -61,19 +61,19 @@ class Options(Cell):
 
 
 @dataclass(frozen=True)
-class Number(Cell):
+class NumberCell(Cell):
     """A cell for a number with a unit. Its value is in SI units."""
 
     dimension: Dimension = LENGTH
     #: The values at the ends of its slider, or None if it has no slider.
-    usual: tuple[float, float] | None = None
-    is_whole: bool = False
+    slider_range: tuple[float, float] | None = None
+    is_integer: bool = False
     #: Whether it may be left empty.
     is_optional: bool = False
     #: What it shows while it is empty.
-    unset: str = "automatic"
+    placeholder: str = "automatic"
 
-    def typed(self, text: str, unit: str) -> Changes:
+    def parse(self, text: str, unit: str) -> Changes:
         """Return the changes for what the user typed. A bare number is taken to be in `unit`.
 
         It may raise ValueError, with a reason for the user.
@@ -84,11 +84,11 @@ class Number(Cell):
         if unit_in(text) == "":
             text = f"{text} {unit}".strip()
         # The scene parses text itself, but a function that makes the changes needs the number.
-        return self.changes(parse_quantity(text, self.dimension) if self.write else text)
+        return self.changes(parse_quantity(text, self.dimension) if self.make_changes else text)
 
 
 @dataclass(frozen=True)
-class Pager(Cell):
+class PagerCell(Cell):
     """A cell that chooses which element of a list is shown. Its value is that element's index."""
 
     #: The length of the list.
@@ -111,7 +111,7 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Entry:
+class TableEntry:
     """One key of a table, with all that is needed to build its rows."""
 
     table: Any
@@ -125,7 +125,7 @@ class Entry:
     is_optional: bool
     #: The index of the element that is shown of each list, by the list's path.
     pages: Mapping[str, int]
-    row_builders: "Makers" = field(repr=False)
+    row_builders: "RowBuilders" = field(repr=False)
 
     @property
     def path(self) -> str:
@@ -134,10 +134,10 @@ class Entry:
 
     def row(self, *cells: Cell, label: str = "") -> Row:
         """Return a row of these cells, with this key's help, and by default its label."""
-        label = label or _LABELS.get(self.key, sentence(self.key.replace("_", " ")))
+        label = label or _LABELS.get(self.key, sentence_case(self.key.replace("_", " ")))
         return Row(label, self.help.replace("`", ""), self.path, cells)
 
-    def own(self, changes: Changes) -> Changes:
+    def to_scene_changes(self, changes: Changes) -> Changes:
         """Convert changes to its table into changes to the scene."""
         return prefix_paths(self.parent, changes)
 
@@ -145,21 +145,21 @@ class Entry:
         """Return the index of the element that is shown, for a key whose value is a list."""
         return max(0, min(self.pages.get(self.path, 0), len(self.value) - 1))
 
-    def inner(self, table: Table, path: str) -> Iterator[Row]:
+    def nested_rows(self, table: Table, path: str) -> Iterator[Row]:
         """Yield the rows of a table that is nested within its value, at this path."""
-        return rows(table, path, self.pages, self.row_builders)
+        return table_rows(table, path, self.pages, self.row_builders)
 
 
 # Functions that build the rows of the keys for which the default rows will not do. Each is listed
 # under the class of a reader, or else under the name of a key.
-Makers = Mapping[type | str, Callable[[Entry], Iterator[Row]]]
+RowBuilders = Mapping[type | str, Callable[[TableEntry], Iterator[Row]]]
 
 
-def rows(
+def table_rows(
     table: Table,
     path: str,
     pages: Mapping[str, int],
-    row_builders: Makers,
+    row_builders: RowBuilders,
     excluded_keys: tuple[str, ...] = (),
 ) -> Iterator[Row]:
     """Yield the rows for the table at a dotted path.
@@ -172,7 +172,7 @@ def rows(
         if key in excluded_keys or key in _READ_ONLY_KEYS:
             continue
         reader = reader_of(info)
-        entry = Entry(
+        entry = TableEntry(
             table=table,
             key=key,
             parent=path,
@@ -183,7 +183,7 @@ def rows(
             pages=pages,
             row_builders=row_builders,
         )
-        build = row_builders.get(type(reader)) or row_builders.get(key) or plain_rows
+        build = row_builders.get(type(reader)) or row_builders.get(key) or default_rows
         yield from build(entry)
 
 
@@ -199,40 +199,40 @@ def _order_fields(table: Table) -> list[str]:
     return sorted(names, key=lambda name: (name not in geometry, name in ("center", "rotation")))
 
 
-def point_cells(path: str, point: tuple[float, ...]) -> tuple[Number, ...]:
+def point_cells(path: str, point: tuple[float, ...]) -> tuple[NumberCell, ...]:
     """Return a cell for each coordinate of a point."""
-    return tuple(Number(f"{path}.{axis}", value) for axis, value in enumerate(point))
+    return tuple(NumberCell(f"{path}.{axis}", value) for axis, value in enumerate(point))
 
 
-def plain_rows(entry: Entry) -> Iterator[Row]:
+def default_rows(entry: TableEntry) -> Iterator[Row]:
     """Yield the default rows for a key, which follow from its type. An unknown type has none."""
     path, value = entry.path, entry.value
     match entry.reader:
         case Measure() as measure:
-            cell = Number(
+            cell = NumberCell(
                 path,
                 value,
                 dimension=measure.dimension,
-                usual=measure.usual,
-                is_whole=measure.whole,
+                slider_range=measure.usual,
+                is_integer=measure.whole,
                 is_optional=entry.is_optional,
             )
             yield entry.row(cell)
         case Choice() as choice:
-            yield entry.row(Options(path, value, names=choice.names))
+            yield entry.row(ChoiceCell(path, value, names=choice.names))
         case Switch():
-            yield entry.row(Options(path, "on" if value else "off", names=("on", "off")))
+            yield entry.row(ChoiceCell(path, "on" if value else "off", names=("on", "off")))
         case Coordinates() if value:
             yield from _coordinate_rows(entry)
         case FilePath():
-            yield entry.row(File(path, value))
+            yield entry.row(FileCell(path, value))
         case None if isinstance(value, str):
-            yield entry.row(Text(path, value))
+            yield entry.row(TextCell(path, value))
         case None if isinstance(value, Table):
-            yield from entry.inner(value, path)
+            yield from entry.nested_rows(value, path)
 
 
-def _coordinate_rows(entry: Entry) -> Iterator[Row]:
+def _coordinate_rows(entry: TableEntry) -> Iterator[Row]:
     """Yield a row for the x and y of a point, or of each in a list, and one for any height."""
     is_list = isinstance(entry.value[0], tuple)
     for n, point in enumerate(entry.value if is_list else [entry.value]):

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from ...solvers.scene.shapes import SHAPES
-from ..render.style import sentence
+from ..render.style import sentence_case
 from .conditions import set_side_condition
-from .contour import SIDE_FORMS, Contour
-from .figures import converted, is_freeform, local_box, redrawn, scale_shape
+from .contour import CURVE_TYPES, Contour
 from .items import Changes
-from .rows import Cell, Entry, Makers, Number, Options, Pager, Row, point_cells
+from .rows import Cell, ChoiceCell, NumberCell, PagerCell, Row, RowBuilders, TableEntry, point_cells
+from .transforms import convert_shape, is_freeform, local_box, scale_shape, set_contour
 
 # A shape with more sides than this shows their conditions one at a time.
 _MAX_LISTED_SIDES = 6
@@ -23,14 +23,14 @@ MIXED = "mixed"
 _INDENT = "    "
 
 
-def _shape_type_rows(entry: Entry) -> Iterator[Row]:
+def _shape_type_rows(entry: TableEntry) -> Iterator[Row]:
     """Yield the choice of shape, and for a polygon or a path its overall width and height."""
     shape = entry.table
 
     def convert(shape_type: str) -> Changes:
-        return entry.own(converted(shape, shape_type))
+        return entry.to_scene_changes(convert_shape(shape, shape_type))
 
-    row = entry.row(Options(entry.path, entry.value, convert, tuple(SHAPES)))
+    row = entry.row(ChoiceCell(entry.path, entry.value, convert, tuple(SHAPES)))
     yield replace(row, help="A polygon or a path has vertices to drag")
     if not is_freeform(shape):
         return
@@ -42,14 +42,14 @@ def _shape_type_rows(entry: Entry) -> Iterator[Row]:
             raise ValueError("Give a size above zero.")
         factors = np.ones(2)
         factors[axis] = size / sizes[axis]
-        return entry.own(scale_shape(shape, factors, box.mean(axis=0)))
+        return entry.to_scene_changes(scale_shape(shape, factors, box.mean(axis=0)))
 
     for axis, name in enumerate(("width", "height")):
-        cell = Number(f"{entry.parent}.{name}", sizes[axis], partial(resize, axis))
-        yield Row(sentence(name), "Stretches the whole shape", cell.path, (cell,))
+        cell = NumberCell(f"{entry.parent}.{name}", sizes[axis], partial(resize, axis))
+        yield Row(sentence_case(name), "Stretches the whole shape", cell.path, (cell,))
 
 
-def _vertex_pager(entry: Entry, vertex: int) -> Pager:
+def _vertex_pager(entry: TableEntry, vertex: int) -> PagerCell:
     """Return a pager for a polygon's points or a path's segments.
 
     Adding splits the side that is shown in half, and removing deletes `vertex`.
@@ -58,17 +58,21 @@ def _vertex_pager(entry: Entry, vertex: int) -> Pager:
     page = entry.current_page()
 
     def add() -> Changes:
-        contour = Contour.of(shape)
-        return entry.own(redrawn(shape, contour.split(page % len(contour.sides), 0.5)))
+        contour = Contour.from_shape(shape)
+        return entry.to_scene_changes(
+            set_contour(shape, contour.split(page % len(contour.sides), 0.5))
+        )
 
     def remove() -> Changes:
-        contour = Contour.of(shape)
-        return entry.own(redrawn(shape, contour.without_vertex(vertex % len(contour.sides))))
+        contour = Contour.from_shape(shape)
+        return entry.to_scene_changes(
+            set_contour(shape, contour.remove_vertex(vertex % len(contour.sides)))
+        )
 
-    return Pager(entry.path, page, count=len(entry.value), add=add, remove=remove)
+    return PagerCell(entry.path, page, count=len(entry.value), add=add, remove=remove)
 
 
-def _polygon_rows(entry: Entry) -> Iterator[Row]:
+def _polygon_rows(entry: TableEntry) -> Iterator[Row]:
     """Yield the rows for a polygon's points, which are shown one at a time."""
     page = entry.current_page()
     path = f"{entry.path}.{page}"
@@ -77,7 +81,7 @@ def _polygon_rows(entry: Entry) -> Iterator[Row]:
     yield Row("Position", "Before the shape is turned and moved", path, cells)
 
 
-def _path_rows(entry: Entry) -> Iterator[Row]:
+def _path_rows(entry: TableEntry) -> Iterator[Row]:
     """Yield the rows for a path's segments, which are shown one at a time."""
     shape = entry.table
     page = entry.current_page()
@@ -85,18 +89,24 @@ def _path_rows(entry: Entry) -> Iterator[Row]:
     path = f"{entry.path}.{page}"
 
     def convert(curve_type: str) -> Changes:
-        return entry.own(redrawn(shape, Contour.of(shape).with_form(page, curve_type)))
+        return entry.to_scene_changes(
+            set_contour(shape, Contour.from_shape(shape).convert_side(page, curve_type))
+        )
 
     curve_type = "arc" if segment.via else "curve" if segment.controls else "line"
     # A segment's own vertex is the one at which it ends.
     yield entry.row(_vertex_pager(entry, vertex=page + 1), label="Segment")
-    cell = Options(path, curve_type, convert, SIDE_FORMS)
+    cell = ChoiceCell(path, curve_type, convert, CURVE_TYPES)
     yield Row("Form", "A curve is a Bézier", f"{path}.form", (cell,))
-    yield from entry.inner(segment, path)
+    yield from entry.nested_rows(segment, path)
 
 
 # The builders for the keys that every kind of scene's shapes have.
-SHAPE_ROWS: Makers = {"shape": _shape_type_rows, "points": _polygon_rows, "segments": _path_rows}
+SHAPE_ROW_BUILDERS: RowBuilders = {
+    "shape": _shape_type_rows,
+    "points": _polygon_rows,
+    "segments": _path_rows,
+}
 
 # A function that turns a new boundary condition into changes to the scene.
 SetCondition = Callable[[Any], Changes]
@@ -107,12 +117,12 @@ ConditionCells = Callable[[str, Any, SetCondition], tuple[Cell, ...]]
 ConditionDetails = Callable[[str, Any, SetCondition], Iterable[Row]]
 
 
-def condition_rows(
+def condition_row_builders(
     build_cells: ConditionCells,
     default_condition: Any,
     help_text: str,
     build_details: ConditionDetails = lambda *_: (),
-) -> Makers:
+) -> RowBuilders:
     """Return the row builders for the keys `edges` and `stretches`, for one kind of scene.
 
     A new stretch has the `default_condition`.
@@ -130,7 +140,7 @@ class _ConditionRowBuilder:
     default_condition: Any
     help_text: str
 
-    def edge_rows(self, entry: Entry) -> Iterator[Row]:
+    def edge_rows(self, entry: TableEntry) -> Iterator[Row]:
         """Yield the rows for the whole boundary, and then for its sides if it has several."""
         conditions = entry.table.side_conditions()
         is_uniform = len(set(conditions)) == 1
@@ -147,20 +157,20 @@ class _ConditionRowBuilder:
         if count > _MAX_LISTED_SIDES:
             path = f"{entry.path}.side"
             side = min(entry.pages.get(path, 0), count - 1)
-            yield Row("Side", "Which side is shown", path, (Pager(path, side, count=count),))
+            yield Row("Side", "Which side is shown", path, (PagerCell(path, side, count=count),))
             yield from self._side_rows(entry, side, conditions[side], not is_uniform)
         elif count > 1:
             for side, condition in enumerate(conditions):
                 yield from self._side_rows(entry, side, condition, not is_uniform)
 
     def _side_rows(
-        self, entry: Entry, side: int, condition: Any, with_details: bool
+        self, entry: TableEntry, side: int, condition: Any, with_details: bool
     ) -> Iterator[Row]:
         """Yield the rows for the condition of one side."""
         shape = entry.table
 
         def set_side(condition: Any) -> Changes:
-            return entry.own(set_side_condition(shape, side, condition))
+            return entry.to_scene_changes(set_side_condition(shape, side, condition))
 
         if shape.side_names:
             name = shape.side_names[side]
@@ -169,11 +179,11 @@ class _ConditionRowBuilder:
             name = f"side {side + 1}"
             path = f"{entry.path}.{side}"
         cells = self.build_cells(path, condition, set_side)
-        yield Row(_INDENT + sentence(name), self.help_text, path, cells)
+        yield Row(_INDENT + sentence_case(name), self.help_text, path, cells)
         if with_details:
             yield from self.build_details(path, condition, set_side)
 
-    def stretch_rows(self, entry: Entry) -> Iterator[Row]:
+    def stretch_rows(self, entry: TableEntry) -> Iterator[Row]:
         """Yield the rows for a shape's stretches, which are shown one at a time."""
         stretches = entry.value
         page = entry.current_page()
@@ -186,8 +196,8 @@ class _ConditionRowBuilder:
             remaining = stretches[:page] + stretches[page + 1 :]
             return {entry.path: remaining or None}
 
-        pager = Pager(entry.path, page, count=len(stretches), add=add, remove=remove)
+        pager = PagerCell(entry.path, page, count=len(stretches), add=add, remove=remove)
         yield entry.row(pager, label="Stretch")
         if stretches:
-            for row in entry.inner(stretches[page], f"{entry.path}.{page}"):
+            for row in entry.nested_rows(stretches[page], f"{entry.path}.{page}"):
                 yield replace(row, label=_INDENT + row.label)

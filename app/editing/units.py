@@ -3,7 +3,7 @@
 from math import ceil, log2
 
 from ...solvers.core.units import LENGTH, Dimension
-from ..render.scale import round_step
+from ..render.scale import nice_step
 
 # The units of length that the user can choose, with their names in the menu.
 LENGTH_UNITS = {"mm": "Millimetres", "in": "Inches"}
@@ -11,7 +11,7 @@ LENGTH_UNITS = {"mm": "Millimetres", "in": "Inches"}
 _MAX_METRES_IN_MM = 10
 
 
-def unit_of(value: float, dimension: Dimension, length_unit: str) -> str:
+def display_unit(value: float, dimension: Dimension, length_unit: str) -> str:
     """Return the unit to show an SI value in: the user's for a length, else one that suits it."""
     is_too_long = length_unit == "mm" and abs(value) >= _MAX_METRES_IN_MM
     if dimension is LENGTH and not is_too_long:
@@ -19,7 +19,7 @@ def unit_of(value: float, dimension: Dimension, length_unit: str) -> str:
     return dimension.unit_for(value or 1.0)
 
 
-def length_text(metres: float, unit: str, digits: int = 5) -> str:
+def format_length(metres: float, unit: str, digits: int = 5) -> str:
     """Return a length as text in a unit, with a true minus sign and nothing below a nanometre."""
     return LENGTH.write(round(metres, 9), unit, digits).replace("-", "−")
 
@@ -32,4 +32,4 @@ def grid_step(minimum: float, unit: str) -> float:
     unit_length = LENGTH.units[unit]
     if unit == "in" and minimum < unit_length:
         return unit_length * 2.0 ** ceil(log2(minimum / unit_length))
-    return unit_length * round_step(minimum / unit_length)
+    return unit_length * nice_step(minimum / unit_length)

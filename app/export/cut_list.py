@@ -9,7 +9,7 @@ from ...solvers.formats.drawing_export import write_drawing
 from ...solvers.plate.mode_solver import ModeSolver
 from ...solvers.studies.mode_drawing import trace_nodal_lines
 from ...solvers.studies.tuning.result import TuningResult
-from ..editing.document import text_for
+from ..editing.document import scene_file_text
 from .results import write_table
 
 CUT_LIST_FILE = "cut-list.csv"
@@ -58,4 +58,4 @@ def write_cut_list(
             part.check()
         name = f"{plate.note}.toml"
         titled = plate.scene.edited({"title": f"Tuned to {plate.note}"})
-        (scratch / name).write_bytes(text_for(titled, scene_text, folder / name).encode())
+        (scratch / name).write_bytes(scene_file_text(titled, scene_text, folder / name).encode())

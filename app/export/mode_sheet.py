@@ -11,7 +11,7 @@ from ...solvers.dsp.notes import note_name
 from ...solvers.modal.model import ModalModel
 from ...solvers.modal.pictures import mode_planes
 from ...solvers.plate.mode_solver import ModeSolver
-from ..render.thumbnails import sheet
+from ..render.thumbnails import render_mode_sheet
 
 # The most modes on one sheet, which is then about 10,000 pixels tall.
 MAX_SHEET_MODES = 200
@@ -60,6 +60,6 @@ def draw_captioned_modes(
     sampler = solver.sampler(model.basis, progress.part(0, 0.3))
     planes = progress.call(mode_planes, model, sampler, np.s_[: len(captions)])
     progress.update(0.5)
-    image = progress.call(sheet, sampler.layout, planes, captions, title)
+    image = progress.call(render_mode_sheet, sampler.layout, planes, captions, title)
     progress.report(1.0)
     return image

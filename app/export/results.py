@@ -11,19 +11,26 @@ import soundfile
 
 from ...solvers import Result, save_scene
 from ...solvers.core.files import staged_folder
+from ...solvers.core.progress import NO_PROGRESS, Progress
 from ...solvers.dsp.spectra import Spectrum
 from ...solvers.results.result import ResultTable, Traces
 from ..audio.sound import Sound
 from ..render.snapshot_image import render_snapshot
 
-# The number of rows of probes.csv that are formatted at once, which bounds the memory used.
-_ROWS_PER_BLOCK = 20_000
+# The number of values of probes.csv that are formatted at once: about a tenth of a second's work.
+_CSV_BLOCK_VALUES = 100_000
+# The number of samples of a WAV file that are written at once.
+_WAV_BLOCK_SAMPLES = 2**20
 # Only files with such names are ever deleted as stale, whatever an earlier summary lists.
 _DELETABLE_NAME = re.compile(r"\w+\.(csv|png|wav)")
 
 
 def write_results(
-    result: Result, folder: Path, extra: dict[str, Any], with_scene: bool
+    result: Result,
+    folder: Path,
+    extra: dict[str, Any],
+    with_scene: bool,
+    progress: Progress = NO_PROGRESS,
 ) -> dict[str, Any]:
     """Write a run's files into a folder, and return its summary with `extra` added.
 
@@ -34,36 +41,38 @@ def write_results(
     with staged_folder(folder) as scratch:
         if with_scene:
             save_scene(result.scene, scratch / "scene.toml")
-        _write_tables(result, scratch)
+        _write_tables(result, scratch, progress.part(0, 0.6))
         if result.field:
-            render_snapshot(result.field).save(scratch / "field.png")
-        sound = Sound.of(result.traces)
+            progress.call(render_snapshot, result.field).save(scratch / "field.png")
+        progress.update(0.9)
+        sound = Sound.from_traces(result.traces)
         if sound:
-            write_sound(sound, scratch / "sound.wav")
+            write_sound(sound, scratch / "sound.wav", progress=progress.part(0.9, 1))
             unit = "pascals" if result.traces.microphones else "metres_per_second"
             summary[f"{unit}_per_unit"] = sound.scale
             summary["channels"] = list(result.traces.channels)
         summary["files"] = sorted([file.name for file in scratch.iterdir()] + ["summary.json"])
         (scratch / "summary.json").write_text(json.dumps(summary, indent=2) + "\n", "utf-8")
-        stale_names = earlier_files(folder) - set(summary["files"])
+        stale_names = listed_files(folder) - set(summary["files"])
     for name in stale_names:
         if _DELETABLE_NAME.fullmatch(name):
             (folder / name).unlink(missing_ok=True)
+    progress.report(1.0)
     return summary
 
 
-def _write_tables(result: Result, folder: Path) -> None:
+def _write_tables(result: Result, folder: Path, progress: Progress) -> None:
     """Write all of a run's CSV files."""
     tables = result.tables()
     for name, table in tables.items():
         write_table(table, folder / f"{name}.csv")
     if "probes" not in tables:
-        write_probes(result.traces, folder / "probes.csv")
+        write_probes(result.traces, folder / "probes.csv", progress)
     if result.profiles:
         write_profiles(result.profiles, folder / "profiles.csv")
 
 
-def earlier_files(folder: Path) -> set[str]:
+def listed_files(folder: Path) -> set[str]:
     """Return the names of the files that a folder's summary.json lists, if it has a valid one."""
     try:
         summary = json.loads((folder / "summary.json").read_text("utf-8"))
@@ -72,10 +81,17 @@ def earlier_files(folder: Path) -> set[str]:
         return set()
 
 
-def write_sound(sound: Sound, path: Path, subtype: str = "PCM_24") -> None:
+def write_sound(
+    sound: Sound, path: Path, subtype: str = "PCM_24", progress: Progress = NO_PROGRESS
+) -> None:
     """Write a WAV file. `subtype` is libsndfile's name for the format of a sample."""
-    with path.open("wb") as file:
-        soundfile.write(file, sound.samples, sound.sample_rate, subtype, format="WAV")
+    length, channels = sound.samples.shape
+    with (
+        path.open("wb") as file,
+        soundfile.SoundFile(file, "w", sound.sample_rate, channels, subtype, format="WAV") as wav,
+    ):
+        for first in progress.track(range(0, length, _WAV_BLOCK_SAMPLES)):
+            wav.write(sound.samples[first : first + _WAV_BLOCK_SAMPLES])
 
 
 def write_spectrum(spectrum: Spectrum, path: Path) -> None:
@@ -85,17 +101,18 @@ def write_spectrum(spectrum: Spectrum, path: Path) -> None:
     np.savetxt(path, table, fmt=["%.9g", "%.2f"], delimiter=",", header=header, comments="")
 
 
-def write_probes(traces: Traces, path: Path) -> None:
+def write_probes(traces: Traces, path: Path, progress: Progress = NO_PROGRESS) -> None:
     """Write a CSV file with a row for each time, and a column for each quantity of each probe."""
     columns = {"time_s": traces.time}
     for name, quantities in traces.probes.items():
         for quantity, values in quantities.items():
             columns[f"{_escape_formula(name)}.{quantity}"] = values
     formats = ["%.12g"] + ["%.7g"] * (len(columns) - 1)
+    block_rows = max(1, _CSV_BLOCK_VALUES // len(columns))
     with path.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file, lineterminator="\n").writerow(columns)
-        for first in range(0, traces.samples, _ROWS_PER_BLOCK):
-            rows = slice(first, first + _ROWS_PER_BLOCK)
+        for first in progress.track(range(0, traces.samples, block_rows)):
+            rows = slice(first, first + block_rows)
             block = np.column_stack([values[rows] for values in columns.values()])
             np.savetxt(file, block, fmt=formats, delimiter=",")
 

@@ -10,7 +10,7 @@ from .results import write_sound
 
 def response_sound(reverb: ReverbResult) -> Sound:
     """Return the impulse response as a sound, with its peak just under full scale."""
-    return Sound.loud(reverb.samples, reverb.sample_rate)
+    return Sound.normalise(reverb.samples, reverb.sample_rate)
 
 
 def write_response(reverb: ReverbResult, path: Path) -> None:
@@ -23,7 +23,7 @@ def play_through(
 ) -> Sound:
     """Return a dry sound as heard through the plate: as loud as it was, unless that would clip."""
     mixed = reverberate(reverb, dry, wet_fraction, progress)
-    return Sound.loud(mixed.samples, mixed.sample_rate, most_gain=1)
+    return Sound.normalise(mixed.samples, mixed.sample_rate, max_gain=1)
 
 
 def octave_rows(reverb: ReverbResult) -> list[list[str]]:

@@ -55,7 +55,7 @@ _ENCODINGS = {
     ),
 }
 # The suffixes that a video's path may have.
-SUFFIXES = (*_ENCODINGS, ".png")
+VIDEO_SUFFIXES = (*_ENCODINGS, ".png")
 # The sample rate of a sound track, in Hz. AAC and Opus both take it.
 _AUDIO_SAMPLE_RATE = 48_000
 # Bits a second for each channel of a sound track.

@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike
 from ...solvers.geometry.region import Region
 
 # The tilt and the azimuth, in degrees, from which the 3-D view starts.
-ORBIT = (55.0, -25.0)
+DEFAULT_ORBIT = (55.0, -25.0)
 # Degrees from the vertical. At 90 the surface would be seen edge on.
-MOST_TILT = 85.0
+MAX_TILT = 85.0
 # The distance to the eye in the 3-D view, in multiples of the subject's size.
 _EYE_DISTANCE = 2.6
 # The height that a fitted 3-D view allows above and below the plane, in the same multiples.
@@ -31,13 +31,13 @@ class Camera:
     #: The width and height of the picture, in pixels.
     size: tuple[float, float]
     #: The diagonal of the subject's bounding box, in metres. It sets the strength of perspective.
-    reach: float
+    subject_size: float
     #: The tilt from the vertical and the azimuth about it, in degrees. None is the flat view,
     #: which looks straight down and has no perspective.
     orbit: tuple[float, float] | None = None
 
     @classmethod
-    def fitting(
+    def fit(
         cls,
         region: Region,
         size: tuple[float, float],
@@ -70,9 +70,11 @@ class Camera:
         Right and up are in pixels from the middle of the picture, and depth is from 0 to 1.
         """
         right, up, towards_eye = self.axes
-        perspective = -towards_eye / (_EYE_DISTANCE * self.reach) if self.orbit else np.zeros(3)
+        perspective = (
+            -towards_eye / (_EYE_DISTANCE * self.subject_size) if self.orbit else np.zeros(3)
+        )
         weight = np.append(perspective, 1)
-        depth = weight / 2 - np.append(towards_eye / (4 * self.reach), 0)
+        depth = weight / 2 - np.append(towards_eye / (4 * self.subject_size), 0)
         return np.array([[*right * self.scale, 0], [*up * self.scale, 0], depth, weight])
 
     def to_pixels(self, points: ArrayLike, z: ArrayLike = 0.0) -> np.ndarray:
@@ -92,7 +94,7 @@ class Camera:
         homogeneous = offsets @ inverse[:, :2].T + inverse[:, 2]
         return homogeneous[..., :2] / np.maximum(homogeneous[..., 2:], _MIN_WEIGHT) + self.center
 
-    def holding(self, point: ArrayLike, pixel: ArrayLike) -> "Camera":
+    def pan_to(self, point: ArrayLike, pixel: ArrayLike) -> "Camera":
         """Return this camera, panned so that `point` appears at `pixel`."""
         x, y = (np.add(self.center, point) - self.to_scene(pixel)).tolist()
         return replace(self, center=(x, y))

@@ -40,23 +40,23 @@ class Chart:
     """A plot of one or more lines. All its text is shown as it is, never read as mathematics."""
 
     #: The title of the x axis.
-    across: str
+    x_label: str
     #: The title of the y axis.
-    up: str
+    y_label: str
     #: The points of each line, shape (n, 2), by its name in the legend. A y of NaN leaves a gap.
     #: A line whose name is empty is not in the legend.
     lines: dict[str, np.ndarray]
     #: If there are any, x is an index into these labels, and the points are not joined.
-    names: list[str]
+    categories: list[str]
     #: Whether the x axis is logarithmic.
     is_logarithmic: bool = False
 
-    def picture(
-        self, size: tuple[int, int], paper: str = "white", ink: str = PAGE_TEXT_COLOUR
+    def render(
+        self, size: tuple[int, int], background: str = "white", text_colour: str = PAGE_TEXT_COLOUR
     ) -> Image.Image:
         """Return the chart as an RGB image of `size` pixels. Any thread may call it.
 
-        `paper` is the colour behind the chart, and `ink` that of its text.
+        `background` is the colour behind the chart, and `text_colour` that of its text.
         """
         with _MATPLOTLIB_LOCK:
             from matplotlib import style
@@ -66,7 +66,7 @@ class Chart:
             width, height = size
             font_size = max(11, height // 48)
             # "default" sets aside the user's own matplotlibrc, which might ask for LaTeX.
-            with style.context(["default", _settings(font_size, paper, ink)]):
+            with style.context(["default", _settings(font_size, background, text_colour)]):
                 figure = Figure(figsize=(width / _DPI, height / _DPI), dpi=_DPI)
                 canvas = FigureCanvasAgg(figure)
                 axes = figure.add_subplot()
@@ -80,11 +80,11 @@ class Chart:
         """Plot the lines, and add a legend at the right for those that have names."""
         handles, labels = [], []
         for (name, points), colour in zip(self.lines.items(), cycle(_COLOURS)):
-            has_markers = self.names or len(points) <= _MAX_MARKERS
+            has_markers = self.categories or len(points) <= _MAX_MARKERS
             (line,) = axes.plot(
                 *points.T,
                 color=colour,
-                linestyle="none" if self.names else "solid",
+                linestyle="none" if self.categories else "solid",
                 marker="o" if has_markers else "none",
             )
             if name:
@@ -102,13 +102,15 @@ class Chart:
         from matplotlib.ticker import LogLocator, NullLocator
 
         x, y = np.vstack([np.empty((0, 2)), *self.lines.values()]).T
-        axes.set_xlabel(_printable(self.across))
-        axes.set_ylabel(_printable(self.up))
+        axes.set_xlabel(_printable(self.x_label))
+        axes.set_ylabel(_printable(self.y_label))
         axes.set_ylim(_axis_limits(y))
         _number_ticks(axes.yaxis, max_ticks=7)
-        if self.names:
-            axes.set_xlim(-0.5, len(self.names) - 0.5)
-            axes.set_xticks(range(len(self.names)), [_printable(name) for name in self.names])
+        if self.categories:
+            axes.set_xlim(-0.5, len(self.categories) - 0.5)
+            axes.set_xticks(
+                range(len(self.categories)), [_printable(name) for name in self.categories]
+            )
         elif self.is_logarithmic:
             low, high = _axis_limits(np.log10(x))
             axes.set_xscale("log")

@@ -9,8 +9,8 @@ from ...solvers.results.field import Field, SampleGrid
 from .camera import Camera
 from .layout_buffers import GeometryBuffers, LayoutBuffers
 from .planes import GpuPlane
-from .scale import Scale
-from .style import Look
+from .scale import ColourScale
+from .style import DisplayOptions
 
 # The number of equal bands into which contour lines cut the colour scale.
 _CONTOUR_BANDS = 12
@@ -72,7 +72,7 @@ class DrawRequest:
     camera: Camera
     #: The number of the target's pixels to each of the camera's, along a side.
     pixel_ratio: float
-    options: Look
+    options: DisplayOptions
     buffers: LayoutBuffers
     geometry: GeometryBuffers
     #: Whether to draw the edges and the marks.
@@ -81,7 +81,7 @@ class DrawRequest:
     colour_plane: GpuPlane
     #: Where those values lie, or None if they are at the layout's nodes.
     colour_grid: SampleGrid | None
-    colour_scale: Scale
+    colour_scale: ColourScale
     #: RGBA bytes, shape (256, 4).
     colour_table: np.ndarray
     #: The values that give the heights, at the layout's nodes.

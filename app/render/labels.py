@@ -12,8 +12,8 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from .scale import Scale
-from .style import sentence
+from .scale import ColourScale
+from .style import sentence_case
 
 # DejaVu Sans is large for its nominal size, so it is set at this fraction of the size asked for.
 _FONT_SCALE = 0.88
@@ -85,7 +85,7 @@ def draw_colour_bar(
     image: Image.Image,
     name: str,
     unit: str,
-    scale: Scale,
+    scale: ColourScale,
     colours: np.ndarray,
     font_size: float,
     text_colour: str,
@@ -108,7 +108,7 @@ def draw_colour_bar(
         corner = left + round(1.7 * font_size), y - round(0.65 * font_size)
         image.paste(text_colour, corner, text_mask(label, font_size))
 
-    title = f"{sentence(name)} ({symbol})" if symbol else sentence(name)
+    title = f"{sentence_case(name)} ({symbol})" if symbol else sentence_case(name)
     title_size = font_size * min(1, 0.9 * image.height / _text_width(title, font_size))
     mask = text_mask(title, max(_MIN_FONT_SIZE, title_size)).transpose(Image.Transpose.ROTATE_90)
     corner = image.width - round(2.1 * font_size), (image.height - mask.height) // 2

@@ -11,9 +11,9 @@ from ...solvers.gpu.device import device_faults
 from ...solvers.results.field import Field
 from .camera import Camera
 from .labels import colour_bar_width, draw_caption, draw_colour_bar
-from .passes import FORMAT
+from .passes import TEXTURE_FORMAT
 from .renderer import FieldRenderer
-from .style import Look
+from .style import DisplayOptions
 
 # A picture whose font would be smaller than this many pixels shows the field alone.
 _MIN_FONT_SIZE = 5
@@ -24,24 +24,24 @@ _MARGIN = 49
 
 
 @dataclass(frozen=True)
-class Framing:
+class ImageSettings:
     """The size, viewpoint and colours of a picture of a field."""
 
     #: The width and height, in pixels.
     size: tuple[int, int] = (1280, 720)
-    look: Look = field(default_factory=Look)
+    options: DisplayOptions = field(default_factory=DisplayOptions)
     #: The camera's tilt and azimuth in degrees, or None for the flat view.
     orbit: tuple[float, float] | None = None
     #: The colour behind the field.
-    ground: str = "#181b20"
+    background: str = "#181b20"
     #: The colour of the caption and the labels.
-    ink: str = "#dde1e7"
+    text_colour: str = "#dde1e7"
 
 
-class OffscreenCanvas:
+class OffscreenRenderer:
     """Renders fields as images. Automatic limits carry over from each image to the next."""
 
-    def __init__(self, gpu: Gpu, settings: Framing) -> None:
+    def __init__(self, gpu: Gpu, settings: ImageSettings) -> None:
         self._gpu = gpu
         self._settings = settings
         self._target: wgpu.GPUTexture | None = None
@@ -58,21 +58,21 @@ class OffscreenCanvas:
         settings = self._settings
         width, height = size
         logical_size = width / pixel_ratio, height / pixel_ratio
-        camera = Camera.fitting(field.layout.region, logical_size, margin, settings.orbit)
+        camera = Camera.fit(field.layout.region, logical_size, margin, settings.orbit)
         with device_faults():
             if not self._target or self._target.size[:2] != size:
                 usage = wgpu.TextureUsage.RENDER_ATTACHMENT | wgpu.TextureUsage.COPY_SRC
                 self._target = self._gpu.device.create_texture(
-                    size=(*size, 1), format=FORMAT, usage=usage
+                    size=(*size, 1), format=TEXTURE_FORMAT, usage=usage
                 )
-            self._renderer.take(field, settings.look, raised=bool(settings.orbit))
-            self._renderer.draw(self._target, camera, settings.ground)
+            self._renderer.set_field(field, settings.options, as_surface=bool(settings.orbit))
+            self._renderer.draw(self._target, camera, settings.background)
             pixels = self._gpu.queue.read_texture(
                 {"texture": self._target}, {"bytes_per_row": 4 * width}, (width, height, 1)
             )
         return Image.fromarray(np.asarray(pixels).reshape(height, width, 4))
 
-    def picture(self, field: Field, caption: str) -> Image.Image:
+    def render_labelled(self, field: Field, caption: str) -> Image.Image:
         """Return an RGB image of the field with a caption and a colour bar, if they fit."""
         settings = self._settings
         width, height = settings.size
@@ -81,15 +81,15 @@ class OffscreenCanvas:
             image = self.render_field(field, (width, height), pixel_ratio=0.5, margin=6)
             return image.convert("RGB")
 
-        image = Image.new("RGB", (width, height), settings.ground)
+        image = Image.new("RGB", (width, height), settings.background)
         field_size = width - colour_bar_width(font_size), height
         image.paste(self.render_field(field, field_size, font_size / _WINDOW_FONT_SIZE, _MARGIN))
-        bar = self._renderer.reading
+        bar = self._renderer.colour_bar
         assert bar
         name, unit = bar.quantity.name, bar.quantity.unit
-        draw_colour_bar(image, name, unit, bar.scale, bar.colours, font_size, settings.ink)
+        draw_colour_bar(image, name, unit, bar.scale, bar.colours, font_size, settings.text_colour)
         corner = round(1.2 * font_size), round(font_size)
-        draw_caption(image, caption, corner, font_size, settings.ink)
+        draw_caption(image, caption, corner, font_size, settings.text_colour)
         return image
 
 

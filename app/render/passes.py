@@ -11,7 +11,7 @@ from .style import to_rgb
 
 # The format of every target. It is not the sRGB one, which would brighten colours that are sRGB
 # already.
-FORMAT = "rgba8unorm"
+TEXTURE_FORMAT = "rgba8unorm"
 _DEPTH_FORMAT = "depth32float"
 # The number of texels along the mask's longer side.
 _MASK_TEXELS = 2048
@@ -47,7 +47,7 @@ class FieldPasses:
         self._sample_count = sample_count
         self._view_uniform = gpu.empty(VIEW_UNIFORM.itemsize, uniform=True)
         usage = _USAGE.TEXTURE_BINDING | _USAGE.COPY_DST
-        self._colour_texture = self._create_texture((256, 1), FORMAT, usage)
+        self._colour_texture = self._create_texture((256, 1), TEXTURE_FORMAT, usage)
         self._colour_view = self._colour_texture.create_view()
         self._uploaded_colour_table: np.ndarray | None = None
         self._pipelines: dict[tuple[str, bool], wgpu.GPURenderPipeline] = {}
@@ -133,7 +133,7 @@ class FieldPasses:
         texels = np.ceil(_MASK_TEXELS * size / size.max()).astype(int)
         width, height = texels.clip(_MIN_MASK_TEXELS).tolist()
         usage = _USAGE.RENDER_ATTACHMENT | _USAGE.TEXTURE_BINDING
-        mask = self._create_texture((width, height), FORMAT, usage).create_view()
+        mask = self._create_texture((width, height), TEXTURE_FORMAT, usage).create_view()
         attachment = _colour_attachment(mask, clear_value=(0, 0, 0, 0))
         render_pass = encoder.begin_render_pass(color_attachments=[attachment])
         self._bind(render_pass, "mask", {_VERTICES: geometry.vertices}, is_3d=False)
@@ -162,7 +162,9 @@ class FieldPasses:
             return encoder.begin_render_pass(color_attachments=[colour])
         self._resize_attachments((target.width, target.height))
         if self._sample_count > 1:
-            colour = _colour_attachment(self._attachments[FORMAT], clear_value, resolve_target=view)
+            colour = _colour_attachment(
+                self._attachments[TEXTURE_FORMAT], clear_value, resolve_target=view
+            )
         depth = wgpu.RenderPassDepthStencilAttachment(
             view=self._attachments[_DEPTH_FORMAT],
             depth_clear_value=1.0,
@@ -174,7 +176,7 @@ class FieldPasses:
     def _resize_attachments(self, size: tuple[int, int]) -> None:
         if size == self._attachment_size:
             return
-        for texture_format in (FORMAT, _DEPTH_FORMAT):
+        for texture_format in (TEXTURE_FORMAT, _DEPTH_FORMAT):
             texture = self._create_texture(
                 size, texture_format, _USAGE.RENDER_ATTACHMENT, self._sample_count
             )
@@ -209,7 +211,7 @@ class FieldPasses:
             fragment=wgpu.FragmentState(
                 module=module,
                 entry_point=f"{name}_fragment",
-                targets=[wgpu.ColorTargetState(format=FORMAT, blend=blend)],
+                targets=[wgpu.ColorTargetState(format=TEXTURE_FORMAT, blend=blend)],
             ),
             depth_stencil=depth if is_3d else None,
             multisample=wgpu.MultisampleState(count=self._sample_count if is_3d else 1),

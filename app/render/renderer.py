@@ -16,9 +16,9 @@ from .draw_request import DrawRequest, HeightScale
 from .layout_buffers import LayoutBuffers
 from .passes import FieldPasses
 from .planes import GhostWeights, GpuPlane
-from .scale import Scale, SteadyLimit, level_limits
+from .scale import AutoLimit, ColourScale, level_limits
 from .statistics import FieldStatistics, StatisticsReducer
-from .style import Look
+from .style import DisplayOptions
 
 # The height to which a surface typically rises, as a fraction of the region's size.
 _TYPICAL_HEIGHT = 0.075
@@ -35,14 +35,14 @@ _SAMPLE_WORKGROUP = 64
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
+class ColourBarState:
     """What a colour bar shows about the field that is drawn."""
 
     quantity: Quantity
     #: The scale by which the field is coloured.
-    scale: Scale
+    scale: ColourScale
     #: A scale that covers both the automatic limits and those in use, for the bar's axis.
-    span: Scale
+    axis_scale: ColourScale
     #: RGBA bytes, shape (256, 4).
     colours: np.ndarray
     statistics: FieldStatistics
@@ -59,8 +59,8 @@ class FieldRenderer:
     _field: Field
     _height_plane: GpuPlane
 
-    def __init__(self, gpu: Gpu, is_live: bool = False) -> None:
-        is_draft = is_live and gpu.is_software
+    def __init__(self, gpu: Gpu, is_interactive: bool = False) -> None:
+        is_draft = is_interactive and gpu.is_software
         self._gpu = gpu
         self._passes = FieldPasses(gpu, sample_count=1 if is_draft else 4)
         self._reducer = StatisticsReducer(gpu)
@@ -73,28 +73,30 @@ class FieldRenderer:
             self._mesh_limits = _HARDWARE_MESH_LIMITS
         self._buffers: LayoutBuffers | None = None
         self._derived_ghosts = WeakKeyDictionary[DerivedQuantity, GhostWeights]()
-        self._options = Look()
-        self._colour_limit = SteadyLimit()
-        self._height_limit = SteadyLimit()
+        self._options = DisplayOptions()
+        self._colour_limit = AutoLimit()
+        self._height_limit = AutoLimit()
         self._height_scale = HeightScale()
         #: The scales and statistics from the last `set_field`, or None before the first.
-        self.reading: Reading | None = None
+        self.colour_bar: ColourBarState | None = None
 
-    def forget(self) -> None:
+    def reset_limits(self) -> None:
         """Find the automatic limits afresh, for a field that does not follow from the last."""
-        self._colour_limit.forget()
-        self._height_limit.forget()
+        self._colour_limit.reset()
+        self._height_limit.reset()
 
-    def take(self, field: Field, options: Look, raised: bool = False) -> Reading:
+    def set_field(
+        self, field: Field, options: DisplayOptions, as_surface: bool = False
+    ) -> ColourBarState:
         """Make this the field that is drawn, and fit the scales of colour and height to it.
 
-        `raised` says that it will be drawn as a surface. Returns what the colour bar should show.
+        `as_surface` says that it will be drawn in 3-D. Returns what the colour bar should show.
         """
         previous = self._options
         if (options.quantity, options.percentile) != (previous.quantity, previous.percentile):
-            self.forget()
+            self.reset_limits()
         self._options = options
-        self.swap(field, raised)
+        self.replace_field(field, as_surface)
         buffers = self._buffers
         assert buffers
 
@@ -107,11 +109,11 @@ class FieldRenderer:
         statistics = self._reducer.measure(buffers, buffers.displayed, options.percentile)
 
         quantity = field.quantity(options.quantity)
-        self._height_limit.follow((height_statistics or statistics).robust_peak)
+        self._height_limit.update((height_statistics or statistics).robust_peak)
         height_limits = None if height_statistics else quantity.limits
-        self._height_scale = self._fit_heights(height_limits) if raised else HeightScale()
-        self.reading = self._fit_colours(quantity, statistics)
-        return self.reading
+        self._height_scale = self._fit_heights(height_limits) if as_surface else HeightScale()
+        self.colour_bar = self._fit_colours(quantity, statistics)
+        return self.colour_bar
 
     def _fit_heights(self, limits: tuple[float, float] | None) -> HeightScale:
         """Return the height scale for values with these known limits, or else automatic ones."""
@@ -123,13 +125,13 @@ class FieldRenderer:
         if amplitude <= 1e-30:
             return HeightScale()
         region_size = float(self._field.layout.region.size.max())
-        height = _TYPICAL_HEIGHT * self._options.relief * region_size
+        height = _TYPICAL_HEIGHT * self._options.exaggeration * region_size
         return HeightScale(height / amplitude, baseline, _MAX_HEIGHT_RATIO * height)
 
-    def _fit_colours(self, quantity: Quantity, statistics: FieldStatistics) -> Reading:
+    def _fit_colours(self, quantity: Quantity, statistics: FieldStatistics) -> ColourBarState:
         """Update the automatic limit with a frame's statistics, and return its colour scales."""
         options = self._options
-        limit = self._colour_limit.follow(statistics.robust_peak)
+        limit = self._colour_limit.update(statistics.robust_peak)
         is_level = quantity.unit == DECIBELS
         if quantity.limits:
             auto_low, auto_high = quantity.limits
@@ -139,11 +141,15 @@ class FieldRenderer:
             auto_low, auto_high = -limit if quantity.signed else 0.0, limit
         low, high = options.limits or (auto_low, auto_high)
         is_logarithmic = options.logarithmic or is_level
-        scale = Scale.from_limits(low, high, is_logarithmic)
-        axis_scale = Scale.from_limits(min(low, auto_low), max(high, auto_high), is_logarithmic)
-        return Reading(quantity, scale, axis_scale, options.colours(quantity.signed), statistics)
+        scale = ColourScale.from_limits(low, high, is_logarithmic)
+        axis_scale = ColourScale.from_limits(
+            min(low, auto_low), max(high, auto_high), is_logarithmic
+        )
+        return ColourBarState(
+            quantity, scale, axis_scale, options.colours(quantity.signed), statistics
+        )
 
-    def swap(self, field: Field, raised: bool) -> None:
+    def replace_field(self, field: Field, as_surface: bool) -> None:
         """Make this the field that is drawn, and keep the scales of the last one.
 
         It computes no statistics, which saves most of the cost of `set_field`.
@@ -155,7 +161,7 @@ class FieldRenderer:
         quantity = field.quantity(self._options.quantity)
         # Velocity and stress are painted on the moving shape. A running peak gives its own heights.
         is_secondary = quantity.signed and quantity is not field.quantities[0]
-        is_painted_on = raised and (quantity.derivation or is_secondary)
+        is_painted_on = as_surface and (quantity.derivation or is_secondary)
         self._height_plane = buffers.primary if is_painted_on else buffers.displayed
         self._load_planes(buffers, quantity)
 
@@ -183,21 +189,21 @@ class FieldRenderer:
                 plane.update_texture(encoder)
 
     @property
-    def most_height(self) -> float:
+    def max_height(self) -> float:
         """The greatest height at which the surface is drawn, in metres above or below zero."""
         return self._height_scale.limit
 
     def histogram(self) -> np.ndarray:
         """Return how many nodes have their values in each equal part of the colour bar's axis."""
-        assert self._buffers and self.reading
-        return self._reducer.histogram(self._buffers, self.reading.span)
+        assert self._buffers and self.colour_bar
+        return self._reducer.histogram(self._buffers, self.colour_bar.axis_scale)
 
     def sample(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the value that is shown at each point, and the height at which it is drawn.
 
         The points have shape (n, 2). They and the heights are in metres.
         """
-        assert self._buffers and self.reading
+        assert self._buffers and self.colour_bar
         gpu, layout = self._gpu, self._buffers.layout
         nodes = ((points - layout.origin) / layout.spacing).clip(0, np.flip(layout.shape) - 1)
         buffer = gpu.upload(nodes.astype("f4"))
@@ -208,7 +214,7 @@ class FieldRenderer:
             dispatch(encoder, kernel, gpu.bind(kernel, resources), workgroups)
         values, height_values = gpu.read(buffer, nodes.size).reshape(-1, 2).T.astype(float)
 
-        quantity = self.reading.quantity
+        quantity = self.colour_bar.quantity
         if self._field.analytic:
             values = self._field.analytic.at(quantity, points)
         elif not quantity.signed:
@@ -228,7 +234,7 @@ class FieldRenderer:
         The camera works in logical pixels. If `with_geometry` is false, only the field and its
         sand are drawn, with no edges and no marks. Switching it rebuilds nothing.
         """
-        if not (camera and self._buffers and self.reading):
+        if not (camera and self._buffers and self.colour_bar):
             self._passes.clear(target, background)
             return
         pixel_ratio = target.width / camera.size[0]
@@ -237,19 +243,21 @@ class FieldRenderer:
         grid = None
         if self._field.analytic:
             grid = visible_grid(self._field.layout.region, camera, pixel_ratio)
-            colour_plane = self._analytic_sampler.sample(self._field, self.reading.quantity, grid)
+            colour_plane = self._analytic_sampler.sample(
+                self._field, self.colour_bar.quantity, grid
+            )
         request = DrawRequest(
             field=self._field,
             camera=camera,
             pixel_ratio=pixel_ratio,
             options=self._options,
             buffers=self._buffers,
-            geometry=self._buffers.geometry(pixel_size, self._options.hidden),
+            geometry=self._buffers.geometry(pixel_size, self._options.hidden_roles),
             with_geometry=with_geometry,
             colour_plane=colour_plane,
             colour_grid=grid,
-            colour_scale=self.reading.scale,
-            colour_table=self.reading.colours,
+            colour_scale=self.colour_bar.scale,
+            colour_table=self.colour_bar.colours,
             height_plane=self._height_plane,
             height_scale=self._height_scale,
         )

@@ -36,7 +36,7 @@ _UNPREFIXED_UNITS = ("", "°C", "per m", "m²/s")
 _SI_PREFIXES = {-5: "f", -4: "p", -3: "n", -2: "µ", -1: "m", 0: "", 1: "k", 2: "M", 3: "G"}
 
 
-def round_limit(value: float) -> float:
+def nice_limit(value: float) -> float:
     """Return the least nice limit for a colour bar that is at or above `value`.
 
     A value that is not positive and finite gives 1e-6.
@@ -48,14 +48,14 @@ def round_limit(value: float) -> float:
     return float(next(limit for limit in candidates if limit >= value * (1 - 1e-12)))
 
 
-def round_step(minimum: float) -> float:
+def nice_step(minimum: float) -> float:
     """Return the least of 1, 2 or 5 times a power of ten that is at or above `minimum`."""
     decade = 10 ** np.floor(np.log10(minimum))
     candidates = (decade * n for n in (1, 2, 5, 10))
     return float(next(step for step in candidates if step >= minimum * (1 - 1e-9)))
 
 
-def prefixed(magnitude: float, unit: str) -> tuple[float, str]:
+def choose_si_prefix(magnitude: float, unit: str) -> tuple[float, str]:
     """Return the multiple of an SI unit that suits values of this magnitude, and its symbol."""
     power = 0
     if 0 < magnitude < np.inf:
@@ -66,7 +66,7 @@ def prefixed(magnitude: float, unit: str) -> tuple[float, str]:
 
 def _choose_unit(magnitude: float, unit: str) -> tuple[float, str]:
     """Return the multiple and the symbol to show values in, with a prefix if the unit takes one."""
-    return (1.0, unit) if unit in _UNPREFIXED_UNITS else prefixed(magnitude, unit)
+    return (1.0, unit) if unit in _UNPREFIXED_UNITS else choose_si_prefix(magnitude, unit)
 
 
 def format_number(value: float, digits: int = 3) -> str:
@@ -75,31 +75,31 @@ def format_number(value: float, digits: int = 3) -> str:
     return f"{rounded:.{max(6, digits)}g}".replace("-", "−")
 
 
-def with_unit(value: float, unit: str, digits: int = 3) -> str:
+def format_value(value: float, unit: str, digits: int = 3) -> str:
     """Return a value as text with its unit, such as "12.5 µm".
 
     If the unit is decibels, the value is a ratio of powers.
     """
     if unit == DECIBELS:
-        return f"{level(value):.1f} dB".replace("-", "−") if value > _SILENCE else "silence"
+        return f"{to_decibels(value):.1f} dB".replace("-", "−") if value > _SILENCE else "silence"
     factor, symbol = _choose_unit(abs(value), unit)
     return f"{format_number(value / factor, digits)} {symbol}".strip()
 
 
-def level(ratio: ArrayLike) -> np.ndarray:
+def to_decibels(ratio: ArrayLike) -> np.ndarray:
     """Convert ratios of powers to decibels. None comes out below −150 dB."""
     return 10 * np.log10(np.maximum(ratio, _SILENCE))
 
 
 def level_limits(max_ratio: float) -> tuple[float, float]:
     """Return the ratios of powers at the ends of a scale of levels that reaches `max_ratio`."""
-    max_db = max(float(level(max_ratio)), _MIN_TOP_DB)
+    max_db = max(float(to_decibels(max_ratio)), _MIN_TOP_DB)
     top_db = _LEVEL_STEP_DB * np.ceil(max_db / _LEVEL_STEP_DB - 1e-9)
     return float(10 ** ((top_db - _LEVEL_RANGE_DB) / 10)), float(10 ** (top_db / 10))
 
 
 @dataclass(frozen=True)
-class Scale:
+class ColourScale:
     """Maps values from `low` to `high` onto 0 to 1, as shaders/arrays/curves.wgsl does."""
 
     low: float
@@ -110,7 +110,7 @@ class Scale:
     linear_threshold: float = 1.0
 
     @classmethod
-    def from_limits(cls, low: float, high: float, logarithmic: bool) -> "Scale":
+    def from_limits(cls, low: float, high: float, logarithmic: bool) -> "ColourScale":
         """Return a linear scale, or the kind of logarithmic scale that suits the limits."""
         if not logarithmic:
             return cls(low, high)
@@ -126,12 +126,12 @@ class Scale:
             return np.sign(x) * np.log1p(abs(x) / self.linear_threshold)
         return x
 
-    def part(self, values: ArrayLike) -> np.ndarray:
+    def to_fraction(self, values: ArrayLike) -> np.ndarray:
         """Return the fraction of the way along the scale at which each value lies, unclamped."""
         low, high = self._apply_curve([self.low, self.high])
         return (self._apply_curve(values) - low) / (high - low)
 
-    def value(self, fractions: ArrayLike) -> np.ndarray:
+    def to_value(self, fractions: ArrayLike) -> np.ndarray:
         """Return the value that lies at each fraction of the way along the scale."""
         low, high = self._apply_curve([self.low, self.high])
         x = low + np.asarray(fractions) * (high - low)
@@ -144,11 +144,11 @@ class Scale:
     def ticks(self, unit: str, max_ticks: int = 7) -> tuple[list[tuple[float, str]], str]:
         """Return the position (0 to 1) and the label of each tick, and the unit of the labels."""
         if unit == DECIBELS:
-            in_decibels = Scale(*level([self.low, self.high]).tolist())
+            in_decibels = ColourScale(*to_decibels([self.low, self.high]).tolist())
             return in_decibels.ticks("", max_ticks)[0], unit
         factor, symbol = _choose_unit(max(-self.low, self.high), unit)
         values = self._tick_values(max_ticks)
-        positions = self.part(values)
+        positions = self.to_fraction(values)
         is_on_scale = abs(positions - 0.5) < 0.5 + 1e-9
         labels = [format_number(value / factor, 6) for value in values[is_on_scale]]
         return list(zip(positions[is_on_scale].tolist(), labels, strict=True)), symbol
@@ -162,13 +162,13 @@ class Scale:
             if self.curve == "symlog":
                 decades = decades[decades >= self.linear_threshold]
             return np.concatenate([-decades, [0], decades[::-1]])
-        step = round_step((self.high - self.low) / (max_ticks - 1))
+        step = nice_step((self.high - self.low) / (max_ticks - 1))
         first = np.ceil(self.low / step - 1e-9)
         last = np.floor(self.high / step + 1e-9)
         return step * np.arange(first, last + 1)
 
 
-class SteadyLimit:
+class AutoLimit:
     """An automatic limit for a scale, which does not flicker as the field oscillates.
 
     It is a nice number above an envelope of the frames' magnitudes. The envelope rises at once and
@@ -178,19 +178,19 @@ class SteadyLimit:
     def __init__(self) -> None:
         self._recent: deque[float] = deque(maxlen=3)
         self.envelope = 0.0
-        self.limit = round_limit(0)
+        self.limit = nice_limit(0)
 
-    def forget(self) -> None:
+    def reset(self) -> None:
         """Forget the earlier frames, for when the next one does not follow from them."""
         self._recent.clear()
         self.envelope = 0.0
 
-    def follow(self, magnitude: float) -> float:
+    def update(self, magnitude: float) -> float:
         """Take in the next frame's magnitude, if it is positive and finite. Returns the limit."""
         if 0 < magnitude < np.inf:
             self._recent.append(magnitude)
             filtered = median(self._recent) if len(self._recent) == 3 else magnitude
             self.envelope = max(filtered, (1 - _RELEASE_PER_FRAME) * self.envelope)
             if not _HYSTERESIS * self.limit < self.envelope <= self.limit:
-                self.limit = round_limit(self.envelope)
+                self.limit = nice_limit(self.envelope)
         return self.limit

@@ -20,8 +20,8 @@ from .rasterise import (
     region_mask,
     to_supersampled_pixels,
 )
-from .scale import Scale, round_limit
-from .style import FILLS, PAGE_TEXT_COLOUR, Look, edge_style
+from .scale import ColourScale, nice_limit
+from .style import FILL_OPACITIES, PAGE_TEXT_COLOUR, DisplayOptions, edge_style
 from .tessellation import stroke_groups
 
 # The width of the picture without its colour bar, in pixels.
@@ -40,19 +40,19 @@ def render_snapshot(snapshot: Snapshot) -> Image.Image:
     region_width, region_height = layout.region.size
     fitting_height = (_WIDTH - 2 * _MARGIN) * region_height / region_width + 2 * _MARGIN
     height = int(np.clip(fitting_height, *_HEIGHT_LIMITS))
-    camera = Camera.fitting(layout.region, (_WIDTH, height), _MARGIN)
+    camera = Camera.fit(layout.region, (_WIDTH, height), _MARGIN)
 
     mask = region_mask(layout.region, camera)
     nodes = lattice_coordinates(layout, camera)
     values = ndimage.map_coordinates(snapshot.values, [nodes[..., 1], nodes[..., 0]])
     steady = snapshot.steady_quantity
     if steady and steady.limits:
-        scale = Scale(*steady.limits)
+        scale = ColourScale(*steady.limits)
     else:
-        limit = round_limit(abs(values[np.asarray(mask) > 0]).max(initial=0))
-        scale = Scale(-limit, limit)
-    colours = Look().colours(signed=not steady or steady.signed)
-    pixels = colours[np.clip(256 * scale.part(values), 0, 255).astype(int), :3]
+        limit = nice_limit(abs(values[np.asarray(mask) > 0]).max(initial=0))
+        scale = ColourScale(-limit, limit)
+    colours = DisplayOptions().colours(signed=not steady or steady.signed)
+    pixels = colours[np.clip(256 * scale.to_fraction(values), 0, 255).astype(int), :3]
 
     image = Image.new("RGB", (_WIDTH + colour_bar_width(_FONT_SIZE), height), "white")
     image.paste(Image.fromarray(pixels), mask=mask)
@@ -77,14 +77,14 @@ def _render_geometry(layout: FieldLayout, camera: Camera) -> Image.Image:
     image = new_supersampled_image("RGBA", camera)
     draw = ImageDraw.Draw(image)
     for mark in layout.marks:
-        if mark.role in FILLS:
+        if mark.role in FILL_OPACITIES:
             rgb = ImageColor.getrgb(edge_style(mark.role).colour)
-            rgba = (*rgb, round(255 * FILLS[mark.role]))
+            rgba = (*rgb, round(255 * FILL_OPACITIES[mark.role]))
             # Pillow cannot fill a polygon that has holes, so it is given triangles.
             for triangle in shapely.constrained_delaunay_triangles(mark.geometry).geoms:
                 corners = shapely.get_coordinates(triangle)
                 draw.polygon(to_supersampled_pixels(corners, camera), rgba)
-    for geometries, colour, width in stroke_groups(layout, Look().hidden):
+    for geometries, colour, width in stroke_groups(layout, DisplayOptions().hidden_roles):
         for geometry in geometries:
             points = shapely.get_coordinates(geometry)
             pixels = to_supersampled_pixels(points, camera)

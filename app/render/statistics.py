@@ -7,7 +7,7 @@ import numpy as np
 from ...solvers.gpu import Array, Gpu, Kernels
 from .layout_buffers import LayoutBuffers
 from .planes import GpuPlane
-from .scale import Scale
+from .scale import ColourScale
 
 # The number of bins in the histogram beside the colour bar.
 HISTOGRAM_BINS = 64
@@ -73,7 +73,7 @@ class StatisticsReducer:
         peak_at = buffers.inside_node_position(peak_index) if peak > 0 else None
         return FieldStatistics(median, percentile_95, chosen_percentile, peak, peak_at)
 
-    def histogram(self, buffers: LayoutBuffers, scale: Scale) -> np.ndarray:
+    def histogram(self, buffers: LayoutBuffers, scale: ColourScale) -> np.ndarray:
         """Return how many of the values last measured lie in each equal part of a colour scale."""
         values, _, fractions = self._scratch_arrays(len(buffers.inside_nodes))
         with self._gpu.commands() as encoder:

@@ -21,7 +21,7 @@ CONTRASTING = "#9aa1ac"
 # The colour of text on a white page.
 PAGE_TEXT_COLOUR = "#23272e"
 # The style of an edge by its boundary condition, and of a mark by its role.
-EDGES = {
+STROKE_STYLES = {
     "free": StrokeStyle("#8b93a1", 1.6),
     "supported": StrokeStyle("#2fae8f", 3.2),
     "clamped": StrokeStyle("#e0a030", 5.5),
@@ -46,7 +46,7 @@ EDGES = {
     "jump": StrokeStyle("#ff3b30", 1.0),
 }
 # The opacity, from 0 to 1, of each role of mark that is a filled area.
-FILLS = {"rigid": 1.0, "soft": 1.0, "absorbing": 1.0, "medium": 0.14, "brace": 0.4}
+FILL_OPACITIES = {"rigid": 1.0, "soft": 1.0, "absorbing": 1.0, "medium": 0.14, "brace": 0.4}
 # The width of a filled area's outline, in logical pixels.
 FILL_OUTLINE_WIDTH = 1.4
 # The diameter of a mark that is a point, in logical pixels.
@@ -54,7 +54,7 @@ DEFAULT_DOT_SIZE = 6.0
 # The roles whose points have another diameter.
 DOT_SIZES = {"charge": 4.0, "jump": 11.0}
 # The colour maps for signed quantities: the name that the user sees, and the name in cmap.
-DIVERGING = {
+DIVERGING_MAPS = {
     "vik": "crameri:vik",
     "berlin": "crameri:berlin",
     "roma": "crameri:roma_r",
@@ -62,7 +62,7 @@ DIVERGING = {
     "purple to green": "colorbrewer:PRGn",
 }
 # The colour maps for quantities that are never negative, named in the same way.
-SEQUENTIAL = {
+SEQUENTIAL_MAPS = {
     "viridis": "bids:viridis",
     "inferno": "bids:inferno",
     "batlow": "crameri:batlow",
@@ -72,7 +72,7 @@ SEQUENTIAL = {
 
 
 @dataclass(frozen=True)
-class Look:
+class DisplayOptions:
     """The user's choices of how a field is displayed."""
 
     #: The name of the quantity to show. If it is empty, the field's first is shown.
@@ -89,9 +89,9 @@ class Look:
     contours: bool = False
     nodal_lines: bool = False
     #: The vertical exaggeration of the 3-D view, as a multiple of the default.
-    relief: float = 1.0
+    exaggeration: float = 1.0
     #: The roles of the marks that are not stroked.
-    hidden: frozenset[str] = frozenset({"charge"})
+    hidden_roles: frozenset[str] = frozenset({"charge"})
 
     def colours(self, signed: bool) -> np.ndarray:
         """Return the colour table for a signed or an unsigned quantity, shape (256, 4)."""
@@ -100,13 +100,13 @@ class Look:
 
 def edge_style(name: str) -> StrokeStyle:
     """Return the style of a boundary condition or a mark's role, or else that of a free edge."""
-    return EDGES.get(name, EDGES["free"])
+    return STROKE_STYLES.get(name, STROKE_STYLES["free"])
 
 
 @cache
 def colour_table(name: str) -> np.ndarray:
     """Return a colour map as 256 rows of RGBA bytes."""
-    table = Colormap((DIVERGING | SEQUENTIAL)[name]).lut(256)
+    table = Colormap((DIVERGING_MAPS | SEQUENTIAL_MAPS)[name]).lut(256)
     return np.rint(255 * np.asarray(table)).astype(np.uint8)
 
 
@@ -116,12 +116,12 @@ def to_rgb(colour: str) -> tuple[float, float, float]:
     return red / 255, green / 255, blue / 255
 
 
-def sentence(text: str) -> str:
+def sentence_case(text: str) -> str:
     """Return the text with its first letter in upper case, and the rest unchanged."""
     return text[:1].upper() + text[1:]
 
 
-def times_slower(slow_motion: float) -> str:
+def format_slow_motion(slow_motion: float) -> str:
     """Return a slow-motion factor in words, such as "200× slower" or "real time"."""
     ratio = float(f"{max(slow_motion, 1 / slow_motion):.3g}")
     if ratio == 1:

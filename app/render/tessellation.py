@@ -13,14 +13,14 @@ from .style import (
     CONTRASTING,
     DEFAULT_DOT_SIZE,
     DOT_SIZES,
+    FILL_OPACITIES,
     FILL_OUTLINE_WIDTH,
-    FILLS,
     edge_style,
     to_rgb,
 )
 
 # The roles of the marks that are stroked below the edges. All others go on top.
-_ROLES_BELOW_EDGES = (*FILLS, "field line")
+_ROLES_BELOW_EDGES = (*FILL_OPACITIES, "field line")
 # A line that turns by more than this many radians at a vertex gets a round join there.
 _MIN_JOIN_ANGLE = 0.4
 
@@ -64,7 +64,7 @@ def _mark_strokes(role: str, geometries: list[BaseGeometry]) -> Iterator[StrokeG
     """Yield the outlines of filled marks, or the lines and then the points of other marks."""
     parts = shapely.get_parts(geometries)
     colour, width = edge_style(role)
-    if role in FILLS:
+    if role in FILL_OPACITIES:
         yield StrokeGroup(shapely.get_rings(parts), colour, FILL_OUTLINE_WIDTH)
     else:
         is_point = shapely.get_type_id(parts) == shapely.GeometryType.POINT
@@ -106,9 +106,11 @@ def triangulate(layout: FieldLayout, tolerance: float) -> tuple[np.ndarray, np.n
     Each array has a row of field.wgsl's `Vertex` for each corner, shape (3 × triangles, 8). The
     outlines are simplified to within `tolerance` metres.
     """
-    marks = [mark for mark in layout.marks if mark.role in FILLS]
+    marks = [mark for mark in layout.marks if mark.role in FILL_OPACITIES]
     polygons = [layout.region.polygon, *(mark.geometry for mark in marks)]
-    mark_colours = [(*to_rgb(edge_style(mark.role).colour), FILLS[mark.role]) for mark in marks]
+    mark_colours = [
+        (*to_rgb(edge_style(mark.role).colour), FILL_OPACITIES[mark.role]) for mark in marks
+    ]
     colours = np.array([(0, 0, 0, 0), *mark_colours])
 
     triangles = shapely.constrained_delaunay_triangles(shapely.simplify(polygons, tolerance))

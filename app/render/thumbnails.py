@@ -9,6 +9,7 @@ from math import ceil
 import numpy as np
 from PIL import Image, ImageDraw
 
+from ...solvers.core.progress import NO_PROGRESS, Progress
 from ...solvers.geometry.region import Region
 from ...solvers.results.field import FieldLayout
 from .camera import Camera
@@ -20,7 +21,7 @@ from .rasterise import (
     region_mask,
     to_supersampled_pixels,
 )
-from .style import PAGE_TEXT_COLOUR, Look
+from .style import PAGE_TEXT_COLOUR, DisplayOptions
 
 _NODAL_LINE_RGB = np.array([20, 20, 20], "f4")
 _BOUNDARY_RGB = np.array([139, 147, 161], "f4")
@@ -41,15 +42,17 @@ _COLUMN_GAP = 24
 _FONT_SIZE = 17
 
 
-def thumbnails(layout: FieldLayout, planes: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+def render_thumbnails(
+    layout: FieldLayout, planes: np.ndarray, size: tuple[int, int], progress: Progress = NO_PROGRESS
+) -> np.ndarray:
     """Return a picture of each mode shape as RGBA bytes, shape (modes, height, width, 4).
 
     `planes` has shape (modes, nodes). Each picture's colours are scaled to its own peak.
     """
-    camera = Camera.fitting(layout.region, size, margin=2)
+    camera = Camera.fit(layout.region, size, margin=2)
     inside = np.asarray(region_mask(layout.region, camera), "f4") / 255
     boundary = np.asarray(_boundary_mask(layout.region, camera), "f4") / 255
-    colour_table = Look().colours(signed=True)[:, :3].astype("f4")
+    colour_table = DisplayOptions().colours(signed=True)[:, :3].astype("f4")
 
     # Bilinear interpolation: each pixel is at (x, y) in the cell whose first node is `corner`.
     ny, nx = layout.shape
@@ -60,7 +63,7 @@ def thumbnails(layout: FieldLayout, planes: np.ndarray, size: tuple[int, int]) -
 
     pictures = np.empty((len(planes), *inside.shape, 4), np.uint8)
     pictures[..., 3] = 255 * np.maximum(inside, boundary)
-    for plane, picture in zip(planes, pictures, strict=True):
+    for plane, picture in zip(progress.track(planes), pictures, strict=True):
         below, above = (plane[n] + x * (plane[n + 1] - plane[n]) for n in (corner, corner + nx))
         w = below + y * (above - below)
         w /= max(abs(w[inside > 0]).max(initial=0), 1e-30)
@@ -87,7 +90,9 @@ def _boundary_mask(region: Region, camera: Camera) -> Image.Image:
     return image.reduce(SUPERSAMPLING)
 
 
-def sheet(layout: FieldLayout, planes: np.ndarray, captions: list[str], title: str) -> Image.Image:
+def render_mode_sheet(
+    layout: FieldLayout, planes: np.ndarray, captions: list[str], title: str
+) -> Image.Image:
     """Return a titled page of mode shapes, each over a caption of up to two lines."""
     aspect = float(np.clip(layout.region.size[1] / layout.region.size[0], 0.25, 1.4))
     columns = 5 if aspect > 0.5 else 4
@@ -99,7 +104,7 @@ def sheet(layout: FieldLayout, planes: np.ndarray, captions: list[str], title: s
 
     page = Image.new("RGB", (_SHEET_WIDTH, _TITLE_HEIGHT + rows * row_pitch), "white")
     draw_caption(page, title, (_SHEET_MARGIN, 22), _FONT_SIZE + 4, PAGE_TEXT_COLOUR)
-    pictures = thumbnails(layout, planes, (width, height))
+    pictures = render_thumbnails(layout, planes, (width, height))
     for n, (pixels, caption) in enumerate(zip(pictures, captions, strict=True)):
         row, column = divmod(n, columns)
         x = _SHEET_MARGIN + column * column_pitch

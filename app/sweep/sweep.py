@@ -93,7 +93,7 @@ class ParameterSweep:
                 with staged_file(self.folder / TABLE_FILE) as scratch:
                     write_table(self.results.table(), scratch)
                 (self.folder / PLOT_FILE).unlink(missing_ok=True)  # it is of an earlier table
-        plot = progress.call(lambda: self.results.chart().picture(_PLOT_SIZE))
+        plot = progress.call(lambda: self.results.chart().render(_PLOT_SIZE))
         with staged_file(self.folder / PLOT_FILE) as scratch:
             plot.save(scratch)
         progress.report(1.0)

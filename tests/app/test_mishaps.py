@@ -79,7 +79,7 @@ def test_a_sound_device_that_vanishes_is_a_warning(file):
     try:
         with playback.portaudio():
             pass
-    except playback.NoSound:
+    except playback.PlaybackError:
         pytest.skip("needs PortAudio")
     (config := file.parent.parent / "alsa.conf").write_text(
         'pcm.!default { type file; slave.pcm { type null }; file "|head -c 9999 >/dev/null" }'

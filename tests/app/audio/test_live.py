@@ -6,7 +6,7 @@ from queue import SimpleQueue
 import numpy as np
 import pytest
 from plate_studio.app.audio.live import LiveSound
-from plate_studio.app.audio.mixer import BLOCK, RATE, Mixer
+from plate_studio.app.audio.mixer import MIXER_BLOCK_SIZE, MIXER_SAMPLE_RATE, Mixer
 from plate_studio.app.window.kinds.plate.voices import Voice, mallet, mode_note
 from plate_studio.solvers import simulate
 from plate_studio.solvers.plate import mode_solver as store
@@ -17,11 +17,11 @@ AT = 0.1, 0.06
 
 
 def blocks(mixer, count):
-    return np.vstack([mixer.block() for _ in range(count)])[:, 0]
+    return np.vstack([mixer.render_block() for _ in range(count)])[:, 0]
 
 
-def played(note, count=8, rate=RATE):
-    (mixer := Mixer(rate)).strike(note)
+def played(note, count=8, rate=MIXER_SAMPLE_RATE):
+    (mixer := Mixer(rate)).play_note(note)
     return blocks(mixer, count)
 
 
@@ -36,21 +36,21 @@ def test_a_played_note_is_the_sound_of_a_run_without_its_delay(voice):
     run = simulate(SCENE.edited({"strikes": [strike]}), "cpu").traces.sound[:, 0]
     run = run[np.correlate(run, live).argmax() :][: len(live)]
     assert worst(live / abs(live).max(), run / abs(run).max()) < 1e-4  # it drops silent poles
-    assert abs(live[:BLOCK]).max() > 0.05
+    assert abs(live[:MIXER_BLOCK_SIZE]).max() > 0.05
 
 
 def test_strikes_overlap(voice):
     first, second = (voice.note(mallet(SCENE, at, 0.1)) for at in (AT, (0.01, 0.02)))
-    (mixer := Mixer()).strike(first)
+    (mixer := Mixer()).play_note(first)
     start = blocks(mixer, 3)
-    mixer.strike(second)
-    apart = played(first) + np.pad(played(second, 5), (3 * BLOCK, 0))
+    mixer.play_note(second)
+    apart = played(first) + np.pad(played(second, 5), (3 * MIXER_BLOCK_SIZE, 0))
     below_the_knee = abs(apart) < 0.8
     assert np.append(start, blocks(mixer, 5))[below_the_knee] == pytest.approx(
         apart[below_the_knee], abs=1e-4
     )
-    mixer.hush()
-    mixer.block()
+    mixer.silence()
+    mixer.render_block()
     assert mixer.is_silent
 
 
@@ -72,17 +72,19 @@ def test_the_process_plays_a_note_to_the_device(tmp_path, monkeypatch):
     environment, raw = recording_device(tmp_path)
     monkeypatch.setenv(*environment.popitem())
     live, deadline = LiveSound(pytest.fail), time.monotonic() + 30
-    live.send(note := mode_note(440, 1))
+    live.play_note(note := mode_note(440, 1))
     while not (raw.exists() and raw.stat().st_size > 10**5) and time.monotonic() < deadline:
         time.sleep(0.01)
     live.close()
     heard = np.fromfile(raw, "f4", 20_000)[::2]
-    assert heard[heard.nonzero()[0][0] - 1 :][: 8 * BLOCK] == pytest.approx(played(note), abs=1e-4)
+    assert heard[heard.nonzero()[0][0] - 1 :][: 8 * MIXER_BLOCK_SIZE] == pytest.approx(
+        played(note), abs=1e-4
+    )
 
 
 def test_a_missing_device_is_reported(tmp_path, monkeypatch):
     monkeypatch.setenv(*no_sound_device(tmp_path).popitem())
     live = LiveSound((said := SimpleQueue()).put)
-    live.send(440.0)
+    live.play_note(440.0)
     assert "sound" in said.get(timeout=30)
     live.close()

@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 from PIL import Image, ImageSequence
 from plate_studio.app.audio.sound import Sound
-from plate_studio.app.export.recording import Recording, record
-from plate_studio.app.export.video import video_file
-from plate_studio.app.render.offscreen import Framing
+from plate_studio.app.export.recording import VideoSettings, record_video_in_steps
+from plate_studio.app.export.video import open_video
+from plate_studio.app.render.offscreen import ImageSettings
 from plate_studio.solvers import SceneError, start
 from scenes import NO_ADAPTER, command, plate
 
@@ -32,7 +32,7 @@ def decoded(path):
 def test_every_frame_arrives_in_order_and_in_its_colour(tmp_path, suffix):
     size = (98, 66) if suffix == ".mp4" else (97, 65)
     colours = [(8 * (n // 2), 200 - 5 * (n // 2), 30) for n in range(60)]  # repeats too
-    with video_file(path := tmp_path / f"a: b{suffix}", size, 30, 60, None, "") as add:
+    with open_video(path := tmp_path / f"a: b{suffix}", size, 30, 60, None, "") as add:
         for colour in colours:
             add(Image.new("RGB", size, colour))
     frames = np.array(decoded(path), int)
@@ -45,7 +45,7 @@ def test_the_sound_keeps_its_pitch_its_channels_and_its_start(tmp_path, suffix, 
     t = np.arange(22_050) / 44_100
     tones = 0.5 * np.sin(2 * np.pi * np.outer(t, [440, 1000, 3000])) * (t > 0.1)[:, None]
     sound = Sound(tones.astype("f4"), 44_100, 1)
-    with video_file(path := tmp_path / f"a{suffix}", (64, 64), 25, 25, sound, "a note") as add:
+    with open_video(path := tmp_path / f"a{suffix}", (64, 64), 25, 25, sound, "a note") as add:
         for _ in range(25):
             add(Image.new("RGB", (64, 64)))
     with av.open(path) as file:
@@ -62,7 +62,7 @@ def test_the_sound_keeps_its_pitch_its_channels_and_its_start(tmp_path, suffix, 
 
 def test_a_shorter_series_of_frames_replaces_a_longer_one(tmp_path):
     for frames in (5, 2):
-        with video_file(tmp_path / "f.png", (64, 64), 30, frames, None, "") as add:
+        with open_video(tmp_path / "f.png", (64, 64), 30, frames, None, "") as add:
             for _ in range(frames):
                 add(Image.new("RGB", (64, 64)))
     assert sorted(file.name for file in tmp_path.iterdir()) == ["f-00000.png", "f-00001.png"]
@@ -75,8 +75,8 @@ def test_frames_are_taken_at_even_times_and_end_with_the_run(gpu, tmp_path, monk
     monkeypatch.setattr(
         simulation, "field", lambda gpu: times.append(simulation.time) or field(gpu)
     )
-    recording = Recording(tmp_path / "a.gif", Framing((65, 64)), fps=20, slowing=200)
-    assert list(record(recording, simulation, gpu, None))[-1] == 1
+    recording = VideoSettings(tmp_path / "a.gif", ImageSettings((65, 64)), fps=20, slow_motion=200)
+    assert list(record_video_in_steps(recording, simulation, gpu, None))[-1] == 1
     assert times == pytest.approx(np.arange(16) / 4000, abs=1.01 * simulation.setup.timing.dt)
 
 
@@ -84,15 +84,15 @@ def test_frames_are_taken_at_even_times_and_end_with_the_run(gpu, tmp_path, monk
     ("options", "reason"),
     [
         ({"path": "a.avi"}, "not a video"),
-        ({"framing": Framing((10, 9000))}, "64 to 8192"),
+        ({"image": ImageSettings((10, 9000))}, "64 to 8192"),
         ({"path": "a.gif", "fps": 60}, "1 to 50"),
-        ({"slowing": float("nan")}, "times slower"),
+        ({"slow_motion": float("nan")}, "times slower"),
         ({"seconds": 1e6}, "up to 3333 s"),
     ],
 )
 def test_an_impossible_video_is_refused(tmp_path, options, reason):
     with pytest.raises(SceneError, match=reason):
-        Recording(**options | {"path": tmp_path / options.get("path", "a.mp4")})
+        VideoSettings(**options | {"path": tmp_path / options.get("path", "a.mp4")})
 
 
 def test_run_films_a_scene_and_says_how_the_sound_relates(tmp_path):

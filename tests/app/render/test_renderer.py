@@ -7,13 +7,18 @@ import pytest
 import shapely
 from hypothesis import given
 from hypothesis import strategies as st
-from plate_studio.app.render.camera import ORBIT, Camera
-from plate_studio.app.render.lettering import lettered
-from plate_studio.app.render.offscreen import Framing, OffscreenCanvas
-from plate_studio.app.render.picture import picture
+from plate_studio.app.render.camera import DEFAULT_ORBIT, Camera
+from plate_studio.app.render.labels import text_mask
+from plate_studio.app.render.offscreen import ImageSettings, OffscreenRenderer
 from plate_studio.app.render.renderer import FieldRenderer
-from plate_studio.app.render.scale import Scale, SteadyLimit, round_limit
-from plate_studio.app.render.style import DIVERGING, SEQUENTIAL, Look, colour_table
+from plate_studio.app.render.scale import AutoLimit, ColourScale, nice_limit
+from plate_studio.app.render.snapshot_image import render_snapshot
+from plate_studio.app.render.style import (
+    DIVERGING_MAPS,
+    SEQUENTIAL_MAPS,
+    DisplayOptions,
+    colour_table,
+)
 from plate_studio.solvers import start
 from scenes import DISC, advanced, plate
 from scipy import ndimage
@@ -39,8 +44,10 @@ def made_up(gpu, formula):
 
 
 def drawn(gpu, field, look, orbit=None):
-    image = OffscreenCanvas(gpu, Framing(SIZE, look, orbit, "#102030")).bare(field, SIZE, 1, MARGIN)
-    camera = Camera.fitting(field.layout.region, SIZE, MARGIN, orbit)
+    image = OffscreenRenderer(gpu, ImageSettings(SIZE, look, orbit, "#102030")).render_field(
+        field, SIZE, 1, MARGIN
+    )
+    camera = Camera.fit(field.layout.region, SIZE, MARGIN, orbit)
     return np.asarray(image)[..., :3].astype(int), camera
 
 
@@ -55,10 +62,10 @@ def test_the_picture_is_the_field(device, is_log, gpu):
     simulation = moving_plate(device)
     snapshot, field = simulation.snapshot(), simulation.field(gpu)
     peak = abs(snapshot.values).max()
-    image, camera = drawn(gpu, field, Look(limits=(-peak, peak), logarithmic=is_log))
+    image, camera = drawn(gpu, field, DisplayOptions(limits=(-peak, peak), logarithmic=is_log))
     inside = well(camera, field, 1)
     i, j = ((camera.to_scene(PIXELS)[inside] - field.layout.origin) / field.layout.spacing).T
-    parts = Scale.between(-peak, peak, is_log).part(
+    parts = ColourScale.from_limits(-peak, peak, is_log).to_fraction(
         ndimage.map_coordinates(snapshot.values, [j, i])
     )
     errors = abs(image[inside] - colour_table("vik")[np.clip(256 * parts, 0, 255).astype(int), :3])
@@ -69,7 +76,7 @@ def test_the_picture_is_the_field(device, is_log, gpu):
 
 def test_nodal_and_contour_lines_lie_where_the_field_has_their_levels(gpu):
     field, _ = made_up(gpu, lambda x, y: x - 0.03)
-    look = Look(limits=(-0.24, 0.24))
+    look = DisplayOptions(limits=(-0.24, 0.24))
     plain, camera = drawn(gpu, field, look)
     row = round(camera.to_pixels((0, -0.06))[1])
 
@@ -85,21 +92,23 @@ def test_nodal_and_contour_lines_lie_where_the_field_has_their_levels(gpu):
 
 def test_a_surface_has_the_regions_outline_and_is_lit(gpu):
     field, _ = made_up(gpu, lambda x, y: np.sin(60 * x))
-    flat, camera = drawn(gpu, field, Look(relief=0, limits=(-1e3, 1e3)), ORBIT)
+    flat, camera = drawn(
+        gpu, field, DisplayOptions(exaggeration=0, limits=(-1e3, 1e3)), DEFAULT_ORBIT
+    )
     assert (flat[well(camera, field, -2)] == GROUND).all()
     assert np.ptp(flat[well(camera, field, 2)], axis=0).max() < 12
-    raised, _ = drawn(gpu, field, Look(limits=(-1e3, 1e3)), ORBIT)
+    raised, _ = drawn(gpu, field, DisplayOptions(limits=(-1e3, 1e3)), DEFAULT_ORBIT)
     assert np.ptp(raised[95:125, 170:215, 1]) > 50
 
 
 def test_the_statistics_are_exact_and_a_spike_or_nan_leaves_the_range_alone(gpu):
     field, values = made_up(gpu, lambda x, y: 3e-5 * np.sin(40 * x) * np.cos(25 * y + 1))
     renderer, layout = FieldRenderer(gpu), field.layout
-    clean = renderer.take(field, Look()).scale
+    clean = renderer.set_field(field, DisplayOptions()).scale
     values[8, 30], values[9, 12] = -7.0, np.nan
-    renderer.forget()
-    reading = renderer.take(replace(field, buffer=gpu.upload(values)), Look())
-    assert reading.scale == clean == Scale(-clean.high, pytest.approx(3e-5))
+    renderer.reset_limits()
+    reading = renderer.set_field(replace(field, buffer=gpu.upload(values)), DisplayOptions())
+    assert reading.scale == clean == ColourScale(-clean.high, pytest.approx(3e-5))
 
     x, y = (layout.origin[n] + layout.spacing[n] * np.indices(layout.shape)[1 - n] for n in (0, 1))
     inner = values[shapely.intersects_xy(layout.region.polygon, x, y)]
@@ -113,16 +122,16 @@ def test_the_statistics_are_exact_and_a_spike_or_nan_leaves_the_range_alone(gpu)
 
 def test_a_still_field_takes_the_middle_colour(gpu):
     field, _ = made_up(gpu, lambda x, y: 0 * x)
-    image, camera = drawn(gpu, field, Look(nodal_lines=True, contours=True))
+    image, camera = drawn(gpu, field, DisplayOptions(nodal_lines=True, contours=True))
     assert (image[well(camera, field, 1)] == colour_table("vik")[128, :3]).all()
 
 
 def test_the_automatic_limit_is_steady():
-    limit = SteadyLimit()
-    swinging = [limit.follow(0.3 + abs(np.sin(n / 10)) * 0.6) for n in range(300)]
+    limit = AutoLimit()
+    swinging = [limit.update(0.3 + abs(np.sin(n / 10)) * 0.6) for n in range(300)]
     assert set(swinging[20:]) == {1}
-    assert [limit.follow(value) for value in (1e9, 0.5, np.nan, np.inf, 0.5)] == [1] * 5
-    assert [limit.follow(5) for _ in range(2)][-1] == 5
+    assert [limit.update(value) for value in (1e9, 0.5, np.nan, np.inf, 0.5)] == [1] * 5
+    assert [limit.update(5) for _ in range(2)][-1] == 5
 
 
 @given(st.floats(0, 85), st.floats(-720, 720), st.floats(-0.03, 0.03))
@@ -136,7 +145,7 @@ def test_the_still_has_the_fields_colour_in_the_right_place():
     snapshot = moving_plate().snapshot()
     x, _ = np.meshgrid(snapshot.x, snapshot.y)
     snapshot.values[:] = x
-    image = np.asarray(picture(snapshot)).astype(int)
+    image = np.asarray(render_snapshot(snapshot)).astype(int)
     (red, _, blue), (right_red, _, right_blue) = image[500, 120], image[500, 780]
     assert blue > red + 50
     assert right_red > right_blue + 50
@@ -153,31 +162,32 @@ def test_the_still_has_the_fields_colour_in_the_right_place():
     ],
 )
 def test_colour_bars_have_round_numbers_in_a_fitting_unit(low, high, is_log, texts, unit):
-    scale = Scale.between(low, high, is_log)
+    scale = ColourScale.from_limits(low, high, is_log)
     ticks, symbol = scale.ticks("m")
     assert ([text for _, text in ticks], symbol) == (texts.split(), unit)
-    assert scale.part(scale.value([0.1, 0.7])) == pytest.approx([0.1, 0.7])
-    assert [round_limit(value) for value in (0.9, 1.2e-5, 31)] == pytest.approx([1, 1.5e-5, 40])
+    assert scale.to_fraction(scale.to_value([0.1, 0.7])) == pytest.approx([0.1, 0.7])
+    assert [nice_limit(value) for value in (0.9, 1.2e-5, 31)] == pytest.approx([1, 1.5e-5, 40])
 
 
 def test_every_colour_map_loads_and_the_sequential_ones_start_dark():
-    assert {colour_table(name).shape for name in DIVERGING | SEQUENTIAL} == {(256, 4)}
-    assert all(colour_table(name)[0, :3].mean() < 60 for name in SEQUENTIAL)
+    assert {colour_table(name).shape for name in DIVERGING_MAPS | SEQUENTIAL_MAPS} == {(256, 4)}
+    assert all(colour_table(name)[0, :3].mean() < 60 for name in SEQUENTIAL_MAPS)
 
 
-def test_signs_that_the_font_lacks_are_spelled_with_those_it_has():
-    assert lettered("Café ×2 +3¢", 20).tobytes() == lettered("Cafe x2 +3c", 20).tobytes()
+def test_the_font_has_the_signs_that_labels_use():
+    missing = text_mask("\uffff", 20).tobytes()
+    assert missing not in {text_mask(sign, 20).tobytes() for sign in "é×−µ♯¢∞νЖ²°·"}
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 def test_drawing_again_and_again_takes_no_more_memory(gpu):
     canvas, field, pages = (
-        OffscreenCanvas(gpu, Framing(SIZE, Look())),
+        OffscreenRenderer(gpu, ImageSettings(SIZE, DisplayOptions())),
         moving_plate().field(gpu),
         [],
     )
     for _ in range(3):
         for _ in range(60):
-            canvas.bare(field, SIZE, 1, MARGIN)
+            canvas.render_field(field, SIZE, 1, MARGIN)
         pages.append(int(Path("/proc/self/statm").read_text().split()[1]))
     assert min(np.diff(pages)) < 1000

@@ -49,7 +49,7 @@ def test_a_potential_is_swept_in_its_own_units(text, last):
 def test_the_plot_is_spaced_as_the_values_are(spacing):
     values = {n: {"f": n} for n in range(4)}
     chart = chart_of(thicknesses(f"0.1..10mm:4{spacing}"), values, ["f"])
-    is_dot = (np.array(chart.picture((900, 600))) == (0x1F, 0x77, 0xD0)).all(axis=2)
+    is_dot = (np.array(chart.render((900, 600))) == (0x1F, 0x77, 0xD0)).all(axis=2)
     y, x = np.nonzero(is_dot)
     assert np.corrcoef(x, y)[0, 1] < -0.999
 

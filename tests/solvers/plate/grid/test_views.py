@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from plate_studio.app.render.renderer import FieldRenderer
-from plate_studio.app.render.style import Look
+from plate_studio.app.render.style import DisplayOptions
 from plate_studio.solvers import start
 from scenes import DISC, advanced, plate, worst
 
@@ -38,7 +38,7 @@ def test_the_running_peak_misses_no_swing(gpu, device):
     scene = plate(edges="supported", cells=12, duration=0.01, probes=[{"at": [0.05, -0.025]}])
     simulation = advanced(start(scene, device, gpu=gpu, watched=True), 0.01)
     renderer = FieldRenderer(gpu)
-    renderer.take(simulation.field(gpu), Look("peak displacement"))
+    renderer.set_field(simulation.field(gpu), DisplayOptions("peak displacement"))
     (shown,), _ = renderer.sample(np.array([scene.probes[0].at]))  # which is a node
     trace = simulation.traces().probes["probe1"]["displacement_m"]
     assert abs(trace).argmax() < 0.9 * len(trace)
@@ -54,7 +54,9 @@ def test_the_stress_shown_on_a_slowly_pushed_disc_is_the_static_one(gpu, edges):
     strike = {"at": [0, 0], "force": force, "duration": 0.2, "radius": 0.005}
     scene = plate(DISC, edges, 64, 0.2, strikes=[strike], plate={"material": solid}, microphones=[])
     renderer = FieldRenderer(gpu)
-    renderer.take(advanced(start(scene, "cpu"), 0.1).field(gpu), Look("von Mises stress"))
+    renderer.set_field(
+        advanced(start(scene, "cpu"), 0.1).field(gpu), DisplayOptions("von Mises stress")
+    )
     for r, tolerance in ((0.04, 0.005), (0.08, 0.005), (0.1, 0.035)):
         angles = np.linspace(0, np.pi / 2, 30)
         shown, _ = renderer.sample(r * np.column_stack([np.cos(angles), np.sin(angles)]))

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from ...solvers.scene.schema import Table
 from ...solvers.scene.shapes import SHAPES, Path, Polygon, Segment, Shape
 from .conditions import inherit_side_conditions
-from .contour import EDIT_DECIMALS, Contour, tidy
+from .contour import EDIT_DECIMALS, Contour, round_point
 from .items import Changes
 
 # The depth of the lobes of a shape that has just become a star, as a fraction of its mean radius.
@@ -55,16 +55,18 @@ def local_box(shape: Any) -> np.ndarray:
     return np.array([points.min(axis=0), points.max(axis=0)])
 
 
-def middle(shape: Shape) -> np.ndarray:
+def box_center(shape: Shape) -> np.ndarray:
     """Return the centre of a shape's bounding box, in the scene's coordinates."""
     return shape.loop.place(local_box(shape).mean(axis=0))
 
 
-def carried(table: Any, shift: ArrayLike, degrees: float = 0, pivot: ArrayLike = (0, 0)) -> Changes:
+def move_and_rotate(
+    table: Any, shift: ArrayLike, degrees: float = 0, pivot: ArrayLike = (0, 0)
+) -> Changes:
     """Return the changes that rotate a shape or a marker about `pivot`, and then shift it."""
 
     def transform(point: ArrayLike) -> tuple[float, float]:
-        return tidy(_rotate(np.subtract(point, pivot), degrees) + np.add(pivot, shift))
+        return round_point(_rotate(np.subtract(point, pivot), degrees) + np.add(pivot, shift))
 
     changes: Changes = {}
     if degrees and hasattr(table, "rotation"):
@@ -83,7 +85,7 @@ def line_keys(start: np.ndarray, end: np.ndarray) -> Changes:
     """Return the keys of a marker, such as a brace, that is a line between two points."""
     vector = complex(*(end - start))
     return {
-        "at": tidy((start + end) / 2),
+        "at": round_point((start + end) / 2),
         "length": round(abs(vector), EDIT_DECIMALS),
         "rotation": round(float(np.angle(vector, deg=True)), EDIT_DECIMALS),
     }
@@ -94,14 +96,14 @@ def scale_shape(shape: Any, factors: ArrayLike, anchor: ArrayLike) -> Changes:
     factors = np.asarray(factors, float)
     anchor = np.asarray(anchor, float)
     if is_freeform(shape):
-        return redrawn(shape, Contour.of(shape).scale(factors, anchor))
+        return set_contour(shape, Contour.from_shape(shape).scale(factors, anchor))
     changes: Changes = {}
-    center = tidy(shape.loop.place(anchor * (1 - factors)))
+    center = round_point(shape.loop.place(anchor * (1 - factors)))
     if center != shape.center:
         changes["center"] = center
     if is_sized_by_radius(shape):
         return changes | {"radius": round(shape.radius * float(factors[0]), EDIT_DECIMALS)}
-    width, height = tidy(factors * (shape.width, shape.height))
+    width, height = round_point(factors * (shape.width, shape.height))
     max_corner_radius = min(width, height) / 2
     if getattr(shape, "corner_radius", 0) > max_corner_radius:
         changes["corner_radius"] = max_corner_radius
@@ -118,28 +120,28 @@ def _replace_geometry(shape: Shape, geometry: Changes, source_sides: list[int]) 
     return {"": others | inherit_side_conditions(shape, source_sides) | geometry}
 
 
-def redrawn(shape: Shape, contour: Contour) -> Changes:
+def set_contour(shape: Shape, contour: Contour) -> Changes:
     """Return the changes that make a shape a polygon or a path with this contour."""
-    geometry = contour.keys(as_path=isinstance(shape, Path))
+    geometry = contour.scene_keys(as_path=isinstance(shape, Path))
     return _replace_geometry(shape, geometry, contour.source_sides)
 
 
-def converted(shape: Shape, shape_type: str) -> Changes:
+def convert_shape(shape: Shape, shape_type: str) -> Changes:
     """Return the changes that make a shape one of another type, in the same place and as large."""
     if shape_type == "path":
-        contour = Contour.of(shape)
-        return _replace_geometry(shape, contour.keys(as_path=True), contour.source_sides)
+        contour = Contour.from_shape(shape)
+        return _replace_geometry(shape, contour.scene_keys(as_path=True), contour.source_sides)
     if shape_type == "polygon":
-        contour = Contour.of(shape)
+        contour = Contour.from_shape(shape)
         for n in reversed(range(len(contour.sides))):
-            if contour.sides[n].form != "line":  # a curved side becomes four chords
+            if contour.sides[n].curve_type != "line":  # a curved side becomes four chords
                 contour = contour.split(n, 0.5).split(n + 1, 0.5).split(n, 0.5)
         geometry = {"shape": shape_type, "points": [side.start for side in contour.sides]}
         return _replace_geometry(shape, geometry, contour.source_sides)
 
     lower, upper = local_box(shape)
-    geometry = {"shape": shape_type} | _size_keys(shape_type, *tidy(upper - lower))
-    center = tidy(middle(shape))
+    geometry = {"shape": shape_type} | _size_keys(shape_type, *round_point(upper - lower))
+    center = round_point(box_center(shape))
     if any(center) or any(shape.center):
         geometry["center"] = center
     return _replace_geometry(shape, geometry, source_sides=[])
@@ -158,7 +160,7 @@ def _size_keys(shape_type: str, width: float, height: float) -> Changes:
     return {"width": width, "height": height}
 
 
-def rough_outline(table: Any) -> np.ndarray | None:
+def preview_outline(table: Any) -> np.ndarray | None:
     """Return points round a shape that may be invalid, such as one that crosses itself.
 
     `table` is a shape or a dictionary of its keys. Returns None if it cannot be drawn at all.

@@ -32,7 +32,7 @@ _SUPERSAMPLING = 2
 _MAX_COORDINATE = 3e4
 
 
-class Preview:
+class DrawingPreview:
     """A picture of a drawing: the part filled in, its figures numbered, and its gaps ringed.
 
     `size` is in pixels. If `filled` is given, those figures are filled in place of the part's
@@ -62,7 +62,7 @@ class Preview:
         numbered = enumerate(self._part.figures, 1)  # from the largest to the smallest
         return max((n for n, figure in numbered if figure.contains(*point)), default=None)
 
-    def picture(self) -> Image.Image:
+    def render(self) -> Image.Image:
         """Draw the preview, and return it as an RGB image."""
         width, height = self._size
         size = _SUPERSAMPLING * width, _SUPERSAMPLING * height

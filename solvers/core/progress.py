@@ -108,18 +108,29 @@ class Progress:
         if self._state.cancelled is None:
             return function(*args, **kwargs)
         self.check()
-        outcome: Future[Item] = Future()
-
-        def run() -> None:
-            try:
-                outcome.set_result(function(*args, **kwargs))
-            except BaseException as error:  # it is raised again on the caller's thread
-                outcome.set_exception(error)
-
-        # Not a daemon: a process that exits in the middle of LLVM or BLAS may crash.
-        threading.Thread(target=run, name="uninterruptible call", daemon=False).start()
+        outcome = _start_thread(lambda: function(*args, **kwargs))
         while not wait([outcome], POLL_SECONDS).done:
             self.check()
+        return outcome.result()
+
+    def delegate(self, function: Callable[["Progress"], Item]) -> Item:
+        """Like `call`, for a function that takes a `Progress` but may go long between its checks.
+
+        Its reports are passed on from this thread, so no callback runs on another or after the
+        return. On cancellation it is left behind, and stops at its next check.
+        """
+        if self._state.cancelled is None:
+            return function(self)
+        self.check()
+        abandoned = threading.Event()
+        inner = Progress(cancelled=abandoned.is_set)
+        try:
+            outcome = _start_thread(lambda: function(inner))
+            while not wait([outcome], POLL_SECONDS).done:
+                self.update(inner.fraction)
+        finally:
+            abandoned.set()
+        self.report(inner.fraction)
         return outcome.result()
 
     @property
@@ -133,6 +144,21 @@ class Progress:
         if fraction >= 1:
             return self._stop
         return self._start + (self._stop - self._start) * max(float(fraction), 0.0)
+
+
+def _start_thread(function: Callable[[], Item]) -> Future[Item]:
+    """Call a function on a new thread, and return the future of its value or its exception."""
+    outcome: Future[Item] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(function())
+        except BaseException as error:  # it is raised again on the caller's thread
+            outcome.set_exception(error)
+
+    # Not a daemon: a process that exits in the middle of LLVM or BLAS may crash.
+    threading.Thread(target=run, name="uninterruptible call", daemon=False).start()
+    return outcome
 
 
 # The default for a call that nobody watches or cancels.

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -89,7 +89,7 @@ def discretise(scene: PlateScene, progress: Progress) -> GridPlate:
     plate = _MEMO.get(key)
     if plate is None:
         # On a large grid, even one sparse product can take seconds.
-        plate = _MEMO.add(key, progress.call(_build_plate, scene, progress))
+        plate = _MEMO.add(key, progress.delegate(partial(_build_plate, scene)))
     progress.update(1.0)
     return plate
 

@@ -86,7 +86,7 @@ def start_simulation(
     return GridSimulation(setup, options, progress.part(0.7, 1))
 
 
-def inspect(scene: PlateScene) -> dict[str, Any]:
+def inspect(scene: PlateScene, progress: Progress = NO_PROGRESS) -> dict[str, Any]:
     """Return a run's `cells`, `steps` and `warnings`, without building its operators.
 
     A run that would be refused has no `steps`, and the reason is its last warning.
@@ -99,4 +99,4 @@ def inspect(scene: PlateScene) -> dict[str, Any]:
         check_run_size(scene, lattice, timing)
     except SceneError as refusal:
         return facts | {"warnings": [*theory_warnings(scene), str(refusal)]}
-    return facts | {"steps": timing.steps, "warnings": list(run_warnings(scene, lattice))}
+    return facts | {"steps": timing.steps, "warnings": list(run_warnings(scene, lattice, progress))}

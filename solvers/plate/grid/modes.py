@@ -1,6 +1,7 @@
 """The eigenproblem of the very operators that the time loop steps, by shift-invert Lanczos."""
 
 import itertools
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -54,7 +55,7 @@ def solve_eigenproblem(
             f"{unknowns} nodes are too few for {count} modes. Raise run.cells, or ask for fewer.",
             "run.cells",
         )
-    modes = progress.call(_solve, scene, plate, count, progress)
+    modes = progress.delegate(partial(_solve, scene, plate, count))
     progress.update(1.0)
     return modes
 

@@ -74,9 +74,8 @@ class GridSimulation(TransientSimulation):
             max(_MIN_RECENTRING_STEPS, lattice.size // 2) / stride
         )
 
-        self._recorder = progress.call(
-            GridRecorder, scene, setup.plate, timing, progress.part(0, 0.3)
-        )
+        make_recorder = partial(GridRecorder, scene, setup.plate, timing)
+        self._recorder = progress.part(0, 0.3).delegate(make_recorder)
         progress.update(0.3)
         self.stepper = self._make_stepper(options, progress)
         self.device = self.stepper.name
@@ -99,9 +98,7 @@ class GridSimulation(TransientSimulation):
 
             return GridCpuStepper(*arguments)
 
-        stepper, warnings = try_gpu(
-            options.device, options.gpu, partial(progress.call, make_gpu_stepper)
-        )
+        stepper, warnings = progress.call(try_gpu, options.device, options.gpu, make_gpu_stepper)
         self.warnings += warnings
         return stepper or progress.call(make_cpu_stepper)
 

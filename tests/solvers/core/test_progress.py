@@ -54,3 +54,39 @@ def test_a_call_gives_its_value_or_its_exception(progress):
     assert progress.call(int, "ff", base=16) == 255
     with pytest.raises(ZeroDivisionError):
         progress.call(divmod, 1, 0)
+
+
+def test_a_delegated_function_reports_through_the_callers_thread():
+    seen, relayed = [], threading.Event()
+
+    def report(fraction):
+        seen.append((fraction, threading.current_thread()))
+        relayed.set()
+
+    def work(progress):
+        progress.update(0.5)
+        relayed.wait(60)
+        progress.update(1)
+        return "done"
+
+    assert Progress(report, lambda: False).part(0, 0.5).delegate(work) == "done"
+    assert seen == [(0.25, threading.current_thread()), (0.5, threading.current_thread())]
+
+
+def test_a_delegated_function_is_left_behind_when_cancelled_and_stops_at_its_next_check():
+    seen = []
+    began, release, stopped = threading.Event(), threading.Event(), threading.Event()
+
+    def work(progress):
+        began.set()
+        release.wait(60)
+        try:
+            progress.update(0.5)
+        except Cancelled:
+            stopped.set()
+
+    with pytest.raises(Cancelled):
+        Progress(seen.append, began.is_set).delegate(work)
+    release.set()
+    assert stopped.wait(60)
+    assert seen == []

@@ -81,9 +81,8 @@ def _required_engine(scene: PlateScene, for_run: bool) -> EngineChoice | None:
         return EngineChoice("modal", f"it alone does the {scene.experiment} experiment")
     if run.engine != "auto":
         return asked
-    grid_settings = sorted(run.unusual() & {"cells", "time_step"})
-    if grid_settings:
-        return EngineChoice("grid", f"run.{grid_settings[0]} is set")
+    if run.grid_key:
+        return EngineChoice("grid", f"run.{run.grid_key} is set")
     if has_too_many_holes(scene):
         return EngineChoice("grid", "the plate has too many holes for the modal engine")
     return None

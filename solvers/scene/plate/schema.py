@@ -104,11 +104,38 @@ class PlateRunSettings(Table):
     )
     cells: Annotated[int, Measure(NUMBER, 8, 1e9, whole=True, usual=(16, 256))] = Field(
         _DEFAULT_CELLS,
-        description="The grid's cells across the longer side; the time grows as its fourth power",
+        description="The grid's cells across the longer side. Giving it makes `auto` take the grid",
     )
     time_step: Annotated[float, Measure(TIME, 1e-12, 1)] | None = Field(
         None, description="The grid's longest step; by default a stable one is chosen"
     )
+
+    @property
+    def grid_key(self) -> str | None:
+        """The key, "cells" or "time_step", that makes the engine "auto" take the grid, or None.
+
+        Giving either does so. The exception is `cells = 96` together with `engine = "auto"`:
+        a saved scene spells out both defaults, and must keep the engine that it had.
+        """
+        if self.engine != "auto":
+            return None
+        if self.cells != _DEFAULT_CELLS or self.gives_default_cells_alone:
+            return "cells"
+        return "time_step" if self.time_step else None
+
+    @property
+    def gives_default_cells_alone(self) -> bool:
+        """Whether `cells` is given at its default, and `engine` is left out."""
+        given = self.model_fields_set
+        return self.cells == _DEFAULT_CELLS and "cells" in given and "engine" not in given
+
+    def __eq__(self, other: object) -> bool:
+        # Settings with the same values may still select different engines.
+        is_same_class = isinstance(other, PlateRunSettings)
+        return is_same_class and super().__eq__(other) and self.grid_key == other.grid_key
+
+    def __hash__(self) -> int:
+        return hash(tuple(getattr(self, name) for name in PlateRunSettings.model_fields))
 
 
 class PlateScene(Scene):
@@ -217,19 +244,20 @@ class PlateScene(Scene):
         sheet = tuple(getattr(self.plate, name) for name in Plate.model_fields if name != "decay")
         return self.outline, self.holes, sheet, self.pins, self.patches, self.braces, self.masses
 
-    def _implied_changes(self, changes: Mapping[str, Any]) -> dict[str, Any]:
-        """Select the grid if the changes set `run.cells` to its default and leave the engine.
+    def to_data(self, given_only: bool = False) -> dict[str, Any]:
+        data = super().to_data(given_only)
+        if self.run.gives_default_cells_alone:
+            data["run"].pop("engine", None)  # spelled out, it would undo the choice of the grid
+        return data
 
-        The engine "auto" takes any other number of cells as a request for the grid. It cannot take
-        the default so, because saved scenes spell out every default and must keep their engine.
-        """
-        run = self.run
-        has_default_cells = "cells" in run.model_fields_set and run.cells == _DEFAULT_CELLS
-        suits_grid = self.experiment == STRIKE and not self.is_shell
-        if not (run.engine == "auto" and has_default_cells and suits_grid):
+    def _implied_changes(self, changes: Mapping[str, Any]) -> dict[str, Any]:
+        """Leave out a spelled-out `engine = "auto"` if it would hide a change of `run.cells`."""
+        if self.run.engine != "auto" or self.run.cells != _DEFAULT_CELLS:
             return {}
         changed = _changed_run_keys(changes)
-        return {"run.engine": "grid"} if "cells" in changed and "engine" not in changed else {}
+        is_cells_set = "cells" in changed and "cells" in self.run.model_fields_set
+        hides_it = "engine" in self.run.model_fields_set and "engine" not in changed
+        return {"run.engine": None} if is_cells_set and hides_it else {}
 
     @model_validator(mode="after")
     def _complete_and_check(self) -> Self:

@@ -1,60 +1,104 @@
-"""A change of `run.cells` asks for the grid, whatever its value. A saved default does not."""
+"""Giving `run.cells` selects the grid, whatever its value. A saved scene keeps its engine."""
 
 import json
 import pickle
 
 import pytest
+from plate_studio.app.editing.document import Document
 from plate_studio.solvers import inspect_scene, load_scene, save_scene
-from scenes import DISC, command
+from plate_studio.solvers.formats.scene_files import plain_text
+from plate_studio.solvers.plate.engine_choice import choose_mode_engine
+from scenes import DISC, ROOT, command
 
 # A plate with so few audible modes that "auto" takes the modal engine.
 THICK_DISC = {"kind": "plate", "outline": DISC, "plate": {"thickness": "8 mm"}}
+# The first release's `save_scene` wrote these files, and its window then edited one of them.
+STORED = ROOT / "tests/data/release-1"
 
 
-def engine(scene):
-    return inspect_scene(scene)["engine"]
+def engines(scene):
+    """Return the engine that runs a scene, and the one that lists its modes."""
+    return inspect_scene(scene)["engine"], choose_mode_engine(scene).engine
 
 
 @pytest.mark.parametrize("cells", [48, 96, 192])
 def test_any_number_of_cells_selects_the_grid(cells):
     scene = load_scene(THICK_DISC)
-    assert engine(scene) == "modal"
-    assert engine(scene.edited({"run.cells": cells})) == "grid"
-    assert engine(load_scene(THICK_DISC, {"run.cells": cells})) == "grid"
-
-
-@pytest.mark.parametrize("changes", [{"Run.Cells": "96"}, {"run": {"cells": 96}}], ids=str)
-def test_the_change_may_be_spelled_in_any_way_and_it_lasts(changes):
-    scene = load_scene(THICK_DISC, changes)
-    assert scene.run.engine == "grid"
-    assert pickle.loads(pickle.dumps(scene)).edited({"title": "a"}).run.engine == "grid"
-
-
-def test_a_saved_scene_keeps_its_engine_until_its_cells_are_set(tmp_path):
-    file = tmp_path / "saved.toml"
-    save_scene(load_scene(THICK_DISC), file)
-    assert "cells = 96" in file.read_text("utf-8")
-    assert engine(load_scene(file)) == "modal"
-    assert engine(load_scene(file, {"run.duration": 1})) == "modal"
-    assert engine(load_scene(THICK_DISC | {"run": {"cells": 96}})) == "modal"
-    done = command("inspect", file, "--set", "run.cells=96", "--json")
-    assert json.loads(done.stdout)["engine"] == "grid"
+    assert engines(scene) == ("modal", "modal")
+    assert engines(scene.edited({"run.cells": cells})) == ("grid", "grid")
+    assert engines(load_scene(THICK_DISC, {"run.cells": cells})) == ("grid", "grid")
+    assert engines(load_scene(THICK_DISC | {"run": {"cells": cells}})) == ("grid", "grid")
 
 
 @pytest.mark.parametrize(
-    "changes",
+    ("name", "released_engines"),
     [
-        {"run.cells": None},
-        {"run.cells": 96, "run.engine": "auto"},
-        {"run": {"cells": 96, "engine": "auto"}},
-        {"run.cells": 96, "static.pressure": 100},
-        {"run.cells": 96, "drive.force": 1},
-        {"run.cells": 96, "plate.dome_height": "5 mm"},
+        ("saved-scene", ("modal", "modal")),
+        ("saved-scene-edited-in-window", ("modal", "modal")),
+        ("saved-large-sheet", ("grid", "modal")),
+        ("saved-scene-of-48-cells", ("grid", "grid")),
+    ],
+)
+def test_a_scene_that_the_release_saved_keeps_its_engine_until_its_cells_are_set(
+    name, released_engines
+):
+    file = STORED / f"{name}.toml"
+    assert engines(load_scene(file)) == released_engines
+    assert engines(load_scene(file, {"run.duration": 1})) == released_engines
+    for changes in ({"run.cells": 96}, {"Run.Cells": "96"}, {"run": {"cells": 96}}):
+        assert engines(load_scene(file, changes)) == ("grid", "grid")
+        assert engines(load_scene(file).edited(changes).edited({"title": "a"})) == ("grid", "grid")
+
+
+def test_the_command_line_selects_the_grid_for_a_saved_scene():
+    done = command("inspect", STORED / "saved-scene.toml", "--set", "run.cells=96", "--json")
+    assert json.loads(done.stdout)["engine"] == "grid"
+
+
+def stored_copies(scene, folder):
+    """Yield a scene as it comes back from each way of storing it."""
+    file = folder / "scene.toml"
+    save_scene(scene, file)
+    yield load_scene(file)
+    file.write_text(plain_text(scene), "utf-8")
+    yield load_scene(file)
+    for template in ("", (STORED / "saved-scene.toml").read_text("utf-8")):
+        document = Document(scene, text=template)
+        assert document.save(file) is None
+        yield load_scene(file)
+        yield Document.from_json(document.to_json()).scene
+    yield load_scene(scene.to_data())
+    yield pickle.loads(pickle.dumps(scene))
+
+
+@pytest.mark.parametrize("source", [THICK_DISC, STORED / "saved-scene.toml"], ids=["new", "saved"])
+@pytest.mark.parametrize(
+    ("changes", "expected"),
+    [
+        ({}, ("modal", "modal")),
+        ({"run.cells": 96}, ("grid", "grid")),
+        ({"run.cells": 48}, ("grid", "grid")),
+        ({"run.cells": None}, ("modal", "modal")),
+        ({"run.cells": 96, "run.engine": "auto"}, ("modal", "modal")),
+        ({"run.cells": 96, "run.engine": "modal"}, ("modal", "modal")),
+        ({"run.cells": 96, "static.pressure": 100}, ("modal", "grid")),  # as with 48 cells
     ],
     ids=str,
 )
-def test_the_engine_stays_automatic_where_the_grid_is_not_meant(changes):
-    assert load_scene(THICK_DISC, changes).run.engine == "auto"
+def test_a_scene_that_is_saved_now_reopens_with_the_same_engine(
+    source, changes, expected, tmp_path
+):
+    scene = load_scene(source, changes)
+    assert engines(scene) == expected
+    for copy in stored_copies(scene, tmp_path):
+        assert engines(copy) == expected
+
+
+def test_scenes_that_select_different_engines_are_not_equal():
+    scene = load_scene(THICK_DISC)
+    assert scene != scene.edited({"run.cells": 96})
+    spelled_out = scene.edited({"run.cells": 96, "run.engine": "auto"})
+    assert (scene, hash(scene.run)) == (spelled_out, hash(spelled_out.run))
 
 
 def test_a_chosen_engine_stays():

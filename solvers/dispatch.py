@@ -4,6 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 from .core.errors import SceneError, quote, suggest
 from .core.progress import NO_PROGRESS, Progress
+from .modal.model import ModalModel
+from .plate.mode_request import ModeRequest, Purpose
 from .results.result import Result
 from .results.simulation import RunOptions, Simulation, run_to_end
 from .scene.base import Scene
@@ -67,6 +69,32 @@ def start_simulation(
     from .laplace import dispatch as laplace
 
     return laplace.start_simulation(scene, options, progress)
+
+
+def start_preview(
+    scene: Scene,
+    options: RunOptions,
+    solver: "ModeSolver",
+    progress: Progress,
+    modes: ModalModel | None = None,
+) -> Simulation:
+    """Set up a simulation that is quick enough to follow edits.
+
+    It is the scene's own run, except for a plate that is struck by the modal engine. That is summed
+    from `modes` if they are given, or else from its final modes if they need no solve, or else from
+    a draft.
+    """
+    if not isinstance(scene, PlateScene):
+        return start_simulation(scene, options, solver, progress)
+    from .plate import dispatch as plate
+
+    def find_modes(progress: Progress) -> ModalModel:
+        if modes:
+            return solver.damp(scene, modes, progress)
+        final = solver.cached(scene, ModeRequest(Purpose.SOUND), progress)
+        return final or solver.draft(scene, progress)
+
+    return plate.start_simulation(scene, options, solver, progress, sound_modes=find_modes)
 
 
 def _import_laplace() -> None:

@@ -58,9 +58,9 @@ class Studio:
         self.settle()
         self.window.set_paused(True)
         steered = []
-        self.session.worker.steer(lambda motion: steered.append(motion.frame(0).take))
+        self.session.worker.with_view(lambda motion: steered.append(motion.next_frame(0).sequence))
         self.window.seek(time)
-        self.until(lambda: steered and self.session.frame.take is not steered[0])
+        self.until(lambda: steered and self.session.frame.sequence is not steered[0])
         self.until(lambda: time * (1 - 1e-9) <= self.time < time + 1e-4)
         self.canvas.force_draw()
 

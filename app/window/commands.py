@@ -1,309 +1,274 @@
-"""The window's actions, and the menus that hold them."""
+"""The window's actions, the menus that hold them, and when each is enabled."""
 
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QMenu
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QMainWindow, QMenu
 
 from ...solvers.formats.scene_files import example_file
 from ..editing.units import LENGTH_UNITS
 from ..render.style import sentence
-from .common.theme import THEMES, icon
-from .files.drawings import export_drawing, import_drawing
-from .jobs.menu import Jobs
+from .common.actions import ActionFactory, menu_text
+from .common.theme import THEMES
+from .help import help_dialog
+from .jobs.menu import JobMenu
+from .kinds.kind import Kind
+from .model.slow_motion import Frame
+from .workspace import KINDS, RULES_BY_KIND, Workspace
 
-if TYPE_CHECKING:
-    from .kinds.kind import Kind
-    from .main_window import MainWindow
-    from .panes import Panes
-
-
-# Any other command first ends a drag, or takes what is being typed.
-_DURING_GESTURES = ("Esc", "Space", "G")
-
-
-def _literal(text: str) -> str:
-    """A name as a menu shows it, where & would mark a shortcut."""
-    return text.replace("&", "&&")
+# The factor by which one step zooms.
+_ZOOM_STEP = 1.4
 
 
 class Commands:
-    def __init__(self, window: "MainWindow") -> None:
+    """Fills a window's menu bar with actions on its workspace. Each action is an attribute."""
+
+    def __init__(self, window: QMainWindow, workspace: Workspace, actions: ActionFactory) -> None:
         self._window = window
-        self.icons: dict[QAction, str] = {}
-        self._file_menu(window.menuBar().addMenu("&File"))
-        self._edit_menu(window.menuBar().addMenu("&Edit"))
-        self._view_menu(window.menuBar().addMenu("&View"))
-        self._run_menu(window.menuBar().addMenu("&Run"))
-        self.tools_menu = window.menuBar().addMenu("&Tools")
-        (jobs_menu := window.menuBar().addMenu("&Jobs")).addAction(self.import_drawing)
-        self.jobs = Jobs(window, self, jobs_menu)
-        self.action(
-            window.menuBar().addMenu("&Help"),
-            "Mouse and keys",
-            "help-circle-outline",
-            "F1",
-            window.show_help,
-        )
-        self.escape = self.action(None, "Cancel", "", "Esc", window.escape)
+        self._workspace = workspace
+        self._actions = actions
+        bar = window.menuBar()
+        self._fill_file_menu(bar.addMenu("&File"))
+        self._fill_edit_menu(bar.addMenu("&Edit"))
+        self._fill_view_menu(bar.addMenu("&View"))
+        self._fill_run_menu(bar.addMenu("&Run"))
+        self.tools_menu = bar.addMenu("&Tools")
+        jobs_menu = bar.addMenu("&Jobs")
+        jobs_menu.addAction(self.import_drawing)
+        jobs = [job for kind in KINDS for job in kind.jobs]
+        self.jobs = JobMenu(window, jobs_menu, actions, workspace.job_context(), jobs)
+        help_menu = bar.addMenu("&Help")
+        actions.add(help_menu, "Mouse and keys", "help-circle-outline", "F1", self._show_help)
 
-    def action(
-        self, menu: QMenu | None, text: str, picture: str, keys: str, slot: Callable[..., object],
-        tip: str = "", is_switch: bool = False,
-    ) -> QAction:  # fmt: skip
-        """A switch's slot is told whether it is on. Spaces separate several `keys`."""
-        action = QAction(text, self._window, checkable=is_switch)
-        shortcuts = [QKeySequence(each) for each in keys.split()]
-        action.setShortcuts(shortcuts)
-        shown = (
-            f" ({shortcuts[0].toString(QKeySequence.SequenceFormat.NativeText)})" if keys else ""
-        )
-        action.setToolTip((tip or text.rstrip("…")) + shown)
+        editor, session = workspace.editor, workspace.session
+        for signal in (editor.committed, editor.selection_changed, session.jobs_changed):
+            signal.connect(self.update_enabled)
+        workspace.canvas.gesture_ended.connect(self.update_enabled)
+        workspace.display.changed.connect(lambda look: self.nodal.setChecked(look.nodal_lines))
+        session.frame_changed.connect(self._on_frame_changed)
+        session.paused_changed.connect(self._on_paused_changed)
 
-        def act() -> None:
-            if keys not in _DURING_GESTURES:
-                self._window.finish_input()
-            slot(action.isChecked()) if is_switch else slot()
-
-        action.triggered.connect(act)
-        action.setIconVisibleInMenu(not is_switch)
-        if picture:
-            self.set_icon(action, picture)
-        (menu or self._window).addAction(action)
-        return action
-
-    def set_icon(self, action: QAction, name: str) -> None:
-        self.icons[action] = name
-        action.setIcon(icon(name, self._window.preferences.theme))
-
-    def _choices(self, menu: QMenu, key: str, names: Callable[[], dict[str, str]]) -> None:
-        """A menu that sets one preference. It is filled as it opens."""
-        preferences, group = self._window.preferences, QActionGroup(menu)
-
-        def fill() -> None:
-            menu.clear()
-            for value, name in names().items():
-                action = menu.addAction(
-                    _literal(name), lambda value=value: preferences.set(**{key: value})
-                )
-                action.setCheckable(True)
-                action.setChecked(value == getattr(preferences.now, key))
-                group.addAction(action)
-
-        menu.aboutToShow.connect(fill)
-
-    def _file_menu(self, menu: QMenu) -> None:
-        window, new = self._window, self.action
-        files, exports = window.files, window.exports
-        self.new = new(menu, "New", "file-outline", "Ctrl+N", files.new)
+    def _fill_file_menu(self, menu: QMenu) -> None:
+        workspace, add = self._workspace, partial(self._actions.add, menu)
+        files, exports = workspace.files, workspace.exports
+        self.new = add("New", "file-outline", "Ctrl+N", files.new)
         self.blanks = {
-            name: new(menu, f"New {kind.noun}", "", "", partial(files.new, kind))
-            for name, kind in window.editor.kinds.items()
+            name: add(f"New {rules.noun}", "", "", partial(files.new, rules))
+            for name, rules in RULES_BY_KIND.items()
         }
-        self.open = new(menu, "Open…", "folder-open-outline", "Ctrl+O", files.choose)
+        self.open = add("Open…", "folder-open-outline", "Ctrl+O", files.choose)
         self.recent = menu.addMenu("Open recent")
         self.recent.aboutToShow.connect(self._list_recent)
         examples = menu.addMenu("Open example")
-        for kind, names in window.gallery.by_kind.items():
-            group = examples.addMenu(f"{sentence(window.editor.kinds[kind].noun)}s")
+        for kind, names in workspace.gallery.by_kind.items():
+            group = examples.addMenu(f"{sentence(RULES_BY_KIND[kind].noun)}s")
             for name in names:
                 group.addAction(name, lambda name=name: files.open(example_file(name)))
-        self.reload = new(menu, "Reload", "refresh", "F5", files.reload)
-        self.import_drawing = new(
-            menu,
-            "Import drawing…",
-            "file-import-outline",
-            "Ctrl+I",
-            partial(import_drawing, window),
+        self.reload = add("Reload", "refresh", "F5", files.reload)
+        self.import_drawing = add(
+            "Import drawing…", "file-import-outline", "Ctrl+I", self.import_file
         )
         menu.addSeparator()
-        self.save = new(menu, "Save", "content-save-outline", "Ctrl+S", files.save)
-        self.save_as = new(menu, "Save as…", "", "Ctrl+Shift+S", files.save_as)
+        self.save = add("Save", "content-save-outline", "Ctrl+S", files.save)
+        self.save_as = add("Save as…", "", "Ctrl+Shift+S", files.save_as)
         menu.addSeparator()
-        self.export_picture = new(
-            menu, "Export picture…", "image-outline", "Ctrl+E", exports.picture
+        self.export_picture = add("Export picture…", "image-outline", "Ctrl+E", exports.picture)
+        self.export_drawing = add(
+            "Export drawing…",
+            "vector-square",
+            "",
+            lambda: exports.drawing(workspace.controller.shown_mode()),
         )
-        self.export_drawing = new(
-            menu, "Export drawing…", "vector-square", "", partial(export_drawing, window)
-        )
-        self.export_traces = new(menu, "Export traces…", "table", "", exports.traces)
-        self.export_spectrum = new(
-            menu, "Export spectrum…", "chart-bell-curve", "", exports.spectrum
-        )
-        self.export_profiles = new(menu, "Export profiles…", "table", "", exports.profiles)
-        self.export_tables = new(menu, "Export tables…", "table", "", exports.tables)
-        self.export_sound = new(menu, "Export sound…", "file-music-outline", "", exports.sound)
-        self.record = new(
-            menu, "Record…", "video-outline", "Ctrl+Shift+R", exports.video, "Record a video"
+        self.export_traces = add("Export traces…", "table", "", exports.traces)
+        self.export_spectrum = add("Export spectrum…", "chart-bell-curve", "", exports.spectrum)
+        self.export_profiles = add("Export profiles…", "table", "", exports.profiles)
+        self.export_tables = add("Export tables…", "table", "", exports.tables)
+        self.export_sound = add("Export sound…", "file-music-outline", "", exports.sound)
+        self.record = add(
+            "Record…", "video-outline", "Ctrl+Shift+R", exports.video, "Record a video"
         )
         menu.addSeparator()
-        new(menu, "Quit", "exit-to-app", "Ctrl+Q", window.close)
+        add("Quit", "exit-to-app", "Ctrl+Q", self._window.close)
+
+    def import_file(self, file: Path | None = None) -> None:
+        """Import a drawing, asking which if none is given."""
+        from .files.import_dialog import open_import_dialog
+
+        workspace = self._workspace
+        open_import_dialog(workspace.canvas, workspace.files, workspace.notice, file)
 
     def _list_recent(self) -> None:
         self.recent.clear()
-        for path in self._window.preferences.now.recent:
-            self.recent.addAction(
-                _literal(path), lambda path=path: self._window.files.open(Path(path))
-            )
+        files = self._workspace.files
+        for path in self._workspace.preferences.values.recent:
+            self.recent.addAction(menu_text(path), lambda path=path: files.open(Path(path)))
         if self.recent.isEmpty():
             self.recent.addAction("None yet").setEnabled(False)
 
-    def _edit_menu(self, menu: QMenu) -> None:
-        window, new = self._window, self.action
-        editor, canvas, preferences = window.editor, window.canvas, window.preferences
+    def _fill_edit_menu(self, menu: QMenu) -> None:
+        workspace, add = self._workspace, partial(self._actions.add, menu)
+        editor, canvas, preferences = workspace.editor, workspace.canvas, workspace.preferences
 
-        def take_back(otherwise: Callable[[], None]) -> None:
-            canvas.tool.key(Qt.Key.Key_Delete) if canvas.tool.has_points else otherwise()
+        def take_back_point_or(otherwise: Callable[[], None]) -> None:
+            if canvas.tool.has_points:
+                canvas.tool.key(Qt.Key.Key_Delete)
+            else:
+                otherwise()
             canvas.repaint_overlay()
-            canvas.used.emit()
+            self.update_enabled()
 
-        self.undo = new(menu, "Undo", "undo", "Ctrl+Z", partial(take_back, editor.undo))
-        self.redo = new(menu, "Redo", "redo", "Ctrl+Shift+Z Ctrl+Y", editor.redo)
+        self.undo = add("Undo", "undo", "Ctrl+Z", partial(take_back_point_or, editor.undo))
+        self.redo = add("Redo", "redo", "Ctrl+Shift+Z Ctrl+Y", editor.redo)
         menu.addSeparator()
-        self.duplicate = new(
-            menu,
+        self.duplicate = add(
             "Duplicate",
             "content-duplicate",
             "Ctrl+D",
             lambda: editor.duplicate(2 * canvas.step(None)),
         )
-        self.delete = new(
-            menu, "Delete", "delete-outline", "Del Backspace", partial(take_back, editor.delete)
+        self.delete = add(
+            "Delete", "delete-outline", "Del Backspace", partial(take_back_point_or, editor.delete)
         )
         menu.addSeparator()
-        self.snap = new(
-            menu, "Snap", "magnet", "G", lambda on: preferences.set(snaps=on),
-            "Snap to round lengths, corners and centres", is_switch=True,
-        )  # fmt: skip
-        self.snap.setChecked(preferences.now.snaps)
+        self.snap = add(
+            "Snap",
+            "magnet",
+            "G",
+            lambda is_on: preferences.set(snaps=is_on),
+            "Snap to round lengths, corners and centres",
+            is_switch=True,
+            during_gestures=True,
+        )
+        self.snap.setChecked(preferences.values.snaps)
         self.units = menu.addMenu("Units")
-        self._choices(self.units, "length_unit", lambda: LENGTH_UNITS)
+        self._actions.fill_with_choices(self.units, "length_unit", lambda: LENGTH_UNITS)
 
-    def _view_menu(self, menu: QMenu) -> None:
-        window, new = self._window, self.action
-        canvas, display = window.canvas, window.display
+    def _fill_view_menu(self, menu: QMenu) -> None:
+        add = partial(self._actions.add, menu)
+        switch = partial(add, is_switch=True)
+        canvas, display = self._workspace.canvas, self._workspace.display
 
-        def mark_peak(on: bool) -> None:
-            canvas.marks_peak = on
+        def mark_peak(is_on: bool) -> None:
+            canvas.marks_peak = is_on
             canvas.repaint_overlay()
 
-        def show(role: str, on: bool) -> None:
+        def show_marks(role: str, is_on: bool) -> None:
             hidden = display.look.hidden
-            display.set(hidden=hidden - {role} if on else hidden | {role})
+            display.set(hidden=hidden - {role} if is_on else hidden | {role})
 
-        self.surface = new(
-            menu, "3-D surface", "cube-outline", "3", canvas.set_raised, is_switch=True
+        self.surface = switch("3-D surface", "cube-outline", "3", canvas.set_raised)
+        self.contours = switch(
+            "Contour lines", "bullseye", "L", lambda on: display.set(contours=on)
         )
-        self.contours = new(
-            menu,
-            "Contour lines",
-            "bullseye",
-            "L",
-            lambda on: display.set(contours=on),
-            is_switch=True,
+        self.nodal = switch(
+            "Nodal lines",
+            "sine-wave",
+            "N",
+            lambda is_on: display.set(nodal_lines=is_on),
+            "Nodal lines, where the field is zero",
         )
-        self.nodal = new(
-            menu, "Nodal lines", "sine-wave", "N", lambda on: display.set(nodal_lines=on),
-            "Nodal lines, where the field is zero", is_switch=True,
-        )  # fmt: skip
         self.switches = {
-            each: new(
-                menu, each.name, each.icon, each.keys, partial(show, each.role), is_switch=True
-            )
-            for kind in window.editor.kinds.values()
+            each: switch(each.name, each.icon, each.keys, partial(show_marks, each.role))
+            for kind in KINDS
             for each in kind.switches
         }
-        self.peak = new(menu, "Peak marker", "", "", mark_peak, is_switch=True)
+        self.peak = switch("Peak marker", "", "", mark_peak)
         menu.addSeparator()
-        new(menu, "Zoom in", "magnify-plus-outline", "Ctrl++ Ctrl+=", lambda: canvas.zoom(1.4))
-        new(menu, "Zoom out", "magnify-minus-outline", "Ctrl+-", lambda: canvas.zoom(1 / 1.4))
-        self.fit = new(menu, "Fit in view", "fit-to-screen-outline", "Ctrl+0", canvas.fit)
+        add("Zoom in", "magnify-plus-outline", "Ctrl++ Ctrl+=", lambda: canvas.zoom(_ZOOM_STEP))
+        add("Zoom out", "magnify-minus-outline", "Ctrl+-", lambda: canvas.zoom(1 / _ZOOM_STEP))
+        self.fit = add("Fit in view", "fit-to-screen-outline", "Ctrl+0", canvas.fit)
         menu.addSeparator()
-        self.panes: dict[str, QAction] = {}
-        self._pane_menu = menu.addMenu("Panels")
+        self.panes_menu = menu.addMenu("Panels")
         self.themes = menu.addMenu("Theme")
-        self._choices(self.themes, "theme", lambda: {name: name.capitalize() for name in THEMES})
-        new(
-            menu,
-            "Full screen",
-            "fullscreen",
-            "F11",
-            lambda: window.setWindowState(window.windowState() ^ Qt.WindowState.WindowFullScreen),
-        )
+        names = {name: name.capitalize() for name in THEMES}
+        self._actions.fill_with_choices(self.themes, "theme", lambda: names)
+        add("Full screen", "fullscreen", "F11", self._toggle_full_screen)
 
-    def offer(self, kind: "Kind") -> None:
-        """Leave in sight only what a kind has a use for, and begin with its usual view."""
-        timed = (
-            self.export_traces, self.export_spectrum, self.export_sound, self.record, self.play,
-            self.stop, self.devices.menuAction(), self.restart, self.step_back, self.pause,
-            self.step, self.peak,
-        )  # fmt: skip
-        for action in timed:
-            action.setVisible(not kind.is_steady)
-        self.export_tables.setVisible(kind.is_steady)
-        self.jobs.offer(kind.jobs)
-        self.run.setToolTip(
-            f"{'Solve it afresh' if kind.is_steady else 'Compute it all, then play it'} (Ctrl+R)"
+    def _fill_run_menu(self, menu: QMenu) -> None:
+        workspace, add = self._workspace, partial(self._actions.add, menu)
+        session, sound = workspace.session, workspace.sound
+        self.run = add("Run", "play-circle", "Ctrl+R", sound.run_and_play)
+        self.cancel = add("Cancel", "close", "", workspace.cancel_jobs)
+        menu.addSeparator()
+        self.play = add("Play", "volume-high", "Ctrl+P", sound.play_run, "Hear it")
+        self.stop = add("Stop", "stop", "Ctrl+.", sound.stop_all, "Stop the sound")
+        self.devices = menu.addMenu("Output device")
+        self._actions.fill_with_choices(
+            self.devices,
+            "output_device",
+            lambda: {"": "The system's"} | {name: name for name in sound.device_names()},
         )
+        menu.addSeparator()
+        self.restart = add(
+            "Restart", "skip-backward", "Home", session.restart, "Watch from the beginning"
+        )
+        self.step_back = add("Step back", "step-backward", ",", lambda: session.step(-1))
+        self.pause = add(
+            "Pause",
+            "pause",
+            "Space",
+            lambda: session.set_paused(not session.is_paused),
+            "Pause the slow motion, or go on",
+            during_gestures=True,
+        )
+        self.step = add("Step", "step-forward", ".", lambda: session.step(1), "Step forward")
+
+    def offer(self, kind: Kind) -> None:
+        """Leave in sight only what a kind has a use for, and begin with its usual view."""
+        is_steady = kind.rules.is_steady
+        exports = self.export_traces, self.export_spectrum, self.export_sound, self.record
+        sound = self.play, self.stop, self.devices.menuAction()
+        clock = self.restart, self.step_back, self.pause, self.step
+        for action in (*exports, *sound, *clock, self.peak):
+            action.setVisible(not is_steady)
+        self.export_tables.setVisible(is_steady)
+        self.jobs.offer(kind.jobs)
+        purpose = "Solve it afresh" if is_steady else "Compute it all, then play it"
+        self.run.setToolTip(f"{purpose} (Ctrl+R)")
         for switch, action in self.switches.items():
             action.setVisible(switch in kind.switches)
             action.setChecked(switch.is_on)
         self.peak.setChecked(kind.marks_peak)
-        self.contours.setChecked(kind.is_steady)
-        self._window.canvas.marks_peak = kind.marks_peak
+        self.contours.setChecked(is_steady)
+        self._workspace.canvas.marks_peak = kind.marks_peak
         hidden = frozenset(switch.role for switch in self.switches if not switch.is_on)
-        self._window.display.set(contours=kind.is_steady, hidden=hidden)
+        self._workspace.display.set(contours=is_steady, hidden=hidden)
 
-    def offer_panes(self, panes: "Panes") -> None:
-        preferences = self._window.preferences
+    def update_enabled(self) -> None:
+        """Enable the actions that can be done now, and name what Undo and Redo would do."""
+        editor, session = self._workspace.editor, self._workspace.session
+        document, has_points = editor.document, self._workspace.canvas.tool.has_points
+        self.undo.setText(f"Undo {(document.undo_label or '').lower()}".strip())
+        self.redo.setText(f"Redo {(document.redo_label or '').lower()}".strip())
+        self.undo.setEnabled(document.undo_label is not None or has_points)
+        self.redo.setEnabled(document.redo_label is not None)
+        is_in_list = bool(editor.selection and editor.selection.layer.is_list)
+        self.duplicate.setEnabled(is_in_list)
+        self.delete.setEnabled(is_in_list or editor.selected_vertex is not None or has_points)
+        self.export_profiles.setVisible(bool(editor.rules.profiles(editor.scene)))
+        self.reload.setEnabled(document.path is not None)
+        self.run.setEnabled(not session.is_running)
+        self.cancel.setEnabled(bool(session.jobs))
 
-        def show(name: str, on: bool) -> None:
-            preferences.set(
-                hidden=[each for each in preferences.now.hidden if each != name] + [name] * (not on)
-            )
+    def _on_frame_changed(self, frame: Frame | None) -> None:
+        for action in (self.export_picture, self.record):
+            action.setEnabled(frame is not None)
+        if frame:
+            shown = frame.field.quantity(self._workspace.display.look.quantity)
+            self.nodal.setEnabled(shown.signed)
 
-        def reset() -> None:
-            preferences.set(hidden=[])
-            panes.reset()
+    def _on_paused_changed(self) -> None:
+        is_paused = self._workspace.session.is_paused
+        self.pause.setText("Go on" if is_paused else "Pause")
+        self._actions.set_icon(self.pause, "play" if is_paused else "pause")
 
-        for name in panes.optional:
-            self.panes[name] = self.action(
-                self._pane_menu, name, "", "", partial(show, name), is_switch=True
-            )
-        self._pane_menu.addSeparator()
-        self.action(self._pane_menu, "Reset the layout", "", "", reset)
+    def _toggle_full_screen(self) -> None:
+        self._window.setWindowState(self._window.windowState() ^ Qt.WindowState.WindowFullScreen)
 
-    def _run_menu(self, menu: QMenu) -> None:
-        window, new = self._window, self.action
-        session, listener = window.session, window.listener
-        self.run = new(
-            menu, "Run", "play-circle", "Ctrl+R", window.run, "Compute it all, then play it"
-        )
-        self.cancel = new(menu, "Cancel", "close", "", window.cancel)
-        menu.addSeparator()
-        self.play = new(menu, "Play", "volume-high", "Ctrl+P", window.play, "Hear it")
-        self.stop = new(menu, "Stop", "stop", "Ctrl+.", listener.hush, "Stop the sound")
-        self.devices = menu.addMenu("Output device")
-        self._choices(
-            self.devices,
-            "output_device",
-            lambda: {"": "The system's"} | {name: name for name in listener.devices()},
-        )
-        menu.addSeparator()
-        self.restart = new(
-            menu, "Restart", "skip-backward", "Home", session.restart, "Watch from the beginning"
-        )
-        self.step_back = new(menu, "Step back", "step-backward", ",", lambda: window.step(-1))
-        self.pause = new(
-            menu,
-            "Pause",
-            "pause",
-            "Space",
-            lambda: window.set_paused(not session.worker.paused),
-            "Pause the slow motion, or go on",
-        )
-        self.step = new(menu, "Step", "step-forward", ".", lambda: window.step(1), "Step forward")
+    def _show_help(self) -> None:
+        dialog = help_dialog(self._window, self._window.findChildren(QAction))
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.show()

@@ -70,16 +70,16 @@ def launch(
     from .main_window import MainWindow
 
     window = MainWindow(gpu, document, device, home=None if once else home_folder())
-    session, failures = window.session, []
+    session, failures = window.workspace.session, []
     _exit_on_signals()
     # rendercanvas takes the signals over once it draws, and would close only the canvas. The timer
     # also lets Python run their handlers while the window is idle.
     (pulse := QTimer(window, interval=200)).timeout.connect(_exit_on_signals)
     pulse.start()
-    session.started.connect(settle_memory, Qt.ConnectionType.SingleShotConnection)
+    session.view_started.connect(settle_memory, Qt.ConnectionType.SingleShotConnection)
     sys.excepthook = lambda kind, error, trace: _report(window, error)
     window.show()
-    window.files.recover(is_chosen)
+    window.workspace.files.recover(is_chosen)
     if once:
         session.failed.connect(failures.append)
         session.failed.connect(lambda: app.exit(0))
@@ -108,7 +108,7 @@ def _report(window: "MainWindow", error: BaseException) -> None:
     """A fault in a handler of Qt's is told, and the window lives on."""
     if os.environ.get("PLATE_STUDIO_TRACEBACK"):
         traceback.print_exception(error)
-    window.session.failed.emit(error)
+    window.workspace.session.failed.emit(error)
 
 
 def settle_memory() -> None:

@@ -1,371 +1,224 @@
-"""The window: it makes the parts, and tells each what the others have done."""
+"""The main window: it lays the workspace out, and changes its tools and panels with the kind."""
 
 from functools import partial
 from importlib.resources import files
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QPixmap
-from PySide6.QtWidgets import QApplication, QMainWindow
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu
 
 from ... import resources
-from ...solvers import Result, RunError, SceneError
 from ...solvers.formats.scene_files import example_file
-from ...solvers.gpu import Gpu
+from ...solvers.gpu.device import Gpu
 from ...solvers.scene.imported_shapes import is_drawing
-from ..audio.sound import Sound
 from ..editing.document import Document
-from ..render.style import Look
 from .commands import Commands
-from .common.preferences import Preferences
-from .common.theme import Theme, icon
-from .files.drawings import import_drawing
-from .files.export_controller import Exports
-from .files.file_controller import Filing, confirm
-from .help import help_dialog
+from .common.actions import ActionFactory
+from .common.theme import Theme
+from .files.file_controller import confirm
 from .kinds.kind import Kind
-from .kinds.laplace.kind import LaplaceKind
-from .kinds.plate.kind import PlateKind
-from .kinds.waves.kind import WaveKind
-from .model.editor import Editor
-from .model.messages import as_listed, fault_text, is_device_fault, refusal_text
-from .model.session import Session
-from .model.slow_motion import Frame
-from .model.sound_controller import Listener
-from .model.worker import About
-from .panels.display import DisplayPanel
-from .panels.gallery import Gallery
-from .panels.inspector import Inspector
-from .panels.plots import Plots
-from .panels.scene_tree import SceneTree
+from .model.worker import SimulationInfo
 from .panes import Panes
-from .status import Status
 from .toolbar import Toolbar
-from .viewport.canvas import Canvas
-from .viewport.colour_bar import ColourBar
-from .viewport.notice import Notice
+from .tools.menu import fill_menu
 from .viewport.timeline import Timeline
-
-KINDS: dict[str, Kind] = {"plate": PlateKind(), "waves": WaveKind(), "laplace": LaplaceKind()}
+from .workspace import Workspace
 
 
 class MainWindow(QMainWindow):
-    """Preferences and autosaves are kept in the folder `home`; with none, nothing is."""
+    """Preferences and autosaves are kept in the folder `home`. With None, nothing is kept."""
 
     def __init__(
         self, gpu: Gpu, document: Document, device: str = "auto", home: Path | None = None
     ) -> None:
         super().__init__()
-        self.preferences, self.editor = Preferences(home), Editor(KINDS, document)
-        self.preferences.theme.apply()
-        self.session, self.listener = Session(self.editor, gpu, device), Listener(self.preferences)
-        self.plots = Plots(self)
+        self.workspace = workspace = Workspace(self, gpu, document, device, home)
+        self._actions = ActionFactory(self, workspace.preferences, workspace.editor.finish_input)
         self._kind: Kind | None = None
         self._theme: Theme | None = None
-        self._is_shut = False
-        self._build(gpu)
-        self._connect_editing()
-        self._connect_solving()
+        self._is_shut_down = False
+        self._lay_out()
+        self._connect()
         self.setAcceptDrops(True)
         self.setWindowIcon(QIcon(str(files(resources) / "icon.svg")))
         self.resize(1280, 720)
-        self.files.show(document)
-        self.panes.restore(self, self.preferences)
-        self.canvas.setFocus()
+        self._apply_preferences()
+        workspace.files.show(document)
+        self.panes.restore(self, workspace.preferences)
+        workspace.canvas.setFocus()
 
-    def _build(self, gpu: Gpu) -> None:
-        editor, preferences = self.editor, self.preferences
-        self.canvas, self.colour_bar = Canvas(gpu, editor, preferences), ColourBar(preferences)
-        self.tree = SceneTree(editor, preferences)
-        self.gallery = Gallery({name: kind.noun for name, kind in KINDS.items()})
-        self.inspector, self.display = Inspector(editor, preferences), DisplayPanel()
-        self.notice, self.status = Notice(self.canvas), Status(self.session)
-        self.files = Filing(self, editor, preferences, self.notice)
-        self.exports = Exports(self, self.session, self.canvas, self.files)
-        self.commands = commands = Commands(self)
-        self.toolbar = Toolbar(commands, self.canvas, self.display.quantity, preferences)
-        transport = [commands.restart, commands.step_back, commands.pause, commands.step]
-        self.timeline = Timeline(preferences, transport)
-        pages = {"Inspector": self.inspector, "Display": self.display}
-        self.panes = Panes(
-            self.tree, self.gallery, self.canvas, self.colour_bar, self.timeline, pages
+    def _lay_out(self) -> None:
+        parts = self.workspace
+        self.commands = commands = Commands(self, parts, self._actions)
+        self._actions.add(None, "Cancel", "", "Esc", self.escape, during_gestures=True)
+        self.toolbar = Toolbar(
+            commands, self._actions, parts.canvas, parts.display.quantity, parts.preferences
         )
-        commands.offer_panes(self.panes)
-        self.canvas.selection_actions = [commands.duplicate, commands.delete]
-        self.tree.addActions(self.canvas.selection_actions)
+        transport = [commands.restart, commands.step_back, commands.pause, commands.step]
+        self.timeline = Timeline(parts.preferences, transport)
+        pages = {"Inspector": parts.inspector, "Display": parts.display}
+        self.panes = Panes(
+            parts.tree, parts.gallery, parts.canvas, parts.colour_bar, self.timeline, pages
+        )
+        self.pane_actions = self._fill_panes_menu(commands.panes_menu)
+        parts.tree.addActions([commands.duplicate, commands.delete])
         self.addToolBar(self.toolbar)
         self.addToolBar(self.toolbar.running)
         self.setCentralWidget(self.panes.root)
-        self.setStatusBar(self.status)
+        self.setStatusBar(parts.status)
 
-    def _connect_editing(self) -> None:
-        editor = self.editor
+    def _fill_panes_menu(self, menu: QMenu) -> dict[str, QAction]:
+        """Add a switch for each pane that can be put away, and return them by name."""
+        preferences = self.workspace.preferences
+
+        def show(name: str, is_shown: bool) -> None:
+            others = [each for each in preferences.values.hidden if each != name]
+            preferences.set(hidden=others if is_shown else [*others, name])
+
+        def reset() -> None:
+            preferences.set(hidden=[])
+            self.panes.reset()
+
+        switches = {
+            name: self._actions.add(menu, name, "", "", partial(show, name), is_switch=True)
+            for name in self.panes.optional
+        }
+        menu.addSeparator()
+        self._actions.add(menu, "Reset the layout", "", "", reset)
+        return switches
+
+    def _connect(self) -> None:
+        parts, commands = self.workspace, self.commands
+        editor, session, canvas = parts.editor, parts.session, parts.canvas
         editor.opened.connect(self._on_opened)
-        editor.settled.connect(self._on_settled)
-        editor.changed.connect(lambda: self.notice.withdraw("failure"))
-        self.tree.ways.textActivated.connect(self._turn_to)
-        editor.settled.connect(self._enable)
-        editor.settled.connect(lambda: self.canvas.renderer or self.reconnect())
-        editor.selected.connect(self._enable)
-        self.canvas.used.connect(self._enable)
-        self.files.about_to_act.connect(self.finish_input)
-        editor.refused.connect(self._on_refused)
-        editor.noted.connect(self.status.note)
-        editor.rewound.connect(lambda: self.set_paused(False))
-        self.preferences.changed.connect(self._on_preferences)
-        self.toolbar.hinted.connect(self.status.hint)
-        self.toolbar.hinted.connect(self._enable)
-        self.gallery.chosen.connect(self._open_example)
-        self.display.changed.connect(self._on_look)
-        self.colour_bar.limited.connect(lambda limits: self.display.set(limits=limits))
-        self.status.warnings_wanted.connect(
-            lambda text: self.notice.say(as_listed(text, editor), "warning", "warnings")
+        editor.committed.connect(self._on_committed)
+        parts.preferences.changed.connect(self._apply_preferences)
+        parts.gallery.chosen.connect(self._open_example)
+        selection_actions = [commands.duplicate, commands.delete]
+        canvas.menu_requested.connect(
+            lambda pointer: fill_menu(canvas.menu, canvas, pointer, selection_actions)
         )
-        self.exports.written.connect(
-            lambda path, more: self.notice.say(f"Wrote {path}{more}.", "", is_brief=True)
-        )
-
-    def _connect_solving(self) -> None:
-        session, canvas = self.session, self.canvas
-        session.started.connect(self._on_started)
-        session.moved.connect(self._on_moved)
-        session.traced.connect(self.plots.show_traces)
-        self.plots.sought.connect(self.seek)
-        session.busied.connect(self._enable)
-        session.failed.connect(self._on_failed)
-        canvas.broke.connect(session.failed)
-        canvas.measured.connect(self.colour_bar.show_reading)
-        canvas.measured.connect(self.display.show_reading)
-        canvas.measured.connect(lambda: self.plots.show_field(canvas))
-        self.timeline.track.sought.connect(self.seek)
+        self.toolbar.hinted.connect(parts.status.hint)
+        self.toolbar.hinted.connect(commands.update_enabled)
+        session.view_started.connect(self._on_view_started)
+        session.frame_changed.connect(self.timeline.show_frame)
+        self.timeline.track.sought.connect(session.seek)
         self.timeline.paced.connect(session.set_pace)
-        self.status.cancel_button.clicked.connect(self.cancel)
-        self.listener.moved.connect(self._on_playing)
-        self.listener.failed.connect(
-            lambda reason: self.notice.say(reason, "warning", is_brief=True)
-        )
-
-    def run(self) -> None:
-        self.listener.stop()
-        self.companion.leave()
-        self.session.run(self._hear)
-
-    def play(self) -> None:
-        self.session.with_result(self._hear)
-
-    def _hear(self, result: Result) -> None:
-        if not self.editor.kind.is_steady:
-            self.listener.play(Sound.of(result.traces))
-
-    def cancel(self) -> None:
-        self.session.cancel()
-        self.status.note("Cancelled.")
 
     def escape(self) -> None:
-        """Give up whatever is most under way."""
-        if self.canvas.cancel():
+        """Give up whatever is most under way: a drag, a tool, a mode's view, a run, a selection."""
+        parts = self.workspace
+        if parts.canvas.cancel():
             return
-        if not self.toolbar.tools["Select"].isChecked():
+        if not self.toolbar.is_selecting:
             self.toolbar.select()
-        elif self.companion.leave():
+        elif parts.controller.show_run():
             return
-        elif self.session.is_running:  # an export takes the Cancel button
-            self.session.stop_run()
+        elif parts.session.is_running:  # an export takes the Cancel button
+            parts.session.stop_run()
         else:
-            self.notice.hide()
-            self.editor.select(None)
-
-    def finish_input(self) -> None:
-        self.inspector.finish_typing()
-        self.canvas.finish()
-        if self.editor.is_dragging:  # a slider
-            self.editor.commit("Change")
-
-    def set_paused(self, is_paused: bool) -> None:
-        self.session.worker.paused = is_paused
-        self.commands.pause.setText("Go on" if is_paused else "Pause")
-        self.commands.set_icon(self.commands.pause, "play" if is_paused else "pause")
-
-    def seek(self, time: float, slack: float = 0.0) -> None:
-        self.set_paused(True)
-        self.session.seek(time, slack)
-
-    def step(self, frames: int) -> None:
-        self.set_paused(True)
-        self.session.step(frames)
-
-    def show_help(self) -> None:
-        dialog = help_dialog(self, self.findChildren(QAction))
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.show()
+            parts.notice.hide()
+            parts.editor.select(None)
 
     def picture(self) -> QPixmap:
-        """The whole window, with the latest field."""
-        self.canvas.force_draw()
-        self.plots.catch_up()
+        """Return a picture of the whole window, with the latest field and plots."""
+        self.workspace.canvas.force_draw()
+        self.workspace.panels.catch_up()
         QApplication.processEvents()  # lays out labels that have just changed
-        self.canvas.force_draw()
+        self.workspace.canvas.force_draw()
         return self.grab()
 
     def _open_example(self, name: str) -> None:
-        self.files.open(example_file(name))
-        self._enable()
+        self.workspace.files.open(example_file(name))
+        self._show_document_name()  # which marks the old one again, if the user kept it
 
     def _follow_kind(self) -> None:
-        if (kind := self.editor.kind) is self._kind:
-            return
-        if self._kind:
-            self.companion.close()
-        self._kind, self._theme = kind, None
-        self.toolbar.offer(kind)
-        self.commands.offer(kind)
-        self.timeline.setVisible(not kind.is_steady)
-        self.plots.offer(kind.panels)
-        self._on_preferences()
-        self.panes.show_panels(list(self.plots.panels.values()))
-        self.companion = kind.companion(self)
+        """Offer the tools, actions and panels of the scene's kind, if that has changed."""
+        kind = self.workspace.kind
+        if kind is not self._kind:
+            self._kind = kind
+            self.toolbar.offer(kind)
+            self.commands.offer(kind)
+            self.timeline.setVisible(not kind.rules.is_steady)
+            self.workspace.replace_panels(kind, self.panes.show_panels)
+
+    def _reset_view(self) -> None:
         self.toolbar.select()
-
-    def _on_settled(self) -> None:
-        """An edit may have made the scene one of another variant."""
-        if self.editor.kind is not self._kind:
-            self.companion.leave()
-            self._follow_kind()
-            self.display.set(quantity="", limits=None)
-            self.set_paused(False)
-            if self.editor.item and self.editor.item.layer not in self.editor.kind.layers:
-                self.editor.select(None)
-
-    def _turn_to(self, way: str) -> None:
-        self.finish_input()
-        self.editor.edit(
-            "Change the experiment", self.editor.kind.turned_to(self.editor.scene, way)
-        )
+        self.workspace.display.set(quantity="", limits=None)
+        self.workspace.session.set_paused(False)
 
     def _on_opened(self) -> None:
+        parts = self.workspace
         self._follow_kind()
-        self.panes.introduce(self.editor.document.introduction)
-        self.plots.forget()
-        self.canvas.point_out([])
-        self.toolbar.select()
-        self.listener.stop()
-        self.display.set(quantity="", limits=None)
-        self.set_paused(False)
-        if self.notice.topic != "device":
-            self.notice.hide()
+        self._reset_view()
+        self.panes.introduce(parts.editor.document.introduction)
+        parts.panels.forget()
+        parts.canvas.point_out([])
+        parts.sound.stop()
+        if parts.notice.topic != "device":
+            parts.notice.hide()
 
-    def _on_preferences(self) -> None:
-        for name, pane in self.panes.optional.items():
-            is_shown = name not in self.preferences.now.hidden
-            self.commands.panes[name].setChecked(is_shown)
-            pane.setHidden(not is_shown)
-        if (theme := self.preferences.theme) is not self._theme:
-            self._theme = theme
-            theme.apply()
-            self.setStyleSheet(theme.style_sheet)
-            for action, name in self.commands.icons.items():
-                action.setIcon(icon(name, theme))
-            self.plots.set_theme(theme)
+    def _on_committed(self) -> None:
+        editor = self.workspace.editor
+        self._show_document_name()
+        if self.workspace.kind is not self._kind:  # an edit has changed the experiment
+            self._follow_kind()
+            self._reset_view()
+            if editor.selection and editor.selection.layer not in editor.rules.layers:
+                editor.select(None)
 
-    def _enable(self) -> None:
-        commands, document, session = self.commands, self.editor.document, self.session
+    def _on_view_started(self, info: SimulationInfo) -> None:
+        if info.duration:
+            self.timeline.track.duration = info.duration
+
+    def _show_document_name(self) -> None:
+        document = self.workspace.editor.document
         self.setWindowTitle(f"{document.name.replace('[*]', '[*][*]')}[*] - plate-studio")
         self.setWindowModified(document.is_modified)
-        self.gallery.mark(None if document.path else document.name)
-        for action, verb, label in (
-            (commands.undo, "Undo", document.undo_label),
-            (commands.redo, "Redo", document.redo_label),
-        ):
-            action.setText(f"{verb} {(label or '').lower()}".strip())
-            action.setEnabled(label is not None)
-        is_listed = bool(self.editor.item and self.editor.item.layer.is_list)
-        has_points = self.canvas.tool.has_points
-        commands.undo.setEnabled(commands.undo.isEnabled() or has_points)
-        commands.duplicate.setEnabled(is_listed)
-        commands.delete.setEnabled(is_listed or self.editor.vertex is not None or has_points)
-        commands.export_profiles.setVisible(bool(self.editor.kind.profiles(self.editor.scene)))
-        commands.reload.setEnabled(document.path is not None)
-        commands.run.setEnabled(not session.is_running)
-        commands.cancel.setEnabled(bool(session.jobs))
+        self.workspace.gallery.mark(None if document.path else document.name)
 
-    def _on_refused(self) -> None:
-        if self.editor.refusal:
-            self.notice.say(refusal_text(self.editor), topic="refusal")
-        else:
-            self.notice.withdraw("refusal")
-
-    def _on_look(self, look: Look) -> None:
-        self.canvas.set_look(look)
-        self.colour_bar.is_automatic = look.limits is None
-
-    def _on_started(self, about: About) -> None:
-        self.notice.withdraw("warnings")
-        if about.duration:
-            self.timeline.track.duration = about.duration
-            self.plots.set_duration(about.duration)
-
-    def _on_moved(self, frame: Frame | None) -> None:
-        self.canvas.show_frame(frame)
-        self.timeline.show_frame(frame)
-        for action in (self.commands.export_picture, self.commands.record):
-            action.setEnabled(frame is not None)
-        if not frame:
-            return self.colour_bar.show_reading(None)
-        self.display.offer(frame.field.quantities)
-        self.commands.nodal.setEnabled(frame.field.quantity(self.display.look.quantity).signed)
-        self.plots.show_time(frame.field.time)
-
-    def _on_playing(self, time: float | None) -> None:
-        self.plots.show_playing(time)
-
-    def _on_failed(self, error: Exception) -> None:
-        if is_device_fault(error):
-            self._offer_reconnection(error)
-        elif not isinstance(error, SceneError):  # which is marked as a refusal
-            self.notice.say(fault_text(error), topic="failure")
-
-    def _offer_reconnection(self, error: Exception) -> None:
-        self.notice.say(fault_text(error), topic="device", choices={"Try again": self.reconnect})
-
-    def reconnect(self) -> None:
-        """Open the graphics device afresh."""
-        try:
-            gpu = Gpu()
-            self.canvas.attach(gpu)
-        except RunError as error:
-            return self._offer_reconnection(error)
-        self.notice.withdraw("device")
-        self.session.attach(gpu)
-        self.canvas.force_draw()  # a frame that was lost on its way would hold up all others
+    def _apply_preferences(self) -> None:
+        preferences = self.workspace.preferences
+        for name, pane in self.panes.optional.items():
+            is_shown = name not in preferences.values.hidden
+            self.pane_actions[name].setChecked(is_shown)
+            pane.setHidden(not is_shown)
+        if preferences.theme is not self._theme:
+            self._theme = theme = preferences.theme
+            theme.apply()
+            self.setStyleSheet(theme.style_sheet)
+            self._actions.apply_theme(theme)
+            self.workspace.panels.set_theme(theme)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        path = next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile())
         event.acceptProposedAction()
+        take = self.commands.import_file if is_drawing(path) else self.workspace.files.open
         # Later, or the program that the file came from would hang while a question is asked.
-        take = partial(import_drawing, self) if is_drawing(paths[0]) else self.files.open
-        QTimer.singleShot(0, self, lambda: take(paths[0]))
+        QTimer.singleShot(0, self, lambda: take(path))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        is_busy = self.session.is_exporting or self.commands.jobs.is_busy
-        is_held = is_busy and not confirm(self, "A job or an export is under way. Give it up?")
-        if self._is_shut or (not is_held and self.files.may_leave()):
+        if self._is_shut_down or self._may_close():
             self.shut_down(keeps_work=False)
         else:
             event.ignore()
 
+    def _may_close(self) -> bool:
+        """Ask the user about any job that is under way, and about any unsaved edits."""
+        is_busy = self.workspace.session.is_exporting or self.commands.jobs.is_busy
+        if is_busy and not confirm(self, "A job or an export is under way. Give it up?"):
+            return False
+        return self.workspace.files.may_leave()
+
     def shut_down(self, keeps_work: bool = True) -> None:
         """Stop everything, asking nothing. With `keeps_work`, the next start restores any edits."""
-        if not self._is_shut:
-            self._is_shut = True
-            self.files.close(keeps_work)
-            self.panes.remember(self, self.preferences)
+        if not self._is_shut_down:
+            self._is_shut_down = True
+            self.panes.remember(self, self.workspace.preferences)
             self.commands.jobs.close()
-            self.session.close()
-            self.companion.close()
-            self.listener.stop()
-            self.listener.live.close()
-            self.canvas.close()
+            self.workspace.close(keeps_work)

@@ -53,7 +53,7 @@ class Panes:
         for title, page in pages.items():
             self.tabs["side"].addTab(page, title)
         self.tabs["side"].setMinimumWidth(250)
-        heading = _stacked(_ACROSS, plain_label("Scene", "heading"), tree.ways)
+        heading = _stacked(_ACROSS, plain_label("Scene", "heading"), tree.variants)
         examples = _stacked(_ACROSS, plain_label("Examples", "heading"), gallery.kinds)
         lists = [
             _stacked(_DOWN, title, widget, margin=8)
@@ -122,7 +122,7 @@ class Panes:
             tabs.setVisible(bool(own))
 
     def restore(self, window: QWidget, preferences: Preferences) -> None:
-        now = preferences.now
+        now = preferences.values
         window.restoreGeometry(QByteArray.fromBase64(now.geometry.encode()))
         for name in now.sizes.keys() & self._splitters.keys():
             self._splitters[name].setSizes(now.sizes[name])
@@ -133,7 +133,7 @@ class Panes:
         shown = {name: each.sizes() for name, each in self._splitters.items() if all(each.sizes())}
         preferences.set(
             geometry=bytes(window.saveGeometry().toBase64().data()).decode(),
-            sizes=preferences.now.sizes | shown,
+            sizes=preferences.values.sizes | shown,
             tabs={name: tabs.currentIndex() for name, tabs in self.tabs.items()},
         )
         preferences.store()

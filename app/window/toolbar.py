@@ -7,9 +7,11 @@ from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
 
 from .commands import Commands
+from .common.actions import ActionFactory
 from .common.preferences import Preferences
 from .common.theme import slider
-from .kinds.kind import Kind, ToolButton
+from .kinds.kind import Kind
+from .tools.button import ToolButton
 from .tools.select import Select
 from .viewport.canvas import Canvas
 
@@ -20,10 +22,16 @@ class Toolbar(QToolBar):
     hinted = Signal(str)
 
     def __init__(
-        self, commands: Commands, canvas: Canvas, quantity: QWidget, preferences: Preferences
+        self,
+        commands: Commands,
+        actions: ActionFactory,
+        canvas: Canvas,
+        quantity: QWidget,
+        preferences: Preferences,
     ) -> None:
         super().__init__("Main", movable=False, iconSize=QSize(20, 20))
         self._commands, self._canvas, self._group = commands, canvas, QActionGroup(self)
+        self._actions = actions
         #: By name.
         self.tools: dict[str, QAction] = {}
         self._placed: list[QAction] = []
@@ -42,7 +50,7 @@ class Toolbar(QToolBar):
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         bar.addWidget(gap)
         bar.addActions([commands.run, commands.play, commands.stop])
-        self.volume = slider(0, 100, round(100 * preferences.now.volume), "Volume")
+        self.volume = slider(0, 100, round(100 * preferences.values.volume), "Volume")
         self.volume.setFixedWidth(64)
         self.volume.valueChanged.connect(lambda notch: preferences.set(volume=notch / 100))
         self._timed = [bar.addWidget(self.volume), bar.addSeparator()]
@@ -60,11 +68,10 @@ class Toolbar(QToolBar):
     def offer(self, kind: Kind) -> None:
         """The tools of a kind, in place of any others."""
         for action in {*self._placed, *self.tools.values()}:
-            self._commands.icons.pop(action, None)
             self.removeAction(action)
-            action.deleteLater()
+            self._actions.delete(action)
         for action in self._timed:
-            action.setVisible(not kind.is_steady)
+            action.setVisible(not kind.rules.is_steady)
         self._commands.tools_menu.clear()
         self.tools, self._placed = {}, []
         for group in ((_SELECT, *kind.tools[0]), *kind.tools[1:]):
@@ -91,9 +98,8 @@ class Toolbar(QToolBar):
         return button
 
     def _action(self, tool: ToolButton) -> QAction:
-        commands = self._commands
-        action = commands.action(
-            commands.tools_menu,
+        action = self._actions.add(
+            self._commands.tools_menu,
             tool.name,
             tool.icon,
             tool.keys,
@@ -108,6 +114,11 @@ class Toolbar(QToolBar):
         self._canvas.set_tool(tool.make(self._canvas))
         self._canvas.setFocus()
         self.hinted.emit(self._canvas.tool.hint)
+
+    @property
+    def is_selecting(self) -> bool:
+        """Whether the tool in hand is the one that selects."""
+        return self.tools[_SELECT.name].isChecked()
 
     def select(self) -> None:
         self.tools[_SELECT.name].trigger()

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import Future, wait
 from copy import copy
 from dataclasses import dataclass, field
-from time import monotonic
+from time import monotonic, sleep
 from typing import ParamSpec, TypeVar
 
 from .errors import Cancelled
@@ -93,6 +93,14 @@ class Progress:
         """Yield each item with an equal part of this progress, for items that each take long."""
         for n, item in enumerate(self.track(items)):
             yield item, self.part(n / len(items), (n + 1) / len(items))
+
+    def sleep(self, seconds: float) -> None:
+        """Wait for a while, unless the work is cancelled meanwhile."""
+        end = monotonic() + seconds
+        while monotonic() < end:
+            self.check()
+            sleep(POLL_SECONDS)
+        self.check()
 
     def call(
         self,

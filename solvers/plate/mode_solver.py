@@ -93,7 +93,7 @@ class ModeSolver:
 
     def refine(
         self, scene: PlateScene, request: ModeRequest, progress: Progress = NO_PROGRESS
-    ) -> Iterator[ModalModel]:
+    ) -> Generator[ModalModel, None, None]:
         """Yield better and better models: a draft, one for each mesh, and last the final one.
 
         If the final one is in the cache, it is the only one. Close the iterator if it is left
@@ -124,7 +124,20 @@ class ModeSolver:
         quality: DraftQuality = QUICK_DRAFT,
     ) -> ModalModel[ElasticBasis]:
         """Return a few modes from one coarse mesh of the modal engine, with no error estimate."""
-        return self._damp(scene, self._undamped_draft(scene, quality, progress), progress)
+        return self.damp(scene, self._undamped_draft(scene, quality, progress), progress)
+
+    def damp(self, scene: PlateScene, model: ModalModel, progress: Progress) -> ModalModel:
+        """Return one of the modal engine's models with this scene's decay and fingers.
+
+        The model may have been found for any scene that has the same plate.
+        """
+
+        def solve() -> Damping:
+            rates = decay_rates(scene, model.omega)
+            return add_damping(model, rates, finger_dampers(scene), progress).damping
+
+        key = "damping", model.count, scene.plate.decay, scene.fingers
+        return replace(model, damping=self.derive(model.basis, key, solve, progress))
 
     def thin_plate(self, scene: PlateScene, progress: Progress = NO_PROGRESS) -> ThinPlate:
         """Return the scene's plate as the modal engine takes it."""
@@ -197,23 +210,13 @@ class ModeSolver:
 
         return self._drafts.get_or_make((scene.body, quality), solve, progress)
 
-    def _damp(self, scene: PlateScene, model: ModalModel, progress: Progress) -> ModalModel:
-        """Add the scene's decay and fingers to one of the modal engine's undamped models."""
-
-        def solve() -> Damping:
-            rates = decay_rates(scene, model.omega)
-            return add_damping(model, rates, finger_dampers(scene), progress).damping
-
-        key = "damping", scene.plate.decay, scene.fingers
-        return replace(model, damping=self.derive(model.basis, key, solve, progress))
-
     def _finish(
         self, scene: PlateScene, request: ModeRequest, model: ModalModel, progress: Progress
     ) -> ModalModel:
         """Damp an engine's model. For a list, cut it to its count and add its warnings."""
         if model.engine != "modal":
             return model
-        model = self._damp(scene, model, progress)
+        model = self.damp(scene, model, progress)
         if not request.is_list:
             return model
         growth = decay_warnings(model.omega, decay_rates(scene, model.omega))

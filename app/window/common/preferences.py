@@ -10,10 +10,10 @@ from PySide6.QtCore import QObject, Signal
 from ....solvers.core.files import replace_text
 from .theme import Theme, named_theme
 
-MOST_RECENT = 10
+MAX_RECENT_FILES = 10
 
 
-class Remembered(BaseModel):
+class StoredPreferences(BaseModel):
     theme: Literal["system", "light", "dark"] = "system"
     length_unit: Literal["mm", "in"] = "mm"
     snaps: bool = True
@@ -34,24 +34,24 @@ class Preferences(QObject):
 
     def __init__(self, home: Path | None) -> None:
         super().__init__()
-        self.home, self.now = home, Remembered()
+        self.home, self.values = home, StoredPreferences()
         if home:
             with suppress(OSError, ValidationError):  # the first start, or a spoiled file
-                self.now = Remembered.model_validate_json((home / "preferences.json").read_bytes())
+                self.values = StoredPreferences.model_validate_json((home / "preferences.json").read_bytes())
 
     @property
     def theme(self) -> Theme:
-        return named_theme(self.now.theme)
+        return named_theme(self.values.theme)
 
     def set(self, **values: Any) -> None:
-        self.now = self.now.model_copy(update=values)
+        self.values = self.values.model_copy(update=values)
         self.changed.emit()
 
     def add_recent(self, path: Path) -> None:
-        self.set(recent=list(dict.fromkeys([str(path), *self.now.recent]))[:MOST_RECENT])
+        self.set(recent=list(dict.fromkeys([str(path), *self.values.recent]))[:MAX_RECENT_FILES])
         self.store()
 
     def store(self) -> None:
         if self.home:
             with suppress(OSError, ValueError):  # losing a preference is not worth a message
-                replace_text(self.home / "preferences.json", self.now.model_dump_json(indent=1))
+                replace_text(self.home / "preferences.json", self.values.model_dump_json(indent=1))

@@ -1,70 +1,192 @@
-"""Work on a thread of its own, of which only the latest is wanted."""
+"""The one class through which the window does work off the GUI thread."""
 
+import math
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import Any
+from dataclasses import dataclass
+from functools import partial
+from time import monotonic
+from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, Qt, Signal
 
-from ....solvers import Cancelled
+from ....solvers.core.errors import Cancelled
+from ....solvers.core.progress import Progress
 from ....solvers.gpu.device import device_faults
 
-# Work calls this often, with the part done if it knows. It raises once the work is not wanted.
-Report = Callable[..., None]
+# Progress is passed to the GUI thread in steps of this size.
+_PROGRESS_STEP = 0.005
+
+Value = TypeVar("Value")
 
 
-class Errand(QObject):
+@dataclass(eq=False)
+class _Assignment:
+    """One piece of work, and the slots that hear of it on the GUI thread."""
+
+    work: Callable[[Progress], Iterator[Any]]
+    on_result: Callable[[Any], object]
+    on_failure: Callable[[Exception], object]
+    #: When the work began and when it is to stop, by the monotonic clock.
+    began: float = math.inf
+    deadline: float = math.inf
+    #: Whether its slots are still to be called.
+    is_wanted: bool = True
+
+
+class BackgroundTask(QObject):
+    """Does one piece of work at a time on a thread of its own. The latest request wins.
+
+    A new request cancels the work that is under way, through its `Progress`, and takes the place of
+    any that has not begun. So obsolete work is never started, and its results are never delivered.
+    Every method is called, and every slot and signal is run, on the GUI thread.
+    """
+
     progressed = Signal(float)
-    failed = Signal(Exception)
-    busied = Signal()
-    _told = Signal(object, object, object)  # the thread, what to call in the GUI's, and with what
+    busy_changed = Signal()
+    failed = Signal(Exception)  # unless the request has a slot of its own for that
+    _posted = Signal(object, object)  # an assignment, and what to call for it on the GUI thread
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self._wanted: threading.Thread | None = None
-        self._threads: list[threading.Thread] = []
-        self._told.connect(self._hear)
+        #: The fraction of the latest request that is done.
+        self.fraction = 0.0
+        self.is_busy = False
+        self._latest: _Assignment | None = None
+        self._unfinished: list[_Assignment] = []
+        self._lock = threading.Lock()  # guards the two below
+        self._waiting: _Assignment | None = None
+        self._thread: threading.Thread | None = None
+        self._posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
-    @property
-    def is_busy(self) -> bool:
-        return self._wanted is not None
+    def start(
+        self,
+        work: Callable[[Progress], Value],
+        on_result: Callable[[Value], object],
+        on_failure: Callable[[Exception], object] | None = None,
+        grace: float = 0.0,
+    ) -> None:
+        """Call `work`, and then `on_result` with what it returns. See `stream` for `grace`."""
 
-    def begin(self, work: Callable[[Report], Any], then: Callable[[Any], object]) -> None:
-        shown = -1
+        def once(progress: Progress) -> Iterator[Value]:
+            yield work(progress)
 
-        def report(done: float | None = None) -> None:
-            nonlocal shown
-            if self._wanted is not thread:
-                raise Cancelled("It was stopped.")
-            if done is not None and shown != (shown := round(200 * done)):
-                self._told.emit(thread, self.progressed.emit, done)
+        self.stream(once, on_result, on_failure, grace, is_single=True)
 
-        def run() -> None:
-            try:
-                with device_faults():
-                    ending = then, work(report)
-            except Exception as error:  # whatever it is, the dialog must say so and live on
-                ending = self.failed.emit, error
-            with suppress(RuntimeError):  # the window may have gone
-                self._told.emit(thread, self._end, ending)
+    def stream(
+        self,
+        work: Callable[[Progress], Iterator[Value]],
+        on_result: Callable[[Value], object],
+        on_failure: Callable[[Exception], object] | None = None,
+        grace: float = 0.0,
+        is_single: bool = False,
+    ) -> None:
+        """Iterate over `work`, and call `on_result` with each value that it yields.
 
-        self._wanted = thread = threading.Thread(target=run, name="job", daemon=True)
-        self._threads = [*filter(threading.Thread.is_alive, self._threads), thread]
-        thread.start()
-        self.busied.emit()
+        Work that is under way may go on until it is `grace` seconds old, and is then still heard
+        of. Without that, a drag would cancel each solve just before it had anything to show.
+        """
+        self._supersede(grace)
 
-    def _hear(self, thread: threading.Thread, slot: Callable[[Any], object], value: Any) -> None:
-        if thread is self._wanted:
-            slot(value)
+        def deliver(value: Value) -> None:
+            if is_single:  # so that the slot finds the task idle, and may start it again
+                self._end(assignment)
+            on_result(value)
 
-    def _end(self, ending: tuple[Callable[[Any], object], Any]) -> None:
-        self.stop()
-        ending[0](ending[1])
+        assignment = _Assignment(work, deliver, on_failure or self.failed.emit)
+        self._latest = assignment
+        self._unfinished.append(assignment)
+        with self._lock:
+            self._waiting = assignment
+            if not self._thread:
+                self._thread = threading.Thread(target=self._run_all, name="background task")
+                self._thread.start()
+        self.fraction = 0.0
+        self._set_busy(True)
 
-    def stop(self, patience: float = 0.0) -> None:
-        """It waits up to `patience` seconds for the work to tidy up."""
-        self._wanted = None
-        for thread in self._threads:
-            thread.join(patience)
-        self.busied.emit()
+    def cancel(self) -> None:
+        """Stop the work, without waiting for it. Nothing more is heard of it."""
+        self._supersede(grace=0.0)
+        self._latest = None
+        self._set_busy(False)
+
+    def close(self, timeout: float = 3.0) -> None:
+        """Stop the work, and wait up to `timeout` seconds for it to tidy up."""
+        self.cancel()
+        thread = self._thread
+        if thread:
+            thread.join(timeout)
+
+    def _supersede(self, grace: float) -> None:
+        """Drop the waiting work, and give all earlier work its deadline."""
+        with self._lock:
+            never_begun, self._waiting = self._waiting, None
+        # Even work that has ended may have left its `Progress` with something that it returned.
+        for assignment in filter(None, [*self._unfinished, self._latest]):
+            if grace and assignment is not never_begun:
+                assignment.deadline = min(assignment.deadline, assignment.began + grace)
+            else:
+                assignment.deadline = -math.inf
+                assignment.is_wanted = False
+        self._unfinished = [each for each in self._unfinished if each.is_wanted]
+
+    def _set_busy(self, is_busy: bool) -> None:
+        if is_busy != self.is_busy:
+            self.is_busy = is_busy
+            self.busy_changed.emit()
+
+    def _run_all(self) -> None:
+        """Do the waiting work until there is none. This is the thread's whole life."""
+        while True:
+            with self._lock:
+                assignment, self._waiting = self._waiting, None
+                if not assignment:
+                    self._thread = None
+                    return
+                assignment.began = monotonic()
+            self._run(assignment)
+
+    def _run(self, assignment: _Assignment) -> None:
+        reported = 0.0
+
+        def post(slot: Callable[..., object], *arguments: Any) -> None:
+            with suppress(RuntimeError):  # Qt has deleted the task, along with its window
+                self._posted.emit(assignment, partial(slot, *arguments))
+
+        def report(fraction: float) -> None:
+            nonlocal reported
+            if fraction >= reported + _PROGRESS_STEP:
+                reported = fraction
+                post(self._show_progress, assignment, fraction)
+
+        progress = Progress(report, lambda: monotonic() >= assignment.deadline)
+        try:
+            with device_faults():
+                for value in assignment.work(progress):
+                    post(assignment.on_result, value)
+        except Cancelled:
+            post(self._end, assignment)
+        except Exception as error:  # whatever it is, the window must say so and live on
+            post(self._fail, assignment, error)
+        else:
+            post(self._end, assignment)
+
+    def _deliver(self, assignment: _Assignment, slot: Callable[[], object]) -> None:
+        if assignment.is_wanted:
+            slot()
+
+    def _show_progress(self, assignment: _Assignment, fraction: float) -> None:
+        if assignment is self._latest:
+            self.fraction = fraction
+            self.progressed.emit(fraction)
+
+    def _fail(self, assignment: _Assignment, error: Exception) -> None:
+        self._end(assignment)
+        assignment.on_failure(error)
+
+    def _end(self, assignment: _Assignment) -> None:
+        assignment.is_wanted = False
+        self._unfinished = [each for each in self._unfinished if each.is_wanted]
+        if assignment is self._latest:
+            self._set_busy(False)

@@ -128,6 +128,11 @@ def named_theme(name: str) -> Theme:
     return {"light": LIGHT, "dark": DARK}.get(name, LIGHT if is_light else DARK)
 
 
+def current_theme() -> Theme:
+    """Return the theme that was last applied to the application."""
+    return LIGHT if QApplication.palette().window().color() == QColor(LIGHT.window) else DARK
+
+
 @lru_cache(maxsize=256)
 def icon(name: str, theme: Theme, colour: str = "") -> QIcon:
     """A Material Design icon; or for an edge condition, the line that it is drawn with."""

@@ -31,7 +31,7 @@ class Exports(QObject):
     written = Signal(Path, str)  # and what to say of it
 
     def __init__(
-        self, window: QWidget, session: Session, canvas: Canvas, files: filing.Filing
+        self, window: QWidget, session: Session, canvas: Canvas, files: filing.FileController
     ) -> None:
         super().__init__(window)
         self._session, self._canvas, self._files = session, canvas, files
@@ -80,7 +80,7 @@ class Exports(QObject):
         if frame:
             framing = self._framing(PICTURE_SIZE)
             editor = self._canvas.editor
-            moment = f"   ·   {TIME.show(frame.field.time)}" * (not editor.kind.is_steady)
+            moment = f"   ·   {TIME.show(frame.field.time)}" * (not editor.rules.is_steady)
             caption = editor.document.name + moment
 
             def write(_: object, to: Path) -> None:
@@ -114,7 +114,7 @@ class Exports(QObject):
         path = self._target(
             "Export the probes, with the other tables beside them", ".csv", "Tables"
         )
-        others = self._canvas.editor.kind.other_tables
+        others = self._canvas.editor.rules.other_tables
         if path and self._may_replace([beside(path, name) for name in others]):
             self._write(path, write)
 

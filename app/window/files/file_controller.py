@@ -43,9 +43,7 @@ def choose_target(parent: QWidget, title: str, usual: Path, sort: str, *others: 
     return chosen
 
 
-class Filing(QObject):
-    about_to_act = Signal()  # so any drag or typing must be finished
-
+class FileController(QObject):
     def __init__(
         self, window: QWidget, editor: Editor, preferences: Preferences, notice: Notice
     ) -> None:
@@ -71,17 +69,17 @@ class Filing(QObject):
 
     def may_leave(self) -> bool:
         """Whether the document can be put away, once the user has been asked about any edits."""
-        self.about_to_act.emit()
+        self._editor.finish_input()
         if not (document := self._editor.document).is_modified:
             return True
         question = f'Save the changes to "{document.name}"?'
         answer = ask(self._window, question, _BUTTON.Save | _BUTTON.Discard | _BUTTON.Cancel)
         return self.save() if answer == _BUTTON.Save else answer == _BUTTON.Discard
 
-    def new(self, kind: Kind | None = None) -> None:
+    def new(self, kind: EditingRules | None = None) -> None:
         """By default of the kind that is open."""
         if self.may_leave():
-            self._editor.open(Document(load_scene((kind or self._editor.kind).blank)))
+            self._editor.open(Document(load_scene((kind or self._editor.rules).blank)))
 
     def choose(self) -> None:
         folder = str(self.usual_path("").parent)
@@ -109,7 +107,7 @@ class Filing(QObject):
             self.open(path, self._editor.document.changes)
 
     def save(self) -> bool:
-        self.about_to_act.emit()
+        self._editor.finish_input()
         document = self._editor.document
         if not document.path:
             return self.save_as()
@@ -120,7 +118,7 @@ class Filing(QObject):
         return self._write(document.path)
 
     def save_as(self) -> bool:
-        self.about_to_act.emit()
+        self._editor.finish_input()
         path = choose_target(self._window, "Save the scene", self.usual_path(".toml"), "Scenes")
         return bool(path and self._write(path))
 

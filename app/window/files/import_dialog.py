@@ -185,7 +185,7 @@ class ImportDialog(QDialog):
         editor = self._editor
         try:
             changes = placing.changes_for(self.part, self.role.currentText(), editor.scene)
-            editor.kind.edited(editor.scene, changes)
+            editor.rules.apply(editor.scene, changes)
         except SceneError as error:
             return self.report.setPlainText(str(error))
         editor.edit("Import a drawing", changes)

@@ -1,42 +1,27 @@
-"""What the window needs to be told about a kind of scene."""
+"""What the window has for one kind of scene: its tools, panels, jobs and controller."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
 
-import numpy as np
 from PySide6.QtCore import QMetaObject, QObject, SignalInstance
 
-from ....solvers import Scene, start
-from ....solvers.geometry.region import Region
-from ....solvers.gpu import Gpu
+from ....solvers.core.progress import Progress
 from ....solvers.results.field import Snapshot
-from ....solvers.results.simulation import Simulation
-from ...editing.items import Changes, Item, Layer, addition
-from ...editing.rows import Makers
-from ..jobs.menu import Job
-
-if TYPE_CHECKING:
-    from ..main_window import MainWindow
-    from ..panels.plot import Page
-    from ..viewport.canvas import Canvas
-    from ..viewport.tool import Tool
-
-
-@dataclass(frozen=True, eq=False)
-class ToolButton:
-    """`others` are variants of the tool, in a menu on the button."""
-
-    name: str
-    icon: str
-    keys: str
-    make: "Callable[[Canvas], Tool]"
-    others: tuple["ToolButton", ...] = ()
+from ...editing.rules import EditingRules
+from ..files.export_controller import ExportController
+from ..jobs.job import Job
+from ..model.editor import Editor
+from ..model.session import Session
+from ..model.sound_controller import SoundController
+from ..panels.display import DisplayPanel
+from ..panels.plot import Page
+from ..panels.plots import PanelGroup
+from ..tools.button import ToolButton
 
 
 @dataclass(frozen=True)
-class Switch:
-    """Shows or hides the marks of a role."""
+class MarkSwitch:
+    """An entry of the View menu that shows or hides the marks of one role."""
 
     role: str
     name: str
@@ -45,119 +30,58 @@ class Switch:
     is_on: bool
 
 
-class Tap(NamedTuple):
-    """Changes, the item that they move, and the time to watch from, if any."""
+@dataclass(frozen=True)
+class KindContext:
+    """What a kind's controller may use of the window."""
 
-    changes: Changes
-    item: Item
-    time: float | None
+    editor: Editor
+    session: Session
+    sound: SoundController
+    panels: PanelGroup
+    display: DisplayPanel
+    exports: ExportController
 
 
-class Companion(QObject):
-    """Whatever else a kind needs. It lives as long as that kind's panels do."""
+class KindController(QObject):
+    """Controller for behaviour that belongs to one kind of scene.
 
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window)
-        self.window, self._links = window, list[QMetaObject.Connection]()
+    It is made when such a scene opens, and lives as long as that kind's panels do.
+    """
 
-    def follow(self, signal: SignalInstance, slot: Callable[..., object]) -> None:
-        """Until it is closed."""
-        self._links.append(signal.connect(slot))
+    def __init__(self, context: KindContext) -> None:
+        super().__init__(context.panels)
+        self._connections: list[QMetaObject.Connection] = []
 
-    def leave(self) -> bool:
-        """Go back to the plain view of the scene. Returns whether it had left that."""
+    def listen(self, signal: SignalInstance, slot: Callable[..., object]) -> None:
+        """Connect a signal of something that outlives this controller, until it is closed."""
+        self._connections.append(signal.connect(slot))
+
+    def show_run(self) -> bool:
+        """Go back to the view of the scene's own run. Returns whether another was being shown."""
         return False
 
-    def shape_in_view(self) -> Callable[[], Snapshot] | None:
-        """What finds the mode that is being shown, if one is."""
+    def shown_mode(self) -> Callable[[Progress], Snapshot] | None:
+        """Return a function that gives the shape of the mode on the canvas, if one is there."""
         return None
 
     def close(self) -> None:
-        for link in self._links:
-            QObject.disconnect(link)
+        """Stop its work and disconnect it."""
+        for connection in self._connections:
+            QObject.disconnect(connection)
         self.deleteLater()
 
 
+@dataclass(frozen=True, eq=False)
 class Kind:
-    """A kind lists its layers, tools and panels, and overrides the rules that differ for it."""
+    """The window's parts for the scenes that one variant of the editing rules applies to."""
 
-    #: What a scene of this kind is called.
-    noun: str
-    layers: tuple[Layer, ...]
+    rules: EditingRules
     #: In groups, after the tool that selects.
     tools: tuple[tuple[ToolButton, ...], ...]
-    panels: "tuple[type[Page], ...]"
-    #: That a side of a shape may have.
-    conditions: tuple[str, ...]
-    row_makers: Makers
-    #: The scene that File > New starts from.
-    blank: dict[str, Any]
-    #: What a click on bare field does: as a step to undo, and as a hint.
-    tap_label = tap_hint = ""
-    #: Whether the peak is worth a marker.
-    marks_peak = True
-    #: Whether nothing moves, so that there is no timeline, sound or video.
-    is_steady = False
-    #: What a steady result has beside its probes.
-    other_tables: tuple[str, ...] = ()
-    switches: tuple[Switch, ...] = ()
+    #: Gives the types of its panels. It may import them, so that other kinds need not.
+    panel_types: Callable[[], tuple[type[Page], ...]]
+    #: Whether the field's peak is worth a marker.
+    marks_peak: bool = True
+    switches: tuple[MarkSwitch, ...] = ()
     jobs: tuple[Job, ...] = ()
-    companion: type[Companion] = Companion
-    #: The names of its variants, and its own.
-    ways: tuple[str, ...] = ()
-    way = ""
-
-    def variant(self, scene: Scene) -> "Kind":
-        return self
-
-    def turned_to(self, scene: Scene, way: str) -> Changes:
-        """The changes that make a scene one of another variant."""
-        return {}
-
-    def previewed(self, scene: Scene, device: str, gpu: Gpu) -> Simulation:
-        """For the view that follows edits."""
-        return start(scene, device, gpu=gpu, watched=True)
-
-    def region(self, scene: Scene) -> Region:
-        """What the field fills, and the view is fitted to."""
-        raise NotImplementedError
-
-    def condition(self, scene: Scene, name: str) -> Any:
-        """What one of the `conditions` stands for in a scene."""
-        return name
-
-    def edited(self, scene: Scene, changes: Changes) -> tuple[Scene, str]:
-        """The scene after an edit, and a note of anything else that had to change with it."""
-        return scene.edited(changes), ""
-
-    def drawn(self, scene: Scene, layer: Layer, shape: Changes) -> tuple[Changes, Item]:
-        """The changes that put a newly drawn shape in."""
-        return addition(scene, layer, shape)
-
-    def new_point(self, scene: Scene, layer: Layer, at: np.ndarray) -> Changes:
-        """The table of a marker placed here."""
-        return {"at": tuple(at.tolist())}
-
-    def confined(self, scene: Scene, layer: Layer, at: np.ndarray) -> np.ndarray:
-        """The nearest place where a marker of this layer may be."""
-        return at
-
-    def passengers(self, scene: Scene, item: Item) -> list[Item]:
-        """What moves and turns with an item."""
-        return []
-
-    def ends(self, scene: Scene, item: Item) -> np.ndarray | None:
-        """Of a marker that stands for a line, with `length` and `rotation`."""
-        return None
-
-    def profiles(self, scene: Scene) -> dict[str, np.ndarray]:
-        """The ends of each line that the field is plotted along."""
-        return {}
-
-    def offers(self, scene: Scene, item: Item) -> list[tuple[str, Changes, Item]]:
-        """Edits for an item's menu: the label, the changes, and the item afterwards."""
-        return []
-
-    def tapped(self, scene: Scene, chosen: Item | None, at: np.ndarray) -> Tap | None:
-        """What a click on bare field does, if anything."""
-        return None
+    controller: type[KindController] = KindController

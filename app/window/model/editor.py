@@ -15,82 +15,106 @@ from ...editing.contour import Contour
 from ...editing.document import Document
 from ...editing.items import Changes, Item, addition, dotted, is_within, items
 from ...editing.picking import Picker
-from ..kinds.kind import Kind
+from ...editing.rules import EditingRules
+
+# The directions in which a duplicate is tried, in turn.
+_DUPLICATE_DIRECTIONS = (1, 0), (0, -1), (-1, 0), (0, 1), (1, -1), (-1, -1), (-1, 1), (1, 1)
 
 
 @dataclass(frozen=True, eq=False)
-class Refusal:
-    """Why an edit is impossible, the path of the value at fault, and the shape as it was wanted."""
+class ErrorInfo:
+    """What the window shows of a `SceneError`."""
 
     reason: str
+    #: The dotted path of the value at fault.
     path: str
+    #: The points of the shape that a rejected edit asked for, if it was of a shape.
     outline: np.ndarray | None = None
 
 
 class Editor(QObject):
-    """The document's scene is always a valid one: an impossible edit leaves only a refusal."""
+    """Applies edits to a document. Its scene is always valid: a bad edit leaves only an error.
+
+    A drag is a series of calls to `preview` and then one to `commit`, which makes one step to undo.
+    """
 
     opened = Signal()
-    changed = Signal()  # the scene
-    settled = Signal()  # the history, or whether there is work to save
-    selected = Signal()
-    refused = Signal()  # or no longer
-    noted = Signal(str)
-    rewound = Signal(float)  # the view should go back to this time
-    tapped = Signal(object)  # the table that a click on bare field has just moved
-    played = Signal(object)  # a point that was struck without an edit
+    changed = Signal()  # the scene, by an edit, a preview, undo or redo
+    committed = Signal()  # the history, or whether there is work to save
+    selection_changed = Signal()
+    error_changed = Signal()
+    note_posted = Signal(str)  # of what else an edit had to change; empty if nothing
+    seek_requested = Signal(float)  # the view should go back to this time
+    field_clicked = Signal(object)  # the table that a click on the bare field has just moved
+    strike_played = Signal(object)  # a point that was struck without an edit
+    input_finishing = Signal()  # any drag or typing that is under way must be handed over now
 
-    def __init__(self, kinds: dict[str, Kind], document: Document) -> None:
+    def __init__(self, rules_by_kind: dict[str, EditingRules], document: Document) -> None:
         super().__init__()
-        self.kinds, self.document = kinds, document
-        self.item: Item | None = None
-        #: The selected vertex of the selected shape.
-        self.vertex: int | None = None
-        #: Of the last edit, which was not made.
-        self.rejection: Refusal | None = None
-        #: Of the scene as it stands, which is valid but cannot be run.
-        self.obstacle: Refusal | None = None
-        self._before: Scene | None = None
+        self.rules_by_kind = rules_by_kind
+        self.document = document
+        self.selection: Item | None = None
+        #: The index of the selected vertex of the selected shape.
+        self.selected_vertex: int | None = None
+        #: Why the last edit was not made.
+        self.edit_error: ErrorInfo | None = None
+        #: Why the scene as it stands, though valid, cannot be solved.
+        self.solver_error: ErrorInfo | None = None
+        self._scene_before_drag: Scene | None = None
         self._picker: Picker | None = None
 
     @property
     def scene(self) -> Scene:
+        """The scene as it stands, with any drag that is under way."""
         return self.document.scene
 
     @property
-    def base(self) -> Scene:
-        """What changes are laid over: during a drag, the scene as the drag found it."""
-        return self._before or self.scene
+    def base_scene(self) -> Scene:
+        """The scene that changes are applied to. During a drag it is the one before the drag."""
+        return self._scene_before_drag or self.scene
 
     @property
-    def kind(self) -> Kind:
-        return self.kinds[self.scene.kind].variant(self.scene)
+    def is_dragging(self) -> bool:
+        """Whether a preview has yet to be committed or cancelled."""
+        return self._scene_before_drag is not None
+
+    @property
+    def rules(self) -> EditingRules:
+        """The rules of editing for the scene's kind and experiment."""
+        return self.rules_by_kind[self.scene.kind].variant(self.scene)
 
     @property
     def picker(self) -> Picker:
-        if not self._picker or self._picker.scene is not self.base:
-            self._picker = Picker(self.base, self.kind.layers)
+        """The index that finds the items of the base scene by position."""
+        if not self._picker or self._picker.scene is not self.base_scene:
+            self._picker = Picker(self.base_scene, self.rules.layers)
         return self._picker
 
     def markers(self) -> dict[Item, Point]:
-        """Where each marker lies in the plane."""
-        found = items(self.scene, self.kind.layers, "point")
+        """Return where each marker lies in the plane."""
+        found = items(self.scene, self.rules.layers, "point")
         return {item: item.of(self.scene).at[:2] for item in found}
 
     def open(self, document: Document) -> None:
-        self.document, self._before, self.vertex = document, None, None
-        self.item = next(items(self.scene, self.kind.layers))
-        self.rejection = self.obstacle = None
-        for signal in (self.opened, self.refused, self.selected, self.settled):
+        """Edit another document, with its first item selected."""
+        self.document = document
+        self.selection = next(items(self.scene, self.rules.layers))
+        self._scene_before_drag = self.selected_vertex = None
+        self.edit_error = self.solver_error = None
+        for signal in (self.opened, self.error_changed, self.selection_changed, self.committed):
             signal.emit()
 
     def select(self, item: Item | None, vertex: int | None = None) -> None:
-        if (item, vertex) != (self.item, self.vertex):
-            self.item, self.vertex = item, vertex
-            self.selected.emit()
+        """Select an item, and perhaps one of its vertices. None selects nothing."""
+        if (item, vertex) != (self.selection, self.selected_vertex):
+            self.selection = item
+            self.selected_vertex = vertex
+            self.selection_changed.emit()
+
+    # Edits.
 
     def edit(self, label: str, changes: Changes, item: Item | None = None) -> bool:
-        """One whole step, after which `item` is selected. Returns whether it was possible."""
+        """Make one step to undo, and then select `item`. Returns whether the edit was valid."""
         is_done = self.preview(changes, item)
         self.commit(label)
         if is_done and item:
@@ -98,129 +122,152 @@ class Editor(QObject):
         return is_done
 
     def preview(self, changes: Changes, item: Item | None = None) -> bool:
-        """Part of a drag. It takes the place of the drag's earlier changes, until `commit`."""
-        base = self._before = self.base
+        """Apply changes in place of the drag's earlier ones. Returns whether they were valid."""
+        base = self._scene_before_drag = self.base_scene
         try:
             with beside(self.document.path):
-                scene, note = self.kind.edited(base, changes)
-            if slid := self._stretches_kept(base, scene):
-                scene = scene.edited(slid)
+                scene, note = self.rules.apply(base, changes)
+            corrections = self._keep_conditions_in_place(base, scene)
+            if corrections:
+                scene = scene.edited(corrections)
         except SceneError as error:
-            self.refuse(error, _wanted_outline(base, changes, item or self.item))
+            self.reject_edit(error, _requested_outline(base, changes, item or self.selection))
             return False
-        self._refuse(None)
-        self.noted.emit(note)
-        self._show(scene)
+        self._set_edit_error(None)
+        self.note_posted.emit(note)
+        self._set_scene(scene)
         return True
 
-    def _stretches_kept(self, old: Scene, new: Scene) -> Changes:
-        item = self.item
+    def _keep_conditions_in_place(self, old: Scene, new: Scene) -> Changes:
+        """Return the changes that stop partial boundary conditions sliding along a changed shape."""
+        item = self.selection
         if not (item and item.layer.form == "shape" and item.is_in(old) and item.is_in(new)):
             return {}
         return item.prefixed(conditions.kept_in_place(item.of(old), item.of(new)))
 
     def commit(self, label: str) -> None:
-        self._before = None
+        """End a drag, as one step to undo with this label."""
+        self._scene_before_drag = None
         self.document.commit(label)
-        self.settled.emit()
+        self.committed.emit()
 
-    @property
-    def is_dragging(self) -> bool:
-        return self._before is not None
-
-    def abandon(self) -> None:
+    def cancel_drag(self) -> None:
         """Take back a drag that is under way."""
-        scene, self._before = self.base, None
-        self._refuse(None)
-        self._show(scene)
+        scene = self.base_scene
+        self._scene_before_drag = None
+        self._set_edit_error(None)
+        self._set_scene(scene)
 
-    def refuse(self, error: SceneError, outline: np.ndarray | None = None) -> None:
-        self._refuse(Refusal(error.reason, dotted(error.field), outline))
+    def finish_input(self) -> None:
+        """End any drag where it stands and take what is being typed, ahead of a command."""
+        self.input_finishing.emit()
+        if self.is_dragging:  # a slider
+            self.commit("Change")
 
-    def _refuse(self, refusal: Refusal | None) -> None:
-        if refusal or self.rejection:
-            self.rejection = refusal
-            self.refused.emit()
+    def undo(self) -> None:
+        """Take back the last step, unless a drag is under way."""
+        self._move_in_history(self.document.undo)
 
-    def set_obstacle(self, error: SceneError | None) -> None:
-        if error or self.obstacle:
-            self.obstacle = error and Refusal(error.reason, dotted(error.field))
-            self.refused.emit()
+    def redo(self) -> None:
+        """Make the last undone step again, unless a drag is under way."""
+        self._move_in_history(self.document.redo)
 
-    @property
-    def refusal(self) -> Refusal | None:
-        return self.rejection or self.obstacle
+    def _move_in_history(self, move: Callable[[], None]) -> None:
+        if self.is_dragging:
+            return
+        scene = self.scene
+        self.selected_vertex = None
+        move()
+        self._set_edit_error(None)
+        if self.scene is not scene:
+            self._emit_changed()
+        self.committed.emit()
 
-    @property
-    def faulty_item(self) -> Item | None:
-        if not self.refusal:
-            return None
-        path = self.refusal.path
-        return next(
-            (i for i in items(self.scene, self.kind.layers) if is_within(path, i.path)), None
-        )
-
-    def _show(self, scene: Scene) -> None:
+    def _set_scene(self, scene: Scene) -> None:
         if scene.given() != self.scene.given():
             self.document.scene = scene
-            self._announce()
+            self._emit_changed()
 
-    def _announce(self) -> None:
-        if self.item and not self.item.is_in(self.scene):
+    def _emit_changed(self) -> None:
+        if self.selection and not self.selection.is_in(self.scene):
             self.select(None)
         self.changed.emit()
 
-    def undo(self) -> None:
-        self._travel(self.document.undo)
+    # Errors.
 
-    def redo(self) -> None:
-        self._travel(self.document.redo)
+    @property
+    def error(self) -> ErrorInfo | None:
+        """The error to show: the last edit's, or else the solver's."""
+        return self.edit_error or self.solver_error
 
-    def _travel(self, move: Callable[[], None]) -> None:
-        if self._before:  # in the middle of a drag
-            return
-        scene, self.vertex = self.scene, None
-        move()
-        self._refuse(None)
-        if self.scene is not scene:
-            self._announce()
-        self.settled.emit()
+    @property
+    def item_in_error(self) -> Item | None:
+        """The item that holds the value at fault, if there is an error."""
+        error = self.error
+        if not error:
+            return None
+        all_items = items(self.scene, self.rules.layers)
+        return next((item for item in all_items if is_within(error.path, item.path)), None)
 
-    def carry(self, item: Item, shift: Any, degrees: float = 0.0) -> Changes:
-        """The changes that move an item and its passengers, and turn them about its middle."""
-        scene, table = self.base, item.of(self.base)
-        pivot = figures.middle(table) if degrees else (0, 0)
+    def reject_edit(self, error: SceneError, outline: np.ndarray | None = None) -> None:
+        """Record why an edit was not made, with the outline of any shape that it asked for."""
+        self._set_edit_error(ErrorInfo(error.reason, dotted(error.field), outline))
+
+    def _set_edit_error(self, error: ErrorInfo | None) -> None:
+        if error or self.edit_error:
+            self.edit_error = error
+            self.error_changed.emit()
+
+    def set_solver_error(self, error: SceneError | None) -> None:
+        """Record why the scene cannot be solved, or with None that it can."""
+        if error or self.solver_error:
+            self.solver_error = error and ErrorInfo(error.reason, dotted(error.field))
+            self.error_changed.emit()
+
+    # Edits of whole items.
+
+    def move_changes(self, item: Item, shift: Any, degrees: float = 0.0) -> Changes:
+        """Return the changes that move an item and those attached to it, and turn them about it."""
+        scene = self.base_scene
+        pivot = figures.middle(item.of(scene)) if degrees else (0, 0)
         changes: Changes = {}
-        for each in (item, *self.kind.passengers(scene, item)):
+        for each in (item, *self.rules.attached_items(scene, item)):
             changes |= each.prefixed(figures.carried(each.of(scene), shift, degrees, pivot))
         return changes
 
     def delete(self) -> None:
-        """The selected vertex, or else the selected item."""
-        if (item := self.item) and self.vertex is not None:
+        """Delete the selected vertex, or else the selected item."""
+        item, vertex = self.selection, self.selected_vertex
+        if item and vertex is not None:
             shape = item.of(self.scene)
-            if self.vertex < len((contour := Contour.of(shape)).sides):
-                keys = figures.redrawn(shape, contour.without_vertex(self.vertex))
+            contour = Contour.of(shape)
+            if vertex < len(contour.sides):
+                keys = figures.redrawn(shape, contour.without_vertex(vertex))
                 self.edit("Delete vertex", item.prefixed(keys), item)
         elif item and item.layer.is_list:
             self.select(None)
             self.edit(f"Delete {item.layer.title.lower()}", item.removal(self.scene))
 
     def duplicate(self, step: float) -> None:
-        """Put a copy at the first place round the original where it fits, some `step`s away."""
-        if not ((item := self.item) and item.layer.is_list):
+        """Copy the selected item to the first place beside it that fits, on a grid of `step`."""
+        item = self.selection
+        if not (item and item.layer.is_list):
             return
         table = item.of(self.scene)
-        size = np.ptp(table.loop.points, axis=0) if item.layer.form == "shape" else np.zeros(2)
+        if item.layer.form == "shape":
+            steps = np.ceil(1.25 * np.ptp(table.loop.points, axis=0) / step)
+        else:
+            steps = np.full(2, 3.0)
         given = {key: value for key, value in table.given().items() if key != "name"}
-        for way in ((1, 0), (0, -1), (-1, 0), (0, 1), (1, -1), (-1, -1), (-1, 1), (1, 1)):
-            shift = step * np.ceil(1.25 * size / step + 3 * (not size.any())) * way
-            changes, copy = addition(self.scene, item.layer, given | figures.carried(table, shift))
+        for direction in _DUPLICATE_DIRECTIONS:
+            moved = given | figures.carried(table, step * steps * direction)
+            changes, copy = addition(self.scene, item.layer, moved)
             if self.edit(f"Duplicate {item.layer.title.lower()}", changes, copy):
                 return
 
 
-def _wanted_outline(scene: Scene, changes: Changes, item: Item | None) -> np.ndarray | None:
+def _requested_outline(scene: Scene, changes: Changes, item: Item | None) -> np.ndarray | None:
+    """Return the points of the shape that some invalid changes would have given an item, if any."""
     if not item or item.layer.form != "shape":
         return None
     if item.layer.is_list and item.layer.key in changes:

@@ -1,4 +1,4 @@
-"""What the window says when something has gone wrong."""
+"""The texts with which the window reports errors, in its own words for the parts of a scene."""
 
 import re
 
@@ -11,10 +11,12 @@ from .editor import Editor
 
 
 def is_device_fault(error: Exception) -> bool:
+    """Return whether an error was caused by the graphics device."""
     return isinstance(error.__cause__, wgpu.GPUError)
 
 
 def fault_text(error: Exception) -> str:
+    """Return the message for an error that is not a mistake in the scene."""
     if is_device_fault(error):
         cause = str(error.__cause__).strip().splitlines()[-1].strip(" .")
         return f"The graphics device failed: {cause}. Your scene is intact, and can be saved."
@@ -28,23 +30,23 @@ def fault_text(error: Exception) -> str:
     return f"An internal fault: {type(error).__name__}: {error}. Your scene is intact."
 
 
-def as_listed(text: str, editor: Editor) -> str:
-    """With each part of the scene called what the window's list calls it."""
-    layers = {layer.key: layer for layer in editor.kind.layers if layer.is_list}
+def with_item_titles(text: str, editor: Editor) -> str:
+    """Replace each path in a message, such as `holes[0]`, by that item's title in the window."""
+    layers = {layer.key: layer for layer in editor.rules.layers if layer.is_list}
 
-    def title(found: re.Match[str]) -> str:
-        item = Item(layers[found[1]], int(found[2])) if found[1] in layers else None
-        return item.title(editor.scene) if item and item.is_in(editor.scene) else found[0]
+    def title(match: re.Match[str]) -> str:
+        item = Item(layers[match[1]], int(match[2])) if match[1] in layers else None
+        return item.title(editor.scene) if item and item.is_in(editor.scene) else match[0]
 
     return re.sub(r"(\w+)\[(\d+)\]", title, text)
 
 
-def refusal_text(editor: Editor) -> str:
-    """The reason, after the item and the key that it is about."""
-    refusal, item = editor.refusal, editor.faulty_item
-    assert refusal
-    keys = refusal.path.removeprefix(item.path if item else "").replace("_", ".").split(".")
+def editor_error_text(editor: Editor) -> str:
+    """Return the message for the editor's error: the item and the key at fault, and the reason."""
+    error, item = editor.error, editor.item_in_error
+    assert error
+    keys = error.path.removeprefix(item.path if item else "").replace("_", ".").split(".")
     words = [item.title(editor.scene)] if item else []
     place = " ".join(words + [key for key in keys if key.isalpha() and key != "at"])
-    reason = as_listed(refusal.reason, editor)
+    reason = with_item_titles(error.reason, editor)
     return f"{sentence(place)}: {reason}" if place else sentence(reason)

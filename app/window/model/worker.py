@@ -1,251 +1,285 @@
-"""The thread that solves, so that the GUI thread never does.
+"""The thread that advances simulations on the device which the canvas draws with.
 
 One batch of about 12 ms is in flight at a time. That must stay true: while a batch runs, the
-canvas's own calls to the shared device wait for it.
+canvas's own calls to the shared device wait for it. Setting a simulation up is not done here, but
+by a `BackgroundTask`, so that a long set-up holds back neither the view nor a run.
 """
 
+import math
 import threading
 from collections.abc import Callable, Generator
 from concurrent.futures import Future
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import partial
 from queue import Empty, SimpleQueue
 from time import perf_counter
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
-from ....solvers import Result, Scene, start
-from ....solvers.gpu import Gpu
-from ....solvers.gpu.device import device_faults
-from ....solvers.results.simulation import Simulation, has_reached
-from .set_ups import SetUps, awaited
-from .slow_motion import SlowMotion, run_marks
-from .steady_view import Steady
+from ....solvers.core.errors import Cancelled
+from ....solvers.core.progress import Progress
+from ....solvers.gpu.device import Gpu, device_faults
+from ....solvers.results.result import Result
+from ....solvers.results.simulation import Simulation, has_reached, run_to_end
+from ....solvers.scene.base import Scene
+from .slow_motion import SlowMotion, run_frame_times
+from .steady_view import SteadyView
 
 FRAME_SECONDS = 1 / 30
-# A software adapter draws with the cores that a job needs, so the picture gives way to it.
-BUSY_FRAME_SECONDS = 1 / 5
-PLOT_SECONDS = 0.25
-BUSY_PLOT_SECONDS = 0.7
+# A software adapter draws with the cores that a job needs, so the picture gives way to the job.
+_BUSY_FRAME_SECONDS = 1 / 5
+# The least time between updates of the plots: with no job, and beside one.
+_PLOT_SECONDS = 0.25
+_BUSY_PLOT_SECONDS = 0.7
 
-# Work that is done a little at a time. It yields the part done, and returns what it has made.
-Steps = Generator[float, None, Any]
-# From a scene, the name of a device, and the GPU.
-Viewer = Callable[[Scene, str, Gpu], Simulation]
+Value = TypeVar("Value")
+# Work that is done a batch at a time. It yields the fraction that is done, and returns its result.
+Steps = Generator[float, None, Value]
 
 
 @dataclass(eq=False)
-class Ticket:
-    """One request. Every signal carries its ticket, so that news of an older one can be ignored."""
+class Request:
+    """A request to show or run a scene. The worker's signals carry it, to tell old from new."""
 
     scene: Scene
-    #: What makes the simulation of a view, and whether that is of the scene's own run.
-    viewer: Viewer | None = None
-    is_plain: bool = True
-    is_wanted: bool = True
+    #: Whether its simulation is the scene's own run, and not a single mode or a trial strike.
+    is_scene_run: bool = True
 
 
 @dataclass(frozen=True)
-class About:
-    """What the window says of a simulation."""
+class SimulationInfo:
+    """What the window says of a simulation, copied so that the GUI thread may keep it."""
 
     engine: str
     device: str
     resolution: str
     warnings: tuple[str, ...]
     duration: float
+    is_draft: bool
 
     @classmethod
-    def of(cls, run: Simulation) -> "About":
-        return cls(run.engine, run.device, run.resolution, run.warnings, run.duration)
+    def of(cls, run: Simulation) -> "SimulationInfo":
+        """Copy it from a simulation."""
+        return cls(run.engine, run.device, run.resolution, run.warnings, run.duration, run.is_draft)
+
+
+class FinishedRun(NamedTuple):
+    """A whole run's result, and what the plots show of it."""
+
+    result: Result
+    plot_data: object
+
+
+@dataclass(eq=False)
+class _GpuJob:
+    steps: Steps[Any]
+    progress: Progress
+    outcome: Future = field(default_factory=Future)
 
 
 class Worker(QObject):
-    """Keeps a slow-motion view going, with runs and exports beside it."""
+    """Keeps the view going in slow motion, and takes turns between it and any runs or videos."""
 
-    started = Signal(Ticket, About)
-    moved = Signal(Ticket, object)  # Frame
-    traced = Signal(Ticket, object)  # Traces so far
-    progressed = Signal(Ticket, float)
-    finished = Signal(Ticket, object)  # what a job has made
-    failed = Signal(Ticket, object)  # Exception
+    view_started = Signal(Request, SimulationInfo)
+    frame_ready = Signal(Request, object)  # Frame
+    plot_data_ready = Signal(Request, object)  # see Simulation.plot_data
+    view_failed = Signal(Request, object)  # Exception
 
-    def __init__(self, gpu: Gpu, device: str) -> None:
+    def __init__(self, gpu: Gpu) -> None:
         super().__init__()
-        self.gpu, self._device = gpu, device
-        self.paused, self.pace = False, 1.0
-        self._orders: SimpleQueue[tuple[Ticket | None, Callable[[], None]] | None] = SimpleQueue()
-        self._view: tuple[Ticket, SlowMotion | Steady] | None = None
-        self._set_ups = SetUps[tuple[Ticket, bool]](lambda asked: self._viewed(asked[0]))
-        self._jobs: dict[Ticket, Steps] = {}
-        self._frame_clock = self._plot_clock = 0.0
+        self.gpu = gpu
+        #: Whether the user has paused the view.
+        self.is_paused = False
+        #: How many times faster than usual the slow motion goes.
+        self.pace = 1.0
+        #: The scene as it stands. A view of any other stands still, and leaves the cores to the
+        #: set-up of the next.
+        self.current_scene: Scene | None = None
+        self._orders: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
+        self._request: Request | None = None
+        self._view: SlowMotion | SteadyView | None = None
+        self._jobs: list[_GpuJob] = []
+        self._last_frame_at = 0.0
+        self._next_plot_at = 0.0
         self._plotted_until = -1.0
-        self._thread = threading.Thread(target=self._loop, name="solver", daemon=True)
+        self._thread = threading.Thread(target=self._loop, name="GPU worker", daemon=True)
         self._thread.start()
 
-    def view(self, ticket: Ticket, keeps_time: bool) -> None:
-        """Show a scene. The old view goes on if this one cannot be set up."""
-        self._orders.put((ticket, lambda: self._tend_set_ups((ticket, keeps_time))))
+    # Any thread may call the methods from here to `close`.
 
-    def steer(self, action: Callable[[SlowMotion | Steady], None]) -> None:
-        """Act on the view, in its turn."""
-        self._orders.put((None, lambda: action(self._view[1]) if self._view else None))
+    def show(self, request: Request, simulation: Simulation, keeps_time: bool) -> None:
+        """Make a simulation the view. With `keeps_time` it goes on from the old view's time."""
+        self._orders.put(partial(self._start_view, request, simulation, keeps_time))
+
+    def with_view(self, action: Callable[[SlowMotion], object]) -> None:
+        """Act on the view in its turn, if it is one that moves."""
+
+        def act() -> None:
+            if isinstance(self._view, SlowMotion):
+                action(self._view)
+
+        self._orders.put(act)
 
     def replot(self) -> None:
-        """Send the view's traces again, in place of those of a run that was given up."""
-        self._orders.put((None, self._replot))
+        """Send the view's plot data again, in place of that of a run which was given up."""
+        self._orders.put(self._replot)
 
-    def _replot(self) -> None:
-        for ticket in [each for each in self._jobs if not each.is_wanted]:
-            self._jobs.pop(ticket).close()
-        self._plotted_until = -1.0
-        if self._view and self._view[0].is_wanted and self.paused:
-            self._advance_view()
+    def execute(self, steps: Steps[Value], progress: Progress) -> Value:
+        """Have the worker take these steps, in turn with the view. Wait, and return their result.
 
-    def begin(self, ticket: Ticket, steps: Steps) -> None:
-        """Take on a job. It is closed as soon as its ticket is no longer wanted."""
-        self._orders.put((ticket, lambda: self._jobs.update({ticket: steps})))
+        If `progress` is cancelled, the generator is closed before `Cancelled` is raised here.
+        """
+        job = _GpuJob(steps, progress)
+        self._orders.put(lambda: self._jobs.append(job))
+        while self._thread.is_alive() or job.outcome.done():
+            with suppress(TimeoutError):
+                return job.outcome.result(0.1)
+        raise Cancelled("The window has closed.")
+
+    def run(self, request: Request, simulation: Simulation, progress: Progress) -> FinishedRun:
+        """Run a simulation to its end at full speed, and wait for it. Its view gets the frames."""
+        if simulation.duration:
+            self.execute(self._run_steps(request, simulation), progress)
+        # A steady problem's rounds are too long to take in turn with the view.
+        return FinishedRun(run_to_end(simulation, progress), simulation.plot_data())
 
     def close(self) -> None:
-        """Stop. A set-up that is under way is left to end with the process."""
+        """Stop the thread, giving up the view and every job."""
         self.blockSignals(True)
         self._orders.put(None)
         self._thread.join(timeout=3)
 
-    def simulation(self, scene: Scene) -> Simulation:
-        return start(scene, self._device, gpu=self.gpu, watched=True)
-
-    def _viewed(self, ticket: Ticket) -> Simulation:
-        assert ticket.viewer
-        return ticket.viewer(ticket.scene, self._device, self.gpu)
-
-    def set_up(self, scene: Scene) -> Generator[float, None, Simulation]:
-        """As part of a job, which can then be cancelled and leaves the view running."""
-        return awaited(lambda: self.simulation(scene))
-
-    def running(self, ticket: Ticket) -> Generator[float, None, Result]:
-        """The job of running a scene at full speed. The view of that scene gets its frames."""
-        simulation = yield from self.set_up(ticket.scene)
-        marks = run_marks(simulation.duration).tolist() if simulation.duration else []
-        for mark in [*marks, float("inf")]:
-            while not has_reached(simulation, mark):
-                simulation.advance(until=mark)
-                self._plot(ticket, simulation)
+    def _run_steps(self, request: Request, simulation: Simulation) -> Steps[None]:
+        for time in [*run_frame_times(simulation.duration).tolist(), math.inf]:
+            while not has_reached(simulation, time):
+                simulation.advance(until=time)
+                self._plot(request, simulation)
                 yield simulation.progress
-            view = self._view
-            if (
-                view
-                and view[0].scene is ticket.scene
-                and view[0].is_plain
-                and simulation.progress < 1
-            ):
-                view[1].keep(simulation.field(self.gpu))
-        result = simulation.finish()
-        result.traces.precompute()
-        return result
+            shown = self._request
+            is_same = shown and shown.is_scene_run and shown.scene is request.scene
+            if is_same and isinstance(self._view, SlowMotion) and simulation.progress < 1:
+                self._view.cache_run_frame(simulation.field(self.gpu))
 
     def _loop(self) -> None:
         while True:
-            is_seeking = bool(self._view and self._view[1].goal is not None)
-            due = 0 if is_seeking else self._frame_clock + self._frame_seconds - perf_counter()
+            wait = self._last_frame_at + self._frame_seconds - perf_counter()
+            if self._is_view_catching_up:
+                wait = 0.0
             try:
-                order = self._orders.get(timeout=0 if self._jobs else max(0.002, due))
+                order = self._orders.get(timeout=0 if self._jobs else max(0.002, wait))
             except Empty:
-                self._work(frame_is_due=due <= 0 or not self._jobs)
+                if wait <= 0 or not self._jobs:
+                    self._last_frame_at = perf_counter()
+                    if self._is_view_catching_up or self._is_view_playing:
+                        self._guard_view(self._advance_view)
+                for job in list(self._jobs):
+                    self._advance_job(job)
                 continue
             if order is None:
                 break
-            ticket = order[0] or (self._view and self._view[0])
-            if ticket and (ticket.is_wanted or not order[0]):
-                self._guarded(ticket, order[1])
-        for steps in self._jobs.values():
-            steps.close()
-        self._view, self._jobs = None, {}
+            self._guard_view(order)
+        for job in self._jobs:
+            job.steps.close()
+        self._view, self._jobs = None, []
 
     @property
     def _frame_seconds(self) -> float:
-        return BUSY_FRAME_SECONDS if self._jobs and self.gpu.is_software else FRAME_SECONDS
+        return _BUSY_FRAME_SECONDS if self._jobs and self.gpu.is_software else FRAME_SECONDS
 
-    def _work(self, frame_is_due: bool) -> None:
-        self._tend_set_ups()
-        if frame_is_due:
-            self._frame_clock = perf_counter()
-            is_moving = self._view and not self.paused and self._view[1].simulation.duration
-            if self._view and (self._view[1].goal is not None or is_moving):
-                self._guarded(self._view[0], self._advance_view)
-        for ticket in list(self._jobs):
-            self._guarded(ticket, partial(self._advance_job, ticket))
+    @property
+    def _is_view_current(self) -> bool:
+        return bool(self._request and self._request.scene is self.current_scene)
 
-    def _guarded(self, ticket: Ticket, action: Callable[[], None]) -> None:
+    @property
+    def _is_view_catching_up(self) -> bool:
+        """Whether the view is on its way to a time, or to a finer solution, at full speed."""
+        if isinstance(self._view, SteadyView):
+            return self._is_view_current and self._view.has_more
+        return bool(self._view and self._view.seek_target is not None)
+
+    @property
+    def _is_view_playing(self) -> bool:
+        return isinstance(self._view, SlowMotion) and self._is_view_current and not self.is_paused
+
+    def _guard_view(self, action: Callable[[], None]) -> None:
         try:
             with device_faults():
                 action()
         except Exception as error:  # whatever it is, the window must hear of it and live on
-            if self._view and self._view[0] is ticket:
-                self._view = None
-            self._jobs.pop(ticket, None)
-            self.failed.emit(ticket, error)
+            self._view = None
+            if self._request:
+                self.view_failed.emit(self._request, error)
 
-    def _tend_set_ups(self, asked: tuple[Ticket, bool] | None = None) -> None:
-        self._set_ups.waiting = asked or self._set_ups.waiting
-        for (ticket, keeps_time), made in self._set_ups.finished():
-            self._guarded(ticket, partial(self._start_view, ticket, made, keeps_time))
-
-    def _start_view(self, ticket: Ticket, made: Future[Simulation], keeps_time: bool) -> None:
-        """It is shown even if a newer edit has come meanwhile: a drag is a stream of them."""
-        simulation, old = made.result(), self._view and self._view[1]
+    def _start_view(self, request: Request, simulation: Simulation, keeps_time: bool) -> None:
+        old = self._view if keeps_time and isinstance(self._view, SlowMotion) else None
+        self._request = request
+        self._plotted_until = -1.0
         if simulation.duration:
-            old = old if keeps_time and isinstance(old, SlowMotion) else None
-            motion = SlowMotion(simulation, self.gpu)
-            if not (old and motion.join(old)):
-                motion.seek(self._first_time(simulation, old))
+            self._view = view = SlowMotion(request.scene, simulation, self.gpu)
+            if not (old and view.continue_from(old)):
+                view.seek(self._first_time(simulation, old))
         else:
-            motion = Steady(simulation, self.gpu)
-        self._view, self._plotted_until = (ticket, motion), -1.0
-        self.started.emit(ticket, About.of(simulation))
+            self._view = SteadyView(request.scene, simulation, self.gpu)
+        self.view_started.emit(request, SimulationInfo.of(simulation))
         self._advance_view()
 
     def _first_time(self, simulation: Simulation, old: SlowMotion | None) -> float:
+        """Return the simulated time at which a new view starts."""
         time = simulation.onset
         if old:
-            time = old.simulation.time if old.goal is None else old.goal
-            if not self.paused:  # no farther than can be reached at once
+            time = old.simulation.time if old.seek_target is None else old.seek_target
+            if not self.is_paused:  # no farther than can be reached at once
                 time = max(simulation.onset, min(time, simulation.onset + simulation.period / 8))
         return time if time < simulation.duration else 0
 
     def _advance_view(self) -> None:
-        assert self._view
-        ticket, motion = self._view
-        if isinstance(motion, Steady):
-            self.moved.emit(ticket, motion.frame(0))
-            self.started.emit(ticket, About.of(motion.simulation))
-            return self.traced.emit(ticket, motion.simulation.traces().precompute())
-        motion.pace = self.pace
-        self.moved.emit(ticket, motion.frame(0 if self.paused else self._frame_seconds))
-        has_traces = ticket.is_plain or motion.simulation.traces().samples
-        if has_traces and not self._jobs and motion.simulation.time > self._plotted_until:
-            is_last = self.paused and motion.goal is None
-            if self._plot(ticket, motion.simulation, at_once=is_last):
-                self._plotted_until = motion.simulation.time
+        request, view = self._request, self._view
+        assert request and view
+        if isinstance(view, SteadyView):
+            self.frame_ready.emit(request, view.next_frame())
+            self.view_started.emit(request, SimulationInfo.of(view.simulation))
+            self.plot_data_ready.emit(request, view.simulation.plot_data())
+            return
+        view.pace = self.pace
+        self.frame_ready.emit(request, view.next_frame(0 if self.is_paused else self._frame_seconds))
+        if not self._jobs and view.simulation.time > self._plotted_until:
+            is_last = self.is_paused and view.seek_target is None
+            if self._plot(request, view.simulation, at_once=is_last):
+                self._plotted_until = view.simulation.time
 
-    def _advance_job(self, ticket: Ticket) -> None:
-        if not ticket.is_wanted:
-            return self._jobs.pop(ticket).close()
+    def _replot(self) -> None:
+        for job in list(self._jobs):  # one that is cancelled ends here, and so plots no more
+            self._advance_job(job)
+        self._plotted_until = -1.0
+        if self._view and self._is_view_current and not self._is_view_playing:
+            self._advance_view()
+
+    def _advance_job(self, job: _GpuJob) -> None:
         try:
-            self.progressed.emit(ticket, next(self._jobs[ticket]))
+            with device_faults():
+                job.progress.check()
+                job.progress.report(next(job.steps))
+            return
         except StopIteration as end:
-            del self._jobs[ticket]
-            self.finished.emit(ticket, end.value)
-            if self._view and self.paused:  # the timeline may have grown
-                self._advance_view()
+            job.outcome.set_result(end.value)
+        except Exception as error:  # it is raised again on the thread that waits
+            job.steps.close()
+            job.outcome.set_exception(error)
+        self._jobs.remove(job)
+        if self._view and self.is_paused:  # the timeline may have grown
+            self._guard_view(self._advance_view)
 
-    def _plot(self, ticket: Ticket, simulation: Simulation, at_once: bool = False) -> bool:
-        if (began := perf_counter()) < self._plot_clock and not at_once:
+    def _plot(self, request: Request, simulation: Simulation, at_once: bool = False) -> bool:
+        """Send a simulation's plot data, unless some was sent lately. Returns whether it did."""
+        began = perf_counter()
+        if began < self._next_plot_at and not at_once:
             return False
-        self.traced.emit(ticket, simulation.traces().precompute())
+        data = simulation.plot_data()
+        if data is not None:
+            self.plot_data_ready.emit(request, data)
         # Long traces are plotted less often, so that plotting stays a small part of the work.
-        self._plot_clock = began + max(
-            BUSY_PLOT_SECONDS if self._jobs else PLOT_SECONDS, 30 * (perf_counter() - began)
-        )
+        interval = _BUSY_PLOT_SECONDS if self._jobs else _PLOT_SECONDS
+        self._next_plot_at = began + max(interval, 30 * (perf_counter() - began))
         return True

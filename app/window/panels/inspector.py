@@ -32,20 +32,20 @@ class Inspector(QScrollArea):
         # The cell that was last submitted, and whether that is still going on.
         self._typed, self._is_submitting = "", False
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        editor.selected.connect(self._on_selected)
-        for signal in (editor.changed, editor.refused, preferences.changed):
+        editor.selection_changed.connect(self._on_selected)
+        for signal in (editor.changed, editor.error_changed, preferences.changed):
             signal.connect(self._refresh)
 
     @property
     def length_unit(self) -> str:
-        return self._preferences.now.length_unit
+        return self._preferences.values.length_unit
 
     def submit(self, cell: Cell, changes: Callable[[], Changes], is_final: bool = True) -> bool:
         editor, self._typed, self._is_submitting = self._editor, cell.path, True
         try:
             is_done = editor.preview(changes())
         except ValueError as error:
-            editor.refuse(SceneError(str(error), cell.path))
+            editor.reject_edit(SceneError(str(error), cell.path))
             is_done = False
         self._is_submitting = False
         if is_final:
@@ -63,11 +63,11 @@ class Inspector(QScrollArea):
     def turn_to(self, cell: Pager, page: int) -> None:
         self._pages[cell.path] = page
         if cell.path.endswith(".points"):
-            self._editor.select(self._editor.item, page)
+            self._editor.select(self._editor.selection, page)
         self._refresh()
 
     def _on_selected(self) -> None:
-        item, vertex = self._editor.item, self._editor.vertex
+        item, vertex = self._editor.selection, self._editor.selected_vertex
         if item and vertex is not None:  # a segment's own vertex is the one that it ends at
             before = (vertex - 1) % max(1, len(item.of(self._editor.scene).sides()))
             self._pages |= item.prefixed(
@@ -76,16 +76,16 @@ class Inspector(QScrollArea):
         self._refresh()
 
     def _refresh(self, keeps_mark: bool = False) -> None:
-        editor, item = self._editor, self._editor.item
+        editor, item = self._editor, self._editor.selection
         if self._is_submitting:  # a control must not be rebuilt while it is still speaking
             return
-        if not (keeps_mark and editor.refusal):
+        if not (keeps_mark and editor.error):
             self._typed = ""
         self.rows = []
         if item and item.is_in(editor.scene):
-            others = () if item.layer.key else tuple(layer.key for layer in editor.kind.layers)
+            others = () if item.layer.key else tuple(layer.key for layer in editor.rules.layers)
             self.rows = list(
-                rows(item.of(editor.scene), item.path, self._pages, editor.kind.row_makers, others)
+                rows(item.of(editor.scene), item.path, self._pages, editor.rules.row_makers, others)
             )
         outline = item, [(row.label, [(type(c), c.path) for c in row.cells]) for row in self.rows]
         if outline != self._outline:
@@ -97,8 +97,8 @@ class Inspector(QScrollArea):
             reason.setVisible(row is wrong)
             long = [c.value for c in row.cells if isinstance(c, Text) and len(c.value or "") > 14]
             line.setDirection(_STACKED if long and type(row.cells[-1]) is Text else _SIDE_BY_SIDE)
-            if row is wrong and editor.refusal:
-                reason.setText(sentence(editor.refusal.reason))
+            if row is wrong and editor.error:
+                reason.setText(sentence(editor.error.reason))
             for cell in row.cells:
                 for control in self.controls[cell.path]:
                     control.show_cell(cell, row is wrong and self._typed in ("", cell.path))
@@ -106,7 +106,7 @@ class Inspector(QScrollArea):
 
     def _wrong_row(self) -> Row | None:
         """The row where a refused value was typed, or else the one that the refusal names."""
-        if not (refusal := self._editor.refusal):
+        if not (refusal := self._editor.error):
             return None
         typed = [row for row in self.rows if any(cell.path == self._typed for cell in row.cells)]
         return next(

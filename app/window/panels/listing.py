@@ -1,16 +1,13 @@
 """A page of figures, each of which can point at its place on the canvas."""
 
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QEvent, QModelIndex, Qt
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
+from ..viewport.scene_view import SceneView
 from .plot import Page
-
-if TYPE_CHECKING:
-    from ..viewport.canvas import Canvas
 
 # By row: what gives its lines or points.
 Places = Mapping[int, Callable[[], list[np.ndarray]]]
@@ -30,10 +27,10 @@ class Listing(Page, QTreeWidget):
         self.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.rows: list[tuple[str, str, str]] = []
         self._places: Places = {}
-        self._canvas: Canvas | None = None
+        self._canvas: SceneView | None = None
         self.entered.connect(self._on_entered)
 
-    def show_field(self, canvas: "Canvas") -> None:
+    def show_field(self, canvas: SceneView) -> None:
         self._canvas = canvas
 
     def forget(self) -> None:

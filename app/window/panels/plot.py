@@ -1,6 +1,7 @@
 """What the plots under the canvas share."""
 
-from typing import TYPE_CHECKING, Any
+from enum import Enum, auto
+from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
@@ -11,9 +12,7 @@ from PySide6.QtWidgets import QWidget
 from ....solvers.results.result import Traces
 from ...render.scale import prefixed, round_step
 from ..common.theme import Theme
-
-if TYPE_CHECKING:
-    from ..viewport.canvas import Canvas
+from ..viewport.scene_view import SceneView
 
 
 def frequency_ticks(leads: tuple[int, ...] = (1, 2, 5)) -> list[list[tuple[float, str]]]:
@@ -34,6 +33,13 @@ def decade_ticks(low: float, high: float) -> list[list[tuple[float, str]]]:
     return [[(n, f"1e{n}".replace("-", "−")) for n in range(int(high), int(low) - 1, -step)]]
 
 
+class PanelSource(Enum):
+    """What a panel shows, and so which result's being out of date dims it."""
+
+    FIELD = auto()
+    PLOT_DATA = auto()
+
+
 class Page:
     """What any widget under the canvas is told. `corner` is a control to show beside its tab."""
 
@@ -41,16 +47,18 @@ class Page:
     wanted = Signal()  # it has something new to show, and its tab should come forward
     spared = Signal()  # it has nothing to show of this scene, and its tab should give way
     title = ""
+    #: None for a panel that knows for itself when it is out of date.
+    source: PanelSource | None = PanelSource.PLOT_DATA
     corner: QWidget | None = None
     #: Of the scene's run, in seconds.
     duration = 1.0
 
     def set_theme(self, theme: Theme) -> None: ...
 
-    def show_traces(self, traces: Traces | None, is_whole: bool) -> None:
-        """`is_whole` if they are those of a finished run."""
+    def show_data(self, data: object, is_whole: bool) -> None:
+        """Show a simulation's `plot_data`, or None. It `is_whole` if it is of a finished run."""
 
-    def show_field(self, canvas: "Canvas") -> None:
+    def show_field(self, canvas: SceneView) -> None:
         """The canvas has taken a new field, or another look."""
 
     def catch_up(self) -> None:

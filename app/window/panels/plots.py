@@ -1,78 +1,117 @@
-"""A kind's plots together, and what they are all told."""
+"""The panels under the canvas, and the news of the session that they are all given."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, QTimer
 
-from ....solvers.results.result import Traces
 from ..common.theme import Theme
-from .plot import Page
+from ..common.widgets import StaleVeil
+from ..model.session import Session
+from ..model.worker import SimulationInfo
+from ..viewport.scene_view import SceneView
+from .plot import Page, PanelSource
 
-if TYPE_CHECKING:
-    from ..viewport.canvas import Canvas
-
-# New traces reach one plot at a time, this far apart: all at once would stall the window.
+# New data reaches one panel at a time, this many milliseconds apart: all at once would stall the
+# window.
 _TURN_MS = 40
 
+PanelType = TypeVar("PanelType", bound=Page)
 
-class Plots(QObject):
-    sought = Signal(float)
 
-    def __init__(self, window: QObject) -> None:
-        super().__init__(window)  # so that its timer ends with the plots
+class PanelGroup(QObject):
+    """The panels of the kind of scene that is open."""
+
+    def __init__(self, parent: QObject, session: Session) -> None:
+        super().__init__(parent)  # so that its timer ends with the panels
+        self._session = session
         #: By title.
         self.panels: dict[str, Any] = {}
+        self._veils: dict[Page, StaleVeil] = {}
         self._due: list[Page] = []
-        self._latest: tuple[Traces | None, bool] = None, False
+        self._data: object = None
+        self._is_whole = False
         self._timer = QTimer(self, singleShot=True, interval=_TURN_MS)
-        self._timer.timeout.connect(self._take_turn)
+        self._timer.timeout.connect(self._update_next)
+        session.plot_data_changed.connect(self._show_data)
+        session.view_started.connect(self._on_view_started)
+        session.frame_changed.connect(lambda frame: frame and self._show_time(frame.field.time))
+        for freshness in (session.field_freshness, session.plot_freshness):
+            freshness.changed.connect(self._update_veils)
 
-    def offer(self, sorts: tuple[type[Page], ...]) -> None:
-        self.panels, self._due = {sort.title: sort() for sort in sorts}, []
+    def replace_panels(self, panel_types: tuple[type[Page], ...]) -> None:
+        """Make a panel of each type, in place of the earlier ones."""
+        self.panels = {each.title: each() for each in panel_types}
+        self._veils = {panel: StaleVeil(panel) for panel in self.panels.values() if panel.source}
+        self._due = list(self.panels.values())
+        self._timer.start()
         for panel in self.panels.values():
-            panel.sought.connect(self.sought)
+            panel.sought.connect(self._session.seek)
+
+    def find(self, panel_type: type[PanelType]) -> PanelType | None:
+        """Return the panel of a type, if this kind has one."""
+        return next((each for each in self.panels.values() if isinstance(each, panel_type)), None)
+
+    def is_dimmed(self, panel: Page) -> bool:
+        """Return whether a panel is marked as showing an out-of-date result."""
+        return not self._veils[panel].isHidden()
 
     def forget(self) -> None:
-        self._latest, self._due = (None, False), []
+        """Clear every panel, since another document has been opened."""
+        self._data, self._is_whole, self._due = None, False, []
         for panel in self.panels.values():
             panel.forget()
-            panel.show_traces(None, False)
+            panel.show_data(None, False)
+        self._update_veils()
 
-    def show_traces(self, traces: Traces | None, is_whole: bool) -> None:
-        if self._latest[1]:  # a whole run is never skipped: the spectrum keeps it to compare
+    def catch_up(self) -> None:
+        """Draw now whatever has been put off."""
+        while self._due:
+            self._update_next()
+        for panel in self.panels.values():
+            panel.catch_up()
+
+    def show_field(self, view: SceneView) -> None:
+        """Tell the panels that the canvas has taken a new field, or another look."""
+        for panel in self.panels.values():
+            panel.show_field(view)
+
+    def show_playing(self, time: float | None) -> None:
+        """Tell the panels how far the sound has played."""
+        for panel in self.panels.values():
+            panel.show_playing(time)
+
+    def set_theme(self, theme: Theme) -> None:
+        """Give the panels a theme's colours."""
+        for panel in self.panels.values():
+            panel.set_theme(theme)
+
+    def _show_data(self, data: object, is_whole: bool) -> None:
+        if self._is_whole:  # a whole run is never skipped: the spectrum keeps it to compare
             self.catch_up()
-        self._latest = traces, is_whole
+        self._data, self._is_whole = data, is_whole
         self._due += [panel for panel in self.panels.values() if panel not in self._due]
         if not self._timer.isActive():
             self._timer.start()
 
-    def _take_turn(self) -> None:
+    def _update_next(self) -> None:
         if self._due:
-            self._due.pop(0).show_traces(*self._latest)
+            self._due.pop(0).show_data(self._data, self._is_whole)
+            self._update_veils()
             self._timer.start()
 
-    def catch_up(self) -> None:
-        while self._due:
-            self._take_turn()
-        for panel in self.panels.values():
-            panel.catch_up()
+    def _update_veils(self) -> None:
+        for panel, veil in self._veils.items():
+            if panel.source is PanelSource.FIELD:
+                veil.set_stale(self._session.field_freshness.is_stale)
+            else:
+                still_shows_old_data = self.is_dimmed(panel) and panel in self._due
+                veil.set_stale(self._session.plot_freshness.is_stale or still_shows_old_data)
 
-    def show_field(self, canvas: "Canvas") -> None:
-        for panel in self.panels.values():
-            panel.show_field(canvas)
+    def _on_view_started(self, info: SimulationInfo) -> None:
+        if info.duration:
+            for panel in self.panels.values():
+                panel.duration = info.duration
 
-    def set_theme(self, theme: Theme) -> None:
-        for panel in self.panels.values():
-            panel.set_theme(theme)
-
-    def set_duration(self, duration: float) -> None:
-        for panel in self.panels.values():
-            panel.duration = duration
-
-    def show_time(self, time: float) -> None:
+    def _show_time(self, time: float) -> None:
         for panel in self.panels.values():
             panel.show_time(time)
-
-    def show_playing(self, time: float | None) -> None:
-        for panel in self.panels.values():
-            panel.show_playing(time)

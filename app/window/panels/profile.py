@@ -3,7 +3,7 @@
 from contextlib import suppress
 from html import escape
 from itertools import cycle
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
@@ -16,10 +16,8 @@ from ....solvers.results.field import DECIBELS, FieldLayout
 from ...render.scale import SteadyLimit, level, level_limits
 from ...render.style import FILLS, sentence
 from ..common.theme import Theme
-from .plot import Panel
-
-if TYPE_CHECKING:
-    from ..viewport.canvas import Canvas
+from ..viewport.scene_view import SceneView
+from .plot import Panel, PanelSource
 
 POINTS = 400
 _INTERVAL_MS = 60
@@ -36,6 +34,7 @@ def _is_seen(layout: FieldLayout, points: np.ndarray) -> np.ndarray:
 
 class ProfilePlot(Panel):
     title = "Profile"
+    source = PanelSource.FIELD
 
     def __init__(self) -> None:
         super().__init__()
@@ -46,7 +45,7 @@ class ProfilePlot(Panel):
         self._advice = pg.TextItem("Draw a profile across the tank to plot the field along it.")
         self._advice.setParentItem(self.chart.vb)
         self.curves: dict[str, Any] = {}
-        self._canvas: Canvas | None = None
+        self._canvas: SceneView | None = None
         self._limit, self._length, self._is_new = SteadyLimit(), 1.0, False
         self._count, self._shown = 0, None
         # By layout and ends: the distances along a line, its points, and which of them are seen.
@@ -65,8 +64,8 @@ class ProfilePlot(Panel):
         self._is_new = True
         self._count, self._shown = 0, None
 
-    def show_field(self, canvas: "Canvas") -> None:
-        self._canvas, count = canvas, len(canvas.editor.kind.profiles(canvas.editor.scene))
+    def show_field(self, canvas: SceneView) -> None:
+        self._canvas, count = canvas, len(canvas.editor.rules.profiles(canvas.editor.scene))
         if count > self._count:
             self.wanted.emit()
         elif self._is_new and not count and self.isVisible():
@@ -92,7 +91,7 @@ class ProfilePlot(Panel):
         canvas = self._canvas
         if not (canvas and canvas.frame and canvas.renderer and canvas.renderer.reading):
             return
-        lines, layout = canvas.editor.kind.profiles(canvas.editor.scene), canvas.frame.field.layout
+        lines, layout = canvas.editor.rules.profiles(canvas.editor.scene), canvas.frame.field.layout
         if list(lines) != list(self.curves):
             self._name_curves(list(lines))
         self._advice.setVisible(not lines)

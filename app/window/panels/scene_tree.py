@@ -16,9 +16,9 @@ class SceneTree(QListWidget):
         self.listed: list[Item] = []
         self._shown: object = None
         #: Chooses between the variants of a kind. It has a place of its own, above the list.
-        self.ways = QComboBox()
-        self.ways.setToolTip("The experiment")
-        self.ways.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.variants = QComboBox()
+        self.variants.setToolTip("The experiment")
+        self.variants.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setIconSize(QSize(16, 16))
         self.setUniformItemSizes(True)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -26,20 +26,21 @@ class SceneTree(QListWidget):
         self.currentRowChanged.connect(
             lambda row: editor.select(self.listed[row] if row >= 0 else None)
         )
-        for signal in (editor.changed, editor.selected, editor.refused, preferences.changed):
+        for signal in (editor.changed, editor.selection_changed, editor.error_changed, preferences.changed):
             signal.connect(self._refresh)
 
     def keyboardSearch(self, search: str) -> None:
         """Letters are the tools' shortcuts."""
 
     def _refresh(self) -> None:
-        editor, theme, faulty = self._editor, self._preferences.theme, self._editor.faulty_item
-        self.listed, kind = list(items(editor.scene, editor.kind.layers)), editor.kind
-        if self.ways.count() != len(kind.ways):
-            self.ways.clear()
-            self.ways.addItems(kind.ways)
-        self.ways.setCurrentText(kind.way)
-        self.ways.setVisible(bool(kind.ways))
+        editor, theme, faulty = self._editor, self._preferences.theme, self._editor.item_in_error
+        self.listed = list(items(editor.scene, editor.rules.layers))
+        names = [each.variant_name for each in editor.rules.variants]
+        if self.variants.count() != len(names):
+            self.variants.clear()
+            self.variants.addItems(names)
+        self.variants.setCurrentText(editor.rules.variant_name)
+        self.variants.setVisible(bool(names))
         entries = [
             ("alert-circle" if item == faulty else item.layer.icon, item.title(editor.scene))
             for item in self.listed
@@ -53,4 +54,4 @@ class SceneTree(QListWidget):
                     colour = theme.error if name == "alert-circle" else theme.muted
                     self.item(row).setIcon(icon(name, theme, colour))
                 self.verticalScrollBar().setValue(scrolled)
-            self.setCurrentRow(self.listed.index(editor.item) if editor.item in self.listed else -1)
+            self.setCurrentRow(self.listed.index(editor.selection) if editor.selection in self.listed else -1)

@@ -47,7 +47,8 @@ class SpectrogramPlot(TimePanel):
         self._key.getAxis("right").setPen(theme.muted)
         self._key.getAxis("right").setTextPen(theme.muted)
 
-    def show_traces(self, traces: Traces | None, is_whole: bool) -> None:
+    def show_data(self, data: object, is_whole: bool) -> None:
+        traces = data if isinstance(data, Traces) else None
         self._traces, self._is_whole = traces, is_whole
         self._advice.setVisible(not (found := traces and traces.spectrogram))
         if not found:

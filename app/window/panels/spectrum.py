@@ -63,7 +63,8 @@ class SpectrumPlot(Panel):
         super().forget()
         self._spectrum = self._earlier = None
 
-    def show_traces(self, traces: Traces | None, is_whole: bool) -> None:
+    def show_data(self, data: object, is_whole: bool) -> None:
+        traces = data if isinstance(data, Traces) else None
         if self._is_whole and not is_whole:
             self._earlier = self._spectrum
         self._spectrum, self._is_whole = traces and traces.spectrum, is_whole

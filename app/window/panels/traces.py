@@ -71,9 +71,10 @@ class TracePlot(TimePanel):
         self._draw()
 
     def _choose(self) -> None:
-        self.show_traces(self._traces, self._is_whole)
+        self.show_data(self._traces, self._is_whole)
 
-    def show_traces(self, traces: Traces | None, is_whole: bool) -> None:
+    def show_data(self, data: object, is_whole: bool) -> None:
+        traces = data if isinstance(data, Traces) else None
         self._traces, self._is_whole, self.signals = traces, is_whole, {}
         if traces:
             columns = list(next(iter(traces.probes.values()), {}))

@@ -1,6 +1,6 @@
 """Giving edges their conditions."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -9,16 +9,14 @@ from ...editing import conditions
 from ...editing.picking import EdgeHit
 from ...render.style import edge_style
 from ..viewport.overlay import GRIP, Overlay
-from ..viewport.tool import Pointer, Tool
-
-if TYPE_CHECKING:
-    from ..viewport.canvas import Canvas
+from ..viewport.scene_view import Pointer, SceneView
+from ..viewport.tool import Tool
 
 
 class Brush(Tool):
     cursor = Qt.CursorShape.PointingHandCursor
 
-    def __init__(self, name: str, canvas: "Canvas") -> None:
+    def __init__(self, name: str, canvas: SceneView) -> None:
         super().__init__(canvas)
         self._name = name
         self.hint = (
@@ -32,13 +30,13 @@ class Brush(Tool):
 
     @property
     def _condition(self) -> Any:
-        return self.editor.kind.condition(self.editor.base, self._name)
+        return self.editor.rules.condition(self.editor.base_scene, self._name)
 
     def hover(self, pointer: Pointer | None) -> None:
         hit = self._hit = pointer and self.editor.picker.edge(
             pointer.at, 2 * GRIP / self.canvas.camera.scale, with_overlays=False
         )
-        self._span = hit and conditions.span_at(hit.item.of(self.editor.base), hit.place)
+        self._span = hit and conditions.span_at(hit.item.of(self.editor.base_scene), hit.place)
 
     def press(self, pointer: Pointer) -> None:
         self.hover(pointer)
@@ -57,7 +55,7 @@ class Brush(Tool):
     def drag(self, start: Pointer, pointer: Pointer) -> None:
         if not (hit := self._hit):
             return
-        shape = hit.item.of(self.editor.base)
+        shape = hit.item.of(self.editor.base_scene)
         place = conditions.place_of(shape.loop, pointer.at)
         self._travel += (place - self._place + 0.5) % 1 - 0.5
         self._place, self._span = place, None
@@ -68,7 +66,7 @@ class Brush(Tool):
 
     def _to_corner(self, hit: EdgeHit, place: float) -> float:
         """The place of a corner that is close by; or else the place itself, rounded."""
-        loop = hit.item.of(self.editor.base).loop
+        loop = hit.item.of(self.editor.base_scene).loop
         side = conditions.side_span(loop, conditions.side_at(loop, place % 1))
         nearest = min(side, key=lambda end: abs(end - place % 1))
         length = np.hypot(*np.diff(loop.points, axis=0).T).sum() * self.canvas.camera.scale
@@ -80,8 +78,8 @@ class Brush(Tool):
         self.editor.commit(f"Make {self._name}")
 
     def paint(self, overlay: Overlay) -> None:
-        if (hit := self._hit) and self._span and hit.item.is_in(self.editor.base):
-            shape = hit.item.of(self.editor.base)
+        if (hit := self._hit) and self._span and hit.item.is_in(self.editor.base_scene):
+            shape = hit.item.of(self.editor.base_scene)
             points = conditions.points_along(shape.loop, *self._span)
             overlay.glow(points, edge_style(self._name)[0])
             now = conditions.condition_at(shape, hit.place)

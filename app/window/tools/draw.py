@@ -1,29 +1,25 @@
 """Drawing rectangles, ellipses and circles."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from ...editing.contour import tidy
 from ...editing.figures import rough_outline
 from ...editing.items import Changes, Layer
 from ..viewport.overlay import Overlay
-from ..viewport.tool import Pointer, Tool
-
-if TYPE_CHECKING:
-    from ..viewport.canvas import Canvas
+from ..viewport.scene_view import Pointer, SceneView
+from ..viewport.tool import Tool
 
 
 class Draw(Tool):
     """Shows a shape as it is drawn, and puts it in the scene when it is done."""
 
-    def __init__(self, layer: Layer, canvas: "Canvas") -> None:
+    def __init__(self, layer: Layer, canvas: SceneView) -> None:
         super().__init__(canvas)
         self.layer = layer
         self.shape: Changes | None = None
 
     def finish(self, shape: Changes) -> bool:
-        changes, item = self.editor.kind.drawn(self.editor.scene, self.layer, shape)
+        changes, item = self.editor.rules.add_shape(self.editor.scene, self.layer, shape)
         if is_done := self.editor.edit(f"Draw {self.layer.title.lower()}", changes, item):
             self.canvas.tool_finished.emit()
         return is_done
@@ -44,7 +40,7 @@ class Draw(Tool):
 
 
 class DrawBox(Draw):
-    def __init__(self, layer: Layer, name: str, canvas: "Canvas") -> None:
+    def __init__(self, layer: Layer, name: str, canvas: SceneView) -> None:
         super().__init__(layer, canvas)
         self._name = name
         self.hint = (
@@ -53,8 +49,8 @@ class DrawBox(Draw):
         )
 
     def drag(self, start: Pointer, pointer: Pointer) -> None:
-        corner = self.canvas.snapped(start.at, pointer)
-        reach = self.canvas.snapped(pointer.at, pointer) - corner
+        corner = self.canvas.snap(start.at, pointer)
+        reach = self.canvas.snap(pointer.at, pointer) - corner
         if pointer.shift:
             reach = np.copysign(abs(reach).max(), reach)
         center = tidy(corner if pointer.alt else corner + reach / 2)
@@ -71,7 +67,7 @@ class DrawCircle(Draw):
 
     def _circle(self, center: Pointer, radius: float, pointer: Pointer) -> Changes:
         step = self.canvas.step(pointer)
-        at = tidy(self.canvas.snapped(center.at, pointer))
+        at = tidy(self.canvas.snap(center.at, pointer))
         return {
             "shape": "circle",
             "radius": round(max(1, round(radius / step)) * step, 9),

@@ -1,25 +1,20 @@
 """Drawing what runs straight from one point to another."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from ...editing.figures import line_keys
 from ...editing.items import Layer
 from ...editing.units import length_text
 from ..viewport.overlay import Overlay
-from ..viewport.tool import Pointer
+from ..viewport.scene_view import Pointer, SceneView
 from .draw import Draw
-
-if TYPE_CHECKING:
-    from ..viewport.canvas import Canvas
 
 # A straight wall is drawn this many pixels thick.
 _THICKNESS = 4
 
 
 class DrawLine(Draw):
-    def __init__(self, layer: Layer, canvas: "Canvas") -> None:
+    def __init__(self, layer: Layer, canvas: SceneView) -> None:
         super().__init__(layer, canvas)
         self.hint = (
             f"Drag from one end of the {layer.title.lower()} to the other. "
@@ -28,10 +23,10 @@ class DrawLine(Draw):
         self._ends = np.zeros((2, 2))
 
     def _placed(self, at: np.ndarray) -> np.ndarray:
-        return self.editor.kind.confined(self.editor.scene, self.layer, at)
+        return self.editor.rules.confine(self.editor.scene, self.layer, at)
 
     def drag(self, start: Pointer, pointer: Pointer) -> None:
-        first, last = (self.canvas.snapped(each.at, pointer) for each in (start, pointer))
+        first, last = (self.canvas.snap(each.at, pointer) for each in (start, pointer))
         if pointer.shift:
             reach = complex(*(last - first))
             reach = abs(reach) * np.exp(1j * np.radians(15 * round(np.angle(reach, deg=True) / 15)))

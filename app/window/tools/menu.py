@@ -1,7 +1,6 @@
 """The menu that a right click on the canvas opens."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu
@@ -13,23 +12,20 @@ from ...editing.items import Item
 from ...editing.picking import EdgeHit
 from ..common.theme import icon
 from ..viewport.overlay import GRIP
-from ..viewport.tool import Pointer
+from ..viewport.scene_view import Pointer, SceneView
 from .select import Select
-
-if TYPE_CHECKING:
-    from ..viewport.canvas import Canvas
 
 _FORMS = dict(zip(SIDE_FORMS, ("Make straight", "Make an arc", "Make a curve"), strict=True))
 
 
-def fill_menu(menu: QMenu, canvas: "Canvas", pointer: Pointer, shared: list[QAction]) -> None:
+def fill_menu(menu: QMenu, canvas: SceneView, pointer: Pointer, shared: list[QAction]) -> None:
     """With what can be done at the pointer. `shared` are the actions on the selection."""
     editor, select = canvas.editor, Select(canvas)
     over = select.find(pointer)
     is_vertex = isinstance(over, Handle) and over.role == "vertex"
     select.press(pointer)
-    if over and editor.item:
-        for label, changes, item in editor.kind.offers(editor.scene, editor.item):
+    if over and editor.selection:
+        for label, changes, item in editor.rules.menu_edits(editor.scene, editor.selection):
             menu.addAction(label, partial(editor.edit, label, changes, item))
         menu.addSeparator()
     edge = editor.picker.edge(pointer.at, GRIP / canvas.camera.scale)
@@ -44,8 +40,8 @@ def fill_menu(menu: QMenu, canvas: "Canvas", pointer: Pointer, shared: list[QAct
 def _add_edge_actions(menu: QMenu, select: Select, edge: EdgeHit) -> None:
     editor, item = select.editor, edge.item
     shape = item.of(editor.scene)
-    for name in () if item.layer.is_overlay else editor.kind.conditions:
-        condition = editor.kind.condition(editor.scene, name)
+    for name in () if item.layer.is_overlay else editor.rules.conditions:
+        condition = editor.rules.condition(editor.scene, name)
         changes = item.prefixed(conditions.with_condition_at(shape, edge.place, condition))
         edit = partial(editor.edit, f"Make {name}", changes)
         action = menu.addAction(icon(name, select.canvas.theme), name.capitalize(), edit)

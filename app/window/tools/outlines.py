@@ -3,7 +3,7 @@
 from functools import partial
 
 from ...editing.outlines import HOLES, OUTLINE
-from ..kinds.kind import ToolButton
+from .button import ToolButton
 from .draw import DrawBox, DrawCircle
 from .pen import Pen
 

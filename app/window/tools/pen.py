@@ -1,18 +1,13 @@
 """Drawing a path, point by point."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 from PySide6.QtCore import Qt
 
 from ...editing.contour import Contour, Side, tidy
 from ...editing.items import Layer
 from ..viewport.overlay import GRIP, Overlay
-from ..viewport.tool import Pointer
+from ..viewport.scene_view import Pointer, SceneView
 from .draw import Draw
-
-if TYPE_CHECKING:
-    from ..viewport.canvas import Canvas
 
 # A point, and the arm from it to the control point that follows. A corner's arm is zero.
 Node = tuple[np.ndarray, np.ndarray]
@@ -36,7 +31,7 @@ class Pen(Draw):
         "Backspace takes a point back."
     )
 
-    def __init__(self, layer: Layer, canvas: "Canvas") -> None:
+    def __init__(self, layer: Layer, canvas: SceneView) -> None:
         super().__init__(layer, canvas)
         self._nodes: list[Node] = []
         self._next: np.ndarray | None = None
@@ -47,20 +42,20 @@ class Pen(Draw):
         return bool(np.hypot(*(pixel - pointer.pixel)) < GRIP)
 
     def hover(self, pointer: Pointer | None) -> None:
-        self._next = pointer and self.canvas.snapped(pointer.at, pointer)
+        self._next = pointer and self.canvas.snap(pointer.at, pointer)
         if pointer and self._nodes and self._is_on(0, pointer):
             self._next = None
 
     def press(self, pointer: Pointer) -> None:
         self._closes, self._next = len(self._nodes) > 1 and self._is_on(0, pointer), None
-        at = self.canvas.snapped(pointer.at, pointer)
+        at = self.canvas.snap(pointer.at, pointer)
         if not (self._closes or (self._nodes and (self._nodes[-1][0] == at).all())):
             self._nodes.append((at, np.zeros(2)))
 
     def drag(self, start: Pointer, pointer: Pointer) -> None:
         n = 0 if self._closes else -1
         at = self._nodes[n][0]
-        self._nodes[n] = at, self.canvas.snapped(pointer.at, pointer) - at
+        self._nodes[n] = at, self.canvas.snap(pointer.at, pointer) - at
 
     def click(self, pointer: Pointer) -> None:
         if self._closes:
@@ -81,7 +76,7 @@ class Pen(Draw):
             self._close()
         elif key in (Qt.Key.Key_Backspace, Qt.Key.Key_Delete) and self._nodes:
             self._nodes.pop()
-            self.editor.abandon()
+            self.editor.cancel_drag()
         else:
             return False
         return True

@@ -1,25 +1,21 @@
 """Placing markers."""
 
-from typing import TYPE_CHECKING
-
 from ...editing.items import Layer, addition
-from ..viewport.tool import Pointer, Tool
-
-if TYPE_CHECKING:
-    from ..viewport.canvas import Canvas
+from ..viewport.scene_view import Pointer, SceneView
+from ..viewport.tool import Tool
 
 
 class Place(Tool):
-    def __init__(self, layer: Layer, canvas: "Canvas") -> None:
+    def __init__(self, layer: Layer, canvas: SceneView) -> None:
         super().__init__(canvas)
         self._layer = layer
         self.hint = f"Click to place a {layer.title.lower()}. Hold Shift to place several."
 
     def click(self, pointer: Pointer) -> None:
         editor, layer = self.editor, self._layer
-        at = editor.kind.confined(editor.scene, layer, self.canvas.snapped(pointer.at, pointer))
+        at = editor.rules.confine(editor.scene, layer, self.canvas.snap(pointer.at, pointer))
         changes, item = addition(
-            editor.scene, layer, editor.kind.new_point(editor.scene, layer, at)
+            editor.scene, layer, editor.rules.new_point(editor.scene, layer, at)
         )
         if editor.edit(f"Add {layer.title.lower()}", changes, item) and not pointer.shift:
             self.canvas.tool_finished.emit()

@@ -1,7 +1,5 @@
 """The tool that selects, moves and reshapes, and taps the field."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 import shapely
 from PySide6.QtCore import Qt
@@ -12,10 +10,8 @@ from ...editing.handles import Handle, dragged, handles
 from ...editing.items import Item
 from ...editing.picking import EdgeHit
 from ..viewport.overlay import GRIP, Overlay
-from ..viewport.tool import Pointer, Tool
-
-if TYPE_CHECKING:
-    from ..viewport.canvas import Canvas
+from ..viewport.scene_view import Pointer, SceneView
+from ..viewport.tool import Tool
 
 _NUDGES = {
     Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0),
@@ -35,17 +31,17 @@ _TURN_STEP = 5
 class Select(Tool):
     cursor = Qt.CursorShape.ArrowCursor
 
-    def __init__(self, canvas: "Canvas") -> None:
+    def __init__(self, canvas: SceneView) -> None:
         super().__init__(canvas)
-        self.hint = f"{self.editor.kind.tap_hint} Click an edge to reshape it.".strip()
+        self.hint = f"{self.editor.rules.click_hint} Click an edge to reshape it.".strip()
         self._over: Handle | Item | EdgeHit | None = None
         self._is_dragging = False
         self._held: tuple[object, list[Handle]] = None, []
 
     def handles(self) -> list[Handle]:
-        item, camera = self.editor.item, self.canvas.camera
+        item, camera = self.editor.selection, self.canvas.camera
         if not item or item.layer.form != "shape":
-            ends = self.editor.kind.ends(self.editor.scene, item) if item else None
+            ends = self.editor.rules.line_ends(self.editor.scene, item) if item else None
             return [
                 Handle("end", (n, 0), at, at) for n, at in enumerate([] if ends is None else ends)
             ]
@@ -64,7 +60,7 @@ class Select(Tool):
         if min(away, default=1) < 1:
             return near[len(away) - 1 - int(np.argmin(away[::-1]))][0]
         for item in editor.picker.points:
-            ends = editor.kind.ends(editor.base, item)
+            ends = editor.rules.line_ends(editor.base_scene, item)
             line = None if ends is None else shapely.LineString(ends)
             if shapely.dwithin(line, shapely.Point(pointer.at), GRIP / 2 / camera.scale):
                 return item
@@ -73,7 +69,7 @@ class Select(Tool):
         shape = editor.picker.shape(pointer.at)
         return (
             shape
-            if shape and (shape.layer.is_list or (shape == editor.item and not camera.orbit))
+            if shape and (shape.layer.is_list or (shape == editor.selection and not camera.orbit))
             else None
         )
 
@@ -86,7 +82,7 @@ class Select(Tool):
     def press(self, pointer: Pointer) -> None:
         self._over = over = self.find(pointer)
         if isinstance(over, Handle):
-            self.editor.select(self.editor.item, over.key[0] if over.role == "vertex" else None)
+            self.editor.select(self.editor.selection, over.key[0] if over.role == "vertex" else None)
         elif over:
             self.editor.select(over.item if isinstance(over, EdgeHit) else over)
 
@@ -94,11 +90,11 @@ class Select(Tool):
         editor, over = self.editor, self._over
         if over is None or (isinstance(over, Item) and not over.layer.is_list):
             at = self.canvas.on_grid(pointer.at, self.canvas.fine_step)
-            if tap := editor.kind.tapped(editor.scene, editor.item, at):
-                if editor.edit(editor.kind.tap_label, tap.changes):
-                    editor.tapped.emit(tap.item.of(editor.scene))
+            if tap := editor.rules.click_field(editor.scene, editor.selection, at):
+                if editor.edit(editor.rules.click_label, tap.changes):
+                    editor.field_clicked.emit(tap.item.of(editor.scene))
                 if tap.time is not None:
-                    editor.rewound.emit(tap.time)
+                    editor.seek_requested.emit(tap.time)
             else:
                 editor.select(None)
 
@@ -106,7 +102,7 @@ class Select(Tool):
         """On an edge it adds a vertex, and on a vertex it deletes it."""
         over = self.find(pointer)
         if isinstance(over, Handle) and over.role == "vertex":
-            self.editor.select(self.editor.item, over.key[0])
+            self.editor.select(self.editor.selection, over.key[0])
             self.editor.delete()
         elif edge := self.editor.picker.edge(pointer.at, GRIP / self.canvas.camera.scale):
             self.add_vertex(edge)
@@ -124,37 +120,40 @@ class Select(Tool):
             self.editor.select(edge.item, side + 1)
 
     def drag(self, start: Pointer, pointer: Pointer) -> None:
-        editor, item, over = self.editor, self.editor.item, self._over
+        editor, item, over = self.editor, self.editor.selection, self._over
         if over is None or item is None:
             return self.canvas.navigate(start, pointer)
-        self._is_dragging, table, shift = True, item.of(editor.base), pointer.at - start.at
-        moving = {item, *editor.kind.passengers(editor.base, item)}
+        self._is_dragging, table, shift = True, item.of(editor.base_scene), pointer.at - start.at
+        moving = {item, *editor.rules.attached_items(editor.base_scene, item)}
         if isinstance(over, Handle) and over.role == "turn":
-            editor.preview(editor.carry(item, (0, 0), self._turn(item, start, pointer)))
-        elif isinstance(over, Handle) and (ends := editor.kind.ends(editor.base, item)) is not None:
-            to = self.canvas.snapped(over.at + shift, pointer, without={item})
-            ends[over.key[0]] = editor.kind.confined(editor.base, item.layer, to)
+            editor.preview(editor.move_changes(item, (0, 0), self._turn(item, start, pointer)))
+        elif (
+            isinstance(over, Handle)
+            and (ends := editor.rules.line_ends(editor.base_scene, item)) is not None
+        ):
+            to = self.canvas.snap(over.at + shift, pointer, without={item})
+            ends[over.key[0]] = editor.rules.confine(editor.base_scene, item.layer, to)
             editor.preview(item.prefixed(figures.line_keys(*ends)))
         elif isinstance(over, Handle):
-            to = self.canvas.snapped(over.at + shift, pointer, without={item})
+            to = self.canvas.snap(over.at + shift, pointer, without={item})
             editor.preview(item.prefixed(dragged(table, over, to, pointer.shift, pointer.alt)))
         elif item.layer.form == "point":
             # A marker that is out of sight is shown at the rim, and comes to the pointer.
             pixel = self.canvas.camera.to_pixels(table.at[:2])
-            is_far = np.hypot(*(pixel - pixel.clip(*self.canvas.rim))) > 2 * GRIP
+            is_far = np.hypot(*(pixel - pixel.clip(*self.canvas.marker_bounds))) > 2 * GRIP
             wanted = pointer.at if is_far and not self.canvas.camera.orbit else table.at[:2] + shift
-            to = editor.kind.confined(
-                editor.base, item.layer, self.canvas.snapped(wanted, pointer, moving)
+            to = editor.rules.confine(
+                editor.base_scene, item.layer, self.canvas.snap(wanted, pointer, moving)
             )
-            editor.preview(editor.carry(item, to - table.at[:2]))
+            editor.preview(editor.move_changes(item, to - table.at[:2]))
         else:
             if pointer.shift:
                 shift = shift * (abs(shift) == abs(shift).max())
-            to = self.canvas.snapped(table.center + shift, pointer, moving)
-            editor.preview(editor.carry(item, to - table.center))
+            to = self.canvas.snap(table.center + shift, pointer, moving)
+            editor.preview(editor.move_changes(item, to - table.center))
 
     def _turn(self, item: Item, start: Pointer, pointer: Pointer) -> float:
-        shape = item.of(self.editor.base)
+        shape = item.of(self.editor.base_scene)
         pivot = figures.middle(shape)
         turn = np.angle(
             complex(*(pointer.at - pivot)) * complex(*(start.at - pivot)).conjugate(), deg=True
@@ -174,23 +173,23 @@ class Select(Tool):
         return was_dragging
 
     def key(self, key: int) -> bool:
-        editor, item = self.editor, self.editor.item
+        editor, item = self.editor, self.editor.selection
         if key not in _NUDGES or not item or item.layer.form == "table" or self._is_dragging:
             return False
         shift, table = (
             self.canvas.step(None) * np.array(_NUDGES[Qt.Key(key)]),
             item.of(editor.scene),
         )
-        vertices = [h for h in self.handles() if (h.role, h.key[0]) == ("vertex", editor.vertex)]
+        vertices = [h for h in self.handles() if (h.role, h.key[0]) == ("vertex", editor.selected_vertex)]
         if vertices:
             changes = item.prefixed(
                 dragged(table, vertices[0], vertices[0].at + shift, False, False)
             )
         elif item.layer.form == "point":
-            to = editor.kind.confined(editor.scene, item.layer, table.at[:2] + shift)
-            changes = editor.carry(item, np.subtract(tidy(to), table.at[:2]))
+            to = editor.rules.confine(editor.scene, item.layer, table.at[:2] + shift)
+            changes = editor.move_changes(item, np.subtract(tidy(to), table.at[:2]))
         else:
-            changes = editor.carry(item, shift)
+            changes = editor.move_changes(item, shift)
         editor.edit("Move", changes)
         return True
 
@@ -199,18 +198,18 @@ class Select(Tool):
         if isinstance(over, EdgeHit) and not self._is_dragging and over.item.is_in(editor.scene):
             shape = over.item.of(editor.scene)
             span, label = (0.0, 1.0), over.item.title(editor.scene)
-            if editor.kind.conditions and not over.item.layer.is_overlay:
+            if editor.rules.conditions and not over.item.layer.is_overlay:
                 span = conditions.span_at(shape, over.place)
                 label = str(conditions.condition_at(shape, over.place))
             overlay.glow(conditions.points_along(shape.loop, *span), overlay.theme.accent)
             overlay.pointer_label(label)
-        if not (item := editor.item):
+        if not (item := editor.selection):
             return
         shape = item.of(editor.scene)
-        if item.layer.form == "shape" and not editor.obstacle:
+        if item.layer.form == "shape" and not editor.solver_error:
             overlay.outline(shape.loop.points, overlay.theme.accent, width=1.2)
         for handle in self.handles():
-            is_chosen = handle.role == "vertex" and handle.key[0] == editor.vertex
+            is_chosen = handle.role == "vertex" and handle.key[0] == editor.selected_vertex
             overlay.handle(handle.shown, handle.role, handle.ties, is_chosen)
         if self._is_dragging and isinstance(over, Handle) and over.role == "turn":
             overlay.pointer_label(f"{shape.rotation:g}°".replace("-", "−"))

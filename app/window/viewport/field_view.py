@@ -13,6 +13,7 @@ from ....solvers import RunError
 from ....solvers.geometry.region import Region
 from ....solvers.gpu import Gpu
 from ....solvers.gpu.device import device_faults
+from ....solvers.scene.base import Scene
 from ...render.camera import MOST_TILT, ORBIT, Camera
 from ...render.passes import FORMAT
 from ...render.renderer import FieldRenderer
@@ -42,7 +43,13 @@ class FieldView(QRenderWidget):
         self.preferences, self.look = preferences, Look()
         self.camera = Camera((0, 0), 1000, (300, 220), 1)
         self.frame: Frame | None = None
-        self.readout, self._drawn = Readout(), None
+        #: Whether the frame is out of date. Then it is drawn without its edges and marks.
+        self.is_stale = False
+        #: What was read from the picture on the screen, and any scene whose geometry it has.
+        self.readout = Readout()
+        self.presented_scene: Scene | None = None
+        # The same two, of a picture that has been drawn and has yet to reach the screen.
+        self._drawn: tuple[Readout, Scene | None] | None = None
         self._is_fitted = True
         self._is_owed = False  # the figures of the frame that is drawn
         self._survey_timer = QTimer(self, singleShot=True, interval=_SURVEY_MS)
@@ -141,7 +148,9 @@ class FieldView(QRenderWidget):
     def _rc_present_bitmap(self, **picture: Any) -> None:
         """A picture arrives a while after it is drawn, and its readout must not run ahead of it."""
         super()._rc_present_bitmap(**picture)
-        self.readout, self._drawn = self._drawn or self.readout, None
+        if self._drawn:
+            self.readout, self.presented_scene = self._drawn
+        self._drawn = None
 
     def _draw(self) -> None:
         if not (renderer := self.renderer):
@@ -152,15 +161,21 @@ class FieldView(QRenderWidget):
                 is_due = self._is_owed and not self._survey_timer.isActive()
                 if wanted and (wanted != self._taken or is_due):
                     self._take(renderer, *wanted)
-                self._drawn = self.sample()
+                scene = self.frame.scene if self.frame and not self.is_stale else None
+                self._drawn = self.sample(), scene
                 target: Any = self._context.get_current_texture()
-                renderer.draw(target, self.frame and self.camera, self.theme.canvas)
+                renderer.draw(
+                    target,
+                    self.frame and self.camera,
+                    self.theme.canvas,
+                    with_geometry=not self.is_stale,
+                )
         except RunError as error:
             self.fail(error)
 
     def _take(self, renderer: FieldRenderer, frame: Frame, look: Look, raised: bool) -> None:
         last, self._taken = self._taken, (frame, look, raised)
-        follows = bool(last and last[0].take is frame.take)
+        follows = bool(last and last[0].sequence is frame.sequence)
         is_costly = self._is_software and frame.field.layout.nodes > _LARGE
         if last and follows and last[1:] == (look, raised) and self._survey_timer.isActive():
             renderer.swap(frame.field, raised)

@@ -1,90 +1,150 @@
-"""All that is painted over the field, from back to front."""
+"""All that is painted over the field, from back to front.
 
-from typing import TYPE_CHECKING
+The renderer draws a field together with the geometry that it was solved for. Whenever that is not
+the geometry of the scene as it stands, the document's own is painted here, so that an edit shows in
+the next frame whatever the solvers are doing.
+"""
 
 import numpy as np
+from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor, QPainter
 
-from ...editing.items import items
+from ....solvers.scene.base import Scene
+from ...editing.rules import SceneGeometry
 from ...editing.units import length_text
+from ...render.camera import Camera
 from ...render.scale import with_unit
 from ...render.style import FILLS
+from ..common.widgets import STALE_TEXT, VEIL_OPACITY, paint_badge
 from ..model.editor import Editor
+from ..model.session import Session
+from .geometry_paths import StyledPath, geometry_paths
 from .overlay import Overlay
 from .rulers import RULER, paint_rulers
+from .scene_view import SceneView
+from .tool import Tool
 
-if TYPE_CHECKING:
-    from .canvas import Canvas
+# The markers of a layer that has more items than this go without their labels.
+MAX_LABELS = 6
+# The pixels from the top of the canvas to the middle of its badge.
+_BADGE_Y = RULER + 22
 
-# The markers of a layer that has more than this go without their labels.
-MOST_LABELS = 6
 
+class ScenePainter:
+    """Paints the overlay of one view."""
 
-def paint_scene(canvas: "Canvas", painter: QPainter) -> None:
-    pixel, camera = canvas.pointer and canvas.pointer.pixel, canvas.camera
-    overlay = Overlay(painter, camera, canvas.theme, canvas.preferences.now.length_unit, pixel)
-    frame = canvas.frame if canvas.renderer and canvas.renderer.reading else None
-    if not frame:
-        painter.fillRect(canvas.rect(), QColor(canvas.theme.canvas))
-    elif canvas.marks_peak and canvas.readout.peak is not None:
-        overlay.peak(canvas.readout.peak)
-    layout = frame and frame.field.layout
-    conditions = {edge.condition for edge in layout.edges} if layout else set()
-    conditions |= {mark.role for mark in layout.marks if mark.role in FILLS} if layout else set()
-    overlay.footer(RULER * (not camera.orbit), conditions, caption(canvas))
-    _paint_unsolved(canvas.editor, overlay, has_field=bool(frame))
-    for line in canvas.pointed_out:
-        if len(line) > 1:
-            overlay.glow(line, overlay.theme.accent)
+    def __init__(self, view: SceneView) -> None:
+        self._view = view
+        self._geometry: tuple[Scene, SceneGeometry] | None = None
+        self._paths: tuple[SceneGeometry, Camera, list[StyledPath]] | None = None
+
+    def paint(self, painter: QPainter, tool: Tool) -> None:
+        """Paint everything over the picture that the GPU has drawn."""
+        view = self._view
+        theme, camera = view.theme, view.camera
+        pixel = view.pointer.pixel if view.pointer else None
+        overlay = Overlay(painter, camera, theme, view.preferences.values.length_unit, pixel)
+        frame = view.frame if view.renderer and view.renderer.reading else None
+        if not frame:
+            painter.fillRect(view.rect(), QColor(theme.canvas))
+        elif view.is_stale:
+            painter.fillRect(view.rect(), theme.faint(theme.canvas, VEIL_OPACITY))
+        elif view.marks_peak and view.readout.peak is not None:
+            overlay.peak(view.readout.peak)
+
+        if frame and view.shows_current_geometry:
+            geometry = SceneGeometry(frame.field.layout.edges, frame.field.layout.marks)
         else:
-            overlay.peak(camera.to_pixels(line[0]))
-    _paint_markers(canvas, overlay)
-    canvas.tool.paint(overlay)
-    if not camera.orbit:
-        paint_rulers(overlay, pixel)
+            geometry = self._document_geometry()
+            self._paint_geometry(painter, geometry)
+        legend = {edge.condition for edge in geometry.edges}
+        legend |= {mark.role for mark in geometry.marks if mark.role in FILLS}
+        overlay.footer(0 if camera.orbit else RULER, legend, caption(view))
+
+        _paint_errors(view.editor, overlay)
+        for line in view.pointed_out:
+            if len(line) > 1:
+                overlay.glow(line, theme.accent)
+            else:
+                overlay.peak(camera.to_pixels(line[0]))
+        _paint_markers(view, overlay)
+        tool.paint(overlay)
+        if not camera.orbit:
+            paint_rulers(overlay, pixel)
+        badge = badge_text(view.session)
+        if badge:
+            paint_badge(painter, theme, badge, QPointF(view.width() / 2, _BADGE_Y))
+
+    def _document_geometry(self) -> SceneGeometry:
+        editor = self._view.editor
+        if not self._geometry or self._geometry[0] is not editor.scene:
+            self._geometry = editor.scene, editor.rules.geometry(editor.scene)
+        return self._geometry[1]
+
+    def _paint_geometry(self, painter: QPainter, geometry: SceneGeometry) -> None:
+        camera = self._view.camera
+        if not self._paths or self._paths[0] is not geometry or self._paths[1] != camera:
+            self._paths = geometry, camera, geometry_paths(geometry, camera)
+        for path, pen, fill in self._paths[2]:
+            if fill is not None:
+                painter.fillPath(path, fill)
+            painter.strokePath(path, pen)
 
 
-def _paint_unsolved(editor: Editor, overlay: Overlay, has_field: bool) -> None:
-    """Shapes that the field is not of: a scene that cannot run, or an impossible edit."""
-    theme, is_stuck = overlay.theme, bool(editor.obstacle)
-    if is_stuck or not has_field:
-        for item in items(editor.scene, editor.kind.layers, "shape"):
-            points = item.of(editor.scene).loop.points
-            overlay.outline(points, theme.error if is_stuck else theme.muted, 2, dashed=is_stuck)
-    if editor.rejection and editor.rejection.outline is not None:
-        overlay.outline(editor.rejection.outline, theme.error, 2, filled=True, dashed=True)
+def badge_text(session: Session) -> str:
+    """Return what the canvas says of a field that is not the scene's final one. Empty if it is."""
+    solving = f"solving {session.setup_fraction:.0%}" if session.setup_fraction else "solving"
+    if session.field_freshness.is_stale:
+        return f"{STALE_TEXT}  ·  {solving}" if session.is_setting_up else STALE_TEXT
+    if not session.frame:
+        return solving.capitalize() if session.is_setting_up else ""
+    if session.info and session.info.is_draft:
+        fraction = session.refinement
+        return f"Draft  ·  refining {fraction:.0%}" if fraction else "Draft"
+    return ""
 
 
-def _paint_markers(canvas: "Canvas", overlay: Overlay) -> None:
-    editor = canvas.editor
-    rims = {editor.item: overlay.theme.accent, editor.faulty_item: overlay.theme.error}
-    field = canvas.frame and canvas.frame.field
-    for item, pixel in canvas.marker_pixels():
-        held = pixel.clip(*canvas.rim)
-        if item.layer.is_drawn and item not in rims and field:
+def _paint_errors(editor: Editor, overlay: Overlay) -> None:
+    """Outline the shapes of a scene that cannot be solved, and the shape of an impossible edit."""
+    colour = overlay.theme.error
+    if editor.solver_error:
+        for item in items(editor.scene, editor.rules.layers, "shape"):
+            overlay.outline(item.of(editor.scene).loop.points, colour, 2, dashed=True)
+    if editor.edit_error and editor.edit_error.outline is not None:
+        overlay.outline(editor.edit_error.outline, colour, 2, filled=True, dashed=True)
+
+
+def _paint_markers(view: SceneView, overlay: Overlay) -> None:
+    editor = view.editor
+    highlights = {editor.selection: overlay.theme.accent, editor.item_in_error: overlay.theme.error}
+    field = view.frame.field if view.frame and not view.is_stale else None
+    for item, pixel in view.marker_pixels():
+        if item.layer.is_drawn and item not in highlights:
             continue
-        is_few = not item.layer.is_list or len(getattr(editor.scene, item.layer.key)) <= MOST_LABELS
-        label = getattr(item.of(editor.scene), "name", "") * (is_few or item == editor.item)
+        table = item.of(editor.scene)
+        is_crowded = item.layer.is_list and len(getattr(editor.scene, item.layer.key)) > MAX_LABELS
+        label = "" if is_crowded and item != editor.selection else getattr(table, "name", "")
         if label and field and field.analytic:  # its reading says more than its name
-            shown, at = field.quantity(canvas.look.quantity), np.array([item.of(editor.scene).at])
-            label = with_unit(float(field.analytic.at(shown, at)[0]), shown.unit, 4)
-        overlay.marker(held, item.layer.icon, label, rims.get(item), bool((held != pixel).any()))
+            quantity = field.quantity(view.look.quantity)
+            (value,) = field.analytic.at(quantity, np.array([table.at]))
+            label = with_unit(float(value), quantity.unit, 4)
+        drawn_at = pixel.clip(*view.marker_bounds)
+        is_far = bool((drawn_at != pixel).any())
+        overlay.marker(drawn_at, item.layer.icon, label, highlights.get(item), is_far)
 
 
-def caption(canvas: "Canvas") -> str:
-    """The value under the pointer, or else the peak."""
-    reading = canvas.frame and canvas.renderer and canvas.renderer.reading
-    cursor, is_flat = canvas.readout.cursor, not canvas.camera.orbit
-    is_exact = bool(canvas.frame and canvas.frame.field.analytic)
-    if not (canvas.pointer and (cursor or is_flat)):
-        reading = None if is_exact else reading  # whose peak is not at a node
-        return f"Peak {with_unit(canvas.readout.largest, reading.quantity.unit)}" if reading else ""
-    at = canvas.on_grid(
-        cursor[0] if cursor and not is_flat else canvas.pointer.at, canvas.fine_step
-    )
-    place = ", ".join(length_text(each, canvas.preferences.now.length_unit) for each in at)
-    return (
-        f"{with_unit(cursor[1], reading.quantity.unit, 5 if is_exact else 3)}  at  {place}"
-        if reading and cursor
-        else place
-    )
+def caption(view: SceneView) -> str:
+    """Return the value under the pointer, or else the field's peak. A stale field gives neither."""
+    has_field = view.frame and view.renderer and not view.is_stale
+    reading = view.renderer.reading if has_field and view.renderer else None
+    is_analytic = bool(view.frame and view.frame.field.analytic)
+    cursor, is_flat = view.readout.cursor, not view.camera.orbit
+    if not (view.pointer and (cursor or is_flat)):
+        if not reading or is_analytic:  # whose peak is not at a node
+            return ""
+        return f"Peak {with_unit(view.readout.largest, reading.quantity.unit)}"
+    at = view.on_grid(cursor[0] if cursor and not is_flat else view.pointer.at, view.fine_step)
+    place = ", ".join(length_text(each, view.preferences.values.length_unit) for each in at)
+    if not (reading and cursor):
+        return place
+    return f"{with_unit(cursor[1], reading.quantity.unit, 5 if is_analytic else 3)}  at  {place}"

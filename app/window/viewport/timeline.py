@@ -26,15 +26,15 @@ class Track(QWidget):
     def __init__(self, preferences: Preferences) -> None:
         super().__init__()
         self._preferences = preferences
-        self.duration, self.time, self.kept_until = 1.0, 0.0, 0.0
+        self.duration, self.time, self.cached_until = 1.0, 0.0, 0.0
         self._drawn: object = None
         self.setMinimumSize(120, 32)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setToolTip("Drag to go to any moment. The frames under the bright part are kept.")
 
-    def show_times(self, time: float, kept_until: float) -> None:
-        self.time, self.kept_until = time, kept_until
-        drawn = round(self.x_of(time)), round(self.x_of(kept_until)), self.duration
+    def show_times(self, time: float, cached_until: float) -> None:
+        self.time, self.cached_until = time, cached_until
+        drawn = round(self.x_of(time)), round(self.x_of(cached_until)), self.duration
         if drawn != self._drawn:
             self._drawn = drawn
             self.update()
@@ -60,7 +60,7 @@ class Track(QWidget):
             painter.setPen(Qt.PenStyle.NoPen)
             for time, colour in (
                 (self.duration, QColor(theme.line)),
-                (self.kept_until, theme.faint(theme.accent, 0.55)),
+                (self.cached_until, theme.faint(theme.accent, 0.55)),
             ):
                 painter.setBrush(colour)
                 painter.drawRoundedRect(QRectF(_INSET, 8, self.x_of(time) - _INSET, 4), 2, 2)
@@ -116,8 +116,8 @@ class Timeline(QWidget):
         row.addWidget(self.rate)
 
     def show_frame(self, frame: Frame | None) -> None:
-        time, kept_until = (frame.field.time, frame.kept_until) if frame else (0.0, 0.0)
-        self.track.show_times(time, kept_until)
+        time, cached_until = (frame.field.time, frame.cached_until) if frame else (0.0, 0.0)
+        self.track.show_times(time, cached_until)
         unit = TIME.unit_for(max(time, 1e-3 * self.track.duration))
         self.clock.setText(f"{time / TIME.units[unit]:.{4 if unit == 's' else 2}f} {unit}")
-        self.rate.setText(times_slower(frame.slowing) if frame else "")
+        self.rate.setText(times_slower(frame.slowdown) if frame else "")

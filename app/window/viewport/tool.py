@@ -1,51 +1,42 @@
-"""What every tool answers to."""
+"""The base class of the tools, which decide what the pointer does on the canvas."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
-
-import numpy as np
 from PySide6.QtCore import Qt
 
 from .overlay import Overlay
-
-if TYPE_CHECKING:
-    from .canvas import Canvas
-
-
-@dataclass(frozen=True, eq=False)
-class Pointer:
-    """`at` is in the scene. Holding Ctrl turns snapping the other way."""
-
-    pixel: np.ndarray
-    at: np.ndarray
-    shift: bool = False
-    ctrl: bool = False
-    alt: bool = False
+from .scene_view import Pointer, SceneView
 
 
 class Tool:
     """A press is followed by `click`, or by some `drag`s and a `drop`, unless it is cancelled."""
 
+    #: What the status bar says while the tool is in hand.
     hint = ""
     cursor = Qt.CursorShape.CrossCursor
 
-    def __init__(self, canvas: "Canvas") -> None:
-        self.canvas, self.editor = canvas, canvas.editor
+    def __init__(self, canvas: SceneView) -> None:
+        self.canvas = canvas
+        self.editor = canvas.editor
 
-    def hover(self, pointer: Pointer | None) -> None: ...
+    def hover(self, pointer: Pointer | None) -> None:
+        """Handle a move with no button held. The pointer is None once it has left the canvas."""
 
-    def press(self, pointer: Pointer) -> None: ...
+    def press(self, pointer: Pointer) -> None:
+        """Handle the left button going down."""
 
-    def click(self, pointer: Pointer) -> None: ...
+    def click(self, pointer: Pointer) -> None:
+        """Handle the left button coming up where it went down."""
 
-    def double_click(self, pointer: Pointer) -> None: ...
+    def double_click(self, pointer: Pointer) -> None:
+        """Handle the second press of a double click."""
 
-    def drag(self, start: Pointer, pointer: Pointer) -> None: ...
+    def drag(self, start: Pointer, pointer: Pointer) -> None:
+        """Handle a move with the left button held."""
 
-    def drop(self, start: Pointer, pointer: Pointer) -> None: ...
+    def drop(self, start: Pointer, pointer: Pointer) -> None:
+        """Handle the left button coming up after a drag."""
 
     def key(self, key: int) -> bool:
-        """Returns whether the key meant something."""
+        """Handle a key. Returns whether it meant something."""
         return False
 
     @property
@@ -54,7 +45,8 @@ class Tool:
         return False
 
     def cancel(self) -> bool:
-        """Returns whether anything was under way."""
+        """Give up what is under way. Returns whether there was anything."""
         return False
 
-    def paint(self, overlay: Overlay) -> None: ...
+    def paint(self, overlay: Overlay) -> None:
+        """Paint the tool's handles or its preview over the scene."""

@@ -50,12 +50,12 @@ def test_an_impossible_drag_is_marked_and_the_last_good_scene_runs_on(opened):
     studio.drag((-50, 0), (-50, 60), (-50, 95), steps=1)
     assert studio.scene.holes[0].center == (-0.05, 0.06)
     assert studio.window.notice.text().startswith("Hole 1: the hole at (-50, 95) mm is not wholly")
-    assert studio.editor.refusal.outline[:, 1].max() == pytest.approx(0.115)
+    assert studio.editor.error.outline[:, 1].max() == pytest.approx(0.115)
     studio.settle()
     time = studio.time
     studio.until(lambda: studio.time != time)
     studio.drag((-50, 60), (-50, 40))
-    assert (studio.editor.refusal, studio.window.notice.text()) == (None, "")
+    assert (studio.editor.error, studio.window.notice.text()) == (None, "")
 
 
 def test_ellipses_circles_and_holes_of_each_sort(opened):

@@ -136,7 +136,7 @@ def test_the_layout_the_choices_and_recent_files_are_remembered(opened, file, tm
     assert studio.editor.document.path == file
 
     (home / "preferences.json").write_text('{"volume": "loud"')
-    assert opened(home=home).window.preferences.now.volume == 0.8
+    assert opened(home=home).window.preferences.values.volume == 0.8
 
 
 def test_autosaved_work_is_offered_but_never_taken_from_a_living_window(opened, file, tmp_path):

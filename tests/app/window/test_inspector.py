@@ -86,7 +86,7 @@ def test_a_bad_value_is_marked_where_it_was_typed_and_the_field_goes_on(
     time = studio.time
     studio.until(lambda: studio.time != time)
     studio.keys("Esc")  # dismisses an edit that was refused, but not a scene that cannot run
-    assert bool(studio.editor.refusal) == (item == "Run")
+    assert bool(studio.editor.error) == (item == "Run")
     studio.choose(item)
     studio.type(path, {"run.cells": "20", "run.time_step": ""}.get(path, "2"))
     studio.settle()
@@ -141,9 +141,9 @@ def test_a_command_takes_a_value_that_is_still_being_typed(opened):
 
 def test_a_slow_set_up_holds_back_neither_the_field_nor_the_next_edit(opened, monkeypatch):
     studio, freed = opened(moving=True), threading.Event()
-    make = studio.editor.kind.previewed
+    make = studio.editor.rules.previewed
     monkeypatch.setattr(
-        studio.editor.kind,
+        studio.editor.rules,
         "previewed",
         lambda s, *more: make(s, *more) if s.run.cells != 99 or freed.wait(60) else None,
     )

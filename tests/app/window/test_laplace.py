@@ -113,7 +113,7 @@ def test_the_picture_is_sharp_at_any_zoom(opened, device):
 
 def test_every_key_of_a_laplace_scene_has_a_control(opened):
     studio = opened(load_scene(ROOT / "tests/data/every-laplace-key.toml"))
-    for item in items(studio.scene, studio.editor.kind.layers[:-1]):
+    for item in items(studio.scene, studio.editor.rules.layers[:-1]):
         studio.editor.select(item)
         paths = " ".join(studio.window.inspector.controls)
         assert all(f"{item.path}.{key}" in paths for key in item.of(studio.scene).given())

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from plate_studio.app.editing import figures
 from plate_studio.app.editing.contour import Contour
 from plate_studio.app.editing.handles import dragged, handles
-from plate_studio.app.window.model.slow_motion import MOST_FRAMES, Reel
+from plate_studio.app.window.model.slow_motion import MOST_FRAMES, FrameCache
 from plate_studio.solvers import load_scene, start
 from plate_studio.solvers.scene.shapes import SHAPES
 from scenes import ROOT, plate
@@ -76,9 +76,9 @@ def test_any_shape_becomes_any_other_in_the_same_place(name):
 
 def test_a_full_reel_keeps_its_ends_and_stays_even(gpu):
     first = start(plate(cells=8), "cpu").field(gpu)
-    reel = Reel(first)
+    frames = FrameCache(first)
     for n in range(1, 4001):
-        reel.keep(replace(first, time=n / 4000))
-    times = np.array([field.time for field in reel.fields])
+        frames.keep(replace(first, time=n / 4000))
+    times = np.array([field.time for field in frames.fields])
     assert (len(times), times[0], times[-1]) == (MOST_FRAMES, 0, 1)
     assert np.diff(np.sqrt(times[20:])).max() < 3 / MOST_FRAMES

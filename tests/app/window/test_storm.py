@@ -34,7 +34,7 @@ class Storm:
         self.studio, self.random = studio, random.Random(seed)
 
     def place(self):
-        region = self.studio.editor.kind.region(self.studio.scene)
+        region = self.studio.editor.rules.region(self.studio.scene)
         parts = np.array([self.random.uniform(-0.1, 1.1) for _ in "xy"])
         return 1000 * (region.lower + region.size * parts)
 

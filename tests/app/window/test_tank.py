@@ -92,15 +92,15 @@ def test_every_key_of_a_tank_has_a_control_and_the_choices_work(opened):
     studio = opened(
         load_scene(ROOT / "tests/data/every-tank-key.toml", {"sources.2": pulse(0, 0, 500)})
     )
-    for item in items(studio.scene, studio.editor.kind.layers[:-1]):
+    for item in items(studio.scene, studio.editor.rules.layers[:-1]):
         studio.editor.select(item)
         paths = " ".join(studio.window.inspector.controls)
         assert all(f"{item.path}.{key}" in paths for key in item.of(studio.scene).given())
     studio.choose("Source 3")
     studio.pick("sources.2.form", "array")
     studio.pick("sources.2.signal", "file")
-    studio.until(lambda: studio.editor.obstacle)
-    assert studio.editor.obstacle.path == "sources.2.file"
+    studio.until(lambda: studio.editor.solver_error)
+    assert studio.editor.solver_error.path == "sources.2.file"
     studio.pick("sources.2.signal", "tone")
     studio.choose("Tank")
     studio.pick("tank.edges.left", "soft")

@@ -40,7 +40,7 @@ def test_it_opens_moving_and_pauses_and_steps(qtbot, opened, device):
     assert studio.time == held
     studio.press(studio.commands.step)
     studio.until(lambda: studio.time > held + 1e-4)
-    assert studio.time == pytest.approx(held + 1 / 30 / studio.session.frame.slowing, abs=1e-5)
+    assert studio.time == pytest.approx(held + 1 / 30 / studio.session.frame.slowdown, abs=1e-5)
     studio.press(studio.commands.step_back)
     studio.until(lambda: studio.time < held + 2e-5)
     studio.window.timeline.pace.setValue(-4)
@@ -71,7 +71,7 @@ def test_drawing_a_gpu_stepped_frame_reads_no_field_back(opened, monkeypatch):
             studio.hold_at(1e-5 * (2 + 2 * n + view))
     assert studio.window.colour_bar.reading.statistics.peak > 0
     assert 0 < max(sizes) < 1024 < 4 * studio.canvas.frame.field.layout.nodes / 40
-    studio.session.worker.steer(lambda motion: motion.simulation.snapshot())
+    studio.session.worker.with_view(lambda motion: motion.simulation.snapshot())
     studio.until(lambda: max(sizes) > 40 * 1024)  # so a field would have been noticed
 
 
@@ -131,7 +131,7 @@ def test_the_timeline_scrubs_a_runs_frames_with_a_cursor_in_the_plots(opened):
     track, plot = studio.window.timeline.track, studio.window.plots.panels["Traces"]
     drag_on(track, (track.x_of(0.02), 10), (track.x_of(0.15), 10))
     studio.until(lambda: studio.time == pytest.approx(0.15, rel=0.02))
-    assert studio.session.frame.kept_until == pytest.approx(0.2)
+    assert studio.session.frame.cached_until == pytest.approx(0.2)
     assert plot.time_cursor.time == studio.time
     cursor = plot.chart.vb.mapSceneToView(QPointF(plot.time_cursor.pos()))
     assert cursor.x() == pytest.approx(0.15, rel=0.03)

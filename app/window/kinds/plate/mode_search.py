@@ -1,117 +1,134 @@
-"""The thread that finds a plate's modes while it is edited: a draft first, and then better ones."""
+"""The background work of the `ModesController`: the modes to list, and those to sound.
 
-import threading
-from contextlib import suppress
+Nothing here knows Qt. Each function is the work of one `BackgroundTask`.
+"""
+
+from collections.abc import Hashable, Iterator
+from contextlib import closing
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QObject, Signal
 
-from .....solvers import Cancelled
-from .....solvers.modal.mac import planes_of
-from .....solvers.plate import mode_solver as store
-from .....solvers.plate.engine_choice import chosen_engine, has_too_many_holes
-from .....solvers.plate.experiments.diagnostics import listing
-from .....solvers.plate.modes import Modes
-from .....solvers.plate.shell.modes import RoundModes, round_modes
-from .....solvers.plate.splines.eigensolver import ModeSet
-from .....solvers.scene.plate.schema import STRIKE, PlateScene
+from .....solvers.core.progress import Progress
+from .....solvers.dispatch import as_plate, start_preview
+from .....solvers.modal.animation import ModeAnimation
+from .....solvers.modal.basis import ElasticBasis
+from .....solvers.modal.model import ModalModel
+from .....solvers.modal.pictures import mode_planes
+from .....solvers.plate.dispatch import choose_engine
+from .....solvers.plate.engine_choice import has_too_many_holes
+from .....solvers.plate.mode_request import ModeRequest, Purpose
+from .....solvers.plate.mode_solver import ModeSolver
+from .....solvers.results.simulation import RunOptions, Simulation
+from .....solvers.scene.base import Scene
+from .....solvers.scene.plate.schema import PlateScene, Strike
 from ....render.thumbnails import thumbnails
-from .voices import Voice
+from ...model.session import ViewFactory
 
-# Anything more than a draft for the list waits until the edits have paused for this many seconds.
-_PAUSE = 0.3
-# A plate that the grid runs is played with at most this many modes.
-_MOST_PLAYED = 500
-
-
-@dataclass(frozen=True, eq=False)
-class Wish:
-    """`count` modes are to be listed, with pictures of this `size`; none if the list is not in
-    view. A plate that `is_played` is worth all its audible modes."""
-
-    scene: PlateScene
-    count: int
-    size: tuple[int, int]
-    is_played: bool
+# Anything more than a draft waits until the edits have paused for this many seconds.
+_PAUSE_SECONDS = 0.3
+# A plate that the grid runs is played live with at most this many modes.
+_MAX_PLAYED_MODES = 500
 
 
 @dataclass(frozen=True, eq=False)
-class Listed:
+class ModeList:
+    """A scene's modes, as the Modes panel shows them."""
+
     scene: PlateScene
-    modes: ModeSet | RoundModes
-    rows: Modes
-    pictures: np.ndarray
+    model: ModalModel
+    #: RGBA bytes, shape (modes, height, width, 4).
+    thumbnails: np.ndarray
+
+    @classmethod
+    def of(
+        cls,
+        scene: PlateScene,
+        model: ModalModel,
+        size: tuple[int, int],
+        solver: ModeSolver,
+        progress: Progress,
+    ) -> "ModeList":
+        """Draw a model's thumbnails, each of `size` pixels."""
+        sampler = solver.sampler(model.basis, progress)
+        planes = progress.call(mode_planes, model, sampler, np.s_[:])
+        return cls(scene, model, progress.call(thumbnails, sampler.layout, planes, size))
 
 
-class Finder(QObject):
-    listed = Signal(Listed)
-    voiced = Signal(Voice)
-    failed = Signal(Wish, str)
+def shapes_key(scene: PlateScene) -> Hashable:
+    """Return all of a scene that its undamped modes, and the engine that finds them, depend on."""
+    return scene.body, scene.experiment, tuple(each for each in scene.run if each[0] != "duration")
 
-    def __init__(self) -> None:
-        super().__init__()
-        self._wish: Wish | None = None
-        self._wished, self._is_closed = threading.Event(), False
-        self._thread = threading.Thread(target=self._loop, name="modes", daemon=True)
-        self._thread.start()
 
-    def wish(self, wish: Wish | None) -> None:
-        """In place of any earlier one."""
-        self._wish = wish
-        self._wished.set()
+def list_key(scene: PlateScene) -> Hashable:
+    """Return all of a scene that its list of modes depends on."""
+    return shapes_key(scene), scene.plate.decay, scene.fingers
 
-    def close(self) -> None:
-        self._is_closed = True
-        self.blockSignals(True)
-        self.wish(None)
-        self._thread.join(timeout=3)
 
-    def _loop(self) -> None:
-        while self._wished.wait() and not self._is_closed:
-            self._wished.clear()
-            if wish := self._wish:
-                try:
-                    with suppress(Cancelled):
-                        self._grant(wish)
-                except Exception as error:  # whatever it is, the list must say so and live on
-                    self.failed.emit(wish, str(error))
+def list_modes(
+    scene: PlateScene, count: int, size: tuple[int, int], solver: ModeSolver, progress: Progress
+) -> Iterator[ModeList]:
+    """Yield better and better lists, of which the last is what `find_modes` gives."""
+    with closing(solver.refine(scene, ModeRequest(Purpose.LIST, count), progress)) as models:
+        for n, model in enumerate(models):
+            yield ModeList.of(scene, model, size, solver, progress)
+            if n == 0 and not model.is_final:
+                progress.sleep(_PAUSE_SECONDS)
 
-    def _poll(self, seconds: float = 0.0) -> None:
-        if self._wished.wait(seconds):
-            raise Cancelled("A newer edit has come.")
 
-    def _grant(self, wish: Wish) -> None:
-        scene = wish.scene
-        if scene.is_shell:  # no sum of modes sounds like a gong, so it has no voice
-            chosen_engine(scene, for_sound=False)
-            return self._list(wish, round_modes(scene, wish.count)) if wish.count else None
-        if has_too_many_holes(scene) and scene.run.engine != "modal":
-            raise ValueError(
-                'This plate has too many holes to list its modes. Set the engine to "modal".'
-            )
-        known = store.if_listed(scene, wish.count)
-        if wish.count:
-            self._list(wish, known or store.draft(scene))
-        if known or store.if_heard(scene):
-            self._voice(scene, store.if_heard(scene) or known)
-        self._poll(_PAUSE)
-        if not (known or store.if_heard(scene)):
-            self._voice(scene, store.draft(scene))
-        if wish.count and not known:
-            self._list(wish, store.lowest(scene, wish.count, self._poll))
-        if scene.experiment == STRIKE and not store.if_heard(scene):
-            if chosen_engine(scene)[0] == "modal":
-                self._voice(scene, store.heard(scene, self._poll))
-            elif wish.is_played:
-                self._voice(scene, store.heard(scene, self._poll, _MOST_PLAYED))
+class SoundModes(NamedTuple):
+    """The modes that a plate is played with."""
 
-    def _voice(self, scene: PlateScene, modes: ModeSet | None) -> None:
-        if modes and scene.experiment == STRIKE:
-            self.voiced.emit(Voice(scene, modes))
+    model: ModalModel[ElasticBasis]
+    #: Whether the scene's run is summed from them too, so that they can replace a draft of it.
+    is_for_run: bool
 
-    def _list(self, wish: Wish, modes: ModeSet | RoundModes) -> None:
-        scene, pictures = wish.scene, thumbnails(*planes_of(modes, wish.count), wish.size)
-        is_round = isinstance(modes, RoundModes)
-        rows = modes.listing(scene) if is_round else listing(scene, modes, wish.count)
-        self.listed.emit(Listed(scene, modes, rows, pictures))
+
+def find_sound_modes(
+    scene: PlateScene, is_played: bool, solver: ModeSolver, progress: Progress
+) -> Iterator[SoundModes]:
+    """Yield a draft and then the final modes of a struck plate, or only the final if it is cached.
+
+    A plate that the grid runs gets no more than a draft, until it `is_played`.
+    """
+    is_for_run = choose_engine(scene, solver, progress).engine == "modal"
+    if not is_for_run and has_too_many_holes(scene):
+        return
+    request = (
+        ModeRequest(Purpose.SOUND) if is_for_run else ModeRequest(Purpose.SOUND, _MAX_PLAYED_MODES)
+    )
+    model = solver.cached(scene, request, progress)
+    if not model:
+        progress.sleep(_PAUSE_SECONDS)
+        yield SoundModes(solver.draft(scene, progress.part(0, 0.02)), is_for_run=False)
+        if not (is_for_run or is_played):
+            return
+        model = solver.solve(scene, request, progress.part(0.02, 1))
+    yield SoundModes(model, is_for_run)
+
+
+def mode_view(listed: ModeList, index: int, count: int) -> ViewFactory:
+    """Return what animates one mode of a list, and after an edit the same mode of the new plate."""
+
+    def start(scene: Scene, _: RunOptions, solver: ModeSolver, progress: Progress) -> Simulation:
+        plate, model = as_plate(scene), listed.model
+        if list_key(plate) != list_key(listed.scene):
+            request = ModeRequest(Purpose.LIST, count)
+            with closing(solver.refine(plate, request, progress)) as models:
+                model = next(each for each in models if index < each.count)
+        sampler = solver.sampler(model.basis, progress)
+        return progress.call(ModeAnimation, scene, plate.run.duration, model, sampler, index)
+
+    return start
+
+
+def strike_view(strike: Strike, modes: ModalModel | None) -> ViewFactory:
+    """Return what shows a plate that is struck once by the mallet, in place of its own strikes."""
+
+    def start(
+        scene: Scene, options: RunOptions, solver: ModeSolver, progress: Progress
+    ) -> Simulation:
+        return start_preview(scene.edited({"strikes": [strike]}), options, solver, progress, modes)
+
+    return start

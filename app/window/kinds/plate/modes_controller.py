@@ -1,242 +1,323 @@
-"""Ties a plate's modes to the window: the list, the view of one mode, and playing."""
+"""Ties a plate's modes to the window: the list, the view of one mode, and playing the plate."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QTimer
 
-from .....solvers.modal.animation import Swing
-from .....solvers.plate import mode_solver as store
-from .....solvers.plate.dispatch import shape_of
-from .....solvers.plate.experiments.strike import DRAFT
-from .....solvers.plate.shell.modes import round_modes
-from .....solvers.plate.splines.shapes import REMOVAL, mode_view
+from .....solvers.core.errors import SceneError
+from .....solvers.core.progress import Progress
+from .....solvers.dispatch import as_plate
+from .....solvers.modal.animation import REMOVAL_MAP
+from .....solvers.modal.pictures import mode_snapshot
+from .....solvers.plate.mode_request import ModeRequest, Purpose
 from .....solvers.results.field import Snapshot
-from .....solvers.results.result import ResultTable
-from .....solvers.scene.plate.schema import PlateScene, Strike
-from ....export.mode_sheet import mode_sheet
+from .....solvers.scene.plate.schema import STRIKE, PlateScene, Strike
+from ....export.mode_sheet import draw_mode_sheet
 from ....export.results import write_table
-from ..kind import Companion
-from .mode_search import Finder, Listed, Wish
+from ...common.tasks import BackgroundTask
+from ...model.messages import fault_text
+from ...model.session import DRAG_GRACE_SECONDS
+from ..kind import KindContext, KindController
+from .mode_search import (
+    ModeList,
+    SoundModes,
+    find_sound_modes,
+    list_key,
+    list_modes,
+    mode_view,
+    shapes_key,
+    strike_view,
+)
 from .modes_panel import ModesPanel
-from .response_panel import ResponsePlot
 from .voices import Voice, mallet, mode_note
 
-if TYPE_CHECKING:
-    from ...main_window import MainWindow
 
+class ModesController(KindController):
+    """The controller of every plate experiment.
 
-class Desk(Companion):
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window)
-        self._editor, self._session, self._live = (
-            window.editor,
-            window.session,
-            window.listener.live,
-        )
-        self.panel: ModesPanel = window.plots.panels[ModesPanel.title]
-        self._response: ResponsePlot | None = window.plots.panels.get(ResponsePlot.title)
-        self.finder, self.voice = Finder(), None
-        #: The number of the mode that the canvas shows.
-        self.shown: int | None = None
-        self._is_played, self._tone = False, 0.0
-        self._wished: tuple | None = None
-        self._had_lines = False
+    It has a background task for the list, one for the modes of the sound, and one that makes a
+    voice of those. Each starts again only when something it depends on has changed, so moving a
+    strike or a microphone never throws a solve away.
+    """
+
+    def __init__(self, context: KindContext) -> None:
+        super().__init__(context)
+        self._context = context
+        self._editor = context.editor
+        self._session = context.session
+        self._rules = context.editor.rules
+        panel = context.panels.find(ModesPanel)
+        assert panel
+        self.panel = panel
+        #: What live notes are made with. After an edit it is the old one, until the new is ready.
+        self.voice: Voice | None = None
+        #: The index of the mode that the canvas shows, or the mallet's strike that it shows.
+        self.shown_index: int | None = None
+        self._shown_strike: Strike | None = None
+        self._had_nodal_lines = False
+        self._is_played = False
+        self._sound_modes: SoundModes | None = None
+
+        self._list_task = BackgroundTask(self)
+        self._sound_task = BackgroundTask(self)
+        self._voice_task = BackgroundTask(self)
+        # What each task was last started for.
+        self._keys: dict[BackgroundTask, Hashable] = {}
         self._connect()
-        self._wish()
+        self._update()
 
     def _connect(self) -> None:
-        editor, panel, finder = self._editor, self.panel, self.finder
-        self.follow(editor.changed, self._wish)
-        self.follow(editor.opened, self._on_opened)
-        self.follow(editor.played, self._play)
-        self.follow(editor.tapped, self._on_tapped)
-        self.follow(self._session.moved, self._replace_draft)
-        self.follow(self._session.moved, lambda _: self._wished or self._wish())
-        self.follow(self._session.failed, lambda _: self._wish())
-        self.follow(panel.needs_changed, self._wish)
-        finder.listed.connect(self._on_listed)
-        finder.voiced.connect(self._on_voiced)
-        finder.failed.connect(self._on_failed)
-        panel.chosen.connect(self._choose)
-        panel.back.clicked.connect(self.leave)
-        panel.removal.clicked.connect(self._show_removal)
-        is_gong = bool(self._scene and self._scene.is_shell)
-        panel.mallet.setVisible(not (self._response or editor.kind.is_steady or is_gong))
-        panel.removal.setVisible(not is_gong)
+        editor, session, panel = self._editor, self._session, self.panel
+        self.listen(editor.changed, self._on_changed)
+        self.listen(editor.opened, self._on_opened)
+        self.listen(editor.strike_played, self._play)
+        self.listen(editor.field_clicked, self._on_field_clicked)
+        self.listen(session.run_requested, self.show_run)
+        self.listen(session.view_started, self._update)
+        self.listen(session.failed, self._update)
+        self.listen(panel.needs_changed, self._update)
+        self._list_task.progressed.connect(panel.show_progress)
+        for signal in (self._sound_task.progressed, self._sound_task.busy_changed):
+            signal.connect(self._report_refinement)
+        panel.chosen.connect(self._choose_mode)
+        panel.back.clicked.connect(self.show_run)
+        panel.removal.clicked.connect(self._show_removal_map)
         panel.export.menu().addAction("The table…", self._export_table)
         panel.export.menu().addAction("A sheet of the shapes…", self._export_sheet)
-        if self._response:
-            self._response.tuned.connect(self._tune)
-            self._response.export.clicked.connect(self._export_curve)
-            (timer := QTimer(self, interval=30)).timeout.connect(self._sound_tone)
-            timer.start()
+        scene = as_plate(editor.scene)
+        panel.mallet.setVisible(_can_be_played(scene))
+        panel.removal.setVisible(not scene.is_shell)
 
     @property
     def _scene(self) -> PlateScene | None:
-        return scene if isinstance(scene := self._editor.scene, PlateScene) else None
+        """The scene, unless it has become one that another controller is about to take over."""
+        return as_plate(self._session.scene) if self._editor.rules is self._rules else None
 
     def close(self) -> None:
         super().close()
-        self.finder.close()
-        self._let_go()
-        self._response = None
-        self._live.send(None)
+        for task in (self._list_task, self._sound_task, self._voice_task):
+            task.cancel()
+        self._session.set_refinement(None)
+        self._deselect_mode()
+        self._context.sound.live.silence()
 
-    def _wish(self) -> None:
-        """Moving a strike or a probe asks for nothing new. A scene's first picture comes first."""
-        if not (scene := self._scene) or (self._session.is_setting_up and not self._session.frame):
-            return
-        count = self.panel.count.value() * (self.panel.isVisible() or self.shown is not None)
-        sound = scene.plate.decay, scene.fingers, scene.microphones, scene.pickups, scene.run
-        if (key := (scene.body, sound, count, self._is_played)) != self._wished:
-            self._wished = key
-            self.finder.wish(Wish(scene, count, self.panel.picture_size, self._is_played))
+    # Keeping the modes in step with the scene.
 
     def _on_opened(self) -> None:
-        self.voice, self._wished = None, None
-        self.finder.wish(None)
-        self._let_go()
-        self._wish()
+        self.voice = self._sound_modes = self._shown_strike = None
+        self._keys.clear()
+        for task in (self._list_task, self._sound_task, self._voice_task):
+            task.cancel()
+        self._deselect_mode()
 
-    def _is_current(self, scene: PlateScene) -> bool:
-        return bool(self._scene and self._scene.body == scene.body)
+    def _on_changed(self) -> None:
+        self._shown_strike = None
+        self._update()
 
-    def _on_listed(self, listed: Listed) -> None:
-        self.panel.show_modes(listed)
-        if self.shown is not None and listed.modes.is_final and self._is_current(listed.scene):
-            self._view_mode()
+    def _needs_restart(self, task: BackgroundTask, key: Hashable) -> bool:
+        """Record what a task should be working for. Returns whether that has changed."""
+        is_new = task not in self._keys or self._keys[task] != key
+        self._keys[task] = key
+        return is_new
 
-    def _on_failed(self, wish: Wish, reason: str) -> None:
-        if self._is_current(wish.scene):
-            self.panel.forget()
-            self.panel.say(reason)
-
-    def _on_voiced(self, voice: Voice) -> None:
-        self.voice = voice
-        self._live.wake()
-        self._replace_draft()
-
-    def _replace_draft(self) -> None:
-        session = self._session
-        is_draft = bool(session.about and DRAFT in session.about.resolution)
-        if is_draft and not session.is_setting_up and self._scene and store.if_heard(self._scene):
-            session.review(session.viewer)
-
-    def _choose(self, row: int) -> None:
-        if not (listed := self.panel.listed) or row >= len(listed.pictures):
+    def _update(self) -> None:
+        """Start whichever tasks the scene, or the panel, now calls for."""
+        scene, session = self._scene, self._session
+        if not scene:
             return
-        self._live.send(mode_note(listed.rows.frequencies_hz[row], listed.rows.t60_s[row]))
-        if self.shown is None:
-            self._had_lines = self.window.commands.nodal.isChecked()
-            self._show_lines(True)
-        self.shown = row
-        self.panel.show_choice(row)
-        self.window.set_paused(False)
-        self._view_mode()
+        listed = self.panel.listed
+        self.panel.set_stale(bool(listed and list_key(listed.scene) != list_key(scene)))
+        if session.is_setting_up and not session.info and not self._keys:
+            return  # the scene's first picture comes first
+        grace = DRAG_GRACE_SECONDS if self._editor.is_dragging else 0.0
 
-    def _show_lines(self, on: bool) -> None:
-        self.window.commands.nodal.setChecked(on)
-        self.window.display.set(nodal_lines=on, limits=None)
+        is_wanted = self.panel.isVisible() or self.shown_index is not None
+        count = self.panel.count.value()
+        if self._needs_restart(self._list_task, (list_key(scene), count) if is_wanted else None):
+            if is_wanted:
+                work = partial(list_modes, scene, count, self.panel.picture_size, session.solver)
+                self._list_task.stream(
+                    work, self._on_listed, partial(self._on_failed, scene), grace
+                )
+            else:
+                self._list_task.cancel()
 
-    def _view_mode(self) -> None:
-        row, count = self.shown or 0, self.panel.count.value()
+        if _can_be_played(scene):
+            if self._needs_restart(self._sound_task, shapes_key(scene)):
+                self._sound_modes = None
+                self._voice_task.cancel()
+                self._find_sound_modes(scene)
+            self._update_voice(scene)
 
-        def view(scene: Any, *_: object) -> Swing:
-            if scene.is_shell:
-                return round_modes(scene, count).view(scene, row)
-            modes = store.if_listed(scene, count)
-            is_drafted = not modes and row < store.DRAFT_MODES
-            return mode_view(
-                scene, store.draft(scene) if is_drafted else store.lowest(scene, count), row
-            )
+    def _find_sound_modes(self, scene: PlateScene) -> None:
+        work = partial(find_sound_modes, scene, self._is_played, self._session.solver)
+        self._sound_task.stream(work, self._on_sound_modes, self._on_sound_failed)
 
-        self._session.review(view, lasts=True)
+    def _update_voice(self, scene: PlateScene) -> None:
+        modes, solver = self._sound_modes, self._session.solver
+        if not modes:
+            return
+        key = modes.model, scene.plate.decay, scene.fingers, scene.microphones, scene.pickups
+        if self._needs_restart(self._voice_task, key):
+            work = partial(Voice, scene, modes.model, solver)
+            self._voice_task.start(work, self._on_voice, self._session.failed.emit)
 
-    def shape_in_view(self) -> Callable[[], Snapshot] | None:
-        if self.shown is None or not self._scene:
-            return None
-        return partial(shape_of, self._scene, self.shown + 1, self.panel.count.value())
+    def _report_refinement(self) -> None:
+        task = self._sound_task
+        self._session.set_refinement(task.fraction if task.is_busy else None)
 
-    def _show_removal(self, on: bool) -> None:
-        self.window.display.set(quantity=REMOVAL * on, limits=None)
+    def _on_listed(self, listed: ModeList) -> None:
+        scene = self._scene
+        is_current = bool(scene and list_key(scene) == list_key(listed.scene))
+        self.panel.show_modes(listed)
+        self.panel.set_stale(not is_current)
+        if is_current and self.shown_index is not None and listed.model.is_final:
+            self._show_mode(listed, min(self.shown_index, listed.model.count - 1))
 
-    def _let_go(self) -> None:
-        if self.shown is not None:
-            self._show_lines(self._had_lines)
-        self.shown, self._session.viewer = None, None
+    def _on_failed(self, scene: PlateScene, error: Exception) -> None:
+        if self._scene and list_key(self._scene) == list_key(scene):
+            self.panel.forget()
+            self.panel.say(str(error) if isinstance(error, SceneError) else fault_text(error))
+
+    def _on_sound_failed(self, error: Exception) -> None:
+        """Say why a draft will not be replaced. A scene that the view refuses has been told of."""
+        if not isinstance(error, SceneError):
+            self._session.failed.emit(error)
+        elif self._session.info and self._session.info.is_draft:
+            self._editor.set_solver_error(error)
+
+    def _on_sound_modes(self, modes: SoundModes) -> None:
+        scene, session = self._scene, self._session
+        if not scene:
+            return
+        self._sound_modes = modes
+        self._update_voice(scene)
+        is_final = session.is_current and session.info and not session.info.is_draft
+        if modes.is_for_run and self.shown_index is None and not is_final:
+            self._show_strike(self._shown_strike, keeps_time=True)
+
+    def _on_voice(self, voice: Voice) -> None:
+        self.voice = voice
+        self._context.sound.live.wake()
+
+    # What the canvas shows.
+
+    def show_run(self) -> bool:
+        if self.shown_index is None and not self._shown_strike:
+            return False
+        self._deselect_mode()
+        self._show_strike(None, keeps_time=True)
+        return True
+
+    def _show_strike(self, strike: Strike | None, keeps_time: bool) -> None:
+        """Show the mallet's strike, or with None the scene's own run, by the best modes at hand."""
+        modes = self._sound_modes
+        model = modes.model if modes and modes.is_for_run else None
+        self._shown_strike = strike
+        if strike:
+            self._session.show_view(strike_view(strike, model), False, keeps_time)
+        else:
+            self._session.show_run(model)
+
+    def _choose_mode(self, index: int) -> None:
+        listed = self.panel.listed
+        if not listed or index >= listed.model.count:
+            return
+        model = listed.model
+        self._context.sound.live.play_note(mode_note(model.frequencies_hz[index], model.t60_s[index]))
+        if self.shown_index is None:
+            self._had_nodal_lines = self._context.display.look.nodal_lines
+            self._context.display.set(nodal_lines=True, limits=None)
+        self._session.set_paused(False)
+        self._show_mode(listed, index)
+
+    def _show_mode(self, listed: ModeList, index: int) -> None:
+        self.shown_index, self._shown_strike = index, None
+        self.panel.show_choice(index)
+        factory = mode_view(listed, index, max(index + 1, self.panel.count.value()))
+        self._session.show_view(factory, outlasts_edits=True, keeps_time=True)
+
+    def _deselect_mode(self) -> None:
+        display = self._context.display
+        if self.shown_index is not None:
+            display.set(nodal_lines=self._had_nodal_lines, limits=None)
+        self.shown_index = None
         self.panel.show_choice(None)
-        if self.window.display.look.quantity == REMOVAL:
-            self._show_removal(False)
+        if display.look.quantity == REMOVAL_MAP.name:
+            self._show_removal_map(False)
 
-    def leave(self) -> bool:
-        if is_away := self._session.viewer is not None:
-            self._let_go()
-            self._session.review(None)
-        return is_away
+    def _show_removal_map(self, is_on: bool) -> None:
+        self._context.display.set(quantity=REMOVAL_MAP.name if is_on else "", limits=None)
 
-    def _sound(self, strike: Strike) -> None:
+    def shown_mode(self) -> Callable[[Progress], Snapshot] | None:
+        scene, index, solver = self._scene, self.shown_index, self._session.solver
+        if not scene or index is None:
+            return None
+        request = ModeRequest(Purpose.LIST, max(index + 1, self.panel.count.value()))
+
+        def find_shape(progress: Progress) -> Snapshot:
+            model = solver.solve(scene, request, progress)
+            return mode_snapshot(model, solver.sampler(model.basis, progress), index)
+
+        return find_shape
+
+    # Playing.
+
+    def _sound_strike(self, strike: Strike) -> None:
         if self.voice:
-            self._live.send(self.voice.note(strike))
-        self._is_played = True
-        self._wish()
+            self._context.sound.live.play_note(self.voice.note(strike))
+        scene, was_played, self._is_played = self._scene, self._is_played, True
+        is_solving_for_run = self._session.info and self._session.info.engine == "modal"
+        if scene and _can_be_played(scene) and not was_played and not is_solving_for_run:
+            self._find_sound_modes(scene)
 
-    def _on_tapped(self, strike: object) -> None:
-        self.leave()
-        if isinstance(strike, Strike):
-            self._sound(strike)
+    def _on_field_clicked(self, table: object) -> None:
+        self.show_run()
+        if isinstance(table, Strike):
+            self._sound_strike(table)
 
     def _play(self, at: tuple[float, float]) -> None:
-        assert self._scene
-        if self._scene.is_shell:
-            return self._play_gong(at)
-        self._sound(strike := mallet(self._scene, at, self.panel.hardness.value() / 100))
-        self._let_go()
-        preview = self._editor.kind.previewed
-
-        def view(scene: Any, *more: Any) -> Any:
-            return preview(scene.edited({"strikes": [strike]}), *more)
-
-        self.window.set_paused(False)
-        self._session.review(view, keeps_time=False)
+        scene = as_plate(self._editor.scene)
+        if scene.is_shell:
+            self._play_gong(at)
+            return
+        strike = mallet(scene, at, self.panel.hardness.value() / 100)
+        self._sound_strike(strike)
+        self._deselect_mode()
+        self._session.set_paused(False)
+        self._show_strike(strike, keeps_time=False)
 
     def _play_gong(self, at: tuple[float, float]) -> None:
-        """Its sound has to be stepped, so the strike moves there and the scene is run."""
-        self.leave()
-        if tap := self._editor.kind.tapped(self._editor.scene, None, np.array(at)):
+        """Move the strike there and run the scene, since no sum of modes sounds like a gong."""
+        self.show_run()
+        tap = self._rules.click_field(self._editor.scene, None, np.array(at))
+        if tap:
             self._editor.edit("Strike", tap.changes)
-            self.window.run()
+            self._context.sound.run_and_play()
 
-    def _tune(self, hertz: float) -> None:
-        self.leave()
-        self._editor.edit("Tune the drive", {"drive.frequency": hertz, "drive.end_frequency": None})
-        self.window.set_paused(False)
-
-    def _sound_tone(self) -> None:
-        if plot := self._response:
-            tone = plot.hertz * (plot.tone.isChecked() and not self._session.worker.paused)
-            if (wanted := (tone, self._live.volume)) != self._tone:
-                self._tone = wanted
-                self._live.send(tone)
+    # Exports.
 
     def _export_table(self) -> None:
-        if listed := self.panel.listed:
-            write = partial(write_table, listed.rows.table())
-            self.window.exports.file("Export the modes", "-modes.csv", "Tables", write)
+        if self.panel.listed:
+            table = self.panel.listed.model.table()
+            self._context.exports.file(
+                "Export the modes", "-modes.csv", "Tables", lambda path, _: write_table(table, path)
+            )
 
     def _export_sheet(self) -> None:
-        if listed := self.panel.listed:
-            title = listed.scene.title or self._editor.document.name
-            self.window.exports.file(
-                "Export a sheet of the shapes", "-modes.png", "Pictures",
-                lambda to: mode_sheet(listed.modes, listed.rows, title).save(to),
-            )  # fmt: skip
+        listed, solver = self.panel.listed, self._session.solver
+        if not listed:
+            return
+        title = listed.scene.title or self._editor.document.name
 
-    def _export_curve(self) -> None:
-        if self._response and self._response.shaken:
-            table: ResultTable = self._response.shaken.curve.table()
-            self.window.exports.file(
-                "Export the response", "-response.csv", "Tables", partial(write_table, table)
-            )
+        def write(path: Path, progress: Progress) -> None:
+            draw_mode_sheet(listed.model, title, solver, progress).save(path)
+
+        self._context.exports.file("Export a sheet of the shapes", "-modes.png", "Pictures", write)
+
+
+def _can_be_played(scene: PlateScene) -> bool:
+    """Return whether a sum of modes sounds like this scene."""
+    return scene.experiment == STRIKE and not scene.is_shell

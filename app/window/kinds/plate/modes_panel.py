@@ -1,4 +1,4 @@
-"""The list of a plate's modes."""
+"""The panel that lists a plate's modes, each with a picture of its shape."""
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
@@ -13,42 +13,43 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ....export.mode_sheet import MOST_ON_A_SHEET, captions
+from ....export.mode_sheet import MAX_SHEET_MODES, mode_captions
 from ...common.theme import plain_label, slider
+from ...common.widgets import ElidedLabel, StaleVeil, text_button
 from ...panels.plot import Page
-from ...status import Elided
-from .mode_search import Listed
+from .mode_search import ModeList
 
+# The size of a mode's picture, in pixels.
 _PICTURE = QSize(108, 76)
-_CENTS_A_PERCENT = 17.3
-
-
-def text_button(text: str, tip: str, is_switch: bool = False) -> QToolButton:
-    button = QToolButton()
-    button.setText(text)
-    button.setToolTip(tip)
-    button.setCheckable(is_switch)
-    button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    return button
+# One per cent of a frequency, in cents.
+_CENTS_PER_PERCENT = 17.3
+# An estimated error of this many cents or more gets a warning sign.
+_WARNING_CENTS = 5
 
 
 class ModesPanel(Page, QWidget):
+    """Shows a `ModeList`, and has the controls that the `ModesController` acts on."""
+
     title = "Modes"
-    chosen = Signal(int)
-    needs_changed = Signal()
+    source = None
+    chosen = Signal(int)  # the index of a mode
+    needs_changed = Signal()  # it has been shown or hidden, or asks for another number of modes
 
     def __init__(self) -> None:
         super().__init__()
-        self.listed: Listed | None = None
-        self.list = self._made_list()
-        self.count = QSpinBox(minimum=1, maximum=MOST_ON_A_SHEET, value=20, suffix=" modes")
+        self.listed: ModeList | None = None
+        self.is_stale = False
+        self._has_just_moved = False
+        self.list = self._make_list()
+        self._veil = StaleVeil(self.list)
+        self.count = QSpinBox(minimum=1, maximum=MAX_SHEET_MODES, value=20, suffix=" modes")
         self.count.setKeyboardTracking(False)
         self.count.valueChanged.connect(self.needs_changed)
         self.back = text_button("Back", "Leave the mode, and watch the plate again (Esc)")
         self.removal = text_button(
             "Removal map",
             "Where taking material away raises the chosen mode, and where it lowers it",
-            True,
+            is_switch=True,
         )
         self.hardness = slider(0, 100, 60, "The mallet of the Play tool, from soft to hard")
         self.hardness.setFixedWidth(70)
@@ -56,41 +57,49 @@ class ModesPanel(Page, QWidget):
         self.export = text_button("Export", "The table, or a sheet of the shapes")
         self.export.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self.export.setMenu(QMenu(self.export))
-        self.state = Elided()
+        self.state = ElidedLabel()
         self.state.setProperty("role", "muted")
         self._lay_out()
         self.show_choice(None)
+        self._update_state()
 
-    def _made_list(self) -> QListWidget:
-        made, height = QListWidget(), _PICTURE.height() + 3 * self.fontMetrics().height() + 14
-        made.setViewMode(QListWidget.ViewMode.IconMode)
-        made.setMovement(QListWidget.Movement.Static)
-        made.setResizeMode(QListWidget.ResizeMode.Adjust)
-        made.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
-        made.setIconSize(_PICTURE)
-        made.setGridSize(QSize(_PICTURE.width() + 6, height))
-        made.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        made.setTextElideMode(Qt.TextElideMode.ElideNone)
-        made.keyboardSearch = lambda search: None  # letters are the tools' shortcuts
-        made.itemPressed.connect(lambda: self._choose(made.currentRow(), again=True))
-        made.currentRowChanged.connect(self._choose)
-        return made
+    def _make_list(self) -> QListWidget:
+        view = QListWidget()
+        view.setViewMode(QListWidget.ViewMode.IconMode)
+        view.setMovement(QListWidget.Movement.Static)
+        view.setResizeMode(QListWidget.ResizeMode.Adjust)
+        view.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
+        view.setIconSize(_PICTURE)
+        view.setGridSize(_PICTURE + QSize(6, 3 * self.fontMetrics().height() + 14))
+        view.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        view.setTextElideMode(Qt.TextElideMode.ElideNone)
+        view.keyboardSearch = lambda search: None  # letters are the tools' shortcuts
+        view.currentRowChanged.connect(self._on_row_changed)
+        view.itemPressed.connect(self._on_pressed)
+        return view
 
-    def _choose(self, row: int, again: bool = False) -> None:
-        """A press changes the row first and is then told too; one note will do."""
-        is_repeat, self._moved = again and self._moved, not again
-        if row >= 0 and not is_repeat:
+    def _on_row_changed(self, row: int) -> None:
+        self._has_just_moved = True
+        if row >= 0:
             self.chosen.emit(row)
 
+    def _on_pressed(self) -> None:
+        """Choose the current mode again, unless this press has just moved to it."""
+        if not self._has_just_moved:
+            self.chosen.emit(self.list.currentRow())
+        self._has_just_moved = False
+
     def _lay_out(self) -> None:
-        self._moved = False
-        mallet, bar, column = QHBoxLayout(self.mallet), QHBoxLayout(), QVBoxLayout(self)
+        mallet = QHBoxLayout(self.mallet)
         mallet.setContentsMargins(6, 0, 6, 0)
-        for widget in (plain_label("Mallet", "muted"), self.hardness):
-            mallet.addWidget(widget)
-        for widget in (self.count, self.back, self.removal, self.state, self.mallet, self.export):
-            bar.addWidget(widget, int(widget is self.state))
+        mallet.addWidget(plain_label("Mallet", "muted"))
+        mallet.addWidget(self.hardness)
+        bar = QHBoxLayout()
         bar.setSpacing(4)
+        for widget in (self.count, self.back, self.removal, self.state, self.mallet, self.export):
+            bar.addWidget(widget)
+        bar.setStretchFactor(self.state, 1)
+        column = QVBoxLayout(self)
         column.setContentsMargins(6, 3, 4, 0)
         column.setSpacing(2)
         column.addLayout(bar)
@@ -99,6 +108,7 @@ class ModesPanel(Page, QWidget):
 
     @property
     def picture_size(self) -> tuple[int, int]:
+        """The width and height of a mode's picture, in the screen's own pixels."""
         size = _PICTURE * self.devicePixelRatioF()
         return size.width(), size.height()
 
@@ -109,6 +119,7 @@ class ModesPanel(Page, QWidget):
         self.needs_changed.emit()
 
     def show_choice(self, row: int | None) -> None:
+        """Offer the controls of a chosen mode, or with None put them away and select no row."""
         self.back.setVisible(row is not None)
         self.removal.setEnabled(row is not None)
         if row is None:
@@ -117,46 +128,74 @@ class ModesPanel(Page, QWidget):
                 self.list.setCurrentRow(-1)
 
     def say(self, text: str) -> None:
+        """Show a line of text above the list."""
         self.state.setText(text)
         self.state.setToolTip(text)
 
-    def show_modes(self, listed: Listed) -> None:
-        self.listed, errors = listed, _CENTS_A_PERCENT * listed.rows.errors_percent
-        worst = errors.max()
-        said = f"within {_cents(worst)}" if worst < 5 else f"⚠ may be {_cents(worst)} out"
-        self.say(said if listed.modes.is_final else "a draft: refining…")
-        self.export.setEnabled(listed.modes.is_final)
+    def set_stale(self, is_stale: bool) -> None:
+        """Dim and label the list if it is of a plate that has since been edited."""
+        if is_stale != self.is_stale:
+            self.is_stale = is_stale
+            self._veil.set_stale(is_stale)
+            self._update_state()
+
+    def show_progress(self, fraction: float) -> None:
+        """Say how far the solve has got, unless its final modes are already shown."""
+        if not self._is_final:
+            self._update_state(f" {fraction:.0%}")
+
+    @property
+    def _is_final(self) -> bool:
+        return bool(self.listed and self.listed.model.is_final and not self.is_stale)
+
+    def _update_state(self, percent: str = "…") -> None:
+        self.export.setEnabled(self._is_final)
+        if not self.listed or self.is_stale:
+            self.say(f"solving{percent}")
+        elif not self._is_final:
+            self.say(f"a draft: refining{percent}")
+        else:
+            worst = _CENTS_PER_PERCENT * self.listed.model.errors_percent.max()
+            cents = _cents_text(worst)
+            self.say(f"within {cents}" if worst < _WARNING_CENTS else f"⚠ may be {cents} out")
+
+    def show_modes(self, listed: ModeList) -> None:
+        """Show a list in place of the last, keeping the selected row."""
+        self.listed = listed
+        model = listed.model
+        self._update_state()
         with QSignalBlocker(self.list):
-            while self.list.count() > len(errors):
+            while self.list.count() > model.count:
                 self.list.takeItem(self.list.count() - 1)
-            self.list.addItems([""] * (len(errors) - self.list.count()))
-        for n, (texts, pixels) in enumerate(
-            zip(captions(listed.rows), listed.pictures, strict=True)
-        ):
+            self.list.addItems([""] * (model.count - self.list.count()))
+        errors = _CENTS_PER_PERCENT * model.errors_percent
+        for n, (heading, note, ratio, t60) in enumerate(mode_captions(model)):
             item = self.list.item(n)
-            item.setText("{}\n{}\n{}   {}".format(*texts))
-            item.setIcon(picture_icon(pixels, self.devicePixelRatioF()))
-            doubt = f", within {_cents(errors[n])}" if np.isfinite(errors[n]) else ""
-            item.setToolTip(f"{texts[0]}{doubt}\n{texts[2][2:]} times the first\nT60 {texts[3]}")
+            item.setText(f"{heading}\n{note}\n{ratio}   {t60}")
+            item.setIcon(picture_icon(listed.thumbnails[n], self.devicePixelRatioF()))
+            error = f", within {_cents_text(errors[n])}" if np.isfinite(errors[n]) else ""
+            times = ratio.removeprefix("× ")
+            item.setToolTip(f"{heading}{error}\n{times} times the first\nT60 {t60}")
 
     def forget(self) -> None:
         self.listed = None
-        self.export.setEnabled(False)
-        self.say("")
+        self.set_stale(False)
+        self._update_state()
         with QSignalBlocker(self.list):
             self.list.clear()
 
 
-def _cents(error: float) -> str:
-    return f"{float(f'{max(error, 0.01):.2g}'):g}¢"
+def _cents_text(error: float) -> str:
+    rounded = float(f"{max(error, 0.01):.2g}")
+    return f"{rounded:g}¢"
 
 
 def picture_icon(pixels: np.ndarray, ratio: float) -> QIcon:
+    """Return an icon of RGBA pixels, which a selection does not tint, at a device pixel ratio."""
     height, width, _ = pixels.shape
-    picture = QPixmap.fromImage(
-        QImage(pixels.tobytes(), width, height, QImage.Format.Format_RGBA8888)
-    )
+    image = QImage(pixels.tobytes(), width, height, QImage.Format.Format_RGBA8888)
+    picture = QPixmap.fromImage(image)
     picture.setDevicePixelRatio(ratio)
-    made = QIcon(picture)
-    made.addPixmap(picture, QIcon.Mode.Selected)  # untinted
-    return made
+    result = QIcon(picture)
+    result.addPixmap(picture, QIcon.Mode.Selected)
+    return result

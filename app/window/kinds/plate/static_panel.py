@@ -1,46 +1,61 @@
-"""The numbers of a plate under steady loads."""
+"""The panel that lists the deflections and stresses of a plate under steady loads."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .....solvers.core.units import LENGTH, show_point
-from .....solvers.plate.experiments.static import readings
-from .....solvers.plate.splines.static import Bent
-from .....solvers.results.result import Traces
+from .....solvers.plate.experiments.static import StaticReadings
 from ....render.scale import with_unit
 from ...panels.listing import Listing
 
-_MOST_SINGULAR = 20
+# The most singular points that are listed.
+_MAX_SINGULAR_ROWS = 20
 
 
-class LoadsList(Listing):
+class _StaticRow(NamedTuple):
+    """One reading. Its position is shown in place of a remark if it has none."""
+
+    name: str
+    value: str
+    remark: str
+    at: Any
+
+
+class StaticPanel(Listing):
+    """Lists the peaks, the probes' readings and the singular points. A row points at its place."""
+
     title = "Readings"
 
-    def show_traces(self, traces: Traces | None, is_whole: bool) -> None:
-        if isinstance(traces, Bent):
-            rows = list(_rows(traces))
-            self.show_rows(
-                [(name, value, more or _place(at)) for name, value, more, at in rows],
-                {n: lambda at=row[3]: [np.array([at])] for n, row in enumerate(rows)},
-            )
+    def show_data(self, data: object, is_whole: bool) -> None:
+        if not isinstance(data, StaticReadings):
+            return
+        rows = list(_make_rows(data))
+        self.show_rows(
+            [(row.name, row.value, row.remark or _position_text(row.at)) for row in rows],
+            {n: lambda at=row.at: [np.array([at])] for n, row in enumerate(rows)},
+        )
 
 
-def _place(at: Any) -> str:
+def _position_text(at: Any) -> str:
     return f"at {show_point(tuple(np.round(at, 4)))}"
 
 
-def _rows(bent: Bent) -> Iterator[tuple[str, str, str, Any]]:
-    """A name, a value, a remark and a place."""
-    yield "Largest deflection", with_unit(bent.deflection.value, "m", 4), "", bent.deflection.at
-    remark = "singular: it grows with the resolution" * bent.is_peak_singular
-    yield "Largest stress", with_unit(bent.stress.value, "Pa", 3), remark, bent.stress.at
-    if bent.is_peak_singular:
-        remark = f"over {LENGTH.show(bent.clearance, 2)} from singular points"
-        yield "Elsewhere", with_unit(bent.clear_stress.value, "Pa", 3), remark, bent.clear_stress.at
-    for probe in readings(bent):
+def _make_rows(readings: StaticReadings) -> Iterator[_StaticRow]:
+    solution = readings.solution
+    peak = solution.peak_deflection
+    yield _StaticRow("Largest deflection", with_unit(peak.value, "m", 4), "", peak.at)
+    peak = solution.peak_stress
+    remark = "singular: it grows with the resolution" if solution.is_peak_singular else ""
+    yield _StaticRow("Largest stress", with_unit(peak.value, "Pa", 3), remark, peak.at)
+    if solution.is_peak_singular:
+        peak = solution.peak_regular_stress
+        remark = f"over {LENGTH.show(solution.clearance, 2)} from singular points"
+        yield _StaticRow("Elsewhere", with_unit(peak.value, "Pa", 3), remark, peak.at)
+    for probe in readings.probes:
+        deflection = with_unit(probe["displacement_m"], "m", 4)
         stress = with_unit(probe["principal_stress_pa"], "Pa", 3)
-        yield probe["name"][:40], with_unit(probe["displacement_m"], "m", 4), stress, probe["at_m"]
-    for at, cause in bent.singular[:_MOST_SINGULAR]:
-        yield "Singular stress", "", f"{_place(at)}: {cause}", at
+        yield _StaticRow(probe["name"][:40], deflection, stress, probe["at_m"])
+    for at, cause in solution.singular_points[:_MAX_SINGULAR_ROWS]:
+        yield _StaticRow("Singular stress", "", f"{_position_text(at)}: {cause}", at)

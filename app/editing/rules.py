@@ -1,0 +1,115 @@
+"""What editing needs to be told about a kind of scene. Each kind has a subclass."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...solvers.geometry.region import Edge, Region
+from ...solvers.results.field import Mark
+from ...solvers.scene.base import Scene
+from .items import Changes, Item, Layer, addition
+from .rows import Makers
+
+
+class FieldClick(NamedTuple):
+    """What a click on the bare field does."""
+
+    changes: Changes
+    #: The item that the changes move.
+    item: Item
+    #: The simulated time to watch from, if the view should go back.
+    time: float | None
+
+
+class SceneGeometry(NamedTuple):
+    """What the canvas draws of a scene without solving it. Later marks cover earlier ones."""
+
+    #: Each stretch of the boundary, with the name of its boundary condition.
+    edges: list[Edge[str]]
+    marks: tuple[Mark, ...] = ()
+
+
+class EditingRules:
+    """The layers of a kind of scene, and the rules by which an edit changes it. It has no Qt.
+
+    A kind whose experiments differ in what they hold has a *variant* of its rules for each.
+    """
+
+    #: What a scene of this kind is called.
+    noun: str
+    layers: tuple[Layer, ...]
+    #: The boundary conditions that a side of a shape may have.
+    conditions: tuple[str, ...]
+    row_makers: Makers
+    #: The scene that File > New starts from.
+    blank: dict[str, Any]
+    #: What a click on the bare field does: as the name of a step to undo, and as a hint.
+    click_label = ""
+    click_hint = ""
+    #: Whether nothing moves, so that there is no timeline, sound or video.
+    is_steady = False
+    #: The tables that a steady result has beside that of its probes.
+    other_tables: tuple[str, ...] = ()
+    #: What this variant is called, if the kind has several.
+    variant_name = ""
+
+    @property
+    def variants(self) -> tuple["EditingRules", ...]:
+        """All the variants that the user may choose between. Empty if there is only one."""
+        return ()
+
+    def variant(self, scene: Scene) -> "EditingRules":
+        """Return the variant of these rules that applies to a scene."""
+        return self
+
+    def convert(self, scene: Scene) -> Changes:
+        """Return the changes that turn a scene of another variant into one of this."""
+        return {}
+
+    def region(self, scene: Scene) -> Region:
+        """Return the region that the field fills, and that the view is fitted to."""
+        raise NotImplementedError
+
+    def geometry(self, scene: Scene) -> SceneGeometry:
+        """Return the edges and marks to draw. It is called after each edit, so it must be quick."""
+        raise NotImplementedError
+
+    def condition(self, scene: Scene, name: str) -> Any:
+        """Return the value that one of the `conditions` stands for in a scene."""
+        return name
+
+    def apply(self, scene: Scene, changes: Changes) -> tuple[Scene, str]:
+        """Return the scene after an edit, and a note of anything else that had to change."""
+        return scene.edited(changes), ""
+
+    def add_shape(self, scene: Scene, layer: Layer, shape: Changes) -> tuple[Changes, Item]:
+        """Return the changes that put in a newly drawn shape, and the item that it becomes."""
+        return addition(scene, layer, shape)
+
+    def new_point(self, scene: Scene, layer: Layer, at: np.ndarray) -> Changes:
+        """Return the table of a marker that is placed at a point."""
+        return {"at": tuple(at.tolist())}
+
+    def confine(self, scene: Scene, layer: Layer, at: np.ndarray) -> np.ndarray:
+        """Return the nearest point at which a marker of this layer may be."""
+        return at
+
+    def attached_items(self, scene: Scene, item: Item) -> list[Item]:
+        """Return the items that move and turn with an item."""
+        return []
+
+    def line_ends(self, scene: Scene, item: Item) -> np.ndarray | None:
+        """Return the two ends of a marker that stands for a line, or None for any other item."""
+        return None
+
+    def profiles(self, scene: Scene) -> dict[str, np.ndarray]:
+        """Return, by name, the two ends of each line that the field is plotted along."""
+        return {}
+
+    def menu_edits(self, scene: Scene, item: Item) -> list[tuple[str, Changes, Item]]:
+        """Return the edits for an item's context menu: each a label, changes and new item."""
+        return []
+
+    def click_field(self, scene: Scene, selected: Item | None, at: np.ndarray) -> FieldClick | None:
+        """Return what a click on the bare field does, or None if it does nothing."""
+        return None

@@ -1,0 +1,81 @@
+"""Small widgets that several parts of the window use."""
+
+from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QLabel, QSizePolicy, QToolButton, QWidget
+
+from .theme import Theme, current_theme
+
+# How much of a widget's own picture the veil hides.
+VEIL_OPACITY = 0.62
+STALE_TEXT = "Out of date"
+
+
+class ElidedLabel(QLabel):
+    """Plain text that gives up its end when there is no room."""
+
+    def __init__(self) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        box = self.rect().adjusted(8, 0, -8, 0)
+        with QPainter(self) as painter:
+            text = self.fontMetrics().elidedText(
+                self.text(), Qt.TextElideMode.ElideRight, box.width()
+            )
+            painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, text)
+
+
+class StaleVeil(QWidget):
+    """Dims the widget that it lies over, and labels it, while that shows an out-of-date result."""
+
+    def __init__(self, over: QWidget, has_label: bool = True) -> None:
+        super().__init__(over)
+        self._over = over
+        self._has_label = has_label
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        over.installEventFilter(self)
+        self.hide()
+
+    def set_stale(self, is_stale: bool) -> None:
+        """Show the veil or take it away."""
+        if is_stale == self.isHidden():
+            self.setGeometry(self._over.rect())
+            self.setVisible(is_stale)
+            self.raise_()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self.setGeometry(self._over.rect())
+        return False
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        theme = current_theme()
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), theme.faint(theme.canvas, VEIL_OPACITY))
+            if self._has_label:
+                paint_badge(painter, theme, STALE_TEXT, QRectF(self.rect()).center())
+
+
+def paint_badge(painter: QPainter, theme: Theme, text: str, centre: QPointF) -> None:
+    """Paint a few words about the state of a result, on a pill that is readable over anything."""
+    metrics = painter.fontMetrics()
+    box = QRectF(0, 0, metrics.horizontalAdvance(text) + 24, metrics.height() + 10)
+    box.moveCenter(centre)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(QColor(theme.line))
+    painter.setBrush(theme.faint(theme.window, 0.94))
+    painter.drawRoundedRect(box, box.height() / 2, box.height() / 2)
+    painter.setPen(QColor(theme.warning))
+    painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
+
+
+def text_button(text: str, tip: str, is_switch: bool = False) -> QToolButton:
+    """Return a flat button that leaves the keyboard with the canvas when it is clicked."""
+    button = QToolButton()
+    button.setText(text)
+    button.setToolTip(tip)
+    button.setCheckable(is_switch)
+    button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    return button

@@ -1,0 +1,67 @@
+"""The inspector's rows for a Laplace problem's boundary conditions and solver."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from .....solvers.scene.laplace.boundary_conditions import FLUX, INSULATED, VALUE, AnyDatum, Datum
+from .....solvers.scene.schema import fold
+from ....editing.items import Changes
+from ....editing.rows import Cell, Entry, Options, Row, Text, plain_rows
+from ....editing.shape_rows import MIXED, SHAPE_ROWS, condition_rows
+
+_DATUM_TIP = "A number, or a formula in x, y, r and theta"
+
+
+def _datum_cells(
+    path: str, datum: Datum | None, write: Callable[[Any], Changes]
+) -> tuple[Cell, ...]:
+    """With no datum, the sides differ."""
+    sort = datum.sort if datum else VALUE
+
+    def typed(text: str) -> Changes:
+        if not text.strip():
+            raise ValueError("Type a number, or a formula in x, y, r and theta.")
+        if fold(text) == "insulated":
+            return write(INSULATED)
+        with suppress(ValueError):
+            return write({sort: float(text)})
+        return write({sort: text.strip()})
+
+    def chosen(new: str) -> Changes:
+        return write({new: datum.typed if datum and not datum.unit else 0})
+
+    chooser = Options(f"{path}.sort", sort if datum else MIXED, chosen, (VALUE, FLUX), True)
+    return chooser, Text(f"{path}.text", datum.text if datum else "", typed)
+
+
+def _stretch_rows(entry: Entry) -> Iterator[Row]:
+    yield entry.row(*_datum_cells(entry.path, entry.value, lambda datum: {entry.path: datum}))
+
+
+def _rows_in_use(is_used: Callable[[Entry], bool], entry: Entry) -> Iterator[Row]:
+    if is_used(entry) or entry.key in entry.table.unusual():
+        yield from plain_rows(entry)
+
+
+def _charge_rows(entry: Entry) -> Iterator[Row]:
+    (row,) = plain_rows(entry)
+    yield replace(row, cells=(replace(row.cells[0], unset="adaptive"),))
+
+
+# Whether each of these keys has any effect, given the rest of its table.
+_IS_USED = {
+    "conductivity": lambda entry: entry.table.physics in ("auto", "heat"),
+    "permittivity": lambda entry: entry.table.physics in ("auto", "electric"),
+    "offset": lambda entry: bool(entry.table.charges),
+    "max_charges": lambda entry: not entry.table.charges,
+}
+LAPLACE_ROWS = {
+    **SHAPE_ROWS,
+    **condition_rows(_datum_cells, INSULATED, _DATUM_TIP),
+    **{key: partial(_rows_in_use, is_used) for key, is_used in _IS_USED.items()},
+    AnyDatum: _stretch_rows,
+    "charges": _charge_rows,
+}

@@ -1,0 +1,54 @@
+"""The controller of a shaken plate: it tunes the drive, and sounds its tone."""
+
+from PySide6.QtCore import QTimer
+
+from ....export.results import write_table
+from ..kind import KindContext
+from .modes_controller import ModesController
+from .response_panel import ResponsePlot
+
+# The tone follows a sweep at this interval, in milliseconds.
+_TONE_MS = 30
+
+
+class ChladniController(ModesController):
+    """Adds the drive to what every plate has."""
+
+    def __init__(self, context: KindContext) -> None:
+        super().__init__(context)
+        plot = context.panels.find(ResponsePlot)
+        assert plot
+        self._plot = plot
+        self._sounding: tuple[float, float] | None = None  # the tone's frequency and volume
+        plot.tuned.connect(self._tune)
+        plot.export.clicked.connect(self._export_curve)
+        self._timer = QTimer(self, interval=_TONE_MS)
+        self._timer.timeout.connect(self._update_tone)
+        self._timer.start()
+
+    def close(self) -> None:
+        self._timer.stop()
+        super().close()
+
+    def _tune(self, hertz: float) -> None:
+        self.show_run()
+        self._editor.edit("Tune the drive", {"drive.frequency": hertz, "drive.end_frequency": None})
+        self._session.set_paused(False)
+
+    def _update_tone(self) -> None:
+        live = self._context.sound.live
+        is_on = self._plot.tone.isChecked() and not self._session.is_paused
+        hertz = self._plot.hertz if is_on else 0.0
+        if (hertz, live.volume) != self._sounding:
+            self._sounding = hertz, live.volume
+            live.set_tone(hertz)
+
+    def _export_curve(self) -> None:
+        if self._plot.response:
+            table = self._plot.response.curve.table()
+            self._context.exports.file(
+                "Export the response",
+                "-response.csv",
+                "Tables",
+                lambda to, _: write_table(table, to),
+            )

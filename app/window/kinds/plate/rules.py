@@ -1,0 +1,213 @@
+"""The layers of a plate, and the rules by which an edit changes it, for each experiment."""
+
+from typing import Any
+
+import numpy as np
+
+from .....solvers import Scene
+from .....solvers.dispatch import as_plate
+from .....solvers.geometry.region import Region
+from .....solvers.plate.outputs import drawn_edges, drawn_marks
+from .....solvers.plate.theory.kirchhoff import stiffness_parameter, surface_density
+from .....solvers.scene.edges import CONDITIONS, SPRINGY, Spring
+from .....solvers.scene.plate.schema import CHLADNI, STATIC, STRIKE
+from ....editing.contour import tidy
+from ....editing.items import Changes, Item, Layer, addition, items
+from ....editing.outlines import HOLES, OUTLINE, drawn_shape, reshaped
+from ....editing.rules import EditingRules, SceneGeometry, FieldClick
+from .rows import GONG_ROWS, PLATE_ROWS
+
+PATCHES = Layer("patches", "Patch", "texture-box", "shape", is_list=True, is_overlay=True)
+BRACES = Layer("braces", "Brace", "ruler", "point", is_list=True, is_drawn=True)
+MASSES = Layer("masses", "Mass", "weight", "point", is_list=True)
+FINGERS = Layer("fingers", "Finger", "gesture-tap", "point", is_list=True)
+PINS = Layer("pins", "Pin", "pin", "point", is_list=True)
+STRIKES = Layer("strikes", "Strike", "hammer", "point", is_list=True)
+LOADS = Layer("loads", "Load", "arrow-collapse-up", "point", is_list=True)
+DRIVE = Layer("drive", "Drive", "vibrate", "point")
+PROBES = Layer("probes", "Probe", "crosshairs", "point", is_list=True)
+MICROPHONES = Layer("microphones", "Microphone", "microphone", "point", is_list=True)
+PICKUPS = Layer("pickups", "Pickup", "record-circle-outline", "point", is_list=True)
+# The layers that every experiment lists first, and last.
+_STRUCTURE = (
+    Layer("plate", "Plate", "layers-outline"),
+    OUTLINE,
+    PATCHES,
+    HOLES,
+    BRACES,
+    MASSES,
+    PINS,
+)
+_SETTINGS = Layer("run", "Run", "timer-outline"), Layer("", "Title", "text")
+
+
+def _markers_on_plate(scene: Scene) -> tuple[Layer, ...]:
+    """Return the layers of the markers that must stay on the plate, whatever its experiment."""
+    layers = PINS, MASSES, FINGERS, STRIKES, LOADS, PROBES, PICKUPS
+    return (*layers, DRIVE) if as_plate(scene).drive else layers
+
+
+def _two_digits(value: float) -> float:
+    return float(f"{value:.2g}")
+
+
+class PlateRules(EditingRules):
+    """The rules of editing a struck plate. Those of the other experiments derive from them."""
+
+    noun = "plate"
+    layers = (*_STRUCTURE, FINGERS, STRIKES, PROBES, PICKUPS, MICROPHONES, *_SETTINGS)
+    conditions = (*CONDITIONS, SPRINGY)
+    row_makers = PLATE_ROWS
+    click_label = "Strike"
+    click_hint = "Click the plate to strike it."
+    variant_name = "Strike"
+    #: The scene's `run.experiment` under these rules.
+    experiment = STRIKE
+
+    def __init__(self) -> None:
+        outline = {"shape": "rectangle", "width": 0.3, "height": 0.2}
+        self.blank = {"format": 1, "kind": "plate", "outline": outline}
+
+    @property
+    def variants(self) -> tuple[EditingRules, ...]:
+        return STRIKE_RULES, GONG_RULES, STATIC_RULES, CHLADNI_RULES
+
+    def variant(self, scene: Scene) -> EditingRules:
+        plate = as_plate(scene)
+        if plate.experiment == STRIKE:
+            return GONG_RULES if plate.is_shell else STRIKE_RULES
+        return STATIC_RULES if plate.experiment == STATIC else CHLADNI_RULES
+
+    def convert(self, scene: Scene) -> Changes:
+        plate = as_plate(scene)
+        changes: Changes = {"run.experiment": self.experiment}
+        if plate.is_shell:
+            changes |= dict.fromkeys(("run.engine", "run.band", "plate.dome_height"))
+        elif self.experiment != STRIKE and plate.run.engine == "grid":
+            changes["run.engine"] = None
+        return changes
+
+    def region(self, scene: Scene) -> Region:
+        return as_plate(scene).region
+
+    def geometry(self, scene: Scene) -> SceneGeometry:
+        plate = as_plate(scene)
+        return SceneGeometry(drawn_edges(plate), drawn_marks(plate))
+
+    def condition(self, scene: Scene, name: str) -> Any:
+        """Return a boundary condition. A new spring is about half way from a hinge to a clamp."""
+        if name != SPRINGY:
+            return name
+        plate = as_plate(scene)
+        rigidity = stiffness_parameter(plate.plate) ** 2 * surface_density(plate.plate)
+        stiffness = _two_digits(10 * rigidity / np.sqrt(plate.region.area))
+        return Spring.model_validate({"rotational_stiffness": stiffness})
+
+    def apply(self, scene: Scene, changes: Changes) -> tuple[Scene, str]:
+        return reshaped(scene, changes, _markers_on_plate(scene), "on the plate")
+
+    def add_shape(self, scene: Scene, layer: Layer, shape: Changes) -> tuple[Changes, Item]:
+        """Put in a new shape. A patch or a brace copies the section of the last one in its list."""
+        plate = as_plate(scene)
+        thickness = plate.plate.thickness
+        if layer is PATCHES:
+            last = plate.patches[-1].given() if plate.patches else {}
+            copied = {key: last[key] for key in ("thickness", "profile") if key in last}
+            shape = {"thickness": _two_digits(0.7 * thickness)} | copied | shape
+        if layer is BRACES:
+            default = {"width": _two_digits(2 * thickness), "height": _two_digits(3 * thickness)}
+            shape = (
+                (plate.braces[-1].given() if plate.braces else default) | {"rotation": 0} | shape
+            )
+        return drawn_shape(scene, layer, shape)
+
+    def new_point(self, scene: Scene, layer: Layer, at: np.ndarray) -> Changes:
+        """Return a new marker's table: a copy of the last in its list, or one to suit the plate."""
+        plate, others = as_plate(scene), getattr(scene, layer.key)
+        size = plate.region.size
+        table: Changes = {}
+        if others:
+            table = {key: value for key, value in others[-1].given().items() if key != "name"}
+        elif layer is MASSES:
+            table = {"mass": _two_digits(plate.region.area * surface_density(plate.plate) / 20)}
+        elif layer is LOADS:
+            table = {"force": -10, "radius": _two_digits(float(size.min()) / 30)}
+        if layer is MICROPHONES:
+            height = others[-1].at[2] if others else max(0.3, round(float(size.max()), 2))
+            return table | {"at": (*tidy(at), height)}
+        return table | {"at": tidy(at)}
+
+    def confine(self, scene: Scene, layer: Layer, at: np.ndarray) -> np.ndarray:
+        if layer not in _markers_on_plate(scene):
+            return at
+        x, y = at.tolist()
+        return np.array(self.region(scene).nearest((x, y)))
+
+    def attached_items(self, scene: Scene, item: Item) -> list[Item]:
+        if item.layer is not OUTLINE:
+            return []
+        return list(items(scene, (HOLES, PATCHES, BRACES, *_markers_on_plate(scene), MICROPHONES)))
+
+    def line_ends(self, scene: Scene, item: Item) -> np.ndarray | None:
+        return item.of(scene).ends() if item.layer is BRACES else None
+
+    def click_field(self, scene: Scene, selected: Item | None, at: np.ndarray) -> FieldClick | None:
+        """Move the selected strike, or else the first, to a point. With none, add one there."""
+        plate = as_plate(scene)
+        if not plate.region.covers(tidy(at)):
+            return None
+        if not plate.strikes:
+            return FieldClick(*addition(plate, STRIKES, self.new_point(plate, STRIKES, at)), 0.0)
+        strike = selected if selected and selected.layer is STRIKES else Item(STRIKES)
+        return FieldClick(strike.prefixed({"at": tidy(at)}), strike, strike.of(plate).time)
+
+
+class GongRules(PlateRules):
+    """The rules of editing a plate that the shell engine strikes."""
+
+    row_makers = GONG_ROWS
+    click_hint = "Click the gong to strike it, and press Run to hear it."
+    variant_name = "Gong"
+
+    def convert(self, scene: Scene) -> Changes:
+        return {"run.experiment": STRIKE, "run.engine": "shell"}
+
+
+class StaticRules(PlateRules):
+    """The rules of editing a plate under steady loads."""
+
+    layers = (*_STRUCTURE, Layer("static", "Pressure, weight", "gauge"), LOADS, PROBES, *_SETTINGS)
+    is_steady = True
+    click_hint = "Hold the plate, and give it a pressure or place a load."
+    variant_name = "Static load"
+    experiment = STATIC
+
+    def convert(self, scene: Scene) -> Changes:
+        """Return the changes to a static load. A plate that has no load gets its own weight."""
+        plate = as_plate(scene)
+        is_loaded = plate.static or plate.loads
+        return super().convert(scene) | ({} if is_loaded else {"static.gravity": 1})
+
+    def click_field(self, scene: Scene, selected: Item | None, at: np.ndarray) -> FieldClick | None:
+        return None
+
+
+class ChladniRules(PlateRules):
+    """The rules of editing a plate that is driven at one frequency, with sand on it."""
+
+    layers = (*_STRUCTURE, FINGERS, DRIVE, PROBES, PICKUPS, MICROPHONES, *_SETTINGS)
+    click_label = "Move the drive"
+    click_hint = "Click a peak of the response, or the plate to drive it there."
+    variant_name = "Chladni"
+    experiment = CHLADNI
+
+    def click_field(self, scene: Scene, selected: Item | None, at: np.ndarray) -> FieldClick | None:
+        if not self.region(scene).covers(tidy(at)):
+            return None
+        return FieldClick({"drive.at": tidy(at)}, Item(DRIVE), None)
+
+
+STRIKE_RULES = PlateRules()
+GONG_RULES = GongRules()
+STATIC_RULES = StaticRules()
+CHLADNI_RULES = ChladniRules()

@@ -1,0 +1,58 @@
+"""A scene's edges and marks as paths for QPainter, which draws them without waiting for the GPU."""
+
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+from pyqtgraph.functions import arrayToQPath
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QPainterPath, QPen
+
+from ...editing.rules import SceneGeometry
+from ...render.camera import Camera
+from ...render.style import FILLS, edge_style
+
+
+class StyledPath(NamedTuple):
+    """A path in pixels, with its outline and any fill."""
+
+    path: QPainterPath
+    pen: QPen
+    fill: QColor | None = None
+
+
+def geometry_paths(geometry: SceneGeometry, camera: Camera) -> list[StyledPath]:
+    """Return the paths from back to front, in the colours that the renderer uses.
+
+    Neighbours of one style share a path, so that thousands of holes or walls stay quick.
+    """
+    under, over = [], []
+    for role, marks in groupby(geometry.marks, key=lambda mark: mark.role):
+        colour, width = edge_style(role)
+        parts = shapely.get_parts([mark.geometry for mark in marks])
+        if role in FILLS:
+            path = _path(shapely.get_rings(shapely.orient_polygons(parts)), camera)
+            path.setFillRule(Qt.FillRule.WindingFill)
+            fill = QColor(colour)
+            fill.setAlphaF(FILLS[role])
+            under.append(StyledPath(path, _pen(colour, FILL_OUTLINE_WIDTH), fill))
+        else:
+            over.append(StyledPath(_path(parts, camera), _pen(colour, width)))
+    for name in sorted({edge.condition for edge in geometry.edges}, key=lambda c: edge_style(c)[1]):
+        lines = [shapely.LineString(e.points) for e in geometry.edges if e.condition == name]
+        under.append(StyledPath(_path(np.array(lines), camera), _pen(*edge_style(name))))
+    return under + over
+
+
+def _pen(colour: str, width: float) -> QPen:
+    return QPen(QColor(colour), width, c=Qt.PenCapStyle.RoundCap, j=Qt.PenJoinStyle.RoundJoin)
+
+
+def _path(lines: np.ndarray, camera: Camera) -> QPainterPath:
+    """Return one path for several lines, without the detail that is finer than a pixel."""
+    lines = shapely.simplify(lines, 0.2 / camera.scale, preserve_topology=False)
+    points, line = shapely.get_coordinates(lines, return_index=True)
+    x, y = camera.to_pixels(points).T.copy()
+    joins_next = np.diff(line, append=-1) == 0
+    return arrayToQPath(x, y, connect=joins_next)

@@ -1,0 +1,142 @@
+"""The field with the editor's scene over it: all of the canvas that a tool may use."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import Qt, Signal
+
+from ....solvers.gpu.device import Gpu
+from ...editing.items import Item
+from ...editing.units import grid_step
+from ...render.camera import Camera
+from ..common.preferences import Preferences
+from ..model.editor import Editor
+from ..model.session import Session
+from .field_view import FieldView
+from .overlay import GRIP
+from .readout import Readout
+from .rulers import RULER
+
+
+@dataclass(frozen=True, eq=False)
+class Pointer:
+    """Where the pointer is, in pixels and in the scene, and which modifier keys are held."""
+
+    pixel: np.ndarray
+    at: np.ndarray
+    shift: bool = False
+    ctrl: bool = False
+    alt: bool = False
+
+
+class Press(NamedTuple):
+    """A mouse button that is held, with the pointer and the camera at the moment it went down."""
+
+    button: Qt.MouseButton
+    pointer: Pointer
+    camera: Camera
+
+
+class SceneView(FieldView):
+    """Shows the session's frames, and knows where the editor's items and snapping points are."""
+
+    tool_finished = Signal()  # a tool has done its one job, and Select should take over
+    hovered = Signal(object)  # the point under the pointer, or None
+
+    def __init__(
+        self, gpu: Gpu, editor: Editor, session: Session, preferences: Preferences
+    ) -> None:
+        super().__init__(gpu, preferences)
+        self.editor = editor
+        self.session = session
+        self.marks_peak = True
+        #: Lines, or single points, that a panel draws attention to.
+        self.pointed_out: list[np.ndarray] = []
+        self.pointer: Pointer | None = None
+        self.press: Press | None = None
+        editor.opened.connect(lambda: self.follow(editor.rules.region(editor.scene), is_new=True))
+        editor.committed.connect(lambda: self.follow(editor.rules.region(editor.scene), is_new=False))
+        for signal in (editor.changed, editor.selection_changed, editor.error_changed):
+            signal.connect(self.repaint_overlay)
+        preferences.changed.connect(self.request_draw)
+        session.frame_changed.connect(self.show_frame)
+        session.progressed.connect(self.repaint_overlay)
+        session.field_freshness.changed.connect(self._on_freshness_changed)
+
+    def _on_freshness_changed(self) -> None:
+        self.is_stale = self.session.field_freshness.is_stale
+        self.request_draw()
+        self.repaint_overlay()
+
+    @property
+    def shows_current_geometry(self) -> bool:
+        """Whether the picture on the screen has the edges and marks of the scene as it stands."""
+        return self.presented_scene is self.session.scene
+
+    def point_out(self, lines: list[np.ndarray]) -> None:
+        """Highlight some lines or points, in place of any others."""
+        self.pointed_out = lines
+        self.repaint_overlay()
+
+    def snaps(self, pointer: Pointer | None) -> bool:
+        """Return whether to snap. Holding Ctrl reverses the preference."""
+        return self.preferences.values.snaps != bool(pointer and pointer.ctrl)
+
+    @property
+    def fine_step(self) -> float:
+        """A round length of about a pixel, in metres."""
+        return grid_step(0.5 / self.camera.scale, self.preferences.values.length_unit)
+
+    def step(self, pointer: Pointer | None) -> float:
+        """Return the spacing, in metres, of the grid that points are put on."""
+        coarse = grid_step(4 / self.camera.scale, self.preferences.values.length_unit)
+        return coarse if self.snaps(pointer) else self.fine_step
+
+    @staticmethod
+    def on_grid(at: np.ndarray, step: float) -> np.ndarray:
+        """Round a point to a grid of this spacing."""
+        return np.round(at / step) * step
+
+    def snap(
+        self, at: np.ndarray, pointer: Pointer, without: set[Item] | None = None
+    ) -> np.ndarray:
+        """Return a corner, centre or marker that is close, or else the nearest grid point."""
+        if self.snaps(pointer):
+            reach = 0.7 * GRIP / self.camera.scale
+            feature = self.editor.picker.feature(at, reach, without or set())
+            if feature is not None:
+                return feature
+        return self.on_grid(at, self.step(pointer))
+
+    @property
+    def marker_bounds(self) -> tuple[float, np.ndarray]:
+        """The least and the greatest pixel at which a marker is drawn."""
+        return 14 + (0 if self.camera.orbit else RULER), np.subtract(self.camera.size, (14, 38))
+
+    def marker_pixels(self) -> list[tuple[Item, np.ndarray]]:
+        """Return each marker's true pixel, which may be out of sight."""
+        points = self.editor.markers()
+        at, heights = np.reshape(list(points.values()), (-1, 2)), self.readout.heights
+        raised = heights if self.camera.orbit and len(heights) == len(at) else 0.0
+        return list(zip(points, self.camera.to_pixels(at, raised), strict=True))
+
+    def markers(self) -> list[tuple[Item, np.ndarray]]:
+        """Return the pixel at which each marker is drawn. One out of sight is held at the edge."""
+        return [(item, pixel.clip(*self.marker_bounds)) for item, pixel in self.marker_pixels()]
+
+    def sample(self) -> Readout:
+        if not (self.is_current and self.renderer and self.frame):
+            return Readout()
+        pixel = self.pointer.pixel if self.pointer else None
+        points = list(self.editor.markers().values())
+        return read(self.renderer, self.frame.field.layout.region, self.camera, points, pixel)
+
+    def navigate(self, start: Pointer, pointer: Pointer) -> None:
+        """Orbit a 3-D surface, or else pan, by a drag from `start`."""
+        assert self.press
+        button, _, camera = self.press
+        if camera.orbit and button == Qt.MouseButton.LeftButton and not pointer.shift:
+            self.orbit(camera, pointer.pixel - start.pixel)
+        else:
+            self.set_camera(camera.holding(start.at, pointer.pixel))

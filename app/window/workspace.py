@@ -1,0 +1,191 @@
+"""The window's models, controllers and widgets: it makes them, and connects each to the others."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtWidgets import QWidget
+
+from ...solvers.core.errors import RunError, SceneError
+from ...solvers.gpu.device import Gpu
+from ..editing.document import Document
+from ..render.style import Look, sentence
+from .common.preferences import Preferences
+from .common.tasks import BackgroundTask
+from .common.widgets import StaleVeil
+from .files.export_controller import ExportController
+from .files.file_controller import FileController
+from .jobs.job import JobContext
+from .kinds.kind import Kind, KindContext, KindController
+from .kinds.laplace.kind import LAPLACE_KIND
+from .kinds.plate.kind import PLATE_KINDS
+from .kinds.waves.kind import WAVE_KIND
+from .model.editor import Editor
+from .model.messages import with_item_titles, fault_text, is_device_fault, editor_error_text
+from .model.session import Session
+from .model.slow_motion import Frame
+from .model.sound_controller import SoundController
+from .panels.display import DisplayPanel
+from .panels.gallery import Gallery
+from .panels.inspector import Inspector
+from .panels.plots import PanelGroup
+from .panels.scene_tree import SceneTree
+from .status import StatusBar
+from .viewport.canvas import Canvas
+from .viewport.colour_bar import ColourBar
+from .viewport.notice import Notice
+
+KINDS = (*PLATE_KINDS, WAVE_KIND, LAPLACE_KIND)
+# The rules that each `kind` of scene starts from. They lead to those of its variants.
+RULES_BY_KIND = {
+    "plate": PLATE_KINDS[0].rules,
+    "waves": WAVE_KIND.rules,
+    "laplace": LAPLACE_KIND.rules,
+}
+
+
+class Workspace:
+    """All the parts of one window but its menus and toolbars, which are given this to act on."""
+
+    def __init__(
+        self, window: QWidget, gpu: Gpu, document: Document, device: str, home: Path | None
+    ) -> None:
+        self.preferences = preferences = Preferences(home)
+        preferences.theme.apply()
+        self.editor = editor = Editor(RULES_BY_KIND, document)
+        self.session = session = Session(editor, gpu, device)
+        self.sound = SoundController(session, preferences)
+
+        self.canvas = Canvas(gpu, editor, session, preferences)
+        self.colour_bar = ColourBar(preferences)
+        self.notice = Notice(self.canvas)
+        self.tree = SceneTree(editor, preferences)
+        self.gallery = Gallery({name: rules.noun for name, rules in RULES_BY_KIND.items()})
+        self.inspector = Inspector(editor, preferences)
+        self.display = DisplayPanel()
+        self.panels = PanelGroup(window, session)
+        self.status = StatusBar(session)
+
+        self.files = FileController(window, editor, preferences, self.notice)
+        self.exports = ExportController(window, session, self.canvas, self.files)
+        #: The controller of the kind that is open.
+        self.controller = KindController(self._kind_context())
+        self._connect_editing()
+        self._connect_solving()
+
+    def _kind_context(self) -> KindContext:
+        return KindContext(
+            self.editor, self.session, self.sound, self.panels, self.display, self.exports
+        )
+
+    def job_context(self) -> JobContext:
+        """Return what a job's dialog may use."""
+        return JobContext(
+            self.editor, self.session, self.preferences, self.files, self.sound, self.canvas.fit
+        )
+
+    @property
+    def kind(self) -> Kind:
+        """The window's parts for the scene as it stands."""
+        return next(kind for kind in KINDS if kind.rules is self.editor.rules)
+
+    def replace_panels(self, kind: Kind, place: Callable[[list[Any]], None]) -> None:
+        """Make a kind's panels, hand them to `place`, and then give them their controller."""
+        self.controller.close()
+        self.panels.replace_panels(kind.panel_types())
+        self.panels.set_theme(self.preferences.theme)
+        place(list(self.panels.panels.values()))
+        self.controller = kind.controller(self._kind_context())
+
+    def _connect_editing(self) -> None:
+        editor, notice = self.editor, self.notice
+        editor.input_finishing.connect(self.inspector.finish_typing)
+        editor.changed.connect(lambda: notice.withdraw("failure"))
+        editor.committed.connect(lambda: self.canvas.renderer or self.reconnect())
+        editor.error_changed.connect(self._show_edit_error)
+        editor.note_posted.connect(self.status.note)
+        self.tree.variants.activated.connect(self._change_variant)
+        self.display.changed.connect(self._on_look_changed)
+        self.colour_bar.limited.connect(lambda limits: self.display.set(limits=limits))
+        self.status.warnings_requested.connect(
+            lambda text: notice.say(with_item_titles(text, editor), "warning", "warnings")
+        )
+        self.exports.written.connect(
+            lambda path, more: notice.say(f"Wrote {path}{more}.", "", is_brief=True)
+        )
+
+    def _connect_solving(self) -> None:
+        session, canvas = self.session, self.canvas
+        session.view_started.connect(lambda: self.notice.withdraw("warnings"))
+        session.frame_changed.connect(self._on_frame_changed)
+        session.failed.connect(self._on_failed)
+        veil, freshness = StaleVeil(self.colour_bar, has_label=False), session.field_freshness
+        freshness.changed.connect(lambda: veil.set_stale(freshness.is_stale))
+        canvas.broke.connect(session.failed)
+        canvas.measured.connect(self.colour_bar.show_reading)
+        canvas.measured.connect(self.display.show_reading)
+        canvas.measured.connect(lambda: self.panels.show_field(canvas))
+        self.status.cancel_button.clicked.connect(self.cancel_jobs)
+        self.sound.position_changed.connect(self.panels.show_playing)
+        self.sound.failed.connect(lambda reason: self.notice.say(reason, "warning", is_brief=True))
+
+    def cancel_jobs(self) -> None:
+        """Cancel the run and any export, and say so."""
+        self.session.cancel_jobs()
+        self.status.note("Cancelled.")
+
+    def reconnect(self) -> None:
+        """Open the graphics device afresh, after it was lost."""
+        try:
+            gpu = Gpu()
+            self.canvas.attach(gpu)
+        except RunError as error:
+            self._offer_reconnection(error)
+            return
+        self.notice.withdraw("device")
+        self.session.attach(gpu)
+        self.canvas.force_draw()  # a frame that was lost on its way would hold up all others
+
+    def close(self, keeps_work: bool) -> None:
+        """Stop everything. With `keeps_work`, unsaved edits are left for the next start."""
+        self.files.close(keeps_work)
+        tasks = self.controller.findChildren(BackgroundTask)
+        self.controller.close()
+        self.session.close()
+        for task in tasks:
+            task.close()
+        self.sound.stop()
+        self.sound.live.close()
+        self.canvas.close()
+
+    def _change_variant(self, index: int) -> None:
+        editor = self.editor
+        editor.finish_input()
+        editor.edit("Change the experiment", editor.rules.variants[index].convert(editor.scene))
+
+    def _show_edit_error(self) -> None:
+        if self.editor.error:
+            self.notice.say(editor_error_text(self.editor), topic="refusal")
+        else:
+            self.notice.withdraw("refusal")
+
+    def _on_look_changed(self, look: Look) -> None:
+        self.canvas.set_look(look)
+        self.colour_bar.is_automatic = look.limits is None
+
+    def _on_frame_changed(self, frame: Frame | None) -> None:
+        if frame:
+            self.display.offer(frame.field.quantities)
+        else:
+            self.colour_bar.show_reading(None)
+
+    def _on_failed(self, error: Exception) -> None:
+        if is_device_fault(error):
+            self._offer_reconnection(error)
+        elif not isinstance(error, SceneError):
+            self.notice.say(fault_text(error), topic="failure")
+        elif not self.editor.solver_error:  # which has a notice of its own
+            self.notice.say(sentence(with_item_titles(str(error), self.editor)), topic="failure")
+
+    def _offer_reconnection(self, error: Exception) -> None:
+        self.notice.say(fault_text(error), topic="device", choices={"Try again": self.reconnect})

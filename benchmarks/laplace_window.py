@@ -25,11 +25,11 @@ EDITS = 20
 
 def timed(watch: Watch, degrees: float) -> tuple[float, float]:
     window, began = watch.window, perf_counter()
-    first, plot = watch.edit({"outline.rotation": degrees}), window.plots.panels["Boundary error"]
+    first, plot = watch.edit({"outline.rotation": degrees}), window.workspace.panels.panels["Boundary error"]
 
     def is_final() -> bool:
         found = plot.findings
-        return found and found.is_final and found.solution.problem.scene is window.editor.scene
+        return found and found.is_final and found.solution.problem.scene is window.workspace.editor.scene
 
     wait(is_final)
     return 1e3 * first, 1e3 * (perf_counter() - began)
@@ -48,8 +48,8 @@ def main() -> None:
     watch = Watch(window)
     print("| Example | First frame: median, longest, ms | Last round: median, ms |")
     for name in names:
-        window.files.show(Document.read(locate(name)))
-        wait(lambda: window.session.frame and watch.paints)
+        window.workspace.files.show(Document.read(locate(name)))
+        wait(lambda: window.workspace.session.frame and watch.paints)
         settle_memory()
         times = [timed(watch, 0.02 * (n + 1)) for n in range(EDITS) if rest(0.2)]
         first, last = zip(*times, strict=True)

@@ -36,7 +36,7 @@ def child(scene: str) -> None:
         is_drawn = False
 
         def on_drawn(self) -> None:
-            frame, about = self.parent().session.frame, self.parent().session.about
+            frame, about = self.parent().session.frame, self.parent().session.info
             self.is_drawn = bool(frame and (frame.field.time > 0 or not about.duration))
 
         def eventFilter(self, canvas: QObject, event: QEvent) -> bool:
@@ -47,8 +47,8 @@ def child(scene: str) -> None:
 
     def watched(*_: object) -> int:
         (window,) = (each for each in QApplication.topLevelWidgets() if hasattr(each, "session"))
-        window.canvas.installEventFilter(watch := Watch(window))
-        window.canvas.measured.connect(watch.on_drawn)
+        window.workspace.canvas.installEventFilter(watch := Watch(window))
+        window.workspace.canvas.measured.connect(watch.on_drawn)
         return run()
 
     run, QApplication.exec, sys.argv = QApplication.exec, watched, ["plate-studio", scene]

@@ -34,7 +34,7 @@ def frame_rate(watch: Watch) -> float:
 
 
 def dragged_rate(watch: Watch) -> float:
-    canvas, editor = watch.window.canvas, watch.window.editor
+    canvas, editor = watch.window.workspace.canvas, watch.window.workspace.editor
     regions = getattr(editor.scene, REGIONS.key)
     at = canvas.camera.to_pixels(
         regions[-1].center if regions else Item(SOURCES).table_in(editor.scene).at
@@ -67,8 +67,8 @@ def main() -> None:
     window.show()
     watch = Watch(window)
     for name in names:
-        window.files.show(Document.read(locate(name)))
-        wait(lambda: window.session.frame and watch.paints > 5)
+        window.workspace.files.show(Document.read(locate(name)))
+        wait(lambda: window.workspace.session.frame and watch.paints > 5)
         settle_memory()
         rest(1)
         print(f"{name}: {frame_rate(watch):.0f}, dragged {dragged_rate(watch):.0f}", flush=True)

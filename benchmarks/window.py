@@ -39,20 +39,20 @@ class Watch(QObject):
         super().__init__()
         self.window, self.paints, self.is_fresh = window, 0, False
         self._drawn_fresh, self._image = False, None
-        window.canvas.measured.connect(self._on_drawn)
-        window.canvas.installEventFilter(self)
+        window.workspace.canvas.measured.connect(self._on_drawn)
+        window.workspace.canvas.installEventFilter(self)
 
     def _on_drawn(self) -> None:
-        self._drawn_fresh = self.window.session.is_current
+        self._drawn_fresh = self.session.is_current
 
     def edit(self, changes: dict) -> float:
         began, self.is_fresh, self._drawn_fresh = perf_counter(), False, False
-        self.window.editor.edit("Edit", changes)
+        self.editor.edit("Edit", changes)
         wait(lambda: self.is_fresh)
         return perf_counter() - began
 
     def eventFilter(self, canvas: QObject, event: QEvent) -> bool:
-        image = self.window.canvas._last_image
+        image = self.canvas._last_image
         if event.type() == QEvent.Type.Paint and image is not self._image:
             self._image, self.paints, self.is_fresh = image, self.paints + 1, self._drawn_fresh
         return False
@@ -93,12 +93,12 @@ def main() -> None:
     window = MainWindow(shared_gpu(), Document.read(locate("steel-plate")))
     window.resize(*options.size)
     window.show()
-    watch, session = Watch(window), window.session
+    watch, session = Watch(window), window.workspace.session
     wait(lambda: watch.paints > 5 and session.frame)
     settle_memory()
 
     for view in ("flat", "3-D"):
-        window.canvas.set_raised(view == "3-D")
+        window.workspace.canvas.set_raised(view == "3-D")
         rest(1)
         paints, stall = watch.paints, rest(4)
         print(
@@ -109,18 +109,18 @@ def main() -> None:
             session.run()
             stalls.append(f"{1e3 * max(wait(lambda: not session.jobs), rest(0.5)):.0f}")
         print(f"{view}: longest stall in each of three runs, {', '.join(stalls)} ms")
-    window.canvas.set_raised(False)
+    window.workspace.canvas.set_raised(False)
 
     for name, changes in (EDITS | CUT_CELLS).items():
         times = [1e3 * watch.edit(changes(n)) for n in range(30) if rest(0.15)]
         print(f"Edit of {name}: median {median(times):.0f} ms, longest {max(times):.0f} ms")
 
-    window.files.show(Document.read(locate("steel-plate")))
+    window.workspace.files.show(Document.read(locate("steel-plate")))
     for n in range(options.edits + 1):
         watch.edit(list(EDITS.values())[n % 3](n // 3))
         if n % 100 == 0:
             print(f"After {n} edits: {memory()}", flush=True)
-    print(f"\nOn {shared_gpu().name}, stepping on the {session.about and session.about.device}")
+    print(f"\nOn {shared_gpu().name}, stepping on the {session.info and session.info.device}")
     window.shut_down()
 
 

@@ -34,8 +34,12 @@ class Studio:
     """Places on the canvas are in millimetres."""
 
     def __init__(self, window, wait_until):
-        self.window, self.canvas, self.editor = window, window.canvas, window.editor
-        self.session, self.commands = window.session, window.commands
+        self.window = window
+        self.commands = window.commands
+        self.workspace = window.workspace
+        self.canvas = self.workspace.canvas
+        self.editor = self.workspace.editor
+        self.session = self.workspace.session
         self._wait_until = wait_until
 
     @property
@@ -56,10 +60,10 @@ class Studio:
 
     def hold_at(self, time):
         self.settle()
-        self.window.set_paused(True)
+        self.session.set_paused(True)
         steered = []
         self.session.worker.with_view(lambda motion: steered.append(motion.next_frame(0).sequence))
-        self.window.seek(time)
+        self.session.seek(time)
         self.until(lambda: steered and self.session.frame.sequence is not steered[0])
         self.until(lambda: time * (1 - 1e-9) <= self.time < time + 1e-4)
         self.canvas.force_draw()
@@ -104,13 +108,13 @@ class Studio:
 
     def choose(self, title):
         """A row of the scene's list."""
-        tree = self.window.tree
+        tree = self.workspace.tree
         (row,) = tree.findItems(title, Qt.MatchFlag.MatchExactly)
         tree.scrollToItem(row)
         QTest.mouseClick(tree.viewport(), LEFT, PLAIN, tree.visualItemRect(row).center())
 
     def control(self, path, n=0):
-        return self.window.inspector.controls[path][n]
+        return self.workspace.inspector.controls[path][n]
 
     def type(self, path, text):
         entry = self.control(path)
@@ -137,5 +141,5 @@ class Studio:
     def run(self):
         self.press(self.commands.run)
         self.until(lambda: not self.session.jobs)
-        self.window.plots.catch_up()
+        self.workspace.panels.catch_up()
         return self.session.result

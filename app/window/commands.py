@@ -75,20 +75,24 @@ class Commands:
         self.save = add("Save", "content-save-outline", "Ctrl+S", files.save)
         self.save_as = add("Save as…", "", "Ctrl+Shift+S", files.save_as)
         menu.addSeparator()
-        self.export_picture = add("Export picture…", "image-outline", "Ctrl+E", exports.picture)
+        self.export_picture = add(
+            "Export picture…", "image-outline", "Ctrl+E", exports.export_picture
+        )
         self.export_drawing = add(
             "Export drawing…",
             "vector-square",
             "",
-            lambda: exports.drawing(workspace.controller.shown_mode()),
+            lambda: exports.export_drawing(workspace.controller.shown_mode()),
         )
-        self.export_traces = add("Export traces…", "table", "", exports.traces)
-        self.export_spectrum = add("Export spectrum…", "chart-bell-curve", "", exports.spectrum)
-        self.export_profiles = add("Export profiles…", "table", "", exports.profiles)
-        self.export_tables = add("Export tables…", "table", "", exports.tables)
-        self.export_sound = add("Export sound…", "file-music-outline", "", exports.sound)
+        self.export_traces = add("Export traces…", "table", "", exports.export_traces)
+        self.export_spectrum = add(
+            "Export spectrum…", "chart-bell-curve", "", exports.export_spectrum
+        )
+        self.export_profiles = add("Export profiles…", "table", "", exports.export_profiles)
+        self.export_tables = add("Export tables…", "table", "", exports.export_tables)
+        self.export_sound = add("Export sound…", "file-music-outline", "", exports.export_sound)
         self.record = add(
-            "Record…", "video-outline", "Ctrl+Shift+R", exports.video, "Record a video"
+            "Record…", "video-outline", "Ctrl+Shift+R", exports.record_video, "Record a video"
         )
         menu.addSeparator()
         add("Quit", "exit-to-app", "Ctrl+Q", self._window.close)

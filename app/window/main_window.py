@@ -16,7 +16,7 @@ from ..editing.document import Document
 from .commands import Commands
 from .common.actions import ActionFactory
 from .common.theme import Theme
-from .files.file_controller import confirm
+from .files.prompts import confirm
 from .kinds.kind import Kind
 from .model.worker import SimulationInfo
 from .panes import Panes

@@ -21,7 +21,7 @@ from .kinds.laplace.kind import LAPLACE_KIND
 from .kinds.plate.kind import PLATE_KINDS
 from .kinds.waves.kind import WAVE_KIND
 from .model.editor import Editor
-from .model.messages import with_item_titles, fault_text, is_device_fault, editor_error_text
+from .model.messages import editor_error_text, fault_text, is_device_fault, with_item_titles
 from .model.session import Session
 from .model.slow_motion import Frame
 from .model.sound_controller import SoundController

@@ -37,7 +37,9 @@ class Preferences(QObject):
         self.home, self.values = home, StoredPreferences()
         if home:
             with suppress(OSError, ValidationError):  # the first start, or a spoiled file
-                self.values = StoredPreferences.model_validate_json((home / "preferences.json").read_bytes())
+                self.values = StoredPreferences.model_validate_json(
+                    (home / "preferences.json").read_bytes()
+                )
 
     @property
     def theme(self) -> Theme:

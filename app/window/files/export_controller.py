@@ -1,17 +1,21 @@
-"""Pictures, tables, sound and video, written from the window while it goes on."""
+"""Exports pictures, drawings, tables, sound and video in the background, while editing goes on."""
 
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from PIL.Image import Image
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from ....solvers import Result, RunError, Scene, SceneError
 from ....solvers.core.files import staged_file
+from ....solvers.core.progress import Progress
 from ....solvers.core.units import TIME
+from ....solvers.dispatch import start_simulation
+from ....solvers.results.field import Snapshot
 from ...audio.sound import Sound
-from ...export.recording import Recording, record
+from ...export.recording import record
 from ...export.results import write_probes, write_profiles, write_sound, write_spectrum, write_table
 from ...export.video import SUFFIXES, carries_sound, frame_file
 from ...render.offscreen import Framing, OffscreenCanvas
@@ -19,153 +23,222 @@ from ..model.session import Session
 from ..model.sound_controller import NOTHING_HEARD
 from ..model.worker import Steps
 from ..viewport.canvas import Canvas
-from . import file_controller as filing
-from .record_dialog import FORMATS, RecordDialog
+from . import prompts
+from .file_controller import FileController
+from .record_dialog import VIDEO_FORMATS, RecordDialog
 
-PICTURE_SIZE = (1920, 1080)
+# The width and height of an exported picture, in pixels.
+_PICTURE_SIZE = (1920, 1080)
+# The fraction of a recording's progress that goes to setting up its simulation.
+_VIDEO_SETUP_SHARE = 0.1
 
 
-class Exports(QObject):
-    """What needs a whole run makes one first, if the scene has changed since the last."""
+class ExportController(QObject):
+    """Asks where each export goes, and has the session write it: whole, or not at all.
 
-    written = Signal(Path, str)  # and what to say of it
+    An export is of the scene as it stood when it was asked for. One that needs a whole run makes it
+    first, if the scene has changed since the last.
+    """
+
+    written = Signal(Path, str)  # the file, and any more to say of it
 
     def __init__(
-        self, window: QWidget, session: Session, canvas: Canvas, files: filing.FileController
+        self, window: QWidget, session: Session, canvas: Canvas, files: FileController
     ) -> None:
         super().__init__(window)
-        self._session, self._canvas, self._files = session, canvas, files
-        self.dialog = RecordDialog(window)
-        self.dialog.accepted.connect(self._record)
+        self._window = window
+        self._session = session
+        self._canvas = canvas
+        self._files = files
+        self.record_dialog = RecordDialog(window)
+        self.record_dialog.accepted.connect(self._start_recording)
 
-    def _target(self, title: str, ending: str, sort: str, *others: str) -> Path | None:
-        """A file with the ending that suits it, or one of the `others`."""
-        usual = self._files.usual_path(ending)
-        path = filing.choose_target(self._canvas.window(), title, usual, sort, *others)
-        if path and path.suffix.lower() not in (usual.suffix, *others):
-            refusal = f'"{path.name}" was not written. End its name in {usual.suffix}.'
-            return self._session.failed.emit(RunError(refusal))
-        return path
+    # Exports that need no run.
 
-    def _write(
-        self, path: Path | None, write: Callable[[Any, Path], object], needs_run: bool = True
+    def export_file(
+        self,
+        title: str,
+        ending: str,
+        file_type: str,
+        write: Callable[[Path, Progress], object],
+        *other_suffixes: str,
     ) -> None:
-        """`write` is given the run's result, if it needs one, and where to write."""
+        """Ask for a file, by default the document's name with `ending`, and have `write` fill it.
+
+        `write` is called on a background thread, with a scratch path of the same name.
+        """
+        path = self._choose_target(title, ending, file_type, *other_suffixes)
+        if path:
+            self._start_export(
+                path, lambda _, scratch, progress: write(scratch, progress), needs_run=False
+            )
+
+    def export_picture(self) -> None:
+        """Export the field that the canvas shows, in the same view and colours."""
+        frame, worker, editor = self._session.frame, self._session.worker, self._canvas.editor
+        if not frame:
+            return
+        framing = self._framing(_PICTURE_SIZE)
+        caption = editor.document.name
+        if not editor.rules.is_steady:
+            caption += f"   ·   {TIME.show(frame.field.time)}"
+
+        def render() -> Steps[Image]:
+            yield 0.0
+            return OffscreenCanvas(worker.gpu, framing).picture(frame.field, caption)
+
+        def write(path: Path, progress: Progress) -> None:
+            worker.execute(render(), progress).save(path)
+
+        self.export_file("Export the picture", ".png", "Pictures", write, ".jpg", ".jpeg")
+
+    def export_drawing(self, find_mode_shape: Callable[[Progress], Snapshot] | None) -> None:
+        """Export the scene's shapes, with the nodal lines of a mode if one is given."""
+        scene = self._canvas.editor.scene
+
+        def write(path: Path, progress: Progress) -> None:
+            # These load the drawing and contouring libraries.
+            from ....solvers.formats.drawing_export import write_drawing
+            from ....solvers.results.contours import nodal_lines
+
+            lines = progress.call(nodal_lines, find_mode_shape(progress)) if find_mode_shape else ()
+            write_drawing(scene, path, lines)
+
+        self.export_file("Export a drawing, as .svg or .dxf", ".svg", "Drawings", write, ".dxf")
+
+    # Exports of a run's result.
+
+    def export_traces(self) -> None:
+        """Export the probes' traces as a table."""
+        path = self._choose_target("Export the probes' traces", ".csv", "Tables")
+        self._export_result(path, lambda result, scratch: write_probes(result.traces, scratch))
+
+    def export_spectrum(self) -> None:
+        """Export the spectrum of the sound as a table."""
+        path = self._choose_target("Export the spectrum", "-spectrum.csv", "Tables")
+        self._export_result(path, _write_run_spectrum)
+
+    def export_sound(self) -> None:
+        """Export the sound as a WAV file."""
+        path = self._choose_target("Export the sound", ".wav", "Sounds")
+        self._export_result(path, _write_run_sound)
+
+    def export_profiles(self) -> None:
+        """Export the profiles at the run's end as a table."""
+        title = "Export the profiles at the run's end"
+        path = self._choose_target(title, "-profiles.csv", "Tables")
+        self._export_result(path, lambda result, scratch: write_profiles(result.profiles, scratch))
+
+    def export_tables(self) -> None:
+        """Export a steady result's probes, and each of its other tables to a file beside that."""
+        title = "Export the probes, with the other tables beside them"
+        path = self._choose_target(title, ".csv", "Tables")
         if not path:
             return
+        # The file dialog has asked only about the name that was chosen.
+        others = [_table_path(path, name) for name in self._canvas.editor.rules.other_tables]
+        existing = ", ".join(file.name for file in others if file.exists())
+        if not existing or prompts.confirm(self._window, f"Replace {existing}?"):
+            self._export_result(path, _write_run_tables)
 
-        def steps(scene: Scene, result: Result | None) -> Steps:
-            yield 1.0
-            with staged_file(path) as scratch:
-                write(result, scratch)
+    # Video.
 
-        self._session.export("Exporting", steps, lambda _: self.written.emit(path, ""), needs_run)
+    def record_video(self) -> None:
+        """Open the dialog that records a video, set to the canvas's slow motion."""
+        frame, info = self._session.frame, self._session.info
+        if frame and info:
+            self.record_dialog.open_for(frame.slowdown, info.duration)
 
-    def file(
-        self, title: str, ending: str, sort: str, write: Callable[[Path], object], *others: str
-    ) -> None:
-        """Of something that needs no run."""
-        self._write(
-            self._target(title, ending, sort, *others), lambda _, to: write(to), needs_run=False
-        )
-
-    def _framing(self, size: tuple[int, int]) -> Framing:
-        canvas = self._canvas
-        return Framing(
-            size, canvas.look, canvas.camera.orbit, canvas.theme.canvas, canvas.theme.text
-        )
-
-    def picture(self) -> None:
-        frame, gpu = self._session.frame, self._session.worker.gpu
-        if frame:
-            framing = self._framing(PICTURE_SIZE)
-            editor = self._canvas.editor
-            moment = f"   ·   {TIME.show(frame.field.time)}" * (not editor.rules.is_steady)
-            caption = editor.document.name + moment
-
-            def write(_: object, to: Path) -> None:
-                OffscreenCanvas(gpu, framing).picture(frame.field, caption).save(to)
-
-            path = self._target("Export the picture", ".png", "Pictures", ".jpg", ".jpeg")
-            self._write(path, write, needs_run=False)
-
-    def traces(self) -> None:
-        path = self._target("Export the probes' traces", ".csv", "Tables")
-        self._write(path, lambda result, to: write_probes(result.traces, to))
-
-    def spectrum(self) -> None:
-        path = self._target("Export the spectrum", "-spectrum.csv", "Tables")
-        self._write(path, lambda result, to: write_spectrum(_heard(result.traces.spectrum), to))
-
-    def profiles(self) -> None:
-        path = self._target("Export the profiles at the run's end", "-profiles.csv", "Tables")
-        self._write(path, lambda result, to: write_profiles(result.profiles, to))
-
-    def tables(self) -> None:
-        """One file for each, named after the one that is chosen."""
-
-        def beside(file: Path, name: str) -> Path:
-            return file.with_stem(f"{file.stem}-{name}")
-
-        def write(result: Result, to: Path) -> None:
-            for name, table in result.tables().items():
-                write_table(table, to if name == "probes" else beside(to, name))
-
-        path = self._target(
-            "Export the probes, with the other tables beside them", ".csv", "Tables"
-        )
-        others = self._canvas.editor.rules.other_tables
-        if path and self._may_replace([beside(path, name) for name in others]):
-            self._write(path, write)
-
-    def _may_replace(self, files: list[Path]) -> bool:
-        """The file dialog has asked only about the name that was chosen."""
-        taken = ", ".join(file.name for file in files if file.exists())
-        return not taken or filing.confirm(self._canvas.window(), f"Replace {taken}?")
-
-    def sound(self) -> None:
-        path = self._target("Export the sound", ".wav", "Sounds")
-        self._write(path, lambda result, to: write_sound(_heard(Sound.of(result.traces)), to))
-
-    def video(self) -> None:
-        if (frame := self._session.frame) and (about := self._session.about):
-            self.dialog.offer(frame.slowing, about.duration)
-
-    def _record(self) -> None:
-        dialog, session = self.dialog, self._session
-        path = self._target("Record a video", dialog.suffix, FORMATS[dialog.suffix], *SUFFIXES)
+    def _start_recording(self) -> None:
+        dialog, session = self.record_dialog, self._session
+        suffix = dialog.suffix
+        path = self._choose_target("Record a video", suffix, VIDEO_FORMATS[suffix], *SUFFIXES)
         if not path or not self._may_replace_frames(path):
             return
         try:
-            recording = Recording(
-                path, self._framing(dialog.pixels), dialog.fps.value(),
-                dialog.slowing.value(), dialog.seconds.value(),
-            )  # fmt: skip
+            recording = dialog.make_recording(path, self._framing(dialog.frame_size))
         except SceneError as error:
-            return session.failed.emit(RunError(str(error)))
+            session.failed.emit(RunError(str(error)))
+            return
+        worker, options, solver = session.worker, session.options, session.solver
 
-        worker = session.worker
+        def work(scene: Scene, result: Result | None, progress: Progress) -> dict[str, Any]:
+            sound = Sound.of(result.traces) if result else None
+            setup = progress.part(0, _VIDEO_SETUP_SHARE)
+            simulation = start_simulation(scene, options, solver, setup)
+            steps = record(recording, simulation, worker.gpu, sound)
+            return worker.execute(steps, progress.part(_VIDEO_SETUP_SHARE, 1))
 
-        def steps(scene: Scene, result: Result | None) -> Steps:
-            sound = result and Sound.of(result.traces)
-            simulation = yield from worker.set_up(scene)
-            return (yield from record(recording, simulation, worker.gpu, sound))
-
-        session.export("Recording", steps, self._on_recorded, needs_run=carries_sound(path))
+        session.export("Recording", work, self._on_recorded, needs_run=carries_sound(path))
 
     def _may_replace_frames(self, path: Path) -> bool:
-        """The file dialog has asked only about the name itself, which frames never take."""
-        if path.suffix.lower() != ".png" or not (first := frame_file(path, 0)).exists():
+        """Ask before replacing numbered frames. The file dialog asked only about the bare name."""
+        first_frame = frame_file(path, 0)
+        if path.suffix.lower() != ".png" or not first_frame.exists():
             return True
-        return filing.confirm(
-            self._canvas.window(), f"Replace {first.name} and the frames after it?"
-        )
+        return prompts.confirm(self._window, f"Replace {first_frame.name} and the frames after it?")
 
     def _on_recorded(self, video: dict[str, Any]) -> None:
         self.written.emit(Path(video["file"]), f": {video['frames']} frames, {video['note']}")
 
+    # What all exports share.
 
-def _heard(found: Any) -> Any:
-    if found is None:
+    def _framing(self, size: tuple[int, int]) -> Framing:
+        """Return the canvas's view and colours, for a picture of this size in pixels."""
+        canvas, theme = self._canvas, self._canvas.theme
+        return Framing(size, canvas.look, canvas.camera.orbit, theme.canvas, theme.text)
+
+    def _choose_target(
+        self, title: str, ending: str, file_type: str, *other_suffixes: str
+    ) -> Path | None:
+        """Ask for a file to write. Returns None if the user cancels or gives a wrong suffix."""
+        default = self._files.default_path(ending)
+        try:
+            return prompts.choose_export_target(
+                self._window, title, default, file_type, *other_suffixes
+            )
+        except SceneError as error:
+            self._session.failed.emit(RunError(str(error)))
+            return None
+
+    def _export_result(self, path: Path | None, write: Callable[[Result, Path], object]) -> None:
+        if path:
+            self._start_export(
+                path, lambda result, scratch, _: write(result, scratch), needs_run=True
+            )
+
+    def _start_export(
+        self, path: Path, write: Callable[[Any, Path, Progress], object], needs_run: bool
+    ) -> None:
+        """Start the job that calls `write` with the run's result, if any, and a scratch path."""
+
+        def work(_: Scene, result: Result | None, progress: Progress) -> None:
+            with staged_file(path) as scratch:
+                write(result, scratch, progress)
+                progress.check()  # a cancelled export must leave no file
+
+        self._session.export("Exporting", work, lambda _: self.written.emit(path, ""), needs_run)
+
+
+def _write_run_spectrum(result: Result, path: Path) -> None:
+    spectrum = result.traces.spectrum
+    if spectrum is None:
         raise RunError(NOTHING_HEARD)
-    return found
+    write_spectrum(spectrum, path)
+
+
+def _write_run_sound(result: Result, path: Path) -> None:
+    sound = Sound.of(result.traces)
+    if sound is None:
+        raise RunError(NOTHING_HEARD)
+    write_sound(sound, path)
+
+
+def _write_run_tables(result: Result, path: Path) -> None:
+    for name, table in result.tables().items():
+        write_table(table, _table_path(path, name))
+
+
+def _table_path(probes_path: Path, name: str) -> Path:
+    """Return the file for one of a result's tables, given the file for its probes."""
+    return probes_path if name == "probes" else probes_path.with_stem(f"{probes_path.stem}-{name}")

@@ -1,131 +1,143 @@
-"""Opening and saving, so that no work is ever lost unasked."""
+"""Opening, saving and recovering scenes, so that no work is ever lost without asking."""
 
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QObject, Qt, QTimer, Signal
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtCore import QObject, QTimer
+from PySide6.QtWidgets import QWidget
 
 from ....solvers import SceneError, load_scene
 from ...editing.document import Document
+from ...editing.rules import EditingRules
 from ..common.preferences import Preferences
-from ..kinds.kind import Kind
 from ..model.editor import Editor
 from ..viewport.notice import Notice
+from . import prompts
 from .autosave import Autosave
+from .prompts import Answer
 
-AUTOSAVE_MS = 500
-_BUTTON = QMessageBox.StandardButton
-
-
-def ask(parent: QWidget, question: str, buttons: QMessageBox.StandardButton) -> Any:
-    box = QMessageBox(QMessageBox.Icon.Question, "plate-studio", question, buttons, parent)
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    answer = box.exec()
-    box.deleteLater()
-    return answer
-
-
-def confirm(parent: QWidget, question: str) -> bool:
-    return ask(parent, question, _BUTTON.Yes | _BUTTON.Cancel) == _BUTTON.Yes
-
-
-def choose_target(parent: QWidget, title: str, usual: Path, sort: str, *others: str) -> Path | None:
-    """Ask for a file to write. A name typed with no ending gets that of `usual`."""
-    dialog = QFileDialog(
-        parent, title, str(usual), f"{sort} (*{' *'.join(dict.fromkeys((usual.suffix, *others)))})"
-    )
-    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setDefaultSuffix(usual.suffix[1:])
-    chosen = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
-    dialog.deleteLater()
-    return chosen
+# The longest that an edit waits to be autosaved, in milliseconds. Edits meanwhile share one write.
+_AUTOSAVE_DELAY_MS = 500
 
 
 class FileController(QObject):
+    """Carries out the File menu's commands on the editor's document, and autosaves it."""
+
     def __init__(
         self, window: QWidget, editor: Editor, preferences: Preferences, notice: Notice
     ) -> None:
         super().__init__(window)
-        self._window, self._editor, self._preferences, self._notice = (
-            window,
-            editor,
-            preferences,
-            notice,
-        )
-        self._folder = preferences.home and preferences.home / "autosave"
-        self._autosave = self._folder and Autosave.fresh(self._folder)
-        self._orphan: Autosave | None = None
-        self._timer = QTimer(self, singleShot=True, interval=AUTOSAVE_MS)
-        self._timer.timeout.connect(self._keep)
-        editor.settled.connect(lambda: self._timer.isActive() or self._timer.start())
+        self._window = window
+        self._editor = editor
+        self._preferences = preferences
+        self._notice = notice
+        self._autosave_folder = preferences.home / "autosave" if preferences.home else None
+        self._autosave = Autosave.create(self._autosave_folder) if self._autosave_folder else None
+        # What another window left behind, while the user has yet to restore it.
+        self._abandoned: Autosave | None = None
+        self._autosave_timer = QTimer(self, singleShot=True, interval=_AUTOSAVE_DELAY_MS)
+        self._autosave_timer.timeout.connect(self._write_autosave)
+        editor.committed.connect(self._schedule_autosave)
 
-    def usual_path(self, suffix: str) -> Path:
-        """Beside the document, or else beside the last file that was used."""
-        document, recent = self._editor.document, self._preferences.now.recent
-        beside = document.path or Path(recent[0] if recent else "any").absolute()
-        return beside.with_name(document.name + suffix)
+    @property
+    def default_folder(self) -> Path:
+        """Where file dialogs start: beside the document, or else the last file that was used."""
+        path, recent = self._editor.document.path, self._preferences.values.recent
+        if path:
+            return path.parent
+        return Path(recent[0]).absolute().parent if recent else Path.cwd()
+
+    def default_path(self, ending: str) -> Path:
+        """Return the document's name with an ending such as "-modes.csv", in the default folder."""
+        return self.default_folder / (self._editor.document.name + ending)
+
+    # Opening.
 
     def may_leave(self) -> bool:
-        """Whether the document can be put away, once the user has been asked about any edits."""
+        """Offer to save any edits. Returns whether the document may now be closed."""
         self._editor.finish_input()
-        if not (document := self._editor.document).is_modified:
+        document = self._editor.document
+        if not document.is_modified:
             return True
         question = f'Save the changes to "{document.name}"?'
-        answer = ask(self._window, question, _BUTTON.Save | _BUTTON.Discard | _BUTTON.Cancel)
-        return self.save() if answer == _BUTTON.Save else answer == _BUTTON.Discard
+        answer = prompts.ask(self._window, question, Answer.Save | Answer.Discard | Answer.Cancel)
+        return self.save() if answer == Answer.Save else answer == Answer.Discard
 
-    def new(self, kind: EditingRules | None = None) -> None:
-        """By default of the kind that is open."""
+    def new(self, rules: EditingRules | None = None) -> None:
+        """Open a blank scene of the kind that these rules edit, or else of the open kind."""
         if self.may_leave():
-            self._editor.open(Document(load_scene((kind or self._editor.rules).blank)))
+            self._editor.open(Document(load_scene((rules or self._editor.rules).blank)))
 
     def choose(self) -> None:
-        folder = str(self.usual_path("").parent)
-        path, _ = QFileDialog.getOpenFileName(
-            self._window, "Open a scene", folder, "Scenes (*.toml);;All (*)"
-        )
+        """Ask for a scene file, and open it."""
+        name_filter = "Scenes (*.toml);;All (*)"
+        path = prompts.choose_file(self._window, "Open a scene", self.default_folder, name_filter)
         if path:
-            self.open(Path(path))
+            self.open(path)
 
     def open(self, path: Path, changes: dict[str, Any] | None = None) -> None:
-        try:
-            Document.read(path, changes)  # a file that will not open is not worth a question
-            if self.may_leave():  # which may save this very file
-                self.show(Document.read(path, changes))
-        except SceneError as error:
-            self._notice.say(f"{path.name} was not opened. {error}")
+        """Open a scene file with `changes` laid over its values, or say why it will not open."""
+        self._editor.finish_input()
+        # A file that will not open is not worth a question, so it is read first.
+        document = self._read(path, changes)
+        was_modified = self._editor.document.is_modified
+        if not (document and self.may_leave()):
+            return
+        if was_modified:  # the answer may have saved this very file
+            document = self._read(path, changes)
+        if document:
+            self.show(document)
+
+    def reload(self) -> None:
+        """Read the document's file again."""
+        document = self._editor.document
+        if document.path:
+            self.open(document.path, document.changes)
 
     def show(self, document: Document) -> None:
+        """Open a document without asking anything, and list its file among the recent ones."""
         self._editor.open(document)
         if document.path:
             self._preferences.add_recent(document.path)
 
-    def reload(self) -> None:
-        if path := self._editor.document.path:
-            self.open(path, self._editor.document.changes)
+    def _read(self, path: Path, changes: dict[str, Any] | None) -> Document | None:
+        """Read a scene off the GUI thread, since its shapes may come from a large drawing."""
+        try:
+            return prompts.wait_for(
+                self._window,
+                f"Reading {path.name}…",
+                lambda progress: progress.call(Document.read, path, changes),
+            )
+        except SceneError as error:
+            self._notice.say(f"{path.name} was not opened. {error}")
+            return None
+
+    # Saving.
 
     def save(self) -> bool:
+        """Save the document, asking for a file if it has none. Returns whether it was saved."""
         self._editor.finish_input()
         document = self._editor.document
         if not document.path:
             return self.save_as()
         question = f'"{document.path.name}" has been changed by another program. Replace it?'
         with suppress(OSError):  # writing will say what is wrong
-            if document.has_changed_on_disk() and not confirm(self._window, question):
+            if document.has_changed_on_disk() and not prompts.confirm(self._window, question):
                 return False
         return self._write(document.path)
 
     def save_as(self) -> bool:
+        """Ask for a file, and save the document in it. Returns whether it was saved."""
         self._editor.finish_input()
-        path = choose_target(self._window, "Save the scene", self.usual_path(".toml"), "Scenes")
+        default = self.default_path(".toml")
+        path = prompts.choose_target(self._window, "Save the scene", default, "Scenes")
         return bool(path and self._write(path))
 
     def _write(self, path: Path) -> bool:
-        document = self._editor.document
         try:
-            backup = document.save(path, self._preferences.now.length_unit)
+            backup = self._editor.document.save(path, self._preferences.values.length_unit)
         except OSError as error:
             reason = error.strerror or error
             self._notice.say(
@@ -137,48 +149,64 @@ class FileController(QObject):
             message = f"The file's layout could not be kept. Its old text is in {backup.name}."
             self._notice.say(message, "warning")
         self._preferences.add_recent(path.absolute())
-        self._editor.noted.emit(f"Saved {path.name}.")
-        self._editor.settled.emit()
-        self._keep()
+        self._editor.note_posted.emit(f"Saved {path.name}.")
+        self._editor.committed.emit()
+        self._write_autosave()
         return True
 
-    def _keep(self) -> None:
-        try:
-            if self._autosave:
-                self._autosave.keep(self._editor.document)
-        except OSError as error:
-            self._autosave = None
-            self._notice.say(f"Autosave is off: {error.strerror}: {self._folder}.", "warning")
+    # Autosaving and recovery.
 
     def recover(self, is_scene_chosen: bool) -> None:
-        """Bring back what a crash left. If another scene was asked for, only offer to."""
+        """Restore the work that a crash left. If the user chose another scene, only offer to."""
+        folder = self._autosave_folder
         with suppress(OSError):
-            if not (found := self._folder and Autosave.orphan(self._folder)):
+            found = Autosave.claim_abandoned(folder) if folder else None
+            if not found:
                 return
-            self._orphan, document = found
-            if is_scene_chosen and not (
-                document.path and document.path == self._editor.document.path
-            ):
-                message = f'Unsaved work on "{document.name}" was found.'
-                choices = {"Restore": lambda: self._restore(document), "Discard": found[0].clear}
-                self._notice.say(message, "", choices=choices)
-            else:
+            self._abandoned, document = found
+            is_same_file = document.path and document.path == self._editor.document.path
+            if is_same_file or not is_scene_chosen:
                 self._restore(document)
-
-    def _restore(self, document: Document) -> None:
-        if self._orphan and self.may_leave():
-            if self._autosave:
-                self._autosave.clear()
-            self._autosave, self._orphan = self._orphan, None
-            self._editor.open(document)
-            self._notice.say(f'Your unsaved work on "{document.name}" is back. Undo drops it.', "")
+                return
+            choices = {
+                "Restore": partial(self._restore, document),
+                "Discard": self._abandoned.delete,
+            }
+            self._notice.say(f'Unsaved work on "{document.name}" was found.', "", choices=choices)
 
     def close(self, keeps_work: bool) -> None:
-        """With `keeps_work`, unsaved edits are left for the next start."""
-        self._timer.stop()
+        """Stop autosaving. With `keeps_work`, unsaved edits are left for the next start."""
+        self._autosave_timer.stop()
         if keeps_work:
-            self._keep()
-        for each in filter(None, (self._autosave, self._orphan)):
+            self._write_autosave()
+        elif self._autosave:
             with suppress(OSError):
-                each.release() if keeps_work or each is self._orphan else each.clear()
-        self._autosave = self._orphan = None
+                self._autosave.delete()
+        for autosave in filter(None, (self._autosave, self._abandoned)):
+            autosave.unlock()
+        self._autosave = self._abandoned = None
+
+    def _schedule_autosave(self) -> None:
+        if not self._autosave_timer.isActive():
+            self._autosave_timer.start()
+
+    def _write_autosave(self) -> None:
+        if not self._autosave:
+            return
+        try:
+            self._autosave.update(self._editor.document)
+        except OSError as error:
+            self._autosave = None
+            message = f"Autosave is off: {error.strerror}: {self._autosave_folder}."
+            self._notice.say(message, "warning")
+
+    def _restore(self, document: Document) -> None:
+        """Open the abandoned document, and take its autosave file as this window's."""
+        if not (self._abandoned and self.may_leave()):
+            return
+        if self._autosave:
+            self._autosave.delete()
+        self._autosave = self._abandoned
+        self._abandoned = None
+        self._editor.open(document)
+        self._notice.say(f'Your unsaved work on "{document.name}" is back. Undo drops it.', "")

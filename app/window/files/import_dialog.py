@@ -1,8 +1,10 @@
-"""The preview of a drawing, with the choices of what to take from it."""
+"""The dialog that previews a drawing, and takes the choices of what to import from it."""
 
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from PIL.Image import Image
 from PIL.ImageQt import toqpixmap
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent
@@ -11,7 +13,6 @@ from PySide6.QtWidgets import (
     QComboBox,
     QDialog,
     QDialogButtonBox,
-    QFileDialog,
     QFormLayout,
     QGridLayout,
     QLabel,
@@ -24,22 +25,75 @@ from PySide6.QtWidgets import (
 )
 
 from ....solvers import SceneError
+from ....solvers.core.progress import Progress
 from ....solvers.core.units import LENGTH, unit_in
 from ....solvers.drawings.part import Part
-from ....solvers.formats import drawing_import as placing
+from ....solvers.formats.drawing_import import OUTLINE, changes_for, roles_for
 from ....solvers.scene.imported_shapes import Choices
 from ...render.drawing import Preview
+from ..common.tasks import BackgroundTask
 from ..common.theme import plain_label
+from ..common.widgets import StaleVeil
 from ..model.editor import Editor
+from ..model.freshness import Freshness
+from ..model.messages import fault_text
+from ..viewport.canvas import Canvas
+from ..viewport.notice import Notice
+from . import prompts
+from .file_controller import FileController
 
-FILTER = "Drawings (*.svg *.SVG *.dxf *.DXF)"
-_SIZE = (560, 420)
-_UNITS = "the file's", "mm", "cm", "in", "m", "96 dpi", "90 dpi", "72 dpi"
-_ON, _OFF = Qt.CheckState.Checked, Qt.CheckState.Unchecked
+_NAME_FILTER = "Drawings (*.svg *.SVG *.dxf *.DXF)"
+# The width and height of the preview, in pixels.
+_PREVIEW_SIZE = (560, 420)
+# The preview is dimmed if the next one takes more than this many seconds. Sooner would flicker.
+_STALE_DELAY_SECONDS = 0.3
+# The units that can be chosen in place of the file's own.
+_UNITS = "mm", "cm", "in", "m", "96 dpi", "90 dpi", "72 dpi"
+# The part keeps its proportions, so typing one side clears the other.
+_OTHER_SIDE = {"width": "height", "height": "width"}
+_HINT = (
+    "Click a figure to make it the part, or one within the part to cut or fill it. "
+    "Shift always chooses the part."
+)
 
 
-class _Picture(QLabel):
-    clicked = Signal(float, float, bool)  # and whether it is to choose the part
+def open_import_dialog(
+    canvas: Canvas, files: FileController, notice: Notice, file: Path | None = None
+) -> None:
+    """Read a drawing, asking for one if none is given, and open the dialog that imports it."""
+    window = canvas.window()
+    path = file or prompts.choose_file(
+        window, "Import a drawing", files.default_folder, _NAME_FILTER
+    )
+    if not path:
+        return
+    try:
+        read = partial(Part, Choices.of({"path": path}))
+        part = prompts.wait_for(window, f"Reading {path.name}…", read)
+    except SceneError as error:
+        notice.say(str(error))
+        return
+    if part:
+        dialog = ImportDialog(
+            window, canvas.editor, path, part, canvas.preferences.values.length_unit
+        )
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.accepted.connect(canvas.fit)
+        dialog.open()
+
+
+class _RenderedPart(NamedTuple):
+    """A part with its preview, as the background task hands it over."""
+
+    part: Part
+    preview: Preview
+    picture: Image
+
+
+class _ClickableLabel(QLabel):
+    """A label that reports where it is clicked."""
+
+    clicked = Signal(float, float, bool)  # x and y in pixels, and whether Shift is held
 
     def mousePressEvent(self, ev: QMouseEvent) -> None:
         is_shifted = bool(ev.modifiers() & Qt.KeyboardModifier.ShiftModifier)
@@ -47,146 +101,218 @@ class _Picture(QLabel):
 
 
 class ImportDialog(QDialog):
-    def __init__(self, parent: QWidget, editor: Editor, file: Path, length_unit: str) -> None:
-        """Raises SceneError for a file that cannot be read at all."""
-        part = Part(Choices.of({"path": file}))
+    """Imports a drawing as one edit. After each choice it finds the part again, in the background.
+
+    It is given the `part` that the file has by default.
+    """
+
+    def __init__(
+        self, parent: QWidget, editor: Editor, file: Path, part: Part, length_unit: str
+    ) -> None:
         super().__init__(parent)
         self.setWindowTitle(f"Import {file.name}")
-        self._editor, self._length_unit = editor, length_unit
-        self.part, self._keys = part, dict[str, Any](path=file)
-        self.picture, self.report = _Picture(), QPlainTextEdit(readOnly=True)
-        self.role, self.unit, self.mirror = (
-            QComboBox(),
-            QComboBox(),
-            QCheckBox("It is half of the part"),
-        )
-        self.role.addItems(placing.roles_for(editor.scene))
-        self.unit.addItems(_UNITS)
+        self._editor = editor
+        self._length_unit = length_unit
+        # The user's choices, by the keys of a shape that comes from a drawing.
+        self._choices: dict[str, Any] = {"path": file}
+        # The last part that was found, and its preview once that has been drawn.
+        self._part = part
+        self._preview: Preview | None = None
+        self._needs_lists = True
+        self._freshness = Freshness(self)
+        self.task = BackgroundTask(self)
+
+        self.picture = _ClickableLabel()
+        self.report = QPlainTextEdit(readOnly=True)
+        self.role = QComboBox()
+        for role in roles_for(editor.scene):
+            self.role.addItem(role, role)
+        self.unit = QComboBox()
+        self.unit.addItem("the file's", None)
+        for unit in _UNITS:
+            self.unit.addItem(unit, unit)
         self.lengths = {key: QLineEdit() for key in ("width", "height", "gap")}
+        self.mirror = QCheckBox("It is half of the part")
         self.lists = {key: QListWidget() for key in ("layers", "colours")}
-        self.second = QPushButton("From a second file…", autoDefault=False)
-        kinds = QDialogButtonBox.StandardButton
-        self._buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel)
-        self.import_button = self._buttons.button(kinds.Ok)
+        self.holes_button = QPushButton("From a second file…", autoDefault=False)
+        standard = QDialogButtonBox.StandardButton
+        self._buttons = QDialogButtonBox(standard.Ok | standard.Cancel)
+        self.import_button = self._buttons.button(standard.Ok)
         self.import_button.setText("Import")
+        self.import_button.setEnabled(False)
         self._lay_out()
         self._connect()
-        self._fill_lists()
-        self._show()
+        self._choose()
 
     def _lay_out(self) -> None:
-        self.picture.setFixedSize(*_SIZE)
+        self.picture.setFixedSize(*_PREVIEW_SIZE)
         self.report.setMinimumHeight(6 * self.fontMetrics().height())
-        form, grid = QFormLayout(), QGridLayout(self)
+        form = QFormLayout()
         rows = {"Use it as": self.role, "Unit": self.unit, **self.lengths, "Mirror": self.mirror}
-        for name, widget in (rows | self.lists | {"Holes": self.second}).items():
+        for name, widget in (rows | self.lists | {"Holes": self.holes_button}).items():
             form.addRow(name.capitalize(), widget)
-        hint = "Click a figure to make it the part, or one within the part to cut or fill it."
+        grid = QGridLayout(self)
         grid.addWidget(self.picture, 0, 0)
         grid.addLayout(form, 0, 1, 2, 1)
-        grid.addWidget(plain_label(f"{hint} Shift always chooses the part.", "muted", True), 1, 0)
+        grid.addWidget(plain_label(_HINT, "muted", True), 1, 0)
         grid.addWidget(self.report, 2, 0, 1, 2)
         grid.addWidget(self._buttons, 3, 0, 1, 2)
 
     def _connect(self) -> None:
+        veil = StaleVeil(self.picture)
+        self._freshness.changed.connect(lambda: veil.set_stale(self._freshness.is_stale))
         self._buttons.accepted.connect(self._import)
         self._buttons.rejected.connect(self.reject)
-        self.picture.clicked.connect(self._pick)
-        self.role.currentIndexChanged.connect(self._show)
-        self.unit.currentIndexChanged.connect(lambda n: self._choose(unit=_UNITS[n] if n else None))
-        self.mirror.toggled.connect(lambda on: self._choose(mirror=on, part=None, holes=None))
-        self.second.clicked.connect(self._add_second)
+        self.finished.connect(self.task.cancel)
+        self.picture.clicked.connect(self._pick_figure)
+        self.role.currentIndexChanged.connect(lambda: self._choose())
+        self.unit.currentIndexChanged.connect(lambda: self._choose(unit=self.unit.currentData()))
+        self.mirror.toggled.connect(lambda is_on: self._choose(mirror=is_on, part=None, holes=None))
+        self.holes_button.clicked.connect(self._choose_holes_file)
         for key, entry in self.lengths.items():
-            entry.editingFinished.connect(lambda key=key: self._typed(key))
-        for key, listed in self.lists.items():
-            listed.itemChanged.connect(lambda _, key=key: self._ticked(key))
+            entry.editingFinished.connect(partial(self._on_length_typed, key))
+        for key, widget in self.lists.items():
+            widget.itemChanged.connect(lambda _, key=key: self._on_ticked(key))
 
-    def _fill_lists(self) -> None:
-        strokes = self.part.strokes
-        used = [strokes.styles[n] for n in set(strokes.all.styles[strokes.is_wanted].tolist())]
-        for key, names in (("layers", strokes.layers), ("colours", strokes.colours)):
-            with QSignalBlocker(listed := self.lists[key]):
-                listed.clear()
-                for name in names:
-                    is_on = key == "colours" or any(style.layer == name for style in used)
-                    (item := QListWidgetItem(name, listed)).setCheckState(_ON if is_on else _OFF)
-                    if key == "colours":
-                        item.setData(Qt.ItemDataRole.DecorationRole, QColor(name))
+    # The user's choices.
 
-    def _typed(self, key: str) -> None:
-        if not (entry := self.lengths[key]).isModified():
+    def _on_length_typed(self, key: str) -> None:
+        entry = self.lengths[key]
+        if not entry.isModified():
             return
         entry.setModified(False)
-        text, other = entry.text().strip(), {"width": "height", "height": "width"}.get(key)
-        changes = {key: f"{text} {self._length_unit}" if unit_in(text) == "" else text or None}
-        if other and text:
-            self.lengths[other].clear()
-            changes[other] = None
-        self._choose(**changes)
+        text = entry.text().strip()
+        is_bare_number = unit_in(text) == ""
+        choices = {key: f"{text} {self._length_unit}" if is_bare_number else text or None}
+        if text and key in _OTHER_SIDE:
+            self.lengths[_OTHER_SIDE[key]].clear()
+            choices[_OTHER_SIDE[key]] = None
+        self._choose(**choices)
 
-    def _ticked(self, key: str) -> None:
+    def _on_ticked(self, key: str) -> None:
         items = (self.lists[key].item(n) for n in range(self.lists[key].count()))
-        names = [item.text() for item in items if item.checkState() == _ON]
-        self._choose(**{key: names, "part": None, "holes": None})
+        names = [item.text() for item in items if item.checkState() == Qt.CheckState.Checked]
+        self._choose(**{key: names}, part=None, holes=None)
 
-    def _add_second(self) -> None:
-        folder = str(Path(self._keys["path"]).parent)
-        if file := QFileDialog.getOpenFileName(self, "A drawing with the holes", folder, FILTER)[0]:
+    def _choose_holes_file(self) -> None:
+        folder = self._choices["path"].parent
+        file = prompts.choose_file(self, "A drawing with the holes", folder, _NAME_FILTER)
+        if file:
+            self._needs_lists = True
             self._choose(holes_path=file, part=None, holes=None)
-            self._fill_lists()
 
-    def _pick(self, x: float, y: float, is_shifted: bool) -> None:
-        part = self.part
-        if not (number := self._preview.figure_at(x, y)):
+    def _pick_figure(self, x: float, y: float, is_shifted: bool) -> None:
+        """Make the figure at a pixel the part, or if it lies within the part, cut or fill it."""
+        if not self._preview or self.task.is_busy:  # the next preview may number them otherwise
             return
-        figure = part.figures[number - 1]
+        part, number = self._part, self._preview.figure_at(x, y)
+        if not number:
+            return
+        figure, outline = part.figures[number - 1], part.outline
         is_inner = (
-            part.outline
-            and figure.is_simple
-            and part.outline.polygon.contains_properly(figure.polygon)
+            outline and figure.is_simple and outline.polygon.contains_properly(figure.polygon)
         )
-        if is_shifted or not is_inner:
-            return self._choose(part=number, holes=None)
-        holes = {n for n, each in enumerate(part.figures, 1) if each in part.holes}
-        self._choose(holes=sorted(holes ^ {number}))
+        if is_inner and not is_shifted:
+            holes = {n for n, each in enumerate(part.figures, 1) if each in part.holes}
+            self._choose(holes=sorted(holes ^ {number}))
+        else:
+            self._choose(part=number, holes=None)
 
-    def _choose(self, **keys: Any) -> None:
-        self._keys |= keys
-        try:
-            self.part = Part(Choices.of(self._keys))
-        except SceneError as error:
-            self.import_button.setEnabled(False)
-            return self.report.setPlainText(str(error))
-        self._show()
+    def _choose(self, **choices: Any) -> None:
+        """Add to the choices, and start on the preview of them all."""
+        self._choices = self._choices | choices
+        find_part = partial(_find_part, self._choices, self._part)
+        is_outline = self.role.currentData() == OUTLINE
 
-    def _show(self) -> None:
-        part, is_outline = self.part, self.role.currentText() == placing.OUTLINE
-        self._preview = Preview(part, _SIZE, None if is_outline else part.walls)
-        self.picture.setPixmap(toqpixmap(self._preview.picture()))
-        sizes = [*(part.outline.size if part.outline else (0, 0)), part.gap]
-        for entry, size in zip(self.lengths.values(), sizes, strict=True):
-            entry.setPlaceholderText(
-                LENGTH.write(float(size), self._length_unit, 5) if size else ""
-            )
-        said = [part.fault[:1].upper() + part.fault[1:]]
-        if part.outline:
-            said = [
-                "The part is {} × {}.".format(*(LENGTH.show(float(each)) for each in sizes[:2]))
-            ]
-            said[0] += f" Holes: {len(part.holes)}." * is_outline
-        said += [part.unit_note] * all(part.unit_note not in each for each in part.warnings)
-        self.report.setPlainText("\n".join([*said, *part.warnings]))
-        self.import_button.setEnabled(
-            bool(part.outline if is_outline else part.walls) and not part.doubt
-        )
+        def render(progress: Progress) -> _RenderedPart:
+            part = find_part(progress)
+            preview = Preview(part, _PREVIEW_SIZE, None if is_outline else part.walls)
+            return _RenderedPart(part, preview, progress.call(preview.picture))
+
+        self._freshness.expire(_STALE_DELAY_SECONDS)
+        self.task.start(render, self._show_part, self._on_preview_failed)
+
+    # What is shown.
+
+    def _show_part(self, rendered: _RenderedPart) -> None:
+        part = self._part = rendered.part
+        self._preview = rendered.preview
+        self._freshness.renew()
+        self.picture.setPixmap(toqpixmap(rendered.picture))
+        if self._needs_lists:
+            self._needs_lists = False
+            self._fill_lists()
+        width, height = part.outline.size.tolist() if part.outline else (0, 0)
+        for key, length in {"width": width, "height": height, "gap": part.gap}.items():
+            text = LENGTH.write(length, self._length_unit, 5) if length else ""
+            self.lengths[key].setPlaceholderText(text)
+        is_outline = self.role.currentData() == OUTLINE
+        self.report.setPlainText(_describe_part(part, counts_holes=is_outline))
+        has_figures = bool(part.outline if is_outline else part.walls)
+        self.import_button.setEnabled(has_figures and not part.doubt)
+
+    def _fill_lists(self) -> None:
+        """List the drawing's layers, with those in use ticked, and its colours, all ticked."""
+        strokes = self._part.strokes
+        used_styles = set(strokes.all.styles[strokes.is_wanted].tolist())
+        used_layers = {strokes.styles[n].layer for n in used_styles}
+        layers, colours = self.lists["layers"], self.lists["colours"]
+        checked, unchecked = Qt.CheckState.Checked, Qt.CheckState.Unchecked
+        with QSignalBlocker(layers), QSignalBlocker(colours):
+            layers.clear()
+            for name in strokes.layers:
+                item = QListWidgetItem(name, layers)
+                item.setCheckState(checked if name in used_layers else unchecked)
+            colours.clear()
+            for name in strokes.colours:
+                item = QListWidgetItem(name, colours)
+                item.setCheckState(checked)
+                item.setData(Qt.ItemDataRole.DecorationRole, QColor(name))
+
+    def _on_preview_failed(self, error: Exception) -> None:
+        self.import_button.setEnabled(False)
+        self._show_error(error)
+
+    def _show_error(self, error: Exception) -> None:
+        self.report.setPlainText(str(error) if isinstance(error, SceneError) else fault_text(error))
+
+    # Importing.
 
     def _import(self) -> None:
-        """It stays open, with the reason, if the scene cannot take the drawing."""
-        editor = self._editor
-        try:
-            changes = placing.changes_for(self.part, self.role.currentText(), editor.scene)
-            editor.rules.apply(editor.scene, changes)
-        except SceneError as error:
-            return self.report.setPlainText(str(error))
-        editor.edit("Import a drawing", changes)
+        """Import what has been chosen, even if its preview has yet to come.
+
+        The dialog stays open, with the reason, if the scene cannot take the drawing.
+        """
+        find_part = partial(_find_part, self._choices, self._part)
+        scene, rules, role = self._editor.scene, self._editor.rules, self.role.currentData()
+
+        def find_changes(progress: Progress) -> dict[str, Any]:
+            changes = progress.call(changes_for, find_part(progress), role, scene)
+            progress.call(rules.apply, scene, changes)  # which raises if they are impossible
+            return changes
+
+        self.task.start(find_changes, self._apply, self._show_error)
+
+    def _apply(self, changes: dict[str, Any]) -> None:
+        self._editor.edit("Import a drawing", changes)
         self.accept()
+
+
+def _find_part(choices: dict[str, Any], last: Part, progress: Progress) -> Part:
+    """Return the part for these choices, which is the `last` one if they have not changed."""
+    options = Choices.of(choices)
+    return last if options == last.options else Part(options, progress)
+
+
+def _describe_part(part: Part, counts_holes: bool) -> str:
+    """Return lines that give a part's size or its fault, its unit, and its warnings."""
+    if part.outline:
+        width, height = (LENGTH.show(side) for side in part.outline.size.tolist())
+        lines = [f"The part is {width} × {height}."]
+        if counts_holes:
+            lines[0] += f" Holes: {len(part.holes)}."
+    else:
+        lines = [part.fault[:1].upper() + part.fault[1:]]
+    if not any(part.unit_note in warning for warning in part.warnings):
+        lines.append(part.unit_note)
+    return "\n".join([*lines, *part.warnings])

@@ -1,4 +1,4 @@
-"""The choices for a video."""
+"""The dialog in which a video's format, size, speed and length are chosen."""
 
 from pathlib import Path
 
@@ -14,84 +14,105 @@ from PySide6.QtWidgets import (
 )
 
 from ....solvers.core.units import TIME
-from ...export.recording import MOST_FPS, MOST_FRAMES, SIZES, USUAL_SECONDS, sound_note
+from ...export.recording import MOST_FPS, MOST_FRAMES, SIZES, USUAL_SECONDS, Recording, sound_note
 from ...export.video import carries_sound, encoded_size
+from ...render.offscreen import Framing
 from ...render.style import sentence
 from ..common.theme import plain_label
 
-FORMATS = {
+# The name of each format, by its suffix.
+VIDEO_FORMATS = {
     ".mp4": "MP4, with sound",
     ".webm": "WebM, with sound",
     ".gif": "GIF",
     ".png": "PNG frames",
 }
+# The highest frame rate of a format that has no lower limit of its own, in frames a second.
+_MAX_FPS = 240
 
 
 class RecordDialog(QDialog):
+    """Takes the settings of a video, and says in words what they will give."""
+
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("Record a video")
-        self._duration = 1.0
+        self._scene_duration = 1.0
         self.format = QComboBox()
-        for suffix, name in FORMATS.items():
+        for suffix, name in VIDEO_FORMATS.items():
             self.format.addItem(name, suffix)
-        self.sides = [
-            QSpinBox(minimum=SIZES[0], maximum=SIZES[1], value=n, suffix=" px") for n in (1280, 720)
-        ]
-        self.fps = QSpinBox(minimum=1, maximum=240, value=30)
-        self.slowing = QDoubleSpinBox(minimum=1, maximum=1e9, decimals=0, suffix="× slower")
-        self.slowing.setSpecialValueText("real time")
-        self.slowing.setStepType(QDoubleSpinBox.StepType.AdaptiveDecimalStepType)
+        min_side, max_side = SIZES
+        self.frame_width = QSpinBox(minimum=min_side, maximum=max_side, value=1280, suffix=" px")
+        self.frame_height = QSpinBox(minimum=min_side, maximum=max_side, value=720, suffix=" px")
+        self.fps = QSpinBox(minimum=1, maximum=_MAX_FPS, value=30)
+        self.slow_motion = QDoubleSpinBox(minimum=1, maximum=1e9, decimals=0, suffix="× slower")
+        self.slow_motion.setSpecialValueText("real time")
+        self.slow_motion.setStepType(QDoubleSpinBox.StepType.AdaptiveDecimalStepType)
         self.seconds = QDoubleSpinBox(
             minimum=0.1, maximum=3600, decimals=1, value=USUAL_SECONDS, suffix=" s"
         )
         self.summary = plain_label(role="muted", wraps=True)
-        self.summary.setMinimumSize(330, 5 * self.fontMetrics().height())
-        kinds = QDialogButtonBox.StandardButton
-        buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel)
-        self.record_button = buttons.button(kinds.Ok)
+        standard = QDialogButtonBox.StandardButton
+        buttons = QDialogButtonBox(standard.Ok | standard.Cancel)
+        self.record_button = buttons.button(standard.Ok)
         self.record_button.setText("Record…")
+        self._lay_out(buttons)
+
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
+        self.format.currentIndexChanged.connect(self._update_summary)
+        for box in (self.frame_width, self.frame_height, self.fps, self.slow_motion, self.seconds):
+            box.valueChanged.connect(self._update_summary)
+
+    def _lay_out(self, buttons: QDialogButtonBox) -> None:
+        self.summary.setMinimumSize(330, 5 * self.fontMetrics().height())
         size = QHBoxLayout()
-        for widget, stretch in ((self.sides[0], 1), (plain_label("×"), 0), (self.sides[1], 1)):
-            size.addWidget(widget, stretch)
+        size.addWidget(self.frame_width, 1)
+        size.addWidget(plain_label("×"))
+        size.addWidget(self.frame_height, 1)
         form = QFormLayout(self)
         form.addRow("Format", self.format)
         form.addRow("Size", size)
         form.addRow("Frames a second", self.fps)
-        form.addRow("Slow motion", self.slowing)
+        form.addRow("Slow motion", self.slow_motion)
         form.addRow("Length", self.seconds)
         form.addRow(self.summary)
         form.addRow(buttons)
-        self.format.currentIndexChanged.connect(self._explain)
-        for box in (*self.sides, self.fps, self.slowing, self.seconds):
-            box.valueChanged.connect(self._explain)
 
     @property
     def suffix(self) -> str:
+        """The suffix of the chosen format."""
         return self.format.currentData()
 
     @property
-    def pixels(self) -> tuple[int, int]:
-        return self.sides[0].value(), self.sides[1].value()
+    def frame_size(self) -> tuple[int, int]:
+        """The chosen width and height, in pixels."""
+        return self.frame_width.value(), self.frame_height.value()
 
-    def offer(self, slowing: float, duration: float) -> None:
-        self._duration = duration
-        self.slowing.setValue(slowing)
-        self._explain()
+    def open_for(self, slow_motion: float, scene_duration: float) -> None:
+        """Open the dialog at this slow-motion factor, for a run that lasts this many seconds."""
+        self._scene_duration = scene_duration
+        self.slow_motion.setValue(slow_motion)
+        self._update_summary()
         self.open()
 
-    def _explain(self) -> None:
-        path, slowing = Path(f"video{self.suffix}"), self.slowing.value()
-        self.fps.setMaximum(MOST_FPS.get(self.suffix, 240))
+    def make_recording(self, path: Path, framing: Framing) -> Recording:
+        """Return the chosen settings for a file. Raises `SceneError` if they do not suit it."""
+        slow_motion, seconds = self.slow_motion.value(), self.seconds.value()
+        return Recording(path, framing, self.fps.value(), slow_motion, seconds)
+
+    def _update_summary(self) -> None:
+        """Apply the format's limits, and describe the video."""
+        path, slow_motion = Path(f"video{self.suffix}"), self.slow_motion.value()
+        self.fps.setMaximum(MOST_FPS.get(self.suffix, _MAX_FPS))
         self.seconds.setMaximum(MOST_FRAMES // self.fps.value())
-        shown = min(self._duration, self.seconds.value() / slowing)
-        lines = [
-            f"The video lasts {shown * slowing:.3g} s and shows {TIME.show(shown, 3)} "
+        shown = min(self._scene_duration, self.seconds.value() / slow_motion)
+        sentences = [
+            f"The video lasts {shown * slow_motion:.3g} s and shows {TIME.show(shown, 3)} "
             "of the scene, in the present colours and view.",
-            f"{sentence(sound_note(slowing, carries_sound(path)))}.",
+            f"{sentence(sound_note(slow_motion, carries_sound(path)))}.",
         ]
-        if (size := encoded_size(path, self.pixels)) != self.pixels:
-            lines.append("MP4 needs even sides, so it will be {} × {}.".format(*size))
-        self.summary.setText(" ".join(lines))
+        width, height = encoded_size(path, self.frame_size)
+        if (width, height) != self.frame_size:
+            sentences.append(f"MP4 needs even sides, so it will be {width} × {height}.")
+        self.summary.setText(" ".join(sentences))

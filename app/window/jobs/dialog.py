@@ -1,14 +1,11 @@
 """What the dialogs of all jobs share: settings on the left, results on the right, and Start."""
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import (
     QDialog,
-    QFileDialog,
     QFormLayout,
     QGridLayout,
     QHBoxLayout,
@@ -24,163 +21,198 @@ from PySide6.QtWidgets import (
 
 from ....solvers import Scene, SceneError
 from ....solvers.core.files import staged_folder
+from ....solvers.core.progress import Progress
 from ...render.style import sentence
-from ..common.tasks import Errand, Report
+from ..common.tasks import BackgroundTask
 from ..common.theme import plain_label
-from ..files import file_controller as filing
-from ..model.messages import as_listed, fault_text
+from ..files import prompts
+from ..model.messages import fault_text, with_item_titles
+from .job import JobContext
 
-if TYPE_CHECKING:
-    from ..main_window import MainWindow
+# The most rows that a table shows. More would make it slow, and the exported file has them all.
+_MAX_SHOWN_ROWS = 2000
+# The number of steps in a full progress bar.
+_PROGRESS_STEPS = 200
 
-_MOST_ROWS = 2000
 
-
-class Figures(QTreeWidget):
-    """A table to read."""
+class TextTable(QTreeWidget):
+    """A read-only table of text."""
 
     def __init__(self) -> None:
         super().__init__()
+        #: Every row below the headings, shown or not.
+        self.rows: list[list[str]] = []
         self.setRootIsDecorated(False)
         self.setUniformRowHeights(True)
         self.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        self.show_rows([[""]])
+        self.clear_rows()
 
-    def show_rows(self, rows: list[list[str]]) -> list[QTreeWidgetItem]:
-        """The first has the headings."""
-        self.rows, items = rows[1:], [QTreeWidgetItem(row) for row in rows[1 : _MOST_ROWS + 1]]
+    def set_rows(self, rows: list[list[str]]) -> list[QTreeWidgetItem]:
+        """Show rows, of which the first has the headings. Returns the items of the others."""
+        headings, *self.rows = rows
+        items = [QTreeWidgetItem(row) for row in self.rows[:_MAX_SHOWN_ROWS]]
         self.clear()
-        self.setColumnCount(len(rows[0]))
-        self.setHeaderLabels(rows[0])
-        self.setHeaderHidden(not any(rows[0]))
+        self.setColumnCount(len(headings))
+        self.setHeaderLabels(headings)
+        self.setHeaderHidden(not any(headings))
         self.addTopLevelItems(items)
         return items
 
-
-@contextmanager
-def reading(name: str) -> Iterator[None]:
-    """Name the setting that a refusal is about."""
-    try:
-        yield
-    except ValueError as error:
-        raise SceneError(str(error), name) from None
-
-
-def choose_folder(parent: QWidget, title: str, usual: Path) -> Path | None:
-    chosen = QFileDialog.getExistingDirectory(parent, title, str(usual))
-    return Path(chosen) if chosen else None
+    def clear_rows(self) -> None:
+        """Remove the rows and the headings."""
+        self.set_rows([[""]])
 
 
 class JobDialog(QDialog):
-    """A job fills `form` and `results`, and has `work`. Closing the dialog stops it."""
+    """The base of a job's dialog. Closing the dialog stops its work.
 
-    verb = "Start"
-    purpose = ""
+    A subclass puts its settings in `form` and its results in `results`, and implements `start_job`.
+    """
 
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window)
-        self.studio, self.editor, self.errand = window, window.editor, Errand(self)
-        self.form, self.results, self._bar = QFormLayout(), QVBoxLayout(), QHBoxLayout()
-        self.report, self._progress = QPlainTextEdit(readOnly=True), QProgressBar(maximum=200)
-        self.start_button = QPushButton(self.verb, default=True)
-        self.outdated = plain_label("The scene has changed since.", "muted")
-        self._worked_on: Scene | None = None
-        self._offers: dict[QPushButton, Callable[[], object]] = {}
-        self.report.setPlaceholderText(f"Press {self.verb}. Any warnings will be here.")
+    #: The label of the button that starts the job.
+    start_text = "Start"
+    #: The sentences at the top, which say what the job does.
+    description = ""
+
+    def __init__(self, parent: QWidget, context: JobContext) -> None:
+        super().__init__(parent)
+        self.context = context
+        self.editor = context.editor
+        #: Does the job, and whatever is done with its result.
+        self.task = BackgroundTask(self)
+        self.form = QFormLayout()
+        self.results = QVBoxLayout()
+        self.report = QPlainTextEdit(readOnly=True)
+        self.start_button = QPushButton(self.start_text, default=True)
+        self.stale_label = plain_label("The scene has changed since.", "muted")
+        self._button_row = QHBoxLayout()
+        self._progress_bar = QProgressBar()
+        # The scene that the results are of.
+        self._result_scene: Scene | None = None
+        # Each button that acts on the result, and what tells whether it can.
+        self._result_buttons: dict[QPushButton, Callable[[], object]] = {}
+        self._lay_out_frame()
+
+        self.start_button.clicked.connect(self._start_or_stop)
+        self.task.progressed.connect(self._show_progress)
+        self.task.failed.connect(self.show_error)
+        self.task.busy_changed.connect(self._on_busy_changed)
+        self.editor.committed.connect(self._update_stale_label)
+        self._update_stale_label()
+        self._on_busy_changed()
+
+    def _lay_out_frame(self) -> None:
+        self.report.setPlaceholderText(f"Press {self.start_text}. Any warnings will be here.")
         self.report.setFixedHeight(5 * self.fontMetrics().height() + 12)
         self.form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-        self._bar.addWidget(self.start_button)
-        self._bar.addWidget(self._progress, 1)
-        self._bar.addWidget(self.outdated)
-        self._bar.addStretch()
+        self._button_row.addWidget(self.start_button)
+        self._button_row.addWidget(self._progress_bar, 1)
+        self._button_row.addWidget(self.stale_label)
+        self._button_row.addStretch()
         grid = QGridLayout(self)
-        grid.addWidget(plain_label(self.purpose, "muted", True), 0, 0, 1, 2)
+        grid.addWidget(plain_label(self.description, "muted", True), 0, 0, 1, 2)
         grid.addLayout(self.form, 1, 0)
         grid.addLayout(self.results, 1, 1)
         grid.addWidget(self.report, 2, 0, 1, 2)
-        grid.addLayout(self._bar, 3, 0, 1, 2)
+        grid.addLayout(self._button_row, 3, 0, 1, 2)
         grid.setColumnMinimumWidth(0, 380)
         grid.setColumnStretch(1, 1)
         grid.setRowStretch(1, 1)
         grid.setSpacing(10)
         self.resize(1020, 620)
-        self.start_button.clicked.connect(self._start_or_stop)
-        self.errand.progressed.connect(self._on_progressed)
-        self.errand.failed.connect(self.complain)
-        self.errand.busied.connect(self.enable)
-        self.editor.settled.connect(self._mark_outdated)
-        self._mark_outdated()
 
-    def work(self) -> None:
-        """Read the settings and begin the errand. Raises SceneError for a bad setting."""
+    def start_job(self) -> None:
+        """Read the settings, and start `task` on them. Raises `SceneError` for a bad setting."""
         raise NotImplementedError
 
-    def offer(
+    # Buttons.
+
+    def add_result_button(
         self, text: str, slot: Callable[[], object], is_ready: Callable[[], object]
     ) -> QPushButton:
-        """A button for something to do with the result."""
+        """Add and return a button that acts on the result. It is enabled while `is_ready()`."""
         button = QPushButton(text, autoDefault=False)
-        button.clicked.connect(lambda: self.attempt(slot))
-        self._offers[button] = is_ready
-        self._bar.addWidget(button)
+        button.setEnabled(False)
+        button.clicked.connect(lambda: self._call_reporting_errors(slot))
+        self._result_buttons[button] = is_ready
+        self._button_row.addWidget(button)
         return button
 
-    def enable(self) -> None:
-        is_busy = self.errand.is_busy
-        self.start_button.setText("Stop" if is_busy else self.verb)
-        self._progress.setVisible(is_busy)
-        self._progress.setMaximum(0)
-        for button, is_ready in self._offers.items():
-            button.setEnabled(bool(is_ready()) and not is_busy)
+    def update_buttons(self) -> None:
+        """Enable each result button that is ready, unless work is under way."""
+        for button, is_ready in self._result_buttons.items():
+            button.setEnabled(not self.task.is_busy and bool(is_ready()))
 
-    def _on_progressed(self, done: float) -> None:
-        self._progress.setMaximum(200)
-        self._progress.setValue(round(200 * done))
+    def _on_busy_changed(self) -> None:
+        self.start_button.setText("Stop" if self.task.is_busy else self.start_text)
+        self._progress_bar.setVisible(self.task.is_busy)
+        self._progress_bar.setMaximum(0)  # it shows only activity until a fraction is reported
+        self.update_buttons()
+
+    def _show_progress(self, fraction: float) -> None:
+        self._progress_bar.setMaximum(_PROGRESS_STEPS)
+        self._progress_bar.setValue(round(_PROGRESS_STEPS * fraction))
 
     def _start_or_stop(self) -> None:
-        if self.errand.is_busy:
-            self.errand.stop()
-            return self.say(["Stopped."])
-        self.studio.finish_input()
-        self.say([])
-        self.note_scene()
-        self.attempt(self.work)
+        if self.task.is_busy:
+            self.task.cancel()
+            self.show_report(["Stopped."])
+            return
+        self.editor.finish_input()
+        self.show_report([])
+        self.mark_results_current()
+        self._call_reporting_errors(self.start_job)
 
-    def note_scene(self) -> None:
-        """The results are those of the scene as it is now."""
-        self._worked_on = self.editor.scene
-        self._mark_outdated()
+    def hideEvent(self, event: QHideEvent) -> None:
+        if not event.spontaneous():  # as it is when the window is minimised
+            for task in self.findChildren(BackgroundTask):
+                task.cancel()
 
-    def _mark_outdated(self) -> None:
-        self.outdated.setVisible(self._worked_on not in (None, self.editor.scene))
+    # What is said of the results.
 
-    def attempt(self, action: Callable[[], object]) -> None:
+    def mark_results_current(self) -> None:
+        """Note that the results are of the scene as it now stands."""
+        self._result_scene = self.editor.scene
+        self._update_stale_label()
+
+    def _update_stale_label(self) -> None:
+        self.stale_label.setVisible(self._result_scene not in (None, self.editor.scene))
+
+    def show_report(self, lines: Iterable[str]) -> None:
+        """Replace the report's text. The scene's items are named as the window lists them."""
+        self.report.setPlainText(with_item_titles("\n".join(lines), self.editor))
+
+    def show_error(self, error: Exception) -> None:
+        """Say in the report what went wrong."""
+        is_refusal = isinstance(error, SceneError)
+        self.show_report([sentence(str(error)) if is_refusal else fault_text(error)])
+
+    def _call_reporting_errors(self, action: Callable[[], object]) -> None:
         try:
             action()
         except (SceneError, OSError) as error:
-            self.complain(error)
+            self.show_error(error)
 
-    def say(self, lines: Iterable[str]) -> None:
-        self.report.setPlainText(as_listed("\n".join(lines), self.editor))
+    # Exports.
 
-    def complain(self, error: Exception) -> None:
-        self.say([sentence(str(error)) if isinstance(error, SceneError) else fault_text(error)])
+    def export_file(
+        self, title: str, ending: str, file_type: str, write: Callable[[Path, Progress], object]
+    ) -> None:
+        """Ask for a file, by default the document's name with `ending`, for `write` to fill."""
+        default = self.context.files.default_path(ending)
+        path = prompts.choose_export_target(self, title, default, file_type)
+        if path:
+            self.write_files(path, lambda scratch, progress: write(scratch / path.name, progress))
 
-    def export(self, title: str, ending: str, sort: str, write: Callable[[Path], object]) -> None:
-        if path := filing.choose_target(self, title, self.studio.files.usual_path(ending), sort):
-            if path.suffix.lower() != (suffix := Path("any" + ending).suffix):
-                raise SceneError(f'"{path.name}" was not written. End its name in {suffix}.')
-            self.write(path.parent, lambda scratch: write(scratch / path.name), path)
+    def write_files(self, main_file: Path, write: Callable[[Path, Progress], object]) -> None:
+        """Have `write` fill a scratch folder, whose files then move beside `main_file`."""
 
-    def write(self, folder: Path, write: Callable[[Path], Any], told: Path) -> None:
-        def work(report: Report) -> None:
-            with staged_folder(folder) as scratch:
-                write(scratch)
-                report()
+        def write_staged(progress: Progress) -> None:
+            with staged_folder(main_file.parent) as scratch:
+                write(scratch, progress)
+                progress.check()  # a stopped export must leave no file
 
-        self.errand.begin(work, lambda _: self.say([f"Wrote {told}."]))
-
-    def hideEvent(self, event: QHideEvent) -> None:
-        if not event.spontaneous():  # as when the window is minimised
-            for errand in self.findChildren(Errand):
-                errand.stop()
+        self.task.start(
+            lambda progress: progress.call(write_staged, progress),
+            lambda _: self.show_report([f"Wrote {main_file}."]),
+        )

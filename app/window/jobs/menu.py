@@ -25,7 +25,12 @@ class JobMenu:
     """Has an action for each job of any kind, and the dialogs that have been opened."""
 
     def __init__(
-        self, parent: QWidget, menu: QMenu, actions: ActionFactory, context: JobContext, jobs: Iterable[Job]
+        self,
+        parent: QWidget,
+        menu: QMenu,
+        actions: ActionFactory,
+        context: JobContext,
+        jobs: Iterable[Job],
     ) -> None:
         self._parent = parent
         self._context = context

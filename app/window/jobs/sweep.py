@@ -1,10 +1,13 @@
-"""The dialog that solves the scene for many values."""
+"""The dialog of a parameter sweep, which solves the scene for many values."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple
 
+from PIL.Image import Image
 from PIL.ImageQt import toqpixmap
+from PySide6.QtCore import QSize
 from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -15,141 +18,210 @@ from PySide6.QtWidgets import (
     QPushButton,
     QSizePolicy,
     QSpinBox,
+    QWidget,
 )
 
 from ....solvers import SceneError
-from ....solvers.studies.sweep_cases import cases_of, parse_axis
-from ...sweep.measuring import MODES, RUN, Task
-from ...sweep.pools import pool_for
-from ...sweep.sweeping import Sweep
-from ..common.tasks import Report
-from . import dialog
-from .dialog import Figures, JobDialog
+from ....solvers.core.progress import Progress
+from ....solvers.studies.sweep.cases import make_cases, parse_axis
+from ...sweep.pools import choose_pool
+from ...sweep.results import SweepResults
+from ...sweep.settings import SweepMeasure, SweepSettings
+from ...sweep.sweep import ParameterSweep
+from ..common.tasks import BackgroundTask
+from ..files import prompts
+from .dialog import JobDialog, TextTable
+from .job import JobContext
 
-if TYPE_CHECKING:
-    from ..main_window import MainWindow
+# What can be computed for each case, with its label.
+_MEASURES = (
+    ("What suits the scene", None),
+    ("The modes", SweepMeasure.MODES),
+    ("A whole run", SweepMeasure.RUN),
+)
+# The most values that can be varied at once. The form has no room for more.
+_MAX_AXES = 4
+# Only this many entries of each of the scene's lists are offered. Any other path can be typed.
+_MAX_OFFERED_ENTRIES = 8
+# The keys of a scene that are not worth varying.
+_UNOFFERED_KEYS = "name", "shape", "segments"
+# The least width and height of the plot, in pixels, at which its labels still fit.
+_MIN_PLOT_SIZE = QSize(200, 150)
+# The fraction of the progress that goes to checking the cases and choosing their engine.
+_PLANNING_SHARE = 0.02
 
-_MEASURES = {"What suits the scene": None, "The modes": MODES, "A whole run": RUN}
-_MOST_LISTED = 8
 
+class AxisEditors(NamedTuple):
+    """The widgets for one axis of a sweep: the path that is varied, and its values."""
 
-def _paths(data: Any, path: str = "") -> Iterator[str]:
-    """Of a scene's values, with only the first few entries of each list."""
-    if isinstance(data, dict | list):
-        entries = data.items() if isinstance(data, dict) else enumerate(data[:_MOST_LISTED])
-        for key, value in entries:
-            if key not in ("name", "shape", "segments"):
-                yield from _paths(value, f"{path}.{key}".lstrip("."))
-    elif "." in path:
-        yield path
+    path: QComboBox
+    values: QLineEdit
 
 
 class SweepDialog(JobDialog):
-    verb = "Sweep"
-    purpose = (
+    """Runs a parameter sweep in a folder, and shows its plot and its table."""
+
+    start_text = "Sweep"
+    description = (
         "Solve the scene for many values. Type a range such as 1..3 mm:5, or a list such as "
         "steel, brass. A sweep that was stopped goes on from where it was."
     )
 
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window)
-        self.sweep: Sweep | None = None
-        self.axes: list[tuple[QComboBox, QLineEdit]] = []
-        self.more, self.measure = QPushButton("Vary another", autoDefault=False), QComboBox()
-        self.count = QSpinBox(minimum=1, maximum=200, value=4)
-        self.paired, self.keep = QCheckBox("Take them in step"), QCheckBox("Keep each case's files")
-        self.folder, self.scheduler = QLineEdit(), QLineEdit(placeholderText="none: this machine")
-        self.column, self.picture, self.table = QComboBox(), QLabel(), Figures()
+    def __init__(self, parent: QWidget, context: JobContext) -> None:
+        super().__init__(parent, context)
+        self._sweep: SweepResults | None = None
+        self._plot_task = BackgroundTask(self)
+        self.axes: list[AxisEditors] = []
+        self.add_axis_button = QPushButton("Vary another", autoDefault=False)
+        self.paired = QCheckBox("Take them in step")
+        self.measure = QComboBox()
+        self.measure.addItems([label for label, _ in _MEASURES])
+        self.mode_count = QSpinBox(minimum=1, maximum=200, value=4)
+        self.folder = QLineEdit()
+        self.keep_files = QCheckBox("Keep each case's files")
+        self.scheduler = QLineEdit(placeholderText="none: this machine")
+        self.column = QComboBox()
+        self.plot = QLabel()
+        self.table = TextTable()
         self._lay_out()
-        self.measure.addItems(list(_MEASURES))
-        self.more.clicked.connect(self._add_axis)
-        self.column.activated.connect(self._show_chart)
+        self.add_axis_button.clicked.connect(self._add_axis)
+        self.column.activated.connect(self._show_columns)
+        self._plot_task.failed.connect(self.show_error)
         self._add_axis()
-        self.enable()
 
     def _lay_out(self) -> None:
-        browse, place = QPushButton("…", autoDefault=False), QHBoxLayout()
+        browse = QPushButton("…", autoDefault=False)
         browse.setFixedWidth(30)
-        browse.clicked.connect(self._browse)
-        place.addWidget(self.folder)
-        place.addWidget(browse)
-        rows = (
-            ("", self.more), ("", self.paired), ("Measure", self.measure), ("Modes", self.count),
-            ("Folder", place), ("", self.keep), ("Dask cluster", self.scheduler),
-            ("Plot", self.column),
-        )  # fmt: skip
-        for name, widget in rows:
-            self.form.addRow(name, widget)
-        self.picture.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.results.addWidget(self.picture, 2)
+        browse.clicked.connect(self._choose_folder)
+        folder_row = QHBoxLayout()
+        folder_row.addWidget(self.folder)
+        folder_row.addWidget(browse)
+        self.form.addRow("", self.add_axis_button)
+        self.form.addRow("", self.paired)
+        self.form.addRow("Measure", self.measure)
+        self.form.addRow("Modes", self.mode_count)
+        self.form.addRow("Folder", folder_row)
+        self.form.addRow("", self.keep_files)
+        self.form.addRow("Dask cluster", self.scheduler)
+        self.form.addRow("Plot", self.column)
+        self.plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.results.addWidget(self.plot, 2)
         self.results.addWidget(self.table, 1)
 
-    def _add_axis(self) -> None:
-        key, values = QComboBox(editable=True), QLineEdit(placeholderText="1..3 mm:5")
-        if line := key.lineEdit():
-            line.setPlaceholderText("choose a value")
-        self.form.insertRow(2 * len(self.axes), "Vary", key)
-        self.form.insertRow(2 * len(self.axes) + 1, "over", values)
-        self.axes.append((key, values))
-        self.more.setEnabled(len(self.axes) < 4)
-        self._offer_keys()
-
-    def _offer_keys(self) -> None:
-        paths = list(_paths(self.editor.scene.to_data()))
-        for key, _ in self.axes:
-            text = key.currentText()
-            key.clear()
-            key.addItems(paths)
-            key.setCurrentText(text)
-        self.folder.setPlaceholderText(str(self.studio.files.usual_path("-sweep")))
-
     def showEvent(self, arg__1: QShowEvent) -> None:
-        self._offer_keys()
+        self._follow_scene()
         super().showEvent(arg__1)
-
-    def _browse(self) -> None:
-        usual = self.studio.files.usual_path("").parent
-        if folder := dialog.choose_folder(self, "A folder for the sweep", usual):
-            self.folder.setText(str(folder))
-
-    def work(self) -> None:
-        self._offer_keys()
-        scene, is_paired = self.editor.scene, self.paired.isChecked()
-        typed = [(key.currentText().strip(), values.text()) for key, values in self.axes]
-        if not typed[0][0] or any(values.strip() and not key for key, values in typed):
-            raise SceneError("Choose what is to vary.")
-        axes = [parse_axis(scene, key, values) for key, values in typed if key]
-        measure, device = _MEASURES[self.measure.currentText()], self.studio.session.device
-        task = Task.of(scene, measure, self.count.value(), self.keep.isChecked(), device)
-        pool = pool_for(None, self.scheduler.text().strip())
-        folder = Path(self.folder.text().strip() or self.folder.placeholderText()).expanduser()
-
-        def work(report: Report) -> Sweep:
-            made = Sweep(task, cases := cases_of(scene, axes, is_paired), folder.absolute(), [])
-            made.run(pool, lambda done, _: report(done / len(cases)))
-            return made
-
-        self.errand.begin(work, self._show)
-
-    def _show(self, sweep: Sweep) -> None:
-        self.sweep = sweep
-        self.column.clear()
-        self.column.addItems([", ".join(sweep.plotted()), *sweep.columns])
-        earlier = f" Of its cases, {sweep.resumed:,} were done before." * bool(sweep.resumed)
-        self.say([f"Wrote the table and the plot in {sweep.folder}.{earlier}", *sweep.warnings()])
-        self._show_chart()
-
-    def _show_chart(self) -> None:
-        if self.sweep:
-            columns = [self.column.currentText()] if self.column.currentIndex() > 0 else None
-            theme, ratio = self.studio.preferences.theme, self.devicePixelRatioF()
-            size = self.picture.size() * ratio
-            drawn = self.sweep.chart(columns).picture(
-                (max(200, size.width()), max(150, size.height())), theme.canvas, theme.text
-            )
-            (picture := toqpixmap(drawn)).setDevicePixelRatio(ratio)
-            self.picture.setPixmap(picture)
-            self.table.show_rows(self.sweep.shown(columns))
+        self._draw_plot()
 
     def resizeEvent(self, arg__1: QResizeEvent) -> None:
-        self._show_chart()
+        self._draw_plot()
+
+    # Settings.
+
+    def _add_axis(self) -> None:
+        axis = AxisEditors(QComboBox(editable=True), QLineEdit(placeholderText="1..3 mm:5"))
+        path_entry = axis.path.lineEdit()
+        assert path_entry
+        path_entry.setPlaceholderText("choose a value")
+        row = 2 * len(self.axes)
+        self.form.insertRow(row, "Vary", axis.path)
+        self.form.insertRow(row + 1, "over", axis.values)
+        self.axes.append(axis)
+        self.add_axis_button.setEnabled(len(self.axes) < _MAX_AXES)
+        self._follow_scene()
+
+    def _follow_scene(self) -> None:
+        """Offer the paths of the scene as it stands, and a folder named after its document."""
+        paths = list(_value_paths(self.editor.scene.to_data()))
+        for axis in self.axes:
+            typed = axis.path.currentText()
+            axis.path.clear()
+            axis.path.addItems(paths)
+            axis.path.setCurrentText(typed)
+        self.folder.setPlaceholderText(str(self.context.files.default_path("-sweep")))
+
+    def _choose_folder(self) -> None:
+        start = self.context.files.default_folder
+        folder = prompts.choose_folder(self, "A folder for the sweep", start)
+        if folder:
+            self.folder.setText(str(folder))
+
+    def start_job(self) -> None:
+        self._follow_scene()
+        scene, session = self.editor.scene, self.context.session
+        typed = [(axis.path.currentText().strip(), axis.values.text()) for axis in self.axes]
+        first_path, _ = typed[0]
+        if not first_path or any(values.strip() and not path for path, values in typed):
+            raise SceneError("Choose what is to vary.")
+        axes = [parse_axis(scene, path, values) for path, values in typed if path]
+        is_paired = self.paired.isChecked()
+        _, measure = _MEASURES[self.measure.currentIndex()]
+        settings = SweepSettings(
+            measure, self.mode_count.value(), self.keep_files.isChecked(), session.device
+        )
+        pool = choose_pool(scheduler=self.scheduler.text().strip())
+        typed_folder = self.folder.text().strip()
+        folder = Path(typed_folder or self.context.files.default_path("-sweep"))
+        folder = folder.expanduser().absolute()
+
+        def sweep(progress: Progress) -> SweepResults:
+            planning = progress.part(0, _PLANNING_SHARE)
+            cases = make_cases(scene, axes, is_paired, planning.part(0, 0.5))
+            planned = ParameterSweep(
+                scene, cases, folder, settings, session.solver, planning.part(0.5, 1)
+            )
+            return planned.run(pool, progress.part(_PLANNING_SHARE, 1))
+
+        self.task.start(sweep, partial(self._show_results, folder))
+
+    # Results.
+
+    def _show_results(self, folder: Path, sweep: SweepResults) -> None:
+        self._sweep = sweep
+        self.column.clear()
+        self.column.addItems([", ".join(sweep.plotted_columns), *sweep.columns])
+        summary = f"Wrote the table and the plot in {folder}."
+        if sweep.resumed:
+            summary += f" Of its cases, {sweep.resumed:,} were done before."
+        self.show_report([summary, *sweep.warnings()])
+        self._show_columns()
+
+    def _chosen_columns(self, sweep: SweepResults) -> list[str]:
+        """Return the columns to show. The list's first entry stands for the default ones."""
+        index = self.column.currentIndex()
+        return [sweep.columns[index - 1]] if index > 0 else sweep.plotted_columns
+
+    def _show_columns(self) -> None:
+        if self._sweep:
+            self.table.set_rows(self._sweep.text_rows(self._chosen_columns(self._sweep)))
+            self._draw_plot()
+
+    def _draw_plot(self) -> None:
+        """Draw the plot in the background, so that the dialog can be resized smoothly."""
+        sweep = self._sweep
+        if not sweep:
+            return
+        columns, theme = self._chosen_columns(sweep), self.context.preferences.theme
+        ratio = self.devicePixelRatioF()
+        size = (self.plot.size() * ratio).expandedTo(_MIN_PLOT_SIZE)
+        pixels = size.width(), size.height()
+
+        def show(picture: Image) -> None:
+            pixmap = toqpixmap(picture)
+            pixmap.setDevicePixelRatio(ratio)
+            self.plot.setPixmap(pixmap)
+
+        self._plot_task.start(
+            lambda _: sweep.chart(columns).picture(pixels, theme.canvas, theme.text), show
+        )
+
+
+def _value_paths(data: Any, path: str = "") -> Iterator[str]:
+    """Yield the dotted path of each value in a scene's data that is worth varying."""
+    if isinstance(data, dict | list):
+        entries = data.items() if isinstance(data, dict) else enumerate(data[:_MAX_OFFERED_ENTRIES])
+        for key, value in entries:
+            if key not in _UNOFFERED_KEYS:
+                yield from _value_paths(value, f"{path}.{key}".lstrip("."))
+    elif "." in path:
+        yield path

@@ -139,7 +139,7 @@ class Editor(QObject):
         return True
 
     def _keep_conditions_in_place(self, old: Scene, new: Scene) -> Changes:
-        """Return the changes that stop partial boundary conditions sliding along a changed shape."""
+        """Return the changes that stop boundary conditions sliding along a changed shape."""
         item = self.selection
         if not (item and item.layer.form == "shape" and item.is_in(old) and item.is_in(new)):
             return {}

@@ -2,10 +2,12 @@
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from ....solvers.results.result import Result, SteadyResult
 from ...audio import playback
 from ...audio.live import LiveSound
 from ...audio.sound import Sound
 from ..common.preferences import Preferences
+from .session import Session
 
 NOTHING_HEARD = (
     "There is nothing to hear. A plate needs a strike and a microphone, and a tank a source and a "

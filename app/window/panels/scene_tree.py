@@ -26,7 +26,12 @@ class SceneTree(QListWidget):
         self.currentRowChanged.connect(
             lambda row: editor.select(self.listed[row] if row >= 0 else None)
         )
-        for signal in (editor.changed, editor.selection_changed, editor.error_changed, preferences.changed):
+        for signal in (
+            editor.changed,
+            editor.selection_changed,
+            editor.error_changed,
+            preferences.changed,
+        ):
             signal.connect(self._refresh)
 
     def keyboardSearch(self, search: str) -> None:
@@ -54,4 +59,6 @@ class SceneTree(QListWidget):
                     colour = theme.error if name == "alert-circle" else theme.muted
                     self.item(row).setIcon(icon(name, theme, colour))
                 self.verticalScrollBar().setValue(scrolled)
-            self.setCurrentRow(self.listed.index(editor.selection) if editor.selection in self.listed else -1)
+            self.setCurrentRow(
+                self.listed.index(editor.selection) if editor.selection in self.listed else -1
+            )

@@ -82,7 +82,9 @@ class Select(Tool):
     def press(self, pointer: Pointer) -> None:
         self._over = over = self.find(pointer)
         if isinstance(over, Handle):
-            self.editor.select(self.editor.selection, over.key[0] if over.role == "vertex" else None)
+            self.editor.select(
+                self.editor.selection, over.key[0] if over.role == "vertex" else None
+            )
         elif over:
             self.editor.select(over.item if isinstance(over, EdgeHit) else over)
 
@@ -180,7 +182,9 @@ class Select(Tool):
             self.canvas.step(None) * np.array(_NUDGES[Qt.Key(key)]),
             item.of(editor.scene),
         )
-        vertices = [h for h in self.handles() if (h.role, h.key[0]) == ("vertex", editor.selected_vertex)]
+        vertices = [
+            h for h in self.handles() if (h.role, h.key[0]) == ("vertex", editor.selected_vertex)
+        ]
         if vertices:
             changes = item.prefixed(
                 dragged(table, vertices[0], vertices[0].at + shift, False, False)

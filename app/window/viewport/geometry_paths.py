@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor, QPainterPath, QPen
 
 from ...editing.rules import SceneGeometry
 from ...render.camera import Camera
-from ...render.style import FILLS, edge_style
+from ...render.style import FILL_OUTLINE_WIDTH, FILLS, edge_style
 
 
 class StyledPath(NamedTuple):

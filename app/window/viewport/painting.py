@@ -10,6 +10,7 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor, QPainter
 
 from ....solvers.scene.base import Scene
+from ...editing.items import items
 from ...editing.rules import SceneGeometry
 from ...editing.units import length_text
 from ...render.camera import Camera

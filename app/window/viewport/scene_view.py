@@ -15,7 +15,7 @@ from ..model.editor import Editor
 from ..model.session import Session
 from .field_view import FieldView
 from .overlay import GRIP
-from .readout import Readout
+from .readout import Readout, read
 from .rulers import RULER
 
 
@@ -56,7 +56,9 @@ class SceneView(FieldView):
         self.pointer: Pointer | None = None
         self.press: Press | None = None
         editor.opened.connect(lambda: self.follow(editor.rules.region(editor.scene), is_new=True))
-        editor.committed.connect(lambda: self.follow(editor.rules.region(editor.scene), is_new=False))
+        editor.committed.connect(
+            lambda: self.follow(editor.rules.region(editor.scene), is_new=False)
+        )
         for signal in (editor.changed, editor.selection_changed, editor.error_changed):
             signal.connect(self.repaint_overlay)
         preferences.changed.connect(self.request_draw)

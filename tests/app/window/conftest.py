@@ -1,7 +1,7 @@
 import pytest
 from plate_studio.app.audio import live, playback
 from plate_studio.app.editing.document import Document
-from plate_studio.app.window.files import file_controller as filing
+from plate_studio.app.window.files import prompts
 from plate_studio.app.window.main_window import MainWindow
 from scenes import plate
 from studio import Studio
@@ -16,19 +16,20 @@ def played(monkeypatch):
 
 @pytest.fixture
 def notes(monkeypatch):
-    """All that is sent to the live sound."""
-    orders = []
+    """Each note that is sent to the live sound, and each frequency that its tone is set to."""
+    sent = []
     monkeypatch.setattr(live.LiveSound, "wake", lambda self: None)
-    monkeypatch.setattr(live.LiveSound, "send", lambda self, order: orders.append(order))
-    return orders
+    monkeypatch.setattr(live.LiveSound, "play_note", lambda self, note: sent.append(note))
+    monkeypatch.setattr(live.LiveSound, "set_tone", lambda self, hertz: sent.append(hertz))
+    return sent
 
 
 @pytest.fixture
 def answers(monkeypatch):
     """What the user will say to each question or file dialog, in turn."""
     waiting = []
-    monkeypatch.setattr(filing, "ask", lambda *_: waiting.pop(0))
-    monkeypatch.setattr(filing, "choose_target", lambda *_: waiting.pop(0))
+    monkeypatch.setattr(prompts, "ask", lambda *_: waiting.pop(0))
+    monkeypatch.setattr(prompts, "choose_target", lambda *_: waiting.pop(0))
     yield waiting
     assert not waiting
 
@@ -45,7 +46,7 @@ def opened(qtbot, gpu, played, notes, answers):
         with qtbot.waitActive(window):
             window.show()
         (studio := Studio(window, qtbot.waitUntil)).settle()
-        window.set_paused(not moving)  # which spares the processor
+        window.workspace.session.set_paused(not moving)  # which spares the processor
         return studio
 
     yield open_window

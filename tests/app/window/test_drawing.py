@@ -49,13 +49,15 @@ def test_an_impossible_drag_is_marked_and_the_last_good_scene_runs_on(opened):
     studio = opened(plate(holes=[HOLE]), moving=True)
     studio.drag((-50, 0), (-50, 60), (-50, 95), steps=1)
     assert studio.scene.holes[0].center == (-0.05, 0.06)
-    assert studio.window.notice.text().startswith("Hole 1: the hole at (-50, 95) mm is not wholly")
+    assert studio.workspace.notice.text().startswith(
+        "Hole 1: the hole at (-50, 95) mm is not wholly"
+    )
     assert studio.editor.error.outline[:, 1].max() == pytest.approx(0.115)
     studio.settle()
     time = studio.time
     studio.until(lambda: studio.time != time)
     studio.drag((-50, 60), (-50, 40))
-    assert (studio.editor.error, studio.window.notice.text()) == (None, "")
+    assert (studio.editor.error, studio.workspace.notice.text()) == (None, "")
 
 
 def test_ellipses_circles_and_holes_of_each_sort(opened):
@@ -64,7 +66,7 @@ def test_ellipses_circles_and_holes_of_each_sort(opened):
     studio.drag((-100, -100), (100, 60), held=SHIFT)
     assert (studio.scene.outline.shape, studio.scene.outline.radius) == ("circle", 0.1)
     assert len(studio.scene.holes) == 1  # the other lay outside
-    assert "Pin 1" in studio.window.status.message.text()
+    assert "Pin 1" in studio.workspace.status.message.text()
     studio.tool("Round hole")
     studio.drag((0, -50), (15, -50))
     studio.keys("Shift+R")
@@ -109,7 +111,7 @@ def test_a_pen_path_that_crosses_itself_can_be_mended(opened):
     for at in ((-100, -80), (100, -80), (-100, 80), (100, 80)):
         studio.click(at)
     studio.keys("Return")
-    assert "crosses" in studio.window.notice.text()
+    assert "crosses" in studio.workspace.notice.text()
     studio.keys("Backspace")
     studio.keys("Return")
     assert studio.scene.outline.points == ((-0.1, -0.08), (0.1, -0.08), (-0.1, 0.08))
@@ -178,7 +180,7 @@ def test_a_click_strikes_the_plate_there(opened, is_raised):
     studio.until(lambda: studio.session.is_current and 0 < studio.time < 0.004)
     assert not studio.session.worker.paused
     studio.hold_at(2e-4)
-    assert studio.window.colour_bar.reading.statistics.peak_at == pytest.approx(
+    assert studio.workspace.colour_bar.reading.statistics.peak_at == pytest.approx(
         (-0.06, 0.04), abs=7e-3
     )
 

@@ -32,8 +32,8 @@ def test_every_value_in_use_has_a_control(opened, name, changes, idle):
     idle += "|material.name"  # a label that the library gives
     idle += "" if scene.is_shell else "|dome_height|rim|nonlinear|interval"
     studio, shown = opened(scene), {"format", "kind", "run.experiment"}
-    inspector = studio.window.inspector
-    for item in studio.window.tree.listed:
+    inspector = studio.workspace.inspector
+    for item in studio.workspace.tree.listed:
         studio.choose(item.title(scene))
         shown |= set(inspector.controls)
         for pager in [c for row in inspector.rows for c in row.cells if hasattr(c, "count")]:
@@ -80,7 +80,7 @@ def test_a_bad_value_is_marked_where_it_was_typed_and_the_field_goes_on(
     studio = opened(moving=True)
     studio.choose(item)
     studio.type(path, text)
-    studio.until(lambda: reason in studio.window.notice.text())
+    studio.until(lambda: reason in studio.workspace.notice.text())
     assert studio.control(path).property("wrong")
     assert studio.control(path).text() == text
     time = studio.time
@@ -91,7 +91,7 @@ def test_a_bad_value_is_marked_where_it_was_typed_and_the_field_goes_on(
     studio.type(path, {"run.cells": "20", "run.time_step": ""}.get(path, "2"))
     studio.settle()
     assert not studio.control(path).property("wrong")
-    assert not studio.window.notice.text()
+    assert not studio.workspace.notice.text()
 
 
 def test_a_slider_is_one_step_and_a_material_can_be_ones_own(opened):
@@ -114,7 +114,7 @@ def test_a_slider_is_one_step_and_a_material_can_be_ones_own(opened):
 def test_a_users_words_stay_text(opened):
     studio = opened(plate(probes=[{"name": "<b>x", "at": [0.1, 0.05]}]))
     result = studio.run()
-    assert studio.window.plots.panels["Traces"].legend.toolTip().endswith("&lt;b&gt;x")
+    assert studio.workspace.panels.panels["Traces"].legend.toolTip().endswith("&lt;b&gt;x")
     studio.choose("Title")
     studio.type("title", "<i>mine")
     assert (studio.scene.title, studio.session.result) == ("<i>mine", result)
@@ -149,11 +149,11 @@ def test_a_slow_set_up_holds_back_neither_the_field_nor_the_next_edit(opened, mo
     )
     studio.choose("Run")
     studio.type("run.cells", "99")
-    studio.until(studio.window.status.progress.isVisible)
+    studio.until(studio.workspace.status.progress.isVisible)
     time = studio.time
     studio.until(lambda: studio.time != time)
     studio.type("run.cells", "20")
     studio.settle()
     freed.set()
     studio.hold_at(1e-3)
-    assert studio.session.about.resolution == "20 × 13 cells"
+    assert studio.session.info.resolution == "20 × 13 cells"

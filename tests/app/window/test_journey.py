@@ -34,7 +34,7 @@ def test_draw_clamp_hear_undo_save_reopen_run_and_record(opened, answers, played
     assert studio.scene.outline.side_conditions() == ["supported"] * 2 + ["clamped", "supported"]
     # Leissa's λ for a 3 : 2 plate is 32.08 when supported, and 42.53 with a long side clamped.
     assert lowest_peak(studio) / supported == pytest.approx(42.53 / 32.08, rel=0.02)
-    assert len(studio.window.plots.panels["Spectrum"].earlier_curve.xData)
+    assert len(studio.workspace.panels.panels["Spectrum"].earlier_curve.xData)
 
     studio.keys("Ctrl+Z")
     answers.append(path := tmp_path / "mine.toml")
@@ -47,14 +47,14 @@ def test_draw_clamp_hear_undo_save_reopen_run_and_record(opened, answers, played
     assert lowest_peak(studio) == pytest.approx(supported)
     assert len(played) == 3
     studio.press(studio.commands.record)
-    dialog = studio.window.exports.dialog
+    dialog = studio.workspace.exports.dialog
     for box, value in zip(dialog.sides, (321, 181), strict=True):
         box.setValue(value)
     dialog.seconds.setValue(0.6)
     assert "322 × 182" in dialog.summary.text()
     answers.append(video := tmp_path / "mine.mp4")
     QTest.mouseClick(dialog.record_button, LEFT)
-    studio.until(lambda: "18 frames" in studio.window.notice.text())
+    studio.until(lambda: "18 frames" in studio.workspace.notice.text())
     with av.open(video) as file:
         frames = [frame.to_ndarray(format="rgb24") for frame in file.decode(video=0)]
         assert file.streams.audio[0].codec_context.name == "aac"
@@ -71,9 +71,9 @@ from plate_studio.solvers.gpu import shared_gpu
 app = application()
 window = MainWindow(shared_gpu(), Document(load_scene("steel-plate", {"run.duration": 0.05})))
 window.toolbar.volume.setValue(50)
-window.preferences.set(output_device=window.listener.devices()[0])
+window.workspace.preferences.set(output_device=window.workspace.sound.devices()[0])
 window.run()
-window.listener.moved.connect(lambda time: time is None and app.exit(0))
+window.workspace.sound.moved.connect(lambda time: time is None and app.exit(0))
 app.exec()
 window.close()
 """
@@ -171,7 +171,7 @@ from plate_studio.solvers import load_scene
 def on_measured(window, drawn=[]):
     drawn.append(True)
     if len(drawn) == 8:
-        window.editor.edit("Change", {"plate.thickness": 0.002})
+        window.workspace.editor.edit("Change", {"plate.thickness": 0.002})
         os.kill(os.getpid(), signal.SIGINT)
 
 show = main_window.MainWindow.show

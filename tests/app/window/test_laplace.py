@@ -15,7 +15,7 @@ from scenes import RECTANGLE, ROOT
 
 def solved(studio):
     """The findings of the last round on the scene as it stands."""
-    plot = studio.window.plots.panels["Boundary error"]
+    plot = studio.workspace.panels.panels["Boundary error"]
     studio.settle()
     studio.until(
         lambda: (
@@ -24,7 +24,7 @@ def solved(studio):
             and plot.findings.solution.problem.scene == studio.scene
         )
     )
-    studio.window.plots.catch_up()
+    studio.workspace.panels.catch_up()
     studio.canvas.force_draw()
     return plot.findings
 
@@ -57,7 +57,7 @@ def test_the_field_follows_drags_brushes_and_typing(opened, device):
     studio.click((0, 100))
     assert studio.scene.outline.edges.top.constant == 4
     solved(studio)
-    studio.until(lambda: "jumps by 4 at (150, 100) mm" in str(studio.session.about.warnings))
+    studio.until(lambda: "jumps by 4 at (150, 100) mm" in str(studio.session.info.warnings))
     studio.commands.undo.trigger()
     assert shown_at(studio, (0, 0)) == pytest.approx(2, abs=1e-5)
 
@@ -65,7 +65,7 @@ def test_the_field_follows_drags_brushes_and_typing(opened, device):
 def test_the_panels_read_out_and_point_at_the_canvas(opened, answers, tmp_path):
     (file := tmp_path / "cable.toml").write_text(example_file("coaxial-cable").read_text("utf-8"))
     studio = opened(file)
-    found, panels = solved(studio), studio.window.plots.panels
+    found, panels = solved(studio), studio.workspace.panels.panels
     assert panels["Readings"].rows[0][:2] == ("Capacitance", "105.439 pF/m")
     plot = panels["Boundary error"]
     assert "is within" in plot.verdict.text()
@@ -97,7 +97,7 @@ def test_the_picture_is_sharp_at_any_zoom(opened, device):
     """Beside a jump the field is a fan, so it looks the same however close the view."""
     scene = laplace(RECTANGLE | {"center": (0.15, 0.1)}, {"left": 1, "bottom": 0})
     solved(studio := opened(scene, device))
-    studio.window.display.set(contours=False, hidden=frozenset({"field line", "charge", "jump"}))
+    studio.workspace.display.set(contours=False, hidden=frozenset({"field line", "charge", "jump"}))
     studio.editor.select(None)
     pictures = []
     for zoom in (30, 300):
@@ -115,5 +115,5 @@ def test_every_key_of_a_laplace_scene_has_a_control(opened):
     studio = opened(load_scene(ROOT / "tests/data/every-laplace-key.toml"))
     for item in items(studio.scene, studio.editor.rules.layers[:-1]):
         studio.editor.select(item)
-        paths = " ".join(studio.window.inspector.controls)
+        paths = " ".join(studio.workspace.inspector.controls)
         assert all(f"{item.path}.{key}" in paths for key in item.of(studio.scene).given())

@@ -15,7 +15,7 @@ THICK = modal(duration=0.05, plate={"thickness": "4 mm"}, run={"tolerance": 0.00
 
 
 def panel_of(studio, title):
-    (panel := studio.window.plots.panels[title]).wanted.emit()
+    (panel := studio.workspace.panels.panels[title]).wanted.emit()
     return panel
 
 
@@ -25,10 +25,10 @@ def listed(studio, is_final=True):
         lambda: (
             panel.listed
             and panel.listed.scene.body == studio.scene.body
-            and panel.listed.modes.is_final >= is_final
+            and panel.listed.model.is_final >= is_final
         )
     )
-    return panel.listed.rows.frequencies_hz
+    return panel.listed.model.frequencies_hz
 
 
 def test_modes_are_listed_follow_a_drag_and_are_seen_heard_and_exported(
@@ -48,7 +48,7 @@ def test_modes_are_listed_follow_a_drag_and_are_seen_heard_and_exported(
     QTest.mouseClick(panel.list.viewport(), LEFT, PLAIN, place)
     (note,) = (each for each in notes if isinstance(each, Note))
     assert note.poles.imag / (2 * np.pi) == pytest.approx(first[:1])
-    studio.until(lambda: "mode 1" in studio.session.about.resolution)
+    studio.until(lambda: "mode 1" in studio.session.info.resolution)
     QTest.mouseClick(panel.removal, LEFT)
     studio.settle()
     corner, middle = studio.canvas.renderer.sample(np.array([[0.145, 0.095], [0, 0]]))[0]
@@ -63,18 +63,18 @@ def test_modes_are_listed_follow_a_drag_and_are_seen_heard_and_exported(
     with Image.open(tmp_path / "m.png") as sheet:
         assert np.asarray(sheet).std() > 20
     QTest.mouseClick(panel.back, LEFT)
-    studio.until(lambda: studio.session.about.resolution.endswith("modes"))
+    studio.until(lambda: studio.session.info.resolution.endswith("modes"))
 
 
 def test_playing_sounds_within_the_click_and_edits_nothing(opened, notes):
     studio = opened(THICK)
-    studio.until(lambda: studio.window.companion.voice)
+    studio.until(lambda: studio.workspace.controller.voice)
     studio.tool("Play it")
     for count, at in enumerate([(100, 50), (-20, 10)], 1):
         studio.click(at)
         assert sum(isinstance(each, Note) for each in notes) == count
     assert studio.scene is THICK
-    studio.until(lambda: "draft" not in studio.session.about.resolution)
+    studio.until(lambda: "draft" not in studio.session.info.resolution)
 
 
 @pytest.mark.thorough
@@ -100,7 +100,7 @@ def test_fittings_are_drawn_and_each_retunes_the_plate(opened):
 @pytest.mark.thorough
 def test_a_held_plate_sags_under_its_weight(opened):
     studio = opened(THICK.edited({"outline.edges": "clamped"}))
-    studio.pick(studio.window.tree.ways, "Static load")
+    studio.pick(studio.workspace.tree.variants, "Static load")
     studio.until(lambda: studio.session.is_current and studio.session.frame.field.time == 0)
     sag = studio.run().summary()["peak_deflection_m"]
     studio.settle()
@@ -114,8 +114,8 @@ def test_a_held_plate_sags_under_its_weight(opened):
 def test_the_drive_jumps_from_peak_to_peak_with_its_tone(opened, notes):
     studio = opened(modal(duration=10, drive={"at": [0, 0], "grains": 3000}), moving=True)
     plot = panel_of(studio, "Response")
-    studio.until(lambda: plot.shaken and studio.session.frame.field.grains)
-    peaks = plot.shaken.curve.hertz[plot.shaken.curve.peaks]
+    studio.until(lambda: plot.response and studio.session.frame.field.grains)
+    peaks = plot.response.curve.hertz[plot.response.curve.peaks]
     wanted = peaks[peaks > 1.001 * plot.hertz][0]
     QTest.mouseClick(plot.above, LEFT)
     assert studio.scene.drive.frequency == pytest.approx(wanted)
@@ -127,7 +127,7 @@ def test_the_drive_jumps_from_peak_to_peak_with_its_tone(opened, notes):
 
 def test_a_disc_becomes_a_gong_that_is_domed_listed_struck_and_heard(opened, played):
     studio = opened(gong({"run.engine": "grid", "run.cells": 24, "strikes.0.force": 1}))
-    studio.pick(studio.window.tree.ways, "Gong")
+    studio.pick(studio.workspace.tree.variants, "Gong")
     studio.choose("Plate")
     studio.type("plate.dome_height", "4")
     studio.choose("Run")
@@ -135,7 +135,7 @@ def test_a_disc_becomes_a_gong_that_is_domed_listed_struck_and_heard(opened, pla
     assert (studio.scene.plate.dome_height, studio.scene.run.nonlinear) == (0.004, False)
     assert listed(studio) == pytest.approx(find_modes(studio.scene, 20).frequencies_hz)
     panel_of(studio, "Modes").list.setCurrentRow(2)
-    studio.until(lambda: "mode 3" in studio.session.about.resolution)
+    studio.until(lambda: "mode 3" in studio.session.info.resolution)
     studio.tool("Strike it and run")
     studio.click((50, -80))
     studio.until(lambda: played)

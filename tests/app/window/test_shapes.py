@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from plate_studio.app.editing import figures
 from plate_studio.app.editing.contour import Contour
 from plate_studio.app.editing.handles import dragged, handles
-from plate_studio.app.window.model.slow_motion import MOST_FRAMES, FrameCache
+from plate_studio.app.export.recording import MOST_FRAMES
+from plate_studio.app.window.model.slow_motion import FrameCache
 from plate_studio.solvers import load_scene, start
 from plate_studio.solvers.scene.shapes import SHAPES
 from scenes import ROOT, plate

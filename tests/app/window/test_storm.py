@@ -51,8 +51,8 @@ class Storm:
 
     def edit(self):
         studio = self.studio
-        studio.editor.select(self.random.choice(list(studio.window.tree.listed)))
-        path, controls = self.random.choice(list(studio.window.inspector.controls.items()))
+        studio.editor.select(self.random.choice(list(studio.workspace.tree.listed)))
+        path, controls = self.random.choice(list(studio.workspace.inspector.controls.items()))
         if isinstance(controls[0], Entry):
             studio.control(path).setText(self.random.choice(TYPED))
             studio.control(path).setModified(True)
@@ -85,7 +85,7 @@ def test_a_storm_ends_with_the_work_whole(opened, tmp_path, name, seed, count):
 
     document.save(file := tmp_path / "after.toml")
     assert json.loads(json.dumps(load_scene(file).to_data())) == rounded(studio.scene)
-    studio.window.cancel()
+    studio.workspace.cancel_jobs()
     while document.undo_label:
         studio.editor.undo()
     assert studio.scene.to_data() == first.to_data()

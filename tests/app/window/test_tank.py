@@ -39,7 +39,7 @@ def test_a_wall_is_drawn_and_dragged_without_a_restart(opened, played):
 
     # The sound that was behind the wall drains away, and the trace has both parts.
     studio.hold_at(0.012)
-    traces = studio.window.plots.panels["Traces"]
+    traces = studio.workspace.panels.panels["Traces"]
     studio.until(lambda: len(traces.signals.get("probe1", ())) > 500)
     assert abs(traces.signals["probe1"][500:]).max() < 0.1 * abs(traces.signals["probe1"]).max()
     # Going back is a run of the scene as it stands, and so is Run.
@@ -72,10 +72,10 @@ def test_lines_are_drawn_turned_and_plotted(opened, answers, tmp_path):
     studio.choose("Wall 1")
     studio.editor.delete()
 
-    studio.pick(studio.window.display.quantity, "RMS level")
+    studio.pick(studio.workspace.display.quantity, "RMS level")
     studio.hold_at(0)
     studio.hold_at(0.02)
-    plot = studio.window.plots.panels["Profile"]
+    plot = studio.workspace.panels.panels["Profile"]
     studio.until(plot.isVisible)
     studio.window.picture()
     distances, levels = plot.curves["profile1"].getData()
@@ -94,7 +94,7 @@ def test_every_key_of_a_tank_has_a_control_and_the_choices_work(opened):
     )
     for item in items(studio.scene, studio.editor.rules.layers[:-1]):
         studio.editor.select(item)
-        paths = " ".join(studio.window.inspector.controls)
+        paths = " ".join(studio.workspace.inspector.controls)
         assert all(f"{item.path}.{key}" in paths for key in item.of(studio.scene).given())
     studio.choose("Source 3")
     studio.pick("sources.2.form", "array")
@@ -109,7 +109,7 @@ def test_every_key_of_a_tank_has_a_control_and_the_choices_work(opened):
     studio.settle()
     assert studio.scene.sources[0].at == (-0.6, 0)
     assert (studio.scene.tank.sides["left"], studio.scene.tank.order) == ("soft", 2)
-    assert studio.window.status.warnings
+    assert studio.workspace.status.warnings
 
 
 @pytest.mark.thorough
@@ -120,7 +120,7 @@ def test_the_window_goes_from_a_plate_to_a_tank_and_back(opened):
     assert "Array" in studio.window.toolbar.tools
     studio.editor.edit("Add", {"regions": [box(1, 1, medium="soft")]})
     studio.commands.surface.trigger()
-    studio.pick(studio.window.display.quantity, "Sound speed")
+    studio.pick(studio.workspace.display.quantity, "Sound speed")
     studio.settle()
     assert studio.canvas.renderer.sample(np.array([(1.0, 0.3)]))[0] == pytest.approx(343)
     red, green, blue = bytes.fromhex(colour_at(studio, (0, 0))[1:])
@@ -143,8 +143,8 @@ def test_a_slit_and_a_line_are_taken_hold_of_where_they_are_seen(opened):
     assert "Drag a slit" in studio.window.panes.introduction.text()
     studio.editor.edit("Move", {"sources.0": {"at": [-1.2, 0], "frequency": 900}})
     studio.settle()
-    studio.window.status.warnings_button.click()
+    studio.workspace.status.warnings_button.click()
     assert (
         "Source 1 is inside a wall, so it is silent. Move it out of screen"
-        in studio.window.notice.text()
+        in studio.workspace.notice.text()
     )

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 import wgpu
 from plate_studio.app.audio import playback
-from plate_studio.app.window import main_window
+from plate_studio.app.window import workspace
 from plate_studio.app.window.common import theme
-from plate_studio.app.window.viewport.painting import caption
+from plate_studio.app.window.viewport.painting import badge_text, caption
 from plate_studio.solvers import load_scene
 from plate_studio.solvers.gpu import Gpu
 from PySide6.QtCore import QPoint, QPointF, Qt
@@ -32,7 +32,7 @@ def test_it_opens_moving_and_pauses_and_steps(qtbot, opened, device):
     first, time = studio.window.picture().toImage(), studio.time
     studio.until(lambda: studio.time > time + 2e-4)
     assert studio.window.picture().toImage() != first
-    assert 1e-6 < studio.window.colour_bar.reading.scale.high < 1e-3
+    assert 1e-6 < studio.workspace.colour_bar.reading.scale.high < 1e-3
 
     studio.hold_at(time := 5e-4)
     held = studio.time
@@ -65,11 +65,11 @@ def test_drawing_a_gpu_stepped_frame_reads_no_field_back(opened, monkeypatch):
     for n, quantity in enumerate(
         ("Velocity", "Von Mises stress", "Peak displacement", "Displacement")
     ):
-        studio.pick(studio.window.display.quantity, quantity)
+        studio.pick(studio.workspace.display.quantity, quantity)
         for view in range(2):
             studio.press(studio.commands.surface)
             studio.hold_at(1e-5 * (2 + 2 * n + view))
-    assert studio.window.colour_bar.reading.statistics.peak > 0
+    assert studio.workspace.colour_bar.reading.statistics.peak > 0
     assert 0 < max(sizes) < 1024 < 4 * studio.canvas.frame.field.layout.nodes / 40
     studio.session.worker.with_view(lambda motion: motion.simulation.snapshot())
     studio.until(lambda: max(sizes) > 40 * 1024)  # so a field would have been noticed
@@ -89,7 +89,7 @@ def test_the_value_under_the_cursor_is_what_a_probe_there_records(opened):
         "Peak displacement": abs(probe["displacement_m"][: sample + 1]).max(),
     }
     for quantity, value in expected.items():
-        studio.pick(studio.window.display.quantity, quantity)
+        studio.pick(studio.workspace.display.quantity, quantity)
         studio.canvas.force_draw()
         assert studio.canvas.readout.cursor[1] == pytest.approx(value, rel=0.02), quantity
     assert caption(studio.canvas).endswith("at  60 mm, −40 mm")
@@ -100,7 +100,7 @@ def test_in_3d_the_cursor_finds_the_raised_surface(opened):
     studio.hold_at(0.004)
     studio.press(studio.commands.surface)
     studio.canvas.force_draw()
-    statistics = studio.window.colour_bar.reading.statistics
+    statistics = studio.workspace.colour_bar.reading.statistics
     top = studio.canvas.readout.peak
     assert np.hypot(*(top - studio.canvas.camera.to_pixels(statistics.peak_at))) > 15
     QTest.mouseMove(studio.canvas, QPoint(*top.round().astype(int).tolist()))
@@ -128,7 +128,7 @@ def test_zoom_holds_the_point_under_the_pointer_and_pan_follows_it(opened):
 def test_the_timeline_scrubs_a_runs_frames_with_a_cursor_in_the_plots(opened):
     studio = opened(supported(duration=0.2))
     studio.run()
-    track, plot = studio.window.timeline.track, studio.window.plots.panels["Traces"]
+    track, plot = studio.window.timeline.track, studio.workspace.panels.panels["Traces"]
     drag_on(track, (track.x_of(0.02), 10), (track.x_of(0.15), 10))
     studio.until(lambda: studio.time == pytest.approx(0.15, rel=0.02))
     assert studio.session.frame.cached_until == pytest.approx(0.2)
@@ -148,7 +148,7 @@ def test_the_timeline_scrubs_a_runs_frames_with_a_cursor_in_the_plots(opened):
 def test_colour_limits_are_dragged_and_a_double_click_frees_them(opened):
     studio = opened(supported())
     studio.hold_at(0.004)
-    bar = studio.window.colour_bar
+    bar = studio.workspace.colour_bar
     automatic, box = bar.reading.scale.high, bar.bar
     assert bar.counts.sum() == 37 * 25
     drag_on(bar, (box.left(), box.top()), (box.left(), box.top() + box.height() / 4))
@@ -163,8 +163,8 @@ def test_colour_limits_are_dragged_and_a_double_click_frees_them(opened):
 
 def test_run_plots_the_result_and_plays_it(opened, played):
     studio = opened(load_scene("steel-plate", {"run.duration": 0.2}))
-    traces, panels = studio.run().traces, studio.window.plots.panels
-    assert not studio.window.status.progress.isVisible()
+    traces, panels = studio.run().traces, studio.workspace.panels.panels
+    assert not studio.workspace.status.progress.isVisible()
     studio.pick(panels["Traces"].chooser, "Velocity")
     drawn = panels["Traces"].curves["pickup"].yData
     assert drawn.max() == traces.probes["pickup"]["velocity_m_s"].max()
@@ -177,7 +177,7 @@ def test_run_plots_the_result_and_plays_it(opened, played):
 
 def test_cancel_stops_a_run_and_an_edit_starts_it_again(opened, played):
     studio = opened(plate(cells=48, duration=30, probes=[]))
-    status = studio.window.status
+    status = studio.workspace.status
     studio.press(studio.commands.run)
     studio.until(lambda: status.progress.value() > 0)
     QTest.mouseClick(status.cancel_button, LEFT)
@@ -196,10 +196,10 @@ def test_warnings_and_a_missing_sound_device_are_told(opened, monkeypatch):
 
     monkeypatch.setattr(playback.Player, "play", no_device)
     studio = opened(plate(plate={"thickness": "20 mm"}))
-    QTest.mouseClick(studio.window.status.warnings_button, LEFT)
-    assert "too thick" in studio.window.notice.text()
+    QTest.mouseClick(studio.workspace.status.warnings_button, LEFT)
+    assert "too thick" in studio.workspace.notice.text()
     studio.run()
-    assert "No sound device" in studio.window.notice.text()
+    assert "No sound device" in studio.workspace.notice.text()
 
 
 def test_a_failed_allocation_is_a_message(opened, gpu, monkeypatch):
@@ -214,14 +214,14 @@ def test_a_failed_allocation_is_a_message(opened, gpu, monkeypatch):
     monkeypatch.setattr(gpu.device, "create_buffer", short_of_memory)
     studio.choose("Run")
     studio.type("run.cells", "100")
-    studio.until(lambda: "Not enough memory" in studio.window.notice.text())
-    time = studio.time
-    studio.until(lambda: studio.time != time)
-    monkeypatch.setattr(main_window, "Gpu", lambda: gpu)
+    studio.until(lambda: "Not enough memory" in studio.workspace.notice.text())
+    assert studio.session.frame.scene.run.cells == 36
+    assert badge_text(studio.session) == "Out of date"
+    monkeypatch.setattr(workspace, "Gpu", lambda: gpu)
     monkeypatch.setattr(gpu.device, "create_buffer", create)
-    QTest.mouseClick(studio.window.notice.buttons[0], LEFT)
+    QTest.mouseClick(studio.workspace.notice.buttons[0], LEFT)
     studio.settle()
-    assert studio.session.about.resolution == "100 × 67 cells"
+    assert studio.session.info.resolution == "100 × 67 cells"
 
 
 def test_after_a_lost_device_the_scene_can_be_saved_and_shown_again(
@@ -232,15 +232,15 @@ def test_after_a_lost_device_the_scene_can_be_saved_and_shown_again(
     studio.hold_at(1e-3)
     doomed.device.destroy()
     studio.press(studio.commands.step)
-    studio.until(lambda: "device is lost" in studio.window.notice.text())
-    assert studio.window.notice.buttons[0].text() == "Try again"
+    studio.until(lambda: "device is lost" in studio.workspace.notice.text())
+    assert studio.workspace.notice.buttons[0].text() == "Try again"
     studio.canvas.force_draw()
     answers.append(path := tmp_path / "kept.toml")
     studio.keys("Ctrl+S")  # after which, as after any edit, it tries again by itself
     assert load_scene(path).plate.thickness == 0.002
     studio.hold_at(1e-3)
-    assert studio.window.colour_bar.reading.statistics.peak > 0
-    assert not studio.window.notice.text()
+    assert studio.workspace.colour_bar.reading.statistics.peak > 0
+    assert not studio.workspace.notice.text()
     caplog.clear()  # wgpu logs the loss as an error
 
 
@@ -300,16 +300,16 @@ def test_a_narrow_window_keeps_run_in_sight(opened):
 
 def test_another_scene_opens_on_its_own_first_view(opened):
     studio = opened()
-    studio.pick(studio.window.display.quantity, "Velocity")
+    studio.pick(studio.workspace.display.quantity, "Velocity")
     studio.keys("Ctrl+N")
     studio.settle()
-    assert studio.window.display.quantity.currentText() == "Displacement"
+    assert studio.workspace.display.quantity.currentText() == "Displacement"
 
 
 def test_a_cancelled_run_gives_the_plots_back_to_the_view(opened):
     studio = opened(plate(duration=60))
     studio.hold_at(0.01)
     studio.press(studio.commands.run)
-    studio.window.cancel()
-    (plots := studio.window.plots).catch_up()
+    studio.workspace.cancel_jobs()
+    (plots := studio.workspace.panels).catch_up()
     studio.until(lambda: plots.catch_up() or plots.panels["Traces"].signals)

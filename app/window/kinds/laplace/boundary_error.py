@@ -74,7 +74,7 @@ class BoundaryErrorPlot(Panel):
             self._canvas = canvas
             canvas.hovered.connect(self._on_canvas_hovered)
 
-    def show_traces(self, data: object, is_whole: bool) -> None:
+    def show_data(self, data: object, is_whole: bool) -> None:
         """Plot a `LaplaceReport`. Anything else leaves the plot as it is."""
         if not isinstance(data, LaplaceReport):
             return

@@ -76,7 +76,7 @@ class ConvergencePlot(Panel):
             self.chart.getAxis(side).setTextPen(colour)
             self.chart.setLabel(side, label)
 
-    def show_traces(self, data: object, is_whole: bool) -> None:
+    def show_data(self, data: object, is_whole: bool) -> None:
         """Plot the rounds of a `LaplaceReport`. Anything else leaves the plot as it is."""
         if not isinstance(data, LaplaceReport):
             return

@@ -29,7 +29,7 @@ class ReadingsList(Listing):
 
     title = "Readings"
 
-    def show_traces(self, data: object, is_whole: bool) -> None:
+    def show_data(self, data: object, is_whole: bool) -> None:
         """List the numbers of a `LaplaceReport`. Anything else leaves the list as it is."""
         if not isinstance(data, LaplaceReport):
             return

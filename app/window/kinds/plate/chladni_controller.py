@@ -46,7 +46,7 @@ class ChladniController(ModesController):
     def _export_curve(self) -> None:
         if self._plot.response:
             table = self._plot.response.curve.table()
-            self._context.exports.file(
+            self._context.exports.export_file(
                 "Export the response",
                 "-response.csv",
                 "Tables",

@@ -1,195 +1,256 @@
-"""The dialog that finds a plate's material from its tap tones."""
+"""The dialog that fits a plate's material to its tap tones."""
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
-from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QLineEdit, QPushButton, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QPushButton, QWidget
 
-from .....solvers.api import as_plate
-from .....solvers.formats.sound_files import PATTERNS, read_sound
+from .....solvers.core.progress import Progress
+from .....solvers.dispatch import as_plate
+from .....solvers.formats.sound_files import PATTERNS
 from .....solvers.scene.materials import save_material
-from .....solvers.studies.fitting.fit import WEIGHT, fit_material
-from .....solvers.studies.fitting.result import Fit
-from .....solvers.studies.fitting.taps import Taps, analyse
-from .....solvers.studies.fitting.tones import Tone, parse_tones, typed_tones
-from ....export.fit_sheet import fit_sheet
-from ...common.tasks import Report
-from ...jobs.dialog import Figures, reading
-from .mode_picker_dialog import PICTURE, PicturedDialog
-from .modes_panel import picture_icon
+from .....solvers.scene.plate.schema import PlateScene
+from .....solvers.studies.arguments import reading_argument
+from .....solvers.studies.fitting.fit import WEIGHED_MASS, FitOptions, fit_material
+from .....solvers.studies.fitting.result import FitResult
+from .....solvers.studies.fitting.taps import TapSpectrum, read_taps
+from .....solvers.studies.fitting.tones import MeasuredTone, format_tones, read_tones
+from ....export.fit_sheet import draw_fit_sheet
+from ...files import prompts
+from ...jobs.dialog import TextTable
+from ...jobs.job import JobContext
+from .mode_picker_dialog import THUMBNAIL_SIZE, ModePickerDialog, draw_thumbnails, thumbnail_icon
+from .mode_search import ModeList
 from .taps_plot import TapsPlot
 
-if TYPE_CHECKING:
-    from ...main_window import MainWindow
-
-_HEADINGS = ["Tone, Hz", "It is the mode", "Fitted as", "Residual"]
-_NAMES = {
-    "density": "Density", "youngs_modulus": "Young's modulus", "youngs_modulus_across": "Across",
-    "shear_modulus": "Shear modulus", "poisson_ratio": "Poisson's ratio",
-}  # fmt: skip
-_PICKED = 6
-
-
-def choose_sound(parent: QWidget, title: str, folder: Path) -> Path | None:
-    chosen = QFileDialog.getOpenFileName(parent, title, str(folder), PATTERNS)[0]
-    return Path(chosen) if chosen else None
+_TONE_HEADINGS = ["Tone, Hz", "It is the mode", "Fitted as", "Residual"]
+_CONSTANT_LABELS = {
+    "density": "Density",
+    "youngs_modulus": "Young's modulus",
+    "youngs_modulus_across": "Across",
+    "shear_modulus": "Shear modulus",
+    "poisson_ratio": "Poisson's ratio",
+}
+# The number of a recording's lowest tones that are taken at first.
+_DEFAULT_TONE_COUNT = 6
+# A clicked peak is one of the typed tones if their frequencies differ by less than this fraction.
+_SAME_TONE_TOLERANCE = 2e-3
 
 
-class FitDialog(PicturedDialog):
-    """The line of tones is the one record of them: the table and the plot only rewrite it."""
+class _PicturedFit(NamedTuple):
+    """A fit, with thumbnails of its modes up to the highest that was heard."""
 
-    verb = "Fit"
-    purpose = (
+    fit: FitResult
+    modes: ModeList
+
+
+class FitDialog(ModePickerDialog):
+    """Fits a material to tones that are typed, or picked from a recording.
+
+    The text in `tones` is the only record of them. The table and the plot just rewrite it.
+    """
+
+    start_text = "Fit"
+    description = (
         "Draw the plate as it is, held as it was when you tapped it. Type its tones or pick them "
         "from a recording. Where you know a tone's shape, choose its picture."
     )
 
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window)
-        self.found: Fit | None = None
-        self._matches: list = []
+    def __init__(self, parent: QWidget, context: JobContext) -> None:
+        super().__init__(parent, context)
+        self._fitted: _PicturedFit | None = None
         self.tones = QLineEdit(placeholderText="52, 98, 311")
-        self.recording = QPushButton("Pick them from a recording…", autoDefault=False)
+        self.recording_button = QPushButton("Pick them from a recording…", autoDefault=False)
+        self.allow_unheard = QCheckBox("Some modes may be unheard")
         self.mass = QLineEdit(placeholderText="208 g, or keep the scene's density")
+        self.is_wood = QCheckBox("It is wood")
+        self.fit_poisson = QCheckBox("Fit Poisson's ratio too")
+        self._check_boxes = self.allow_unheard, self.is_wood, self.fit_poisson
         self.name = QLineEdit(placeholderText="for your own library", maxLength=60)
-        self.wood, self.poisson = QCheckBox("It is wood"), QCheckBox("Fit Poisson's ratio too")
-        self.skips = QCheckBox("Some modes may be unheard")
-        self._boxes = self.wood, self.poisson, self.skips
-        self.table, self.constants, self.plot = Figures(), Figures(), TapsPlot()
-        self._lay_out()
-        for line in (self.tones, self.mass):
-            line.textChanged.connect(self._on_typed)
-        for box in self._boxes:
-            box.clicked.connect(self._on_typed)
-        self.recording.clicked.connect(self._listen)
-        self.plot.toggled.connect(self._toggle)
-        self.name.textChanged.connect(self.enable)
-        self.use = self.offer("Use it in the scene", self._use, lambda: self.found)
-        self.save = self.offer(
-            "Save it to my library", self._save, lambda: self.found and self.name.text().strip()
+        self.constants = TextTable()
+        self.plot = TapsPlot()
+        self.table = TextTable()
+        self.use_button = self.add_result_button(
+            "Use it in the scene", self._use_material, lambda: self._fitted
         )
-        self.sheet = self.offer("Export the pictures…", self._export, lambda: self.found)
-        self._on_typed()
+        self.save_button = self.add_result_button(
+            "Save it to my library",
+            self._save_material,
+            lambda: self._fitted and self.name.text().strip(),
+        )
+        self.export_button = self.add_result_button(
+            "Export the pictures…", self._export_sheet, lambda: self._fitted
+        )
+        self._lay_out()
+
+        for entry in (self.tones, self.mass):
+            entry.textChanged.connect(self._on_settings_changed)
+        for box in self._check_boxes:
+            box.clicked.connect(self._on_settings_changed)
+        self.recording_button.clicked.connect(self._choose_recording)
+        self.plot.tone_clicked.connect(self._toggle_tone)
+        self.name.textChanged.connect(self.update_buttons)
+        self._on_settings_changed()
 
     def _lay_out(self) -> None:
-        rows = (
-            ("Tones", self.tones), ("", self.recording), ("", self.skips), ("Mass", self.mass),
-            ("", self.wood), ("", self.poisson), ("Name", self.name),
-        )  # fmt: skip
-        for name, widget in rows:
-            self.form.addRow(name, widget)
+        self.form.addRow("Tones", self.tones)
+        self.form.addRow("", self.recording_button)
+        self.form.addRow("", self.allow_unheard)
+        self.form.addRow("Mass", self.mass)
+        self.form.addRow("", self.is_wood)
+        self.form.addRow("", self.fit_poisson)
+        self.form.addRow("Name", self.name)
         self.form.addRow(self.constants)
-        self.table.setIconSize(PICTURE)
+        self.table.setIconSize(THUMBNAIL_SIZE)
         self.plot.hide()
         self.results.addWidget(self.plot, 1)
         self.results.addWidget(self.table, 2)
 
-    def _typed(self) -> list[Tone]:
+    # The tones.
+
+    def _typed_tones(self) -> list[MeasuredTone]:
+        """Return the tones that are typed, or none while the text cannot be read."""
         try:
-            return parse_tones(self.tones.text())
+            return read_tones(self.tones.text())
         except ValueError:
             return []
 
-    def _on_typed(self) -> None:
-        self.found = None
-        self.constants.show_rows([[""]])
-        self.plot.mark([tone.hertz for tone in self._typed()])
-        self.show_pictures()
-        self.enable()
+    def _on_settings_changed(self) -> None:
+        """Drop the fit, which was for other settings."""
+        self._fitted = None
+        self.constants.clear_rows()
+        self.plot.mark_tones([tone.hertz for tone in self._typed_tones()])
+        self.update_mode_boxes()
+        self.update_buttons()
 
-    def show_pictures(self) -> None:
-        tones, found = self._typed(), self.found
-        if self.editor.scene.kind == "plate":
-            self.wood.setEnabled(not (is_wood := self.plate.plate.solid.is_wood))
-            self.wood.setChecked(is_wood or self.wood.isChecked())
-        items = self.table.show_rows([_HEADINGS, *([f"{t.hertz:g}", "", "", ""] for t in tones)])
-        for n, (tone, item) in enumerate(zip(tones, items, strict=True)):
-            first = tone.mode if isinstance(tone.mode, str) else "next in pitch"
-            self.fill(box := QComboBox(), tone.mode if isinstance(tone.mode, int) else 0, first)
-            box.activated.connect(partial(self._match, n))
+    def update_mode_boxes(self) -> None:
+        """Fill the table with each tone, the modes that it may be, and its fitted mode."""
+        scene, tones = self.editor.scene, self._typed_tones()
+        if isinstance(scene, PlateScene):
+            self.is_wood.setEnabled(not scene.plate.solid.is_wood)
+            if scene.plate.solid.is_wood:
+                self.is_wood.setChecked(True)
+        rows = [[f"{tone.hertz:g}", "", "", ""] for tone in tones]
+        items = self.table.set_rows([_TONE_HEADINGS, *rows])
+        for row, (tone, item) in enumerate(zip(tones, items, strict=True)):
+            box = QComboBox()
+            first_entry = tone.mode if isinstance(tone.mode, str) else "next in pitch"
+            self.fill_mode_box(box, tone.mode if isinstance(tone.mode, int) else 0, first_entry)
+            box.activated.connect(partial(self._assign_mode, row))
             self.table.setItemWidget(item, 1, box)
-            if found:
-                item.setIcon(2, picture_icon(self._matches[found.best.modes[n]], 2))
-                item.setText(2, f"{found.best.modes[n] + 1}:  {found.fitted_hz[n]:.5g} Hz")
-                item.setText(3, f"{found.residuals_percent[n]:+z.1f}%")
+            if self._fitted:
+                fit, modes = self._fitted
+                index = fit.mode_indices[row]
+                item.setIcon(2, thumbnail_icon(modes, index))
+                item.setText(2, f"{index + 1}:  {fit.fitted_hz[row]:.5g} Hz")
+                item.setText(3, f"{fit.residuals_percent[row]:+z.1f}%")
 
-    def _match(self, n: int, number: int) -> None:
-        tones = [Tone(each.hertz) if each.mode == number else each for each in self._typed()]
-        tones[n] = Tone(tones[n].hertz, number or None)
-        self.tones.setText(typed_tones(tones))
+    def _assign_mode(self, row: int, mode_number: int) -> None:
+        """Give a row's tone a mode, which any other tone then loses. 0 gives it none."""
+        tones = [
+            MeasuredTone(tone.hertz) if tone.mode == mode_number else tone
+            for tone in self._typed_tones()
+        ]
+        tones[row] = MeasuredTone(tones[row].hertz, mode_number or None)
+        self.tones.setText(format_tones(tones))
 
-    def _listen(self) -> None:
-        folder = self.studio.files.usual_path("").parent
-        if file := choose_sound(self, "A recording of taps", folder):
-            self.errand.begin(lambda _: analyse(*read_sound(file)), self._on_heard)
+    def _choose_recording(self) -> None:
+        folder = self.context.files.default_folder
+        file = prompts.choose_file(self, "A recording of taps", folder, PATTERNS)
+        if file:
+            self.task.start(partial(read_taps, file), self._show_taps)
 
-    def _on_heard(self, taps: Taps) -> None:
-        self.plot.set_theme(self.studio.preferences.theme)
+    def _show_taps(self, taps: TapSpectrum) -> None:
+        self.plot.set_theme(self.context.preferences.theme)
         self.plot.show_taps(taps)
-        self.skips.setChecked(True)
-        self.tones.setText(typed_tones([Tone(hertz) for hertz in taps.lowest(_PICKED)]))
-        said = f"Taps found: {taps.count}. Click a peak to take it or leave it out."
-        self.say([said, *taps.warnings(_PICKED)])
+        self.allow_unheard.setChecked(True)
+        self.tones.setText(format_tones(map(MeasuredTone, taps.lowest_tones(_DEFAULT_TONE_COUNT))))
+        summary = f"Taps found: {taps.tap_count}. Click a peak to take it or leave it out."
+        self.show_report([summary, *taps.hum_warnings(_DEFAULT_TONE_COUNT)])
 
-    def _toggle(self, hertz: float) -> None:
-        tones = self._typed()
-        kept = [tone for tone in tones if abs(tone.hertz / hertz - 1) > 2e-3]
-        kept += [Tone(float(f"{hertz:.5g}"))] * (len(kept) == len(tones))
-        self.tones.setText(typed_tones(sorted(kept, key=lambda tone: tone.hertz)))
+    def _toggle_tone(self, hertz: float) -> None:
+        """Remove the tone at a frequency, or add one if there is none."""
+        typed = self._typed_tones()
+        tones = [tone for tone in typed if abs(tone.hertz / hertz - 1) > _SAME_TONE_TOLERANCE]
+        if len(tones) == len(typed):
+            tones.append(MeasuredTone(float(f"{hertz:.5g}")))
+        self.tones.setText(format_tones(sorted(tones, key=lambda tone: tone.hertz)))
 
-    def _settings(self) -> tuple:
-        return self.tones.text(), self.mass.text(), *(box.isChecked() for box in self._boxes)
+    # Fitting.
 
-    def work(self) -> None:
-        scene, settings = self.plate, self._settings()
-        typed, weight, wood, poisson, skips = settings
-        with reading("Tones"):
-            tones = parse_tones(typed)
-        with reading("Mass"):
-            mass = WEIGHT.read(weight) if weight.strip() else None
+    def _settings(self) -> tuple[str | bool, ...]:
+        """Return all that the user has set that a fit depends on."""
+        return self.tones.text(), self.mass.text(), *(box.isChecked() for box in self._check_boxes)
 
-        def work(report: Report) -> tuple[Fit, list]:
-            found = fit_material(
-                scene, tones, mass=mass, as_wood=wood, fits_poisson=poisson, may_skip=skips,
-                poll=report,
-            )  # fmt: skip
-            return found, self.drawn(found.modes, int(found.best.modes.max()) + 1)
+    def start_job(self) -> None:
+        scene, solver = as_plate(self.editor.scene), self.context.session.solver
+        settings = self._settings()
+        with reading_argument("Tones"):
+            tones = read_tones(self.tones.text())
+        with reading_argument("Mass"):
+            mass = WEIGHED_MASS.read(self.mass.text()) if self.mass.text().strip() else None
+        options = FitOptions(
+            mass=mass,
+            as_wood=self.is_wood.isChecked(),
+            fits_poisson=self.fit_poisson.isChecked(),
+            allows_unheard=self.allow_unheard.isChecked(),
+        )
 
-        self.errand.begin(work, lambda made: settings == self._settings() and self._show(*made))
+        def work(progress: Progress) -> _PicturedFit:
+            fit = fit_material(scene, tones, options, solver, progress)
+            heard = fit.modes.lowest(int(fit.mode_indices.max()) + 1)
+            return _PicturedFit(fit, draw_thumbnails(fit.scene, heard, solver, progress))
 
-    def _show(self, found: Fit, matches: list) -> None:
-        self.found, self._matches = found, matches
-        rows = [[_NAMES[key], *rest] for key, *rest in found.constants()]
-        self.constants.show_rows([["Constant", "Value", ""], *rows])
-        self.say(found.warnings())
-        self.show_pictures()
-        self.enable()
+        def on_result(fitted: _PicturedFit) -> None:
+            if settings == self._settings():
+                self._show_fit(fitted)
 
-    def _use(self) -> None:
-        """The new material may put the modes in another order, so the tones are numbered anew."""
-        found = self.found
-        assert found
-        as_plate(self.editor.scene)
-        if self.editor.edit("Fit the material", {"plate.material": found.scene.plate.solid}):
-            tones = [
-                Tone(tone.hertz, int(n) + 1) if isinstance(tone.mode, int) else tone
-                for tone, n in zip(self._typed(), found.best.modes, strict=True)
-            ]
-            self.tones.setText(typed_tones(tones))
-            self.note_scene()
-            self._show(found, self._matches)
-            self.say(["The scene now has this material.", *found.warnings()])
+        self.task.start(work, on_result)
 
-    def _save(self) -> None:
-        assert self.found
-        solid = save_material(self.name.text(), self.found.scene.plate.solid)
-        self.say([f'Saved it as "{solid.name}". Any plate can now have it as its material.'])
+    def _show_fit(self, fitted: _PicturedFit) -> None:
+        self._fitted = fitted
+        rows = [
+            [_CONSTANT_LABELS[row.key], row.value, row.uncertainty]
+            for row in fitted.fit.constant_rows()
+        ]
+        self.constants.set_rows([["Constant", "Value", ""], *rows])
+        self.show_report(fitted.fit.warnings)
+        self.update_mode_boxes()
+        self.update_buttons()
 
-    def _export(self) -> None:
-        found, title = self.found, self.name.text() or self.editor.document.name
-        assert found
-        self.export(
-            "Export the modes and their tones", "-fit.png", "Pictures",
-            lambda to: fit_sheet(found, title).save(to),
-        )  # fmt: skip
+    # Using the result.
+
+    def _use_material(self) -> None:
+        """Give the scene the material. That may reorder its modes, so the tones are renumbered."""
+        fitted = self._fitted
+        assert fitted
+        fit = fitted.fit
+        as_plate(self.editor.scene)  # which raises if another kind of scene has been opened
+        if not self.editor.edit("Fit the material", {"plate.material": fit.scene.plate.solid}):
+            return
+        tones = [
+            MeasuredTone(tone.hertz, int(index) + 1) if isinstance(tone.mode, int) else tone
+            for tone, index in zip(self._typed_tones(), fit.mode_indices, strict=True)
+        ]
+        self.tones.setText(format_tones(tones))
+        self.mark_results_current()
+        self._show_fit(fitted)
+        self.show_report(["The scene now has this material.", *fit.warnings])
+
+    def _save_material(self) -> None:
+        assert self._fitted
+        saved = save_material(self.name.text(), self._fitted.fit.scene.plate.solid)
+        self.show_report(
+            [f'Saved it as "{saved.name}". Any plate can now have it as its material.']
+        )
+
+    def _export_sheet(self) -> None:
+        assert self._fitted
+        fit, solver = self._fitted.fit, self.context.session.solver
+        title = self.name.text() or self.editor.document.name
+
+        def write(path: Path, progress: Progress) -> None:
+            draw_fit_sheet(fit, title, solver, progress).save(path)
+
+        self.export_file("Export the modes and their tones", "-fit.png", "Pictures", write)

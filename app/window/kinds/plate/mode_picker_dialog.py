@@ -1,79 +1,99 @@
-"""A job's dialog that offers the plate's modes as pictures."""
+"""The base of the job dialogs in which the user picks a plate's modes by their pictures."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Hashable
 
 from PySide6.QtCore import QSignalBlocker, QSize
 from PySide6.QtGui import QIcon, QShowEvent
-from PySide6.QtWidgets import QComboBox
+from PySide6.QtWidgets import QComboBox, QWidget
 
-from .....solvers.api import as_plate
+from .....solvers.core.progress import Progress
 from .....solvers.core.units import FREQUENCY
-from .....solvers.modal.mac import planes_of
-from .....solvers.plate.dispatch import listed_modes
-from .....solvers.plate.shell.modes import RoundModes
-from .....solvers.plate.splines.eigensolver import ModeSet
+from .....solvers.modal.model import ModalModel
+from .....solvers.plate.mode_request import ModeRequest, Purpose
+from .....solvers.plate.mode_solver import ModeSolver
 from .....solvers.scene.plate.schema import PlateScene
-from ....render.thumbnails import thumbnails
-from ...common.tasks import Errand, Report
+from ...common.tasks import BackgroundTask
 from ...jobs.dialog import JobDialog
+from ...jobs.job import JobContext
+from .mode_search import ModeList, list_key
 from .modes_panel import picture_icon
 
-if TYPE_CHECKING:
-    from ...main_window import MainWindow
+# The size at which a mode's thumbnail is shown, in logical pixels.
+THUMBNAIL_SIZE = QSize(72, 44)
+# Thumbnails are drawn this many times finer than that, so that they are sharp at 200% scale.
+_PIXEL_RATIO = 2
+# The number of modes that are offered.
+_OFFERED_MODES = 20
+# The most modes that a drop-down list shows at once, so that it fits a screen 720 pixels high.
+_MAX_VISIBLE_MODES = 12
 
-PICTURE, COUNT = QSize(72, 44), 20
 
+class ModePickerDialog(JobDialog):
+    """A job's dialog that keeps pictures of the plate's lowest modes up to date while it is open.
 
-class PicturedDialog(JobDialog):
-    """`pictures` has a caption and an icon for each of the lowest modes, once they are found."""
+    A subclass implements `update_mode_boxes`, and fills each of its boxes with `fill_mode_box`.
+    """
 
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window)
-        self.pictures: list[tuple[str, QIcon]] = []
-        self._pictured, self._finding = None, Errand(self)
-        self._finding.failed.connect(self.complain)
-        self.editor.settled.connect(self._find)
-
-    @property
-    def plate(self) -> PlateScene:
-        return as_plate(self.editor.scene)
+    def __init__(self, parent: QWidget, context: JobContext) -> None:
+        super().__init__(parent, context)
+        #: A caption and an icon for each mode. It is empty until they have been found.
+        self.mode_choices: list[tuple[str, QIcon]] = []
+        self._modes_task = BackgroundTask(self)
+        self._modes_task.failed.connect(self.show_error)
+        # The `list_key` of the scene that the task was last started for.
+        self._modes_key: Hashable = None
+        self.editor.committed.connect(self._find_modes)
 
     def showEvent(self, arg__1: QShowEvent) -> None:
         super().showEvent(arg__1)
-        self._pictured = None
-        self._find()
+        self._modes_key = None  # hiding the dialog may have cancelled the task
+        self._find_modes()
 
-    def _find(self) -> None:
-        scene = self.editor.scene
-        if self.isVisible() and isinstance(scene, PlateScene) and scene is not self._pictured:
-            self._pictured = scene
-
-            def work(report: Report) -> tuple:
-                modes, listing = listed_modes(scene, COUNT, report)
-                return self.drawn(modes, COUNT), listing.frequencies_hz
-
-            self._finding.begin(work, lambda found: self._take(*found))
-
-    def drawn(self, modes: ModeSet | RoundModes, count: int) -> list:
-        """Twice as fine as they are shown. Any thread may call this."""
-        return [*thumbnails(*planes_of(modes, count), (2 * PICTURE.width(), 2 * PICTURE.height()))]
-
-    def _take(self, pictures: list, hertz: list[float]) -> None:
-        self.pictures = [
-            (f"{n}:  {FREQUENCY.show(own)}", picture_icon(pixels, 2))
-            for n, (pixels, own) in enumerate(zip(pictures, hertz, strict=False), 1)
-        ]
-        self.show_pictures()
-
-    def show_pictures(self) -> None:
+    def update_mode_boxes(self) -> None:
+        """Show `mode_choices`, which have changed."""
         raise NotImplementedError
 
-    def fill(self, box: QComboBox, chosen: int, *first: str) -> None:
+    def fill_mode_box(self, box: QComboBox, current_index: int, *first_entries: str) -> None:
+        """Fill a drop-down list with any `first_entries`, and then with the modes."""
         with QSignalBlocker(box):
             box.clear()
-            box.setIconSize(PICTURE)
-            box.setMaxVisibleItems(12)
-            box.addItems(first)
-            for caption, picture in self.pictures:
-                box.addItem(picture, caption)
-            box.setCurrentIndex(chosen)
+            box.setIconSize(THUMBNAIL_SIZE)
+            box.setMaxVisibleItems(_MAX_VISIBLE_MODES)
+            box.addItems(first_entries)
+            for caption, icon in self.mode_choices:
+                box.addItem(icon, caption)
+            box.setCurrentIndex(current_index)
+
+    def _find_modes(self) -> None:
+        scene, solver = self.editor.scene, self.context.session.solver
+        if not (self.isVisible() and isinstance(scene, PlateScene)):
+            return
+        if list_key(scene) == self._modes_key:
+            return
+        self._modes_key = list_key(scene)
+
+        def find(progress: Progress) -> ModeList:
+            model = solver.solve(scene, ModeRequest(Purpose.LIST, _OFFERED_MODES), progress)
+            return draw_thumbnails(scene, model, solver, progress)
+
+        self._modes_task.start(find, self._on_modes_found)
+
+    def _on_modes_found(self, modes: ModeList) -> None:
+        self.mode_choices = [
+            (f"{index + 1}:  {FREQUENCY.show(hertz)}", thumbnail_icon(modes, index))
+            for index, hertz in enumerate(modes.model.frequencies_hz)
+        ]
+        self.update_mode_boxes()
+
+
+def draw_thumbnails(
+    scene: PlateScene, model: ModalModel, solver: ModeSolver, progress: Progress
+) -> ModeList:
+    """Return a model with a thumbnail of each of its modes. Any thread may call this."""
+    size = THUMBNAIL_SIZE * _PIXEL_RATIO
+    return ModeList.of(scene, model, (size.width(), size.height()), solver, progress)
+
+
+def thumbnail_icon(modes: ModeList, index: int) -> QIcon:
+    """Return one of the thumbnails from `draw_thumbnails` as an icon."""
+    return picture_icon(modes.thumbnails[index], _PIXEL_RATIO)

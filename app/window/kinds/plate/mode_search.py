@@ -22,7 +22,8 @@ from .....solvers.plate.mode_request import ModeRequest, Purpose
 from .....solvers.plate.mode_solver import ModeSolver
 from .....solvers.results.simulation import RunOptions, Simulation
 from .....solvers.scene.base import Scene
-from .....solvers.scene.plate.schema import PlateScene, Strike
+from .....solvers.scene.plate.loads import Strike
+from .....solvers.scene.plate.schema import PlateScene
 from ....render.thumbnails import thumbnails
 from ...model.session import ViewFactory
 

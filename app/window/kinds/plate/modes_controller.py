@@ -13,7 +13,8 @@ from .....solvers.modal.animation import REMOVAL_MAP
 from .....solvers.modal.pictures import mode_snapshot
 from .....solvers.plate.mode_request import ModeRequest, Purpose
 from .....solvers.results.field import Snapshot
-from .....solvers.scene.plate.schema import STRIKE, PlateScene, Strike
+from .....solvers.scene.plate.loads import Strike
+from .....solvers.scene.plate.schema import STRIKE, PlateScene
 from ....export.mode_sheet import draw_mode_sheet
 from ....export.results import write_table
 from ...common.tasks import BackgroundTask
@@ -226,7 +227,9 @@ class ModesController(KindController):
         if not listed or index >= listed.model.count:
             return
         model = listed.model
-        self._context.sound.live.play_note(mode_note(model.frequencies_hz[index], model.t60_s[index]))
+        self._context.sound.live.play_note(
+            mode_note(model.frequencies_hz[index], model.t60_s[index])
+        )
         if self.shown_index is None:
             self._had_nodal_lines = self._context.display.look.nodal_lines
             self._context.display.set(nodal_lines=True, limits=None)
@@ -302,7 +305,7 @@ class ModesController(KindController):
     def _export_table(self) -> None:
         if self.panel.listed:
             table = self.panel.listed.model.table()
-            self._context.exports.file(
+            self._context.exports.export_file(
                 "Export the modes", "-modes.csv", "Tables", lambda path, _: write_table(table, path)
             )
 
@@ -315,7 +318,9 @@ class ModesController(KindController):
         def write(path: Path, progress: Progress) -> None:
             draw_mode_sheet(listed.model, title, solver, progress).save(path)
 
-        self._context.exports.file("Export a sheet of the shapes", "-modes.png", "Pictures", write)
+        self._context.exports.export_file(
+            "Export a sheet of the shapes", "-modes.png", "Pictures", write
+        )
 
 
 def _can_be_played(scene: PlateScene) -> bool:

@@ -1,103 +1,138 @@
 """The dialog that makes a reverb of a plate."""
 
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
-from PySide6.QtWidgets import QComboBox, QSpinBox
+from PySide6.QtWidgets import QComboBox, QSpinBox, QWidget
 
-from .....solvers.api import as_plate
-from .....solvers.formats.sound_files import read_sound
-from .....solvers.studies.reverb import Reverb, make_reverb
+from .....solvers.core.progress import Progress
+from .....solvers.dispatch import as_plate
+from .....solvers.formats.sound_files import PATTERNS, read_sound
+from .....solvers.studies.reverb.response import make_reverb
+from .....solvers.studies.reverb.result import AudioClip, ReverbResult
 from ....audio.sound import Sound
 from ....export.results import write_sound
-from ....export.reverb_files import octave_rows, through, write_response
-from ...jobs.dialog import Figures, JobDialog
+from ....export.reverb_files import octave_rows, play_through, write_response
+from ...files import prompts
+from ...jobs.dialog import JobDialog, TextTable
+from ...jobs.job import JobContext
 from ...panels.plot import Panel
-from . import fit_dialog
 
-if TYPE_CHECKING:
-    from ...main_window import MainWindow
-
-_LAYOUTS = {"All that it has places for": None, "Mono": 1, "Stereo": 2, "True stereo": 4}
-_POINTS = 600
+# Each number of channels that can be chosen, by its label.
+_CHANNEL_COUNTS = {"All that it has places for": None, "Mono": 1, "Stereo": 2, "True stereo": 4}
+# The number of points in each plotted decay curve, which is about one to a pixel.
+_CURVE_POINTS = 600
+# The lowest level that is plotted, in dB below the peak.
+_FLOOR_DB = -100
 
 
 class ReverbDialog(JobDialog):
-    verb = "Make it"
-    purpose = (
+    """Computes a plate's impulse response, plots its decay, and plays sounds through it."""
+
+    start_text = "Make it"
+    description = (
         "The plate's strikes are the inputs, and its pickups the outputs. Stereo needs two "
         "pickups, and true stereo two strikes as well. The plate's decay sets how long it rings."
     )
 
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window)
-        self.reverb: Reverb | None = None
-        self._dry: tuple[np.ndarray, int] | None = None
+    def __init__(self, parent: QWidget, context: JobContext) -> None:
+        super().__init__(parent, context)
+        self._reverb: ReverbResult | None = None
+        # The sound that was last played through it, and the name of its file.
+        self._dry: AudioClip | None = None
         self._dry_name = ""
-        self.channels, self.mix = QComboBox(), QSpinBox(maximum=100, value=35, suffix="% wet")
-        self.table, self.plot = Figures(), Panel()
-        self.channels.addItems(list(_LAYOUTS))
+        self.channels = QComboBox()
+        for label, count in _CHANNEL_COUNTS.items():
+            self.channels.addItem(label, count)
+        self.mix = QSpinBox(maximum=100, value=35, suffix="% wet")
+        self.table = TextTable()
+        self.plot = Panel()
+        self._lay_out()
+        self.play_button = self.add_result_button("Hear it", self._play, lambda: self._reverb)
+        self.export_response_button = self.add_result_button(
+            "Export the response…", self._export_response, lambda: self._reverb
+        )
+        self.play_file_button = self.add_result_button(
+            "Play a file through it…", self._choose_dry_sound, lambda: self._reverb
+        )
+        self.export_mix_button = self.add_result_button(
+            "Export that…", self._export_mix, lambda: self._reverb and self._dry
+        )
+
+    def _lay_out(self) -> None:
         self.form.addRow("Channels", self.channels)
         self.form.addRow("Mix", self.mix)
         self.form.addRow(self.table)
         self.results.addWidget(self.plot)
         self.plot.chart.setLabel("bottom", "Time", units="s")
         self.plot.chart.setLabel("left", "Level (dB)")
-        self.plot.chart.setRange(xRange=(0, 3), yRange=(-100, 0))
-        self.plot.set_theme(window.preferences.theme)
-        self.offer("Hear it", self._hear, lambda: self.reverb)
-        self.response = self.offer("Export the response…", self._export, lambda: self.reverb)
-        self.sound = self.offer("Play a file through it…", self._choose, lambda: self.reverb)
-        self.wet = self.offer("Export that…", self._export_wet, lambda: self.reverb and self._dry)
-        self.enable()
+        self.plot.chart.setRange(xRange=(0, 3), yRange=(_FLOOR_DB, 0))
+        self.plot.set_theme(self.context.preferences.theme)
 
-    def work(self) -> None:
-        scene, channels = as_plate(self.editor.scene), _LAYOUTS[self.channels.currentText()]
-        device = self.studio.session.device
-        self.errand.begin(lambda report: make_reverb(scene, channels, device, report), self._show)
+    def start_job(self) -> None:
+        scene, session = as_plate(self.editor.scene), self.context.session
+        channels = self.channels.currentData()
+        work = partial(make_reverb, scene, channels, session.device, session.solver)
+        self.task.start(work, self._show_reverb)
 
-    def _show(self, reverb: Reverb) -> None:
-        self.reverb, chart, theme = reverb, self.plot.chart, self.studio.preferences.theme
-        self.table.show_rows(octave_rows(reverb))
-        seconds = len(reverb.samples) / reverb.sample_rate
-        power = np.array([(part**2).mean(0) for part in np.array_split(reverb.samples, _POINTS)])
+    def _show_reverb(self, reverb: ReverbResult) -> None:
+        self._reverb = reverb
+        self.table.set_rows(octave_rows(reverb))
+        theme, chart = self.context.preferences.theme, self.plot.chart
         self.plot.set_theme(theme)
         chart.clear()
-        for own, colour in zip((power / power.max()).T, theme.curves, strict=False):
-            chart.plot(np.linspace(0, seconds, _POINTS), 10 * np.log10(own + 1e-10), pen=colour)
+        times = np.linspace(0, reverb.duration, _CURVE_POINTS)
+        for levels, colour in zip(_decay_curves(reverb), theme.curves, strict=False):
+            chart.plot(times, levels, pen=colour)
         chart.autoRange()
-        said = f"It lasts {seconds:.2f} s. Its channels: {'; '.join(reverb.channels)}."
-        self.say([said, *reverb.warnings()])
-        self.enable()
+        summary = f"It lasts {reverb.duration:.2f} s. Its channels: {'; '.join(reverb.channels)}."
+        self.show_report([summary, *reverb.warnings])
+        self.update_buttons()
 
-    def _hear(self) -> None:
-        """The file that was last played through it, at the present mix; or else an impulse."""
-        reverb, dry, mix = self.reverb, self._dry, self.mix.value() / 100
+    def _play(self) -> None:
+        """Play the last file through the plate at the present mix, or with no file, an impulse."""
+        reverb, play = self._reverb, self.context.sound.play
         assert reverb
-        impulse = Sound.loud(reverb.samples[:, :2], reverb.sample_rate)
-        self.errand.begin(
-            lambda _: through(reverb, dry, mix) if dry else impulse, self.studio.listener.play
+        if self._dry:
+            self.task.start(partial(play_through, reverb, self._dry, self.mix.value() / 100), play)
+        else:
+            play(Sound.loud(reverb.samples[:, :2], reverb.sample_rate))
+
+    def _choose_dry_sound(self) -> None:
+        folder = self.context.files.default_folder
+        file = prompts.choose_file(self, "A sound to play through the plate", folder, PATTERNS)
+        if file:
+            self.task.start(
+                lambda progress: AudioClip(*progress.call(read_sound, file)),
+                partial(self._on_dry_sound_read, file.stem),
+            )
+
+    def _on_dry_sound_read(self, name: str, dry: AudioClip) -> None:
+        self._dry = dry
+        self._dry_name = name
+        self._play()
+
+    def _export_response(self) -> None:
+        reverb = self._reverb
+        assert reverb
+        self.export_file(
+            "Export the response", ".wav", "Sounds", lambda path, _: write_response(reverb, path)
         )
 
-    def _choose(self) -> None:
-        folder = self.studio.files.usual_path("").parent
-        if file := fit_dialog.choose_sound(self, "A sound to play through the plate", folder):
-            self.errand.begin(lambda _: read_sound(file), lambda dry: self._take(file, dry))
-
-    def _take(self, file: Path, dry: tuple[np.ndarray, int]) -> None:
-        self._dry, self._dry_name = dry, file.stem
-        self._hear()
-
-    def _export(self) -> None:
-        reverb = self.reverb
-        assert reverb
-        self.export("Export the response", ".wav", "Sounds", lambda to: write_response(reverb, to))
-
-    def _export_wet(self) -> None:
-        reverb, dry, mix = self.reverb, self._dry, self.mix.value() / 100
+    def _export_mix(self) -> None:
+        reverb, dry, wet_fraction = self._reverb, self._dry, self.mix.value() / 100
         assert reverb and dry
-        self.export(
-            "Export the sound through the plate", f"-{self._dry_name}.wav", "Sounds",
-            lambda to: write_sound(through(reverb, dry, mix), to),
-        )  # fmt: skip
+
+        def write(path: Path, progress: Progress) -> None:
+            write_sound(play_through(reverb, dry, wet_fraction, progress), path)
+
+        title = "Export the sound through the plate"
+        self.export_file(title, f"-{self._dry_name}.wav", "Sounds", write)
+
+
+def _decay_curves(reverb: ReverbResult) -> np.ndarray:
+    """Return each channel's power over time, in dB below the peak. Shape (channels, points)."""
+    blocks = np.array_split(reverb.samples, _CURVE_POINTS)
+    power = np.array([(block**2).mean(axis=0) for block in blocks]).T
+    return 10 * np.log10(power / power.max() + 10 ** (_FLOOR_DB / 10))

@@ -14,7 +14,7 @@ from .....solvers.scene.plate.schema import CHLADNI, STATIC, STRIKE
 from ....editing.contour import tidy
 from ....editing.items import Changes, Item, Layer, addition, items
 from ....editing.outlines import HOLES, OUTLINE, drawn_shape, reshaped
-from ....editing.rules import EditingRules, SceneGeometry, FieldClick
+from ....editing.rules import EditingRules, FieldClick, SceneGeometry
 from .rows import GONG_ROWS, PLATE_ROWS
 
 PATCHES = Layer("patches", "Patch", "texture-box", "shape", is_list=True, is_overlay=True)

@@ -1,17 +1,23 @@
-"""The spectrum of some taps, whose peaks can be clicked."""
+"""The spectrum of a recording of taps, in which the user clicks the tones to fit."""
 
 import numpy as np
 from PySide6.QtCore import Signal
 
-from .....solvers.studies.fitting.taps import Taps
+from .....solvers.studies.fitting.taps import TapSpectrum
 from ...panels.plot import Panel, frequency_ticks
 
-# In decades: how far from a peak a click may fall.
-_REACH = 0.015
+# How far from a peak a click may fall, in decades of frequency.
+_CLICK_TOLERANCE = 0.015
+# The number of tones that are in view at first. Fits use the lowest.
+_TONES_IN_VIEW = 12
+# How far above its peak a tone's marker is drawn, in dB.
+_MARKER_OFFSET_DB = 4
 
 
 class TapsPlot(Panel):
-    toggled = Signal(float)
+    """Plots level against log frequency, with a marker over each of the chosen tones."""
+
+    tone_clicked = Signal(float)  # its frequency in Hz
 
     def __init__(self) -> None:
         super().__init__()
@@ -19,33 +25,38 @@ class TapsPlot(Panel):
         self.chart.setLabel("left", "Level (dB)")
         self.chart.getAxis("bottom").setTicks(frequency_ticks())
         self.chart.setMouseEnabled(y=False)
-        self._taps: Taps | None = None
-        self._curve, self._marks = self.chart.plot(), self.chart.plot(pen=None, symbol="t")
+        self._taps: TapSpectrum | None = None
+        self._curve = self.chart.plot()
+        self._markers = self.chart.plot(pen=None, symbol="t")
 
-    def show_taps(self, taps: Taps) -> None:
+    def show_taps(self, taps: TapSpectrum) -> None:
+        """Plot a spectrum, and show the plot if it was hidden."""
         self._taps = taps
         self._curve.setData(np.log10(taps.frequencies_hz), taps.levels_db, pen=self.theme.accent)
-        self._marks.setSymbolBrush(self.theme.warning)
+        self._markers.setSymbolBrush(self.theme.warning)
         self.fit()
         self.show()
 
     def fit(self) -> None:
+        """Bring the lowest tones into view."""
         if self._taps:
-            low, high = np.log10(self._taps.tones_hz[:12][[0, -1]])
+            low, high = np.log10(self._taps.tones_hz[:_TONES_IN_VIEW][[0, -1]])
             self.chart.setRange(xRange=(low - 0.3, high + 0.2), yRange=(-80, 8), padding=0)
 
-    def mark(self, hertz: list[float]) -> None:
-        if taps := self._taps:
-            levels = np.interp(hertz, taps.frequencies_hz, taps.levels_db)
-            self._marks.setData(np.log10(hertz), levels + 4)
+    def mark_tones(self, tones_hz: list[float]) -> None:
+        """Put a marker over each of these frequencies, in place of the old markers."""
+        if self._taps:
+            levels = np.interp(tones_hz, self._taps.frequencies_hz, self._taps.levels_db)
+            self._markers.setData(np.log10(tones_hz), levels + _MARKER_OFFSET_DB)
 
     def clicked_at(self, x: float) -> None:
-        """The nearest tone, or else the highest point nearby."""
-        if not (taps := self._taps):
+        """Report the tone nearest to log10 frequency `x`, or else the highest point nearby."""
+        taps = self._taps
+        if not taps:
             return
-        apart = abs(np.log10(taps.tones_hz) - x)
-        near = np.flatnonzero(abs(np.log10(taps.frequencies_hz) - x) < _REACH)
-        if apart.min() < _REACH:
-            self.toggled.emit(taps.tones_hz[apart.argmin()])
-        elif len(near):
-            self.toggled.emit(taps.frequencies_hz[near[taps.levels_db[near].argmax()]])
+        distances = abs(np.log10(taps.tones_hz) - x)
+        nearby = np.flatnonzero(abs(np.log10(taps.frequencies_hz) - x) < _CLICK_TOLERANCE)
+        if distances.min() < _CLICK_TOLERANCE:
+            self.tone_clicked.emit(taps.tones_hz[distances.argmin()])
+        elif len(nearby):
+            self.tone_clicked.emit(taps.frequencies_hz[nearby[taps.levels_db[nearby].argmax()]])

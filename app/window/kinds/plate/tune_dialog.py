@@ -1,98 +1,118 @@
 """The dialog that tunes a plate to notes."""
 
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from pathlib import Path
 
-from PySide6.QtWidgets import QComboBox, QLineEdit
+from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
-from .....solvers.studies.tuning.notes import CONCERT_PITCH, parse_notes
-from .....solvers.studies.tuning.tuner import Tuner
-from .....solvers.studies.tuning.variables import USUAL
-from ....export.cut_list import TABLE, CutList, file_names
-from ...common.tasks import Report
-from ...files import file_controller as filing
-from ...jobs import dialog
-from ...jobs.dialog import Figures, reading
-from .mode_picker_dialog import PicturedDialog
+from .....solvers.core.progress import Progress
+from .....solvers.dispatch import as_plate
+from .....solvers.scene.base import Scene
+from .....solvers.studies.arguments import reading_argument
+from .....solvers.studies.tuning.notes import CONCERT_PITCH, read_notes
+from .....solvers.studies.tuning.result import TuningResult
+from .....solvers.studies.tuning.tune import tune_plate
+from .....solvers.studies.tuning.variables import NAMED_VARIABLES
+from ....export.cut_list import CUT_LIST_FILE, cut_list_files, cut_list_rows, write_cut_list
+from ...files import prompts
+from ...jobs.dialog import TextTable
+from ...jobs.job import JobContext
+from .mode_picker_dialog import ModePickerDialog
 
-if TYPE_CHECKING:
-    from ...main_window import MainWindow
 
+class TuneDialog(ModePickerDialog):
+    """Tunes a mode to each of some notes, and shows the cut list."""
 
-class TuneDialog(PicturedDialog):
-    verb = "Tune"
-    purpose = (
+    start_text = "Tune"
+    description = (
         "Change one thing until a mode sounds a note. For a set of bars or plates, list the notes "
         "as C5, D5, E5, or every semitone as C5..C6."
     )
 
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window)
-        self.cut: CutList | None = None
+    def __init__(self, parent: QWidget, context: JobContext) -> None:
+        super().__init__(parent, context)
+        self._tuning: TuningResult | None = None
         # The scenes that a tuned plate may take the place of without losing any edit.
-        self._replaceable: list[Any] = []
-        self._text = ""
-        self.mode, self.vary = QComboBox(), QComboBox(editable=True)
-        self.notes, self.a4, self.table = QLineEdit("A4"), QLineEdit("440 Hz"), Figures()
-        self.vary.addItems(USUAL)
-        self.vary.setToolTip("Or type the path of any number, such as patches.0.thickness")
-        rows = {"Mode": self.mode, "Notes": self.notes, "Change": self.vary, "A4": self.a4}
-        for name, widget in rows.items():
-            self.form.addRow(name, widget)
+        self._replaceable_scenes: list[Scene] = []
+        # The text of the tuned scene's file, whose comments the exported scenes keep.
+        self._scene_text = ""
+        self.mode = QComboBox()
+        self.notes = QLineEdit("A4")
+        self.variable = QComboBox(editable=True)
+        self.variable.addItems(NAMED_VARIABLES)
+        self.variable.setToolTip("Or type the path of any number, such as patches.0.thickness")
+        self.concert_pitch = QLineEdit("440 Hz")
+        self.table = TextTable()
+        self.form.addRow("Mode", self.mode)
+        self.form.addRow("Notes", self.notes)
+        self.form.addRow("Change", self.variable)
+        self.form.addRow("A4", self.concert_pitch)
         self.results.addWidget(self.table)
-        self.use = self.offer("Use it in the scene", self._use, self._may_use)
-        self.files = self.offer(
-            "Export the cut list and drawings…", self._export, lambda: self.table.rows
+        self.use_button = self.add_result_button(
+            "Use it in the scene", self._use_plate, self._can_use_plate
         )
-        self.editor.settled.connect(self.enable)
-        self.enable()
-
-    def show_pictures(self) -> None:
-        self.fill(self.mode, max(0, self.mode.currentIndex()))
-
-    def work(self) -> None:
-        scene, mode, vary = (
-            self.plate,
-            max(1, self.mode.currentIndex() + 1),
-            self.vary.currentText(),
+        self.export_button = self.add_result_button(
+            "Export the cut list and drawings…", self._export_cut_list, lambda: self._tuning
         )
-        with reading("A4"):
-            pitch = CONCERT_PITCH.read(self.a4.text())
-        with reading("Notes"):
-            notes = parse_notes(self.notes.text(), pitch)
-        self._replaceable, self._text = [scene], self.editor.document.text
-        self.table.show_rows([[""]])
+        self.editor.committed.connect(self.update_buttons)
 
-        def work(report: Report) -> CutList:
-            return CutList.of(Tuner(scene, mode, vary, report), notes, report)
+    def update_mode_boxes(self) -> None:
+        self.fill_mode_box(self.mode, max(0, self.mode.currentIndex()))
 
-        self.errand.begin(work, self._show)
+    def start_job(self) -> None:
+        scene = as_plate(self.editor.scene)
+        mode_number = max(1, self.mode.currentIndex() + 1)  # the list may still be empty
+        with reading_argument("A4"):
+            concert_pitch = CONCERT_PITCH.read(self.concert_pitch.text())
+        with reading_argument("Notes"):
+            notes = read_notes(self.notes.text(), concert_pitch)
+        self._tuning = None
+        self._replaceable_scenes = [scene]
+        self._scene_text = self.editor.document.text
+        self.table.clear_rows()
+        variable, solver = self.variable.currentText(), self.context.session.solver
+        work = partial(tune_plate, scene, notes, mode_number, variable, solver)
+        self.task.start(work, self._show_tuning)
 
-    def _show(self, cut: CutList) -> None:
-        self.cut = cut
-        for item in self.table.show_rows(cut.shown(self.studio.preferences.now.length_unit))[:1]:
-            self.table.setCurrentItem(item)
-        self.say([*cut.refusals.values(), *cut.warnings()])
-        self.enable()
+    def _show_tuning(self, tuning: TuningResult) -> None:
+        self._tuning = tuning
+        items = self.table.set_rows(
+            cut_list_rows(tuning, self.context.preferences.values.length_unit)
+        )
+        self.table.setCurrentItem(items[0])
+        self.show_report([*tuning.unreachable.values(), *tuning.warnings])
+        self.update_buttons()
 
-    def _may_use(self) -> bool:
+    def _can_use_plate(self) -> bool:
+        if not self._tuning:
+            return False
         given = self.editor.scene.given()
-        return bool(self.table.rows) and any(given == each.given() for each in self._replaceable)
+        return any(given == scene.given() for scene in self._replaceable_scenes)
 
-    def _use(self) -> None:
-        assert self.cut
-        note, setting = list(self.cut.settings.items())[max(0, self.table.currentIndex().row())]
-        changes = dict.fromkeys(self.editor.scene.given()) | setting.scene.given()
-        if self.editor.edit(f"Tune to {note.name}", changes):
-            self._replaceable.append(self.editor.scene)
-            self.note_scene()
-            self.mode.setCurrentIndex(min(setting.index, self.mode.count() - 1))
-            self.studio.canvas.fit()
-            self.enable()
+    def _use_plate(self) -> None:
+        """Replace the scene with the plate of the selected row, as one edit."""
+        assert self._tuning
+        plate = list(self._tuning.plates.values())[max(0, self.table.currentIndex().row())]
+        changes = dict.fromkeys(self.editor.scene.given()) | plate.scene.given()
+        if self.editor.edit(f"Tune to {plate.note}", changes):
+            self._replaceable_scenes.append(self.editor.scene)
+            self.mark_results_current()
+            self.mode.setCurrentIndex(min(plate.mode, self.mode.count()) - 1)
+            self.context.fit_view()
+            self.update_buttons()
 
-    def _export(self) -> None:
-        cut, text, usual = self.cut, self._text, self.studio.files.usual_path("").parent
-        assert cut
-        if folder := dialog.choose_folder(self, "A folder for the cut list and drawings", usual):
-            taken = [name for name in file_names(cut.settings) if (folder / name).exists()]
-            if not taken or filing.confirm(self, f"Replace {taken[0]} and the files with it?"):
-                self.write(folder, lambda to: cut.write(to, text, folder / TABLE), folder / TABLE)
+    def _export_cut_list(self) -> None:
+        tuning, scene_text, solver = self._tuning, self._scene_text, self.context.session.solver
+        assert tuning
+        title = "A folder for the cut list and drawings"
+        folder = prompts.choose_folder(self, title, self.context.files.default_folder)
+        if not folder:
+            return
+        existing = [name for name in cut_list_files(tuning.plates) if (folder / name).exists()]
+        if existing and not prompts.confirm(self, f"Replace {existing[0]} and the files with it?"):
+            return
+
+        def write(scratch: Path, progress: Progress) -> None:
+            write_cut_list(tuning, scratch, folder, scene_text, solver, progress)
+
+        self.write_files(folder / CUT_LIST_FILE, write)

@@ -11,7 +11,8 @@ from .....solvers.modal.exciters import Pulse
 from .....solvers.modal.model import ModalModel
 from .....solvers.plate.experiments.instrument import Instrument
 from .....solvers.plate.mode_solver import ModeSolver
-from .....solvers.scene.plate.schema import PlateScene, Strike
+from .....solvers.scene.plate.loads import Strike
+from .....solvers.scene.plate.schema import PlateScene
 from ....audio.mixer import RATE, Note
 
 # For the softest mallet and the hardest: its time of contact in seconds, and its radius in metres.

@@ -8,7 +8,6 @@ import shapely
 
 from .....solvers import Scene
 from .....solvers.geometry.region import Region
-from .....solvers.waves.marks import drawn_marks
 from .....solvers.scene.waves.media import (
     ABSORBING,
     RIGID,
@@ -17,6 +16,7 @@ from .....solvers.scene.waves.media import (
     Medium,
 )
 from .....solvers.scene.waves.schema import WaveScene
+from .....solvers.waves.marks import drawn_marks
 from ....editing.contour import tidy
 from ....editing.items import Changes, Item, Layer, addition, is_within, items
 from ....editing.rules import EditingRules, SceneGeometry

@@ -1,0 +1,72 @@
+"""Exporting and recording from the window."""
+
+import csv
+
+import pytest
+import soundfile
+from PIL import Image
+from plate_studio.app.window.files.prompts import Answer
+from PySide6.QtTest import QTest
+from scenes import plate
+from studio import LEFT
+
+
+def test_exports_run_the_scene_if_need_be(opened, answers, played, tmp_path):
+    studio = opened(plate(duration=0.02))
+    files = {
+        name: tmp_path / name for name in ("sound.wav", "traces.csv", "spectrum.csv", "picture.png")
+    }
+    for file in files.values():
+        answers.append(file)
+        getattr(studio.commands, f"export_{file.stem}").trigger()
+        studio.until(lambda file=file: file.name in studio.workspace.notice.text())
+    assert soundfile.info(files["sound.wav"]).frames == 960
+    with files["traces.csv"].open() as table:
+        column = [float(row["probe1.displacement_m"]) for row in csv.DictReader(table)]
+    assert column == pytest.approx(studio.session.result.traces.probes["probe1"]["displacement_m"])
+    assert files["spectrum.csv"].read_text().startswith("frequency_hz,level_db\n0,")
+    with Image.open(files["picture.png"]) as picture:
+        assert picture.size == (1920, 1080)
+    assert not played
+
+    answers.append(files["sound.wav"] / "under a file.wav")
+    studio.commands.export_sound.trigger()
+    studio.until(lambda: "Nothing was written" in studio.workspace.notice.text())
+
+
+@pytest.mark.parametrize("closes", [False, True], ids=["cancel", "close"])
+@pytest.mark.thorough
+def test_giving_up_a_recording_leaves_no_file(opened, answers, tmp_path, closes):
+    studio = opened(plate(duration=0.05))
+    studio.press(studio.commands.record)
+    answers.append(tmp_path / "long.mp4")
+    QTest.mouseClick(studio.workspace.exports.record_dialog.record_button, LEFT)
+    studio.until(lambda: list(tmp_path.glob("*/long.mp4")))
+    studio.keys("Esc")
+    assert studio.session.jobs
+    answers += [Answer.Yes] * closes
+    studio.window.close() if closes else QTest.mouseClick(
+        studio.workspace.status.cancel_button, LEFT
+    )
+    studio.until(lambda: not list(tmp_path.iterdir()))
+
+
+@pytest.mark.thorough
+def test_an_export_is_of_the_scene_as_it_stood_whatever_happens_next(opened, answers, tmp_path):
+    studio = opened(plate(duration=0.5))
+    answers += [tmp_path / "a.mp3", path := tmp_path / "a.wav"]
+    studio.commands.export_sound.trigger()
+    assert "End its name in .wav" in studio.workspace.notice.text()
+    studio.commands.export_sound.trigger()
+    studio.keys("Ctrl+N")
+    studio.until(lambda: not studio.session.jobs)
+    assert (soundfile.info(path).duration, studio.session.result) == (0.5, None)
+
+
+def test_frames_are_not_replaced_unasked(opened, answers, tmp_path):
+    (old := tmp_path / "f-00000.png").write_text("mine")
+    studio = opened()
+    studio.press(studio.commands.record)
+    answers += [tmp_path / "f.png", Answer.Cancel]
+    QTest.mouseClick(studio.workspace.exports.record_dialog.record_button, LEFT)
+    assert (old.read_text(), studio.session.jobs) == ("mine", [])

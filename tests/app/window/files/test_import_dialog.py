@@ -1,0 +1,91 @@
+"""Importing and exporting drawings in the window."""
+
+import threading
+
+import pytest
+from drawings import HOLE, PEN, PLATE, dxf, facts, loose_plate, svg
+from plate_studio.app.window.files.import_dialog import ImportDialog
+from plate_studio.solvers.drawings.part import Part
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
+from studio import LEFT, PLAIN
+
+
+def open_dialog(studio, file):
+    """Import a file, and return the dialog once it shows its preview."""
+    studio.commands.import_file(file)
+    dialog = studio.window.findChildren(ImportDialog)[-1]
+    read_report(studio, dialog)
+    return dialog
+
+
+def read_report(studio, dialog):
+    studio.until(lambda: not dialog.task.is_busy)
+    return dialog.report.toPlainText()
+
+
+def test_a_doubtful_unit_must_be_settled_and_no_reading_blocks_the_window(
+    opened, tmp_path, monkeypatch
+):
+    threads, read = [], Part.__init__
+
+    def watched(*arguments):
+        threads.append(threading.current_thread())
+        read(*arguments)
+
+    monkeypatch.setattr(Part, "__init__", watched)
+    studio = opened()
+    dialog = open_dialog(studio, dxf(tmp_path, loose_plate, units=6))
+    assert "Is it really" in read_report(studio, dialog)
+    assert not dialog.import_button.isEnabled()
+    studio.pick(dialog.unit, "mm")
+    assert "300 mm × 200 mm. Holes: 1." in read_report(studio, dialog)
+    assert dialog.import_button.isEnabled()
+    assert len(threads) == 2
+    assert threading.main_thread() not in threads
+
+    layers = dialog.lists["layers"]
+    (waist,) = layers.findItems("waist", Qt.MatchFlag.MatchExactly)
+    waist.setCheckState(Qt.CheckState.Unchecked)
+    assert "300 mm × 200 mm" not in read_report(studio, dialog)
+    dialog.reject()
+
+
+def test_a_drawing_is_chosen_from_imported_exported_and_undone(opened, answers, tmp_path):
+    studio = opened()
+    before = studio.scene
+    middle_hole = f'<circle cx="170" cy="130" r="20" {PEN}/>'
+    dialog = open_dialog(studio, svg(tmp_path, PLATE + HOLE + middle_hole))
+    QTest.mouseClick(dialog.picture, LEFT, PLAIN, QPoint(280, 210))
+    QTest.keyClicks(dialog.lengths["width"], "150")
+    dialog.lengths["width"].editingFinished.emit()
+    QTest.mouseClick(dialog.import_button, LEFT)  # before the preview of either choice has come
+    studio.until(lambda: studio.scene != before)
+    assert studio.scene.region.size == pytest.approx([0.15, 0.1])
+    assert [hole.radius for hole in studio.scene.holes] == pytest.approx([0.0125])
+    studio.settle()
+
+    file = tmp_path / "out.dxf"
+    answers.append(file)
+    studio.commands.export_drawing.trigger()
+    studio.until(file.exists)
+    assert facts(file)["area_m2"] == pytest.approx(studio.scene.region.area, 1e-5)
+    studio.commands.undo.trigger()
+    assert studio.scene == before
+
+
+def test_an_unreadable_file_or_an_impossible_choice_is_explained(opened, tmp_path):
+    studio = opened()
+    before = studio.scene
+    studio.commands.import_file(tmp_path / "missing.svg")
+    assert "missing.svg" in studio.workspace.notice.text()
+    assert not studio.window.findChild(ImportDialog)
+
+    dialog = open_dialog(studio, svg(tmp_path, f'<circle cx="200" cy="150" r="140" {PEN}/>'))
+    studio.pick(dialog.role, "holes")
+    described = read_report(studio, dialog)
+    QTest.mouseClick(dialog.import_button, LEFT)  # the hole is wider than the plate
+    assert read_report(studio, dialog) != described
+    assert dialog.isVisible()
+    assert studio.scene == before
+    dialog.reject()

@@ -1,0 +1,39 @@
+"""Fitting a material in the window, from its menu to its files."""
+
+import numpy as np
+import pytest
+from job_dialogs import open_job, press
+from plate_studio.app.window.files import prompts
+from plate_studio.solvers import find_modes
+from plate_studio.solvers.scene.materials import personal_file, personal_library
+from PySide6.QtTest import QTest
+from scenes import modal
+from taps import taps
+
+
+def test_a_material_is_measured_from_a_recording(opened, answers, monkeypatch, tmp_path):
+    studio = opened(scene := modal(edges="supported"))
+    file = taps(tmp_path / "taps.wav", [*(1.2 * find_modes(scene, 2).frequencies_hz), 1500])
+    monkeypatch.setattr(prompts, "choose_file", lambda *_: file)
+    dialog = open_job(studio, "Measure the material")
+    assert "Tones: there are 0" in press(studio, dialog, dialog.start_button)
+    assert "Taps found: 3" in press(studio, dialog, dialog.recording_button)
+    dialog.plot.clicked_at(np.log10(1510))
+    studio.until(lambda: dialog.mode_choices)
+    studio.pick(dialog.table.itemWidget(dialog.table.topLevelItem(1), 1), dialog.mode_choices[1][0])
+    assert dialog.tones.text().count(",") == dialog.tones.text().count("2=") == 1
+    press(studio, dialog, dialog.start_button)
+    press(studio, dialog, dialog.use_button)
+    stiffness = studio.scene.plate.solid.youngs_modulus
+    assert stiffness == pytest.approx(1.44 * scene.plate.solid.youngs_modulus, 0.005)
+    QTest.keyClicks(dialog.name, "<b>hard")
+    press(studio, dialog, dialog.save_button)
+    assert personal_library()["<b>hard"].youngs_modulus == stiffness
+    personal_file().unlink()
+    answers.append(tmp_path / "fit.png")
+    assert "Wrote" in press(studio, dialog, dialog.export_button)
+    assert not dialog.stale_label.isVisible()
+    studio.editor.edit("Thicken", {"plate.thickness": "2 mm"})
+    studio.until(dialog.stale_label.isVisible)
+    QTest.keyClicks(dialog.mass, "1")
+    assert not dialog.use_button.isEnabled()

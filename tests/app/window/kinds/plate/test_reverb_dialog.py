@@ -1,0 +1,27 @@
+"""Making a reverb in the window, from its menu to its files."""
+
+import pytest
+import soundfile
+from job_dialogs import open_job, press
+from plate_studio.app.window.files import prompts
+from plate_studio.solvers import load_scene
+from PySide6.QtTest import QTest
+from scenes import ROOT
+from studio import LEFT
+from taps import taps
+
+
+def test_a_reverb_is_made_heard_and_written(opened, answers, played, monkeypatch, tmp_path):
+    studio = opened(load_scene(ROOT / "tests/data/every-reverb-key.toml"))
+    monkeypatch.setattr(prompts, "choose_file", lambda *_: taps(tmp_path / "a.wav", [440]))
+    dialog = open_job(studio, "Make a reverb")
+    QTest.mouseClick(dialog.start_button, LEFT)
+    assert press(studio, dialog, dialog.start_button) == "Stopped."
+    press(studio, dialog, dialog.start_button)
+    press(studio, dialog, dialog.play_file_button)
+    answers += [tmp_path / "response.wav", tmp_path / "wet.wav"]
+    press(studio, dialog, dialog.export_response_button)
+    press(studio, dialog, dialog.export_mix_button)
+    response, wet = (soundfile.read(tmp_path / f"{name}.wav")[0] for name in ("response", "wet"))
+    assert (response.shape[1], wet.shape) == (4, (32000 + len(response) - 1, 2))
+    assert played[0].samples == pytest.approx(wet, abs=1e-6)

@@ -7,8 +7,8 @@ import numpy as np
 from ...solvers.geometry.region import Edge, Region
 from ...solvers.results.field import Mark
 from ...solvers.scene.base import Scene
-from .items import Changes, Item, Layer, addition
-from .rows import Makers
+from .items import Changes, Item, Layer, add_item
+from .rows import RowBuilders
 
 
 class FieldClick(NamedTuple):
@@ -40,7 +40,7 @@ class EditingRules:
     layers: tuple[Layer, ...]
     #: The boundary conditions that a side of a shape may have.
     conditions: tuple[str, ...]
-    row_makers: Makers
+    row_makers: RowBuilders
     #: The scene that File > New starts from.
     blank: dict[str, Any]
     #: What a click on the bare field does: as the name of a step to undo, and as a hint.
@@ -84,7 +84,7 @@ class EditingRules:
 
     def add_shape(self, scene: Scene, layer: Layer, shape: Changes) -> tuple[Changes, Item]:
         """Return the changes that put in a newly drawn shape, and the item that it becomes."""
-        return addition(scene, layer, shape)
+        return add_item(scene, layer, shape)
 
     def new_point(self, scene: Scene, layer: Layer, at: np.ndarray) -> Changes:
         """Return the table of a marker that is placed at a point."""

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMainWindow, QMenu
 
 from ...solvers.formats.scene_files import example_file
 from ..editing.units import LENGTH_UNITS
-from ..render.style import sentence
+from ..render.style import sentence_case
 from .common.actions import ActionFactory, menu_text
 from .common.theme import THEMES
 from .help import help_dialog
@@ -64,7 +64,7 @@ class Commands:
         self.recent.aboutToShow.connect(self._list_recent)
         examples = menu.addMenu("Open example")
         for kind, names in workspace.gallery.by_kind.items():
-            group = examples.addMenu(f"{sentence(RULES_BY_KIND[kind].noun)}s")
+            group = examples.addMenu(f"{sentence_case(RULES_BY_KIND[kind].noun)}s")
             for name in names:
                 group.addAction(name, lambda name=name: files.open(example_file(name)))
         self.reload = add("Reload", "refresh", "F5", files.reload)
@@ -160,8 +160,8 @@ class Commands:
             canvas.repaint_overlay()
 
         def show_marks(role: str, is_on: bool) -> None:
-            hidden = display.look.hidden
-            display.set(hidden=hidden - {role} if is_on else hidden | {role})
+            hidden = display.look.hidden_roles
+            display.set(hidden_roles=hidden - {role} if is_on else hidden | {role})
 
         self.surface = switch("3-D surface", "cube-outline", "3", canvas.set_raised)
         self.contours = switch(
@@ -239,7 +239,7 @@ class Commands:
         self.contours.setChecked(is_steady)
         self._workspace.canvas.marks_peak = kind.marks_peak
         hidden = frozenset(switch.role for switch in self.switches if not switch.is_on)
-        self._workspace.display.set(contours=is_steady, hidden=hidden)
+        self._workspace.display.set(contours=is_steady, hidden_roles=hidden)
 
     def update_enabled(self) -> None:
         """Enable the actions that can be done now, and name what Undo and Redo would do."""

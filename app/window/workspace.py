@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from ...solvers.core.errors import RunError, SceneError
 from ...solvers.gpu.device import Gpu
 from ..editing.document import Document
-from ..render.style import Look, sentence
+from ..render.style import DisplayOptions, sentence_case
 from .common.preferences import Preferences
 from .common.tasks import BackgroundTask
 from .common.widgets import StaleVeil
@@ -169,7 +169,7 @@ class Workspace:
         else:
             self.notice.withdraw("refusal")
 
-    def _on_look_changed(self, look: Look) -> None:
+    def _on_look_changed(self, look: DisplayOptions) -> None:
         self.canvas.set_look(look)
         self.colour_bar.is_automatic = look.limits is None
 
@@ -185,7 +185,9 @@ class Workspace:
         elif not isinstance(error, SceneError):
             self.notice.say(fault_text(error), topic="failure")
         elif not self.editor.solver_error:  # which has a notice of its own
-            self.notice.say(sentence(with_item_titles(str(error), self.editor)), topic="failure")
+            self.notice.say(
+                sentence_case(with_item_titles(str(error), self.editor)), topic="failure"
+            )
 
     def _offer_reconnection(self, error: Exception) -> None:
         self.notice.say(fault_text(error), topic="device", choices={"Try again": self.reconnect})

@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPainter, QPalette, QPen, QPixmap
 from PySide6.QtWidgets import QApplication, QLabel, QSlider
 
-from ...render.style import EDGES
+from ...render.style import STROKE_STYLES
 
 
 @dataclass(frozen=True)
@@ -136,10 +136,10 @@ def current_theme() -> Theme:
 @lru_cache(maxsize=256)
 def icon(name: str, theme: Theme, colour: str = "") -> QIcon:
     """A Material Design icon; or for an edge condition, the line that it is drawn with."""
-    if name not in EDGES:
+    if name not in STROKE_STYLES:
         faded = theme.faint(theme.muted, 0.5)
         return qtawesome.icon(f"mdi6.{name}", color=colour or theme.text, color_disabled=faded)
-    (colour, width), picture = EDGES[name], QPixmap(80, 80)
+    (colour, width), picture = STROKE_STYLES[name], QPixmap(80, 80)
     picture.fill(Qt.GlobalColor.transparent)
     with QPainter(picture) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)

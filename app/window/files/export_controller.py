@@ -15,10 +15,10 @@ from ....solvers.core.units import TIME
 from ....solvers.dispatch import start_simulation
 from ....solvers.results.field import Snapshot
 from ...audio.sound import Sound
-from ...export.recording import record
+from ...export.recording import record_video_in_steps
 from ...export.results import write_probes, write_profiles, write_sound, write_spectrum, write_table
-from ...export.video import SUFFIXES, carries_sound, frame_file
-from ...render.offscreen import Framing, OffscreenCanvas
+from ...export.video import VIDEO_SUFFIXES, carries_sound, frame_file
+from ...render.offscreen import ImageSettings, OffscreenRenderer
 from ..model.session import Session
 from ..model.sound_controller import NOTHING_HEARD
 from ..model.worker import Steps
@@ -85,7 +85,7 @@ class ExportController(QObject):
 
         def render() -> Steps[Image]:
             yield 0.0
-            return OffscreenCanvas(worker.gpu, framing).picture(frame.field, caption)
+            return OffscreenRenderer(worker.gpu, framing).render_labelled(frame.field, caption)
 
         def write(path: Path, progress: Progress) -> None:
             worker.execute(render(), progress).save(path)
@@ -152,7 +152,7 @@ class ExportController(QObject):
     def _start_recording(self) -> None:
         dialog, session = self.record_dialog, self._session
         suffix = dialog.suffix
-        path = self._choose_target("Record a video", suffix, VIDEO_FORMATS[suffix], *SUFFIXES)
+        path = self._choose_target("Record a video", suffix, VIDEO_FORMATS[suffix], *VIDEO_SUFFIXES)
         if not path or not self._may_replace_frames(path):
             return
         try:
@@ -163,10 +163,10 @@ class ExportController(QObject):
         worker, options, solver = session.worker, session.options, session.solver
 
         def work(scene: Scene, result: Result | None, progress: Progress) -> dict[str, Any]:
-            sound = Sound.of(result.traces) if result else None
+            sound = Sound.from_traces(result.traces) if result else None
             setup = progress.part(0, _VIDEO_SETUP_SHARE)
             simulation = start_simulation(scene, options, solver, setup)
-            steps = record(recording, simulation, worker.gpu, sound)
+            steps = record_video_in_steps(recording, simulation, worker.gpu, sound)
             return worker.execute(steps, progress.part(_VIDEO_SETUP_SHARE, 1))
 
         session.export("Recording", work, self._on_recorded, needs_run=carries_sound(path))
@@ -183,10 +183,10 @@ class ExportController(QObject):
 
     # What all exports share.
 
-    def _framing(self, size: tuple[int, int]) -> Framing:
+    def _framing(self, size: tuple[int, int]) -> ImageSettings:
         """Return the canvas's view and colours, for a picture of this size in pixels."""
         canvas, theme = self._canvas, self._canvas.theme
-        return Framing(size, canvas.look, canvas.camera.orbit, theme.canvas, theme.text)
+        return ImageSettings(size, canvas.look, canvas.camera.orbit, theme.canvas, theme.text)
 
     def _choose_target(
         self, title: str, ending: str, file_type: str, *other_suffixes: str
@@ -228,7 +228,7 @@ def _write_run_spectrum(result: Result, path: Path) -> None:
 
 
 def _write_run_sound(result: Result, path: Path) -> None:
-    sound = Sound.of(result.traces)
+    sound = Sound.from_traces(result.traces)
     if sound is None:
         raise RunError(NOTHING_HEARD)
     write_sound(sound, path)

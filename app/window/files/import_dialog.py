@@ -30,7 +30,7 @@ from ....solvers.core.units import LENGTH, unit_in
 from ....solvers.drawings.part import Part
 from ....solvers.formats.drawing_import import OUTLINE, changes_for, roles_for
 from ....solvers.scene.imported_shapes import Choices
-from ...render.drawing import Preview
+from ...render.drawing_preview import DrawingPreview
 from ..common.tasks import BackgroundTask
 from ..common.theme import plain_label
 from ..common.widgets import StaleVeil
@@ -86,7 +86,7 @@ class _RenderedPart(NamedTuple):
     """A part with its preview, as the background task hands it over."""
 
     part: Part
-    preview: Preview
+    preview: DrawingPreview
     picture: Image
 
 
@@ -117,7 +117,7 @@ class ImportDialog(QDialog):
         self._choices: dict[str, Any] = {"path": file}
         # The last part that was found, and its preview once that has been drawn.
         self._part = part
-        self._preview: Preview | None = None
+        self._preview: DrawingPreview | None = None
         self._needs_lists = True
         self._freshness = Freshness(self)
         self.task = BackgroundTask(self)
@@ -226,8 +226,8 @@ class ImportDialog(QDialog):
 
         def render(progress: Progress) -> _RenderedPart:
             part = find_part(progress)
-            preview = Preview(part, _PREVIEW_SIZE, None if is_outline else part.walls)
-            return _RenderedPart(part, preview, progress.call(preview.picture))
+            preview = DrawingPreview(part, _PREVIEW_SIZE, None if is_outline else part.walls)
+            return _RenderedPart(part, preview, progress.call(preview.render))
 
         self._freshness.expire(_STALE_DELAY_SECONDS)
         self.task.start(render, self._show_part, self._on_preview_failed)

@@ -14,10 +14,17 @@ from PySide6.QtWidgets import (
 )
 
 from ....solvers.core.units import TIME
-from ...export.recording import MOST_FPS, MOST_FRAMES, SIZES, USUAL_SECONDS, Recording, sound_note
+from ...export.recording import (
+    DEFAULT_VIDEO_SECONDS,
+    MAX_FPS,
+    MAX_FRAMES,
+    VIDEO_SIZE_LIMITS,
+    VideoSettings,
+    describe_speed,
+)
 from ...export.video import carries_sound, encoded_size
-from ...render.offscreen import Framing
-from ...render.style import sentence
+from ...render.offscreen import ImageSettings
+from ...render.style import sentence_case
 from ..common.theme import plain_label
 
 # The name of each format, by its suffix.
@@ -41,7 +48,7 @@ class RecordDialog(QDialog):
         self.format = QComboBox()
         for suffix, name in VIDEO_FORMATS.items():
             self.format.addItem(name, suffix)
-        min_side, max_side = SIZES
+        min_side, max_side = VIDEO_SIZE_LIMITS
         self.frame_width = QSpinBox(minimum=min_side, maximum=max_side, value=1280, suffix=" px")
         self.frame_height = QSpinBox(minimum=min_side, maximum=max_side, value=720, suffix=" px")
         self.fps = QSpinBox(minimum=1, maximum=_MAX_FPS, value=30)
@@ -49,7 +56,7 @@ class RecordDialog(QDialog):
         self.slow_motion.setSpecialValueText("real time")
         self.slow_motion.setStepType(QDoubleSpinBox.StepType.AdaptiveDecimalStepType)
         self.seconds = QDoubleSpinBox(
-            minimum=0.1, maximum=3600, decimals=1, value=USUAL_SECONDS, suffix=" s"
+            minimum=0.1, maximum=3600, decimals=1, value=DEFAULT_VIDEO_SECONDS, suffix=" s"
         )
         self.summary = plain_label(role="muted", wraps=True)
         standard = QDialogButtonBox.StandardButton
@@ -96,21 +103,21 @@ class RecordDialog(QDialog):
         self._update_summary()
         self.open()
 
-    def make_recording(self, path: Path, framing: Framing) -> Recording:
+    def make_recording(self, path: Path, framing: ImageSettings) -> VideoSettings:
         """Return the chosen settings for a file. Raises `SceneError` if they do not suit it."""
         slow_motion, seconds = self.slow_motion.value(), self.seconds.value()
-        return Recording(path, framing, self.fps.value(), slow_motion, seconds)
+        return VideoSettings(path, framing, self.fps.value(), slow_motion, seconds)
 
     def _update_summary(self) -> None:
         """Apply the format's limits, and describe the video."""
         path, slow_motion = Path(f"video{self.suffix}"), self.slow_motion.value()
-        self.fps.setMaximum(MOST_FPS.get(self.suffix, _MAX_FPS))
-        self.seconds.setMaximum(MOST_FRAMES // self.fps.value())
+        self.fps.setMaximum(MAX_FPS.get(self.suffix, _MAX_FPS))
+        self.seconds.setMaximum(MAX_FRAMES // self.fps.value())
         shown = min(self._scene_duration, self.seconds.value() / slow_motion)
         sentences = [
             f"The video lasts {shown * slow_motion:.3g} s and shows {TIME.show(shown, 3)} "
             "of the scene, in the present colours and view.",
-            f"{sentence(sound_note(slow_motion, carries_sound(path)))}.",
+            f"{sentence_case(describe_speed(slow_motion, carries_sound(path)))}.",
         ]
         width, height = encoded_size(path, self.frame_size)
         if (width, height) != self.frame_size:

@@ -22,7 +22,7 @@ from PySide6.QtWidgets import (
 from ....solvers import Scene, SceneError
 from ....solvers.core.files import staged_folder
 from ....solvers.core.progress import Progress
-from ...render.style import sentence
+from ...render.style import sentence_case
 from ..common.tasks import BackgroundTask
 from ..common.theme import plain_label
 from ..files import prompts
@@ -185,7 +185,7 @@ class JobDialog(QDialog):
     def show_error(self, error: Exception) -> None:
         """Say in the report what went wrong."""
         is_refusal = isinstance(error, SceneError)
-        self.show_report([sentence(str(error)) if is_refusal else fault_text(error)])
+        self.show_report([sentence_case(str(error)) if is_refusal else fault_text(error)])
 
     def _call_reporting_errors(self, action: Callable[[], object]) -> None:
         try:

@@ -212,7 +212,7 @@ class SweepDialog(JobDialog):
             self.plot.setPixmap(pixmap)
 
         self._plot_task.start(
-            lambda _: sweep.chart(columns).picture(pixels, theme.canvas, theme.text), show
+            lambda _: sweep.chart(columns).render(pixels, theme.canvas, theme.text), show
         )
 
 

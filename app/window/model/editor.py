@@ -10,10 +10,10 @@ from PySide6.QtCore import QObject, Signal
 from ....solvers import Scene, SceneError
 from ....solvers.geometry.curves import Point
 from ....solvers.scene.paths import beside
-from ...editing import conditions, figures
+from ...editing import conditions, transforms
 from ...editing.contour import Contour
 from ...editing.document import Document
-from ...editing.items import Changes, Item, addition, dotted, is_within, items
+from ...editing.items import Changes, Item, add_item, dotted_path, is_within, scene_items
 from ...editing.picking import Picker
 from ...editing.rules import EditingRules
 
@@ -92,13 +92,13 @@ class Editor(QObject):
 
     def markers(self) -> dict[Item, Point]:
         """Return where each marker lies in the plane."""
-        found = items(self.scene, self.rules.layers, "point")
-        return {item: item.of(self.scene).at[:2] for item in found}
+        found = scene_items(self.scene, self.rules.layers, "point")
+        return {item: item.table_in(self.scene).at[:2] for item in found}
 
     def open(self, document: Document) -> None:
         """Edit another document, with its first item selected."""
         self.document = document
-        self.selection = next(items(self.scene, self.rules.layers))
+        self.selection = next(scene_items(self.scene, self.rules.layers))
         self._scene_before_drag = self.selected_vertex = None
         self.edit_error = self.solver_error = None
         for signal in (self.opened, self.error_changed, self.selection_changed, self.committed):
@@ -141,9 +141,13 @@ class Editor(QObject):
     def _keep_conditions_in_place(self, old: Scene, new: Scene) -> Changes:
         """Return the changes that stop boundary conditions sliding along a changed shape."""
         item = self.selection
-        if not (item and item.layer.form == "shape" and item.is_in(old) and item.is_in(new)):
+        if not (
+            item and item.layer.item_type == "shape" and item.exists_in(old) and item.exists_in(new)
+        ):
             return {}
-        return item.prefixed(conditions.kept_in_place(item.of(old), item.of(new)))
+        return item.to_scene_changes(
+            conditions.keep_stretches_in_place(item.table_in(old), item.table_in(new))
+        )
 
     def commit(self, label: str) -> None:
         """End a drag, as one step to undo with this label."""
@@ -189,7 +193,7 @@ class Editor(QObject):
             self._emit_changed()
 
     def _emit_changed(self) -> None:
-        if self.selection and not self.selection.is_in(self.scene):
+        if self.selection and not self.selection.exists_in(self.scene):
             self.select(None)
         self.changed.emit()
 
@@ -206,12 +210,12 @@ class Editor(QObject):
         error = self.error
         if not error:
             return None
-        all_items = items(self.scene, self.rules.layers)
+        all_items = scene_items(self.scene, self.rules.layers)
         return next((item for item in all_items if is_within(error.path, item.path)), None)
 
     def reject_edit(self, error: SceneError, outline: np.ndarray | None = None) -> None:
         """Record why an edit was not made, with the outline of any shape that it asked for."""
-        self._set_edit_error(ErrorInfo(error.reason, dotted(error.field), outline))
+        self._set_edit_error(ErrorInfo(error.reason, dotted_path(error.field), outline))
 
     def _set_edit_error(self, error: ErrorInfo | None) -> None:
         if error or self.edit_error:
@@ -221,7 +225,7 @@ class Editor(QObject):
     def set_solver_error(self, error: SceneError | None) -> None:
         """Record why the scene cannot be solved, or with None that it can."""
         if error or self.solver_error:
-            self.solver_error = error and ErrorInfo(error.reason, dotted(error.field))
+            self.solver_error = error and ErrorInfo(error.reason, dotted_path(error.field))
             self.error_changed.emit()
 
     # Edits of whole items.
@@ -229,50 +233,56 @@ class Editor(QObject):
     def move_changes(self, item: Item, shift: Any, degrees: float = 0.0) -> Changes:
         """Return the changes that move an item and those attached to it, and turn them about it."""
         scene = self.base_scene
-        pivot = figures.middle(item.of(scene)) if degrees else (0, 0)
+        pivot = transforms.box_center(item.table_in(scene)) if degrees else (0, 0)
         changes: Changes = {}
         for each in (item, *self.rules.attached_items(scene, item)):
-            changes |= each.prefixed(figures.carried(each.of(scene), shift, degrees, pivot))
+            changes |= each.to_scene_changes(
+                transforms.move_and_rotate(each.table_in(scene), shift, degrees, pivot)
+            )
         return changes
 
     def delete(self) -> None:
         """Delete the selected vertex, or else the selected item."""
         item, vertex = self.selection, self.selected_vertex
         if item and vertex is not None:
-            shape = item.of(self.scene)
-            contour = Contour.of(shape)
+            shape = item.table_in(self.scene)
+            contour = Contour.from_shape(shape)
             if vertex < len(contour.sides):
-                keys = figures.redrawn(shape, contour.without_vertex(vertex))
-                self.edit("Delete vertex", item.prefixed(keys), item)
+                keys = transforms.set_contour(shape, contour.remove_vertex(vertex))
+                self.edit("Delete vertex", item.to_scene_changes(keys), item)
         elif item and item.layer.is_list:
             self.select(None)
-            self.edit(f"Delete {item.layer.title.lower()}", item.removal(self.scene))
+            self.edit(f"Delete {item.layer.title.lower()}", item.remove_from(self.scene))
 
     def duplicate(self, step: float) -> None:
         """Copy the selected item to the first place beside it that fits, on a grid of `step`."""
         item = self.selection
         if not (item and item.layer.is_list):
             return
-        table = item.of(self.scene)
-        if item.layer.form == "shape":
+        table = item.table_in(self.scene)
+        if item.layer.item_type == "shape":
             steps = np.ceil(1.25 * np.ptp(table.loop.points, axis=0) / step)
         else:
             steps = np.full(2, 3.0)
         given = {key: value for key, value in table.given().items() if key != "name"}
         for direction in _DUPLICATE_DIRECTIONS:
-            moved = given | figures.carried(table, step * steps * direction)
-            changes, copy = addition(self.scene, item.layer, moved)
+            moved = given | transforms.move_and_rotate(table, step * steps * direction)
+            changes, copy = add_item(self.scene, item.layer, moved)
             if self.edit(f"Duplicate {item.layer.title.lower()}", changes, copy):
                 return
 
 
 def _requested_outline(scene: Scene, changes: Changes, item: Item | None) -> np.ndarray | None:
     """Return the points of the shape that some invalid changes would have given an item, if any."""
-    if not item or item.layer.form != "shape":
+    if not item or item.layer.item_type != "shape":
         return None
     if item.layer.is_list and item.layer.key in changes:
-        return figures.rough_outline(changes[item.layer.key][-1]) if not item.is_in(scene) else None
+        return (
+            transforms.preview_outline(changes[item.layer.key][-1])
+            if not item.exists_in(scene)
+            else None
+        )
     own = {p[len(item.path) + 1 :]: v for p, v in changes.items() if is_within(p, item.path)}
     if not own:
         return None
-    return figures.rough_outline(own[""] if "" in own else item.of(scene).given() | own)
+    return transforms.preview_outline(own[""] if "" in own else item.table_in(scene).given() | own)

@@ -6,7 +6,7 @@ import wgpu
 
 from ....solvers import RunError
 from ...editing.items import Item
-from ...render.style import sentence
+from ...render.style import sentence_case
 from .editor import Editor
 
 
@@ -36,7 +36,7 @@ def with_item_titles(text: str, editor: Editor) -> str:
 
     def title(match: re.Match[str]) -> str:
         item = Item(layers[match[1]], int(match[2])) if match[1] in layers else None
-        return item.title(editor.scene) if item and item.is_in(editor.scene) else match[0]
+        return item.title(editor.scene) if item and item.exists_in(editor.scene) else match[0]
 
     return re.sub(r"(\w+)\[(\d+)\]", title, text)
 
@@ -49,4 +49,4 @@ def editor_error_text(editor: Editor) -> str:
     words = [item.title(editor.scene)] if item else []
     place = " ".join(words + [key for key in keys if key.isalpha() and key != "at"])
     reason = with_item_titles(error.reason, editor)
-    return f"{sentence(place)}: {reason}" if place else sentence(reason)
+    return f"{sentence_case(place)}: {reason}" if place else sentence_case(reason)

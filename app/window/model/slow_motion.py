@@ -10,8 +10,8 @@ from ....solvers import Scene
 from ....solvers.gpu import Gpu
 from ....solvers.results.field import Field
 from ....solvers.results.simulation import Simulation, has_reached
-from ...export.recording import usual_slowing
-from ...render.scale import round_limit
+from ...export.recording import default_slow_motion
+from ...render.scale import nice_limit
 
 # The cache of frames holds no more than this many, and no more than this many bytes.
 MAX_CACHED_FRAMES = 900
@@ -109,7 +109,7 @@ class SlowMotion:
     @property
     def slowdown(self) -> float:
         """How many times slower than real time it is meant to go."""
-        return max(1.0, round_limit(usual_slowing(self.simulation) / self.pace))
+        return max(1.0, nice_limit(default_slow_motion(self.simulation) / self.pace))
 
     def seek(self, time: float, slack: float = 0.0) -> None:
         """Go to a time, or to a cached frame that is within `slack` seconds of it."""
@@ -162,7 +162,7 @@ class SlowMotion:
         self.frames.add(field)
         slowdown = self.slowdown
         if self._achieved_speed <= 0.8:
-            slowdown = round_limit(slowdown / max(self._achieved_speed, 1e-6))
+            slowdown = nice_limit(slowdown / max(self._achieved_speed, 1e-6))
         return Frame(self._scene, field, self._sequence, slowdown, self.frames.fields[-1].time)
 
     def _advance(self, time: float) -> None:

@@ -52,7 +52,7 @@ class SoundController(QObject):
 
     def _play_result(self, result: Result) -> None:
         if not isinstance(result, SteadyResult):
-            self.play(Sound.of(result.traces))
+            self.play(Sound.from_traces(result.traces))
 
     def play(self, sound: Sound | None) -> None:
         """Play a sound, or say why it cannot be played."""
@@ -61,7 +61,7 @@ class SoundController(QObject):
             return
         try:
             self.player.play(sound)
-        except playback.NoSound as error:
+        except playback.PlaybackError as error:
             self.failed.emit(str(error))
             return
         self._timer.start()
@@ -81,8 +81,8 @@ class SoundController(QObject):
     def device_names(self) -> list[str]:
         """Return the names of the output devices. There are none without a sound system."""
         try:
-            return playback.output_names()
-        except playback.NoSound:
+            return playback.output_device_names()
+        except playback.PlaybackError:
             return []
 
     def _on_live_failed(self, reason: str) -> None:
@@ -94,7 +94,7 @@ class SoundController(QObject):
     def _report_position(self) -> None:
         try:
             position = self.player.position
-        except playback.NoSound as error:
+        except playback.PlaybackError as error:
             self.failed.emit(str(error))
             position = None
         if position is None:

@@ -19,8 +19,8 @@ from PySide6.QtWidgets import (
 )
 
 from ...editing.items import Changes
-from ...editing.rows import Cell, File, Number, Options, Pager, Text
-from ...editing.units import unit_of
+from ...editing.rows import Cell, ChoiceCell, FileCell, NumberCell, PagerCell, TextCell
+from ...editing.units import display_unit
 
 _NOTCHES = 200
 
@@ -35,7 +35,7 @@ class Form(Protocol):
         """Returns whether the edit was possible. `changes` may raise ValueError."""
         ...
 
-    def turn_to(self, cell: Pager, page: int) -> None: ...
+    def turn_to(self, cell: PagerCell, page: int) -> None: ...
 
 
 class Entry(QLineEdit):
@@ -50,13 +50,13 @@ class Entry(QLineEdit):
 
     def show_cell(self, cell: Cell, is_wrong: bool) -> None:
         self.cell, self._shown = cell, cell.value or ""
-        if isinstance(cell, Number):
-            self._unit = unit_of(cell.value or 0, cell.dimension, self._form.length_unit)
+        if isinstance(cell, NumberCell):
+            self._unit = display_unit(cell.value or 0, cell.dimension, self._form.length_unit)
             if cell.value is not None:
                 self._shown = cell.dimension.write(
-                    cell.value, self._unit, 9 if cell.is_whole else 5
+                    cell.value, self._unit, 9 if cell.is_integer else 5
                 )
-            self.setPlaceholderText(cell.unset if cell.is_optional else "")
+            self.setPlaceholderText(cell.placeholder if cell.is_optional else "")
         self._is_typed &= is_wrong
         if not (self._is_typed or self.isModified()) and self.text() != self._shown:
             self.setText(self._shown)
@@ -71,14 +71,14 @@ class Entry(QLineEdit):
             self.setModified(False)
             self._is_typed = True
             cell, text = self.cell, self.text()
-            if isinstance(cell, Number):
-                self._form.submit(cell, lambda: cell.typed(text, self._unit))
+            if isinstance(cell, NumberCell):
+                self._form.submit(cell, lambda: cell.parse(text, self._unit))
             else:
                 self._form.submit(cell, lambda: cell.changes(text))
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         super().focusInEvent(event)
-        if isinstance(self.cell, Number):  # after the click has placed the caret
+        if isinstance(self.cell, NumberCell):  # after the click has placed the caret
             QTimer.singleShot(0, self, self.selectAll)
 
     def event(self, event: QEvent) -> bool:
@@ -99,7 +99,7 @@ class Slider(QSlider):
     def __init__(self, form: Form) -> None:
         super().__init__(Qt.Orientation.Horizontal)
         self.setRange(0, _NOTCHES)
-        self._form, self.cell = form, Number("", 0)
+        self._form, self.cell = form, NumberCell("", 0)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setSingleStep(2)
         self.setMinimumWidth(50)
@@ -108,7 +108,7 @@ class Slider(QSlider):
         self._has_moved = False
 
     def show_cell(self, cell: Any, is_wrong: bool) -> None:
-        self.cell, (low, high) = cell, cell.usual
+        self.cell, (low, high) = cell, cell.slider_range
         value = min(max(cell.value or 0, low), high)
         part = log(value / low) / log(high / low) if low > 0 else (value - low) / (high - low)
         if not self.isSliderDown():
@@ -121,12 +121,12 @@ class Slider(QSlider):
 
     def _submit(self) -> None:
         cell, part = self.cell, self.value() / _NOTCHES
-        low, high = cell.usual or (0, 1)
+        low, high = cell.slider_range or (0, 1)
         value = low * (high / low) ** part if low > 0 else low + part * (high - low)
-        unit = unit_of(value, cell.dimension, self._form.length_unit)
-        text = cell.dimension.write(round(value) if cell.is_whole else value, unit, 3)
+        unit = display_unit(value, cell.dimension, self._form.length_unit)
+        text = cell.dimension.write(round(value) if cell.is_integer else value, unit, 3)
         self._has_moved = self.isSliderDown()
-        self._form.submit(cell, lambda: cell.typed(text, unit), is_final=not self.isSliderDown())
+        self._form.submit(cell, lambda: cell.parse(text, unit), is_final=not self.isSliderDown())
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # the wheel scrolls the inspector, and changes no value on its way
@@ -135,7 +135,7 @@ class Slider(QSlider):
 class Chooser(QComboBox):
     def __init__(self, form: Form) -> None:
         super().__init__()
-        self.cell = Options("", "")
+        self.cell = ChoiceCell("", "")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMaxVisibleItems(20)
@@ -163,7 +163,7 @@ class Chooser(QComboBox):
 class Pages(QWidget):
     def __init__(self, form: Form) -> None:
         super().__init__()
-        self._form, self.cell = form, Pager("", 0)
+        self._form, self.cell = form, PagerCell("", 0)
         self.number, self.add, self.remove = QSpinBox(), QToolButton(), QToolButton()
         self.number.setKeyboardTracking(False)
         self.number.setWrapping(True)
@@ -224,10 +224,10 @@ Control = Entry | Slider | Chooser | Pages | Browse
 
 def controls_for(cell: Cell, form: Form) -> list[Control]:
     match cell:
-        case Number(usual=usual):
+        case NumberCell(slider_range=usual):
             return [Entry(form), Slider(form)] if usual else [Entry(form)]
-        case File():
+        case FileCell():
             return [Entry(form), Browse(form)]
-        case Text():
+        case TextCell():
             return [Entry(form)]
-    return [Pages(form) if isinstance(cell, Pager) else Chooser(form)]
+    return [Pages(form) if isinstance(cell, PagerCell) else Chooser(form)]

@@ -15,9 +15,15 @@ from PySide6.QtWidgets import (
 )
 
 from ....solvers.results.field import Quantity
-from ...render.renderer import Reading
-from ...render.scale import with_unit
-from ...render.style import DIVERGING, SEQUENTIAL, Look, colour_table, sentence
+from ...render.renderer import ColourBarState
+from ...render.scale import format_value
+from ...render.style import (
+    DIVERGING_MAPS,
+    SEQUENTIAL_MAPS,
+    DisplayOptions,
+    colour_table,
+    sentence_case,
+)
 from ..common.theme import plain_label, slider
 
 _FIGURES = {"median": "Median", "percentile_95": "95th percentile", "peak": "Peak"}
@@ -33,12 +39,12 @@ def _swatch(name: str) -> QIcon:
 class DisplayPanel(QWidget):
     """It holds the look. `quantity` is a control of its own, for the toolbar."""
 
-    changed = Signal(Look)
+    changed = Signal(DisplayOptions)
 
     def __init__(self) -> None:
         super().__init__()
-        self.look, self.is_signed = Look(), True
-        self._reading: Reading | None = None
+        self.look, self.is_signed = DisplayOptions(), True
+        self._reading: ColourBarState | None = None
         self.quantity, self.colours = QComboBox(), QComboBox(iconSize=QSize(48, 12))
         self.quantity.setToolTip("What the colours show")
         self.quantity.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -72,7 +78,7 @@ class DisplayPanel(QWidget):
         self.logarithmic.clicked.connect(lambda on: self.set(logarithmic=on))
         self.automatic.clicked.connect(self._set_automatic)
         self.percentile.valueChanged.connect(lambda value: self.set(percentile=value))
-        self.relief.valueChanged.connect(lambda notch: self.set(relief=notch / 10))
+        self.relief.valueChanged.connect(lambda notch: self.set(exaggeration=notch / 10))
 
     def _lay_out(self) -> None:
         form = QFormLayout(self)
@@ -107,7 +113,7 @@ class DisplayPanel(QWidget):
 
     def _offer_colours(self) -> None:
         self.colours.clear()
-        for name in DIVERGING if self.is_signed else SEQUENTIAL:
+        for name in DIVERGING_MAPS if self.is_signed else SEQUENTIAL_MAPS:
             self.colours.addItem(_swatch(name), name)
         self.colours.setCurrentText(self.look.diverging if self.is_signed else self.look.sequential)
 
@@ -116,20 +122,20 @@ class DisplayPanel(QWidget):
         if names != [self.quantity.itemData(n) for n in range(self.quantity.count())]:
             self.quantity.clear()
             for name in names:
-                self.quantity.addItem(sentence(name), name)
+                self.quantity.addItem(sentence_case(name), name)
         self.quantity.setCurrentIndex(max(0, self.quantity.findData(self.look.quantity)))
 
-    def show_reading(self, reading: Reading, counts: np.ndarray | None = None) -> None:
+    def show_reading(self, reading: ColourBarState, counts: np.ndarray | None = None) -> None:
         self._reading, unit = reading, reading.quantity.unit
         if reading.quantity.signed != self.is_signed:
             self.is_signed = reading.quantity.signed
             self._offer_colours()
         if self.isVisible():
             self.limits.setText(
-                f"{with_unit(reading.scale.low, unit)} to {with_unit(reading.scale.high, unit)}"
+                " to ".join(format_value(x, unit) for x in (reading.scale.low, reading.scale.high))
             )
             for key, label in self.figures.items():
-                label.setText(with_unit(getattr(reading.statistics, key), unit))
+                label.setText(format_value(getattr(reading.statistics, key), unit))
 
     def showEvent(self, event: object) -> None:
         if self._reading:

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QComboBox, QListWidget, QListWidgetItem
 
 from ....solvers import example_names
 from ....solvers.formats.scene_files import example_file
-from ...render.style import sentence
+from ...render.style import sentence_case
 
 
 class Gallery(QListWidget):
@@ -46,7 +46,7 @@ class Gallery(QListWidget):
         self.kinds.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.kinds.addItem("All")
         for kind, noun in nouns.items():
-            self.kinds.addItem(f"{sentence(noun)}s", kind)
+            self.kinds.addItem(f"{sentence_case(noun)}s", kind)
         self.kinds.view().setMinimumWidth(self.kinds.view().sizeHintForColumn(0) + 20)
         self.kinds.activated.connect(self._filter)
 

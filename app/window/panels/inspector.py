@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QScrollArea, QVB
 
 from ....solvers import SceneError
 from ...editing.items import Changes, Item, is_within
-from ...editing.rows import Cell, Pager, Row, Text, rows
-from ...render.style import sentence
+from ...editing.rows import Cell, PagerCell, Row, TextCell, table_rows
+from ...render.style import sentence_case
 from ..common.preferences import Preferences
 from ..common.theme import plain_label
 from ..model.editor import Editor
@@ -60,7 +60,7 @@ class Inspector(QScrollArea):
         if isinstance(typing := self.window().focusWidget(), Entry):
             typing.finish()
 
-    def turn_to(self, cell: Pager, page: int) -> None:
+    def turn_to(self, cell: PagerCell, page: int) -> None:
         self._pages[cell.path] = page
         if cell.path.endswith(".points"):
             self._editor.select(self._editor.selection, page)
@@ -69,8 +69,8 @@ class Inspector(QScrollArea):
     def _on_selected(self) -> None:
         item, vertex = self._editor.selection, self._editor.selected_vertex
         if item and vertex is not None:  # a segment's own vertex is the one that it ends at
-            before = (vertex - 1) % max(1, len(item.of(self._editor.scene).sides()))
-            self._pages |= item.prefixed(
+            before = (vertex - 1) % max(1, len(item.table_in(self._editor.scene).sides()))
+            self._pages |= item.to_scene_changes(
                 {"points": vertex, "segments": before, "edges.side": vertex}
             )
         self._refresh()
@@ -82,10 +82,16 @@ class Inspector(QScrollArea):
         if not (keeps_mark and editor.error):
             self._typed = ""
         self.rows = []
-        if item and item.is_in(editor.scene):
+        if item and item.exists_in(editor.scene):
             others = () if item.layer.key else tuple(layer.key for layer in editor.rules.layers)
             self.rows = list(
-                rows(item.of(editor.scene), item.path, self._pages, editor.rules.row_makers, others)
+                table_rows(
+                    item.table_in(editor.scene),
+                    item.path,
+                    self._pages,
+                    editor.rules.row_makers,
+                    others,
+                )
             )
         outline = item, [(row.label, [(type(c), c.path) for c in row.cells]) for row in self.rows]
         if outline != self._outline:
@@ -95,10 +101,14 @@ class Inspector(QScrollArea):
         wrong = self._wrong_row()
         for row, reason, line in zip(self.rows, self._reasons, self._lines, strict=True):
             reason.setVisible(row is wrong)
-            long = [c.value for c in row.cells if isinstance(c, Text) and len(c.value or "") > 14]
-            line.setDirection(_STACKED if long and type(row.cells[-1]) is Text else _SIDE_BY_SIDE)
+            long = [
+                c.value for c in row.cells if isinstance(c, TextCell) and len(c.value or "") > 14
+            ]
+            line.setDirection(
+                _STACKED if long and type(row.cells[-1]) is TextCell else _SIDE_BY_SIDE
+            )
             if row is wrong and editor.error:
-                reason.setText(sentence(editor.error.reason))
+                reason.setText(sentence_case(editor.error.reason))
             for cell in row.cells:
                 for control in self.controls[cell.path]:
                     control.show_cell(cell, row is wrong and self._typed in ("", cell.path))
@@ -151,7 +161,7 @@ class Inspector(QScrollArea):
     def _about(self, item: Item | None) -> str:
         if not (item and self.rows):
             return "Select something in the list or on the canvas."
-        if item.layer.form == "shape":
+        if item.layer.item_type == "shape":
             return "Double-click an edge to add a vertex; right-click it for more."
-        table = item.of(self._editor.scene)
+        table = item.table_in(self._editor.scene)
         return " ".join((type(table).__doc__ or "").split())

@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from ....solvers.results.result import Traces
-from ...render.scale import prefixed, round_step
+from ...render.scale import choose_si_prefix, nice_step
 from ..common.theme import Theme
 from ..viewport.scene_view import SceneView
 
@@ -18,7 +18,7 @@ from ..viewport.scene_view import SceneView
 def frequency_ticks(leads: tuple[int, ...] = (1, 2, 5)) -> list[list[tuple[float, str]]]:
     """For an axis of log10 hertz."""
     values = [n * 10.0**power for power in range(-2, 9) for n in leads]
-    prefixes = [prefixed(max(f, 1), "") for f in values]
+    prefixes = [choose_si_prefix(max(f, 1), "") for f in values]
     return [
         [
             (np.log10(f), f"{f / size:g}{symbol}")
@@ -173,5 +173,5 @@ class TimePanel(Panel):
     def fit_time(self, traces: Traces, is_whole: bool) -> None:
         """Traces that are still growing get room ahead, so that the axis seldom moves."""
         end = max(traces.samples, 1) / traces.sample_rate
-        ahead = min(self.duration, round_step(max(1.15 * end, 200 / traces.sample_rate)))
+        ahead = min(self.duration, nice_step(max(1.15 * end, 200 / traces.sample_rate)))
         self.chart.setXRange(0, end if is_whole else max(end, ahead), padding=0.025)

@@ -13,8 +13,8 @@ from PySide6.QtCore import QTimer
 from ....solvers import RunError
 from ....solvers.gpu.device import device_faults
 from ....solvers.results.field import DECIBELS, FieldLayout
-from ...render.scale import SteadyLimit, level, level_limits
-from ...render.style import FILLS, sentence
+from ...render.scale import AutoLimit, level_limits, to_decibels
+from ...render.style import FILL_OPACITIES, sentence_case
 from ..common.theme import Theme
 from ..viewport.scene_view import SceneView
 from .plot import Panel, PanelSource
@@ -27,7 +27,7 @@ def _is_seen(layout: FieldLayout, points: np.ndarray) -> np.ndarray:
     """Whether each point is in the field, and not in a wall."""
     seen = shapely.dwithin(layout.region.polygon, shapely.points(points), layout.region.slack)
     for mark in layout.marks:
-        if FILLS.get(mark.role) == 1:
+        if FILL_OPACITIES.get(mark.role) == 1:
             seen &= ~shapely.contains_xy(mark.geometry, points)
     return np.asarray(seen)
 
@@ -46,7 +46,7 @@ class ProfilePlot(Panel):
         self._advice.setParentItem(self.chart.vb)
         self.curves: dict[str, Any] = {}
         self._canvas: SceneView | None = None
-        self._limit, self._length, self._is_new = SteadyLimit(), 1.0, False
+        self._limit, self._length, self._is_new = AutoLimit(), 1.0, False
         self._count, self._shown = 0, None
         # By layout and ends: the distances along a line, its points, and which of them are seen.
         self._lines: dict[tuple, tuple[np.ndarray, np.ndarray, np.ndarray]] = {}
@@ -89,13 +89,13 @@ class ProfilePlot(Panel):
 
     def catch_up(self) -> None:
         canvas = self._canvas
-        if not (canvas and canvas.frame and canvas.renderer and canvas.renderer.reading):
+        if not (canvas and canvas.frame and canvas.renderer and canvas.renderer.colour_bar):
             return
         lines, layout = canvas.editor.rules.profiles(canvas.editor.scene), canvas.frame.field.layout
         if list(lines) != list(self.curves):
             self._name_curves(list(lines))
         self._advice.setVisible(not lines)
-        quantity, known, self._lines = canvas.renderer.reading.quantity, self._lines, {}
+        quantity, known, self._lines = canvas.renderer.colour_bar.quantity, self._lines, {}
         is_level, top = quantity.unit == DECIBELS, 0.0
         for name, ends in lines.items():
             if (key := (layout, *ends.flat)) not in known:
@@ -105,22 +105,22 @@ class ProfilePlot(Panel):
             with suppress(RunError), device_faults():  # the canvas reports a lost device
                 values = canvas.renderer.sample(points)[0]
                 top = max(top, abs(values[seen]).max(initial=0))
-                values = np.where(seen, level(values) if is_level else values, np.nan)
+                values = np.where(seen, to_decibels(values) if is_level else values, np.nan)
                 self.curves[name].setData(distances, values, connect="finite", antialias=True)
         length = max((distances[-1] for distances, _, _ in self._lines.values()), default=1.0)
         if (shown := (quantity.name, length)) != self._shown:
             self._shown, self._length = shown, length
-            self._limit.forget()
+            self._limit.reset()
             axis = self.chart.getAxis("left")
             axis.setLabel(
-                sentence(quantity.name),
+                sentence_case(quantity.name),
                 quantity.unit,
                 siPrefixEnableRanges=() if is_level else None,
             )
             if not self.is_zoomed:
                 self.fit()
-        top = self._limit.follow(top)
-        usual = level(level_limits(top)) if is_level else (-top * quantity.signed, top)
+        top = self._limit.update(top)
+        usual = to_decibels(level_limits(top)) if is_level else (-top * quantity.signed, top)
         self.chart.setYRange(*(quantity.limits or usual), padding=0.06)
         self.chart.getAxis("left").resizeEvent()  # pyqtgraph leaves a changed label off centre
 

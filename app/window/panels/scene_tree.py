@@ -3,7 +3,7 @@
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtWidgets import QComboBox, QListWidget
 
-from ...editing.items import Item, items
+from ...editing.items import Item, scene_items
 from ..common.preferences import Preferences
 from ..common.theme import icon
 from ..model.editor import Editor
@@ -39,7 +39,7 @@ class SceneTree(QListWidget):
 
     def _refresh(self) -> None:
         editor, theme, faulty = self._editor, self._preferences.theme, self._editor.item_in_error
-        self.listed = list(items(editor.scene, editor.rules.layers))
+        self.listed = list(scene_items(editor.scene, editor.rules.layers))
         names = [each.variant_name for each in editor.rules.variants]
         if self.variants.count() != len(names):
             self.variants.clear()

@@ -5,7 +5,7 @@ import pyqtgraph as pg
 
 from ....solvers.dsp.spectra import Peak, Spectrum
 from ....solvers.results.result import Traces
-from ...render.scale import round_step
+from ...render.scale import nice_step
 from ..common.theme import Theme
 from .plot import Panel, frequency_ticks
 
@@ -131,5 +131,5 @@ class SpectrumPlot(Panel):
 
 
 def _even_ticks(low: float, high: float) -> list[list[tuple[float, str]]]:
-    step = round_step((high - low) / 6)
+    step = nice_step((high - low) / 6)
     return [[(np.log10(f), f"{f:.8g}") for f in step * np.arange(np.ceil(low / step), high / step)]]

@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QWidget
 
 from ....solvers.results.result import Traces
-from ...render.scale import round_limit
+from ...render.scale import nice_limit
 from ..common.theme import Theme
 from .legend import Legend
 from .plot import TimePanel
@@ -130,7 +130,7 @@ class TracePlot(TimePanel):
             curve.setData(shown / rate, values[shown], antialias=bool(swings < 100))
             low, high = values[shown].min(initial=low), values[shown].max(initial=high)
         if low < high:
-            top = round_limit(max(high, -low))
+            top = nice_limit(max(high, -low))
             self.chart.setYRange(-top * (low < 0), top, padding=0.06)
         else:
             self.chart.setYRange(-1, 1)

@@ -33,40 +33,44 @@ class Brush(Tool):
         return self.editor.rules.condition(self.editor.base_scene, self._name)
 
     def hover(self, pointer: Pointer | None) -> None:
-        hit = self._hit = pointer and self.editor.picker.edge(
+        hit = self._hit = pointer and self.editor.picker.edge_at(
             pointer.at, 2 * GRIP / self.canvas.camera.scale, with_overlays=False
         )
-        self._span = hit and conditions.span_at(hit.item.of(self.editor.base_scene), hit.place)
+        self._span = hit and conditions.span_at(
+            hit.item.table_in(self.editor.base_scene), hit.fraction
+        )
 
     def press(self, pointer: Pointer) -> None:
         self.hover(pointer)
-        self._travel, self._place = 0.0, self._hit.place if self._hit else 0.0
+        self._travel, self._place = 0.0, self._hit.fraction if self._hit else 0.0
 
     def click(self, pointer: Pointer) -> None:
         if hit := self._hit:
-            shape = hit.item.of(self.editor.scene)
+            shape = hit.item.table_in(self.editor.scene)
             if pointer.shift:
-                keys = conditions.with_all(shape, self._condition)
+                keys = conditions.set_all_conditions(shape, self._condition)
             else:
-                keys = conditions.with_condition_at(shape, hit.place, self._condition)
-            self.editor.edit(f"Make {self._name}", hit.item.prefixed(keys))
+                keys = conditions.set_condition_at(shape, hit.fraction, self._condition)
+            self.editor.edit(f"Make {self._name}", hit.item.to_scene_changes(keys))
         self._hit = None
 
     def drag(self, start: Pointer, pointer: Pointer) -> None:
         if not (hit := self._hit):
             return
-        shape = hit.item.of(self.editor.base_scene)
-        place = conditions.place_of(shape.loop, pointer.at)
+        shape = hit.item.table_in(self.editor.base_scene)
+        place = conditions.fraction_at(shape.loop, pointer.at)
         self._travel += (place - self._place + 0.5) % 1 - 0.5
         self._place, self._span = place, None
-        first, last = sorted(self._to_corner(hit, hit.place + each) for each in (0, self._travel))
+        first, last = sorted(
+            self._to_corner(hit, hit.fraction + each) for each in (0, self._travel)
+        )
         if last - first > 1e-4:
-            keys = conditions.with_stretch(shape, first, last - first, self._condition)
-            self.editor.preview(hit.item.prefixed(keys))
+            keys = conditions.add_stretch(shape, first, last - first, self._condition)
+            self.editor.preview(hit.item.to_scene_changes(keys))
 
     def _to_corner(self, hit: EdgeHit, place: float) -> float:
         """The place of a corner that is close by; or else the place itself, rounded."""
-        loop = hit.item.of(self.editor.base_scene).loop
+        loop = hit.item.table_in(self.editor.base_scene).loop
         side = conditions.side_span(loop, conditions.side_at(loop, place % 1))
         nearest = min(side, key=lambda end: abs(end - place % 1))
         length = np.hypot(*np.diff(loop.points, axis=0).T).sum() * self.canvas.camera.scale
@@ -78,9 +82,9 @@ class Brush(Tool):
         self.editor.commit(f"Make {self._name}")
 
     def paint(self, overlay: Overlay) -> None:
-        if (hit := self._hit) and self._span and hit.item.is_in(self.editor.base_scene):
-            shape = hit.item.of(self.editor.base_scene)
+        if (hit := self._hit) and self._span and hit.item.exists_in(self.editor.base_scene):
+            shape = hit.item.table_in(self.editor.base_scene)
             points = conditions.points_along(shape.loop, *self._span)
             overlay.glow(points, edge_style(self._name)[0])
-            now = conditions.condition_at(shape, hit.place)
+            now = conditions.condition_at(shape, hit.fraction)
             overlay.pointer_label(f"{now}" + f" → {self._condition}" * (now != self._condition))

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ...editing.contour import tidy
-from ...editing.figures import rough_outline
+from ...editing.contour import round_point
 from ...editing.items import Changes, Layer
+from ...editing.transforms import preview_outline
 from ..viewport.overlay import Overlay
 from ..viewport.scene_view import Pointer, SceneView
 from ..viewport.tool import Tool
@@ -34,7 +34,7 @@ class Draw(Tool):
         return bool(shape)
 
     def paint(self, overlay: Overlay) -> None:
-        if self.shape and (points := rough_outline(self.shape)) is not None:
+        if self.shape and (points := preview_outline(self.shape)) is not None:
             overlay.outline(points, overlay.theme.accent, filled=True)
             overlay.size_label(self.shape)
 
@@ -53,8 +53,8 @@ class DrawBox(Draw):
         reach = self.canvas.snap(pointer.at, pointer) - corner
         if pointer.shift:
             reach = np.copysign(abs(reach).max(), reach)
-        center = tidy(corner if pointer.alt else corner + reach / 2)
-        width, height = tidy(abs(reach) * (1 + pointer.alt))
+        center = round_point(corner if pointer.alt else corner + reach / 2)
+        width, height = round_point(abs(reach) * (1 + pointer.alt))
         self.shape = {"shape": self._name, "width": width, "height": height, "center": center}
         if self._name == "ellipse" and pointer.shift:
             self.shape = {"shape": "circle", "radius": width / 2, "center": center}
@@ -67,7 +67,7 @@ class DrawCircle(Draw):
 
     def _circle(self, center: Pointer, radius: float, pointer: Pointer) -> Changes:
         step = self.canvas.step(pointer)
-        at = tidy(self.canvas.snap(center.at, pointer))
+        at = round_point(self.canvas.snap(center.at, pointer))
         return {
             "shape": "circle",
             "radius": round(max(1, round(radius / step)) * step, 9),

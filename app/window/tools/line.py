@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ...editing.figures import line_keys
 from ...editing.items import Layer
-from ...editing.units import length_text
+from ...editing.transforms import line_keys
+from ...editing.units import format_length
 from ..viewport.overlay import Overlay
 from ..viewport.scene_view import Pointer, SceneView
 from .draw import Draw
@@ -40,7 +40,7 @@ class DrawLine(Draw):
             overlay.outline(self._ends, overlay.theme.accent, 3)
             keys = line_keys(*self._ends)
             turn = f"{keys['rotation']:.0f}°".replace("-", "−")
-            overlay.pointer_label(f"{length_text(keys['length'], overlay.unit, 4)} at {turn}")
+            overlay.pointer_label(f"{format_length(keys['length'], overlay.unit, 4)} at {turn}")
 
 
 class DrawBar(DrawLine):

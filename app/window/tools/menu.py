@@ -5,8 +5,8 @@ from functools import partial
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu
 
-from ...editing import conditions, figures
-from ...editing.contour import SIDE_FORMS, Contour
+from ...editing import conditions, transforms
+from ...editing.contour import CURVE_TYPES, Contour
 from ...editing.handles import Handle
 from ...editing.items import Item
 from ...editing.picking import EdgeHit
@@ -15,7 +15,7 @@ from ..viewport.overlay import GRIP
 from ..viewport.scene_view import Pointer, SceneView
 from .select import Select
 
-_FORMS = dict(zip(SIDE_FORMS, ("Make straight", "Make an arc", "Make a curve"), strict=True))
+_FORMS = dict(zip(CURVE_TYPES, ("Make straight", "Make an arc", "Make a curve"), strict=True))
 
 
 def fill_menu(menu: QMenu, canvas: SceneView, pointer: Pointer, shared: list[QAction]) -> None:
@@ -28,7 +28,7 @@ def fill_menu(menu: QMenu, canvas: SceneView, pointer: Pointer, shared: list[QAc
         for label, changes, item in editor.rules.menu_edits(editor.scene, editor.selection):
             menu.addAction(label, partial(editor.edit, label, changes, item))
         menu.addSeparator()
-    edge = editor.picker.edge(pointer.at, GRIP / canvas.camera.scale)
+    edge = editor.picker.edge_at(pointer.at, GRIP / canvas.camera.scale)
     if edge and not is_vertex and not isinstance(over, Item):
         _add_edge_actions(menu, select, edge)
     if over:
@@ -39,19 +39,23 @@ def fill_menu(menu: QMenu, canvas: SceneView, pointer: Pointer, shared: list[QAc
 
 def _add_edge_actions(menu: QMenu, select: Select, edge: EdgeHit) -> None:
     editor, item = select.editor, edge.item
-    shape = item.of(editor.scene)
+    shape = item.table_in(editor.scene)
     for name in () if item.layer.is_overlay else editor.rules.conditions:
         condition = editor.rules.condition(editor.scene, name)
-        changes = item.prefixed(conditions.with_condition_at(shape, edge.place, condition))
+        changes = item.to_scene_changes(
+            conditions.set_condition_at(shape, edge.fraction, condition)
+        )
         edit = partial(editor.edit, f"Make {name}", changes)
         action = menu.addAction(icon(name, select.canvas.theme), name.capitalize(), edit)
-        action.setEnabled(condition != conditions.condition_at(shape, edge.place))
+        action.setEnabled(condition != conditions.condition_at(shape, edge.fraction))
     menu.addSeparator()
     menu.addAction("Add vertex", lambda: select.add_vertex(edge))
-    contour = Contour.of(shape)
-    side, _ = contour.nearest(figures.to_local(shape, edge.at))
+    contour = Contour.from_shape(shape)
+    side, _ = contour.nearest(transforms.to_local(shape, edge.at))
     for form, label in _FORMS.items():
-        if form != contour.sides[side].form:
-            changes = item.prefixed(figures.redrawn(shape, contour.with_form(side, form)))
+        if form != contour.sides[side].curve_type:
+            changes = item.to_scene_changes(
+                transforms.set_contour(shape, contour.convert_side(side, form))
+            )
             menu.addAction(label, partial(editor.edit, label, changes))
     menu.addSeparator()

@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtCore import Qt
 
-from ...editing.contour import Contour, Side, tidy
+from ...editing.contour import Contour, Side, round_point
 from ...editing.items import Layer
 from ..viewport.overlay import GRIP, Overlay
 from ..viewport.scene_view import Pointer, SceneView
@@ -18,9 +18,9 @@ def _contour(nodes: list[Node]) -> Contour:
     for n, ((start, leaving), (end, arriving)) in enumerate(
         zip(nodes, nodes[1:] + nodes[:1], strict=True)
     ):
-        controls = tidy(start + leaving), tidy(end - arriving)
+        controls = round_point(start + leaving), round_point(end - arriving)
         sides.append(
-            Side(tidy(start), n, None, controls if leaving.any() or arriving.any() else ())
+            Side(round_point(start), n, None, controls if leaving.any() or arriving.any() else ())
         )
     return Contour(tuple(sides))
 
@@ -68,7 +68,7 @@ class Pen(Draw):
         self._close()
 
     def _close(self) -> None:
-        if len(self._nodes) > 1 and self.finish(_contour(self._nodes).keys(as_path=False)):
+        if len(self._nodes) > 1 and self.finish(_contour(self._nodes).scene_keys(as_path=False)):
             self._nodes = []
 
     def key(self, key: int) -> bool:

@@ -1,6 +1,6 @@
 """Placing markers."""
 
-from ...editing.items import Layer, addition
+from ...editing.items import Layer, add_item
 from ..viewport.scene_view import Pointer, SceneView
 from ..viewport.tool import Tool
 
@@ -14,7 +14,7 @@ class Place(Tool):
     def click(self, pointer: Pointer) -> None:
         editor, layer = self.editor, self._layer
         at = editor.rules.confine(editor.scene, layer, self.canvas.snap(pointer.at, pointer))
-        changes, item = addition(
+        changes, item = add_item(
             editor.scene, layer, editor.rules.new_point(editor.scene, layer, at)
         )
         if editor.edit(f"Add {layer.title.lower()}", changes, item) and not pointer.shift:

@@ -4,9 +4,9 @@ import numpy as np
 import shapely
 from PySide6.QtCore import Qt
 
-from ...editing import conditions, figures
-from ...editing.contour import Contour, tidy
-from ...editing.handles import Handle, dragged, handles
+from ...editing import conditions, transforms
+from ...editing.contour import Contour, round_point
+from ...editing.handles import Handle, drag_handle, shape_handles
 from ...editing.items import Item
 from ...editing.picking import EdgeHit
 from ..viewport.overlay import GRIP, Overlay
@@ -18,8 +18,8 @@ _NUDGES = {
     Qt.Key.Key_Up: (0, 1), Qt.Key.Key_Down: (0, -1),
 }  # fmt: skip
 _LABELS = {
-    "size": "Resize",
-    "turn": "Rotate",
+    "resize": "Resize",
+    "rotate": "Rotate",
     "vertex": "Move vertex",
     "control": "Bend",
     "end": "Move end",
@@ -40,21 +40,21 @@ class Select(Tool):
 
     def handles(self) -> list[Handle]:
         item, camera = self.editor.selection, self.canvas.camera
-        if not item or item.layer.form != "shape":
+        if not item or item.layer.item_type != "shape":
             ends = self.editor.rules.line_ends(self.editor.scene, item) if item else None
             return [
                 Handle("end", (n, 0), at, at) for n, at in enumerate([] if ends is None else ends)
             ]
-        if self._held[0] != (key := (shape := item.of(self.editor.scene), camera)):
+        if self._held[0] != (key := (shape := item.table_in(self.editor.scene), camera)):
             seen = camera.to_scene(np.multiply([(0, 0), (1, 0), (0, 1), (1, 1)], camera.size))
             view = np.array([seen.min(axis=0), seen.max(axis=0)])
-            self._held = key, handles(shape, 1 / camera.scale, view)
+            self._held = key, shape_handles(shape, 1 / camera.scale, view)
         return self._held[1]
 
     def find(self, pointer: Pointer) -> Handle | Item | EdgeHit | None:
         """A handle, a marker, an edge, or a shape that a drag would move."""
         editor, camera = self.editor, self.canvas.camera
-        near = [(handle, camera.to_pixels(handle.shown), GRIP) for handle in self.handles()]
+        near = [(handle, camera.to_pixels(handle.drawn_at), GRIP) for handle in self.handles()]
         near += [(item, pixel, GRIP + 4) for item, pixel in self.canvas.markers()]
         away = [np.hypot(*(pixel - pointer.pixel)) / grip for _, pixel, grip in near]
         if min(away, default=1) < 1:
@@ -64,9 +64,9 @@ class Select(Tool):
             line = None if ends is None else shapely.LineString(ends)
             if shapely.dwithin(line, shapely.Point(pointer.at), GRIP / 2 / camera.scale):
                 return item
-        if edge := editor.picker.edge(pointer.at, GRIP / camera.scale):
+        if edge := editor.picker.edge_at(pointer.at, GRIP / camera.scale):
             return edge
-        shape = editor.picker.shape(pointer.at)
+        shape = editor.picker.shape_at(pointer.at)
         return (
             shape
             if shape and (shape.layer.is_list or (shape == editor.selection and not camera.orbit))
@@ -94,7 +94,7 @@ class Select(Tool):
             at = self.canvas.on_grid(pointer.at, self.canvas.fine_step)
             if tap := editor.rules.click_field(editor.scene, editor.selection, at):
                 if editor.edit(editor.rules.click_label, tap.changes):
-                    editor.field_clicked.emit(tap.item.of(editor.scene))
+                    editor.field_clicked.emit(tap.item.table_in(editor.scene))
                 if tap.time is not None:
                     editor.seek_requested.emit(tap.time)
             else:
@@ -106,7 +106,7 @@ class Select(Tool):
         if isinstance(over, Handle) and over.role == "vertex":
             self.editor.select(self.editor.selection, over.key[0])
             self.editor.delete()
-        elif edge := self.editor.picker.edge(pointer.at, GRIP / self.canvas.camera.scale):
+        elif edge := self.editor.picker.edge_at(pointer.at, GRIP / self.canvas.camera.scale):
             self.add_vertex(edge)
         else:
             self.press(pointer)
@@ -114,20 +114,24 @@ class Select(Tool):
         self._over = None
 
     def add_vertex(self, edge: EdgeHit) -> None:
-        shape = edge.item.of(self.editor.scene)
-        contour = Contour.of(shape)
-        side, t = contour.nearest(figures.to_local(shape, edge.at))
-        keys = figures.redrawn(shape, contour.split(side, t))
-        if self.editor.edit("Add vertex", edge.item.prefixed(keys), edge.item):
+        shape = edge.item.table_in(self.editor.scene)
+        contour = Contour.from_shape(shape)
+        side, t = contour.nearest(transforms.to_local(shape, edge.at))
+        keys = transforms.set_contour(shape, contour.split(side, t))
+        if self.editor.edit("Add vertex", edge.item.to_scene_changes(keys), edge.item):
             self.editor.select(edge.item, side + 1)
 
     def drag(self, start: Pointer, pointer: Pointer) -> None:
         editor, item, over = self.editor, self.editor.selection, self._over
         if over is None or item is None:
             return self.canvas.navigate(start, pointer)
-        self._is_dragging, table, shift = True, item.of(editor.base_scene), pointer.at - start.at
+        self._is_dragging, table, shift = (
+            True,
+            item.table_in(editor.base_scene),
+            pointer.at - start.at,
+        )
         moving = {item, *editor.rules.attached_items(editor.base_scene, item)}
-        if isinstance(over, Handle) and over.role == "turn":
+        if isinstance(over, Handle) and over.role == "rotate":
             editor.preview(editor.move_changes(item, (0, 0), self._turn(item, start, pointer)))
         elif (
             isinstance(over, Handle)
@@ -135,11 +139,13 @@ class Select(Tool):
         ):
             to = self.canvas.snap(over.at + shift, pointer, without={item})
             ends[over.key[0]] = editor.rules.confine(editor.base_scene, item.layer, to)
-            editor.preview(item.prefixed(figures.line_keys(*ends)))
+            editor.preview(item.to_scene_changes(transforms.line_keys(*ends)))
         elif isinstance(over, Handle):
             to = self.canvas.snap(over.at + shift, pointer, without={item})
-            editor.preview(item.prefixed(dragged(table, over, to, pointer.shift, pointer.alt)))
-        elif item.layer.form == "point":
+            editor.preview(
+                item.to_scene_changes(drag_handle(table, over, to, pointer.shift, pointer.alt))
+            )
+        elif item.layer.item_type == "point":
             # A marker that is out of sight is shown at the rim, and comes to the pointer.
             pixel = self.canvas.camera.to_pixels(table.at[:2])
             is_far = np.hypot(*(pixel - pixel.clip(*self.canvas.marker_bounds))) > 2 * GRIP
@@ -155,8 +161,8 @@ class Select(Tool):
             editor.preview(editor.move_changes(item, to - table.center))
 
     def _turn(self, item: Item, start: Pointer, pointer: Pointer) -> float:
-        shape = item.of(self.editor.base_scene)
-        pivot = figures.middle(shape)
+        shape = item.table_in(self.editor.base_scene)
+        pivot = transforms.box_center(shape)
         turn = np.angle(
             complex(*(pointer.at - pivot)) * complex(*(start.at - pivot)).conjugate(), deg=True
         )
@@ -176,22 +182,22 @@ class Select(Tool):
 
     def key(self, key: int) -> bool:
         editor, item = self.editor, self.editor.selection
-        if key not in _NUDGES or not item or item.layer.form == "table" or self._is_dragging:
+        if key not in _NUDGES or not item or item.layer.item_type == "table" or self._is_dragging:
             return False
         shift, table = (
             self.canvas.step(None) * np.array(_NUDGES[Qt.Key(key)]),
-            item.of(editor.scene),
+            item.table_in(editor.scene),
         )
         vertices = [
             h for h in self.handles() if (h.role, h.key[0]) == ("vertex", editor.selected_vertex)
         ]
         if vertices:
-            changes = item.prefixed(
-                dragged(table, vertices[0], vertices[0].at + shift, False, False)
+            changes = item.to_scene_changes(
+                drag_handle(table, vertices[0], vertices[0].at + shift, False, False)
             )
-        elif item.layer.form == "point":
+        elif item.layer.item_type == "point":
             to = editor.rules.confine(editor.scene, item.layer, table.at[:2] + shift)
-            changes = editor.move_changes(item, np.subtract(tidy(to), table.at[:2]))
+            changes = editor.move_changes(item, np.subtract(round_point(to), table.at[:2]))
         else:
             changes = editor.move_changes(item, shift)
         editor.edit("Move", changes)
@@ -199,24 +205,28 @@ class Select(Tool):
 
     def paint(self, overlay: Overlay) -> None:
         editor, over = self.editor, self._over
-        if isinstance(over, EdgeHit) and not self._is_dragging and over.item.is_in(editor.scene):
-            shape = over.item.of(editor.scene)
+        if (
+            isinstance(over, EdgeHit)
+            and not self._is_dragging
+            and over.item.exists_in(editor.scene)
+        ):
+            shape = over.item.table_in(editor.scene)
             span, label = (0.0, 1.0), over.item.title(editor.scene)
             if editor.rules.conditions and not over.item.layer.is_overlay:
-                span = conditions.span_at(shape, over.place)
-                label = str(conditions.condition_at(shape, over.place))
+                span = conditions.span_at(shape, over.fraction)
+                label = str(conditions.condition_at(shape, over.fraction))
             overlay.glow(conditions.points_along(shape.loop, *span), overlay.theme.accent)
             overlay.pointer_label(label)
         if not (item := editor.selection):
             return
-        shape = item.of(editor.scene)
-        if item.layer.form == "shape" and not editor.solver_error:
+        shape = item.table_in(editor.scene)
+        if item.layer.item_type == "shape" and not editor.solver_error:
             overlay.outline(shape.loop.points, overlay.theme.accent, width=1.2)
         for handle in self.handles():
             is_chosen = handle.role == "vertex" and handle.key[0] == editor.selected_vertex
-            overlay.handle(handle.shown, handle.role, handle.ties, is_chosen)
-        if self._is_dragging and isinstance(over, Handle) and over.role == "turn":
+            overlay.handle(handle.drawn_at, handle.role, handle.guide_points, is_chosen)
+        if self._is_dragging and isinstance(over, Handle) and over.role == "rotate":
             overlay.pointer_label(f"{shape.rotation:g}°".replace("-", "−"))
-        elif self._is_dragging and isinstance(over, Handle) and over.role == "size":
-            width, height = np.diff(figures.local_box(shape), axis=0)[0]
+        elif self._is_dragging and isinstance(over, Handle) and over.role == "resize":
+            width, height = np.diff(transforms.local_box(shape), axis=0)[0]
             overlay.size_label({"width": width, "height": height} | shape.given())

@@ -5,9 +5,9 @@ from PySide6.QtCore import QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPolygonF
 from PySide6.QtWidgets import QWidget
 
-from ...render.renderer import Reading
-from ...render.scale import Scale
-from ...render.style import sentence
+from ...render.renderer import ColourBarState
+from ...render.scale import ColourScale
+from ...render.style import sentence_case
 from ..common.preferences import Preferences
 
 _HISTOGRAM, _BAR, _MARGIN = 30, 13, 30
@@ -17,8 +17,8 @@ _LEAST = 0.02
 _HISTOGRAM_MS = 120
 
 
-def _key(reading: Reading) -> tuple:
-    return reading.scale, reading.span, reading.quantity.name, id(reading.colours)
+def _key(reading: ColourBarState) -> tuple:
+    return reading.scale, reading.axis_scale, reading.quantity.name, id(reading.colours)
 
 
 class ColourBar(QWidget):
@@ -27,18 +27,20 @@ class ColourBar(QWidget):
     def __init__(self, preferences: Preferences) -> None:
         super().__init__()
         self._preferences = preferences
-        self.reading: Reading | None = None
+        self.reading: ColourBarState | None = None
         self.counts = np.zeros(1)
         self.is_automatic = True
         # Whether it is the upper limit that is held, and the span when it was taken hold of.
-        self._held: tuple[bool, Scale] | None = None
+        self._held: tuple[bool, ColourScale] | None = None
         self._timer = QTimer(self, singleShot=True, interval=_HISTOGRAM_MS)
         self._timer.timeout.connect(self.update)
         self.setFixedWidth(122)
         self.setCursor(Qt.CursorShape.SizeVerCursor)
         self.setToolTip("Drag a limit to set it. Double-click for automatic limits.")
 
-    def show_reading(self, reading: Reading | None, counts: np.ndarray | None = None) -> None:
+    def show_reading(
+        self, reading: ColourBarState | None, counts: np.ndarray | None = None
+    ) -> None:
         old, self.reading = self.reading, reading
         self.counts = np.zeros(1) if counts is None else counts
         if old and reading and _key(old) == _key(reading):
@@ -54,24 +56,24 @@ class ColourBar(QWidget):
     def _y(self, part: float) -> float:
         return self.bar.bottom() - part * self.bar.height()
 
-    def _limit_heights(self, reading: Reading) -> list[float]:
-        parts = reading.span.part([reading.scale.low, reading.scale.high])
+    def _limit_heights(self, reading: ColourBarState) -> list[float]:
+        parts = reading.axis_scale.to_fraction([reading.scale.low, reading.scale.high])
         return [self._y(part) for part in parts.clip(0, 1).tolist()]
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self.reading:
             low, high = self._limit_heights(self.reading)
-            self._held = event.position().y() < (low + high) / 2, self.reading.span
+            self._held = event.position().y() < (low + high) / 2, self.reading.axis_scale
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if not (self._held and self.reading):
             return
         (is_upper, span), scale = self._held, self.reading.scale
         part = (self.bar.bottom() - event.position().y()) / self.bar.height()
-        low, high = span.part([scale.low, scale.high]).tolist()
+        low, high = span.to_fraction([scale.low, scale.high]).tolist()
 
         def value(at: float) -> float:
-            return float(f"{float(span.value(at)):.{3 + 2 * (span.low > 0)}g}")
+            return float(f"{float(span.to_value(at)):.{3 + 2 * (span.low > 0)}g}")
 
         if self.reading.quantity.signed:  # the middle colour stays on zero
             top = value(max(part if is_upper else 1 - part, 0.5 + _LEAST / 2))
@@ -94,9 +96,9 @@ class ColourBar(QWidget):
                 self._paint_bar(painter, self.reading)
                 self._paint_numbers(painter, self.reading)
 
-    def _paint_bar(self, painter: QPainter, reading: Reading) -> None:
+    def _paint_bar(self, painter: QPainter, reading: ColourBarState) -> None:
         bar, theme = self.bar, self._preferences.theme
-        parts = reading.scale.part(reading.span.value(np.linspace(1, 0, 512)))
+        parts = reading.scale.to_fraction(reading.axis_scale.to_value(np.linspace(1, 0, 512)))
         strip = reading.colours[(256 * parts).clip(0, 255).astype(int)].tobytes()
         painter.drawImage(bar, QImage(strip, 1, 512, 4, QImage.Format.Format_RGBA8888))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -116,9 +118,9 @@ class ColourBar(QWidget):
             )
             painter.drawRect(QRectF(x, y - 0.75, _BAR + 4, 1.5))
 
-    def _paint_numbers(self, painter: QPainter, reading: Reading) -> None:
+    def _paint_numbers(self, painter: QPainter, reading: ColourBarState) -> None:
         bar, theme, align = self.bar, self._preferences.theme, Qt.AlignmentFlag
-        ticks, unit = reading.span.ticks(
+        ticks, unit = reading.axis_scale.ticks(
             reading.quantity.unit, int(np.clip(bar.height() / 34, 3, 11))
         )
         painter.setPen(QColor(theme.text))
@@ -129,5 +131,5 @@ class ColourBar(QWidget):
         painter.setPen(QColor(theme.muted))
         painter.translate(self.width() - 24, self.height())
         painter.rotate(-90)
-        label = sentence(reading.quantity.name) + f" ({unit})" * bool(unit)
+        label = sentence_case(reading.quantity.name) + f" ({unit})" * bool(unit)
         painter.drawText(QRectF(0, 0, self.height(), 20), align.AlignCenter, label)

@@ -14,10 +14,10 @@ from ....solvers.geometry.region import Region
 from ....solvers.gpu import Gpu
 from ....solvers.gpu.device import device_faults
 from ....solvers.scene.base import Scene
-from ...render.camera import MOST_TILT, ORBIT, Camera
-from ...render.passes import FORMAT
+from ...render.camera import DEFAULT_ORBIT, MAX_TILT, Camera
+from ...render.passes import TEXTURE_FORMAT
 from ...render.renderer import FieldRenderer
-from ...render.style import Look
+from ...render.style import DisplayOptions
 from ..common.preferences import Preferences
 from ..common.theme import Theme
 from ..model.slow_motion import Frame
@@ -40,7 +40,7 @@ class FieldView(QRenderWidget):
         self._region: Region | None = None
         super().__init__(present_method="bitmap", update_mode="ondemand", max_fps=100)
         self.setMinimumSize(300, 220)
-        self.preferences, self.look = preferences, Look()
+        self.preferences, self.look = preferences, DisplayOptions()
         self.camera = Camera((0, 0), 1000, (300, 220), 1)
         self.frame: Frame | None = None
         #: Whether the frame is out of date. Then it is drawn without its edges and marks.
@@ -64,17 +64,17 @@ class FieldView(QRenderWidget):
 
     def attach(self, gpu: Gpu) -> None:
         self._context.unconfigure()  # or it would keep the old device's texture
-        self._context.configure(device=gpu.device, format=FORMAT)
+        self._context.configure(device=gpu.device, format=TEXTURE_FORMAT)
         with device_faults():
-            self.renderer: FieldRenderer | None = FieldRenderer(gpu, is_live=True)
+            self.renderer: FieldRenderer | None = FieldRenderer(gpu, is_interactive=True)
         self.frame, self._is_software = None, gpu.is_software
-        self._taken: tuple[Frame, Look, bool] | None = None
+        self._taken: tuple[Frame, DisplayOptions, bool] | None = None
 
     def show_frame(self, frame: Frame | None) -> None:
         self.frame = frame
         self.request_draw()
 
-    def set_look(self, look: Look) -> None:
+    def set_look(self, look: DisplayOptions) -> None:
         self.look = look
         self.request_draw()
 
@@ -94,24 +94,22 @@ class FieldView(QRenderWidget):
         if is_new or (self._is_fitted and not (is_seen and fitted.scale < 2 * self.camera.scale)):
             self.fit()
         else:  # with no redraw, which would slow the set-up of the frame that is coming
-            self.camera = replace(self.camera, reach=fitted.reach)
+            self.camera = replace(self.camera, subject_size=fitted.subject_size)
 
     def _fitting(self, orbit: tuple[float, float] | None) -> Camera:
         size = (self.width(), self.height())
         if not self._region:
             return replace(self.camera, size=size, orbit=orbit)
-        camera = Camera.fitting(
-            self._region, size, 26 if orbit else min(MARGIN, min(size) / 6), orbit
-        )
+        camera = Camera.fit(self._region, size, 26 if orbit else min(MARGIN, min(size) / 6), orbit)
         return (
-            camera if orbit else camera.holding(camera.center, np.add(size, (RULER, RULER / 2)) / 2)
+            camera if orbit else camera.pan_to(camera.center, np.add(size, (RULER, RULER / 2)) / 2)
         )
 
     def fit(self) -> None:
         self.set_camera(self._fitting(self.camera.orbit), is_fitted=True)
 
     def set_raised(self, is_raised: bool) -> None:
-        self.set_camera(self._fitting(ORBIT if is_raised else None), is_fitted=True)
+        self.set_camera(self._fitting(DEFAULT_ORBIT if is_raised else None), is_fitted=True)
 
     def zoom(self, factor: float, pixel: Any = None) -> None:
         """About a pixel; by default the middle."""
@@ -121,11 +119,11 @@ class FieldView(QRenderWidget):
         scale = float(
             np.clip(camera.scale * factor, min(least, camera.scale), max(most, camera.scale))
         )
-        self.set_camera(replace(camera, scale=scale).holding(camera.to_scene(pixel), pixel))
+        self.set_camera(replace(camera, scale=scale).pan_to(camera.to_scene(pixel), pixel))
 
     def orbit(self, start: Camera, pixels: np.ndarray) -> None:
         assert start.orbit
-        tilt = float(np.clip(start.orbit[0] - 0.4 * pixels[1], 0, MOST_TILT))
+        tilt = float(np.clip(start.orbit[0] - 0.4 * pixels[1], 0, MAX_TILT))
         orbit = tilt, start.orbit[1] - 0.4 * float(pixels[0])
         self.set_camera(replace(start, orbit=orbit), self._is_fitted)
 
@@ -173,18 +171,20 @@ class FieldView(QRenderWidget):
         except RunError as error:
             self.fail(error)
 
-    def _take(self, renderer: FieldRenderer, frame: Frame, look: Look, raised: bool) -> None:
+    def _take(
+        self, renderer: FieldRenderer, frame: Frame, look: DisplayOptions, raised: bool
+    ) -> None:
         last, self._taken = self._taken, (frame, look, raised)
         follows = bool(last and last[0].sequence is frame.sequence)
         is_costly = self._is_software and frame.field.layout.nodes > _LARGE
         if last and follows and last[1:] == (look, raised) and self._survey_timer.isActive():
-            renderer.swap(frame.field, raised)
+            renderer.replace_field(frame.field, raised)
             self._is_owed = True
             return
         if not follows:
-            renderer.forget()
+            renderer.reset_limits()
         self._is_owed = False
-        self.measured.emit(renderer.take(frame.field, look, raised), renderer.histogram())
+        self.measured.emit(renderer.set_field(frame.field, look, raised), renderer.histogram())
         if is_costly:
             self._survey_timer.start()
 

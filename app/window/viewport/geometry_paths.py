@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor, QPainterPath, QPen
 
 from ...editing.rules import SceneGeometry
 from ...render.camera import Camera
-from ...render.style import FILL_OUTLINE_WIDTH, FILLS, edge_style
+from ...render.style import FILL_OPACITIES, FILL_OUTLINE_WIDTH, edge_style
 
 
 class StyledPath(NamedTuple):
@@ -31,11 +31,11 @@ def geometry_paths(geometry: SceneGeometry, camera: Camera) -> list[StyledPath]:
     for role, marks in groupby(geometry.marks, key=lambda mark: mark.role):
         colour, width = edge_style(role)
         parts = shapely.get_parts([mark.geometry for mark in marks])
-        if role in FILLS:
+        if role in FILL_OPACITIES:
             path = _path(shapely.get_rings(shapely.orient_polygons(parts)), camera)
             path.setFillRule(Qt.FillRule.WindingFill)
             fill = QColor(colour)
-            fill.setAlphaF(FILLS[role])
+            fill.setAlphaF(FILL_OPACITIES[role])
             under.append(StyledPath(path, _pen(colour, FILL_OUTLINE_WIDTH), fill))
         else:
             over.append(StyledPath(_path(parts, camera), _pen(colour, width)))

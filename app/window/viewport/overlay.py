@@ -9,7 +9,7 @@ from pyqtgraph.functions import arrayToQPath
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPixmap
 
-from ...editing.units import length_text
+from ...editing.units import format_length
 from ...render.camera import Camera
 from ...render.style import edge_style
 from ..common.theme import Theme, icon
@@ -81,9 +81,9 @@ class Overlay:
         for tie in ties:
             painter.drawLine(at, QPointF(*self.camera.to_pixels(tie)))
         painter.setBrush(QColor(self.theme.accent if is_chosen or role == "control" else "white"))
-        if role == "size":
+        if role == "resize":
             painter.drawRect(QRectF(at.x() - 3.5, at.y() - 3.5, 7, 7))
-        elif role == "turn":
+        elif role == "rotate":
             painter.drawEllipse(at, 7, 7)
             picture = self._icon("rotate-left", "#23272e", 12)
             painter.drawPixmap(QPointF(*np.rint([at.x() - 6, at.y() - 6])), picture)
@@ -136,8 +136,8 @@ class Overlay:
 
     def size_label(self, shape: Mapping[str, Any]) -> None:
         if "radius" in shape:
-            return self.pointer_label(f"radius {length_text(shape['radius'], self.unit)}")
-        sides = (length_text(shape[key], self.unit) for key in ("width", "height"))
+            return self.pointer_label(f"radius {format_length(shape['radius'], self.unit)}")
+        sides = (format_length(shape[key], self.unit) for key in ("width", "height"))
         self.pointer_label(" × ".join(sides))
 
     def footer(self, left: float, conditions: set[str], text: str) -> None:

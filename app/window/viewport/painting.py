@@ -10,12 +10,12 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor, QPainter
 
 from ....solvers.scene.base import Scene
-from ...editing.items import items
+from ...editing.items import scene_items
 from ...editing.rules import SceneGeometry
-from ...editing.units import length_text
+from ...editing.units import format_length
 from ...render.camera import Camera
-from ...render.scale import with_unit
-from ...render.style import FILLS
+from ...render.scale import format_value
+from ...render.style import FILL_OPACITIES
 from ..common.widgets import STALE_TEXT, VEIL_OPACITY, paint_badge
 from ..model.editor import Editor
 from ..model.session import Session
@@ -45,7 +45,7 @@ class ScenePainter:
         theme, camera = view.theme, view.camera
         pixel = view.pointer.pixel if view.pointer else None
         overlay = Overlay(painter, camera, theme, view.preferences.values.length_unit, pixel)
-        frame = view.frame if view.renderer and view.renderer.reading else None
+        frame = view.frame if view.renderer and view.renderer.colour_bar else None
         if not frame:
             painter.fillRect(view.rect(), QColor(theme.canvas))
         elif view.is_stale:
@@ -59,7 +59,7 @@ class ScenePainter:
             geometry = self._document_geometry()
             self._paint_geometry(painter, geometry)
         legend = {edge.condition for edge in geometry.edges}
-        legend |= {mark.role for mark in geometry.marks if mark.role in FILLS}
+        legend |= {mark.role for mark in geometry.marks if mark.role in FILL_OPACITIES}
         overlay.footer(0 if camera.orbit else RULER, legend, caption(view))
 
         _paint_errors(view.editor, overlay)
@@ -109,8 +109,8 @@ def _paint_errors(editor: Editor, overlay: Overlay) -> None:
     """Outline the shapes of a scene that cannot be solved, and the shape of an impossible edit."""
     colour = overlay.theme.error
     if editor.solver_error:
-        for item in items(editor.scene, editor.rules.layers, "shape"):
-            overlay.outline(item.of(editor.scene).loop.points, colour, 2, dashed=True)
+        for item in scene_items(editor.scene, editor.rules.layers, "shape"):
+            overlay.outline(item.table_in(editor.scene).loop.points, colour, 2, dashed=True)
     if editor.edit_error and editor.edit_error.outline is not None:
         overlay.outline(editor.edit_error.outline, colour, 2, filled=True, dashed=True)
 
@@ -122,13 +122,13 @@ def _paint_markers(view: SceneView, overlay: Overlay) -> None:
     for item, pixel in view.marker_pixels():
         if item.layer.is_drawn and item not in highlights:
             continue
-        table = item.of(editor.scene)
+        table = item.table_in(editor.scene)
         is_crowded = item.layer.is_list and len(getattr(editor.scene, item.layer.key)) > MAX_LABELS
         label = "" if is_crowded and item != editor.selection else getattr(table, "name", "")
         if label and field and field.analytic:  # its reading says more than its name
             quantity = field.quantity(view.look.quantity)
             (value,) = field.analytic.at(quantity, np.array([table.at]))
-            label = with_unit(float(value), quantity.unit, 4)
+            label = format_value(float(value), quantity.unit, 4)
         drawn_at = pixel.clip(*view.marker_bounds)
         is_far = bool((drawn_at != pixel).any())
         overlay.marker(drawn_at, item.layer.icon, label, highlights.get(item), is_far)
@@ -137,15 +137,15 @@ def _paint_markers(view: SceneView, overlay: Overlay) -> None:
 def caption(view: SceneView) -> str:
     """Return the value under the pointer, or else the field's peak. A stale field gives neither."""
     has_field = view.frame and view.renderer and not view.is_stale
-    reading = view.renderer.reading if has_field and view.renderer else None
+    reading = view.renderer.colour_bar if has_field and view.renderer else None
     is_analytic = bool(view.frame and view.frame.field.analytic)
     cursor, is_flat = view.readout.cursor, not view.camera.orbit
     if not (view.pointer and (cursor or is_flat)):
         if not reading or is_analytic:  # whose peak is not at a node
             return ""
-        return f"Peak {with_unit(view.readout.largest, reading.quantity.unit)}"
+        return f"Peak {format_value(view.readout.largest, reading.quantity.unit)}"
     at = view.on_grid(cursor[0] if cursor and not is_flat else view.pointer.at, view.fine_step)
-    place = ", ".join(length_text(each, view.preferences.values.length_unit) for each in at)
+    place = ", ".join(format_length(each, view.preferences.values.length_unit) for each in at)
     if not (reading and cursor):
         return place
-    return f"{with_unit(cursor[1], reading.quantity.unit, 5 if is_analytic else 3)}  at  {place}"
+    return f"{format_value(cursor[1], reading.quantity.unit, 5 if is_analytic else 3)}  at  {place}"

@@ -31,12 +31,12 @@ def read(
     markers: list[Point],
     pixel: np.ndarray | None,
 ) -> Readout:
-    assert renderer.reading
-    peak_at, largest = renderer.reading.statistics.peak_at, renderer.reading.statistics.peak
+    assert renderer.colour_bar
+    peak_at, largest = renderer.colour_bar.statistics.peak_at, renderer.colour_bar.statistics.peak
     if not camera.orbit and pixel is None:
         return Readout(peak=None if peak_at is None else camera.to_pixels(peak_at), largest=largest)
     levels = (
-        np.linspace(1, -1, _SIGHT_POINTS) * renderer.most_height if camera.orbit else np.zeros(1)
+        np.linspace(1, -1, _SIGHT_POINTS) * renderer.max_height if camera.orbit else np.zeros(1)
     )
     sight = (
         np.empty((0, 2)) if pixel is None else np.array([camera.to_scene(pixel, z) for z in levels])

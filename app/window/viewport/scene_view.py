@@ -106,7 +106,7 @@ class SceneView(FieldView):
         """Return a corner, centre or marker that is close, or else the nearest grid point."""
         if self.snaps(pointer):
             reach = 0.7 * GRIP / self.camera.scale
-            feature = self.editor.picker.feature(at, reach, without or set())
+            feature = self.editor.picker.snap_point(at, reach, without or set())
             if feature is not None:
                 return feature
         return self.on_grid(at, self.step(pointer))
@@ -141,4 +141,4 @@ class SceneView(FieldView):
         if camera.orbit and button == Qt.MouseButton.LeftButton and not pointer.shift:
             self.orbit(camera, pointer.pixel - start.pixel)
         else:
-            self.set_camera(camera.holding(start.at, pointer.pixel))
+            self.set_camera(camera.pan_to(start.at, pointer.pixel))

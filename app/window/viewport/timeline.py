@@ -7,8 +7,8 @@ from PySide6.QtGui import QAction, QColor, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHBoxLayout, QToolButton, QWidget
 
 from ....solvers.core.units import TIME
-from ...render.scale import round_step
-from ...render.style import times_slower
+from ...render.scale import nice_step
+from ...render.style import format_slow_motion
 from ..common.preferences import Preferences
 from ..common.theme import plain_label, slider
 from ..model.slow_motion import Frame
@@ -73,7 +73,7 @@ class Track(QWidget):
         painter.setFont(font)
         painter.setPen(QColor(self._preferences.theme.muted))
         times, time, free = [self.duration], self.duration / 2000, float(self.width()) + 12
-        while (time := round_step(time * 1.01)) < self.duration:
+        while (time := nice_step(time * 1.01)) < self.duration:
             times.insert(1, time)
         for time in times:
             text, x = TIME.show(time, 3), self.x_of(time)
@@ -120,4 +120,4 @@ class Timeline(QWidget):
         self.track.show_times(time, cached_until)
         unit = TIME.unit_for(max(time, 1e-3 * self.track.duration))
         self.clock.setText(f"{time / TIME.units[unit]:.{4 if unit == 's' else 2}f} {unit}")
-        self.rate.setText(times_slower(frame.slowdown) if frame else "")
+        self.rate.setText(format_slow_motion(frame.slowdown) if frame else "")

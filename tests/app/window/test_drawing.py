@@ -16,14 +16,14 @@ HOLE = DISC | {"radius": 0.02, "center": [-0.05, 0]}
 def test_a_drag_is_followed_by_the_field_and_is_one_step(opened):
     studio = opened()
     studio.click((40, 100))
-    studio.drag(studio.handle("size", (1, 0)), (120, 0), (100, 0), release=False)
+    studio.drag(studio.handle("resize", (1, 0)), (120, 0), (100, 0), release=False)
     studio.settle()
     assert studio.canvas.frame.field.layout.region.size == pytest.approx([0.25, 0.2])
     studio.keys("Esc")
     assert studio.scene.outline.width == 0.3
 
     studio.click((40, 100))
-    studio.drag(studio.handle("size", (1, 1)), (120, 80), (100, 50))
+    studio.drag(studio.handle("resize", (1, 1)), (120, 80), (100, 50))
     outline = studio.scene.outline
     assert (outline.width, outline.height, outline.center) == (0.25, 0.15, (-0.025, -0.025))
     studio.press(studio.commands.undo)
@@ -38,7 +38,7 @@ def test_moving_and_turning_the_outline_carries_what_is_on_it(opened):
     studio = opened(plate(holes=[HOLE], strikes=[{"at": [0.1, 0.05]}]))
     studio.drag((40, 100), (60, 110))
     assert studio.scene.holes[0].center == pytest.approx((-0.03, 0.01))
-    studio.drag(studio.handle("turn"), (-100, 10))
+    studio.drag(studio.handle("rotate"), (-100, 10))
     assert studio.scene.outline.rotation == 90
     assert studio.scene.outline.center == pytest.approx((0.02, 0.01))
     assert studio.scene.strikes[0].at == pytest.approx((-0.03, 0.11))
@@ -229,7 +229,7 @@ def test_a_storm_of_gestures_can_be_saved_and_undone(opened):
 
     def somewhere():
         edge = random.choice(studio.scene.edges).points
-        grips = [each.shown for each in getattr(studio.canvas.tool, "handles", list)()]
+        grips = [each.drawn_at for each in getattr(studio.canvas.tool, "handles", list)()]
         likely = [
             random.uniform(-0.13, 0.13, 2),
             random.choice(edge[:-1] + edge[1:]) / 2,

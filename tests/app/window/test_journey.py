@@ -84,7 +84,7 @@ def test_the_window_really_plays_the_runs_samples_at_the_volume_set(tmp_path, mo
     env, file = recording_device(tmp_path)
     monkeypatch.setenv(*env.popitem())
     subprocess.run([sys.executable, "-c", PRESS_RUN], check=True, timeout=120)
-    sound = Sound.of(simulate(load_scene("steel-plate", {"run.duration": 0.05})).traces)
+    sound = Sound.from_traces(simulate(load_scene("steel-plate", {"run.duration": 0.05})).traces)
     heard = np.trim_zeros(np.fromfile(file, "f4"))
     assert heard == pytest.approx(np.trim_zeros(sound.samples[:, 0]) / 4, abs=1e-5)
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from plate_studio.app.editing.items import items
+from plate_studio.app.editing.items import scene_items
 from plate_studio.solvers import load_scene
 from plate_studio.solvers.formats.scene_files import example_file
 from potentials import laplace
@@ -97,7 +97,9 @@ def test_the_picture_is_sharp_at_any_zoom(opened, device):
     """Beside a jump the field is a fan, so it looks the same however close the view."""
     scene = laplace(RECTANGLE | {"center": (0.15, 0.1)}, {"left": 1, "bottom": 0})
     solved(studio := opened(scene, device))
-    studio.workspace.display.set(contours=False, hidden=frozenset({"field line", "charge", "jump"}))
+    studio.workspace.display.set(
+        contours=False, hidden_roles=frozenset({"field line", "charge", "jump"})
+    )
     studio.editor.select(None)
     pictures = []
     for zoom in (30, 300):
@@ -113,7 +115,7 @@ def test_the_picture_is_sharp_at_any_zoom(opened, device):
 
 def test_every_key_of_a_laplace_scene_has_a_control(opened):
     studio = opened(load_scene(ROOT / "tests/data/every-laplace-key.toml"))
-    for item in items(studio.scene, studio.editor.rules.layers[:-1]):
+    for item in scene_items(studio.scene, studio.editor.rules.layers[:-1]):
         studio.editor.select(item)
         paths = " ".join(studio.workspace.inspector.controls)
-        assert all(f"{item.path}.{key}" in paths for key in item.of(studio.scene).given())
+        assert all(f"{item.path}.{key}" in paths for key in item.table_in(studio.scene).given())

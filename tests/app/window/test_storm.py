@@ -46,7 +46,9 @@ class Storm:
         self.studio.click(self.place(), held=self.random.choice([PLAIN, PLAIN, SHIFT, CTRL]))
 
     def drag(self):
-        grips = [1000 * each.shown for each in getattr(self.studio.canvas.tool, "handles", list)()]
+        grips = [
+            1000 * each.drawn_at for each in getattr(self.studio.canvas.tool, "handles", list)()
+        ]
         self.studio.drag(self.random.choice([*grips, self.place()]), self.place(), steps=2)
 
     def edit(self):

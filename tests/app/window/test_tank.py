@@ -4,7 +4,7 @@ import csv
 
 import numpy as np
 import pytest
-from plate_studio.app.editing.items import items
+from plate_studio.app.editing.items import scene_items
 from plate_studio.solvers import load_scene
 from plate_studio.solvers.formats.scene_files import example_file
 from scenes import ROOT
@@ -79,7 +79,7 @@ def test_lines_are_drawn_turned_and_plotted(opened, answers, tmp_path):
     studio.until(plot.isVisible)
     studio.window.picture()
     distances, levels = plot.curves["profile1"].getData()
-    assert studio.canvas.renderer.reading.scale.ticks("dB")[1] == "dB"
+    assert studio.canvas.renderer.colour_bar.scale.ticks("dB")[1] == "dB"
     answers.append(path := tmp_path / "profiles.csv")
     studio.commands.export_profiles.trigger()
     studio.until(path.exists)
@@ -92,10 +92,10 @@ def test_every_key_of_a_tank_has_a_control_and_the_choices_work(opened):
     studio = opened(
         load_scene(ROOT / "tests/data/every-tank-key.toml", {"sources.2": pulse(0, 0, 500)})
     )
-    for item in items(studio.scene, studio.editor.rules.layers[:-1]):
+    for item in scene_items(studio.scene, studio.editor.rules.layers[:-1]):
         studio.editor.select(item)
         paths = " ".join(studio.workspace.inspector.controls)
-        assert all(f"{item.path}.{key}" in paths for key in item.of(studio.scene).given())
+        assert all(f"{item.path}.{key}" in paths for key in item.table_in(studio.scene).given())
     studio.choose("Source 3")
     studio.pick("sources.2.form", "array")
     studio.pick("sources.2.signal", "file")
@@ -129,7 +129,7 @@ def test_the_window_goes_from_a_plate_to_a_tank_and_back(opened):
     studio.commands.blanks["plate"].trigger()
     studio.settle()
     assert "Strike" in studio.window.toolbar.tools
-    assert studio.canvas.renderer.reading.quantity.name == "displacement"
+    assert studio.canvas.renderer.colour_bar.quantity.name == "displacement"
 
 
 def test_a_slit_and_a_line_are_taken_hold_of_where_they_are_seen(opened):

@@ -155,7 +155,7 @@ def test_colour_limits_are_dragged_and_a_double_click_frees_them(opened):
     studio.canvas.force_draw()
     scale = bar.reading.scale
     assert (scale.low, scale.high) == pytest.approx((-automatic / 2, automatic / 2), rel=0.02)
-    assert bar.reading.span.high == automatic
+    assert bar.reading.axis_scale.high == automatic
     QTest.mouseDClick(bar, LEFT)
     studio.canvas.force_draw()
     assert bar.reading.scale.high == automatic
@@ -192,7 +192,7 @@ def test_cancel_stops_a_run_and_an_edit_starts_it_again(opened, played):
 
 def test_warnings_and_a_missing_sound_device_are_told(opened, monkeypatch):
     def no_device(self, sound):
-        raise playback.NoSound("No sound device")
+        raise playback.PlaybackError("No sound device")
 
     monkeypatch.setattr(playback.Player, "play", no_device)
     studio = opened(plate(plate={"thickness": "20 mm"}))

@@ -8,8 +8,8 @@ import numpy as np
 from .....solvers.laplace.fluxes import SideFlux
 from .....solvers.laplace.postprocess import LaplaceReport
 from ....editing.conditions import points_along
-from ....render.scale import with_unit
-from ....render.style import sentence
+from ....render.scale import format_value
+from ....render.style import sentence_case
 from ...panels.listing import Listing
 
 # The most probes, and the most sides, that are listed. The exported tables have the rest.
@@ -55,7 +55,7 @@ def _conductance_rows(report: LaplaceReport, digits: int) -> list[_Row]:
     quantity = report.quantities.conductance
     scale = max(1, shape_factor) * quantity.factor
     text = _format_reading(quantity.from_flux(shape_factor), quantity.unit, scale, digits)
-    return [(sentence(quantity.name), text, "between the two values")]
+    return [(sentence_case(quantity.name), text, "between the two values")]
 
 
 def _probe_rows(report: LaplaceReport, digits: int) -> list[_Row]:
@@ -110,5 +110,5 @@ def _format_reading(value: float | None, unit: str, scale: float, digits: int) -
     if value and scale:
         significant = digits + floor(log10(abs(value))) - floor(log10(scale))
     if significant <= 0:
-        return with_unit(0.0, unit, 1)
-    return with_unit(value, unit, min(significant, digits))
+        return format_value(0.0, unit, 1)
+    return format_value(value, unit, min(significant, digits))

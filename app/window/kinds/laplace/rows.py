@@ -9,8 +9,8 @@ from typing import Any
 from .....solvers.scene.laplace.boundary_conditions import FLUX, INSULATED, VALUE, AnyDatum, Datum
 from .....solvers.scene.schema import fold
 from ....editing.items import Changes
-from ....editing.rows import Cell, Entry, Options, Row, Text, plain_rows
-from ....editing.shape_rows import MIXED, SHAPE_ROWS, condition_rows
+from ....editing.rows import Cell, ChoiceCell, Row, TableEntry, TextCell, default_rows
+from ....editing.shape_rows import MIXED, SHAPE_ROW_BUILDERS, condition_row_builders
 
 _DATUM_TIP = "A number, or a formula in x, y, r and theta"
 
@@ -33,22 +33,22 @@ def _datum_cells(
     def chosen(new: str) -> Changes:
         return write({new: datum.typed if datum and not datum.unit else 0})
 
-    chooser = Options(f"{path}.sort", sort if datum else MIXED, chosen, (VALUE, FLUX), True)
-    return chooser, Text(f"{path}.text", datum.text if datum else "", typed)
+    chooser = ChoiceCell(f"{path}.sort", sort if datum else MIXED, chosen, (VALUE, FLUX), True)
+    return chooser, TextCell(f"{path}.text", datum.text if datum else "", typed)
 
 
-def _stretch_rows(entry: Entry) -> Iterator[Row]:
+def _stretch_rows(entry: TableEntry) -> Iterator[Row]:
     yield entry.row(*_datum_cells(entry.path, entry.value, lambda datum: {entry.path: datum}))
 
 
-def _rows_in_use(is_used: Callable[[Entry], bool], entry: Entry) -> Iterator[Row]:
+def _rows_in_use(is_used: Callable[[TableEntry], bool], entry: TableEntry) -> Iterator[Row]:
     if is_used(entry) or entry.key in entry.table.unusual():
-        yield from plain_rows(entry)
+        yield from default_rows(entry)
 
 
-def _charge_rows(entry: Entry) -> Iterator[Row]:
-    (row,) = plain_rows(entry)
-    yield replace(row, cells=(replace(row.cells[0], unset="adaptive"),))
+def _charge_rows(entry: TableEntry) -> Iterator[Row]:
+    (row,) = default_rows(entry)
+    yield replace(row, cells=(replace(row.cells[0], placeholder="adaptive"),))
 
 
 # Whether each of these keys has any effect, given the rest of its table.
@@ -59,8 +59,8 @@ _IS_USED = {
     "max_charges": lambda entry: not entry.table.charges,
 }
 LAPLACE_ROWS = {
-    **SHAPE_ROWS,
-    **condition_rows(_datum_cells, INSULATED, _DATUM_TIP),
+    **SHAPE_ROW_BUILDERS,
+    **condition_row_builders(_datum_cells, INSULATED, _DATUM_TIP),
     **{key: partial(_rows_in_use, is_used) for key, is_used in _IS_USED.items()},
     AnyDatum: _stretch_rows,
     "charges": _charge_rows,

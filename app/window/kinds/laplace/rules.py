@@ -6,9 +6,9 @@ from .....solvers import Scene
 from .....solvers.geometry.region import Edge, Region
 from .....solvers.scene.laplace.boundary_conditions import INSULATED, VALUE, Datum
 from .....solvers.scene.laplace.schema import LaplaceScene
-from ....editing.contour import tidy
-from ....editing.items import Changes, Item, Layer, items
-from ....editing.outlines import HOLES, OUTLINE, drawn_shape, reshaped
+from ....editing.contour import round_point
+from ....editing.items import Changes, Item, Layer, scene_items
+from ....editing.outlines import HOLES, OUTLINE, add_drawn_shape, edit_keeping_markers_inside
 from ....editing.rules import EditingRules, SceneGeometry
 from .rows import LAPLACE_ROWS
 
@@ -67,7 +67,7 @@ class LaplaceRules(EditingRules):
         return constants.get(level) or Datum.model_validate({VALUE: level})
 
     def apply(self, scene: Scene, changes: Changes) -> tuple[Scene, str]:
-        return reshaped(scene, changes, (PROBES,), "in the region")
+        return edit_keeping_markers_inside(scene, changes, (PROBES,), "in the region")
 
     def add_shape(self, scene: Scene, layer: Layer, shape: Changes) -> tuple[Changes, Item]:
         """If the old outline's sides differed, the new one is given a gradient along x."""
@@ -75,14 +75,14 @@ class LaplaceRules(EditingRules):
         if layer is OUTLINE and len(set(old.outline.conditions())) > 1:
             is_alike = shape["shape"] == old.outline.shape == "rectangle"
             shape = shape | {"edges": old.outline.edges if is_alike else {VALUE: "x"}}
-        return drawn_shape(old, layer, shape)
+        return add_drawn_shape(old, layer, shape)
 
     def new_point(self, scene: Scene, layer: Layer, at: np.ndarray) -> Changes:
-        return {"at": tidy(at)}
+        return {"at": round_point(at)}
 
     def confine(self, scene: Scene, layer: Layer, at: np.ndarray) -> np.ndarray:
         x, y = at.tolist()
         return np.array(_laplace(scene).region.nearest((x, y)))
 
     def attached_items(self, scene: Scene, item: Item) -> list[Item]:
-        return list(items(scene, (HOLES, PROBES) if item.layer is OUTLINE else ()))
+        return list(scene_items(scene, (HOLES, PROBES) if item.layer is OUTLINE else ()))

@@ -24,7 +24,7 @@ from .....solvers.results.simulation import RunOptions, Simulation
 from .....solvers.scene.base import Scene
 from .....solvers.scene.plate.loads import Strike
 from .....solvers.scene.plate.schema import PlateScene
-from ....render.thumbnails import thumbnails
+from ....render.thumbnails import render_thumbnails
 from ...model.session import ViewFactory
 
 # Anything more than a draft waits until the edits have paused for this many seconds.
@@ -54,7 +54,7 @@ class ModeList:
         """Draw a model's thumbnails, each of `size` pixels."""
         sampler = solver.sampler(model.basis, progress)
         planes = progress.call(mode_planes, model, sampler, np.s_[:])
-        return cls(scene, model, progress.call(thumbnails, sampler.layout, planes, size))
+        return cls(scene, model, progress.call(render_thumbnails, sampler.layout, planes, size))
 
 
 def shapes_key(scene: PlateScene) -> Hashable:

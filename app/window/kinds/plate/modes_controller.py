@@ -201,7 +201,7 @@ class ModesController(KindController):
 
     def _on_voice(self, voice: Voice) -> None:
         self.voice = voice
-        self._context.sound.live.wake()
+        self._context.sound.live.start()
 
     # What the canvas shows.
 

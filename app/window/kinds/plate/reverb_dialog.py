@@ -97,7 +97,7 @@ class ReverbDialog(JobDialog):
         if self._dry:
             self.task.start(partial(play_through, reverb, self._dry, self.mix.value() / 100), play)
         else:
-            play(Sound.loud(reverb.samples[:, :2], reverb.sample_rate))
+            play(Sound.normalise(reverb.samples[:, :2], reverb.sample_rate))
 
     def _choose_dry_sound(self) -> None:
         folder = self.context.files.default_folder

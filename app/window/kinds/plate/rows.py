@@ -17,8 +17,16 @@ from .....solvers.scene.materials import (
     solid_of,
 )
 from ....editing.items import Changes
-from ....editing.rows import Cell, Entry, Makers, Number, Options, Row, plain_rows
-from ....editing.shape_rows import MIXED, SHAPE_ROWS, condition_rows
+from ....editing.rows import (
+    Cell,
+    ChoiceCell,
+    NumberCell,
+    Row,
+    RowBuilders,
+    TableEntry,
+    default_rows,
+)
+from ....editing.shape_rows import MIXED, SHAPE_ROW_BUILDERS, condition_row_builders
 
 _OWN, _PLATES = "your own", "the plate's"
 USUAL_SPRING = Spring.model_validate({"rotational_stiffness": 100})
@@ -40,32 +48,32 @@ _GONGS_OWN = "dome_height", "rim", "band", "nonlinear"
 _NOT_A_GONGS = "end_thickness", "tension", "modes", "tolerance", "cells", "time_step"
 
 
-def _rows_if_changed(entry: Entry) -> Iterator[Row]:
-    return plain_rows(entry) if entry.key in entry.table.unusual() else iter(())
+def _rows_if_changed(entry: TableEntry) -> Iterator[Row]:
+    return default_rows(entry) if entry.key in entry.table.unusual() else iter(())
 
 
-def _rows_in_use(entry: Entry) -> Iterator[Row]:
+def _rows_in_use(entry: TableEntry) -> Iterator[Row]:
     """A key that a file has changed stays in view, so that it can be put back."""
     is_changed = entry.key in entry.table.unusual() - {"static", "drive"}
     if _IN_USE.get(entry.key, bool)(entry.table) or is_changed:
-        for row in plain_rows(entry):
+        for row in default_rows(entry):
             unset = _UNSET.get(entry.key)
-            yield replace(row, cells=(replace(row.cells[0], unset=unset),)) if unset else row
+            yield replace(row, cells=(replace(row.cells[0], placeholder=unset),)) if unset else row
 
 
-def _wood_rows(entry: Entry) -> Iterator[Row]:
+def _wood_rows(entry: TableEntry) -> Iterator[Row]:
     """The two moduli come and go together."""
     keys, (_, across, shear) = ("youngs_modulus_across", "shear_modulus"), entry.table.moduli
 
     def write(value: float | None) -> Changes:
         both = dict(zip(keys, (across, shear) if value else (None, None), strict=True))
-        return entry.own(both | {entry.key: value})
+        return entry.to_scene_changes(both | {entry.key: value})
 
     (row,) = _rows_in_use(entry)
-    yield replace(row, cells=(replace(row.cells[0], write=write),))
+    yield replace(row, cells=(replace(row.cells[0], make_changes=write),))
 
 
-def _material_rows(entry: Entry) -> Iterator[Row]:
+def _material_rows(entry: TableEntry) -> Iterator[Row]:
     def choose(name: str) -> Changes:
         own = Material.model_validate(solid_of(entry.value or "spruce").given() | {"name": ""})
         return {entry.path: {_OWN: own, _PLATES: None}.get(name, name)}
@@ -76,26 +84,26 @@ def _material_rows(entry: Entry) -> Iterator[Row]:
     is_own = isinstance(entry.value, Material)
     shown = next((k for k in saved if saved[k] == entry.value), _OWN) if is_own else entry.value
     names = (*[_PLATES] * entry.is_optional, *library(), *saved, _OWN)
-    yield entry.row(Options(entry.path, shown or _PLATES, choose, names))
+    yield entry.row(ChoiceCell(entry.path, shown or _PLATES, choose, names))
     if is_own:
-        inner = entry.inner(entry.value, entry.path)
+        inner = entry.nested_rows(entry.value, entry.path)
         yield from (replace(row, label=f"    {row.label}") for row in inner)
 
 
-def _decay_rows(entry: Entry) -> Iterator[Row]:
+def _decay_rows(entry: TableEntry) -> Iterator[Row]:
     usual = entry.table.solid.decay if entry.is_optional else "none"
     if usual == "none":
         usual = Material.model_fields["decay"].default
     ways = {"the material's": None} if entry.is_optional else {}
     ways |= {"two points": entry.value if isinstance(entry.value, tuple) else usual, "none": "none"}
     way = next(name for name, value in ways.items() if value == entry.value)
-    yield entry.row(Options(entry.path, way, lambda name: {entry.path: ways[name]}, tuple(ways)))
+    yield entry.row(ChoiceCell(entry.path, way, lambda name: {entry.path: ways[name]}, tuple(ways)))
     points: Any = entry.value if way == "two points" else ()
     for n, (frequency, time) in enumerate(points):
         path = f"{entry.path}.{n}"
         cells = (
-            Number(f"{path}.0", frequency, None, FREQUENCY),
-            Number(f"{path}.1", time, None, TIME),
+            NumberCell(f"{path}.0", frequency, None, FREQUENCY),
+            NumberCell(f"{path}.1", time, None, TIME),
         )
         yield Row(
             f"    {('Low', 'High')[n]} T60", "A frequency, and its time to fall 60 dB", path, cells
@@ -109,7 +117,7 @@ def _condition_cells(
         return write(USUAL_SPRING if name == SPRINGY else name)
 
     name = SPRINGY if isinstance(condition, Spring) else condition or MIXED
-    return (Options(path, name, choose, (*CONDITIONS, SPRINGY)),)
+    return (ChoiceCell(path, name, choose, (*CONDITIONS, SPRINGY)),)
 
 
 def _spring_rows(path: str, condition: Any, write: Callable[[Any], Changes]) -> Iterator[Row]:
@@ -126,7 +134,7 @@ def _spring_rows(path: str, condition: Any, write: Callable[[Any], Changes]) -> 
                 )
             )
 
-        cell = Number(
+        cell = NumberCell(
             f"{path}.{key}", getattr(condition, key), changed, dimension, None, False, True, unset
         )
         yield Row(
@@ -134,15 +142,15 @@ def _spring_rows(path: str, condition: Any, write: Callable[[Any], Changes]) -> 
         )
 
 
-def _stretch_rows(entry: Entry) -> Iterator[Row]:
+def _stretch_rows(entry: TableEntry) -> Iterator[Row]:
     arguments = entry.path, entry.value, lambda new: {entry.path: new}
     yield entry.row(*_condition_cells(*arguments))
     yield from _spring_rows(*arguments)
 
 
-PLATE_ROWS: Makers = {
-    **SHAPE_ROWS,
-    **condition_rows(_condition_cells, CLAMPED, "How it is held", _spring_rows),
+PLATE_ROWS: RowBuilders = {
+    **SHAPE_ROW_BUILDERS,
+    **condition_row_builders(_condition_cells, CLAMPED, "How it is held", _spring_rows),
     **dict.fromkeys((*_IN_USE, *_UNSET), _rows_in_use),
     **dict.fromkeys(("youngs_modulus_across", "shear_modulus"), _wood_rows),
     NameOrTable: _material_rows,
@@ -150,9 +158,9 @@ PLATE_ROWS: Makers = {
     "condition": _stretch_rows,
     **dict.fromkeys(_GONGS_OWN, _rows_if_changed),
 }
-GONG_ROWS: Makers = {
+GONG_ROWS: RowBuilders = {
     **PLATE_ROWS,
-    **dict.fromkeys(_GONGS_OWN, plain_rows),
-    "rim": lambda entry: (replace(row, label="If clamped") for row in plain_rows(entry)),
+    **dict.fromkeys(_GONGS_OWN, default_rows),
+    "rim": lambda entry: (replace(row, label="If clamped") for row in default_rows(entry)),
     **dict.fromkeys(_NOT_A_GONGS, _rows_if_changed),
 }

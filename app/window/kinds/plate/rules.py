@@ -11,9 +11,9 @@ from .....solvers.plate.outputs import drawn_edges, drawn_marks
 from .....solvers.plate.theory.kirchhoff import stiffness_parameter, surface_density
 from .....solvers.scene.edges import CONDITIONS, SPRINGY, Spring
 from .....solvers.scene.plate.schema import CHLADNI, STATIC, STRIKE
-from ....editing.contour import tidy
-from ....editing.items import Changes, Item, Layer, addition, items
-from ....editing.outlines import HOLES, OUTLINE, drawn_shape, reshaped
+from ....editing.contour import round_point
+from ....editing.items import Changes, Item, Layer, add_item, scene_items
+from ....editing.outlines import HOLES, OUTLINE, add_drawn_shape, edit_keeping_markers_inside
 from ....editing.rules import EditingRules, FieldClick, SceneGeometry
 from .rows import GONG_ROWS, PLATE_ROWS
 
@@ -104,7 +104,7 @@ class PlateRules(EditingRules):
         return Spring.model_validate({"rotational_stiffness": stiffness})
 
     def apply(self, scene: Scene, changes: Changes) -> tuple[Scene, str]:
-        return reshaped(scene, changes, _markers_on_plate(scene), "on the plate")
+        return edit_keeping_markers_inside(scene, changes, _markers_on_plate(scene), "on the plate")
 
     def add_shape(self, scene: Scene, layer: Layer, shape: Changes) -> tuple[Changes, Item]:
         """Put in a new shape. A patch or a brace copies the section of the last one in its list."""
@@ -119,7 +119,7 @@ class PlateRules(EditingRules):
             shape = (
                 (plate.braces[-1].given() if plate.braces else default) | {"rotation": 0} | shape
             )
-        return drawn_shape(scene, layer, shape)
+        return add_drawn_shape(scene, layer, shape)
 
     def new_point(self, scene: Scene, layer: Layer, at: np.ndarray) -> Changes:
         """Return a new marker's table: a copy of the last in its list, or one to suit the plate."""
@@ -134,8 +134,8 @@ class PlateRules(EditingRules):
             table = {"force": -10, "radius": _two_digits(float(size.min()) / 30)}
         if layer is MICROPHONES:
             height = others[-1].at[2] if others else max(0.3, round(float(size.max()), 2))
-            return table | {"at": (*tidy(at), height)}
-        return table | {"at": tidy(at)}
+            return table | {"at": (*round_point(at), height)}
+        return table | {"at": round_point(at)}
 
     def confine(self, scene: Scene, layer: Layer, at: np.ndarray) -> np.ndarray:
         if layer not in _markers_on_plate(scene):
@@ -146,20 +146,24 @@ class PlateRules(EditingRules):
     def attached_items(self, scene: Scene, item: Item) -> list[Item]:
         if item.layer is not OUTLINE:
             return []
-        return list(items(scene, (HOLES, PATCHES, BRACES, *_markers_on_plate(scene), MICROPHONES)))
+        return list(
+            scene_items(scene, (HOLES, PATCHES, BRACES, *_markers_on_plate(scene), MICROPHONES))
+        )
 
     def line_ends(self, scene: Scene, item: Item) -> np.ndarray | None:
-        return item.of(scene).ends() if item.layer is BRACES else None
+        return item.table_in(scene).ends() if item.layer is BRACES else None
 
     def click_field(self, scene: Scene, selected: Item | None, at: np.ndarray) -> FieldClick | None:
         """Move the selected strike, or else the first, to a point. With none, add one there."""
         plate = as_plate(scene)
-        if not plate.region.covers(tidy(at)):
+        if not plate.region.covers(round_point(at)):
             return None
         if not plate.strikes:
-            return FieldClick(*addition(plate, STRIKES, self.new_point(plate, STRIKES, at)), 0.0)
+            return FieldClick(*add_item(plate, STRIKES, self.new_point(plate, STRIKES, at)), 0.0)
         strike = selected if selected and selected.layer is STRIKES else Item(STRIKES)
-        return FieldClick(strike.prefixed({"at": tidy(at)}), strike, strike.of(plate).time)
+        return FieldClick(
+            strike.to_scene_changes({"at": round_point(at)}), strike, strike.table_in(plate).time
+        )
 
 
 class GongRules(PlateRules):
@@ -202,9 +206,9 @@ class ChladniRules(PlateRules):
     experiment = CHLADNI
 
     def click_field(self, scene: Scene, selected: Item | None, at: np.ndarray) -> FieldClick | None:
-        if not self.region(scene).covers(tidy(at)):
+        if not self.region(scene).covers(round_point(at)):
             return None
-        return FieldClick({"drive.at": tidy(at)}, Item(DRIVE), None)
+        return FieldClick({"drive.at": round_point(at)}, Item(DRIVE), None)
 
 
 STRIKE_RULES = PlateRules()

@@ -7,7 +7,7 @@ import numpy as np
 
 from .....solvers.core.units import LENGTH, show_point
 from .....solvers.plate.experiments.static import StaticReadings
-from ....render.scale import with_unit
+from ....render.scale import format_value
 from ...panels.listing import Listing
 
 # The most singular points that are listed.
@@ -45,17 +45,17 @@ def _position_text(at: Any) -> str:
 def _make_rows(readings: StaticReadings) -> Iterator[_StaticRow]:
     solution = readings.solution
     peak = solution.peak_deflection
-    yield _StaticRow("Largest deflection", with_unit(peak.value, "m", 4), "", peak.at)
+    yield _StaticRow("Largest deflection", format_value(peak.value, "m", 4), "", peak.at)
     peak = solution.peak_stress
     remark = "singular: it grows with the resolution" if solution.is_peak_singular else ""
-    yield _StaticRow("Largest stress", with_unit(peak.value, "Pa", 3), remark, peak.at)
+    yield _StaticRow("Largest stress", format_value(peak.value, "Pa", 3), remark, peak.at)
     if solution.is_peak_singular:
         peak = solution.peak_regular_stress
         remark = f"over {LENGTH.show(solution.clearance, 2)} from singular points"
-        yield _StaticRow("Elsewhere", with_unit(peak.value, "Pa", 3), remark, peak.at)
+        yield _StaticRow("Elsewhere", format_value(peak.value, "Pa", 3), remark, peak.at)
     for probe in readings.probes:
-        deflection = with_unit(probe["displacement_m"], "m", 4)
-        stress = with_unit(probe["principal_stress_pa"], "Pa", 3)
+        deflection = format_value(probe["displacement_m"], "m", 4)
+        stress = format_value(probe["principal_stress_pa"], "Pa", 3)
         yield _StaticRow(probe["name"][:40], deflection, stress, probe["at_m"])
     for at, cause in solution.singular_points[:_MAX_SINGULAR_ROWS]:
         yield _StaticRow("Singular stress", "", f"{_position_text(at)}: {cause}", at)

@@ -13,7 +13,7 @@ from .....solvers.plate.experiments.instrument import Instrument
 from .....solvers.plate.mode_solver import ModeSolver
 from .....solvers.scene.plate.loads import Strike
 from .....solvers.scene.plate.schema import PlateScene
-from ....audio.mixer import RATE, Note
+from ....audio.mixer import MIXER_SAMPLE_RATE, Note
 
 # For the softest mallet and the hardest: its time of contact in seconds, and its radius in metres.
 _CONTACT_SECONDS = 6e-3, 8e-5
@@ -66,12 +66,13 @@ class Voice:
         self._instrument = instrument = Instrument(solver.damp(scene, model, progress), solver)
         region = scene.region
         if scene.pickups and not scene.microphones:
-            channels = [instrument.pickup(each.at, RATE) for each in scene.pickups[:2]]
+            channels = [instrument.pickup(each.at, MIXER_SAMPLE_RATE) for each in scene.pickups[:2]]
         else:
             above = (*(region.lower + region.size * (0.9, 0.8)).tolist(), float(region.size.max()))
             places = [each.at for each in scene.microphones[:2]] or [above]
             channels = [
-                instrument.microphone(at, RATE, part) for at, part in progress.split(places)
+                instrument.microphone(at, MIXER_SAMPLE_RATE, part)
+                for at, part in progress.split(places)
             ]
         self._channels = channels[0], channels[-1]  # left and right
         strikes = [mallet(scene, region.inner_point(*each), 1) for each in _REFERENCE_POINTS]
@@ -81,7 +82,7 @@ class Voice:
 
     def _peak(self, pulse: Pulse) -> float:
         """Return the greatest magnitude of a pulse's sound, in either channel."""
-        window = int(_PEAK_WINDOW_SECONDS * RATE)
+        window = int(_PEAK_WINDOW_SECONDS * MIXER_SAMPLE_RATE)
         return max(
             float(
                 abs(channel.render([pulse], channel.onset, channel.tail(pulse)[0] + window)).max()
@@ -105,7 +106,7 @@ class Voice:
         for channel, first, (at_first,) in tails:
             stop = channel.onset + length
             heads.append(channel.render([pulse], channel.onset, stop)[0])
-            amplitudes.append(at_first * np.exp(poles * (stop - first) / RATE))
+            amplitudes.append(at_first * np.exp(poles * (stop - first) / MIXER_SAMPLE_RATE))
         return Note(gain * np.column_stack(heads), poles, gain * np.array(amplitudes))
 
 

@@ -13,9 +13,9 @@ from .....solvers.scene.waves.media import (
 from .....solvers.scene.waves.schema import SIDE_CONDITIONS, PerTankSide
 from .....solvers.scene.waves.sources import Source
 from ....editing.items import Changes
-from ....editing.rows import Entry, Options, Row, plain_rows
-from ....editing.shape_rows import SHAPE_ROWS
-from ....render.style import sentence
+from ....editing.rows import ChoiceCell, Row, TableEntry, default_rows
+from ....editing.shape_rows import SHAPE_ROW_BUILDERS
+from ....render.style import sentence_case
 
 _OWN = "your own"
 _UNSET = {
@@ -27,28 +27,28 @@ _UNSET = {
 }
 
 
-def _medium_rows(entry: Entry) -> Iterator[Row]:
+def _medium_rows(entry: TableEntry) -> Iterator[Row]:
     assert isinstance(entry.reader, AnyMedium)
     value, is_own = entry.value, isinstance(entry.value, Medium)
 
     def choose(name: str) -> Changes:
         own = Medium.model_validate({"speed": 240}) if value in WALLS else spelled_out(value)
         unused = {"absorption": None} if value == ABSORBING else {}
-        return entry.own({"medium": own if name == _OWN else name} | unused)
+        return entry.to_scene_changes({"medium": own if name == _OWN else name} | unused)
 
     yield entry.row(
-        Options(entry.path, _OWN if is_own else value, choose, (*entry.reader.names, _OWN))
+        ChoiceCell(entry.path, _OWN if is_own else value, choose, (*entry.reader.names, _OWN))
     )
     if is_own:
         yield from (
-            replace(row, label=f"    {row.label}") for row in entry.inner(value, entry.path)
+            replace(row, label=f"    {row.label}") for row in entry.nested_rows(value, entry.path)
         )
 
 
-def _side_rows(entry: Entry) -> Iterator[Row]:
+def _side_rows(entry: TableEntry) -> Iterator[Row]:
     sides = entry.table.sides
     shown = sides["left"] if len(set(sides.values())) == 1 else "mixed"
-    whole = entry.row(Options(entry.path, shown, None, SIDE_CONDITIONS), label="Sides")
+    whole = entry.row(ChoiceCell(entry.path, shown, None, SIDE_CONDITIONS), label="Sides")
     yield replace(whole, help="An open side lets sound out, and a soft one turns it over")
     for name, condition in sides.items():
 
@@ -57,26 +57,26 @@ def _side_rows(entry: Entry) -> Iterator[Row]:
             return {entry.path: chosen if len(set(new.values())) == 1 else new}
 
         path = f"{entry.path}.{name}"
-        cell = Options(path, condition, hold, SIDE_CONDITIONS)
-        yield Row(f"    {sentence(name)}", "What this side does to sound", path, (cell,))
+        cell = ChoiceCell(path, condition, hold, SIDE_CONDITIONS)
+        yield Row(f"    {sentence_case(name)}", "What this side does to sound", path, (cell,))
 
 
-def _order_rows(entry: Entry) -> Iterator[Row]:
-    yield entry.row(Options(entry.path, str(entry.value), None, ("2", "4")))
+def _order_rows(entry: TableEntry) -> Iterator[Row]:
+    yield entry.row(ChoiceCell(entry.path, str(entry.value), None, ("2", "4")))
 
 
-def _source_choice_rows(entry: Entry) -> Iterator[Row]:
+def _source_choice_rows(entry: TableEntry) -> Iterator[Row]:
     """A new form or signal drops the keys that it has no use for."""
-    (row,), source = plain_rows(entry), entry.table
+    (row,), source = default_rows(entry), entry.table
 
     def choose(name: str) -> Changes:
         idle = source.model_copy(update={entry.key: name}).idle_keys
-        return entry.own(dict.fromkeys(idle) | {entry.key: name})
+        return entry.to_scene_changes(dict.fromkeys(idle) | {entry.key: name})
 
-    yield replace(row, cells=(replace(row.cells[0], write=choose),))
+    yield replace(row, cells=(replace(row.cells[0], make_changes=choose),))
 
 
-def _rows_in_use(entry: Entry) -> Iterator[Row]:
+def _rows_in_use(entry: TableEntry) -> Iterator[Row]:
     match table := entry.table:
         case Source():
             is_idle = entry.key in table.idle_keys
@@ -88,15 +88,15 @@ def _rows_in_use(entry: Entry) -> Iterator[Row]:
             is_idle = entry.key == "absorption" and table.medium != ABSORBING
     # A key that a file has changed stays in view, so that it can be put back.
     if not is_idle or entry.key in table.unusual():
-        for row in plain_rows(entry):
+        for row in default_rows(entry):
             unset = _UNSET.get(entry.key) if entry.is_optional else None
-            yield replace(row, cells=(replace(row.cells[0], unset=unset),)) if unset else row
+            yield replace(row, cells=(replace(row.cells[0], placeholder=unset),)) if unset else row
 
 
 _SOMETIMES_IDLE = {*Source.keys(), "absorption", "grading", "correlation", "seed", *_UNSET}
 TANK_ROWS = {
     **dict.fromkeys(_SOMETIMES_IDLE, _rows_in_use),
-    **SHAPE_ROWS,
+    **SHAPE_ROW_BUILDERS,
     **dict.fromkeys(("form", "signal"), _source_choice_rows),
     AnyMedium: _medium_rows,
     PerTankSide: _side_rows,

@@ -17,10 +17,10 @@ from .....solvers.scene.waves.media import (
 )
 from .....solvers.scene.waves.schema import WaveScene
 from .....solvers.waves.marks import drawn_marks
-from ....editing.contour import tidy
-from ....editing.items import Changes, Item, Layer, addition, is_within, items
+from ....editing.contour import round_point
+from ....editing.items import Changes, Item, Layer, add_item, is_within, scene_items
 from ....editing.rules import EditingRules, SceneGeometry
-from ....render.style import sentence
+from ....render.style import sentence_case
 from .rows import TANK_ROWS
 
 _WALL_NAMES = {RIGID: "Wall", SOFT: "Soft wall", ABSORBING: "Absorber"}
@@ -32,7 +32,7 @@ _SLOWER = 0.7
 def _region_name(patch: Any) -> str:
     if isinstance(patch.medium, Medium):
         return "Medium"
-    return _WALL_NAMES.get(patch.medium) or sentence(patch.medium)
+    return _WALL_NAMES.get(patch.medium) or sentence_case(patch.medium)
 
 
 REGIONS = Layer("regions", "Wall", "shape-outline", "shape", True, _region_name)
@@ -85,16 +85,16 @@ class TankRules(EditingRules):
         """A marker that a smaller tank would leave outside is brought back in, and a source that
         becomes an array is given a length."""
         old, moved, more = _tank(scene), [], {}
-        for item in items(old, (SOURCES,)):
-            if changes.get(f"{item.path}.form") == "array" and not item.of(old).length:
-                more |= item.prefixed({"length": float(f"{old.tank.size.min() / 4:.2g}")})
+        for item in scene_items(old, (SOURCES,)):
+            if changes.get(f"{item.path}.form") == "array" and not item.table_in(old).length:
+                more |= item.to_scene_changes({"length": float(f"{old.tank.size.min() / 4:.2g}")})
         if sizing := {path: value for path, value in changes.items() if is_within(path, "tank")}:
             sized = old.edited(sizing | {layer.key: () for layer in _MARKERS})
-            for item in items(old, _MARKERS):
-                at = item.of(old).at
+            for item in scene_items(old, _MARKERS):
+                at = item.table_in(old).at
                 is_given = item.layer.key in old.model_fields_set
                 if is_given and ((inside := self.confine(sized, item.layer, at)) != at).any():
-                    more |= item.prefixed({"at": tuple(inside.tolist())})
+                    more |= item.to_scene_changes({"at": tuple(inside.tolist())})
                     moved.append(item.title(old))
         note = f"Moved to stay in the tank: {', '.join(moved)}." if moved else ""
         return old.edited(changes | more), note
@@ -105,7 +105,7 @@ class TankRules(EditingRules):
         if layer is MEDIA:
             slower = {"speed": float(f"{_SLOWER * old.tank.fluid.speed:.3g}")}
             media = [slower, *(patch.medium for patch in old.regions if patch.fluid)]
-            return addition(old, REGIONS, shape | {"medium": media[-1]})
+            return add_item(old, REGIONS, shape | {"medium": media[-1]})
         if layer in (LINE_SOURCES, ARRAYS):
             # Each is about as loud as a point source of amplitude 1.
             form = (
@@ -113,29 +113,29 @@ class TankRules(EditingRules):
                 if layer is LINE_SOURCES
                 else {"form": "array", "amplitude": 3}
             )
-            return addition(old, SOURCES, self.new_point(old, SOURCES, shape["at"]) | form | shape)
-        return addition(old, layer, shape)
+            return add_item(old, SOURCES, self.new_point(old, SOURCES, shape["at"]) | form | shape)
+        return add_item(old, layer, shape)
 
     def new_point(self, scene: Scene, layer: Layer, at: np.ndarray) -> Changes:
         """A new source keeps sounding, or it would be over before it was seen."""
         if layer is not SOURCES:
-            return {"at": tidy(at)}
+            return {"at": round_point(at)}
         tank, sources = _tank(scene).tank, _tank(scene).sources
         if not sources:
             pitch = tank.fluid.speed / max(tank.size.max() / 14, 20 * (tank.spacing or 0))
-            return {"at": tidy(at), "signal": "tone", "frequency": float(f"{pitch:.2g}")}
+            return {"at": round_point(at), "signal": "tone", "frequency": float(f"{pitch:.2g}")}
         last = sources[-1]
         signal = {"signal": last.signal if last.repeat else "tone", "form": "point"}
         idle = last.model_copy(update=signal).idle_keys | {"form", "amplitude", "time"}
         like = {key: value for key, value in last.given().items() if key not in idle}
-        return like | {"at": tidy(at), "signal": signal["signal"]}
+        return like | {"at": round_point(at), "signal": signal["signal"]}
 
     def confine(self, scene: Scene, layer: Layer, at: np.ndarray) -> np.ndarray:
         half = _tank(scene).tank.size / 2
         return np.clip(at, -half, half)
 
     def line_ends(self, scene: Scene, item: Item) -> np.ndarray | None:
-        table, tank = item.of(scene), _tank(scene)
+        table, tank = item.table_in(scene), _tank(scene)
         if item.layer is not PROFILES and getattr(table, "form", "point") == "point":
             return None
         ends = table.ends(tank.tank.size)
@@ -151,15 +151,15 @@ class TankRules(EditingRules):
     def menu_edits(self, scene: Scene, item: Item) -> list[tuple[str, Changes, Item]]:
         if item.layer is not REGIONS:
             return []
-        tank, patch = _tank(scene), item.of(scene)
+        tank, patch = _tank(scene), item.table_in(scene)
         slower = Medium.model_validate({"speed": float(f"{_SLOWER * tank.tank.fluid.speed:.3g}")})
         media = {f"Make {name}": name for name in WALLS} | {"Make a medium": patch.fluid or slower}
         offers = [
-            (label, item.prefixed({"medium": medium, "absorption": None}), item)
+            (label, item.to_scene_changes({"medium": medium, "absorption": None}), item)
             for label, medium in media.items()
             if medium not in (patch.medium, patch.fluid)
         ]
-        if others := item.removal(scene)["regions"]:
+        if others := item.remove_from(scene)["regions"]:
             offers.append(
                 ("Bring to front", {"regions": (*others, patch)}, Item(REGIONS, len(others)))
             )

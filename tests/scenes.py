@@ -59,6 +59,11 @@ def worst(found, exact):
     return abs(found - exact).max() / abs(exact).max()
 
 
+def is_signal(values):
+    """Return whether an array is finite and not all zero. `any()` alone takes NaN for a signal."""
+    return 0 < abs(values).max() < float("inf")
+
+
 def command(*arguments, env=None, cwd="."):
     """Run plate-studio: in a process of its own if it is given an environment."""
     words = [*map(str, arguments)]

@@ -51,3 +51,14 @@ def test_a_sweep_goes_on_from_its_journal(tmp_path):
     first, *others = (row["f1_hz"] for row in summary["rows"])
     assert summary["resumed"] == 2
     assert others == pytest.approx([2 * first, 3 * first], 1e-6)
+
+
+def test_a_journals_case_is_solved_again_if_another_engine_solved_it(tmp_path):
+    """The first release solved 96 cells by the modal engine, and any other number on the grid."""
+    shutil.copy(STORED / "sweep-of-cells.jsonl", tmp_path / "sweep.jsonl")
+    arguments = "--vary", "run.cells=48,96", "-n", 1, "-j", 1, "-o", tmp_path, "--json"
+    summary = json.loads(command("sweep", STORED / "saved-scene.toml", *arguments).stdout)
+    coarse, fine = (row["f1_hz"] for row in summary["rows"])
+    assert (summary["engine"], summary["resumed"], coarse) == ("grid", 1, 692.6763508119305)
+    exact = 693.1348835892805
+    assert (exact - coarse) / (exact - fine) == pytest.approx(4, 0.06)  # second order

@@ -1,16 +1,23 @@
-"""The manual's scenes and programs run, and its generated page is current."""
+"""The manual's scenes, programs and commands run, and its generated page is current."""
 
+import os
 import re
-import shlex
 import subprocess
 import sys
 import tomllib
+from pathlib import Path
 
+import numpy as np
 import pytest
+import typer
 from drawings import PLATE, dxf, loose_plate, svg
+from plate_studio import solvers
+from plate_studio.app.cli import app
 from plate_studio.solvers import load_scene, simulate
-from scenes import ROOT, command
+from scenes import ROOT, is_signal, no_sound_device, thorough
 from taps import taps
+
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 
 
 def blocks(page, language):
@@ -30,7 +37,7 @@ def test_each_scene_sounds(text):
         ),
         "cpu",
     )
-    assert result.traces.sound.any()
+    assert is_signal(result.traces.sound)
     assert result.warnings == ()
 
 
@@ -39,7 +46,7 @@ def test_the_page_of_real_plates_runs():
         simulate(load_scene(tomllib.loads(text), {"run.duration": "5 ms"}), "cpu")
         for text in blocks("docs/real-plates.md", "toml")
     )
-    assert struck.traces.sound.any()
+    assert is_signal(struck.traces.sound)
     assert loaded.summary()["peak_deflection_m"] < 0
     assert struck.warnings == loaded.warnings == ()
 
@@ -53,34 +60,94 @@ def test_the_laplace_page_runs():
     assert names["result"].summary()["boundary_error"] < 1e-9
 
 
-@pytest.mark.parametrize(
-    "code", blocks("docs/python.md", "python"), ids=["simulate", "start", "take_over"]
-)
-def test_each_program_gives_a_result(code):
-    exec(code, names := {})
-    assert names["result"].traces.sound.any()
-
-
-@pytest.mark.parametrize("page", ["tutorial", "drawings", "fitting", "tuning", "reverb", "sweeps"])
-def test_the_commands_of_each_job_run(page, tmp_path, monkeypatch):
-    """The reverb is given a coarse grid: a test of its own has the example as it is."""
-    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+@pytest.fixture
+def user_folder(tmp_path, monkeypatch):
+    """Work in a folder with the files that the manual's examples suppose a user to have."""
     dxf(tmp_path, loose_plate, name="top.dxf")
     svg(tmp_path, PLATE, name="room.svg")
     (tmp_path / "chime.toml").write_text(blocks("docs/tutorial.md", "toml")[0])
     for name in ("taps", "voice"):
         taps(tmp_path / f"{name}.wav", [36.3, 67.2, 100.6, 117.2])
-    lines = "".join(blocks(f"docs/{page}.md", "sh")).splitlines()
-    assert lines
-    for line in lines:
-        line, _, target = line.partition("#")[0].partition(">")
-        words = shlex.split(line)[1:] + ["--set", "run.cells=40"] * (page == "reverb")
-        done = command(*words, cwd=tmp_path)
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+def has_sound(names):
+    return is_signal(names["result"].traces.sound)
+
+
+# For each program of a page, in order, what must hold of the names that it leaves.
+PROGRAM_CHECKS = {
+    "python": [
+        has_sound,
+        lambda names: np.count_nonzero(np.diff(names["shapes"][:, 0] > 0)) == 2,
+        lambda names: has_sound(names) and names["result"].traces.time[-1] < 10,
+        lambda names: is_signal(np.vstack(names["lines"])) and Path("top.svg").exists(),
+        has_sound,
+        has_sound,
+    ],
+    "fitting": [lambda names: names["top"].plate.solid.density == pytest.approx(348.87)],
+    "tuning": [lambda names: load_scene("E6.toml").outline.width == names["bar"].value],
+    "reverb": [lambda names: is_signal(names["wet"].samples)],
+}
+
+
+@pytest.mark.parametrize(
+    ("page", "number"),
+    [(page, n) for page in PROGRAM_CHECKS for n in range(len(blocks(f"docs/{page}.md", "python")))],
+)
+def test_each_program_gives_its_result(page, number, user_folder):
+    names = {}
+    exec(blocks(f"docs/{page}.md", "python")[number], names)
+    assert PROGRAM_CHECKS[page][number](names)
+
+
+def test_every_public_name_is_on_the_python_page():
+    page = (ROOT / "docs/python.md").read_text("utf-8")
+    assert [name for name in solvers.__all__ if not re.search(rf"`{name}\b", page)] == []
+
+
+def command_lines(page):
+    """Return the lines of a page's shell blocks that call `plate-studio`, less their comments."""
+    lines = "".join(blocks(page, "sh")).splitlines()
+    return [line.partition(" #")[0] for line in lines if line.startswith("plate-studio ")]
+
+
+# Options that make a slow command quick, by the words that call for them.
+SHORTENING_OPTIONS = {
+    " --video ": " --video-size 160x96 --video-length 0.2s --set run.duration=50ms",
+    " --play": " --set run.duration=50ms",
+    " reverb ": " --set run.cells=40",
+}
+PAGES_WITH_COMMANDS = [
+    page if page == "docs/tutorial.md" else thorough(page)
+    for page in (file.relative_to(ROOT).as_posix() for file in PAGES)
+    if command_lines(page)
+]
+
+
+@pytest.mark.parametrize("page", PAGES_WITH_COMMANDS)
+def test_each_command_runs_as_typed_in_a_process_of_its_own(page, user_folder):
+    """A shell starts the installed program, so nothing of the tests can help it."""
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    environment = os.environ | no_sound_device(user_folder) | {"PATH": path}
+    for line in command_lines(page):
+        line += "".join(options for words, options in SHORTENING_OPTIONS.items() if words in line)
+        done = subprocess.run(
+            line, shell=True, env=environment, capture_output=True, text=True, timeout=300
+        )
         assert done.returncode == 0, (line, done.stderr)
-        if target:
-            (tmp_path / target.strip()).write_text(done.stdout, "utf-8")
-        if "-o" in words:
-            assert (tmp_path / words[words.index("-o") + 1]).exists()
+        for name in re.findall(r" (?:-o|>|--sheet|--preview|--video) (\S+)", line):
+            assert (user_folder / name).stat().st_size, (line, name)
+
+
+def test_every_command_and_flag_is_in_the_manual():
+    manual = "".join(page.read_text("utf-8") for page in PAGES)
+    for name, command in typer.main.get_command(app).commands.items():
+        assert f"plate-studio {name}" in manual or f"`{name} " in manual
+        for option in command.params:
+            assert any(flag in manual for flag in option.opts), (name, option.opts)
 
 
 def test_the_page_of_keys_matches_the_models():
@@ -91,6 +158,6 @@ def test_the_page_of_keys_matches_the_models():
 
 
 def test_links_between_pages_lead_somewhere():
-    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]:
+    for page in PAGES:
         for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8")):
             assert (page.parent / link).exists(), (page, link)

@@ -54,8 +54,8 @@ def run(
     with_scene = _may_write_scene(scene, folder, is_changed=bool(settings))
     run_video = None
     if video:
-        recording = read_video_options(video, video_size, fps, slow, video_length, view, quantity)
-        run_video = RunVideo(recording, loaded, device.value)
+        chosen = read_video_options(video, video_size, fps, slow, video_length, view, quantity)
+        run_video = RunVideo(chosen, loaded, device.value)
         check_writable(video.parent, "--video")
     result = _simulate(loaded, device.value, folder, with_scene)
     # The run's files come first, since they are worth keeping if the video fails or is stopped.

@@ -62,14 +62,14 @@ def read_video_options(
     with reading_argument("--video-length"):
         seconds = None if length is None else parse_quantity(length, TIME)
     orbit = DEFAULT_ORBIT if view is VideoView.SURFACE else None
-    framing = ImageSettings((int(sides[1]), int(sides[2])), DisplayOptions(quantity), orbit)
-    return VideoSettings(file, framing, fps, slow, seconds)
+    image = ImageSettings((int(sides[1]), int(sides[2])), DisplayOptions(quantity), orbit)
+    return VideoSettings(file, image, fps, slow, seconds)
 
 
 class RunVideo:
     """A video that is set up before the run which gives it its sound, so that it can fail early."""
 
-    def __init__(self, recording: "VideoSettings", scene: "Scene", device: str) -> None:
+    def __init__(self, settings: "VideoSettings", scene: "Scene", device: str) -> None:
         from ...solvers import start
         from ...solvers.gpu import shared_gpu
 
@@ -80,12 +80,10 @@ class RunVideo:
                 reason = "nothing moves in this scene. Leave it out: field.png shows the field."
                 refuse("--video", reason)
             field = bar.progress.call(self._simulation.field, self._gpu)
-        framing = recording.image
-        quantity = _match_quantity(
-            framing.options.quantity, [each.name for each in field.quantities]
-        )
-        framing = replace(framing, options=replace(framing.options, quantity=quantity))
-        self._recording = replace(recording, image=framing)
+        names = [quantity.name for quantity in field.quantities]
+        options = settings.image.options
+        options = replace(options, quantity=_match_quantity(options.quantity, names))
+        self._settings = replace(settings, image=replace(settings.image, options=options))
 
     def record(self, result: "Result") -> dict[str, Any]:
         """Write the video with a run's sound, and return the video's summary."""
@@ -94,7 +92,7 @@ class RunVideo:
 
         sound = Sound.from_traces(result.traces)
         with TerminalProgress("Video") as bar:
-            return record_video(self._recording, self._simulation, self._gpu, sound, bar.progress)
+            return record_video(self._settings, self._simulation, self._gpu, sound, bar.progress)
 
 
 def _match_quantity(typed: str, names: list[str]) -> str:

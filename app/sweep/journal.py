@@ -65,8 +65,12 @@ class SweepJournal:
         if self._evaluator.measure == SweepMeasure.RUN:
             return _infer_run_engine(entry.values)
         changes = {path: value for path, value in case.items() if path in _ENGINE_PATHS}
+        # The engine is spelled out, or a change of the cells to 96 would now select the grid.
+        engine = "auto" if "run" in changes else scene.run.engine
         try:
-            return _first_release_mode_engine(scene.edited(changes) if changes else scene)
+            if changes:
+                scene = scene.edited(changes | {"run.engine": engine})
+            return _first_release_mode_engine(scene)
         except SceneError:
             return None
 

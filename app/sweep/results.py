@@ -48,9 +48,8 @@ class SweepResults:
         """The requested columns that exist, or else the modes, or a run's first value."""
         columns = self.columns
         default_count = _MAX_PLOTTED_MODES if self.measure == SweepMeasure.MODES else 1
-        return [name for name in self.requested_columns if name in columns] or columns[
-            :default_count
-        ]
+        requested = [name for name in self.requested_columns if name in columns]
+        return requested or columns[:default_count]
 
     @property
     def failed(self) -> int:
@@ -60,9 +59,8 @@ class SweepResults:
     @property
     def files(self) -> list[str]:
         """The names of what a finished sweep leaves in its folder, besides its journal."""
-        return (
-            [TABLE_FILE, PLOT_FILE, CASES_FOLDER] if self.case_folders else [TABLE_FILE, PLOT_FILE]
-        )
+        names = [TABLE_FILE, PLOT_FILE]
+        return [*names, CASES_FOLDER] if self.case_folders else names
 
     def label(self, index: int) -> str:
         """Return a case's paths and values as one line."""

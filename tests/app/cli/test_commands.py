@@ -1,9 +1,11 @@
-"""The commands."""
+"""The commands that run, list and inspect scenes, and how any command fails."""
 
 import csv
 import json
 import shlex
 import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -207,12 +209,23 @@ def test_output_is_utf_8_whatever_the_code_page():
     assert (done.returncode, done.stdout.isascii()) == (0, False)
 
 
-def test_the_desktop_entry_starts_this_installation_and_can_be_removed(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
-    command("desktop")
+def test_the_desktop_entry_starts_this_installation_and_can_be_removed(tmp_path):
+    env = {"XDG_DATA_HOME": str(tmp_path)}
+    command("desktop", env=env)
     text = (tmp_path / "applications/plate-studio.desktop").read_text()
     program = shlex.split(text.partition("Exec=")[2].splitlines()[0])[:-1]
     assert subprocess.check_output([*program, "--version"]).startswith(b"plate-studio ")
     assert list(tmp_path.rglob("plate-studio.svg"))
-    command("desktop", "--remove")
+    command("desktop", "--remove", env=env)
     assert not list(tmp_path.rglob("plate-studio.*"))
+
+
+@pytest.mark.thorough
+def test_a_users_module_in_the_working_folder_is_not_imported(tmp_path):
+    """These two commands start Python processes of their own."""
+    for name in ("platform", "signal", "random", "numpy"):
+        (tmp_path / f"{name}.py").write_text("open('imported', 'w').close()")
+    program = Path(sys.executable).with_name("plate-studio")
+    for line in ("doctor", "sweep cantilever --vary plate.thickness=1mm -n 1 -j 1"):
+        subprocess.run([program, *line.split()], cwd=tmp_path, capture_output=True, check=True)
+    assert not (tmp_path / "imported").exists()

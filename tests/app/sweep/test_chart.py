@@ -16,7 +16,7 @@ def chart_of_indices(cases):
 def test_evenly_rising_values_are_drawn_in_a_straight_line(millimetres):
     """A geometric series gets a logarithmic axis."""
     chart = chart_of_indices([{"plate.thickness": f"{value} mm"} for value in millimetres])
-    pixels = np.array(chart.picture((900, 600)).convert("RGB"), int)
+    pixels = np.array(chart.render((900, 600)).convert("RGB"), int)
     y, x = np.nonzero(pixels[..., 2] - pixels[..., 0] > 100)  # the first line is blue
     assert np.corrcoef(x, y)[0, 1] < -0.999
 

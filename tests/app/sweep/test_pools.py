@@ -1,4 +1,4 @@
-"""The pool of local processes. `eval` stands for the evaluator, since any process can unpickle it."""
+"""The pool of local processes. `eval` is the evaluator, since any process can unpickle it."""
 
 from time import monotonic
 

@@ -113,6 +113,12 @@ class Studio:
         tree.scrollToItem(row)
         QTest.mouseClick(tree.viewport(), LEFT, PLAIN, tree.visualItemRect(row).center())
 
+    def raise_panel(self, title):
+        """Bring the tab of a panel under the canvas to the front, and return the panel."""
+        panel = self.workspace.panels.panels[title]
+        panel.parentWidget().parentWidget().setCurrentWidget(panel)
+        return panel
+
     def control(self, path, n=0):
         return self.workspace.inspector.controls[path][n]
 

@@ -29,17 +29,20 @@ class ModeCaption(NamedTuple):
 
 
 def mode_captions(model: ModalModel) -> list[ModeCaption]:
-    """Return the caption of each of a model's modes."""
+    """Return the caption of each of a model's modes. A draft's has fewer digits, and no cents."""
     frequencies = model.frequencies_hz
-    return [
-        ModeCaption(
-            heading=f"{number}:  {hertz:.5g} Hz",
-            note=note_name(hertz),
-            ratio=f"× {hertz / frequencies[0]:.3f}",
-            t60=TIME.show(t60, 2) if t60 < np.inf else "∞",
+    captions = []
+    for number, (hertz, t60) in enumerate(zip(frequencies, model.t60_s, strict=True), 1):
+        ratio = hertz / frequencies[0]
+        t60_text = TIME.show(t60, 2) if t60 < np.inf else "∞"
+        if model.is_final:
+            texts = f"{hertz:.5g}", note_name(hertz), f"{ratio:.3f}"
+        else:
+            texts = f"{float(f'{hertz:.3g}'):g}", note_name(hertz).split()[0], f"{ratio:.2f}"
+        captions.append(
+            ModeCaption(f"{number}:  {texts[0]} Hz", texts[1], f"× {texts[2]}", t60_text)
         )
-        for number, (hertz, t60) in enumerate(zip(frequencies, model.t60_s, strict=True), 1)
-    ]
+    return captions
 
 
 def draw_mode_sheet(

@@ -115,7 +115,7 @@ class Editor(QObject):
 
     def edit(self, label: str, changes: Changes, item: Item | None = None) -> bool:
         """Make one step to undo, and then select `item`. Returns whether the edit was valid."""
-        is_done = self.preview(changes, item)
+        is_done = self._apply(changes, item, is_preview=False)
         self.commit(label)
         if is_done and item:
             self.select(item)
@@ -123,7 +123,11 @@ class Editor(QObject):
 
     def preview(self, changes: Changes, item: Item | None = None) -> bool:
         """Apply changes in place of the drag's earlier ones. Returns whether they were valid."""
-        base = self._scene_before_drag = self.base_scene
+        return self._apply(changes, item, is_preview=True)
+
+    def _apply(self, changes: Changes, item: Item | None, is_preview: bool) -> bool:
+        base = self.base_scene
+        self._scene_before_drag = base if is_preview else None
         try:
             with beside(self.document.path):
                 scene, note = self.rules.apply(base, changes)

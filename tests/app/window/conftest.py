@@ -1,8 +1,12 @@
+import threading
+
 import pytest
 from plate_studio.app.audio import live, playback
 from plate_studio.app.editing.document import Document
 from plate_studio.app.window.files import prompts
 from plate_studio.app.window.main_window import MainWindow
+from plate_studio.app.window.model import session
+from plate_studio.solvers import dispatch
 from scenes import plate
 from studio import Studio
 
@@ -18,7 +22,7 @@ def played(monkeypatch):
 def notes(monkeypatch):
     """Each note that is sent to the live sound, and each frequency that its tone is set to."""
     sent = []
-    monkeypatch.setattr(live.LiveSound, "wake", lambda self: None)
+    monkeypatch.setattr(live.LiveSound, "start", lambda self: None)
     monkeypatch.setattr(live.LiveSound, "play_note", lambda self, note: sent.append(note))
     monkeypatch.setattr(live.LiveSound, "set_tone", lambda self, hertz: sent.append(hertz))
     return sent
@@ -54,3 +58,29 @@ def opened(qtbot, gpu, played, notes, answers):
         window.shut_down(keeps_work=False)
         window.close()
         window.deleteLater()
+
+
+class HeldSolver:
+    """Stands before the set-up of each view, and keeps it waiting until it is released."""
+
+    def __init__(self):
+        self.begun, self.solved = [], []
+        self._released = threading.Event()
+
+    def release(self):
+        self._released.set()
+
+    def start_preview(self, scene, options, solver, progress, modes=None):
+        self.begun.append(scene)
+        while not self._released.is_set():
+            progress.sleep(0.01)
+        progress.check()
+        self.solved.append(scene)
+        return dispatch.start_preview(scene, options, solver, progress, modes)
+
+
+@pytest.fixture
+def held_solver(monkeypatch):
+    solver = HeldSolver()
+    monkeypatch.setattr(session, "start_preview", solver.start_preview)
+    return solver

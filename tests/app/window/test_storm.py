@@ -81,7 +81,7 @@ def test_a_storm_ends_with_the_work_whole(opened, tmp_path, name, seed, count):
     storm, document = Storm(studio, seed), studio.editor.document
     for _ in range(count):
         storm.blow()
-    studio.window.finish_input()
+    studio.editor.finish_input()
     assert [each for each in faults if not isinstance(each, SceneError | RunError)] == []
     assert document.undo_label
 

@@ -1,12 +1,17 @@
 """Modes, playing, fittings, loads and sand in the real window."""
 
 import csv
+import re
 
 import numpy as np
 import pytest
 from PIL import Image
 from plate_studio.app.audio.mixer import Note
+from plate_studio.app.window.kinds.plate.mode_search import ModeList
+from plate_studio.app.window.kinds.plate.modes_panel import ModesPanel
 from plate_studio.solvers import find_modes
+from plate_studio.solvers.core.progress import NO_PROGRESS
+from plate_studio.solvers.plate.mode_solver import ModeSolver
 from PySide6.QtTest import QTest
 from scenes import gong, modal
 from studio import LEFT, PLAIN
@@ -14,13 +19,8 @@ from studio import LEFT, PLAIN
 THICK = modal(duration=0.05, plate={"thickness": "4 mm"}, run={"tolerance": 0.005})
 
 
-def panel_of(studio, title):
-    (panel := studio.workspace.panels.panels[title]).wanted.emit()
-    return panel
-
-
 def listed(studio, is_final=True):
-    panel = panel_of(studio, "Modes")
+    panel = studio.raise_panel("Modes")
     studio.until(
         lambda: (
             panel.listed
@@ -35,7 +35,7 @@ def test_modes_are_listed_follow_a_drag_and_are_seen_heard_and_exported(
     opened, notes, answers, tmp_path
 ):
     studio = opened(THICK)
-    panel, first = panel_of(studio, "Modes"), listed(studio)
+    panel, first = studio.raise_panel("Modes"), listed(studio)
     assert first == pytest.approx(find_modes(THICK, 20).frequencies_hz)
     assert f"{first[0]:.1f}"[:4] in panel.list.item(0).text()
     studio.choose("Outline")
@@ -64,6 +64,26 @@ def test_modes_are_listed_follow_a_drag_and_are_seen_heard_and_exported(
         assert np.asarray(sheet).std() > 20
     QTest.mouseClick(panel.back, LEFT)
     studio.until(lambda: studio.session.info.resolution.endswith("modes"))
+
+
+def test_the_list_is_what_find_modes_gives_though_a_finger_couples_its_last_mode(opened):
+    square = {"shape": "rectangle", "width": 0.15, "height": 0.15}
+    fingers = [{"at": [0.05, 0.02], "damping": 3}]
+    studio = opened(modal(square, plate={"thickness": "4 mm"}, fingers=fingers, run={"modes": 12}))
+    panel = studio.raise_panel("Modes")
+    panel.count.setValue(6)
+    studio.until(lambda: panel.listed and panel.listed.model.count == 6)
+    listed(studio)
+    assert panel.listed.model.t60_s == pytest.approx(find_modes(studio.scene, 6).t60_s, rel=1e-9)
+    assert panel.listed.model.t60_s[-1] == pytest.approx(2.35, abs=0.01)
+
+
+def test_a_draft_is_listed_with_only_the_digits_that_it_has(qtbot):
+    solver, panel = ModeSolver(), ModesPanel()
+    qtbot.addWidget(panel)
+    panel.show_modes(ModeList.of(THICK, solver.draft(THICK), (20, 14), solver, NO_PROGRESS))
+    assert re.fullmatch(r"1:  \d{3} Hz\nA3\n× 1\.00   .* s", panel.list.item(0).text())
+    assert panel.state.text().startswith("a draft")
 
 
 def test_playing_sounds_within_the_click_and_edits_nothing(opened, notes):
@@ -113,7 +133,7 @@ def test_a_held_plate_sags_under_its_weight(opened):
 @pytest.mark.thorough
 def test_the_drive_jumps_from_peak_to_peak_with_its_tone(opened, notes):
     studio = opened(modal(duration=10, drive={"at": [0, 0], "grains": 3000}), moving=True)
-    plot = panel_of(studio, "Response")
+    plot = studio.raise_panel("Response")
     studio.until(lambda: plot.response and studio.session.frame.field.grains)
     peaks = plot.response.curve.hertz[plot.response.curve.peaks]
     wanted = peaks[peaks > 1.001 * plot.hertz][0]
@@ -134,7 +154,7 @@ def test_a_disc_becomes_a_gong_that_is_domed_listed_struck_and_heard(opened, pla
     studio.pick("run.nonlinear", "off")
     assert (studio.scene.plate.dome_height, studio.scene.run.nonlinear) == (0.004, False)
     assert listed(studio) == pytest.approx(find_modes(studio.scene, 20).frequencies_hz)
-    panel_of(studio, "Modes").list.setCurrentRow(2)
+    studio.raise_panel("Modes").list.setCurrentRow(2)
     studio.until(lambda: "mode 3" in studio.session.info.resolution)
     studio.tool("Strike it and run")
     studio.click((50, -80))

@@ -48,7 +48,7 @@ def child(scene: str) -> None:
     def watched(*_: object) -> int:
         (window,) = (each for each in QApplication.topLevelWidgets() if hasattr(each, "session"))
         window.workspace.canvas.installEventFilter(watch := Watch(window))
-        window.workspace.canvas.measured.connect(watch.on_drawn)
+        window.workspace.canvas.field_updated.connect(watch.on_drawn)
         return run()
 
     run, QApplication.exec, sys.argv = QApplication.exec, watched, ["plate-studio", scene]

@@ -39,7 +39,7 @@ class Watch(QObject):
         super().__init__()
         self.window, self.paints, self.is_fresh = window, 0, False
         self._drawn_fresh, self._image = False, None
-        window.workspace.canvas.measured.connect(self._on_drawn)
+        window.workspace.canvas.field_updated.connect(self._on_drawn)
         window.workspace.canvas.installEventFilter(self)
 
     def _on_drawn(self) -> None:
@@ -98,7 +98,7 @@ def main() -> None:
     settle_memory()
 
     for view in ("flat", "3-D"):
-        window.workspace.canvas.set_raised(view == "3-D")
+        window.workspace.canvas.set_surface_view(view == "3-D")
         rest(1)
         paints, stall = watch.paints, rest(4)
         print(
@@ -109,7 +109,7 @@ def main() -> None:
             session.run()
             stalls.append(f"{1e3 * max(wait(lambda: not session.jobs), rest(0.5)):.0f}")
         print(f"{view}: longest stall in each of three runs, {', '.join(stalls)} ms")
-    window.workspace.canvas.set_raised(False)
+    window.workspace.canvas.set_surface_view(False)
 
     for name, changes in (EDITS | CUT_CELLS).items():
         times = [1e3 * watch.edit(changes(n)) for n in range(30) if rest(0.15)]

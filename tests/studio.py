@@ -92,7 +92,7 @@ class Studio:
 
     def handle(self, role, key=(0, 0)):
         (found,) = (h for h in self.canvas.tool.handles() if (h.role, h.key) == (role, key))
-        return 1000 * found.shown
+        return 1000 * found.drawn_at
 
     def press(self, action):
         """The button of an action, wherever in the window it is."""

@@ -118,7 +118,7 @@ class Commands:
 
         def take_back_point_or(otherwise: Callable[[], None]) -> None:
             if canvas.tool.has_points:
-                canvas.tool.key(Qt.Key.Key_Delete)
+                canvas.tool.key_press(Qt.Key.Key_Delete)
             else:
                 otherwise()
             canvas.repaint_overlay()
@@ -163,7 +163,7 @@ class Commands:
             hidden = display.look.hidden_roles
             display.set(hidden_roles=hidden - {role} if is_on else hidden | {role})
 
-        self.surface = switch("3-D surface", "cube-outline", "3", canvas.set_raised)
+        self.surface = switch("3-D surface", "cube-outline", "3", canvas.set_surface_view)
         self.contours = switch(
             "Contour lines", "bullseye", "L", lambda on: display.set(contours=on)
         )

@@ -21,7 +21,7 @@ from .kinds.kind import Kind
 from .model.worker import SimulationInfo
 from .panes import Panes
 from .toolbar import Toolbar
-from .tools.menu import fill_menu
+from .tools.context_menu import populate_context_menu
 from .viewport.timeline import Timeline
 from .workspace import Workspace
 
@@ -97,14 +97,14 @@ class MainWindow(QMainWindow):
         parts.gallery.chosen.connect(self._open_example)
         selection_actions = [commands.duplicate, commands.delete]
         canvas.menu_requested.connect(
-            lambda pointer: fill_menu(canvas.menu, canvas, pointer, selection_actions)
+            lambda pointer: populate_context_menu(canvas.menu, canvas, pointer, selection_actions)
         )
         self.toolbar.hinted.connect(parts.status.hint)
         self.toolbar.hinted.connect(commands.update_enabled)
         session.view_started.connect(self._on_view_started)
         session.frame_changed.connect(self.timeline.show_frame)
-        self.timeline.track.sought.connect(session.seek)
-        self.timeline.paced.connect(session.set_pace)
+        self.timeline.time_slider.seek_requested.connect(session.seek)
+        self.timeline.pace_changed.connect(session.set_pace)
 
     def escape(self) -> None:
         """Give up whatever is most under way: a drag, a tool, a mode's view, a run, a selection."""
@@ -170,7 +170,7 @@ class MainWindow(QMainWindow):
 
     def _on_view_started(self, info: SimulationInfo) -> None:
         if info.duration:
-            self.timeline.track.duration = info.duration
+            self.timeline.time_slider.duration = info.duration
 
     def _show_document_name(self) -> None:
         document = self.workspace.editor.document

@@ -11,11 +11,11 @@ from .common.actions import ActionFactory
 from .common.preferences import Preferences
 from .common.theme import slider
 from .kinds.kind import Kind
-from .tools.button import ToolButton
-from .tools.select import Select
+from .tools.select import SelectTool
+from .tools.spec import ToolSpec
 from .viewport.canvas import Canvas
 
-_SELECT = ToolButton("Select", "cursor-default-outline", "V", Select)
+_SELECT = ToolSpec("Select", "cursor-default-outline", "V", SelectTool)
 
 
 class Toolbar(QToolBar):
@@ -77,7 +77,7 @@ class Toolbar(QToolBar):
         for group in ((_SELECT, *kind.tools[0]), *kind.tools[1:]):
             self._placed.append(self.insertSeparator(self._after_tools))
             for tool in group:
-                variants = [self._action(each) for each in (tool, *tool.others)]
+                variants = [self._action(each) for each in (tool, *tool.variants)]
                 self._placed.append(
                     self.insertWidget(self._after_tools, self._tool_button(variants))
                 )
@@ -97,7 +97,7 @@ class Toolbar(QToolBar):
                 action.triggered.connect(lambda _, chosen=action: button.setDefaultAction(chosen))
         return button
 
-    def _action(self, tool: ToolButton) -> QAction:
+    def _action(self, tool: ToolSpec) -> QAction:
         action = self._actions.add(
             self._commands.tools_menu,
             tool.name,
@@ -110,8 +110,8 @@ class Toolbar(QToolBar):
         self.tools[tool.name] = self._group.addAction(action)
         return action
 
-    def _take_up(self, tool: ToolButton, is_on: bool) -> None:
-        self._canvas.set_tool(tool.make(self._canvas))
+    def _take_up(self, tool: ToolSpec, is_on: bool) -> None:
+        self._canvas.set_tool(tool.create(self._canvas))
         self._canvas.setFocus()
         self.hinted.emit(self._canvas.tool.hint)
 

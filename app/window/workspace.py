@@ -100,34 +100,36 @@ class Workspace:
     def _connect_editing(self) -> None:
         editor, notice = self.editor, self.notice
         editor.input_finishing.connect(self.inspector.finish_typing)
-        editor.changed.connect(lambda: notice.withdraw("failure"))
+        editor.changed.connect(lambda: notice.dismiss("failure"))
         editor.committed.connect(lambda: self.canvas.renderer or self.reconnect())
         editor.error_changed.connect(self._show_edit_error)
         editor.note_posted.connect(self.status.note)
         self.tree.variants.activated.connect(self._change_variant)
         self.display.changed.connect(self._on_look_changed)
-        self.colour_bar.limited.connect(lambda limits: self.display.set(limits=limits))
+        self.colour_bar.limits_changed.connect(lambda limits: self.display.set(limits=limits))
         self.status.warnings_requested.connect(
-            lambda text: notice.say(with_item_titles(text, editor), "warning", "warnings")
+            lambda text: notice.show_message(with_item_titles(text, editor), "warning", "warnings")
         )
         self.exports.written.connect(
-            lambda path, more: notice.say(f"Wrote {path}{more}.", "", is_brief=True)
+            lambda path, more: notice.show_message(f"Wrote {path}{more}.", "", auto_hide=True)
         )
 
     def _connect_solving(self) -> None:
         session, canvas = self.session, self.canvas
-        session.view_started.connect(lambda: self.notice.withdraw("warnings"))
+        session.view_started.connect(lambda: self.notice.dismiss("warnings"))
         session.frame_changed.connect(self._on_frame_changed)
         session.failed.connect(self._on_failed)
         veil, freshness = StaleVeil(self.colour_bar, has_label=False), session.field_freshness
         freshness.changed.connect(lambda: veil.set_stale(freshness.is_stale))
-        canvas.broke.connect(session.failed)
-        canvas.measured.connect(self.colour_bar.show_reading)
-        canvas.measured.connect(self.display.show_reading)
-        canvas.measured.connect(lambda: self.panels.show_field(canvas))
+        canvas.device_failed.connect(session.failed)
+        canvas.field_updated.connect(self.colour_bar.set_state)
+        canvas.field_updated.connect(self.display.show_reading)
+        canvas.field_updated.connect(lambda: self.panels.show_field(canvas))
         self.status.cancel_button.clicked.connect(self.cancel_jobs)
         self.sound.position_changed.connect(self.panels.show_playing)
-        self.sound.failed.connect(lambda reason: self.notice.say(reason, "warning", is_brief=True))
+        self.sound.failed.connect(
+            lambda reason: self.notice.show_message(reason, "warning", auto_hide=True)
+        )
 
     def cancel_jobs(self) -> None:
         """Cancel the run and any export, and say so."""
@@ -138,11 +140,11 @@ class Workspace:
         """Open the graphics device afresh, after it was lost."""
         try:
             gpu = Gpu()
-            self.canvas.attach(gpu)
+            self.canvas.set_gpu(gpu)
         except RunError as error:
             self._offer_reconnection(error)
             return
-        self.notice.withdraw("device")
+        self.notice.dismiss("device")
         self.session.attach(gpu)
         self.canvas.force_draw()  # a frame that was lost on its way would hold up all others
 
@@ -165,29 +167,31 @@ class Workspace:
 
     def _show_edit_error(self) -> None:
         if self.editor.error:
-            self.notice.say(editor_error_text(self.editor), topic="refusal")
+            self.notice.show_message(editor_error_text(self.editor), topic="refusal")
         else:
-            self.notice.withdraw("refusal")
+            self.notice.dismiss("refusal")
 
     def _on_look_changed(self, look: DisplayOptions) -> None:
-        self.canvas.set_look(look)
+        self.canvas.set_display_options(look)
         self.colour_bar.is_automatic = look.limits is None
 
     def _on_frame_changed(self, frame: Frame | None) -> None:
         if frame:
             self.display.offer(frame.field.quantities)
         else:
-            self.colour_bar.show_reading(None)
+            self.colour_bar.set_state(None)
 
     def _on_failed(self, error: Exception) -> None:
         if is_device_fault(error):
             self._offer_reconnection(error)
         elif not isinstance(error, SceneError):
-            self.notice.say(fault_text(error), topic="failure")
+            self.notice.show_message(fault_text(error), topic="failure")
         elif not self.editor.solver_error:  # which has a notice of its own
-            self.notice.say(
+            self.notice.show_message(
                 sentence_case(with_item_titles(str(error), self.editor)), topic="failure"
             )
 
     def _offer_reconnection(self, error: Exception) -> None:
-        self.notice.say(fault_text(error), topic="device", choices={"Try again": self.reconnect})
+        self.notice.show_message(
+            fault_text(error), topic="device", choices={"Try again": self.reconnect}
+        )

@@ -186,7 +186,9 @@ class ExportController(QObject):
     def _framing(self, size: tuple[int, int]) -> ImageSettings:
         """Return the canvas's view and colours, for a picture of this size in pixels."""
         canvas, theme = self._canvas, self._canvas.theme
-        return ImageSettings(size, canvas.look, canvas.camera.orbit, theme.canvas, theme.text)
+        return ImageSettings(
+            size, canvas.display_options, canvas.camera.orbit, theme.canvas, theme.text
+        )
 
     def _choose_target(
         self, title: str, ending: str, file_type: str, *other_suffixes: str

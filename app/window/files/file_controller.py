@@ -111,7 +111,7 @@ class FileController(QObject):
                 lambda progress: progress.call(Document.read, path, changes),
             )
         except SceneError as error:
-            self._notice.say(f"{path.name} was not opened. {error}")
+            self._notice.show_message(f"{path.name} was not opened. {error}")
             return None
 
     # Saving.
@@ -140,14 +140,14 @@ class FileController(QObject):
             backup = self._editor.document.save(path, self._preferences.values.length_unit)
         except OSError as error:
             reason = error.strerror or error
-            self._notice.say(
+            self._notice.show_message(
                 f"{path} was not saved: {reason}. Use Save As to put it elsewhere.", topic="save"
             )
             return False
-        self._notice.withdraw("save")
+        self._notice.dismiss("save")
         if backup:
             message = f"The file's layout could not be kept. Its old text is in {backup.name}."
-            self._notice.say(message, "warning")
+            self._notice.show_message(message, "warning")
         self._preferences.add_recent(path.absolute())
         self._editor.note_posted.emit(f"Saved {path.name}.")
         self._editor.committed.emit()
@@ -172,7 +172,9 @@ class FileController(QObject):
                 "Restore": partial(self._restore, document),
                 "Discard": self._abandoned.delete,
             }
-            self._notice.say(f'Unsaved work on "{document.name}" was found.', "", choices=choices)
+            self._notice.show_message(
+                f'Unsaved work on "{document.name}" was found.', "", choices=choices
+            )
 
     def close(self, keeps_work: bool) -> None:
         """Stop autosaving. With `keeps_work`, unsaved edits are left for the next start."""
@@ -198,7 +200,7 @@ class FileController(QObject):
         except OSError as error:
             self._autosave = None
             message = f"Autosave is off: {error.strerror}: {self._autosave_folder}."
-            self._notice.say(message, "warning")
+            self._notice.show_message(message, "warning")
 
     def _restore(self, document: Document) -> None:
         """Open the abandoned document, and take its autosave file as this window's."""
@@ -209,4 +211,6 @@ class FileController(QObject):
         self._autosave = self._abandoned
         self._abandoned = None
         self._editor.open(document)
-        self._notice.say(f'Your unsaved work on "{document.name}" is back. Undo drops it.', "")
+        self._notice.show_message(
+            f'Your unsaved work on "{document.name}" is back. Undo drops it.', ""
+        )

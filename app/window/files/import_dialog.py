@@ -71,7 +71,7 @@ def open_import_dialog(
         read = partial(Part, Choices.of({"path": path}))
         part = prompts.wait_for(window, f"Reading {path.name}…", read)
     except SceneError as error:
-        notice.say(str(error))
+        notice.show_message(str(error))
         return
     if part:
         dialog = ImportDialog(

@@ -16,7 +16,7 @@ from ..model.sound_controller import SoundController
 from ..panels.display import DisplayPanel
 from ..panels.plot import Page
 from ..panels.plots import PanelGroup
-from ..tools.button import ToolButton
+from ..tools.spec import ToolSpec
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ class Kind:
 
     rules: EditingRules
     #: In groups, after the tool that selects.
-    tools: tuple[tuple[ToolButton, ...], ...]
+    tools: tuple[tuple[ToolSpec, ...], ...]
     #: Gives the types of its panels. It may import them, so that other kinds need not.
     panel_types: Callable[[], tuple[type[Page], ...]]
     #: Whether the field's peak is worth a marker.

@@ -10,7 +10,7 @@ from ..viewport.scene_view import Pointer, SceneView
 from ..viewport.tool import Tool
 
 
-class Draw(Tool):
+class DrawTool(Tool):
     """Shows a shape as it is drawn, and puts it in the scene when it is done."""
 
     def __init__(self, layer: Layer, canvas: SceneView) -> None:
@@ -35,11 +35,11 @@ class Draw(Tool):
 
     def paint(self, overlay: Overlay) -> None:
         if self.shape and (points := preview_outline(self.shape)) is not None:
-            overlay.outline(points, overlay.theme.accent, filled=True)
-            overlay.size_label(self.shape)
+            overlay.draw_outline(points, overlay.theme.accent, filled=True)
+            overlay.draw_size_label(self.shape)
 
 
-class DrawBox(Draw):
+class BoxTool(DrawTool):
     def __init__(self, layer: Layer, name: str, canvas: SceneView) -> None:
         super().__init__(layer, canvas)
         self._name = name
@@ -62,7 +62,7 @@ class DrawBox(Draw):
             self.shape = None
 
 
-class DrawCircle(Draw):
+class CircleTool(DrawTool):
     hint = "Drag from the centre, or click for a small one."
 
     def _circle(self, center: Pointer, radius: float, pointer: Pointer) -> Changes:

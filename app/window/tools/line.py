@@ -7,13 +7,13 @@ from ...editing.transforms import line_keys
 from ...editing.units import format_length
 from ..viewport.overlay import Overlay
 from ..viewport.scene_view import Pointer, SceneView
-from .draw import Draw
+from .draw import DrawTool
 
 # A straight wall is drawn this many pixels thick.
 _THICKNESS = 4
 
 
-class DrawLine(Draw):
+class LineTool(DrawTool):
     def __init__(self, layer: Layer, canvas: SceneView) -> None:
         super().__init__(layer, canvas)
         self.hint = (
@@ -37,13 +37,15 @@ class DrawLine(Draw):
 
     def paint(self, overlay: Overlay) -> None:
         if self.shape:
-            overlay.outline(self._ends, overlay.theme.accent, 3)
+            overlay.draw_outline(self._ends, overlay.theme.accent, 3)
             keys = line_keys(*self._ends)
             turn = f"{keys['rotation']:.0f}°".replace("-", "−")
-            overlay.pointer_label(f"{format_length(keys['length'], overlay.unit, 4)} at {turn}")
+            overlay.draw_pointer_label(
+                f"{format_length(keys['length'], overlay.unit, 4)} at {turn}"
+            )
 
 
-class DrawBar(DrawLine):
+class StraightWallTool(LineTool):
     """A thin rectangle. It overlaps its ends, so that bars which meet leave no gap."""
 
     def _placed(self, at: np.ndarray) -> np.ndarray:

@@ -3,20 +3,20 @@
 from functools import partial
 
 from ...editing.outlines import HOLES, OUTLINE
-from .button import ToolButton
-from .draw import DrawBox, DrawCircle
-from .pen import Pen
+from .draw import BoxTool, CircleTool
+from .pen import PenTool
+from .spec import ToolSpec
 
 _OTHER_HOLES = (
-    ToolButton(
-        "Rectangular hole", "checkbox-intermediate", "Shift+R", partial(DrawBox, HOLES, "rectangle")
+    ToolSpec(
+        "Rectangular hole", "checkbox-intermediate", "Shift+R", partial(BoxTool, HOLES, "rectangle")
     ),
-    ToolButton("Elliptical hole", "circle-double", "Shift+E", partial(DrawBox, HOLES, "ellipse")),
-    ToolButton("Pen hole", "vector-polygon", "Shift+P", partial(Pen, HOLES)),
+    ToolSpec("Elliptical hole", "circle-double", "Shift+E", partial(BoxTool, HOLES, "ellipse")),
+    ToolSpec("Pen hole", "vector-polygon", "Shift+P", partial(PenTool, HOLES)),
 )
 OUTLINE_TOOLS = (
-    ToolButton("Rectangle", "rectangle-outline", "R", partial(DrawBox, OUTLINE, "rectangle")),
-    ToolButton("Ellipse", "ellipse-outline", "E", partial(DrawBox, OUTLINE, "ellipse")),
-    ToolButton("Pen", "fountain-pen-tip", "P", partial(Pen, OUTLINE)),
-    ToolButton("Round hole", "circle-box", "H", partial(DrawCircle, HOLES), _OTHER_HOLES),
+    ToolSpec("Rectangle", "rectangle-outline", "R", partial(BoxTool, OUTLINE, "rectangle")),
+    ToolSpec("Ellipse", "ellipse-outline", "E", partial(BoxTool, OUTLINE, "ellipse")),
+    ToolSpec("Pen", "fountain-pen-tip", "P", partial(PenTool, OUTLINE)),
+    ToolSpec("Round hole", "circle-box", "H", partial(CircleTool, HOLES), _OTHER_HOLES),
 )

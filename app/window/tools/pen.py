@@ -5,9 +5,9 @@ from PySide6.QtCore import Qt
 
 from ...editing.contour import Contour, Side, round_point
 from ...editing.items import Layer
-from ..viewport.overlay import GRIP, Overlay
+from ..viewport.overlay import HIT_RADIUS, Overlay
 from ..viewport.scene_view import Pointer, SceneView
-from .draw import Draw
+from .draw import DrawTool
 
 # A point, and the arm from it to the control point that follows. A corner's arm is zero.
 Node = tuple[np.ndarray, np.ndarray]
@@ -25,7 +25,7 @@ def _contour(nodes: list[Node]) -> Contour:
     return Contour(tuple(sides))
 
 
-class Pen(Draw):
+class PenTool(DrawTool):
     hint = (
         "Click for a corner, drag for a curve. Click the first point or press Enter to close; "
         "Backspace takes a point back."
@@ -39,7 +39,7 @@ class Pen(Draw):
 
     def _is_on(self, n: int, pointer: Pointer) -> bool:
         pixel = self.canvas.camera.to_pixels(self._nodes[n][0])
-        return bool(np.hypot(*(pixel - pointer.pixel)) < GRIP)
+        return bool(np.hypot(*(pixel - pointer.pixel)) < HIT_RADIUS)
 
     def hover(self, pointer: Pointer | None) -> None:
         self._next = pointer and self.canvas.snap(pointer.at, pointer)
@@ -71,7 +71,7 @@ class Pen(Draw):
         if len(self._nodes) > 1 and self.finish(_contour(self._nodes).scene_keys(as_path=False)):
             self._nodes = []
 
-    def key(self, key: int) -> bool:
+    def key_press(self, key: int) -> bool:
         if key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self._close()
         elif key in (Qt.Key.Key_Backspace, Qt.Key.Key_Delete) and self._nodes:
@@ -94,11 +94,11 @@ class Pen(Draw):
         if len(nodes) > 1:
             contour, t = _contour(nodes), np.linspace(0, 1, 48)
             sides = [contour.curve(n).points(t) for n in range(len(nodes))]
-            overlay.outline(np.vstack(sides), overlay.theme.accent, filled=True, width=0)
-            overlay.outline(np.vstack(sides[:-1]), overlay.theme.accent)
-            overlay.outline(sides[-1], overlay.theme.accent, dashed=True)
+            overlay.draw_outline(np.vstack(sides), overlay.theme.accent, filled=True, width=0)
+            overlay.draw_outline(np.vstack(sides[:-1]), overlay.theme.accent)
+            overlay.draw_outline(sides[-1], overlay.theme.accent, dashed=True)
         for at, arm in self._nodes[-1:]:
             for control in (at + arm, at - arm) if arm.any() else ():
-                overlay.handle(control, "control", ties=(at,))
+                overlay.draw_handle(control, "control", ties=(at,))
         for n, (at, _) in enumerate(self._nodes):
-            overlay.handle(at, "vertex", is_chosen=n == 0)
+            overlay.draw_handle(at, "vertex", is_chosen=n == 0)

@@ -9,7 +9,7 @@ from ...editing.contour import Contour, round_point
 from ...editing.handles import Handle, drag_handle, shape_handles
 from ...editing.items import Item
 from ...editing.picking import EdgeHit
-from ..viewport.overlay import GRIP, Overlay
+from ..viewport.overlay import HIT_RADIUS, Overlay
 from ..viewport.scene_view import Pointer, SceneView
 from ..viewport.tool import Tool
 
@@ -28,7 +28,7 @@ _LABELS = {
 _TURN_STEP = 5
 
 
-class Select(Tool):
+class SelectTool(Tool):
     cursor = Qt.CursorShape.ArrowCursor
 
     def __init__(self, canvas: SceneView) -> None:
@@ -54,17 +54,19 @@ class Select(Tool):
     def find(self, pointer: Pointer) -> Handle | Item | EdgeHit | None:
         """A handle, a marker, an edge, or a shape that a drag would move."""
         editor, camera = self.editor, self.canvas.camera
-        near = [(handle, camera.to_pixels(handle.drawn_at), GRIP) for handle in self.handles()]
-        near += [(item, pixel, GRIP + 4) for item, pixel in self.canvas.markers()]
+        near = [
+            (handle, camera.to_pixels(handle.drawn_at), HIT_RADIUS) for handle in self.handles()
+        ]
+        near += [(item, pixel, HIT_RADIUS + 4) for item, pixel in self.canvas.markers()]
         away = [np.hypot(*(pixel - pointer.pixel)) / grip for _, pixel, grip in near]
         if min(away, default=1) < 1:
             return near[len(away) - 1 - int(np.argmin(away[::-1]))][0]
         for item in editor.picker.points:
             ends = editor.rules.line_ends(editor.base_scene, item)
             line = None if ends is None else shapely.LineString(ends)
-            if shapely.dwithin(line, shapely.Point(pointer.at), GRIP / 2 / camera.scale):
+            if shapely.dwithin(line, shapely.Point(pointer.at), HIT_RADIUS / 2 / camera.scale):
                 return item
-        if edge := editor.picker.edge_at(pointer.at, GRIP / camera.scale):
+        if edge := editor.picker.edge_at(pointer.at, HIT_RADIUS / camera.scale):
             return edge
         shape = editor.picker.shape_at(pointer.at)
         return (
@@ -106,7 +108,7 @@ class Select(Tool):
         if isinstance(over, Handle) and over.role == "vertex":
             self.editor.select(self.editor.selection, over.key[0])
             self.editor.delete()
-        elif edge := self.editor.picker.edge_at(pointer.at, GRIP / self.canvas.camera.scale):
+        elif edge := self.editor.picker.edge_at(pointer.at, HIT_RADIUS / self.canvas.camera.scale):
             self.add_vertex(edge)
         else:
             self.press(pointer)
@@ -148,7 +150,7 @@ class Select(Tool):
         elif item.layer.item_type == "point":
             # A marker that is out of sight is shown at the rim, and comes to the pointer.
             pixel = self.canvas.camera.to_pixels(table.at[:2])
-            is_far = np.hypot(*(pixel - pixel.clip(*self.canvas.marker_bounds))) > 2 * GRIP
+            is_far = np.hypot(*(pixel - pixel.clip(*self.canvas.marker_bounds))) > 2 * HIT_RADIUS
             wanted = pointer.at if is_far and not self.canvas.camera.orbit else table.at[:2] + shift
             to = editor.rules.confine(
                 editor.base_scene, item.layer, self.canvas.snap(wanted, pointer, moving)
@@ -180,7 +182,7 @@ class Select(Tool):
         was_dragging, self._is_dragging, self._over = self._is_dragging, False, None
         return was_dragging
 
-    def key(self, key: int) -> bool:
+    def key_press(self, key: int) -> bool:
         editor, item = self.editor, self.editor.selection
         if key not in _NUDGES or not item or item.layer.item_type == "table" or self._is_dragging:
             return False
@@ -215,18 +217,18 @@ class Select(Tool):
             if editor.rules.conditions and not over.item.layer.is_overlay:
                 span = conditions.span_at(shape, over.fraction)
                 label = str(conditions.condition_at(shape, over.fraction))
-            overlay.glow(conditions.points_along(shape.loop, *span), overlay.theme.accent)
-            overlay.pointer_label(label)
+            overlay.draw_highlight(conditions.points_along(shape.loop, *span), overlay.theme.accent)
+            overlay.draw_pointer_label(label)
         if not (item := editor.selection):
             return
         shape = item.table_in(editor.scene)
         if item.layer.item_type == "shape" and not editor.solver_error:
-            overlay.outline(shape.loop.points, overlay.theme.accent, width=1.2)
+            overlay.draw_outline(shape.loop.points, overlay.theme.accent, width=1.2)
         for handle in self.handles():
             is_chosen = handle.role == "vertex" and handle.key[0] == editor.selected_vertex
-            overlay.handle(handle.drawn_at, handle.role, handle.guide_points, is_chosen)
+            overlay.draw_handle(handle.drawn_at, handle.role, handle.guide_points, is_chosen)
         if self._is_dragging and isinstance(over, Handle) and over.role == "rotate":
-            overlay.pointer_label(f"{shape.rotation:g}°".replace("-", "−"))
+            overlay.draw_pointer_label(f"{shape.rotation:g}°".replace("-", "−"))
         elif self._is_dragging and isinstance(over, Handle) and over.role == "resize":
             width, height = np.diff(transforms.local_box(shape), axis=0)[0]
-            overlay.size_label({"width": width, "height": height} | shape.given())
+            overlay.draw_size_label({"width": width, "height": height} | shape.given())

@@ -100,10 +100,10 @@ class Canvas(SceneView):
         """Read the value under the pointer, where no new frame is coming to do so."""
         try:
             with device_faults():
-                if self.is_current and self.is_presented:
-                    self.readout = self.sample()
+                if self.is_frame_uploaded and self.is_presented:
+                    self.readout = self.read_field()
         except RunError as error:
-            self.fail(error)
+            self.handle_device_error(error)
         self.repaint_overlay()
 
     def _track_pointer(self, event: QMouseEvent) -> Pointer:
@@ -195,7 +195,7 @@ class Canvas(SceneView):
 
     @_guarded
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if self.press or not self.tool.key(event.key()):
+        if self.press or not self.tool.key_press(event.key()):
             event.ignore()
         self.repaint_overlay()
 

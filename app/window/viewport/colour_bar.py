@@ -22,13 +22,13 @@ def _key(reading: ColourBarState) -> tuple:
 
 
 class ColourBar(QWidget):
-    limited = Signal(object)  # (low, high); None to go back to automatic limits
+    limits_changed = Signal(object)  # (low, high); None to go back to automatic limits
 
     def __init__(self, preferences: Preferences) -> None:
         super().__init__()
         self._preferences = preferences
-        self.reading: ColourBarState | None = None
-        self.counts = np.zeros(1)
+        self.state: ColourBarState | None = None
+        self.histogram = np.zeros(1)
         self.is_automatic = True
         # Whether it is the upper limit that is held, and the span when it was taken hold of.
         self._held: tuple[bool, ColourScale] | None = None
@@ -38,11 +38,9 @@ class ColourBar(QWidget):
         self.setCursor(Qt.CursorShape.SizeVerCursor)
         self.setToolTip("Drag a limit to set it. Double-click for automatic limits.")
 
-    def show_reading(
-        self, reading: ColourBarState | None, counts: np.ndarray | None = None
-    ) -> None:
-        old, self.reading = self.reading, reading
-        self.counts = np.zeros(1) if counts is None else counts
+    def set_state(self, reading: ColourBarState | None, counts: np.ndarray | None = None) -> None:
+        old, self.state = self.state, reading
+        self.histogram = np.zeros(1) if counts is None else counts
         if old and reading and _key(old) == _key(reading):
             if not self._timer.isActive():
                 self._timer.start()
@@ -61,40 +59,40 @@ class ColourBar(QWidget):
         return [self._y(part) for part in parts.clip(0, 1).tolist()]
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if self.reading:
-            low, high = self._limit_heights(self.reading)
-            self._held = event.position().y() < (low + high) / 2, self.reading.axis_scale
+        if self.state:
+            low, high = self._limit_heights(self.state)
+            self._held = event.position().y() < (low + high) / 2, self.state.axis_scale
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if not (self._held and self.reading):
+        if not (self._held and self.state):
             return
-        (is_upper, span), scale = self._held, self.reading.scale
+        (is_upper, span), scale = self._held, self.state.scale
         part = (self.bar.bottom() - event.position().y()) / self.bar.height()
         low, high = span.to_fraction([scale.low, scale.high]).tolist()
 
         def value(at: float) -> float:
             return float(f"{float(span.to_value(at)):.{3 + 2 * (span.low > 0)}g}")
 
-        if self.reading.quantity.signed:  # the middle colour stays on zero
+        if self.state.quantity.signed:  # the middle colour stays on zero
             top = value(max(part if is_upper else 1 - part, 0.5 + _LEAST / 2))
-            return self.limited.emit((-top, top))
+            return self.limits_changed.emit((-top, top))
         bottom = scale.low if is_upper else value(min(max(part, 0), high - _LEAST))
         top = value(max(part, low + _LEAST)) if is_upper else scale.high
         if bottom < top:
-            self.limited.emit((max(min(0.0, span.low), bottom), top))
+            self.limits_changed.emit((max(min(0.0, span.low), bottom), top))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self._held = None
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        self.limited.emit(None)
+        self.limits_changed.emit(None)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(self._preferences.theme.canvas))
-            if self.reading:
-                self._paint_bar(painter, self.reading)
-                self._paint_numbers(painter, self.reading)
+            if self.state:
+                self._paint_bar(painter, self.state)
+                self._paint_numbers(painter, self.state)
 
     def _paint_bar(self, painter: QPainter, reading: ColourBarState) -> None:
         bar, theme = self.bar, self._preferences.theme
@@ -104,7 +102,7 @@ class ColourBar(QWidget):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(Qt.PenStyle.NoPen)
         # A square root, so that the few nodes at the extremes can still be seen.
-        widths = _HISTOGRAM * np.sqrt(self.counts / max(1, self.counts.max()))
+        widths = _HISTOGRAM * np.sqrt(self.histogram / max(1, self.histogram.max()))
         x, count = bar.left() - 2, len(widths)
         profile = [
             QPointF(x - w, self._y((n + 0.5) / count)) for n, w in enumerate(widths.tolist())

@@ -22,7 +22,7 @@ from ..common.preferences import Preferences
 from ..common.theme import Theme
 from ..model.slow_motion import Frame
 from .readout import Readout
-from .rulers import RULER
+from .rulers import RULER_WIDTH
 
 # Round a fitted shape, in pixels: room for the rulers, the footer and the turning handle.
 MARGIN = 56
@@ -33,14 +33,14 @@ _LARGE, _SURVEY_MS = 12_000, 130
 
 
 class FieldView(QRenderWidget):
-    measured = Signal(object, object)  # a Reading, and its histogram
-    broke = Signal(Exception)
+    field_updated = Signal(object, object)  # a Reading, and its histogram
+    device_failed = Signal(Exception)
 
     def __init__(self, gpu: Gpu, preferences: Preferences) -> None:
         self._region: Region | None = None
         super().__init__(present_method="bitmap", update_mode="ondemand", max_fps=100)
         self.setMinimumSize(300, 220)
-        self.preferences, self.look = preferences, DisplayOptions()
+        self.preferences, self.display_options = preferences, DisplayOptions()
         self.camera = Camera((0, 0), 1000, (300, 220), 1)
         self.frame: Frame | None = None
         #: Whether the frame is out of date. Then it is drawn without its edges and marks.
@@ -55,14 +55,14 @@ class FieldView(QRenderWidget):
         self._survey_timer = QTimer(self, singleShot=True, interval=_SURVEY_MS)
         self._survey_timer.timeout.connect(lambda: self._is_owed and self.request_draw())
         self._context = self.get_wgpu_context()
-        self.attach(gpu)
+        self.set_gpu(gpu)
         self.request_draw(self._draw)
 
     @property
     def theme(self) -> Theme:
         return self.preferences.theme
 
-    def attach(self, gpu: Gpu) -> None:
+    def set_gpu(self, gpu: Gpu) -> None:
         self._context.unconfigure()  # or it would keep the old device's texture
         self._context.configure(device=gpu.device, format=TEXTURE_FORMAT)
         with device_faults():
@@ -74,8 +74,8 @@ class FieldView(QRenderWidget):
         self.frame = frame
         self.request_draw()
 
-    def set_look(self, look: DisplayOptions) -> None:
-        self.look = look
+    def set_display_options(self, look: DisplayOptions) -> None:
+        self.display_options = look
         self.request_draw()
 
     def repaint_overlay(self) -> None:
@@ -85,12 +85,12 @@ class FieldView(QRenderWidget):
         self.camera, self._is_fitted = camera, is_fitted
         self.request_draw()
 
-    def follow(self, region: Region, is_new: bool) -> None:
+    def keep_in_view(self, region: Region, is_new: bool) -> None:
         """Keep a shape in view, unless the user has chosen the view or it is nearly right."""
         self._region = region
         fitted = self._fitting(self.camera.orbit)
         pixels = self.camera.to_pixels(region.outline.points)
-        is_seen = (pixels > RULER).all() and (pixels < self.camera.size).all()
+        is_seen = (pixels > RULER_WIDTH).all() and (pixels < self.camera.size).all()
         if is_new or (self._is_fitted and not (is_seen and fitted.scale < 2 * self.camera.scale)):
             self.fit()
         else:  # with no redraw, which would slow the set-up of the frame that is coming
@@ -102,13 +102,15 @@ class FieldView(QRenderWidget):
             return replace(self.camera, size=size, orbit=orbit)
         camera = Camera.fit(self._region, size, 26 if orbit else min(MARGIN, min(size) / 6), orbit)
         return (
-            camera if orbit else camera.pan_to(camera.center, np.add(size, (RULER, RULER / 2)) / 2)
+            camera
+            if orbit
+            else camera.pan_to(camera.center, np.add(size, (RULER_WIDTH, RULER_WIDTH / 2)) / 2)
         )
 
     def fit(self) -> None:
         self.set_camera(self._fitting(self.camera.orbit), is_fitted=True)
 
-    def set_raised(self, is_raised: bool) -> None:
+    def set_surface_view(self, is_raised: bool) -> None:
         self.set_camera(self._fitting(DEFAULT_ORBIT if is_raised else None), is_fitted=True)
 
     def zoom(self, factor: float, pixel: Any = None) -> None:
@@ -134,7 +136,7 @@ class FieldView(QRenderWidget):
         else:
             self.set_camera(replace(self.camera, size=(self.width(), self.height())))
 
-    def sample(self) -> Readout:
+    def read_field(self) -> Readout:
         """Read what the overlay needs from the renderer, before the picture is drawn."""
         return Readout()
 
@@ -155,12 +157,12 @@ class FieldView(QRenderWidget):
             return
         try:
             with device_faults():
-                wanted = self.frame and (self.frame, self.look, bool(self.camera.orbit))
+                wanted = self.frame and (self.frame, self.display_options, bool(self.camera.orbit))
                 is_due = self._is_owed and not self._survey_timer.isActive()
                 if wanted and (wanted != self._taken or is_due):
                     self._take(renderer, *wanted)
                 scene = self.frame.scene if self.frame and not self.is_stale else None
-                self._drawn = self.sample(), scene
+                self._drawn = self.read_field(), scene
                 target: Any = self._context.get_current_texture()
                 renderer.draw(
                     target,
@@ -169,7 +171,7 @@ class FieldView(QRenderWidget):
                     with_geometry=not self.is_stale,
                 )
         except RunError as error:
-            self.fail(error)
+            self.handle_device_error(error)
 
     def _take(
         self, renderer: FieldRenderer, frame: Frame, look: DisplayOptions, raised: bool
@@ -184,17 +186,17 @@ class FieldView(QRenderWidget):
         if not follows:
             renderer.reset_limits()
         self._is_owed = False
-        self.measured.emit(renderer.set_field(frame.field, look, raised), renderer.histogram())
+        self.field_updated.emit(renderer.set_field(frame.field, look, raised), renderer.histogram())
         if is_costly:
             self._survey_timer.start()
 
     @property
-    def is_current(self) -> bool:
+    def is_frame_uploaded(self) -> bool:
         """Whether the renderer holds the frame, and so can be asked about it."""
         return bool(self.renderer and self._taken and self._taken[0] is self.frame)
 
-    def fail(self, error: Exception) -> None:
+    def handle_device_error(self, error: Exception) -> None:
         """Draw no more until a device is attached."""
         self.renderer = self.frame = self._taken = None
         self._context.unconfigure()
-        self.broke.emit(error)
+        self.device_failed.emit(error)

@@ -40,13 +40,13 @@ class Notice(QFrame):
         """Empty while nothing is shown."""
         return "" if self.isHidden() else self._label.text()
 
-    def say(
+    def show_message(
         self,
         text: str,
         role: str = "error",
         topic: str = "",
         choices: Mapping[str, Callable[[], object]] | None = None,
-        is_brief: bool = False,
+        auto_hide: bool = False,
     ) -> None:
         """`role` is error, warning or empty. Each of the `choices` gets a button."""
         self.topic, self._choices = topic, list((choices or {}).values())
@@ -57,11 +57,11 @@ class Notice(QFrame):
         for button, label in zip(self.buttons, labels, strict=False):
             button.setText(label)
             button.setVisible(bool(label))
-        self._timer.start() if is_brief else self._timer.stop()
+        self._timer.start() if auto_hide else self._timer.stop()
         self.show()
         self._place()
 
-    def withdraw(self, topic: str) -> None:
+    def dismiss(self, topic: str) -> None:
         if self.topic == topic:
             self.hide()
 

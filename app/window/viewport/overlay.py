@@ -15,7 +15,7 @@ from ...render.style import edge_style
 from ..common.theme import Theme, icon
 
 # How near, in pixels, the pointer must come to take hold of something.
-GRIP = 8
+HIT_RADIUS = 8
 _ALIGN = Qt.AlignmentFlag
 
 
@@ -45,7 +45,7 @@ class Overlay:
         apart = np.diff(travelled // 3, prepend=-1) > 0
         return arrayToQPath(*pixels[apart | np.append(apart[1:], True)].T.copy())
 
-    def outline(
+    def draw_outline(
         self,
         points: np.ndarray,
         colour: str,
@@ -60,7 +60,7 @@ class Overlay:
             style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
             self.painter.strokePath(path, QPen(QColor(colour), width, style))
 
-    def glow(self, points: np.ndarray, colour: str) -> None:
+    def draw_highlight(self, points: np.ndarray, colour: str) -> None:
         pen = QPen(
             self.theme.faint(colour, 0.5),
             10,
@@ -69,7 +69,7 @@ class Overlay:
         )
         self.painter.strokePath(self._path(points), pen)
 
-    def handle(
+    def draw_handle(
         self,
         point: np.ndarray,
         role: str,
@@ -90,7 +90,7 @@ class Overlay:
         else:
             painter.drawEllipse(at, *[3 if role == "control" else 4.5] * 2)
 
-    def marker(
+    def draw_marker(
         self, pixel: np.ndarray, name: str, label: str, rim: str | None, is_far: bool
     ) -> None:
         """A pill whose icon sits on the point, readable on any colour of the field."""
@@ -114,13 +114,13 @@ class Overlay:
         painter.setPen(QColor(self.theme.text))
         painter.drawText(pill.adjusted(9 if flipped else 23, 0, 0, 0), _ALIGN.AlignVCenter, label)
 
-    def peak(self, pixel: np.ndarray) -> None:
+    def draw_ring(self, pixel: np.ndarray) -> None:
         self.painter.setBrush(Qt.BrushStyle.NoBrush)
         for colour, width in (("#20242a", 3.6), ("white", 1.6)):
             self.painter.setPen(QPen(QColor(colour), width))
             self.painter.drawEllipse(QPointF(*pixel), 5, 5)
 
-    def pointer_label(self, text: str) -> None:
+    def draw_pointer_label(self, text: str) -> None:
         if self._pointer is None:
             return
         painter, (x, y), (right, bottom) = self.painter, self._pointer, self.camera.size
@@ -134,13 +134,13 @@ class Overlay:
         painter.setPen(QColor(self.theme.text))
         painter.drawText(box, _ALIGN.AlignCenter, text)
 
-    def size_label(self, shape: Mapping[str, Any]) -> None:
+    def draw_size_label(self, shape: Mapping[str, Any]) -> None:
         if "radius" in shape:
-            return self.pointer_label(f"radius {format_length(shape['radius'], self.unit)}")
+            return self.draw_pointer_label(f"radius {format_length(shape['radius'], self.unit)}")
         sides = (format_length(shape[key], self.unit) for key in ("width", "height"))
-        self.pointer_label(" × ".join(sides))
+        self.draw_pointer_label(" × ".join(sides))
 
-    def footer(self, left: float, conditions: set[str], text: str) -> None:
+    def draw_footer(self, left: float, conditions: set[str], text: str) -> None:
         """The key to the edges, and a line of text at the right."""
         painter, (width, height), metrics = (
             self.painter,

@@ -21,14 +21,14 @@ from ..model.editor import Editor
 from ..model.session import Session
 from .geometry_paths import StyledPath, geometry_paths
 from .overlay import Overlay
-from .rulers import RULER, paint_rulers
+from .rulers import RULER_WIDTH, paint_rulers
 from .scene_view import SceneView
 from .tool import Tool
 
 # The markers of a layer that has more items than this go without their labels.
 MAX_LABELS = 6
 # The pixels from the top of the canvas to the middle of its badge.
-_BADGE_Y = RULER + 22
+_BADGE_Y = RULER_WIDTH + 22
 
 
 class ScenePainter:
@@ -50,8 +50,8 @@ class ScenePainter:
             painter.fillRect(view.rect(), QColor(theme.canvas))
         elif view.is_stale:
             painter.fillRect(view.rect(), theme.faint(theme.canvas, VEIL_OPACITY))
-        elif view.marks_peak and view.readout.peak is not None:
-            overlay.peak(view.readout.peak)
+        elif view.marks_peak and view.readout.peak_pixel is not None:
+            overlay.draw_ring(view.readout.peak_pixel)
 
         if frame and view.shows_current_geometry:
             geometry = SceneGeometry(frame.field.layout.edges, frame.field.layout.marks)
@@ -60,14 +60,14 @@ class ScenePainter:
             self._paint_geometry(painter, geometry)
         legend = {edge.condition for edge in geometry.edges}
         legend |= {mark.role for mark in geometry.marks if mark.role in FILL_OPACITIES}
-        overlay.footer(0 if camera.orbit else RULER, legend, caption(view))
+        overlay.draw_footer(0 if camera.orbit else RULER_WIDTH, legend, caption(view))
 
         _paint_errors(view.editor, overlay)
         for line in view.pointed_out:
             if len(line) > 1:
-                overlay.glow(line, theme.accent)
+                overlay.draw_highlight(line, theme.accent)
             else:
-                overlay.peak(camera.to_pixels(line[0]))
+                overlay.draw_ring(camera.to_pixels(line[0]))
         _paint_markers(view, overlay)
         tool.paint(overlay)
         if not camera.orbit:
@@ -110,9 +110,9 @@ def _paint_errors(editor: Editor, overlay: Overlay) -> None:
     colour = overlay.theme.error
     if editor.solver_error:
         for item in scene_items(editor.scene, editor.rules.layers, "shape"):
-            overlay.outline(item.table_in(editor.scene).loop.points, colour, 2, dashed=True)
+            overlay.draw_outline(item.table_in(editor.scene).loop.points, colour, 2, dashed=True)
     if editor.edit_error and editor.edit_error.outline is not None:
-        overlay.outline(editor.edit_error.outline, colour, 2, filled=True, dashed=True)
+        overlay.draw_outline(editor.edit_error.outline, colour, 2, filled=True, dashed=True)
 
 
 def _paint_markers(view: SceneView, overlay: Overlay) -> None:
@@ -126,12 +126,12 @@ def _paint_markers(view: SceneView, overlay: Overlay) -> None:
         is_crowded = item.layer.is_list and len(getattr(editor.scene, item.layer.key)) > MAX_LABELS
         label = "" if is_crowded and item != editor.selection else getattr(table, "name", "")
         if label and field and field.analytic:  # its reading says more than its name
-            quantity = field.quantity(view.look.quantity)
+            quantity = field.quantity(view.display_options.quantity)
             (value,) = field.analytic.at(quantity, np.array([table.at]))
             label = format_value(float(value), quantity.unit, 4)
         drawn_at = pixel.clip(*view.marker_bounds)
         is_far = bool((drawn_at != pixel).any())
-        overlay.marker(drawn_at, item.layer.icon, label, highlights.get(item), is_far)
+        overlay.draw_marker(drawn_at, item.layer.icon, label, highlights.get(item), is_far)
 
 
 def caption(view: SceneView) -> str:
@@ -143,7 +143,7 @@ def caption(view: SceneView) -> str:
     if not (view.pointer and (cursor or is_flat)):
         if not reading or is_analytic:  # whose peak is not at a node
             return ""
-        return f"Peak {format_value(view.readout.largest, reading.quantity.unit)}"
+        return f"Peak {format_value(view.readout.peak_value, reading.quantity.unit)}"
     at = view.on_grid(cursor[0] if cursor and not is_flat else view.pointer.at, view.fine_step)
     place = ", ".join(format_length(each, view.preferences.values.length_unit) for each in at)
     if not (reading and cursor):

@@ -18,13 +18,13 @@ _SIGHT_POINTS = 48
 class Readout:
     """The height of each marker, the peak's pixel and size, and what is under the pointer."""
 
-    heights: np.ndarray = field(default_factory=lambda: np.zeros(0))
-    peak: np.ndarray | None = None
-    largest: float = 0.0
+    marker_heights: np.ndarray = field(default_factory=lambda: np.zeros(0))
+    peak_pixel: np.ndarray | None = None
+    peak_value: float = 0.0
     cursor: tuple[np.ndarray, float] | None = None
 
 
-def read(
+def sample_readout(
     renderer: FieldRenderer,
     region: Region,
     camera: Camera,
@@ -34,7 +34,9 @@ def read(
     assert renderer.colour_bar
     peak_at, largest = renderer.colour_bar.statistics.peak_at, renderer.colour_bar.statistics.peak
     if not camera.orbit and pixel is None:
-        return Readout(peak=None if peak_at is None else camera.to_pixels(peak_at), largest=largest)
+        return Readout(
+            peak_pixel=None if peak_at is None else camera.to_pixels(peak_at), peak_value=largest
+        )
     levels = (
         np.linspace(1, -1, _SIGHT_POINTS) * renderer.max_height if camera.orbit else np.zeros(1)
     )

@@ -14,9 +14,9 @@ from ..common.preferences import Preferences
 from ..model.editor import Editor
 from ..model.session import Session
 from .field_view import FieldView
-from .overlay import GRIP
-from .readout import Readout, read
-from .rulers import RULER
+from .overlay import HIT_RADIUS
+from .readout import Readout, sample_readout
+from .rulers import RULER_WIDTH
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,9 +55,11 @@ class SceneView(FieldView):
         self.pointed_out: list[np.ndarray] = []
         self.pointer: Pointer | None = None
         self.press: Press | None = None
-        editor.opened.connect(lambda: self.follow(editor.rules.region(editor.scene), is_new=True))
+        editor.opened.connect(
+            lambda: self.keep_in_view(editor.rules.region(editor.scene), is_new=True)
+        )
         editor.committed.connect(
-            lambda: self.follow(editor.rules.region(editor.scene), is_new=False)
+            lambda: self.keep_in_view(editor.rules.region(editor.scene), is_new=False)
         )
         for signal in (editor.changed, editor.selection_changed, editor.error_changed):
             signal.connect(self.repaint_overlay)
@@ -105,7 +107,7 @@ class SceneView(FieldView):
     ) -> np.ndarray:
         """Return a corner, centre or marker that is close, or else the nearest grid point."""
         if self.snaps(pointer):
-            reach = 0.7 * GRIP / self.camera.scale
+            reach = 0.7 * HIT_RADIUS / self.camera.scale
             feature = self.editor.picker.snap_point(at, reach, without or set())
             if feature is not None:
                 return feature
@@ -114,12 +116,14 @@ class SceneView(FieldView):
     @property
     def marker_bounds(self) -> tuple[float, np.ndarray]:
         """The least and the greatest pixel at which a marker is drawn."""
-        return 14 + (0 if self.camera.orbit else RULER), np.subtract(self.camera.size, (14, 38))
+        return 14 + (0 if self.camera.orbit else RULER_WIDTH), np.subtract(
+            self.camera.size, (14, 38)
+        )
 
     def marker_pixels(self) -> list[tuple[Item, np.ndarray]]:
         """Return each marker's true pixel, which may be out of sight."""
         points = self.editor.markers()
-        at, heights = np.reshape(list(points.values()), (-1, 2)), self.readout.heights
+        at, heights = np.reshape(list(points.values()), (-1, 2)), self.readout.marker_heights
         raised = heights if self.camera.orbit and len(heights) == len(at) else 0.0
         return list(zip(points, self.camera.to_pixels(at, raised), strict=True))
 
@@ -127,12 +131,14 @@ class SceneView(FieldView):
         """Return the pixel at which each marker is drawn. One out of sight is held at the edge."""
         return [(item, pixel.clip(*self.marker_bounds)) for item, pixel in self.marker_pixels()]
 
-    def sample(self) -> Readout:
-        if not (self.is_current and self.renderer and self.frame):
+    def read_field(self) -> Readout:
+        if not (self.is_frame_uploaded and self.renderer and self.frame):
             return Readout()
         pixel = self.pointer.pixel if self.pointer else None
         points = list(self.editor.markers().values())
-        return read(self.renderer, self.frame.field.layout.region, self.camera, points, pixel)
+        return sample_readout(
+            self.renderer, self.frame.field.layout.region, self.camera, points, pixel
+        )
 
     def navigate(self, start: Pointer, pointer: Pointer) -> None:
         """Orbit a 3-D surface, or else pan, by a drag from `start`."""

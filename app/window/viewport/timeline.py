@@ -18,10 +18,10 @@ _INSET = 10
 _SLACK = 3
 
 
-class Track(QWidget):
+class TimeSlider(QWidget):
     """Time runs as the square of the distance along it, which gives the attack more room."""
 
-    sought = Signal(float, float)  # a time, and how far off a kept frame may be
+    seek_requested = Signal(float, float)  # a time, and how far off a kept frame may be
 
     def __init__(self, preferences: Preferences) -> None:
         super().__init__()
@@ -34,12 +34,12 @@ class Track(QWidget):
 
     def show_times(self, time: float, cached_until: float) -> None:
         self.time, self.cached_until = time, cached_until
-        drawn = round(self.x_of(time)), round(self.x_of(cached_until)), self.duration
+        drawn = round(self.time_to_x(time)), round(self.time_to_x(cached_until)), self.duration
         if drawn != self._drawn:
             self._drawn = drawn
             self.update()
 
-    def x_of(self, time: float) -> float:
+    def time_to_x(self, time: float) -> float:
         return _INSET + (self.width() - 2 * _INSET) * sqrt(min(1, time / self.duration))
 
     def _time_at(self, x: float) -> float:
@@ -47,7 +47,7 @@ class Track(QWidget):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         time = self._time_at(x := event.position().x())
-        self.sought.emit(time, (self._time_at(x + _SLACK) - self._time_at(x - _SLACK)) / 2)
+        self.seek_requested.emit(time, (self._time_at(x + _SLACK) - self._time_at(x - _SLACK)) / 2)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self.mousePressEvent(event)
@@ -63,9 +63,9 @@ class Track(QWidget):
                 (self.cached_until, theme.faint(theme.accent, 0.55)),
             ):
                 painter.setBrush(colour)
-                painter.drawRoundedRect(QRectF(_INSET, 8, self.x_of(time) - _INSET, 4), 2, 2)
+                painter.drawRoundedRect(QRectF(_INSET, 8, self.time_to_x(time) - _INSET, 4), 2, 2)
             painter.setBrush(QColor(theme.accent))
-            painter.drawEllipse(QPointF(self.x_of(self.time), 10), 6, 6)
+            painter.drawEllipse(QPointF(self.time_to_x(self.time), 10), 6, 6)
 
     def _paint_ticks(self, painter: QPainter) -> None:
         font = painter.font()
@@ -76,7 +76,7 @@ class Track(QWidget):
         while (time := nice_step(time * 1.01)) < self.duration:
             times.insert(1, time)
         for time in times:
-            text, x = TIME.show(time, 3), self.x_of(time)
+            text, x = TIME.show(time, 3), self.time_to_x(time)
             width = painter.fontMetrics().horizontalAdvance(text)
             left = min(x - width / 2, self.width() - width)
             if left >= 0 and left + width + 12 <= free:
@@ -86,21 +86,25 @@ class Track(QWidget):
 
 
 class Timeline(QWidget):
-    paced = Signal(float)  # how many times faster than usual
+    pace_changed = Signal(float)  # how many times faster than usual
 
     def __init__(self, preferences: Preferences, actions: list[QAction]) -> None:
         super().__init__()
-        self.track, self.clock, self.rate = (
-            Track(preferences),
+        self.time_slider, self.time_label, self.slow_motion_label = (
+            TimeSlider(preferences),
             plain_label(),
             plain_label(role="muted"),
         )
-        self.pace = slider(-10, 16, 0, "Slower or faster")
-        self.pace.setFixedWidth(80)
-        self.pace.valueChanged.connect(lambda notch: self.paced.emit(2 ** (notch / 2)))
-        self.clock.setFixedWidth(self.fontMetrics().horizontalAdvance("888.88 ms") + 6)
-        self.clock.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self.rate.setMinimumWidth(self.fontMetrics().horizontalAdvance("88,888× slower"))
+        self.pace_slider = slider(-10, 16, 0, "Slower or faster")
+        self.pace_slider.setFixedWidth(80)
+        self.pace_slider.valueChanged.connect(
+            lambda notch: self.pace_changed.emit(2 ** (notch / 2))
+        )
+        self.time_label.setFixedWidth(self.fontMetrics().horizontalAdvance("888.88 ms") + 6)
+        self.time_label.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.slow_motion_label.setMinimumWidth(
+            self.fontMetrics().horizontalAdvance("88,888× slower")
+        )
         row = QHBoxLayout(self)
         row.setContentsMargins(6, 2, 4, 1)
         row.setSpacing(2)
@@ -108,16 +112,16 @@ class Timeline(QWidget):
         for action, button in self.buttons.items():
             button.setDefaultAction(action)
             row.addWidget(button)
-        row.addWidget(self.clock)
-        row.addWidget(self.track, 1)
+        row.addWidget(self.time_label)
+        row.addWidget(self.time_slider, 1)
         row.addSpacing(10)
-        row.addWidget(self.pace)
+        row.addWidget(self.pace_slider)
         row.addSpacing(4)
-        row.addWidget(self.rate)
+        row.addWidget(self.slow_motion_label)
 
     def show_frame(self, frame: Frame | None) -> None:
         time, cached_until = (frame.field.time, frame.cached_until) if frame else (0.0, 0.0)
-        self.track.show_times(time, cached_until)
-        unit = TIME.unit_for(max(time, 1e-3 * self.track.duration))
-        self.clock.setText(f"{time / TIME.units[unit]:.{4 if unit == 's' else 2}f} {unit}")
-        self.rate.setText(format_slow_motion(frame.slowdown) if frame else "")
+        self.time_slider.show_times(time, cached_until)
+        unit = TIME.unit_for(max(time, 1e-3 * self.time_slider.duration))
+        self.time_label.setText(f"{time / TIME.units[unit]:.{4 if unit == 's' else 2}f} {unit}")
+        self.slow_motion_label.setText(format_slow_motion(frame.slowdown) if frame else "")

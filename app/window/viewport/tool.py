@@ -35,7 +35,7 @@ class Tool:
     def drop(self, start: Pointer, pointer: Pointer) -> None:
         """Handle the left button coming up after a drag."""
 
-    def key(self, key: int) -> bool:
+    def key_press(self, key: int) -> bool:
         """Handle a key. Returns whether it meant something."""
         return False
 

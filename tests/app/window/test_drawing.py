@@ -180,7 +180,7 @@ def test_a_click_strikes_the_plate_there(opened, is_raised):
     studio.until(lambda: studio.session.is_current and 0 < studio.time < 0.004)
     assert not studio.session.worker.paused
     studio.hold_at(2e-4)
-    assert studio.workspace.colour_bar.reading.statistics.peak_at == pytest.approx(
+    assert studio.workspace.colour_bar.state.statistics.peak_at == pytest.approx(
         (-0.06, 0.04), abs=7e-3
     )
 

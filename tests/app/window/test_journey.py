@@ -175,7 +175,9 @@ def on_measured(window, drawn=[]):
         os.kill(os.getpid(), signal.SIGINT)
 
 show = main_window.MainWindow.show
-main_window.MainWindow.show = lambda w: (w.canvas.measured.connect(lambda: on_measured(w)), show(w))
+main_window.MainWindow.show = lambda w: (
+    w.canvas.field_updated.connect(lambda: on_measured(w)), show(w)
+)
 launch.launch(Document(load_scene("steel-plate")), "cpu", False, None)
 """
     env = os.environ | {"XDG_DATA_HOME": tmp_path}

@@ -32,7 +32,7 @@ def test_it_opens_moving_and_pauses_and_steps(qtbot, opened, device):
     first, time = studio.window.picture().toImage(), studio.time
     studio.until(lambda: studio.time > time + 2e-4)
     assert studio.window.picture().toImage() != first
-    assert 1e-6 < studio.workspace.colour_bar.reading.scale.high < 1e-3
+    assert 1e-6 < studio.workspace.colour_bar.state.scale.high < 1e-3
 
     studio.hold_at(time := 5e-4)
     held = studio.time
@@ -43,8 +43,8 @@ def test_it_opens_moving_and_pauses_and_steps(qtbot, opened, device):
     assert studio.time == pytest.approx(held + 1 / 30 / studio.session.frame.slowdown, abs=1e-5)
     studio.press(studio.commands.step_back)
     studio.until(lambda: studio.time < held + 2e-5)
-    studio.window.timeline.pace.setValue(-4)
-    studio.until(lambda: studio.window.timeline.rate.text() == "1,500× slower")
+    studio.window.timeline.pace_slider.setValue(-4)
+    studio.until(lambda: studio.window.timeline.slow_motion_label.text() == "1,500× slower")
 
 
 def test_drawing_a_gpu_stepped_frame_reads_no_field_back(opened, monkeypatch):
@@ -69,7 +69,7 @@ def test_drawing_a_gpu_stepped_frame_reads_no_field_back(opened, monkeypatch):
         for view in range(2):
             studio.press(studio.commands.surface)
             studio.hold_at(1e-5 * (2 + 2 * n + view))
-    assert studio.workspace.colour_bar.reading.statistics.peak > 0
+    assert studio.workspace.colour_bar.state.statistics.peak > 0
     assert 0 < max(sizes) < 1024 < 4 * studio.canvas.frame.field.layout.nodes / 40
     studio.session.worker.with_view(lambda motion: motion.simulation.snapshot())
     studio.until(lambda: max(sizes) > 40 * 1024)  # so a field would have been noticed
@@ -100,8 +100,8 @@ def test_in_3d_the_cursor_finds_the_raised_surface(opened):
     studio.hold_at(0.004)
     studio.press(studio.commands.surface)
     studio.canvas.force_draw()
-    statistics = studio.workspace.colour_bar.reading.statistics
-    top = studio.canvas.readout.peak
+    statistics = studio.workspace.colour_bar.state.statistics
+    top = studio.canvas.readout.peak_pixel
     assert np.hypot(*(top - studio.canvas.camera.to_pixels(statistics.peak_at))) > 15
     QTest.mouseMove(studio.canvas, QPoint(*top.round().astype(int).tolist()))
     studio.canvas.force_draw()
@@ -128,8 +128,8 @@ def test_zoom_holds_the_point_under_the_pointer_and_pan_follows_it(opened):
 def test_the_timeline_scrubs_a_runs_frames_with_a_cursor_in_the_plots(opened):
     studio = opened(supported(duration=0.2))
     studio.run()
-    track, plot = studio.window.timeline.track, studio.workspace.panels.panels["Traces"]
-    drag_on(track, (track.x_of(0.02), 10), (track.x_of(0.15), 10))
+    track, plot = studio.window.timeline.time_slider, studio.workspace.panels.panels["Traces"]
+    drag_on(track, (track.time_to_x(0.02), 10), (track.time_to_x(0.15), 10))
     studio.until(lambda: studio.time == pytest.approx(0.15, rel=0.02))
     assert studio.session.frame.cached_until == pytest.approx(0.2)
     assert plot.time_cursor.time == studio.time
@@ -239,7 +239,7 @@ def test_after_a_lost_device_the_scene_can_be_saved_and_shown_again(
     studio.keys("Ctrl+S")  # after which, as after any edit, it tries again by itself
     assert load_scene(path).plate.thickness == 0.002
     studio.hold_at(1e-3)
-    assert studio.workspace.colour_bar.reading.statistics.peak > 0
+    assert studio.workspace.colour_bar.state.statistics.peak > 0
     assert not studio.workspace.notice.text()
     caplog.clear()  # wgpu logs the loss as an error
 

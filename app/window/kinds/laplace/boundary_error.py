@@ -9,7 +9,7 @@ from PySide6.QtCore import QEvent, QPointF, Qt
 from .....solvers.laplace.postprocess import LaplaceReport
 from ...common.theme import Theme, plain_label
 from ...panels.plot import Cursor, Panel, decade_ticks
-from ...viewport.overlay import GRIP
+from ...viewport.overlay import HIT_RADIUS
 
 if TYPE_CHECKING:
     from ...viewport.canvas import Canvas
@@ -21,7 +21,7 @@ _MAX_SEPARATORS = 40
 # An error of zero is plotted as this, which is below the round-off of double precision.
 _MIN_ERROR = 1e-17
 # Pixels from the boundary within which the pointer on the canvas picks a point of it.
-_PICK_RADIUS = 3 * GRIP
+_PICK_RADIUS = 3 * HIT_RADIUS
 
 
 def _decade_range(error: float, tolerance: float) -> tuple[float, float]:

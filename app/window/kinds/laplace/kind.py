@@ -3,10 +3,10 @@
 from functools import partial
 
 from ...panels.plot import Page
-from ...tools.brush import Brush
-from ...tools.button import ToolButton
+from ...tools.edge_condition import EdgeConditionTool
+from ...tools.marker import MarkerTool
 from ...tools.outlines import OUTLINE_TOOLS
-from ...tools.place import Place
+from ...tools.spec import ToolSpec
 from ..kind import Kind, MarkSwitch
 from .rules import PROBES, LaplaceRules
 
@@ -15,10 +15,10 @@ _BRUSH_KEYS = {"high": "C", "low": "S", "insulated": "F"}
 _TOOLS = (
     OUTLINE_TOOLS,
     tuple(
-        ToolButton(f"{name.capitalize()} edge", name, keys, partial(Brush, name))
+        ToolSpec(f"{name.capitalize()} edge", name, keys, partial(EdgeConditionTool, name))
         for name, keys in _BRUSH_KEYS.items()
     ),
-    (ToolButton("Probe", PROBES.icon, "B", partial(Place, PROBES)),),
+    (ToolSpec("Probe", PROBES.icon, "B", partial(MarkerTool, PROBES)),),
 )
 _SWITCHES = (
     MarkSwitch("field line", "Field lines", "weather-windy", "D", is_on=True),

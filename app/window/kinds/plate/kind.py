@@ -10,13 +10,13 @@ from ...jobs.job import Job, JobContext
 from ...panels.spectrogram import SpectrogramPlot
 from ...panels.spectrum import SpectrumPlot
 from ...panels.traces import TracePlot
-from ...tools.brush import Brush
-from ...tools.button import ToolButton
-from ...tools.draw import DrawBox
-from ...tools.line import DrawLine
+from ...tools.draw import BoxTool
+from ...tools.edge_condition import EdgeConditionTool
+from ...tools.line import LineTool
+from ...tools.marker import MarkerTool
 from ...tools.outlines import OUTLINE_TOOLS
-from ...tools.pen import Pen
-from ...tools.place import Place
+from ...tools.pen import PenTool
+from ...tools.spec import ToolSpec
 from ..kind import Kind
 from .chladni_controller import ChladniController
 from .mallet_tool import GongMalletTool, MalletTool
@@ -42,13 +42,13 @@ from .rules import (
 from .static_panel import StaticPanel
 
 
-def _place_tool(layer: Layer, keys: str, *others: ToolButton) -> ToolButton:
-    return ToolButton(layer.title, layer.icon, keys, partial(Place, layer), others)
+def _place_tool(layer: Layer, keys: str, *others: ToolSpec) -> ToolSpec:
+    return ToolSpec(layer.title, layer.icon, keys, partial(MarkerTool, layer), others)
 
 
-def _edge_tool(condition: str, keys: str, *others: ToolButton) -> ToolButton:
+def _edge_tool(condition: str, keys: str, *others: ToolSpec) -> ToolSpec:
     name = f"{condition.capitalize()} edge"
-    return ToolButton(name, condition, keys, partial(Brush, condition), others)
+    return ToolSpec(name, condition, keys, partial(EdgeConditionTool, condition), others)
 
 
 _EDGE_TOOLS = (
@@ -57,16 +57,14 @@ _EDGE_TOOLS = (
     _edge_tool("clamped", "C"),
 )
 _OTHER_ATTACHMENTS = (
-    ToolButton("Elliptical patch", "blur-radial", "T", partial(DrawBox, PATCHES, "ellipse")),
-    ToolButton(
-        "Rectangular patch", PATCHES.icon, "Shift+T", partial(DrawBox, PATCHES, "rectangle")
-    ),
-    ToolButton("Pen patch", "vector-polygon", "Shift+W", partial(Pen, PATCHES)),
+    ToolSpec("Elliptical patch", "blur-radial", "T", partial(BoxTool, PATCHES, "ellipse")),
+    ToolSpec("Rectangular patch", PATCHES.icon, "Shift+T", partial(BoxTool, PATCHES, "rectangle")),
+    ToolSpec("Pen patch", "vector-polygon", "Shift+W", partial(PenTool, PATCHES)),
     _place_tool(MASSES, "A"),
     _place_tool(FINGERS, "U"),
 )
 _ATTACHMENT_TOOLS = (
-    ToolButton("Brace", BRACES.icon, "W", partial(DrawLine, BRACES), _OTHER_ATTACHMENTS),
+    ToolSpec("Brace", BRACES.icon, "W", partial(LineTool, BRACES), _OTHER_ATTACHMENTS),
     _place_tool(PINS, "I"),
 )
 _PROBE_TOOL = _place_tool(PROBES, "B")
@@ -97,8 +95,8 @@ _JOBS = (
     Job("Tune", "music-clef-treble", _tune_dialog),
     Job("Make a reverb", "surround-sound", _reverb_dialog),
 )
-_MALLET = ToolButton("Play it", "music-note", "J", MalletTool)
-_GONG_MALLET = ToolButton("Strike it and run", "music-note", "J", GongMalletTool)
+_MALLET = ToolSpec("Play it", "music-note", "J", MalletTool)
+_GONG_MALLET = ToolSpec("Strike it and run", "music-note", "J", GongMalletTool)
 PLATE_KINDS = (
     Kind(
         STRIKE_RULES,

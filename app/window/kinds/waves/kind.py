@@ -6,44 +6,44 @@ from ...panels.profile import ProfilePlot
 from ...panels.spectrogram import SpectrogramPlot
 from ...panels.spectrum import SpectrumPlot
 from ...panels.traces import TracePlot
-from ...tools.button import ToolButton
-from ...tools.draw import DrawBox
-from ...tools.line import DrawBar, DrawLine
-from ...tools.pen import Pen
-from ...tools.place import Place
+from ...tools.draw import BoxTool
+from ...tools.line import LineTool, StraightWallTool
+from ...tools.marker import MarkerTool
+from ...tools.pen import PenTool
+from ...tools.spec import ToolSpec
 from ..kind import Kind
 from .rules import ARRAYS, LINE_SOURCES, MEDIA, PROBES, PROFILES, REGIONS, SOURCES, TankRules
 
 _TOOLS = (
     (
-        ToolButton("Straight wall", "vector-line", "W", partial(DrawBar, REGIONS)),
-        ToolButton("Rectangular wall", "rectangle", "R", partial(DrawBox, REGIONS, "rectangle")),
-        ToolButton("Elliptical wall", "ellipse", "E", partial(DrawBox, REGIONS, "ellipse")),
-        ToolButton("Pen", "fountain-pen-tip", "P", partial(Pen, REGIONS)),
-        ToolButton(
+        ToolSpec("Straight wall", "vector-line", "W", partial(StraightWallTool, REGIONS)),
+        ToolSpec("Rectangular wall", "rectangle", "R", partial(BoxTool, REGIONS, "rectangle")),
+        ToolSpec("Elliptical wall", "ellipse", "E", partial(BoxTool, REGIONS, "ellipse")),
+        ToolSpec("Pen", "fountain-pen-tip", "P", partial(PenTool, REGIONS)),
+        ToolSpec(
             "Elliptical medium",
             "blur-radial",
             "M",
-            partial(DrawBox, MEDIA, "ellipse"),
+            partial(BoxTool, MEDIA, "ellipse"),
             (
-                ToolButton(
+                ToolSpec(
                     "Rectangular medium",
                     "blur-linear",
                     "Shift+R",
-                    partial(DrawBox, MEDIA, "rectangle"),
+                    partial(BoxTool, MEDIA, "rectangle"),
                 ),
-                ToolButton("Pen medium", "vector-polygon", "Shift+P", partial(Pen, MEDIA)),
+                ToolSpec("Pen medium", "vector-polygon", "Shift+P", partial(PenTool, MEDIA)),
             ),
         ),
     ),
     (
-        ToolButton("Source", SOURCES.icon, "K", partial(Place, SOURCES)),
-        ToolButton("Line source", "view-week-outline", "I", partial(DrawLine, LINE_SOURCES)),
-        ToolButton("Array", "dots-vertical", "A", partial(DrawLine, ARRAYS)),
+        ToolSpec("Source", SOURCES.icon, "K", partial(MarkerTool, SOURCES)),
+        ToolSpec("Line source", "view-week-outline", "I", partial(LineTool, LINE_SOURCES)),
+        ToolSpec("Array", "dots-vertical", "A", partial(LineTool, ARRAYS)),
     ),
     (
-        ToolButton("Probe", PROBES.icon, "B", partial(Place, PROBES)),
-        ToolButton("Profile", PROFILES.icon, "X", partial(DrawLine, PROFILES)),
+        ToolSpec("Probe", PROBES.icon, "B", partial(MarkerTool, PROBES)),
+        ToolSpec("Profile", PROFILES.icon, "X", partial(LineTool, PROFILES)),
     ),
 )
 WAVE_KIND = Kind(

@@ -5,7 +5,7 @@ from ..viewport.scene_view import Pointer, SceneView
 from ..viewport.tool import Tool
 
 
-class Place(Tool):
+class MarkerTool(Tool):
     def __init__(self, layer: Layer, canvas: SceneView) -> None:
         super().__init__(canvas)
         self._layer = layer

@@ -11,16 +11,18 @@ from ...editing.handles import Handle
 from ...editing.items import Item
 from ...editing.picking import EdgeHit
 from ..common.theme import icon
-from ..viewport.overlay import GRIP
+from ..viewport.overlay import HIT_RADIUS
 from ..viewport.scene_view import Pointer, SceneView
-from .select import Select
+from .select import SelectTool
 
 _FORMS = dict(zip(CURVE_TYPES, ("Make straight", "Make an arc", "Make a curve"), strict=True))
 
 
-def fill_menu(menu: QMenu, canvas: SceneView, pointer: Pointer, shared: list[QAction]) -> None:
+def populate_context_menu(
+    menu: QMenu, canvas: SceneView, pointer: Pointer, shared: list[QAction]
+) -> None:
     """With what can be done at the pointer. `shared` are the actions on the selection."""
-    editor, select = canvas.editor, Select(canvas)
+    editor, select = canvas.editor, SelectTool(canvas)
     over = select.find(pointer)
     is_vertex = isinstance(over, Handle) and over.role == "vertex"
     select.press(pointer)
@@ -28,7 +30,7 @@ def fill_menu(menu: QMenu, canvas: SceneView, pointer: Pointer, shared: list[QAc
         for label, changes, item in editor.rules.menu_edits(editor.scene, editor.selection):
             menu.addAction(label, partial(editor.edit, label, changes, item))
         menu.addSeparator()
-    edge = editor.picker.edge_at(pointer.at, GRIP / canvas.camera.scale)
+    edge = editor.picker.edge_at(pointer.at, HIT_RADIUS / canvas.camera.scale)
     if edge and not is_vertex and not isinstance(over, Item):
         _add_edge_actions(menu, select, edge)
     if over:
@@ -37,7 +39,7 @@ def fill_menu(menu: QMenu, canvas: SceneView, pointer: Pointer, shared: list[QAc
     menu.addAction("Fit in view", canvas.fit)
 
 
-def _add_edge_actions(menu: QMenu, select: Select, edge: EdgeHit) -> None:
+def _add_edge_actions(menu: QMenu, select: SelectTool, edge: EdgeHit) -> None:
     editor, item = select.editor, edge.item
     shape = item.table_in(editor.scene)
     for name in () if item.layer.is_overlay else editor.rules.conditions:

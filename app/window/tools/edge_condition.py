@@ -8,12 +8,12 @@ from PySide6.QtCore import Qt
 from ...editing import conditions
 from ...editing.picking import EdgeHit
 from ...render.style import edge_style
-from ..viewport.overlay import GRIP, Overlay
+from ..viewport.overlay import HIT_RADIUS, Overlay
 from ..viewport.scene_view import Pointer, SceneView
 from ..viewport.tool import Tool
 
 
-class Brush(Tool):
+class EdgeConditionTool(Tool):
     cursor = Qt.CursorShape.PointingHandCursor
 
     def __init__(self, name: str, canvas: SceneView) -> None:
@@ -34,7 +34,7 @@ class Brush(Tool):
 
     def hover(self, pointer: Pointer | None) -> None:
         hit = self._hit = pointer and self.editor.picker.edge_at(
-            pointer.at, 2 * GRIP / self.canvas.camera.scale, with_overlays=False
+            pointer.at, 2 * HIT_RADIUS / self.canvas.camera.scale, with_overlays=False
         )
         self._span = hit and conditions.span_at(
             hit.item.table_in(self.editor.base_scene), hit.fraction
@@ -74,7 +74,7 @@ class Brush(Tool):
         side = conditions.side_span(loop, conditions.side_at(loop, place % 1))
         nearest = min(side, key=lambda end: abs(end - place % 1))
         length = np.hypot(*np.diff(loop.points, axis=0).T).sum() * self.canvas.camera.scale
-        is_close = loop.corners and abs(nearest - place % 1) * length < GRIP
+        is_close = loop.corners and abs(nearest - place % 1) * length < HIT_RADIUS
         return place // 1 + nearest if is_close else round(place, 3)
 
     def drop(self, start: Pointer, pointer: Pointer) -> None:
@@ -85,6 +85,8 @@ class Brush(Tool):
         if (hit := self._hit) and self._span and hit.item.exists_in(self.editor.base_scene):
             shape = hit.item.table_in(self.editor.base_scene)
             points = conditions.points_along(shape.loop, *self._span)
-            overlay.glow(points, edge_style(self._name)[0])
+            overlay.draw_highlight(points, edge_style(self._name)[0])
             now = conditions.condition_at(shape, hit.fraction)
-            overlay.pointer_label(f"{now}" + f" → {self._condition}" * (now != self._condition))
+            overlay.draw_pointer_label(
+                f"{now}" + f" → {self._condition}" * (now != self._condition)
+            )

@@ -8,11 +8,11 @@ from ..viewport.tool import Tool
 
 
 @dataclass(frozen=True, eq=False)
-class ToolButton:
-    """A tool as the toolbar offers it. `others` are variants of it, in a menu on the button."""
+class ToolSpec:
+    """A tool as the toolbar offers it. `variants` are variants of it, in a menu on the button."""
 
     name: str
     icon: str
     keys: str
-    make: Callable[[SceneView], Tool]
-    others: tuple["ToolButton", ...] = ()
+    create: Callable[[SceneView], Tool]
+    variants: tuple["ToolSpec", ...] = ()

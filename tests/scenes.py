@@ -25,7 +25,7 @@ NO_DISPLAY = {"DISPLAY": "", "WAYLAND_DISPLAY": "", "QT_QPA_PLATFORM": ""}
 
 
 def thorough(*values, **options):
-    """A case that only `scripts/test -m ""` runs."""
+    """A slow case, which `.ci/run` runs after `scripts/test`."""
     return pytest.param(*values, marks=pytest.mark.thorough, **options)
 
 

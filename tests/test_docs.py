@@ -161,3 +161,31 @@ def test_links_between_pages_lead_somewhere():
     for page in PAGES:
         for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8")):
             assert (page.parent / link).exists(), (page, link)
+
+
+def code_spans(page):
+    prose = re.sub(r"```.*?```", "", page.read_text("utf-8"), flags=re.DOTALL)
+    return re.findall(r"`([^`\n]+)`", prose)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_each_source_file_that_a_page_names_exists(page):
+    tops = "app", "benchmarks", "resources", "scripts", "shaders", "solvers", "tests"
+    paths = [f"/{path.relative_to(ROOT)}" for top in tops for path in (ROOT / top).rglob("*")]
+    paths += [f"/{top}" for top in tops]
+    named = [
+        span.removesuffix("/")
+        for span in code_spans(page)
+        if re.fullmatch(rf"[\w/]+\.(py|wgsl)|({'|'.join(tops)})/[\w/]*", span)
+    ]
+    assert [name for name in named if not any(p.endswith(f"/{name}") for p in paths)] == []
+
+
+def test_each_name_in_the_architecture_is_defined():
+    source = "".join(
+        file.read_text("utf-8") for top in ("solvers", "app") for file in (ROOT / top).rglob("*.py")
+    )
+    defined = {*re.findall(r"(?:class|def) (\w+)", source), *re.findall(r"(\w+)\b.* = ", source)}
+    spans = code_spans(ROOT / "docs/architecture.md")
+    names = {name for span in spans if re.fullmatch(r"\w+(\.\w+)?", span) for name in span.split(".")}
+    assert names - defined - {"py", "gpu", "cpu", "engine", "dispatch", "plate_studio", "solvers", "app"} == set()

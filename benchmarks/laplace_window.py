@@ -28,7 +28,7 @@ def timed(watch: Watch, degrees: float) -> tuple[float, float]:
     first, plot = watch.edit({"outline.rotation": degrees}), window.workspace.panels.panels["Boundary error"]
 
     def is_final() -> bool:
-        found = plot.findings
+        found = plot.report
         return found and found.is_final and found.solution.problem.scene is window.workspace.editor.scene
 
     wait(is_final)

@@ -147,5 +147,5 @@ class Studio:
     def run(self):
         self.press(self.commands.run)
         self.until(lambda: not self.session.jobs)
-        self.workspace.panels.catch_up()
+        self.workspace.panels.flush()
         return self.session.result

@@ -12,7 +12,7 @@ from ...solvers.formats.scene_files import example_file
 from ..editing.units import LENGTH_UNITS
 from ..render.style import sentence_case
 from .common.actions import ActionFactory, menu_text
-from .common.theme import THEMES
+from .common.theme import THEME_NAMES
 from .help import help_dialog
 from .jobs.menu import JobMenu
 from .kinds.kind import Kind
@@ -47,7 +47,9 @@ class Commands:
         for signal in (editor.committed, editor.selection_changed, session.jobs_changed):
             signal.connect(self.update_enabled)
         workspace.canvas.gesture_ended.connect(self.update_enabled)
-        workspace.display.changed.connect(lambda look: self.nodal.setChecked(look.nodal_lines))
+        workspace.display.options_changed.connect(
+            lambda look: self.nodal.setChecked(look.nodal_lines)
+        )
         session.frame_changed.connect(self._on_frame_changed)
         session.paused_changed.connect(self._on_paused_changed)
 
@@ -63,7 +65,7 @@ class Commands:
         self.recent = menu.addMenu("Open recent")
         self.recent.aboutToShow.connect(self._list_recent)
         examples = menu.addMenu("Open example")
-        for kind, names in workspace.gallery.by_kind.items():
+        for kind, names in workspace.gallery.names_by_kind.items():
             group = examples.addMenu(f"{sentence_case(RULES_BY_KIND[kind].noun)}s")
             for name in names:
                 group.addAction(name, lambda name=name: files.open(example_file(name)))
@@ -160,18 +162,18 @@ class Commands:
             canvas.repaint_overlay()
 
         def show_marks(role: str, is_on: bool) -> None:
-            hidden = display.look.hidden_roles
-            display.set(hidden_roles=hidden - {role} if is_on else hidden | {role})
+            hidden = display.options.hidden_roles
+            display.update_options(hidden_roles=hidden - {role} if is_on else hidden | {role})
 
         self.surface = switch("3-D surface", "cube-outline", "3", canvas.set_surface_view)
         self.contours = switch(
-            "Contour lines", "bullseye", "L", lambda on: display.set(contours=on)
+            "Contour lines", "bullseye", "L", lambda on: display.update_options(contours=on)
         )
         self.nodal = switch(
             "Nodal lines",
             "sine-wave",
             "N",
-            lambda is_on: display.set(nodal_lines=is_on),
+            lambda is_on: display.update_options(nodal_lines=is_on),
             "Nodal lines, where the field is zero",
         )
         self.switches = {
@@ -187,7 +189,7 @@ class Commands:
         menu.addSeparator()
         self.panes_menu = menu.addMenu("Panels")
         self.themes = menu.addMenu("Theme")
-        names = {name: name.capitalize() for name in THEMES}
+        names = {name: name.capitalize() for name in THEME_NAMES}
         self._actions.fill_with_choices(self.themes, "theme", lambda: names)
         add("Full screen", "fullscreen", "F11", self._toggle_full_screen)
 
@@ -239,7 +241,7 @@ class Commands:
         self.contours.setChecked(is_steady)
         self._workspace.canvas.marks_peak = kind.marks_peak
         hidden = frozenset(switch.role for switch in self.switches if not switch.is_on)
-        self._workspace.display.set(contours=is_steady, hidden_roles=hidden)
+        self._workspace.display.update_options(contours=is_steady, hidden_roles=hidden)
 
     def update_enabled(self) -> None:
         """Enable the actions that can be done now, and name what Undo and Redo would do."""
@@ -261,7 +263,7 @@ class Commands:
         for action in (self.export_picture, self.record):
             action.setEnabled(frame is not None)
         if frame:
-            shown = frame.field.quantity(self._workspace.display.look.quantity)
+            shown = frame.field.quantity(self._workspace.display.options.quantity)
             self.nodal.setEnabled(shown.signed)
 
     def _on_paused_changed(self) -> None:

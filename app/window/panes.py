@@ -7,7 +7,7 @@ from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QSplitter, QTabWidget, QVBoxLayout, QWidget
 
 from .common.preferences import Preferences
-from .common.theme import plain_label
+from .common.widgets import plain_label
 from .panels.gallery import Gallery
 from .panels.scene_tree import SceneTree
 
@@ -53,8 +53,8 @@ class Panes:
         for title, page in pages.items():
             self.tabs["side"].addTab(page, title)
         self.tabs["side"].setMinimumWidth(250)
-        heading = _stacked(_ACROSS, plain_label("Scene", "heading"), tree.variants)
-        examples = _stacked(_ACROSS, plain_label("Examples", "heading"), gallery.kinds)
+        heading = _stacked(_ACROSS, plain_label("Scene", "heading"), tree.variant_box)
+        examples = _stacked(_ACROSS, plain_label("Examples", "heading"), gallery.kind_filter)
         lists = [
             _stacked(_DOWN, title, widget, margin=8)
             for title, widget in ((heading, tree), (examples, gallery))
@@ -112,13 +112,13 @@ class Panes:
                 old.deleteLater()
             for panel in own:
                 tabs.addTab(panel, panel.title)
-                panel.wanted.connect(partial(tabs.setCurrentWidget, panel))
-                panel.spared.connect(partial(tabs.setCurrentIndex, 0))
+                panel.raise_requested.connect(partial(tabs.setCurrentWidget, panel))
+                panel.lower_requested.connect(partial(tabs.setCurrentIndex, 0))
             if corner := tabs.cornerWidget():
                 corner.hide()
-            if own and own[0].corner:
-                tabs.setCornerWidget(own[0].corner)
-                own[0].corner.show()
+            if own and own[0].corner_widget:
+                tabs.setCornerWidget(own[0].corner_widget)
+                own[0].corner_widget.show()
             tabs.setVisible(bool(own))
 
     def restore(self, window: QWidget, preferences: Preferences) -> None:
@@ -136,4 +136,4 @@ class Panes:
             sizes=preferences.values.sizes | shown,
             tabs={name: tabs.currentIndex() for name, tabs in self.tabs.items()},
         )
-        preferences.store()
+        preferences.save()

@@ -3,8 +3,7 @@
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QProgressBar, QPushButton, QStatusBar, QToolButton
 
-from .common.theme import plain_label
-from .common.widgets import ElidedLabel
+from .common.widgets import ElidedLabel, plain_label
 from .model.session import Session
 
 # A note takes the place of the hint for this many milliseconds.

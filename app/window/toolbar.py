@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
 from .commands import Commands
 from .common.actions import ActionFactory
 from .common.preferences import Preferences
-from .common.theme import slider
+from .common.widgets import slider
 from .kinds.kind import Kind
 from .tools.select import SelectTool
 from .tools.spec import ToolSpec

@@ -27,8 +27,8 @@ from .model.slow_motion import Frame
 from .model.sound_controller import SoundController
 from .panels.display import DisplayPanel
 from .panels.gallery import Gallery
+from .panels.group import PanelGroup
 from .panels.inspector import Inspector
-from .panels.plots import PanelGroup
 from .panels.scene_tree import SceneTree
 from .status import StatusBar
 from .viewport.canvas import Canvas
@@ -104,9 +104,11 @@ class Workspace:
         editor.committed.connect(lambda: self.canvas.renderer or self.reconnect())
         editor.error_changed.connect(self._show_edit_error)
         editor.note_posted.connect(self.status.note)
-        self.tree.variants.activated.connect(self._change_variant)
-        self.display.changed.connect(self._on_look_changed)
-        self.colour_bar.limits_changed.connect(lambda limits: self.display.set(limits=limits))
+        self.tree.variant_box.activated.connect(self._change_variant)
+        self.display.options_changed.connect(self._on_look_changed)
+        self.colour_bar.limits_changed.connect(
+            lambda limits: self.display.update_options(limits=limits)
+        )
         self.status.warnings_requested.connect(
             lambda text: notice.show_message(with_item_titles(text, editor), "warning", "warnings")
         )
@@ -123,10 +125,10 @@ class Workspace:
         freshness.changed.connect(lambda: veil.set_stale(freshness.is_stale))
         canvas.device_failed.connect(session.failed)
         canvas.field_updated.connect(self.colour_bar.set_state)
-        canvas.field_updated.connect(self.display.show_reading)
+        canvas.field_updated.connect(self.display.show_colour_bar)
         canvas.field_updated.connect(lambda: self.panels.show_field(canvas))
         self.status.cancel_button.clicked.connect(self.cancel_jobs)
-        self.sound.position_changed.connect(self.panels.show_playing)
+        self.sound.position_changed.connect(self.panels.show_playback_time)
         self.sound.failed.connect(
             lambda reason: self.notice.show_message(reason, "warning", auto_hide=True)
         )
@@ -177,7 +179,7 @@ class Workspace:
 
     def _on_frame_changed(self, frame: Frame | None) -> None:
         if frame:
-            self.display.offer(frame.field.quantities)
+            self.display.set_quantities(frame.field.quantities)
         else:
             self.colour_bar.set_state(None)
 

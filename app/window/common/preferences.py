@@ -51,9 +51,9 @@ class Preferences(QObject):
 
     def add_recent(self, path: Path) -> None:
         self.set(recent=list(dict.fromkeys([str(path), *self.values.recent]))[:MAX_RECENT_FILES])
-        self.store()
+        self.save()
 
-    def store(self) -> None:
+    def save(self) -> None:
         if self.home:
             with suppress(OSError, ValueError):  # losing a preference is not worth a message
                 replace_text(self.home / "preferences.json", self.values.model_dump_json(indent=1))

@@ -6,7 +6,7 @@ from functools import lru_cache
 import qtawesome
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPainter, QPalette, QPen, QPixmap
-from PySide6.QtWidgets import QApplication, QLabel, QSlider
+from PySide6.QtWidgets import QApplication
 
 from ...render.style import STROKE_STYLES
 
@@ -40,7 +40,7 @@ class Theme:
             palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(self.muted))
         QApplication.setPalette(palette)
 
-    def faint(self, colour: str, opacity: float) -> QColor:
+    def with_opacity(self, colour: str, opacity: float) -> QColor:
         faded = QColor(colour)
         faded.setAlphaF(opacity)
         return faded
@@ -48,7 +48,8 @@ class Theme:
     @property
     def style_sheet(self) -> str:
         tint, shade = (
-            self.faint(self.accent, part).name(QColor.NameFormat.HexArgb) for part in (0.24, 0.45)
+            self.with_opacity(self.accent, part).name(QColor.NameFormat.HexArgb)
+            for part in (0.24, 0.45)
         )
         return f"""
             QWidget {{ color: {self.text}; }}
@@ -120,7 +121,7 @@ LIGHT = Theme(
     "#eff1f4", "#ffffff", "#d3d8df", "#23272e", "#626a77", "#1c6fc4", "#96590a", "#c4302b",
     ("#1c6fc4", "#c85f14", "#1f8a55", "#8a4fb8", "#94800c", "#12868c", "#bb3a72", "#586070"),
 )  # fmt: skip
-THEMES = ("system", "light", "dark")
+THEME_NAMES = ("system", "light", "dark")
 
 
 def named_theme(name: str) -> Theme:
@@ -137,7 +138,7 @@ def current_theme() -> Theme:
 def icon(name: str, theme: Theme, colour: str = "") -> QIcon:
     """A Material Design icon; or for an edge condition, the line that it is drawn with."""
     if name not in STROKE_STYLES:
-        faded = theme.faint(theme.muted, 0.5)
+        faded = theme.with_opacity(theme.muted, 0.5)
         return qtawesome.icon(f"mdi6.{name}", color=colour or theme.text, color_disabled=faded)
     (colour, width), picture = STROKE_STYLES[name], QPixmap(80, 80)
     picture.fill(Qt.GlobalColor.transparent)
@@ -146,21 +147,3 @@ def icon(name: str, theme: Theme, colour: str = "") -> QIcon:
         painter.setPen(QPen(QColor(colour), 4 * width, c=Qt.PenCapStyle.RoundCap))
         painter.drawLine(QPointF(16, 64), QPointF(64, 16))
     return QIcon(picture)
-
-
-def slider(least: int, most: int, value: int, tip: str) -> QSlider:
-    """One that leaves the keyboard with the canvas when it is dragged."""
-    made = QSlider(Qt.Orientation.Horizontal)
-    made.setRange(least, most)
-    made.setValue(value)
-    made.setPageStep((most - least) // 10)
-    made.setToolTip(tip)
-    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    return made
-
-
-def plain_label(text: str = "", role: str = "", wraps: bool = False) -> QLabel:
-    """A label that shows a user's text as it is, never as markup."""
-    label = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wraps)
-    label.setProperty("role", role)
-    return label

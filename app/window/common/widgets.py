@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QLabel, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import QLabel, QSizePolicy, QSlider, QToolButton, QWidget
 
 from .theme import Theme, current_theme
 
@@ -53,7 +53,7 @@ class StaleVeil(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         theme = current_theme()
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), theme.faint(theme.canvas, VEIL_OPACITY))
+            painter.fillRect(self.rect(), theme.with_opacity(theme.canvas, VEIL_OPACITY))
             if self._has_label:
                 paint_badge(painter, theme, STALE_TEXT, QRectF(self.rect()).center())
 
@@ -65,7 +65,7 @@ def paint_badge(painter: QPainter, theme: Theme, text: str, centre: QPointF) -> 
     box.moveCenter(centre)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setPen(QColor(theme.line))
-    painter.setBrush(theme.faint(theme.window, 0.94))
+    painter.setBrush(theme.with_opacity(theme.window, 0.94))
     painter.drawRoundedRect(box, box.height() / 2, box.height() / 2)
     painter.setPen(QColor(theme.warning))
     painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
@@ -79,3 +79,21 @@ def text_button(text: str, tip: str, is_switch: bool = False) -> QToolButton:
     button.setCheckable(is_switch)
     button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     return button
+
+
+def slider(minimum: int, maximum: int, value: int, tip: str) -> QSlider:
+    """Return a horizontal slider that leaves the keyboard with the canvas when it is dragged."""
+    widget = QSlider(Qt.Orientation.Horizontal)
+    widget.setRange(minimum, maximum)
+    widget.setValue(value)
+    widget.setPageStep((maximum - minimum) // 10)
+    widget.setToolTip(tip)
+    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    return widget
+
+
+def plain_label(text: str = "", role: str = "", wraps: bool = False) -> QLabel:
+    """Return a label that never reads its text as markup. The theme styles it by its `role`."""
+    label = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wraps)
+    label.setProperty("role", role)
+    return label

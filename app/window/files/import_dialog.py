@@ -32,8 +32,7 @@ from ....solvers.formats.drawing_import import OUTLINE, changes_for, roles_for
 from ....solvers.scene.imported_shapes import Choices
 from ...render.drawing_preview import DrawingPreview
 from ..common.tasks import BackgroundTask
-from ..common.theme import plain_label
-from ..common.widgets import StaleVeil
+from ..common.widgets import StaleVeil, plain_label
 from ..model.editor import Editor
 from ..model.freshness import Freshness
 from ..model.messages import fault_text

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QProgressDialog, QWidget
 from ....solvers import SceneError
 from ....solvers.core.progress import Progress
 from ..common.tasks import BackgroundTask
-from ..common.theme import plain_label
+from ..common.widgets import plain_label
 
 # Work that ends within this many milliseconds gets no progress dialog, which would only flash.
 _PROGRESS_DIALOG_DELAY_MS = 400

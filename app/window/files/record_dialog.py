@@ -25,7 +25,7 @@ from ...export.recording import (
 from ...export.video import carries_sound, encoded_size
 from ...render.offscreen import ImageSettings
 from ...render.style import sentence_case
-from ..common.theme import plain_label
+from ..common.widgets import plain_label
 
 # The name of each format, by its suffix.
 VIDEO_FORMATS = {

@@ -24,7 +24,7 @@ from ....solvers.core.files import staged_folder
 from ....solvers.core.progress import Progress
 from ...render.style import sentence_case
 from ..common.tasks import BackgroundTask
-from ..common.theme import plain_label
+from ..common.widgets import plain_label
 from ..files import prompts
 from ..model.messages import fault_text, with_item_titles
 from .job import JobContext

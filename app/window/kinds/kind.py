@@ -14,8 +14,8 @@ from ..model.editor import Editor
 from ..model.session import Session
 from ..model.sound_controller import SoundController
 from ..panels.display import DisplayPanel
-from ..panels.plot import Page
-from ..panels.plots import PanelGroup
+from ..panels.group import PanelGroup
+from ..panels.panel import Panel
 from ..tools.spec import ToolSpec
 
 
@@ -79,7 +79,7 @@ class Kind:
     #: In groups, after the tool that selects.
     tools: tuple[tuple[ToolSpec, ...], ...]
     #: Gives the types of its panels. It may import them, so that other kinds need not.
-    panel_types: Callable[[], tuple[type[Page], ...]]
+    panel_types: Callable[[], tuple[type[Panel], ...]]
     #: Whether the field's peak is worth a marker.
     marks_peak: bool = True
     switches: tuple[MarkSwitch, ...] = ()

@@ -184,7 +184,7 @@ class Session(QObject):
         self.frame = self.info = None
         self.field_freshness.renew()
         self.frame_changed.emit(None)
-        self._set_plot_data(None, is_whole=False)
+        self._set_plot_data(None, is_complete=False)
 
     def _follow_scene(self) -> None:
         """Take up the editor's scene, and ask for a view of it."""
@@ -249,9 +249,9 @@ class Session(QObject):
             self.plot_data_changed.emit(data, False)
             self._renew(self.plot_freshness, request, _PLOT_DELAY_SECONDS)
 
-    def _set_plot_data(self, data: object, is_whole: bool) -> None:
+    def _set_plot_data(self, data: object, is_complete: bool) -> None:
         self._has_plot_data = data is not None
-        self.plot_data_changed.emit(data, is_whole)
+        self.plot_data_changed.emit(data, is_complete)
         self.plot_freshness.renew()
 
     def _on_view_failed(self, request: Request, error: Exception) -> None:
@@ -397,7 +397,7 @@ class Session(QObject):
     def _keep_run(self, finished: FinishedRun) -> None:
         if finished.result.scene is self.scene:
             self._finished = finished
-            self._set_plot_data(finished.plot_data, is_whole=True)
+            self._set_plot_data(finished.plot_data, is_complete=True)
 
     def _start_job(
         self, label: str, work: Callable[[Progress], Value], on_done: Callable[[Value], object]

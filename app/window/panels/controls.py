@@ -38,7 +38,7 @@ class Form(Protocol):
     def turn_to(self, cell: PagerCell, page: int) -> None: ...
 
 
-class Entry(QLineEdit):
+class CellLineEdit(QLineEdit):
     """Text that is submitted on Enter or on leaving. If it is refused it stays, marked."""
 
     def __init__(self, form: Form) -> None:
@@ -132,7 +132,7 @@ class Slider(QSlider):
         event.ignore()  # the wheel scrolls the inspector, and changes no value on its way
 
 
-class Chooser(QComboBox):
+class CellComboBox(QComboBox):
     def __init__(self, form: Form) -> None:
         super().__init__()
         self.cell = ChoiceCell("", "")
@@ -219,15 +219,15 @@ class Browse(QPushButton):
             self._form.submit(cell, lambda: cell.changes(path))
 
 
-Control = Entry | Slider | Chooser | Pages | Browse
+Control = CellLineEdit | Slider | CellComboBox | Pages | Browse
 
 
 def controls_for(cell: Cell, form: Form) -> list[Control]:
     match cell:
         case NumberCell(slider_range=usual):
-            return [Entry(form), Slider(form)] if usual else [Entry(form)]
+            return [CellLineEdit(form), Slider(form)] if usual else [CellLineEdit(form)]
         case FileCell():
-            return [Entry(form), Browse(form)]
+            return [CellLineEdit(form), Browse(form)]
         case TextCell():
-            return [Entry(form)]
-    return [Pages(form) if isinstance(cell, PagerCell) else Chooser(form)]
+            return [CellLineEdit(form)]
+    return [Pages(form) if isinstance(cell, PagerCell) else CellComboBox(form)]

@@ -24,7 +24,7 @@ from ...render.style import (
     colour_table,
     sentence_case,
 )
-from ..common.theme import plain_label, slider
+from ..common.widgets import plain_label, slider
 
 _FIGURES = {"median": "Median", "percentile_95": "95th percentile", "peak": "Peak"}
 
@@ -39,17 +39,17 @@ def _swatch(name: str) -> QIcon:
 class DisplayPanel(QWidget):
     """It holds the look. `quantity` is a control of its own, for the toolbar."""
 
-    changed = Signal(DisplayOptions)
+    options_changed = Signal(DisplayOptions)
 
     def __init__(self) -> None:
         super().__init__()
-        self.look, self.is_signed = DisplayOptions(), True
+        self.options, self.is_signed = DisplayOptions(), True
         self._reading: ColourBarState | None = None
-        self.quantity, self.colours = QComboBox(), QComboBox(iconSize=QSize(48, 12))
-        self.quantity.setToolTip("What the colours show")
-        self.quantity.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.quantity.setMinimumContentsLength(14)
-        self.quantity.setSizeAdjustPolicy(
+        self.quantity_box, self.colours = QComboBox(), QComboBox(iconSize=QSize(48, 12))
+        self.quantity_box.setToolTip("What the colours show")
+        self.quantity_box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.quantity_box.setMinimumContentsLength(14)
+        self.quantity_box.setSizeAdjustPolicy(
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         )
         self.colours.setSizeAdjustPolicy(
@@ -69,16 +69,18 @@ class DisplayPanel(QWidget):
         self._lay_out()
         self._offer_colours()
         self._show_look()
-        self.quantity.activated.connect(
-            lambda: self.set(quantity=self.quantity.currentData(), limits=None)
+        self.quantity_box.activated.connect(
+            lambda: self.update_options(quantity=self.quantity_box.currentData(), limits=None)
         )
         self.colours.textActivated.connect(
-            lambda name: self.set(**{"diverging" if self.is_signed else "sequential": name})
+            lambda name: self.update_options(
+                **{"diverging" if self.is_signed else "sequential": name}
+            )
         )
-        self.logarithmic.clicked.connect(lambda on: self.set(logarithmic=on))
+        self.logarithmic.clicked.connect(lambda on: self.update_options(logarithmic=on))
         self.automatic.clicked.connect(self._set_automatic)
-        self.percentile.valueChanged.connect(lambda value: self.set(percentile=value))
-        self.relief.valueChanged.connect(lambda notch: self.set(exaggeration=notch / 10))
+        self.percentile.valueChanged.connect(lambda value: self.update_options(percentile=value))
+        self.relief.valueChanged.connect(lambda notch: self.update_options(exaggeration=notch / 10))
 
     def _lay_out(self) -> None:
         form = QFormLayout(self)
@@ -95,37 +97,39 @@ class DisplayPanel(QWidget):
         for key, label in self.figures.items():
             form.addRow(_FIGURES[key], label)
 
-    def set(self, **choices: Any) -> None:
-        self.look = replace(self.look, **choices)
+    def update_options(self, **choices: Any) -> None:
+        self.options = replace(self.options, **choices)
         self._show_look()
-        self.changed.emit(self.look)
+        self.options_changed.emit(self.options)
 
     def _set_automatic(self, is_automatic: bool) -> None:
         scale = self._reading and self._reading.scale
-        self.set(limits=None if is_automatic or not scale else (scale.low, scale.high))
+        self.update_options(limits=None if is_automatic or not scale else (scale.low, scale.high))
 
     def _show_look(self) -> None:
-        self.logarithmic.setChecked(self.look.logarithmic)
-        self.automatic.setChecked(self.look.limits is None)
-        self.percentile.setEnabled(self.look.limits is None)
+        self.logarithmic.setChecked(self.options.logarithmic)
+        self.automatic.setChecked(self.options.limits is None)
+        self.percentile.setEnabled(self.options.limits is None)
         with QSignalBlocker(self.percentile):
-            self.percentile.setValue(self.look.percentile)
+            self.percentile.setValue(self.options.percentile)
 
     def _offer_colours(self) -> None:
         self.colours.clear()
         for name in DIVERGING_MAPS if self.is_signed else SEQUENTIAL_MAPS:
             self.colours.addItem(_swatch(name), name)
-        self.colours.setCurrentText(self.look.diverging if self.is_signed else self.look.sequential)
+        self.colours.setCurrentText(
+            self.options.diverging if self.is_signed else self.options.sequential
+        )
 
-    def offer(self, quantities: tuple[Quantity, ...]) -> None:
+    def set_quantities(self, quantities: tuple[Quantity, ...]) -> None:
         names = [quantity.name for quantity in quantities]
-        if names != [self.quantity.itemData(n) for n in range(self.quantity.count())]:
-            self.quantity.clear()
+        if names != [self.quantity_box.itemData(n) for n in range(self.quantity_box.count())]:
+            self.quantity_box.clear()
             for name in names:
-                self.quantity.addItem(sentence_case(name), name)
-        self.quantity.setCurrentIndex(max(0, self.quantity.findData(self.look.quantity)))
+                self.quantity_box.addItem(sentence_case(name), name)
+        self.quantity_box.setCurrentIndex(max(0, self.quantity_box.findData(self.options.quantity)))
 
-    def show_reading(self, reading: ColourBarState, counts: np.ndarray | None = None) -> None:
+    def show_colour_bar(self, reading: ColourBarState, counts: np.ndarray | None = None) -> None:
         self._reading, unit = reading, reading.quantity.unit
         if reading.quantity.signed != self.is_signed:
             self.is_signed = reading.quantity.signed
@@ -139,4 +143,4 @@ class DisplayPanel(QWidget):
 
     def showEvent(self, event: object) -> None:
         if self._reading:
-            self.show_reading(self._reading)
+            self.show_colour_bar(self._reading)

@@ -12,7 +12,7 @@ from ...render.style import sentence_case
 
 
 class Gallery(QListWidget):
-    chosen = Signal(str)
+    example_chosen = Signal(str)
 
     def __init__(self, nouns: dict[str, str]) -> None:
         """`nouns` has what a scene of each kind is called."""
@@ -27,8 +27,10 @@ class Gallery(QListWidget):
         self.setMinimumHeight(self.gridSize().height() + 4)
         files = map(example_file, example_names())
         scenes = {file.stem: tomllib.loads(file.read_text("utf-8")) for file in files}
-        self.by_kind = {kind: [n for n in scenes if scenes[n]["kind"] == kind] for kind in nouns}
-        self.names = [name for names in self.by_kind.values() for name in names]
+        self.names_by_kind = {
+            kind: [n for n in scenes if scenes[n]["kind"] == kind] for kind in nouns
+        }
+        self.names = [name for names in self.names_by_kind.values() for name in names]
         for name in self.names:
             file, picture = example_file(name), QIcon()
             for mode in (QIcon.Mode.Normal, QIcon.Mode.Selected):  # or selecting would tint it
@@ -38,32 +40,32 @@ class Gallery(QListWidget):
             item.setTextAlignment(Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignTop)
             item.setToolTip(f"{name}: {scenes[name]['title']}")
         self.itemClicked.connect(self._choose)
-        self.kinds = QComboBox(minimumContentsLength=6)
-        self.kinds.setToolTip("Which examples to show")
-        self.kinds.setSizeAdjustPolicy(
+        self.kind_filter = QComboBox(minimumContentsLength=6)
+        self.kind_filter.setToolTip("Which examples to show")
+        self.kind_filter.setSizeAdjustPolicy(
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         )
-        self.kinds.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.kinds.addItem("All")
+        self.kind_filter.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.kind_filter.addItem("All")
         for kind, noun in nouns.items():
-            self.kinds.addItem(f"{sentence_case(noun)}s", kind)
-        self.kinds.view().setMinimumWidth(self.kinds.view().sizeHintForColumn(0) + 20)
-        self.kinds.activated.connect(self._filter)
+            self.kind_filter.addItem(f"{sentence_case(noun)}s", kind)
+        self.kind_filter.view().setMinimumWidth(self.kind_filter.view().sizeHintForColumn(0) + 20)
+        self.kind_filter.activated.connect(self._filter)
 
     def _filter(self) -> None:
-        shown = self.by_kind.get(self.kinds.currentData(), self.names)
+        shown = self.names_by_kind.get(self.kind_filter.currentData(), self.names)
         for n, name in enumerate(self.names):
             self.setRowHidden(n, name not in shown)
 
     def _choose(self, item: QListWidgetItem) -> None:
-        self.chosen.emit(item.text())
+        self.example_chosen.emit(item.text())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.currentRow() >= 0:
             return self._choose(self.currentItem())
         super().keyPressEvent(event)
 
-    def mark(self, name: str | None) -> None:
+    def select_example(self, name: str | None) -> None:
         """Highlight the example that is open, if one is."""
         names = self.names
         self.setCurrentRow(names.index(name) if name in names else -1)

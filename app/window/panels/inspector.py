@@ -11,9 +11,9 @@ from ...editing.items import Changes, Item, is_within
 from ...editing.rows import Cell, PagerCell, Row, TextCell, table_rows
 from ...render.style import sentence_case
 from ..common.preferences import Preferences
-from ..common.theme import plain_label
+from ..common.widgets import plain_label
 from ..model.editor import Editor
-from .controls import Control, Entry, controls_for
+from .controls import CellLineEdit, Control, controls_for
 
 # A long formula gets a line of its own.
 _SIDE_BY_SIDE, _STACKED = QHBoxLayout.Direction.LeftToRight, QHBoxLayout.Direction.TopToBottom
@@ -57,7 +57,7 @@ class Inspector(QScrollArea):
         return is_done
 
     def finish_typing(self) -> None:
-        if isinstance(typing := self.window().focusWidget(), Entry):
+        if isinstance(typing := self.window().focusWidget(), CellLineEdit):
             typing.finish()
 
     def turn_to(self, cell: PagerCell, page: int) -> None:

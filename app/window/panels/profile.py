@@ -17,7 +17,8 @@ from ...render.scale import AutoLimit, level_limits, to_decibels
 from ...render.style import FILL_OPACITIES, sentence_case
 from ..common.theme import Theme
 from ..viewport.scene_view import SceneView
-from .plot import Panel, PanelSource
+from .panel import PanelSource
+from .plot import PlotPanel
 
 POINTS = 400
 _INTERVAL_MS = 60
@@ -32,7 +33,7 @@ def _is_seen(layout: FieldLayout, points: np.ndarray) -> np.ndarray:
     return np.asarray(seen)
 
 
-class ProfilePlot(Panel):
+class ProfilePlot(PlotPanel):
     title = "Profile"
     source = PanelSource.FIELD
 
@@ -51,7 +52,7 @@ class ProfilePlot(Panel):
         # By layout and ends: the distances along a line, its points, and which of them are seen.
         self._lines: dict[tuple, tuple[np.ndarray, np.ndarray, np.ndarray]] = {}
         self._timer = QTimer(self, singleShot=True, interval=_INTERVAL_MS)
-        self._timer.timeout.connect(self.catch_up)
+        self._timer.timeout.connect(self.flush)
 
     def set_theme(self, theme: Theme) -> None:
         super().set_theme(theme)
@@ -59,17 +60,17 @@ class ProfilePlot(Panel):
         self._legend.setLabelTextColor(theme.muted)
         self._name_curves(list(self.curves))
 
-    def forget(self) -> None:
-        super().forget()
+    def reset_state(self) -> None:
+        super().reset_state()
         self._is_new = True
         self._count, self._shown = 0, None
 
     def show_field(self, canvas: SceneView) -> None:
         self._canvas, count = canvas, len(canvas.editor.rules.profiles(canvas.editor.scene))
         if count > self._count:
-            self.wanted.emit()
+            self.raise_requested.emit()
         elif self._is_new and not count and self.isVisible():
-            self.spared.emit()
+            self.lower_requested.emit()
         self._is_new = False
         self._count = count
         if self.isVisible() and not self._timer.isActive():
@@ -87,7 +88,7 @@ class ProfilePlot(Panel):
         }
         self._timer.start()
 
-    def catch_up(self) -> None:
+    def flush(self) -> None:
         canvas = self._canvas
         if not (canvas and canvas.frame and canvas.renderer and canvas.renderer.colour_bar):
             return
@@ -118,11 +119,11 @@ class ProfilePlot(Panel):
                 siPrefixEnableRanges=() if is_level else None,
             )
             if not self.is_zoomed:
-                self.fit()
+                self.fit_view()
         top = self._limit.update(top)
         usual = to_decibels(level_limits(top)) if is_level else (-top * quantity.signed, top)
         self.chart.setYRange(*(quantity.limits or usual), padding=0.06)
         self.chart.getAxis("left").resizeEvent()  # pyqtgraph leaves a changed label off centre
 
-    def fit(self) -> None:
+    def fit_view(self) -> None:
         self.chart.setXRange(0, self._length, padding=0.02)

@@ -13,18 +13,18 @@ class SceneTree(QListWidget):
     def __init__(self, editor: Editor, preferences: Preferences) -> None:
         super().__init__()
         self._editor, self._preferences = editor, preferences
-        self.listed: list[Item] = []
+        self.listed_items: list[Item] = []
         self._shown: object = None
         #: Chooses between the variants of a kind. It has a place of its own, above the list.
-        self.variants = QComboBox()
-        self.variants.setToolTip("The experiment")
-        self.variants.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.variant_box = QComboBox()
+        self.variant_box.setToolTip("The experiment")
+        self.variant_box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setIconSize(QSize(16, 16))
         self.setUniformItemSizes(True)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.currentRowChanged.connect(
-            lambda row: editor.select(self.listed[row] if row >= 0 else None)
+            lambda row: editor.select(self.listed_items[row] if row >= 0 else None)
         )
         for signal in (
             editor.changed,
@@ -39,16 +39,16 @@ class SceneTree(QListWidget):
 
     def _refresh(self) -> None:
         editor, theme, faulty = self._editor, self._preferences.theme, self._editor.item_in_error
-        self.listed = list(scene_items(editor.scene, editor.rules.layers))
+        self.listed_items = list(scene_items(editor.scene, editor.rules.layers))
         names = [each.variant_name for each in editor.rules.variants]
-        if self.variants.count() != len(names):
-            self.variants.clear()
-            self.variants.addItems(names)
-        self.variants.setCurrentText(editor.rules.variant_name)
-        self.variants.setVisible(bool(names))
+        if self.variant_box.count() != len(names):
+            self.variant_box.clear()
+            self.variant_box.addItems(names)
+        self.variant_box.setCurrentText(editor.rules.variant_name)
+        self.variant_box.setVisible(bool(names))
         entries = [
             ("alert-circle" if item == faulty else item.layer.icon, item.title(editor.scene))
-            for item in self.listed
+            for item in self.listed_items
         ]
         with QSignalBlocker(self):
             if self._shown != (entries, theme):
@@ -60,5 +60,7 @@ class SceneTree(QListWidget):
                     self.item(row).setIcon(icon(name, theme, colour))
                 self.verticalScrollBar().setValue(scrolled)
             self.setCurrentRow(
-                self.listed.index(editor.selection) if editor.selection in self.listed else -1
+                self.listed_items.index(editor.selection)
+                if editor.selection in self.listed_items
+                else -1
             )

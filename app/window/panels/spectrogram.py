@@ -8,12 +8,12 @@ from PySide6.QtGui import QPainter
 from ....solvers.results.result import Traces
 from ...render.style import colour_table
 from ..common.theme import Theme
-from .plot import TimePanel, frequency_ticks
+from .plot import TimePlotPanel, frequency_ticks
 
 FLOOR_DB = -80
 
 
-class SpectrogramPlot(TimePanel):
+class SpectrogramPlot(TimePlotPanel):
     title = "Spectrogram"
 
     def __init__(self) -> None:
@@ -39,7 +39,7 @@ class SpectrogramPlot(TimePanel):
         )
         self._traces: Traces | None = None
         self._is_whole = False
-        self.fit()
+        self.fit_view()
 
     def set_theme(self, theme: Theme) -> None:
         super().set_theme(theme)
@@ -47,22 +47,22 @@ class SpectrogramPlot(TimePanel):
         self._key.getAxis("right").setPen(theme.muted)
         self._key.getAxis("right").setTextPen(theme.muted)
 
-    def show_data(self, data: object, is_whole: bool) -> None:
+    def show_data(self, data: object, is_complete: bool) -> None:
         traces = data if isinstance(data, Traces) else None
-        self._traces, self._is_whole = traces, is_whole
+        self._traces, self._is_whole = traces, is_complete
         self._advice.setVisible(not (found := traces and traces.spectrogram))
         if not found:
             self.image.clear()
-            return None if self.is_zoomed else self.fit()
+            return None if self.is_zoomed else self.fit_view()
         low, high = np.log10(found.frequencies_hz[[0, -1]])
         self.image.setImage(found.levels_db, levels=(FLOOR_DB, 0))
         self.image.setRect(
             QRectF(-found.step / 2, low, found.step * len(found.levels_db), high - low)
         )
         if not self.is_zoomed:
-            self.fit()
+            self.fit_view()
 
-    def fit(self) -> None:
+    def fit_view(self) -> None:
         if self._traces and (found := self._traces.spectrogram):
             self.fit_time(self._traces, self._is_whole)
             self.chart.setYRange(*np.log10(found.frequencies_hz[[0, -1]]), padding=0)

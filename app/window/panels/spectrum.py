@@ -7,7 +7,7 @@ from ....solvers.dsp.spectra import Peak, Spectrum
 from ....solvers.results.result import Traces
 from ...render.scale import nice_step
 from ..common.theme import Theme
-from .plot import Panel, frequency_ticks
+from .plot import PlotPanel, frequency_ticks
 
 LABELLED_PEAKS = 8
 POINTS = 1600
@@ -16,7 +16,7 @@ FLOOR_DB = -90
 NAMED_AFTER = 0.15
 
 
-class SpectrumPlot(Panel):
+class SpectrumPlot(PlotPanel):
     """The last whole run stays behind the curve, faintly, to show what an edit has changed."""
 
     title = "Spectrum"
@@ -31,7 +31,7 @@ class SpectrumPlot(Panel):
             [[(db, f"{db}".replace("-", "−")) for db in range(0, -201, -20)]]
         )
         self.chart.setMouseEnabled(y=False)
-        self.earlier_curve, self.curve = self.chart.plot(), self.chart.plot()
+        self.previous_curve, self.curve = self.chart.plot(), self.chart.plot()
         self._legend = self.chart.addLegend(offset=(2, -2))
         self._labels = [pg.TextItem(anchor=(0.5, 1)) for _ in range(LABELLED_PEAKS)]
         for label in self._labels:
@@ -43,41 +43,41 @@ class SpectrumPlot(Panel):
         self._advice.setParentItem(self.chart.vb)
         self.chart.vb.sigResized.connect(self._draw)
         self.chart.vb.sigXRangeChanged.connect(self._draw)
-        self.fit()
+        self.fit_view()
 
     @property
-    def labels(self) -> list[str]:
+    def peak_labels(self) -> list[str]:
         return [label.toPlainText() for label in self._labels if label.isVisible()]
 
     def set_theme(self, theme: Theme) -> None:
         super().set_theme(theme)
         self.curve.setPen(theme.accent)
-        self.earlier_curve.setPen(theme.faint(theme.muted, 0.45))
+        self.previous_curve.setPen(theme.with_opacity(theme.muted, 0.45))
         self._legend.setLabelTextColor(theme.muted)
         self._advice.setColor(theme.muted)
         self._legend.clear()
-        self._legend.addItem(self.earlier_curve, "last run")
+        self._legend.addItem(self.previous_curve, "last run")
         self._draw()
 
-    def forget(self) -> None:
-        super().forget()
+    def reset_state(self) -> None:
+        super().reset_state()
         self._spectrum = self._earlier = None
 
-    def show_data(self, data: object, is_whole: bool) -> None:
+    def show_data(self, data: object, is_complete: bool) -> None:
         traces = data if isinstance(data, Traces) else None
-        if self._is_whole and not is_whole:
+        if self._is_whole and not is_complete:
             self._earlier = self._spectrum
-        self._spectrum, self._is_whole = traces and traces.spectrum, is_whole
-        self._is_named = is_whole or bool(
+        self._spectrum, self._is_whole = traces and traces.spectrum, is_complete
+        self._is_named = is_complete or bool(
             traces and traces.samples > NAMED_AFTER * traces.sample_rate
         )
         if self._earlier is self._spectrum:
             self._earlier = None
         if not self.is_zoomed:
-            self.fit()
+            self.fit_view()
         self._draw()
 
-    def fit(self) -> None:
+    def fit_view(self) -> None:
         low, high = 30.0, 20_000.0
         for spectrum in filter(None, (self._earlier, self._spectrum)):
             loudest = max(spectrum.frequencies_hz[[1, spectrum.levels_db.argmax()]])
@@ -93,7 +93,7 @@ class SpectrumPlot(Panel):
             frequency_ticks(leads) if high > 3 * low else _even_ticks(low, high)
         )
         self._legend.setVisible(bool(self._earlier))
-        for curve, spectrum in ((self.curve, self._spectrum), (self.earlier_curve, self._earlier)):
+        for curve, spectrum in ((self.curve, self._spectrum), (self.previous_curve, self._earlier)):
             if not spectrum:
                 curve.setData([], [])
                 continue

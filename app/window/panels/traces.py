@@ -12,7 +12,7 @@ from ....solvers.results.result import Traces
 from ...render.scale import nice_limit
 from ..common.theme import Theme
 from .legend import Legend
-from .plot import TimePanel
+from .plot import TimePlotPanel
 
 MOST_CURVES = 16
 # The ending of a column's name, and the unit that it stands for.
@@ -38,20 +38,20 @@ def envelope(values: np.ndarray, first: int, last: int, columns: int) -> np.ndar
     ).T.ravel()
 
 
-class TracePlot(TimePanel):
+class TracePlot(TimePlotPanel):
     title = "Traces"
 
     def __init__(self) -> None:
         super().__init__()
-        self.chooser = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
-        self.chooser.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.chooser.setToolTip("What the traces show")
-        self.chooser.activated.connect(self._choose)
-        self.legend, self.corner = Legend(), QWidget()
-        row = QHBoxLayout(self.corner)
+        self.quantity_box = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.quantity_box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.quantity_box.setToolTip("What the traces show")
+        self.quantity_box.activated.connect(self._choose)
+        self.legend, self.corner_widget = Legend(), QWidget()
+        row = QHBoxLayout(self.corner_widget)
         row.setContentsMargins(0, 1, 6, 1)
         row.addWidget(self.legend)
-        row.addWidget(self.chooser)
+        row.addWidget(self.quantity_box)
         self._advice = pg.TextItem("Add a probe to see its trace.")
         self._advice.setParentItem(self.chart.vb)
         self.curves: dict[str, Any] = {}
@@ -73,14 +73,14 @@ class TracePlot(TimePanel):
     def _choose(self) -> None:
         self.show_data(self._traces, self._is_whole)
 
-    def show_data(self, data: object, is_whole: bool) -> None:
+    def show_data(self, data: object, is_complete: bool) -> None:
         traces = data if isinstance(data, Traces) else None
-        self._traces, self._is_whole, self.signals = traces, is_whole, {}
+        self._traces, self._is_whole, self.signals = traces, is_complete, {}
         if traces:
             columns = list(next(iter(traces.probes.values()), {}))
             has_own_sound = bool(traces.microphones) and "pressure_pa" not in columns
             self._offer(columns + [_SOUND] * has_own_sound)
-            column = self.chooser.currentData()
+            column = self.quantity_box.currentData()
             probes = {
                 name: probe[column] for name, probe in traces.probes.items() if column in probe
             }
@@ -92,31 +92,33 @@ class TracePlot(TimePanel):
             if (names := list(self.signals)[:MOST_CURVES]) != list(self.curves):
                 self._name_curves(names)
         if not self.is_zoomed:
-            self.fit()
+            self.fit_view()
         self._draw()
 
     def _offer(self, columns: list[str]) -> None:
-        if columns != [self.chooser.itemData(n) for n in range(self.chooser.count())]:
-            chosen = self.chooser.currentData()
-            self.chooser.clear()
+        if columns != [self.quantity_box.itemData(n) for n in range(self.quantity_box.count())]:
+            chosen = self.quantity_box.currentData()
+            self.quantity_box.clear()
             for column in columns:
-                self.chooser.addItem(_described(column)[0], column)
-            self.chooser.setCurrentIndex(max(0, self.chooser.findData(chosen)))
+                self.quantity_box.addItem(_described(column)[0], column)
+            self.quantity_box.setCurrentIndex(max(0, self.quantity_box.findData(chosen)))
 
     def _name_curves(self, names: list[str]) -> None:
         self.chart.clear()
         self._colours = dict(zip(names, cycle(self.theme.curves)))
         self.curves = {name: self.chart.plot(pen=colour) for name, colour in self._colours.items()}
 
-    def fit(self) -> None:
+    def fit_view(self) -> None:
         if self._traces:
             self.fit_time(self._traces, self._is_whole)
 
     def _draw(self) -> None:
         traces, (start, end), low, high = self._traces, self.chart.vb.viewRange()[0], 0.0, 0.0
         columns = max(100, round(self.chart.vb.width() * self.devicePixelRatioF()))
-        self.legend.set_entries(self._colours, self.width() - self.chooser.sizeHint().width() - 90)
-        self.chooser.setVisible(self.chooser.count() > 1)
+        self.legend.set_entries(
+            self._colours, self.width() - self.quantity_box.sizeHint().width() - 90
+        )
+        self.quantity_box.setVisible(self.quantity_box.count() > 1)
         self._advice.setVisible(bool(traces) and not self.signals)
         for name, curve in self.curves.items():
             if not traces or name not in self.signals:

@@ -107,7 +107,7 @@ class ColourBar(QWidget):
         profile = [
             QPointF(x - w, self._y((n + 0.5) / count)) for n, w in enumerate(widths.tolist())
         ]
-        painter.setBrush(theme.faint(theme.muted, 0.45))
+        painter.setBrush(theme.with_opacity(theme.muted, 0.45))
         painter.drawPolygon(QPolygonF([QPointF(x, bar.bottom()), *profile, QPointF(x, bar.top())]))
         painter.setBrush(QColor(theme.muted if self.is_automatic else theme.accent))
         for y in self._limit_heights(reading):

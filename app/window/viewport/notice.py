@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QToolButton, QWidget
 
-from ..common.theme import plain_label
+from ..common.widgets import plain_label
 
 MOST_LETTERS = 900
 BRIEF_MS = 7000

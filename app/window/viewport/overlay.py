@@ -55,14 +55,14 @@ class Overlay:
     ) -> None:
         path = self._path(points)
         if filled:
-            self.painter.fillPath(path, self.theme.faint(colour, 0.18))
+            self.painter.fillPath(path, self.theme.with_opacity(colour, 0.18))
         if width:
             style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
             self.painter.strokePath(path, QPen(QColor(colour), width, style))
 
     def draw_highlight(self, points: np.ndarray, colour: str) -> None:
         pen = QPen(
-            self.theme.faint(colour, 0.5),
+            self.theme.with_opacity(colour, 0.5),
             10,
             c=Qt.PenCapStyle.RoundCap,
             j=Qt.PenJoinStyle.RoundJoin,
@@ -108,7 +108,7 @@ class Overlay:
                 style,
             )
         )
-        painter.setBrush(self.theme.faint(self.theme.window, 0.9))
+        painter.setBrush(self.theme.with_opacity(self.theme.window, 0.9))
         painter.drawRoundedRect(pill, 11, 11)
         painter.drawPixmap(x - 8, y - 8, self._icon(name, "", 16))
         painter.setPen(QColor(self.theme.text))
@@ -129,7 +129,7 @@ class Overlay:
             min(x + 14, right - width - 2), y + 18 if y < bottom - 66 else y - 32, width, 22
         )
         painter.setPen(QColor(self.theme.line))
-        painter.setBrush(self.theme.faint(self.theme.window, 0.94))
+        painter.setBrush(self.theme.with_opacity(self.theme.window, 0.94))
         painter.drawRoundedRect(box, 4, 4)
         painter.setPen(QColor(self.theme.text))
         painter.drawText(box, _ALIGN.AlignCenter, text)
@@ -148,7 +148,7 @@ class Overlay:
             self.painter.fontMetrics(),
         )
         painter.fillRect(
-            QRectF(left, height - 24, width, 24), self.theme.faint(self.theme.canvas, 0.85)
+            QRectF(left, height - 24, width, 24), self.theme.with_opacity(self.theme.canvas, 0.85)
         )
         x, y = left + 12, height - 12
         for condition in sorted(conditions, key=lambda name: (edge_style(name)[1], name)):

@@ -49,7 +49,7 @@ class ScenePainter:
         if not frame:
             painter.fillRect(view.rect(), QColor(theme.canvas))
         elif view.is_stale:
-            painter.fillRect(view.rect(), theme.faint(theme.canvas, VEIL_OPACITY))
+            painter.fillRect(view.rect(), theme.with_opacity(theme.canvas, VEIL_OPACITY))
         elif view.marks_peak and view.readout.peak_pixel is not None:
             overlay.draw_ring(view.readout.peak_pixel)
 

@@ -10,7 +10,7 @@ from ....solvers.core.units import TIME
 from ...render.scale import nice_step
 from ...render.style import format_slow_motion
 from ..common.preferences import Preferences
-from ..common.theme import plain_label, slider
+from ..common.widgets import plain_label, slider
 from ..model.slow_motion import Frame
 
 _INSET = 10
@@ -60,7 +60,7 @@ class TimeSlider(QWidget):
             painter.setPen(Qt.PenStyle.NoPen)
             for time, colour in (
                 (self.duration, QColor(theme.line)),
-                (self.cached_until, theme.faint(theme.accent, 0.55)),
+                (self.cached_until, theme.with_opacity(theme.accent, 0.55)),
             ):
                 painter.setBrush(colour)
                 painter.drawRoundedRect(QRectF(_INSET, 8, self.time_to_x(time) - _INSET, 4), 2, 2)

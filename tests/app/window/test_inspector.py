@@ -33,7 +33,7 @@ def test_every_value_in_use_has_a_control(opened, name, changes, idle):
     idle += "" if scene.is_shell else "|dome_height|rim|nonlinear|interval"
     studio, shown = opened(scene), {"format", "kind", "run.experiment"}
     inspector = studio.workspace.inspector
-    for item in studio.workspace.tree.listed:
+    for item in studio.workspace.tree.listed_items:
         studio.choose(item.title(scene))
         shown |= set(inspector.controls)
         for pager in [c for row in inspector.rows for c in row.cells if hasattr(c, "count")]:

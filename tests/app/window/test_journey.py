@@ -34,7 +34,7 @@ def test_draw_clamp_hear_undo_save_reopen_run_and_record(opened, answers, played
     assert studio.scene.outline.side_conditions() == ["supported"] * 2 + ["clamped", "supported"]
     # Leissa's λ for a 3 : 2 plate is 32.08 when supported, and 42.53 with a long side clamped.
     assert lowest_peak(studio) / supported == pytest.approx(42.53 / 32.08, rel=0.02)
-    assert len(studio.workspace.panels.panels["Spectrum"].earlier_curve.xData)
+    assert len(studio.workspace.panels.panels["Spectrum"].previous_curve.xData)
 
     studio.keys("Ctrl+Z")
     answers.append(path := tmp_path / "mine.toml")

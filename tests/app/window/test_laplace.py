@@ -19,14 +19,14 @@ def solved(studio):
     studio.settle()
     studio.until(
         lambda: (
-            plot.findings
-            and plot.findings.is_final
-            and plot.findings.solution.problem.scene == studio.scene
+            plot.report
+            and plot.report.is_final
+            and plot.report.solution.problem.scene == studio.scene
         )
     )
-    studio.workspace.panels.catch_up()
+    studio.workspace.panels.flush()
     studio.canvas.force_draw()
-    return plot.findings
+    return plot.report
 
 
 def shown_at(studio, at):
@@ -97,7 +97,7 @@ def test_the_picture_is_sharp_at_any_zoom(opened, device):
     """Beside a jump the field is a fan, so it looks the same however close the view."""
     scene = laplace(RECTANGLE | {"center": (0.15, 0.1)}, {"left": 1, "bottom": 0})
     solved(studio := opened(scene, device))
-    studio.workspace.display.set(
+    studio.workspace.display.update_options(
         contours=False, hidden_roles=frozenset({"field line", "charge", "jump"})
     )
     studio.editor.select(None)

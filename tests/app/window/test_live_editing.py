@@ -112,7 +112,7 @@ def test_a_change_to_static_load_takes_the_strikes_field_and_peak_away(opened, r
     studio.hold_at(0.004)
     assert caption(studio.canvas).startswith("Peak")
     solver = request.getfixturevalue("held_solver")
-    studio.pick(studio.workspace.tree.variants, "Static load")
+    studio.pick(studio.workspace.tree.variant_box, "Static load")
     assert caption(studio.canvas) == ""
     assert studio.canvas.frame is None
     background = QColor(studio.canvas.theme.canvas).getRgb()[:3]
@@ -125,6 +125,6 @@ def test_a_change_to_static_load_takes_the_strikes_field_and_peak_away(opened, r
 
 def test_a_static_load_that_cannot_be_solved_shows_no_field(opened):
     studio = opened(BRACED.edited({"outline.edges": "free"}))
-    studio.pick(studio.workspace.tree.variants, "Static load")
+    studio.pick(studio.workspace.tree.variant_box, "Static load")
     studio.until(lambda: studio.editor.solver_error)
     assert (studio.canvas.frame, caption(studio.canvas)) == (None, "")

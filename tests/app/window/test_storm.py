@@ -5,7 +5,7 @@ import random
 
 import numpy as np
 import pytest
-from plate_studio.app.window.panels.controls import Chooser, Entry
+from plate_studio.app.window.panels.controls import CellComboBox, CellLineEdit
 from plate_studio.solvers import RunError, SceneError, load_scene
 from PySide6.QtTest import QTest
 from scenes import DISC, plate, thorough
@@ -53,13 +53,13 @@ class Storm:
 
     def edit(self):
         studio = self.studio
-        studio.editor.select(self.random.choice(list(studio.workspace.tree.listed)))
+        studio.editor.select(self.random.choice(list(studio.workspace.tree.listed_items)))
         path, controls = self.random.choice(list(studio.workspace.inspector.controls.items()))
-        if isinstance(controls[0], Entry):
+        if isinstance(controls[0], CellLineEdit):
             studio.control(path).setText(self.random.choice(TYPED))
             studio.control(path).setModified(True)
             studio.control(path).finish()
-        elif isinstance(box := controls[0], Chooser) and box.count():
+        elif isinstance(box := controls[0], CellComboBox) and box.count():
             studio.pick(box, box.itemText(self.random.randrange(box.count())))
 
     def key(self):

@@ -72,7 +72,7 @@ def test_lines_are_drawn_turned_and_plotted(opened, answers, tmp_path):
     studio.choose("Wall 1")
     studio.editor.delete()
 
-    studio.pick(studio.workspace.display.quantity, "RMS level")
+    studio.pick(studio.workspace.display.quantity_box, "RMS level")
     studio.hold_at(0)
     studio.hold_at(0.02)
     plot = studio.workspace.panels.panels["Profile"]
@@ -120,7 +120,7 @@ def test_the_window_goes_from_a_plate_to_a_tank_and_back(opened):
     assert "Array" in studio.window.toolbar.tools
     studio.editor.edit("Add", {"regions": [box(1, 1, medium="soft")]})
     studio.commands.surface.trigger()
-    studio.pick(studio.workspace.display.quantity, "Sound speed")
+    studio.pick(studio.workspace.display.quantity_box, "Sound speed")
     studio.settle()
     assert studio.canvas.renderer.sample(np.array([(1.0, 0.3)]))[0] == pytest.approx(343)
     red, green, blue = bytes.fromhex(colour_at(studio, (0, 0))[1:])

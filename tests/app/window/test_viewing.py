@@ -65,7 +65,7 @@ def test_drawing_a_gpu_stepped_frame_reads_no_field_back(opened, monkeypatch):
     for n, quantity in enumerate(
         ("Velocity", "Von Mises stress", "Peak displacement", "Displacement")
     ):
-        studio.pick(studio.workspace.display.quantity, quantity)
+        studio.pick(studio.workspace.display.quantity_box, quantity)
         for view in range(2):
             studio.press(studio.commands.surface)
             studio.hold_at(1e-5 * (2 + 2 * n + view))
@@ -89,7 +89,7 @@ def test_the_value_under_the_cursor_is_what_a_probe_there_records(opened):
         "Peak displacement": abs(probe["displacement_m"][: sample + 1]).max(),
     }
     for quantity, value in expected.items():
-        studio.pick(studio.workspace.display.quantity, quantity)
+        studio.pick(studio.workspace.display.quantity_box, quantity)
         studio.canvas.force_draw()
         assert studio.canvas.readout.cursor[1] == pytest.approx(value, rel=0.02), quantity
     assert caption(studio.canvas).endswith("at  60 mm, −40 mm")
@@ -132,7 +132,7 @@ def test_the_timeline_scrubs_a_runs_frames_with_a_cursor_in_the_plots(opened):
     drag_on(track, (track.time_to_x(0.02), 10), (track.time_to_x(0.15), 10))
     studio.until(lambda: studio.time == pytest.approx(0.15, rel=0.02))
     assert studio.session.frame.cached_until == pytest.approx(0.2)
-    assert plot.time_cursor.time == studio.time
+    assert plot.time_cursor.position == studio.time
     cursor = plot.chart.vb.mapSceneToView(QPointF(plot.time_cursor.pos()))
     assert cursor.x() == pytest.approx(0.15, rel=0.03)
 
@@ -165,11 +165,11 @@ def test_run_plots_the_result_and_plays_it(opened, played):
     studio = opened(load_scene("steel-plate", {"run.duration": 0.2}))
     traces, panels = studio.run().traces, studio.workspace.panels.panels
     assert not studio.workspace.status.progress.isVisible()
-    studio.pick(panels["Traces"].chooser, "Velocity")
+    studio.pick(panels["Traces"].quantity_box, "Velocity")
     drawn = panels["Traces"].curves["pickup"].yData
     assert drawn.max() == traces.probes["pickup"]["velocity_m_s"].max()
     strongest = max(traces.spectrum.peaks, key=lambda peak: peak.level_db)
-    assert strongest.note in panels["Spectrum"].labels[0]
+    assert strongest.note in panels["Spectrum"].peak_labels[0]
     assert panels["Spectrogram"].image.image.max() == 0
     studio.press(studio.commands.play)
     assert [sound.samples.shape for sound in played] == [(9600, 1)] * 2
@@ -300,10 +300,10 @@ def test_a_narrow_window_keeps_run_in_sight(opened):
 
 def test_another_scene_opens_on_its_own_first_view(opened):
     studio = opened()
-    studio.pick(studio.workspace.display.quantity, "Velocity")
+    studio.pick(studio.workspace.display.quantity_box, "Velocity")
     studio.keys("Ctrl+N")
     studio.settle()
-    assert studio.workspace.display.quantity.currentText() == "Displacement"
+    assert studio.workspace.display.quantity_box.currentText() == "Displacement"
 
 
 def test_a_cancelled_run_gives_the_plots_back_to_the_view(opened):
@@ -311,5 +311,5 @@ def test_a_cancelled_run_gives_the_plots_back_to_the_view(opened):
     studio.hold_at(0.01)
     studio.press(studio.commands.run)
     studio.workspace.cancel_jobs()
-    (plots := studio.workspace.panels).catch_up()
-    studio.until(lambda: plots.catch_up() or plots.panels["Traces"].signals)
+    (plots := studio.workspace.panels).flush()
+    studio.until(lambda: plots.flush() or plots.panels["Traces"].signals)

@@ -7,8 +7,9 @@ import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, Qt
 
 from .....solvers.laplace.postprocess import LaplaceReport
-from ...common.theme import Theme, plain_label
-from ...panels.plot import Cursor, Panel, decade_ticks
+from ...common.theme import Theme
+from ...common.widgets import plain_label
+from ...panels.plot import PlotCursor, PlotPanel, decade_ticks
 from ...viewport.overlay import HIT_RADIUS
 
 if TYPE_CHECKING:
@@ -32,7 +33,7 @@ def _decade_range(error: float, tolerance: float) -> tuple[float, float]:
     return min(below_error, below_tolerance, top - _MIN_DECADES), top
 
 
-class BoundaryErrorPlot(Panel):
+class BoundaryErrorPlot(PlotPanel):
     """Plots the error at each check point against its distance along the outline and the holes.
 
     Pointing at the curve highlights that place on the canvas, and pointing at the boundary on the
@@ -46,7 +47,7 @@ class BoundaryErrorPlot(Panel):
         #: The label beside the tab, which compares the largest error with the tolerance.
         self.verdict = plain_label()
         self.verdict.setContentsMargins(0, 4, 10, 4)
-        self.corner = self.verdict
+        self.corner_widget = self.verdict
         self.setToolTip(f"Point at the curve to see the place. {self.toolTip()}")
         self.chart.setLabel("bottom", "Along the outline, then each hole", units="m")
         self.chart.setLabel("left", "Relative error")
@@ -56,9 +57,9 @@ class BoundaryErrorPlot(Panel):
         self._separators = self.chart.plot(connect="pairs")
         self._tolerance_line = pg.InfiniteLine(angle=0)
         self.chart.addItem(self._tolerance_line)
-        self._cursor = Cursor(self)
+        self._cursor = PlotCursor(self)
         #: The report that is plotted.
-        self.findings: LaplaceReport | None = None
+        self.report: LaplaceReport | None = None
         self._canvas: Canvas | None = None
         self.chart.scene().sigMouseMoved.connect(self._on_plot_hovered)
 
@@ -74,11 +75,11 @@ class BoundaryErrorPlot(Panel):
             self._canvas = canvas
             canvas.hovered.connect(self._on_canvas_hovered)
 
-    def show_data(self, data: object, is_whole: bool) -> None:
+    def show_data(self, data: object, is_complete: bool) -> None:
         """Plot a `LaplaceReport`. Anything else leaves the plot as it is."""
         if not isinstance(data, LaplaceReport):
             return
-        self.findings = data
+        self.report = data
         bottom, top = _decade_range(data.boundary_error, data.tolerance)
         self.curve.setData(data.check_distances, np.log10(data.solution.errors.clip(10**bottom)))
         starts = data.boundary_starts[1:-1][:_MAX_SEPARATORS]
@@ -88,22 +89,22 @@ class BoundaryErrorPlot(Panel):
         self.chart.getAxis("left").setTicks(decade_ticks(bottom, top))
         self._show_verdict(data)
         if not self.is_zoomed:
-            self.fit()
+            self.fit_view()
 
-    def forget(self) -> None:
-        super().forget()
-        self.findings = None
+    def reset_state(self) -> None:
+        super().reset_state()
+        self.report = None
         self.verdict.clear()
         for curve in (self.curve, self._separators):
             curve.setData([], [])
 
-    def fit(self) -> None:
-        if self.findings:
-            self.chart.setXRange(0, self.findings.boundary_starts[-1], padding=0.02)
+    def fit_view(self) -> None:
+        if self.report:
+            self.chart.setXRange(0, self.report.boundary_starts[-1], padding=0.02)
 
     def leaveEvent(self, ev: QEvent) -> None:
         super().leaveEvent(ev)
-        self._cursor.set_time(None)
+        self._cursor.set_position(None)
         if self._canvas:
             self._canvas.point_out([])
 
@@ -122,21 +123,21 @@ class BoundaryErrorPlot(Panel):
 
     def _on_plot_hovered(self, position: QPointF) -> None:
         """Mark the check point under the pointer, both here and on the canvas."""
-        report = self.findings
+        report = self.report
         if not report:
             return
         distance = self.chart.vb.mapSceneToView(position).x()
         nearest = int(np.argmin(abs(report.check_distances - distance)))
-        self._cursor.set_time(float(report.check_distances[nearest]))
+        self._cursor.set_position(float(report.check_distances[nearest]))
         if self._canvas:
             self._canvas.point_out([report.check_positions[nearest][None]])
 
     def _on_canvas_hovered(self, point: Any) -> None:
         """Move the cursor to the check point near a point in metres, or else hide it."""
-        report = self.findings
+        report = self.report
         distance = None
         if report and self._canvas and point is not None:
             separations = np.hypot(*(report.check_positions - point).T)
             if separations.min() * self._canvas.camera.scale < _PICK_RADIUS:
                 distance = float(report.check_distances[separations.argmin()])
-        self._cursor.set_time(distance)
+        self._cursor.set_position(distance)

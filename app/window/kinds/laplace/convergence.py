@@ -7,7 +7,7 @@ import pyqtgraph as pg
 
 from .....solvers.laplace.postprocess import LaplaceReport
 from ...common.theme import Theme
-from ...panels.plot import Panel, decade_ticks
+from ...panels.plot import PlotPanel, decade_ticks
 
 # An error of zero is plotted as this, which is below the round-off of double precision.
 _MIN_ERROR = 1e-17
@@ -33,7 +33,7 @@ def _log_ticks(low: float, high: float, unit_factor: float = 1) -> list[list[tup
     return [[(np.log10(value), f"{value * unit_factor:g}") for value in values]]
 
 
-class ConvergencePlot(Panel):
+class ConvergencePlot(PlotPanel):
     """Plots each round's boundary error on the left axis, and its time on the right."""
 
     title = "Convergence"
@@ -76,7 +76,7 @@ class ConvergencePlot(Panel):
             self.chart.getAxis(side).setTextPen(colour)
             self.chart.setLabel(side, label)
 
-    def show_data(self, data: object, is_whole: bool) -> None:
+    def show_data(self, data: object, is_complete: bool) -> None:
         """Plot the rounds of a `LaplaceReport`. Anything else leaves the plot as it is."""
         if not isinstance(data, LaplaceReport):
             return
@@ -94,7 +94,7 @@ class ConvergencePlot(Panel):
         self.chart.getAxis("left").setTicks(decade_ticks(*error_range))
         self.chart.getAxis("right").setTicks(_log_ticks(*time_range, unit_factor=1000))
 
-    def forget(self) -> None:
+    def reset_state(self) -> None:
         for curve in (self._error_curve, self._time_curve):
             curve.setData([], [])
 

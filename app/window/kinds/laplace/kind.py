@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from ...panels.plot import Page
+from ...panels.panel import Panel
 from ...tools.edge_condition import EdgeConditionTool
 from ...tools.marker import MarkerTool
 from ...tools.outlines import OUTLINE_TOOLS
@@ -26,7 +26,7 @@ _SWITCHES = (
 )
 
 
-def _panel_types() -> tuple[type[Page], ...]:
+def _panel_types() -> tuple[type[Panel], ...]:
     """Import the panels late: they load Numba, which a plate on a GPU never needs."""
     from .boundary_error import BoundaryErrorPlot
     from .convergence import ConvergencePlot

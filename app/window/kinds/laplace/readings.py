@@ -10,7 +10,7 @@ from .....solvers.laplace.postprocess import LaplaceReport
 from ....editing.conditions import points_along
 from ....render.scale import format_value
 from ....render.style import sentence_case
-from ...panels.listing import Listing
+from ...panels.table import TablePanel
 
 # The most probes, and the most sides, that are listed. The exported tables have the rest.
 _MAX_ROWS = 200
@@ -21,7 +21,7 @@ _MAX_NAME_LENGTH = 40
 _Row = tuple[str, str, str]
 
 
-class ReadingsList(Listing):
+class ReadingsList(TablePanel):
     """Lists a solution's numbers, to the digits that its error allows.
 
     Pointing at a side's row highlights that side on the canvas.
@@ -29,7 +29,7 @@ class ReadingsList(Listing):
 
     title = "Readings"
 
-    def show_data(self, data: object, is_whole: bool) -> None:
+    def show_data(self, data: object, is_complete: bool) -> None:
         """List the numbers of a `LaplaceReport`. Anything else leaves the list as it is."""
         if not isinstance(data, LaplaceReport):
             return

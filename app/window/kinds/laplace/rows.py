@@ -58,7 +58,7 @@ _IS_USED = {
     "offset": lambda entry: bool(entry.table.charges),
     "max_charges": lambda entry: not entry.table.charges,
 }
-LAPLACE_ROWS = {
+LAPLACE_ROW_BUILDERS = {
     **SHAPE_ROW_BUILDERS,
     **condition_row_builders(_datum_cells, INSULATED, _DATUM_TIP),
     **{key: partial(_rows_in_use, is_used) for key, is_used in _IS_USED.items()},

@@ -10,7 +10,7 @@ from ....editing.contour import round_point
 from ....editing.items import Changes, Item, Layer, scene_items
 from ....editing.outlines import HOLES, OUTLINE, add_drawn_shape, edit_keeping_markers_inside
 from ....editing.rules import EditingRules, SceneGeometry
-from .rows import LAPLACE_ROWS
+from .rows import LAPLACE_ROW_BUILDERS
 
 PROBES = Layer("probes", "Probe", "crosshairs", "point", is_list=True)
 
@@ -32,7 +32,7 @@ class LaplaceRules(EditingRules):
         Layer("", "Title", "text"),
     )  # fmt: skip
     conditions = "high", "low", "insulated"
-    row_makers = LAPLACE_ROWS
+    row_makers = LAPLACE_ROW_BUILDERS
     is_steady = True
     click_hint = "Type each side's value or flux in the inspector."
 

@@ -20,8 +20,8 @@ class ChladniController(ModesController):
         assert plot
         self._plot = plot
         self._sounding: tuple[float, float] | None = None  # the tone's frequency and volume
-        plot.tuned.connect(self._tune)
-        plot.export.clicked.connect(self._export_curve)
+        plot.frequency_chosen.connect(self._tune)
+        plot.export_button.clicked.connect(self._export_curve)
         self._timer = QTimer(self, interval=_TONE_MS)
         self._timer.timeout.connect(self._update_tone)
         self._timer.start()
@@ -37,8 +37,8 @@ class ChladniController(ModesController):
 
     def _update_tone(self) -> None:
         live = self._context.sound.live
-        is_on = self._plot.tone.isChecked() and not self._session.is_paused
-        hertz = self._plot.hertz if is_on else 0.0
+        is_on = self._plot.tone_button.isChecked() and not self._session.is_paused
+        hertz = self._plot.frequency_hz if is_on else 0.0
         if (hertz, live.volume) != self._sounding:
             self._sounding = hertz, live.volume
             live.set_tone(hertz)

@@ -179,7 +179,7 @@ class ModesController(KindController):
 
     def _on_failed(self, scene: PlateScene, error: Exception) -> None:
         if self._scene and list_key(self._scene) == list_key(scene):
-            self.panel.forget()
+            self.panel.reset_state()
             self.panel.say(str(error) if isinstance(error, SceneError) else fault_text(error))
 
     def _on_sound_failed(self, error: Exception) -> None:
@@ -231,8 +231,8 @@ class ModesController(KindController):
             mode_note(model.frequencies_hz[index], model.t60_s[index])
         )
         if self.shown_index is None:
-            self._had_nodal_lines = self._context.display.look.nodal_lines
-            self._context.display.set(nodal_lines=True, limits=None)
+            self._had_nodal_lines = self._context.display.options.nodal_lines
+            self._context.display.update_options(nodal_lines=True, limits=None)
         self._session.set_paused(False)
         self._show_mode(listed, index)
 
@@ -245,14 +245,16 @@ class ModesController(KindController):
     def _deselect_mode(self) -> None:
         display = self._context.display
         if self.shown_index is not None:
-            display.set(nodal_lines=self._had_nodal_lines, limits=None)
+            display.update_options(nodal_lines=self._had_nodal_lines, limits=None)
         self.shown_index = None
         self.panel.show_choice(None)
-        if display.look.quantity == REMOVAL_MAP.name:
+        if display.options.quantity == REMOVAL_MAP.name:
             self._show_removal_map(False)
 
     def _show_removal_map(self, is_on: bool) -> None:
-        self._context.display.set(quantity=REMOVAL_MAP.name if is_on else "", limits=None)
+        self._context.display.update_options(
+            quantity=REMOVAL_MAP.name if is_on else "", limits=None
+        )
 
     def shown_mode(self) -> Callable[[Progress], Snapshot] | None:
         scene, index, solver = self._scene, self.shown_index, self._session.solver

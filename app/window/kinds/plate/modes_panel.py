@@ -14,9 +14,8 @@ from PySide6.QtWidgets import (
 )
 
 from ....export.mode_sheet import MAX_SHEET_MODES, mode_captions
-from ...common.theme import plain_label, slider
-from ...common.widgets import ElidedLabel, StaleVeil, text_button
-from ...panels.plot import Page
+from ...common.widgets import ElidedLabel, StaleVeil, plain_label, slider, text_button
+from ...panels.panel import Panel
 from .mode_search import ModeList
 
 # The size of a mode's picture, in pixels.
@@ -27,7 +26,7 @@ _CENTS_PER_PERCENT = 17.3
 _WARNING_CENTS = 5
 
 
-class ModesPanel(Page, QWidget):
+class ModesPanel(Panel, QWidget):
     """Shows a `ModeList`, and has the controls that the `ModesController` acts on."""
 
     title = "Modes"
@@ -177,7 +176,7 @@ class ModesPanel(Page, QWidget):
             times = ratio.removeprefix("× ")
             item.setToolTip(f"{heading}{error}\n{times} times the first\nT60 {t60}")
 
-    def forget(self) -> None:
+    def reset_state(self) -> None:
         self.listed = None
         self.set_stale(False)
         self._update_state()

@@ -17,7 +17,7 @@ from ....export.reverb_files import octave_rows, play_through, write_response
 from ...files import prompts
 from ...jobs.dialog import JobDialog, TextTable
 from ...jobs.job import JobContext
-from ...panels.plot import Panel
+from ...panels.plot import PlotPanel
 
 # Each number of channels that can be chosen, by its label.
 _CHANNEL_COUNTS = {"All that it has places for": None, "Mono": 1, "Stereo": 2, "True stereo": 4}
@@ -47,7 +47,7 @@ class ReverbDialog(JobDialog):
             self.channels.addItem(label, count)
         self.mix = QSpinBox(maximum=100, value=35, suffix="% wet")
         self.table = TextTable()
-        self.plot = Panel()
+        self.plot = PlotPanel()
         self._lay_out()
         self.play_button = self.add_result_button("Hear it", self._play, lambda: self._reverb)
         self.export_response_button = self.add_result_button(

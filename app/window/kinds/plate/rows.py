@@ -148,7 +148,7 @@ def _stretch_rows(entry: TableEntry) -> Iterator[Row]:
     yield from _spring_rows(*arguments)
 
 
-PLATE_ROWS: RowBuilders = {
+PLATE_ROW_BUILDERS: RowBuilders = {
     **SHAPE_ROW_BUILDERS,
     **condition_row_builders(_condition_cells, CLAMPED, "How it is held", _spring_rows),
     **dict.fromkeys((*_IN_USE, *_UNSET), _rows_in_use),
@@ -158,8 +158,8 @@ PLATE_ROWS: RowBuilders = {
     "condition": _stretch_rows,
     **dict.fromkeys(_GONGS_OWN, _rows_if_changed),
 }
-GONG_ROWS: RowBuilders = {
-    **PLATE_ROWS,
+GONG_ROW_BUILDERS: RowBuilders = {
+    **PLATE_ROW_BUILDERS,
     **dict.fromkeys(_GONGS_OWN, default_rows),
     "rim": lambda entry: (replace(row, label="If clamped") for row in default_rows(entry)),
     **dict.fromkeys(_NOT_A_GONGS, _rows_if_changed),

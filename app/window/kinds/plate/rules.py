@@ -15,7 +15,7 @@ from ....editing.contour import round_point
 from ....editing.items import Changes, Item, Layer, add_item, scene_items
 from ....editing.outlines import HOLES, OUTLINE, add_drawn_shape, edit_keeping_markers_inside
 from ....editing.rules import EditingRules, FieldClick, SceneGeometry
-from .rows import GONG_ROWS, PLATE_ROWS
+from .rows import GONG_ROW_BUILDERS, PLATE_ROW_BUILDERS
 
 PATCHES = Layer("patches", "Patch", "texture-box", "shape", is_list=True, is_overlay=True)
 BRACES = Layer("braces", "Brace", "ruler", "point", is_list=True, is_drawn=True)
@@ -57,7 +57,7 @@ class PlateRules(EditingRules):
     noun = "plate"
     layers = (*_STRUCTURE, FINGERS, STRIKES, PROBES, PICKUPS, MICROPHONES, *_SETTINGS)
     conditions = (*CONDITIONS, SPRINGY)
-    row_makers = PLATE_ROWS
+    row_makers = PLATE_ROW_BUILDERS
     click_label = "Strike"
     click_hint = "Click the plate to strike it."
     variant_name = "Strike"
@@ -169,7 +169,7 @@ class PlateRules(EditingRules):
 class GongRules(PlateRules):
     """The rules of editing a plate that the shell engine strikes."""
 
-    row_makers = GONG_ROWS
+    row_makers = GONG_ROW_BUILDERS
     click_hint = "Click the gong to strike it, and press Run to hear it."
     variant_name = "Gong"
 

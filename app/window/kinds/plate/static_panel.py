@@ -8,7 +8,7 @@ import numpy as np
 from .....solvers.core.units import LENGTH, show_point
 from .....solvers.plate.experiments.static import StaticReadings
 from ....render.scale import format_value
-from ...panels.listing import Listing
+from ...panels.table import TablePanel
 
 # The most singular points that are listed.
 _MAX_SINGULAR_ROWS = 20
@@ -23,12 +23,12 @@ class _StaticRow(NamedTuple):
     at: Any
 
 
-class StaticPanel(Listing):
+class StaticPanel(TablePanel):
     """Lists the peaks, the probes' readings and the singular points. A row points at its place."""
 
     title = "Readings"
 
-    def show_data(self, data: object, is_whole: bool) -> None:
+    def show_data(self, data: object, is_complete: bool) -> None:
         if not isinstance(data, StaticReadings):
             return
         rows = list(_make_rows(data))

@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import Signal
 
 from .....solvers.studies.fitting.taps import TapSpectrum
-from ...panels.plot import Panel, frequency_ticks
+from ...panels.plot import PlotPanel, frequency_ticks
 
 # How far from a peak a click may fall, in decades of frequency.
 _CLICK_TOLERANCE = 0.015
@@ -14,7 +14,7 @@ _TONES_IN_VIEW = 12
 _MARKER_OFFSET_DB = 4
 
 
-class TapsPlot(Panel):
+class TapsPlot(PlotPanel):
     """Plots level against log frequency, with a marker over each of the chosen tones."""
 
     tone_clicked = Signal(float)  # its frequency in Hz
@@ -34,10 +34,10 @@ class TapsPlot(Panel):
         self._taps = taps
         self._curve.setData(np.log10(taps.frequencies_hz), taps.levels_db, pen=self.theme.accent)
         self._markers.setSymbolBrush(self.theme.warning)
-        self.fit()
+        self.fit_view()
         self.show()
 
-    def fit(self) -> None:
+    def fit_view(self) -> None:
         """Bring the lowest tones into view."""
         if self._taps:
             low, high = np.log10(self._taps.tones_hz[:_TONES_IN_VIEW][[0, -1]])
@@ -49,7 +49,7 @@ class TapsPlot(Panel):
             levels = np.interp(tones_hz, self._taps.frequencies_hz, self._taps.levels_db)
             self._markers.setData(np.log10(tones_hz), levels + _MARKER_OFFSET_DB)
 
-    def clicked_at(self, x: float) -> None:
+    def handle_click(self, x: float) -> None:
         """Report the tone nearest to log10 frequency `x`, or else the highest point nearby."""
         taps = self._taps
         if not taps:

@@ -94,7 +94,7 @@ def _rows_in_use(entry: TableEntry) -> Iterator[Row]:
 
 
 _SOMETIMES_IDLE = {*Source.keys(), "absorption", "grading", "correlation", "seed", *_UNSET}
-TANK_ROWS = {
+TANK_ROW_BUILDERS = {
     **dict.fromkeys(_SOMETIMES_IDLE, _rows_in_use),
     **SHAPE_ROW_BUILDERS,
     **dict.fromkeys(("form", "signal"), _source_choice_rows),

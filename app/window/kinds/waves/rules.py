@@ -21,7 +21,7 @@ from ....editing.contour import round_point
 from ....editing.items import Changes, Item, Layer, add_item, is_within, scene_items
 from ....editing.rules import EditingRules, SceneGeometry
 from ....render.style import sentence_case
-from .rows import TANK_ROWS
+from .rows import TANK_ROW_BUILDERS
 
 _WALL_NAMES = {RIGID: "Wall", SOFT: "Soft wall", ABSORBING: "Absorber"}
 _SOURCE_NAMES = {"point": "Source", "line": "Line source", "array": "Array"}
@@ -61,7 +61,7 @@ class TankRules(EditingRules):
         Layer("", "Title", "text"),
     )  # fmt: skip
     conditions = ()
-    row_makers = TANK_ROWS
+    row_makers = TANK_ROW_BUILDERS
     click_hint = "Drag walls, sources and probes while the waves run."
 
     def __init__(self) -> None:

@@ -18,7 +18,7 @@ def test_a_material_is_measured_from_a_recording(opened, answers, monkeypatch, t
     dialog = open_job(studio, "Measure the material")
     assert "Tones: there are 0" in press(studio, dialog, dialog.start_button)
     assert "Taps found: 3" in press(studio, dialog, dialog.recording_button)
-    dialog.plot.clicked_at(np.log10(1510))
+    dialog.plot.handle_click(np.log10(1510))
     studio.until(lambda: dialog.mode_choices)
     studio.pick(dialog.table.itemWidget(dialog.table.topLevelItem(1), 1), dialog.mode_choices[1][0])
     assert dialog.tones.text().count(",") == dialog.tones.text().count("2=") == 1

@@ -120,7 +120,7 @@ def test_fittings_are_drawn_and_each_retunes_the_plate(opened):
 @pytest.mark.thorough
 def test_a_held_plate_sags_under_its_weight(opened):
     studio = opened(THICK.edited({"outline.edges": "clamped"}))
-    studio.pick(studio.workspace.tree.variants, "Static load")
+    studio.pick(studio.workspace.tree.variant_box, "Static load")
     studio.until(lambda: studio.session.is_current and studio.session.frame.field.time == 0)
     sag = studio.run().summary()["peak_deflection_m"]
     studio.settle()
@@ -136,10 +136,10 @@ def test_the_drive_jumps_from_peak_to_peak_with_its_tone(opened, notes):
     plot = studio.raise_panel("Response")
     studio.until(lambda: plot.response and studio.session.frame.field.grains)
     peaks = plot.response.curve.hertz[plot.response.curve.peaks]
-    wanted = peaks[peaks > 1.001 * plot.hertz][0]
-    QTest.mouseClick(plot.above, LEFT)
+    wanted = peaks[peaks > 1.001 * plot.frequency_hz][0]
+    QTest.mouseClick(plot.next_peak_button, LEFT)
     assert studio.scene.drive.frequency == pytest.approx(wanted)
-    QTest.mouseClick(plot.tone, LEFT)
+    QTest.mouseClick(plot.tone_button, LEFT)
     studio.until(lambda: notes and notes[-1] == pytest.approx(wanted))
     studio.click((60, 20))
     assert studio.scene.drive.at == pytest.approx((0.06, 0.02), abs=0.002)
@@ -147,7 +147,7 @@ def test_the_drive_jumps_from_peak_to_peak_with_its_tone(opened, notes):
 
 def test_a_disc_becomes_a_gong_that_is_domed_listed_struck_and_heard(opened, played):
     studio = opened(gong({"run.engine": "grid", "run.cells": 24, "strikes.0.force": 1}))
-    studio.pick(studio.workspace.tree.variants, "Gong")
+    studio.pick(studio.workspace.tree.variant_box, "Gong")
     studio.choose("Plate")
     studio.type("plate.dome_height", "4")
     studio.choose("Run")

@@ -7,13 +7,13 @@ from PySide6.QtCore import QEvent, QModelIndex, Qt
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from ..viewport.scene_view import SceneView
-from .plot import Page
+from .panel import Panel
 
 # By row: what gives its lines or points.
 Places = Mapping[int, Callable[[], list[np.ndarray]]]
 
 
-class Listing(Page, QTreeWidget):
+class TablePanel(Panel, QTreeWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setColumnCount(3)
@@ -33,7 +33,7 @@ class Listing(Page, QTreeWidget):
     def show_field(self, canvas: SceneView) -> None:
         self._canvas = canvas
 
-    def forget(self) -> None:
+    def reset_state(self) -> None:
         self.show_rows([], {})
 
     def show_rows(self, rows: list[tuple[str, str, str]], places: Places) -> None:

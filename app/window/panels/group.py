@@ -9,13 +9,13 @@ from ..common.widgets import StaleVeil
 from ..model.session import Session
 from ..model.worker import SimulationInfo
 from ..viewport.scene_view import SceneView
-from .plot import Page, PanelSource
+from .panel import Panel, PanelSource
 
 # New data reaches one panel at a time, this many milliseconds apart: all at once would stall the
 # window.
 _TURN_MS = 40
 
-PanelType = TypeVar("PanelType", bound=Page)
+PanelType = TypeVar("PanelType", bound=Panel)
 
 
 class PanelGroup(QObject):
@@ -26,8 +26,8 @@ class PanelGroup(QObject):
         self._session = session
         #: By title.
         self.panels: dict[str, Any] = {}
-        self._veils: dict[Page, StaleVeil] = {}
-        self._due: list[Page] = []
+        self._veils: dict[Panel, StaleVeil] = {}
+        self._due: list[Panel] = []
         self._data: object = None
         self._is_whole = False
         self._timer = QTimer(self, singleShot=True, interval=_TURN_MS)
@@ -38,57 +38,57 @@ class PanelGroup(QObject):
         for freshness in (session.field_freshness, session.plot_freshness):
             freshness.changed.connect(self._update_veils)
 
-    def replace_panels(self, panel_types: tuple[type[Page], ...]) -> None:
+    def replace_panels(self, panel_types: tuple[type[Panel], ...]) -> None:
         """Make a panel of each type, in place of the earlier ones."""
         self.panels = {each.title: each() for each in panel_types}
         self._veils = {panel: StaleVeil(panel) for panel in self.panels.values() if panel.source}
         self._due = list(self.panels.values())
         self._timer.start()
         for panel in self.panels.values():
-            panel.sought.connect(self._session.seek)
+            panel.seek_requested.connect(self._session.seek)
 
     def find(self, panel_type: type[PanelType]) -> PanelType | None:
         """Return the panel of a type, if this kind has one."""
         return next((each for each in self.panels.values() if isinstance(each, panel_type)), None)
 
-    def is_dimmed(self, panel: Page) -> bool:
+    def is_dimmed(self, panel: Panel) -> bool:
         """Return whether a panel is marked as showing an out-of-date result."""
         return not self._veils[panel].isHidden()
 
-    def forget(self) -> None:
+    def reset_state(self) -> None:
         """Clear every panel, since another document has been opened."""
         self._data, self._is_whole, self._due = None, False, []
         for panel in self.panels.values():
-            panel.forget()
+            panel.reset_state()
             panel.show_data(None, False)
         self._update_veils()
 
-    def catch_up(self) -> None:
+    def flush(self) -> None:
         """Draw now whatever has been put off."""
         while self._due:
             self._update_next()
         for panel in self.panels.values():
-            panel.catch_up()
+            panel.flush()
 
     def show_field(self, view: SceneView) -> None:
         """Tell the panels that the canvas has taken a new field, or another look."""
         for panel in self.panels.values():
             panel.show_field(view)
 
-    def show_playing(self, time: float | None) -> None:
+    def show_playback_time(self, time: float | None) -> None:
         """Tell the panels how far the sound has played."""
         for panel in self.panels.values():
-            panel.show_playing(time)
+            panel.show_playback_time(time)
 
     def set_theme(self, theme: Theme) -> None:
         """Give the panels a theme's colours."""
         for panel in self.panels.values():
             panel.set_theme(theme)
 
-    def _show_data(self, data: object, is_whole: bool) -> None:
+    def _show_data(self, data: object, is_complete: bool) -> None:
         if self._is_whole:  # a whole run is never skipped: the spectrum keeps it to compare
-            self.catch_up()
-        self._data, self._is_whole = data, is_whole
+            self.flush()
+        self._data, self._is_whole = data, is_complete
         self._due += [panel for panel in self.panels.values() if panel not in self._due]
         if not self._timer.isActive():
             self._timer.start()

@@ -16,7 +16,7 @@ from plate_studio.app.editing.document import Document
 from plate_studio.app.window.launch import application, settle_memory
 from plate_studio.app.window.main_window import MainWindow
 from plate_studio.solvers import example_names, load_scene
-from plate_studio.solvers.formats.scene_files import locate
+from plate_studio.solvers.formats.scene_files import find_scene_file
 from plate_studio.solvers.gpu import shared_gpu
 from window import Watch, rest, wait
 
@@ -25,11 +25,18 @@ EDITS = 20
 
 def timed(watch: Watch, degrees: float) -> tuple[float, float]:
     window, began = watch.window, perf_counter()
-    first, plot = watch.edit({"outline.rotation": degrees}), window.workspace.panels.panels["Boundary error"]
+    first, plot = (
+        watch.edit({"outline.rotation": degrees}),
+        window.workspace.panels.panels["Boundary error"],
+    )
 
     def is_final() -> bool:
         found = plot.report
-        return found and found.is_final and found.solution.problem.scene is window.workspace.editor.scene
+        return (
+            found
+            and found.is_final
+            and found.solution.problem.scene is window.workspace.editor.scene
+        )
 
     wait(is_final)
     return 1e3 * first, 1e3 * (perf_counter() - began)
@@ -43,12 +50,12 @@ def main() -> None:
     if not has_display():
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
     _ = application()
-    window = MainWindow(shared_gpu(), Document.read(locate(names[0])))
+    window = MainWindow(shared_gpu(), Document.read(find_scene_file(names[0])))
     window.show()
     watch = Watch(window)
     print("| Example | First frame: median, longest, ms | Last round: median, ms |")
     for name in names:
-        window.workspace.files.show(Document.read(locate(name)))
+        window.workspace.files.show(Document.read(find_scene_file(name)))
         wait(lambda: window.workspace.session.frame and watch.paints)
         settle_memory()
         times = [timed(watch, 0.02 * (n + 1)) for n in range(EDITS) if rest(0.2)]

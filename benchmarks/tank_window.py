@@ -13,11 +13,11 @@ from time import perf_counter
 from plate_studio.app.cli.display import has_display
 from plate_studio.app.editing.document import Document
 from plate_studio.app.editing.items import Item
-from plate_studio.app.window.kinds.waves.kind import REGIONS, SOURCES
+from plate_studio.app.window.kinds.waves.rules import REGIONS, SOURCES
 from plate_studio.app.window.launch import application, settle_memory
 from plate_studio.app.window.main_window import MainWindow
 from plate_studio.solvers import example_names, load_scene
-from plate_studio.solvers.formats.scene_files import locate
+from plate_studio.solvers.formats.scene_files import find_scene_file
 from plate_studio.solvers.gpu import shared_gpu
 from PySide6.QtCore import QEvent, QPointF, Qt, QTimer
 from PySide6.QtGui import QMouseEvent
@@ -63,11 +63,11 @@ def main() -> None:
     if not has_display():
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
     _ = application()
-    window = MainWindow(shared_gpu(), Document.read(locate(names[0])))
+    window = MainWindow(shared_gpu(), Document.read(find_scene_file(names[0])))
     window.show()
     watch = Watch(window)
     for name in names:
-        window.workspace.files.show(Document.read(locate(name)))
+        window.workspace.files.show(Document.read(find_scene_file(name)))
         wait(lambda: window.workspace.session.frame and watch.paints > 5)
         settle_memory()
         rest(1)

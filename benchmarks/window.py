@@ -20,7 +20,7 @@ from plate_studio.app.cli.display import has_display
 from plate_studio.app.editing.document import Document
 from plate_studio.app.window.launch import application, settle_memory
 from plate_studio.app.window.main_window import MainWindow
-from plate_studio.solvers.formats.scene_files import locate
+from plate_studio.solvers.formats.scene_files import find_scene_file
 from plate_studio.solvers.gpu import shared_gpu
 from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
 
@@ -90,7 +90,7 @@ def main() -> None:
     if not has_display():
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
     _ = application()
-    window = MainWindow(shared_gpu(), Document.read(locate("steel-plate")))
+    window = MainWindow(shared_gpu(), Document.read(find_scene_file("steel-plate")))
     window.resize(*options.size)
     window.show()
     watch, session = Watch(window), window.workspace.session
@@ -115,7 +115,7 @@ def main() -> None:
         times = [1e3 * watch.edit(changes(n)) for n in range(30) if rest(0.15)]
         print(f"Edit of {name}: median {median(times):.0f} ms, longest {max(times):.0f} ms")
 
-    window.workspace.files.show(Document.read(locate("steel-plate")))
+    window.workspace.files.show(Document.read(find_scene_file("steel-plate")))
     for n in range(options.edits + 1):
         watch.edit(list(EDITS.values())[n % 3](n // 3))
         if n % 100 == 0:

@@ -3,18 +3,22 @@
 from collections.abc import Iterable
 
 from plate_studio.solvers.scene.edges import PlateBoundary, PlateStretch, Spring
-from plate_studio.solvers.scene.imported_shapes import Choices
-from plate_studio.solvers.scene.laplace.boundary_conditions import Datum, Hole, LaplaceStretch
+from plate_studio.solvers.scene.imported_shapes import FileShape
+from plate_studio.solvers.scene.laplace.boundary_conditions import (
+    BoundaryCondition,
+    LaplaceBoundary,
+    LaplaceStretch,
+)
 from plate_studio.solvers.scene.laplace.schema import (
     LaplaceMedium,
     LaplaceProbe,
     LaplaceRunSettings,
     LaplaceScene,
 )
-from plate_studio.solvers.scene.materials import Material, library
+from plate_studio.solvers.scene.materials import Material, material_library
 from plate_studio.solvers.scene.plate import attachments, loads, sensors
 from plate_studio.solvers.scene.plate.schema import Plate, PlateRunSettings, PlateScene
-from plate_studio.solvers.scene.schema import Measure, Table, reader_of
+from plate_studio.solvers.scene.schema import QuantityParser, Table, find_parser
 from plate_studio.solvers.scene.shapes import SHAPES, Segment, Shape
 from plate_studio.solvers.scene.waves import schema as waves
 from plate_studio.solvers.scene.waves.media import Medium, media_library
@@ -26,7 +30,7 @@ SECTIONS: dict[str, type[Table]] = {
     "A plate's top level": PlateScene,
     "`[outline]` and `[[holes]]`": PlateBoundary,
     **{f'`shape = "{name}"`': shape for name, shape in SHAPES.items()},
-    '`shape = "file"`': Choices,
+    '`shape = "file"`': FileShape,
     "A path's `segments`": Segment,
     "`stretches`": PlateStretch,
     "A springy edge": Spring,
@@ -47,15 +51,15 @@ SECTIONS: dict[str, type[Table]] = {
     "A plate's `[run]`": PlateRunSettings,
     "A wave tank's top level": waves.WaveScene,
     "`[tank]`": waves.Tank,
-    "`[[regions]]`": waves.Patch,
+    "`[[regions]]`": waves.TankRegion,
     "`medium` as a table": Medium,
     "`[[sources]]`": Source,
     "A tank's `[[probes]]`": waves.TankProbe,
     "`[[profiles]]`": waves.ProfileLine,
     "A tank's `[run]`": waves.WaveRunSettings,
     "A Laplace scene's top level": LaplaceScene,
-    "Its `[outline]` and `[[holes]]`": Hole,
-    "A boundary condition": Datum,
+    "Its `[outline]` and `[[holes]]`": LaplaceBoundary,
+    "A boundary condition": BoundaryCondition,
     "Its `stretches`": LaplaceStretch,
     "`[medium]`": LaplaceMedium,
     "Its `[[probes]]`": LaplaceProbe,
@@ -82,7 +86,7 @@ def describe_accepted(field: FieldInfo) -> str:
         if hasattr(constraint, "max_length"):
             items = "characters" if field.annotation is str else "entries"
             return f"up to {constraint.max_length:,} {items}"
-    parser = reader_of(field)
+    parser = find_parser(field)
     return parser.describe() if parser else ""
 
 
@@ -92,8 +96,8 @@ def describe_default(field: FieldInfo) -> str:
         return "required"
     if field.default_factory or field.default in (None, (), "") or isinstance(field.default, Table):
         return ""
-    parser = reader_of(field)
-    if isinstance(parser, Measure):
+    parser = find_parser(field)
+    if isinstance(parser, QuantityParser):
         return parser.dimension.show(field.default)
     if isinstance(field.default, bool):
         return str(field.default).lower()
@@ -116,7 +120,7 @@ def print_materials() -> None:
     """Print the section that lists the shipped materials."""
     print("\n## The material library\n")
     print_header("Name", "ρ, kg/m³", "E, and for wood E across and G", "ν", "T60", "Source")
-    for name, entry in library().items():
+    for name, entry in material_library().items():
         moduli = ", ".join(value for key, value in entry.items() if "modulus" in key)
         decay = ", ".join(f"{time} at {frequency}" for frequency, time in entry["decay"])
         print_row(

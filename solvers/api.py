@@ -213,14 +213,14 @@ def import_drawing(
     """
     from .drawings.part import Part
     from .formats.drawing_import import scene_from_part
-    from .scene.imported_shapes import Choices
+    from .scene.imported_shapes import FileShape
 
     if into is not None:
         dispatch.check_scene(into)
     with reading_argument("path"):
         file = read_path(path)
     watcher = _begin(progress, cancelled)
-    part = Part(Choices.of(options | {"path": str(file)}), watcher.part(0, 0.7))
+    part = Part(FileShape.parse_options(options | {"path": str(file)}), watcher.part(0, 0.7))
     imported = watcher.call(scene_from_part, part, role, into)
     watcher.report(1.0)
     return imported
@@ -239,13 +239,13 @@ def export_drawing(
     With a `mode`, counted from 1, its nodal lines are drawn too. Returns those lines, each as
     points in metres of shape (n, 2).
     """
-    from .formats.drawing_export import check_name, write_drawing
+    from .formats.drawing_export import check_drawing_suffix, write_drawing
     from .studies.mode_drawing import solve_nodal_lines
 
     dispatch.check_scene(scene)
     with reading_argument("path"):
         file = read_path(path)
-        check_name(file)
+        check_drawing_suffix(file)
     watcher = _begin(progress, cancelled)
     lines = []
     if mode is not None:

@@ -31,7 +31,7 @@ def disc_frequencies(scene, edges, count):
     `edges` is "free", "supported" or "clamped". The wavenumbers are the roots of the Bessel
     determinant (Leissa 1969, section 2.1).
     """
-    solid = scene.plate.solid
+    solid = scene.plate.material_constants
     nu = solid.poisson_ratio
     roots = []
     for m in range(_MAX_ORDER + 1):

@@ -3,8 +3,8 @@
 import ezdxf
 import numpy as np
 from plate_studio.solvers.drawings.part import Part
-from plate_studio.solvers.formats.drawing_import import facts_of
-from plate_studio.solvers.scene.imported_shapes import Choices
+from plate_studio.solvers.formats.drawing_import import summarise_part
+from plate_studio.solvers.scene.imported_shapes import FileShape
 
 # The attributes of an SVG page whose user unit is a millimetre.
 PAGE = 'width="400mm" height="300mm" viewBox="0 0 400 300"'
@@ -70,12 +70,12 @@ def loose_plate(space, widest_gap=0.7):
 
 def read_part(file, **options):
     """Return the part in a drawing, with options as they would be typed in a scene."""
-    return Part(Choices.of({"path": file} | options))
+    return Part(FileShape.parse_options({"path": file} | options))
 
 
 def facts(file, **options):
     """Return the summary that `plate-studio inspect` gives of a drawing."""
-    return facts_of(read_part(file, **options))
+    return summarise_part(read_part(file, **options))
 
 
 def dimensions(summary):

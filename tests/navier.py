@@ -9,7 +9,7 @@ from scipy.special import j0
 
 class Navier:
     def __init__(self, scene, orders=24):
-        solid, self.thickness = scene.plate.solid, scene.plate.thickness
+        solid, self.thickness = scene.plate.material_constants, scene.plate.thickness
         self.E, self.nu = solid.youngs_modulus, solid.poisson_ratio
         self.a, self.b, self.strikes = scene.outline.width, scene.outline.height, scene.strikes
         m, n = np.mgrid[1 : orders + 1, 1 : orders + 1].reshape(2, -1)

@@ -87,7 +87,9 @@ PROGRAM_CHECKS = {
         has_sound,
         has_sound,
     ],
-    "fitting": [lambda names: names["top"].plate.solid.density == pytest.approx(348.87)],
+    "fitting": [
+        lambda names: names["top"].plate.material_constants.density == pytest.approx(348.87)
+    ],
     "tuning": [lambda names: load_scene("E6.toml").outline.width == names["bar"].value],
     "reverb": [lambda names: is_signal(names["wet"].samples)],
 }

@@ -72,8 +72,8 @@ def import_drawing(
 ) -> None:
     """Make a scene from a drawing, or see what it holds."""
     from ...solvers.drawings.part import Part
-    from ...solvers.formats.drawing_import import facts_of
-    from ...solvers.scene.imported_shapes import Choices
+    from ...solvers.formats.drawing_import import summarise_part
+    from ...solvers.scene.imported_shapes import FileShape
 
     check_scene_output(output, into)
     check_suffix(preview, ".png", "--preview")
@@ -81,14 +81,16 @@ def import_drawing(
         refuse("--as", "holes need a plate to be cut from. Name it with --into.")
     figures = {"part": part, "holes": holes, "layers": layer, "colours": colour}
     geometry = {"unit": unit, "width": width, "height": height, "gap": gap, "mirror": mirror}
-    options = Choices.of({"path": drawing, "holes_path": holes_file} | figures | geometry)
+    options = FileShape.parse_options(
+        {"path": drawing, "holes_path": holes_file} | figures | geometry
+    )
     with TerminalProgress("Reading the drawing") as bar:
         drawn_part = Part(options, bar.progress)
         if preview:
             _write_preview(drawn_part, preview)
     if not as_json:
         _print_figures(drawn_part)
-    summary = facts_of(drawn_part)
+    summary = summarise_part(drawn_part)
     print_warnings(summary["warnings"])
     if output:
         imported = _write_scene(drawn_part, role, into, settings, output)
@@ -128,16 +130,16 @@ def _write_scene(
     """Put the part in a new scene, or in the scene `into` with its comments, and write that."""
     from ...solvers.core.files import replace_text
     from ...solvers.formats.drawing_import import scene_from_part
-    from ...solvers.formats.scene_files import locate, plain_text
+    from ...solvers.formats.scene_files import find_scene_file, format_compact_toml
     from ..editing.document import Document
 
     with TerminalProgress("Writing the scene") as bar:
-        document = Document.read(locate(into)) if into else None
+        document = Document.read(find_scene_file(into)) if into else None
         base = document.scene if document else None
         imported = bar.progress.call(scene_from_part, part, role.value if role else None, base)
         scene = imported.scene.edited(parse_settings(settings)) if settings else imported.scene
-        if not document and len(part.strokes.all) > _MAX_LAID_OUT_SEGMENTS:
-            replace_text(file, plain_text(scene))
+        if not document and len(part.selection.all) > _MAX_LAID_OUT_SEGMENTS:
+            replace_text(file, format_compact_toml(scene))
         else:
             document = document or Document(scene)
             document.scene = scene

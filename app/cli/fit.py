@@ -77,7 +77,7 @@ def fit(
         print_note(f"Taps found in {recording.name}: {result.taps.tap_count}")
     print_warnings(result.warnings)
 
-    material = result.scene.plate.solid
+    material = result.scene.plate.material_constants
     if save:
         material = save_material(save, material)
     if output:

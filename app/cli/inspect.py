@@ -38,9 +38,9 @@ def inspect(
 def _inspect_scene(source: str, changes: dict[str, Any]) -> dict[str, Any]:
     """Return a scene's summary, with the warnings of any drawings that it reads."""
     from ...solvers import inspect_scene, load_scene
-    from ...solvers.scene.imported_shapes import drawings_read
+    from ...solvers.scene.imported_shapes import record_drawings
 
-    with drawings_read() as drawings:
+    with record_drawings() as drawings:
         summary = inspect_scene(load_scene(source, changes))
     return summary | {"warnings": [*drawings.warnings, *summary["warnings"]]}
 
@@ -48,8 +48,8 @@ def _inspect_scene(source: str, changes: dict[str, Any]) -> dict[str, Any]:
 def _inspect_drawing(file: str, changes: dict[str, Any], bar: TerminalProgress) -> dict[str, Any]:
     """Return a drawing's summary. The changes are to the keys of an outline read from it."""
     from ...solvers.drawings.part import Part
-    from ...solvers.formats.drawing_import import facts_of
-    from ...solvers.scene.imported_shapes import Choices
+    from ...solvers.formats.drawing_import import summarise_part
+    from ...solvers.scene.imported_shapes import FileShape
 
     options = {path.removeprefix("outline."): value for path, value in changes.items()}
-    return facts_of(Part(Choices.of(options | {"path": file}), bar.progress))
+    return summarise_part(Part(FileShape.parse_options(options | {"path": file}), bar.progress))

@@ -19,10 +19,10 @@ def read_scene(source: str, settings: list[str] | None, output: Path | None = No
     """
     with TerminalProgress("Reading"):
         from ...solvers import load_scene
-        from ...solvers.scene.imported_shapes import drawings_read, is_drawing
+        from ...solvers.scene.imported_shapes import is_drawing, record_drawings
 
         drawn_plate = {"kind": "plate", "outline": {"shape": "file", "path": source}}
-        with drawings_read() as drawings:
+        with record_drawings() as drawings:
             scene = load_scene(
                 drawn_plate if is_drawing(source) else source, parse_settings(settings)
             )
@@ -34,14 +34,14 @@ def read_scene(source: str, settings: list[str] | None, output: Path | None = No
 
 def read_document(source: str, settings: list[str] | None) -> "Document":
     """Do as `read_scene` does, for a command that writes the scene back with its comments."""
-    from ...solvers.formats.scene_files import locate
-    from ...solvers.scene.imported_shapes import drawings_read, is_drawing
+    from ...solvers.formats.scene_files import find_scene_file
+    from ...solvers.scene.imported_shapes import is_drawing, record_drawings
     from ..editing.document import Document
 
     if is_drawing(source):
         return Document(read_scene(source, settings), name=Path(source).stem)
-    with TerminalProgress("Reading"), drawings_read() as drawings:
-        document = Document.read(locate(source), parse_settings(settings))
+    with TerminalProgress("Reading"), record_drawings() as drawings:
+        document = Document.read(find_scene_file(source), parse_settings(settings))
     print_warnings(drawings.warnings)
     return document
 

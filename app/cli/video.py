@@ -98,10 +98,10 @@ class RunVideo:
 def _match_quantity(typed: str, names: list[str]) -> str:
     """Return the first of the quantities' names that has all the words typed."""
     from ...solvers.core.errors import suggest
-    from ...solvers.scene.schema import fold
+    from ...solvers.scene.schema import normalise_name
 
-    words = set(fold(typed).split("_")) - {""}
+    words = set(normalise_name(typed).split("_")) - {""}
     for name in names:
-        if words <= set(fold(name).split("_")):
+        if words <= set(normalise_name(name).split("_")):
             return name
     refuse("--quantity", f'"{typed}" is not known. {suggest(typed, names)}')

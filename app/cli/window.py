@@ -37,12 +37,12 @@ def open_window(
     # Idle BLAS threads spin, and would take the cores that draw. This must precede NumPy's import.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", str(max(1, (os.cpu_count() or 2) // 2)))
     from ...solvers import RunError
-    from ...solvers.formats.scene_files import locate
+    from ...solvers.formats.scene_files import find_scene_file
     from ..editing.document import Document
 
     is_chosen = bool(scene or settings)
     source = scene or _DEFAULT_SCENE
-    document = Document.read(locate(source), parse_settings(settings))
+    document = Document.read(find_scene_file(source), parse_settings(settings))
     if screenshot and screenshot.suffix.lower() not in (".png", ".jpg", ".jpeg"):
         refuse("--screenshot", f'"{screenshot}" is not a picture. End it in .png or .jpg.')
     if headless:

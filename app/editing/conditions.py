@@ -11,7 +11,7 @@ import numpy as np
 import shapely
 
 from ...solvers.geometry.loop import Loop
-from ...solvers.scene.boundary import BySide
+from ...solvers.scene.boundary import SideConditions
 from .items import Changes
 
 # A stretch over more than this fraction of the boundary is taken to mean all of it.
@@ -93,7 +93,7 @@ def _shortest_edges(shape: Any, conditions: list[Any]) -> Any:
         return {
             name: condition
             for name, condition in zip(shape.side_names, conditions, strict=True)
-            if condition != shape.left_out or name in explicit_names
+            if condition != shape.default_condition or name in explicit_names
         }
     return conditions
 
@@ -143,7 +143,7 @@ def inherit_side_conditions(shape: Any, source_sides: list[int]) -> Changes:
     Side n of the new geometry takes the condition of side `source_sides[n]`. If that list is empty,
     every side takes the commonest condition. One condition for all sides needs no change.
     """
-    if not isinstance(getattr(shape, "edges", None), tuple | BySide):
+    if not isinstance(getattr(shape, "edges", None), tuple | SideConditions):
         return {}
     old = shape.side_conditions()
     if not source_sides:

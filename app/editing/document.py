@@ -11,9 +11,9 @@ from typing import Any
 
 from ...solvers import Scene, example_names, load_scene
 from ...solvers.core.files import replace_text
-from ...solvers.formats.scene_files import example_file, read_file
-from ...solvers.formats.scene_rewriting import rewritten
-from ...solvers.scene.paths import beside
+from ...solvers.formats.scene_files import example_file, read_scene_file
+from ...solvers.formats.scene_rewriting import rewrite_scene_text
+from ...solvers.scene.paths import resolve_paths_beside
 
 # The most edits that can be undone.
 MAX_UNDO_STEPS = 2000
@@ -70,10 +70,10 @@ class Document:
     @classmethod
     def read(cls, path: Path, changes: dict[str, Any] | None = None) -> "Document":
         """Open a scene file, with `changes` laid over its values."""
-        text, data = read_file(path)
+        text, data = read_scene_file(path)
         is_example = path.stem in example_names() and path.samefile(example_file(path.stem))
         save_path = None if is_example else path.absolute()
-        with beside(path):
+        with resolve_paths_beside(path):
             return cls(load_scene(data, changes), save_path, text, path.stem, changes)
 
     @property
@@ -138,11 +138,11 @@ class Document:
         replaces is first copied to a backup. Returns the backup's path, or None if there is none.
         """
         backup = None
-        with beside(path):
+        with resolve_paths_beside(path):
             try:
-                text = rewritten(self.text, self.scene, length_unit)
+                text = rewrite_scene_text(self.text, self.scene, length_unit)
             except ValueError:
-                text = rewritten("", self.scene, length_unit)
+                text = rewrite_scene_text("", self.scene, length_unit)
                 if path.exists():
                     backup = Path(shutil.copy(path, path.with_name(f"{path.name}.bak")))
         replace_text(path, text)
@@ -180,8 +180,8 @@ def scene_file_text(scene: Scene, template: str, path: Path | None) -> str:
 
     It keeps the comments and layout of `template`, the text of another scene file, if it can.
     """
-    with beside(path):
+    with resolve_paths_beside(path):
         try:
-            return rewritten(template, scene)
+            return rewrite_scene_text(template, scene)
         except ValueError:
-            return rewritten("", scene)
+            return rewrite_scene_text("", scene)

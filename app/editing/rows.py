@@ -9,8 +9,16 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ...solvers.core.units import LENGTH, Dimension, parse_quantity, unit_in
-from ...solvers.scene.paths import FilePath
-from ...solvers.scene.schema import Choice, Coordinates, Measure, Reader, Switch, Table, reader_of
+from ...solvers.scene.paths import PathParser
+from ...solvers.scene.schema import (
+    BooleanParser,
+    ChoiceParser,
+    PointParser,
+    QuantityParser,
+    Table,
+    ValueParser,
+    find_parser,
+)
 from ...solvers.scene.shapes import SHAPES, Shape
 from ..render.style import sentence_case
 from .items import Changes, prefix_paths
@@ -121,7 +129,7 @@ class TableEntry:
     value: Any
     help: str
     #: The schema's reader for this key, which says what type of value it takes.
-    reader: Reader | None
+    reader: ValueParser | None
     is_optional: bool
     #: The index of the element that is shown of each list, by the list's path.
     pages: Mapping[str, int]
@@ -171,7 +179,7 @@ def table_rows(
         key = info.alias or name
         if key in excluded_keys or key in _READ_ONLY_KEYS:
             continue
-        reader = reader_of(info)
+        reader = find_parser(info)
         entry = TableEntry(
             table=table,
             key=key,
@@ -208,23 +216,23 @@ def default_rows(entry: TableEntry) -> Iterator[Row]:
     """Yield the default rows for a key, which follow from its type. An unknown type has none."""
     path, value = entry.path, entry.value
     match entry.reader:
-        case Measure() as measure:
+        case QuantityParser() as measure:
             cell = NumberCell(
                 path,
                 value,
                 dimension=measure.dimension,
-                slider_range=measure.usual,
+                slider_range=measure.slider_range,
                 is_integer=measure.whole,
                 is_optional=entry.is_optional,
             )
             yield entry.row(cell)
-        case Choice() as choice:
+        case ChoiceParser() as choice:
             yield entry.row(ChoiceCell(path, value, names=choice.names))
-        case Switch():
+        case BooleanParser():
             yield entry.row(ChoiceCell(path, "on" if value else "off", names=("on", "off")))
-        case Coordinates() if value:
+        case PointParser() if value:
             yield from _coordinate_rows(entry)
-        case FilePath():
+        case PathParser():
             yield entry.row(FileCell(path, value))
         case None if isinstance(value, str):
             yield entry.row(TextCell(path, value))

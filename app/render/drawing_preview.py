@@ -7,7 +7,7 @@ about PREVIEW_MS of CPU time, against PREVIEW_MPL with matplotlib, and 0.65 s mo
 import numpy as np
 from PIL import Image, ImageDraw
 
-from ...solvers.drawings.figures import Figure, depths_of
+from ...solvers.drawings.figures import Figure, nesting_depths
 from ...solvers.drawings.part import Part
 from .labels import load_font
 
@@ -48,8 +48,8 @@ class DrawingPreview:
             filled = [part.outline, *part.holes] if part.outline else []
         self._filled = filled
 
-        curves = [*(figure.pieces for figure in part.figures), *part.found.chains]
-        points = np.vstack([curve.points for curve in curves or [part.unwanted]])
+        curves = [*(figure.segments for figure in part.figures), *part.joined.chains]
+        points = np.vstack([curve.points for curve in curves or [part.unselected]])
         low, high = (points.min(axis=0), points.max(axis=0)) if len(points) else np.eye(2)
         self._center = (low + high) / 2
         available = np.subtract(size, 2 * _MARGIN)
@@ -71,33 +71,35 @@ class DrawingPreview:
         self._draw_fills(draw)
         self._draw_lines(draw)
         self._draw_numbers(draw)
-        self._draw_rings(draw, self._part.found.gaps[:_MAX_DRAWN, 0], _CLOSED_GAP_COLOUR, radius=4)
-        self._draw_rings(draw, np.array(self._part.loose_ends), _LOOSE_END_COLOUR, radius=9)
+        self._draw_rings(draw, self._part.joined.gaps[:_MAX_DRAWN, 0], _CLOSED_GAP_COLOUR, radius=4)
+        self._draw_rings(draw, np.array(self._part.defect_points), _LOOSE_END_COLOUR, radius=9)
         return image.reduce(_SUPERSAMPLING)
 
     def _draw_fills(self, draw: ImageDraw.ImageDraw) -> None:
         """Fill the chosen figures. One that lies within an odd number of the others is a hole."""
         if not self._filled:
             return
-        for figure, depth in zip(self._filled, depths_of(self._filled), strict=True):
+        for figure, depth in zip(self._filled, nesting_depths(self._filled), strict=True):
             colour = _BACKGROUND_COLOUR if depth % 2 else _FILL_COLOUR
-            draw.polygon(self._to_pixels(figure.pieces.points), colour)
+            draw.polygon(self._to_pixels(figure.segments.points), colour)
 
     def _draw_lines(self, draw: ImageDraw.ImageDraw) -> None:
         """Draw all the drawing's lines faintly, and then those of the chosen figures boldly."""
         part = self._part
-        curves = [part.unwanted[n : n + 1] for n in range(min(len(part.unwanted), _MAX_DRAWN))]
-        curves += part.found.chains[:_MAX_DRAWN]
-        curves += [figure.pieces for figure in part.figures]
+        curves = [part.unselected[n : n + 1] for n in range(min(len(part.unselected), _MAX_DRAWN))]
+        curves += part.joined.chains[:_MAX_DRAWN]
+        curves += [figure.segments for figure in part.figures]
         for curve in curves:
             draw.line(self._to_pixels(curve.points), _UNUSED_LINE_COLOUR, _SUPERSAMPLING)
         for figure in self._filled:
-            draw.line(self._to_pixels(figure.pieces.points), _USED_LINE_COLOUR, 2 * _SUPERSAMPLING)
+            draw.line(
+                self._to_pixels(figure.segments.points), _USED_LINE_COLOUR, 2 * _SUPERSAMPLING
+            )
 
     def _draw_numbers(self, draw: ImageDraw.ImageDraw) -> None:
         """Write each figure's number above its highest point."""
         for number, figure in enumerate(self._part.figures[:_MAX_NUMBERED], 1):
-            points = figure.pieces.points
+            points = figure.segments.points
             x, y = self._to_pixels(points[points[:, 1].argmax()])
             draw.text(
                 (x, y - _SUPERSAMPLING),

@@ -24,7 +24,7 @@ from ...solvers.plate.mode_solver import ModeSolver
 from ...solvers.results.simulation import RunOptions
 from ...solvers.scene.materials import Material, personal_library
 from ...solvers.scene.plate.schema import STRIKE, PlateScene
-from ...solvers.scene.schema import fold
+from ...solvers.scene.schema import normalise_name
 from ...solvers.studies.sweep.cases import Case
 from ...solvers.studies.sweep.engine import choose_sweep_engine
 from .settings import SweepMeasure, SweepSettings
@@ -80,7 +80,9 @@ class CaseEvaluator:
         engine, materials = scene.kind, {}  # each other kind has one engine, of its own name
         if isinstance(scene, PlateScene):
             engine = choose_sweep_engine(scene, cases, is_run, solver, progress)
-            materials = {fold(name): material for name, material in personal_library().items()}
+            materials = {
+                normalise_name(name): material for name, material in personal_library().items()
+            }
         mode_count = 0 if is_run else settings.mode_count
         return cls(
             scene, measure, mode_count, settings.keeps_files, settings.device, engine, materials
@@ -120,7 +122,7 @@ class CaseEvaluator:
         expanded = dict(case)
         for path, value in case.items():
             if path.endswith("material"):
-                expanded[path] = self.personal_materials.get(fold(str(value)), value)
+                expanded[path] = self.personal_materials.get(normalise_name(str(value)), value)
         return expanded
 
     def _list_modes(self, changes: Case, folder: Path) -> CaseOutcome:
@@ -156,7 +158,9 @@ def _solver_for(scene: Scene) -> ModeSolver:
     """
     if not isinstance(scene, PlateScene) or scene.run.engine != "modal":
         return ModeSolver()
-    return _latest_solver((scene.body, scene.run.tolerance, scene.run.modes, scene.run.sample_rate))
+    return _latest_solver(
+        (scene.structure_key, scene.run.tolerance, scene.run.modes, scene.run.sample_rate)
+    )
 
 
 @lru_cache(maxsize=1)

@@ -121,8 +121,10 @@ MASS = Dimension(
 )
 DAMPING = Dimension("damping", _synonyms(1.0, "Ns/m", "N·s/m", "kg/s"), ("Ns/m",))
 # The stiffnesses of an elastic edge, against deflection and against rotation, per metre of edge.
-SPRING = Dimension("stiffness", PRESSURE.units | {"N/m/m": 1, "kN/m2": 1e3}, ("N/m2",))
-HINGE = Dimension("stiffness", _synonyms(1.0, "N/rad", "N", "Nm/m", "Nm/rad/m"), ("N/rad",))
+EDGE_STIFFNESS = Dimension("stiffness", PRESSURE.units | {"N/m/m": 1, "kN/m2": 1e3}, ("N/m2",))
+ROTATIONAL_STIFFNESS = Dimension(
+    "stiffness", _synonyms(1.0, "N/rad", "N", "Nm/m", "Nm/rad/m"), ("N/rad",)
+)
 TENSION = Dimension(
     "tension",
     {"N/m": 1.0, "kN/m": 1e3, "N/mm": 1e3, "N/cm": 100, "lbf/in": _POUND * _GRAVITY / _INCH},
@@ -142,7 +144,14 @@ _POTENTIAL_DIMENSIONS = (
     Dimension("temperature", _synonyms(1.0, "°F", "F", "degF"), ("°F",)),
     Dimension("temperature", _synonyms(1.0, "K", "kelvin"), ("K",)),
 )
-_ALL_DIMENSIONS = (*_COMMON_DIMENSIONS, TENSION, DAMPING, SPRING, HINGE, *_POTENTIAL_DIMENSIONS)
+_ALL_DIMENSIONS = (
+    *_COMMON_DIMENSIONS,
+    TENSION,
+    DAMPING,
+    EDGE_STIFFNESS,
+    ROTATIONAL_STIFFNESS,
+    *_POTENTIAL_DIMENSIONS,
+)
 
 # A sign; then a fraction such as 1 1/2, or digits with an optional exponent; then a unit.
 _QUANTITY = re.compile(
@@ -199,7 +208,7 @@ def dimension_of(*texts: str) -> Dimension | None:
     return None
 
 
-def listed(text: str) -> list[str]:
+def split_list(text: str) -> list[str]:
     """Split a typed list at its semicolons or lines, or else at its commas or spaces.
 
     Raises ValueError if the commas might mark decimals.

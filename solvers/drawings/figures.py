@@ -19,11 +19,11 @@ _CIRCLE_TOLERANCE = 1e-5
 class Figure:
     """One closed loop of a drawing, in metres."""
 
-    def __init__(self, pieces: SegmentArray, style: SegmentStyle) -> None:
+    def __init__(self, segments: SegmentArray, style: SegmentStyle) -> None:
         #: Its exact segments, in order.
-        self.pieces = pieces
+        self.segments = segments
         self.style = style
-        points = pieces.points
+        points = segments.points
         #: A rough polygon, for tests of what lies within what.
         self.polygon = shapely.Polygon(points if len(points) > 3 else None)
         #: The area of its convex hull. Unlike its own, this is meaningful if it crosses itself.
@@ -34,7 +34,7 @@ class Figure:
     @cached_property
     def size(self) -> np.ndarray:
         """The exact width and height of its bounding box."""
-        return self.pieces.size
+        return self.segments.size
 
     def contains(self, x: float, y: float) -> bool:
         """Return whether a point lies inside it."""
@@ -42,32 +42,32 @@ class Figure:
 
     def translate(self, shift: complex) -> "Figure":
         """Return the figure moved by x + i y."""
-        return Figure(self.pieces.with_points(self.pieces.z + shift), self.style)
+        return Figure(self.segments.with_points(self.segments.z + shift), self.style)
 
     def to_shape_table(self, detect_circle: bool = True) -> dict[str, Any]:
         """Return it as a scene's table for a polygon, a circle or a path.
 
         A circle uses the key `center`. Turn `detect_circle` off if the caller will set that key.
         """
-        if (self.pieces.kinds == LINE).all():
-            corners = self.pieces.z[:, 0].tolist()
+        if (self.segments.kinds == LINE).all():
+            corners = self.segments.z[:, 0].tolist()
             return {"shape": "polygon", "points": [_to_point(corner) for corner in corners]}
         circle = self._circle_table() if detect_circle else None
         return circle or self._path_table()
 
     def _circle_table(self) -> dict[str, Any] | None:
         """Return its table as a circle, or None if it is not one."""
-        if (self.pieces.kinds != ARC).any():
+        if (self.segments.kinds != ARC).any():
             return None
-        centres = self.pieces.arc_centres()
-        radius = float(abs(self.pieces.z[:, 0] - centres).mean())
+        centres = self.segments.arc_centres()
+        radius = float(abs(self.segments.z[:, 0] - centres).mean())
         if abs(centres - centres.mean()).max() > _CIRCLE_TOLERANCE * radius:
             return None
         centre = _to_point(complex(centres.mean()))
         return {"shape": "circle", "radius": round(radius, _DECIMALS), "center": centre}
 
     def _path_table(self) -> dict[str, Any]:
-        kinds, z = self.pieces.kinds.tolist(), self.pieces.z.tolist()
+        kinds, z = self.segments.kinds.tolist(), self.segments.z.tolist()
         tables = []
         for n, (_, control1, control2, _) in enumerate(z):
             next_start = z[(n + 1) % len(z)][0]
@@ -102,7 +102,7 @@ def rank_figures(figures: Iterable[Figure], extent: float) -> list[Figure]:
     return list(distinct.values())
 
 
-def depths_of(figures: list[Figure]) -> np.ndarray:
+def nesting_depths(figures: list[Figure]) -> np.ndarray:
     """Return, for each figure, the number of the others that it lies within."""
     polygons = [figure.polygon for figure in figures]
     _, contained = shapely.STRtree(polygons).query(polygons, "contains_properly")
@@ -111,4 +111,6 @@ def depths_of(figures: list[Figure]) -> np.ndarray:
 
 def outermost_figures(figures: list[Figure]) -> list[Figure]:
     """Return the figures that lie within none of the others."""
-    return [figure for figure, depth in zip(figures, depths_of(figures), strict=True) if depth == 0]
+    return [
+        figure for figure, depth in zip(figures, nesting_depths(figures), strict=True) if depth == 0
+    ]

@@ -41,7 +41,7 @@ class Part:
     """Reads a drawing, and finds in it the outline and the holes of one part, in metres.
 
     Raises `SceneError` if a file cannot be read or an option does not suit it. If there is merely
-    no usable outline, `fault` says why, and the other attributes can still be previewed.
+    no usable outline, `defect_message` says why, and the other attributes can still be previewed.
     """
 
     #: Every closed figure, the largest first. Options and messages count them from 1.
@@ -49,19 +49,19 @@ class Part:
     outline: Figure | None
     holes: list[Figure]
     #: The loops and the open chains that the selected segments form, and the gaps that were closed.
-    found: JoinedSegments
+    joined: JoinedSegments
     #: The segments that were left out for their layer or their colour.
-    unwanted: SegmentArray
+    unselected: SegmentArray
     #: The widest gap that is joined.
     gap: float
 
     def __init__(self, options: DrawingOptions, progress: Progress = NO_PROGRESS) -> None:
         self.options = options
-        self.strokes = SegmentSelection(options, progress.part(0, _FILES_READ))
+        self.selection = SegmentSelection(options, progress.part(0, _FILES_READ))
         #: The size of one unit of the drawing, in metres.
-        self.unit = options.unit or self.strokes.drawing.unit.metres
+        self.unit = options.unit or self.selection.drawing.unit.metres
         self._defect: OutlineDefect | None = None
-        self._skipped = Counter(self.strokes.skipped)
+        self._skipped = Counter(self.selection.skipped)
 
         finding = progress.part(_FILES_READ, _FIGURES_FOUND)
         target_size = options.width or options.height
@@ -78,17 +78,17 @@ class Part:
         progress.report(1.0)
 
     @property
-    def fault(self) -> str:
+    def defect_message(self) -> str:
         """Why the drawing has no usable outline, or "" if it has one."""
         return self._defect.message if self._defect else ""
 
     @property
-    def loose_ends(self) -> tuple[complex, ...]:
+    def defect_points(self) -> tuple[complex, ...]:
         """The points x + i y where the outline is open or crosses itself, if it is unusable."""
         return self._defect.points if self._defect else ()
 
     @property
-    def walls(self) -> list[Figure]:
+    def importable_figures(self) -> list[Figure]:
         """The figures to import as holes or as walls. Each comes before those that lie within it.
 
         They are the chosen part with its holes, or else all the simple figures on the page.
@@ -101,11 +101,11 @@ class Part:
     @property
     def unit_note(self) -> str:
         """A sentence that gives the drawing's unit, and how it is known."""
-        source = "as you chose" if self._is_unit_chosen else self.strokes.drawing.unit.source
+        source = "as you chose" if self._is_unit_chosen else self.selection.drawing.unit.source
         return f"A unit of the drawing is {format_unit(self.unit)}, {source}."
 
     @property
-    def doubt(self) -> str:
+    def size_warning(self) -> str:
         """A question about the unit if the part's size is hard to believe, and otherwise ""."""
         if not self.outline or self._is_unit_chosen:
             return ""
@@ -116,15 +116,15 @@ class Part:
         file_name = PurePosixPath(self.options.path.replace("\\", "/")).name
         if not self.outline:  # what was left out may be the reason
             omissions = [*self._note_layer_warnings(), *self._skipped_item_warnings()]
-            raise SceneError(" ".join([self.fault, *omissions]), file_name)
-        if self.doubt and not allow_implausible_size:
-            raise SceneError(self.doubt, file_name)
+            raise SceneError(" ".join([self.defect_message, *omissions]), file_name)
+        if self.size_warning and not allow_implausible_size:
+            raise SceneError(self.size_warning, file_name)
         return self.outline
 
     def require_figures(self) -> list[Figure]:
-        """Return `walls`. Raises `SceneError` if there are none, or if their size is questioned."""
-        figures = self.walls
-        if not figures or self.doubt:
+        """Return `importable_figures`. Raises `SceneError` for none, or for a doubtful size."""
+        figures = self.importable_figures
+        if not figures or self.size_warning:
             self.require_outline()
         return figures
 
@@ -134,7 +134,7 @@ class Part:
 
     def _is_on_page(self, figure: Figure) -> bool:
         """Return whether a figure's bounding box meets the page. With no page, all do."""
-        corner = (self.strokes.drawing.page_corner or 0j) * self.unit
+        corner = (self.selection.drawing.page_corner or 0j) * self.unit
         if not corner:
             return True
         return figure.polygon.envelope.intersects(shapely.box(0, 0, corner.real, corner.imag))
@@ -154,7 +154,7 @@ class Part:
         else:
             on_page = (figure for figure in self.figures if self._is_on_page(figure))
             candidate = next(on_page, self.figures[0] if self.figures else None)
-            self._defect = find_open_outline(self.found.chains, candidate, self.gap, progress)
+            self._defect = find_open_outline(self.joined.chains, candidate, self.gap, progress)
         if not self._defect:
             if not candidate:
                 self._defect = OutlineDefect(
@@ -166,23 +166,23 @@ class Part:
 
     def _find_figures(self, progress: Progress) -> None:
         """Scale the selected segments to metres, mirror them if asked, and join them to figures."""
-        everything = self.strokes.all.scale(self.unit)
-        self.unwanted = everything[~self.strokes.is_wanted]
-        segments = everything[self.strokes.is_wanted]
+        everything = self.selection.all.scale(self.unit)
+        self.unselected = everything[~self.selection.is_selected]
+        segments = everything[self.selection.is_selected]
         extent = segments.extent if len(segments) else 0.0
         default_gap = np.clip(_DEFAULT_GAP, _MIN_GAP_FRACTION * extent, _MAX_GAP_FRACTION * extent)
         self.gap = float(default_gap) if self.options.gap is None else self.options.gap
         if extent <= _MIN_EXTENT:
-            self.found = JoinedSegments()
+            self.joined = JoinedSegments()
             self.figures = []
             return
         if self.options.mirror:
             segments = mirror_half(segments, self.gap, progress.part(0, 0.3))
-        self.found = join_segments(segments, self.gap, progress.part(0.3, 0.6))
+        self.joined = join_segments(segments, self.gap, progress.part(0.3, 0.6))
         figures = []
-        for loop in self.found.loops:
+        for loop in self.joined.loops:
             progress.check()
-            figures.append(Figure(loop, self.strokes.styles[loop.styles[0]]))
+            figures.append(Figure(loop, self.selection.styles[loop.styles[0]]))
         self.figures = rank_figures(figures, extent)
         progress.update(1.0)
 
@@ -223,13 +223,13 @@ class Part:
 
     def _count_open_chains(self) -> None:
         """Count the open chains as skipped items, unless the outline may be among them."""
-        chains = self.found.chains
+        chains = self.joined.chains
         if self.outline and chains:
             end = format_position(max(chains, key=len).last_point)
             self._skipped[f"as open lines, such as the one that ends at {end}"] += len(chains)
 
     def _note_layer_warnings(self) -> list[str]:
-        layers = ", ".join(self.strokes.note_layers)
+        layers = ", ".join(self.selection.note_layers)
         return [f"Layers left out as notes or engraving: {layers}."] if layers else []
 
     def _skipped_item_warnings(self) -> list[str]:
@@ -238,14 +238,14 @@ class Part:
 
     def _collect_warnings(self) -> list[str]:
         outline = self.outline
-        warnings = [*self.strokes.warnings, *self._note_layer_warnings()]
-        if self.doubt:
-            warnings.append(self.doubt)
-        elif outline and self.strokes.drawing.unit.is_assumed and not self._is_unit_chosen:
+        warnings = [*self.selection.warnings, *self._note_layer_warnings()]
+        if self.size_warning:
+            warnings.append(self.size_warning)
+        elif outline and self.selection.drawing.unit.is_assumed and not self._is_unit_chosen:
             warnings.append(f"{self.unit_note} Check that the part is {format_size(outline.size)}.")
-        if len(self.found.gaps):
-            warnings.append(joined_gaps_warning(self.found.gaps))
-        if self.found.has_dividing_lines:
+        if len(self.joined.gaps):
+            warnings.append(joined_gaps_warning(self.joined.gaps))
+        if self.joined.has_dividing_lines:
             warnings.append(
                 "Lines that divide a figure were left out, and its outer edge was taken."
             )

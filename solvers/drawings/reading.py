@@ -74,7 +74,7 @@ class SegmentSelection:
 
         is_style_selected = self._select_styles(options)
         #: Whether each segment is selected.
-        self.is_wanted: np.ndarray = is_style_selected[self.all.styles]
+        self.is_selected: np.ndarray = is_style_selected[self.all.styles]
         #: The layers that were left out for their names, with no layer or colour chosen.
         self.note_layers: list[str] = []
         if not (options.layers or options.colours):

@@ -47,7 +47,7 @@ _LAYER_COLOURS = {
 _Layers = dict[str, list[SegmentArray]]
 
 
-def check_name(file: Path, option: str = "") -> None:
+def check_drawing_suffix(file: Path, option: str = "") -> None:
     """Raise `SceneError`, with `option` as its field, unless the file ends in .svg or .dxf."""
     if file.suffix.lower() not in DRAWING_SUFFIXES:
         raise SceneError(f'"{file.name}" will not do. End its name in .svg or .dxf.', option)

@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 
 from ..core.errors import SceneError, quote, suggest
-from ..drawings.figures import Figure, depths_of, outermost_figures
+from ..drawings.figures import Figure, nesting_depths, outermost_figures
 from ..drawings.part import Part
 from ..scene.base import Scene
 from ..scene.markers import MarkerRef, keep_markers_inside
@@ -56,12 +56,14 @@ def scene_from_part(
     """
     if role is not None and role not in _ROLES:
         raise SceneError(f"{quote(role)} is not known. {suggest(str(role), _ROLES)}", "role")
-    part_summary = facts_of(part)
+    part_summary = summarise_part(part)
     if into is None:
         if role == HOLES:
             raise SceneError("holes need a plate to be cut from. Give its scene as `into`.", "role")
-        into = blank_for(part, role or OUTLINE)
-    scene, moved = keep_markers_inside(into, changes_for(part, role or roles_for(into)[0], into))
+        into = _blank_scene(part, role or OUTLINE)
+    scene, moved = keep_markers_inside(
+        into, import_changes(part, role or allowed_roles(into)[0], into)
+    )
     warnings = list(part.warnings)
     if moved:
         names = ", ".join(_marker_name(scene, marker) for marker in moved)
@@ -69,36 +71,36 @@ def scene_from_part(
     return DrawingImport(scene, tuple(warnings), part_summary)
 
 
-def facts_of(part: Part) -> dict[str, Any]:
+def summarise_part(part: Part) -> dict[str, Any]:
     """Return the summary of a drawing that `inspect` and `import` print, with lengths in metres.
 
     Raises `SceneError` if the drawing has no usable outline.
     """
     outline = part.require_outline(allow_implausible_size=True)
     width, height = outline.size.tolist()
-    hole_area = sum(abs(hole.pieces.signed_area) for hole in part.holes)
+    hole_area = sum(abs(hole.segments.signed_area) for hole in part.holes)
     return {
         "kind": "drawing",
         "width_m": width,
         "height_m": height,
-        "area_m2": abs(outline.pieces.signed_area) - hole_area,
+        "area_m2": abs(outline.segments.signed_area) - hole_area,
         "holes": len(part.holes),
         "unit_m": part.unit,
         "figures": len(part.figures),
         "part": part.figures.index(outline) + 1,
-        "gaps_joined": len(part.found.gaps),
-        "layers": part.strokes.layers,
-        "colours": part.strokes.colours,
+        "gaps_joined": len(part.joined.gaps),
+        "layers": part.selection.layers,
+        "colours": part.selection.colours,
         "warnings": list(part.warnings),
     }
 
 
-def roles_for(scene: Scene) -> tuple[str, ...]:
+def allowed_roles(scene: Scene) -> tuple[str, ...]:
     """Return the roles that a drawing can take in this scene, the usual one first."""
     return (WALLS,) if isinstance(scene, WaveScene) else (OUTLINE, HOLES)
 
 
-def blank_for(part: Part, role: str) -> Scene:
+def _blank_scene(part: Part, role: str) -> Scene:
     """Return a new scene to import a part into: a plate, or a tank with room round the walls."""
     if role != WALLS:
         return load_scene({"kind": "plate", "outline": {"shape": "circle", "radius": 1}})
@@ -108,9 +110,9 @@ def blank_for(part: Part, role: str) -> Scene:
     return load_scene({"kind": "waves", "tank": {"width": width, "height": height}})
 
 
-def changes_for(part: Part, role: str, scene: Scene) -> dict[str, Any]:
+def import_changes(part: Part, role: str, scene: Scene) -> dict[str, Any]:
     """Return the changes, by path, that put a part into a scene in this role."""
-    roles = roles_for(scene)
+    roles = allowed_roles(scene)
     if role not in roles:
         raise SceneError(f"a {scene.kind} scene takes a drawing as {' or '.join(roles)}.")
     if isinstance(scene, WaveScene):
@@ -137,7 +139,7 @@ def _wall_changes(part: Part, scene: WaveScene) -> dict[str, Any]:
     """Add the figures as rigid walls. One within a wall is filled with the tank's medium."""
     figures = part.require_figures()
     tables = _place_figures(figures, scene.tank.outline.loop.polygon)
-    for table, depth in zip(tables, depths_of(figures), strict=True):
+    for table, depth in zip(tables, nesting_depths(figures), strict=True):
         if depth % 2:
             table["medium"] = scene.tank.medium
     return {"regions": (*scene.regions, *tables)}

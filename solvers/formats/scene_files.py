@@ -17,9 +17,9 @@ from ..core.files import replace_text
 from ..scene.base import FORMAT_VERSION, Scene
 from ..scene.imported_shapes import is_drawing
 from ..scene.laplace.schema import LaplaceScene
-from ..scene.paths import beside
+from ..scene.paths import resolve_paths_beside
 from ..scene.plate.schema import PlateScene
-from ..scene.schema import Choice, fold, normalise_table
+from ..scene.schema import ChoiceParser, normalise_name, normalise_table
 from ..scene.waves.schema import WaveScene
 
 # The class for each value of the key `kind`.
@@ -46,16 +46,18 @@ def example_names() -> list[str]:
 def example_file(name: str) -> Path:
     """Return the path of a shipped example. Raises `SceneError` if there is none of that name."""
     try:
-        return _EXAMPLES_FOLDER / f"{Choice(tuple(example_names())).read(name)}.toml"
+        return _EXAMPLES_FOLDER / f"{ChoiceParser(tuple(example_names())).read(name)}.toml"
     except ValueError as error:
         raise SceneError(str(error), "example") from None
 
 
-def locate(source: str | PathLike[str]) -> Path:
+def find_scene_file(source: str | PathLike[str]) -> Path:
     """Return the file that a path or an example's name stands for. An existing file comes first."""
     path = Path(source)
     examples = example_names()
-    if (not path.exists() or path.is_dir()) and fold(str(source)) in map(fold, examples):
+    if (not path.exists() or path.is_dir()) and normalise_name(str(source)) in map(
+        normalise_name, examples
+    ):
         return example_file(str(source))
     if not path.exists():
         neighbours = [str(file) for file in path.parent.glob("*.toml")][:_MAX_SUGGESTED_FILES]
@@ -75,7 +77,7 @@ def load_scene(
         data = normalise_table(source)
         file = None
     else:
-        data = normalise_table(read_file(source)[1])
+        data = normalise_table(read_scene_file(source)[1])
         file = Path(source)
     version = data.get("format", FORMAT_VERSION)
     if isinstance(version, int) and version > FORMAT_VERSION:
@@ -88,14 +90,14 @@ def load_scene(
         names = " or ".join(f'"{name}"' for name in _SCENE_CLASSES)
         raise SceneError(f"is missing. Begin the file with kind = {names}.", "kind")
     try:
-        data["kind"] = Choice(tuple(_SCENE_CLASSES)).read(data["kind"])
+        data["kind"] = ChoiceParser(tuple(_SCENE_CLASSES)).read(data["kind"])
     except ValueError as error:
         raise SceneError(str(error), "kind") from None
-    with beside(file):
+    with resolve_paths_beside(file):
         return _SCENE_CLASSES[data["kind"]].from_data(data, changes)
 
 
-def read_file(source: str | PathLike[str]) -> tuple[str, dict[str, Any]]:
+def read_scene_file(source: str | PathLike[str]) -> tuple[str, dict[str, Any]]:
     """Return a scene file's text, with the line endings that it has, and its unvalidated data."""
     if is_drawing(source):
         raise SceneError(
@@ -103,7 +105,7 @@ def read_file(source: str | PathLike[str]) -> tuple[str, dict[str, Any]]:
             "plate-studio import."
         )
     try:
-        with locate(source).open(encoding="utf-8-sig") as file:
+        with find_scene_file(source).open(encoding="utf-8-sig") as file:
             text = file.read(_MAX_FILE_LENGTH + 1)
             line_ending = "\r\n" if file.newlines == "\r\n" else "\n"
     except OSError as error:
@@ -156,7 +158,7 @@ def save_scene(scene: Scene, path: str | PathLike[str]) -> None:
     replace_text(Path(path), tomlkit.dumps(scene.to_data()))
 
 
-def plain_text(scene: Scene) -> str:
+def format_compact_toml(scene: Scene) -> str:
     """Return a scene's explicit values as TOML in SI, with inline tables and no layout.
 
     It is a hundred times quicker than tomlkit, which matters for a large imported drawing.

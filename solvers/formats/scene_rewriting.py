@@ -20,9 +20,16 @@ from tomlkit.exceptions import TOMLKitError
 from ..core.errors import SceneError
 from ..core.units import FREQUENCY, LENGTH, TIME, Dimension, unit_in
 from ..scene.base import Scene
-from ..scene.materials import Material, TwoPoints
-from ..scene.paths import FilePath
-from ..scene.schema import Coordinates, Measure, Reader, Table, fold, reader_of
+from ..scene.materials import DecayParser, Material
+from ..scene.paths import PathParser
+from ..scene.schema import (
+    PointParser,
+    QuantityParser,
+    Table,
+    ValueParser,
+    find_parser,
+    normalise_name,
+)
 from .scene_files import load_scene
 from .toml_comments import detach_header_comments, restore_header_comments
 
@@ -41,10 +48,10 @@ _LAYOUT_ERROR = "its layout cannot take this change"
 
 # How to write the scalars within a value: as quantities of one dimension; with a dimension for each
 # place in the innermost lists; as paths; or, with None, as they are.
-_Notation = Dimension | tuple[Dimension, ...] | FilePath | None
+_Notation = Dimension | tuple[Dimension, ...] | PathParser | None
 
 
-def rewritten(text: str, scene: Scene, length_unit: str = "mm") -> str:
+def rewrite_scene_text(text: str, scene: Scene, length_unit: str = "mm") -> str:
     """Return the text of a scene file, changed to hold `scene`. An empty text gives a new file.
 
     A changed value keeps its unit. A new length takes the text's commonest unit, or else
@@ -93,7 +100,7 @@ class _TomlUpdater:
 
     def update_table(self, node: Any, old: Table | None, new: Table) -> None:
         """Make a table's node hold the explicit values of `new`, where it held those of `old`."""
-        typed_keys = {fold(key): key for key in node}
+        typed_keys = {normalise_name(key): key for key in node}
         old_values = old.given() if old else {}
         new_values = new.given()
         for key in typed_keys.keys() - new_values.keys():
@@ -101,7 +108,7 @@ class _TomlUpdater:
         fields = {field.alias or name: field for name, field in type(new).model_fields.items()}
         use_headers = isinstance(new, Scene)
         for key in sorted(new_values, key=lambda key: key not in _LEADING_KEYS):
-            notation = _notation_for(reader_of(fields[key]))
+            notation = _notation_for(find_parser(fields[key]))
             if key in typed_keys:
                 values = old_values.get(key), new_values[key]
                 self._update_value(node, typed_keys[key], *values, notation, use_headers)
@@ -185,7 +192,7 @@ class _TomlUpdater:
             return self._make_list(value, notation, use_headers)
         if isinstance(notation, Dimension) and not isinstance(value, str):
             return self._format_quantity(value, notation, old_node)
-        return notation.format(value) if isinstance(notation, FilePath) else value
+        return notation.format(value) if isinstance(notation, PathParser) else value
 
     def _make_list(self, values: tuple, notation: _Notation, use_headers: bool) -> Any:
         entries = [
@@ -214,16 +221,16 @@ class _TomlUpdater:
         return float(f"{value:.12g}")
 
 
-def _notation_for(parser: Reader | None) -> _Notation:
+def _notation_for(parser: ValueParser | None) -> _Notation:
     """Return how to write the scalars of a field that has this parser."""
     match parser:
-        case Measure():
+        case QuantityParser():
             return parser.dimension
-        case Coordinates():
+        case PointParser():
             return LENGTH
-        case TwoPoints():
+        case DecayParser():
             return FREQUENCY, TIME
-        case FilePath():
+        case PathParser():
             return parser
     return None
 
@@ -251,7 +258,7 @@ def _names_personal_material(node: Any, value: Any) -> bool:
     material = getattr(value, "material", None)
     if not (material and isinstance(node, MutableMapping)):
         return False
-    material_nodes = (node[key] for key in node if fold(key) == "material")
+    material_nodes = (node[key] for key in node if normalise_name(key) == "material")
     return any(_names_personal_material(each, material) for each in material_nodes)
 
 

@@ -11,7 +11,9 @@ from ..core.errors import SceneError
 from ..core.progress import NO_PROGRESS, Progress
 
 # The filter for a file dialog that opens a sound.
-PATTERNS = "Sounds (*.wav *.flac *.mp3 *.m4a *.ogg *.opus *.aif *.aiff *.mp4 *.mov);;All (*)"
+SOUND_FILE_FILTER = (
+    "Sounds (*.wav *.flac *.mp3 *.m4a *.ogg *.opus *.aif *.aiff *.mp4 *.mov);;All (*)"
+)
 # The most samples, counted over all the channels: 23 minutes of stereo at 48 kHz.
 _MAX_SAMPLES = 2**27
 # The share of the time that decoding takes. The rest joins the blocks.

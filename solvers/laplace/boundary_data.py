@@ -8,7 +8,7 @@ import numpy as np
 
 from ..core.errors import SceneError, quote
 from ..core.progress import Progress
-from ..scene.laplace.boundary_conditions import FLUX, Datum, Hole
+from ..scene.laplace.boundary_conditions import FLUX, BoundaryCondition, LaplaceBoundary
 from .boundary_curve import BoundaryCurve, UnitFrame, group_by_label
 from .formula_kinks import find_kinks
 
@@ -60,16 +60,18 @@ class BoundaryData(BoundaryCurve):
     on the side or stretch `side_index[k]`; stretches are numbered after the sides.
     """
 
-    def __init__(self, shape: Hole, path: str, frame: UnitFrame, progress: Progress) -> None:
+    def __init__(
+        self, shape: LaplaceBoundary, path: str, frame: UnitFrame, progress: Progress
+    ) -> None:
         super().__init__(shape.loop, path != "outline", frame)
         self.shape = shape
         self.path = path
-        by_side: list[Datum] = shape.conditions()
+        by_side: list[BoundaryCondition] = shape.conditions()
         numbers = {condition: n for n, condition in enumerate(dict.fromkeys(by_side))}
         #: The distinct boundary conditions.
         self.conditions = list(numbers)
         self._condition_index_by_side = np.array([numbers[condition] for condition in by_side])
-        self._is_flux = np.array([condition.sort == FLUX for condition in self.conditions])
+        self._is_flux = np.array([condition.kind == FLUX for condition in self.conditions])
 
         self._set_segments(self.curve_starts)
         stretch_ends = [end for stretch in shape.stretches for end in (stretch.start, stretch.end)]
@@ -168,7 +170,7 @@ class BoundaryData(BoundaryCurve):
         place = self.frame.format_point(self.points(np.atleast_1d(s))[0])
         condition = self.conditions[int(self.condition_index[self.segment_at(s)])]
         return SceneError(
-            f"the {condition.sort} {quote(condition.typed)} is not finite at {place}, on the "
+            f"the {condition.kind} {quote(condition.expression)} is not finite at {place}, on the "
             f"boundary, or is over {_MAX_VALUE:g} there. Change the formula, or move the boundary "
             "away from there.",
             f"{self.path}.edges",

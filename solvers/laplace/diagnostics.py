@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..core.errors import quote
-from ..scene.laplace.boundary_conditions import VALUE, Datum
+from ..scene.laplace.boundary_conditions import VALUE, BoundaryCondition
 from ..scene.laplace.schema import LaplaceScene
 from .postprocess import LaplaceReport
 from .problem import LaplaceProblem
@@ -54,10 +54,10 @@ def _jump_warnings(problem: LaplaceProblem) -> list[str]:
 
 def _unit_warnings(scene: LaplaceScene) -> list[str]:
     """Warn of a temperature with no unit beside others that are not in °C."""
-    conditions: list[Datum] = [
+    conditions: list[BoundaryCondition] = [
         condition for shape in scene.shapes.values() for condition in shape.conditions()
     ]
-    values = [condition for condition in conditions if condition.sort == VALUE]
+    values = [condition for condition in conditions if condition.kind == VALUE]
     other_units = {value.unit for value in values if value.unit} & {"K", "°F"}
     without_unit = [value.text for value in values if not value.unit]
     if not (other_units and without_unit):
@@ -71,7 +71,7 @@ def _unit_warnings(scene: LaplaceScene) -> list[str]:
 def _unused_setting_warnings(scene: LaplaceScene) -> list[str]:
     warnings = []
     for key, physics in (("conductivity", "heat"), ("permittivity", "electric")):
-        if key in scene.medium.unusual() and scene.physics == "plain":
+        if key in scene.medium.non_default_keys() and scene.physics == "plain":
             warnings.append(f'medium.{key} is not used. Set medium.physics to "{physics}".')
     if scene.run.offset and not scene.run.charges:
         warnings.append(

@@ -182,7 +182,7 @@ class PotentialField:
             quantity=potential.name,
             unit=potential.unit,
             region=scene.region,
-            edges=[Edge(edge.points, edge.condition.sort) for edge in scene.edges],
+            edges=[Edge(edge.points, edge.condition.kind) for edge in scene.edges],
             origin=grid.origin,
             spacing=(grid.spacing, grid.spacing),
             shape=grid.shape,

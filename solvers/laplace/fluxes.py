@@ -9,7 +9,7 @@ from math import isclose
 
 import numpy as np
 
-from ..scene.laplace.boundary_conditions import FLUX, Datum, Hole
+from ..scene.laplace.boundary_conditions import FLUX, BoundaryCondition, LaplaceBoundary
 from .boundary_data import BoundaryData
 from .expansion import CHARGE, DIPOLE
 from .kernels import kernel, reciprocal
@@ -23,7 +23,7 @@ class SideFlux:
     #: 0 for the outline, and from 1 on for the holes.
     boundary_index: int
     name: str
-    condition: Datum
+    condition: BoundaryCondition
     #: In metres.
     length: float
     #: ∫ ∂u/∂n ds, outwards from the region. It is None where a jump in the data makes it infinite.
@@ -65,7 +65,7 @@ def compute_shape_factor(sides: list[SideFlux]) -> float | None:
         constant = constants[side.condition]
         if constant is None or side.flux is None:
             return None
-        if side.condition.sort != FLUX:
+        if side.condition.kind != FLUX:
             value = next((known for known in flux_by_value if isclose(known, constant)), constant)
             flux_by_value[value] = flux_by_value.get(value, 0) + side.flux
         elif constant != 0:
@@ -85,7 +85,7 @@ def _sum_by_side(index: int, boundary: BoundaryData, segment_fluxes: np.ndarray)
     sides = []
     for side, segments in sorted(segments_by_side.items()):
         condition = boundary.conditions[int(boundary.condition_index[segments[0]])]
-        is_insulated = condition.sort == FLUX and condition.constant == 0
+        is_insulated = condition.kind == FLUX and condition.constant == 0
         flux = 0.0 if is_insulated else float(segment_fluxes[segments].sum())
         starts, ends = boundary.starts[segments], boundary.ends[segments]
         sides.append(
@@ -101,7 +101,7 @@ def _sum_by_side(index: int, boundary: BoundaryData, segment_fluxes: np.ndarray)
     return sides
 
 
-def _side_names(shape: Hole) -> list[str]:
+def _side_names(shape: LaplaceBoundary) -> list[str]:
     """Return the names of a shape's sides, followed by those of its stretches."""
     sides = shape.side_names or [f"side {n + 1}" for n in range(len(shape.side_conditions()))]
     return [*sides, *(f"stretch {n + 1}" for n in range(len(shape.stretches)))]

@@ -162,7 +162,7 @@ class LaplaceReport:
             {
                 "shape": boundaries[side.boundary_index].path,
                 "side": side.name,
-                "condition": side.condition.sort,
+                "condition": side.condition.kind,
                 "length_m": side.length,
                 "flux": side.flux,
                 physical_flux.key: physical_flux.from_flux(side.flux),

@@ -34,14 +34,14 @@ _JIT_OPTIONS: dict[str, Any] = {
 _FUNCTION_OPTIONS: dict[str, Any] = _JIT_OPTIONS | {"no_cpython_wrapper": True}
 _INLINE_OPTIONS: dict[str, Any] = _FUNCTION_OPTIONS | {"forceinline": True}
 # The decorator for a kernel that Python calls. It is cached on disk, and releases the GIL.
-entry = njit(cache=True, nogil=True, **_JIT_OPTIONS)
+jit_kernel = njit(cache=True, nogil=True, **_JIT_OPTIONS)
 # The decorator for a function that only compiled code calls.
-compiled = njit(**_FUNCTION_OPTIONS)
+jit_function = njit(**_FUNCTION_OPTIONS)
 # The decorator for such a function that must be inlined.
-inlined = njit(**_INLINE_OPTIONS)
+jit_inline = njit(**_INLINE_OPTIONS)
 
 
-def aligned(*shape: int) -> np.ndarray:
+def aligned_zeros(*shape: int) -> np.ndarray:
     """Return f32 zeros that start on a cache line, with room to read a vector beyond each end."""
     size = int(np.prod(shape))
     padded = np.zeros(size + 3 * WIDTH, np.float32)
@@ -107,7 +107,7 @@ def load(_: Any, array: Any, index: Any) -> Any:
 
 
 @intrinsic
-def widened(_: Any, array: Any, index: Any) -> Any:
+def load_bytes(_: Any, array: Any, index: Any) -> Any:
     """Load `WIDTH` unsigned bytes from `index` of an array, and convert them to a vector."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -119,7 +119,7 @@ def widened(_: Any, array: Any, index: Any) -> Any:
 
 
 @intrinsic
-def item(_: Any, array: Any, index: Any) -> Any:
+def load_scalar(_: Any, array: Any, index: Any) -> Any:
     """Load one element of an array of any type, without Numba's handling of a negative index."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -140,7 +140,7 @@ def store(_: Any, array: Any, index: Any, vector: Any) -> Any:
 
 
 @intrinsic
-def every(_: Any, value: Any) -> Any:
+def broadcast(_: Any, value: Any) -> Any:
     """Return the vector that has one f32 value in every lane."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -151,7 +151,7 @@ def every(_: Any, value: Any) -> Any:
 
 
 @intrinsic
-def fused(_: Any, a: Any, b: Any, c: Any) -> Any:
+def fma(_: Any, a: Any, b: Any, c: Any) -> Any:
     """Return a × b + c for three vectors, by a fused multiply-add where the CPU has one."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -161,7 +161,7 @@ def fused(_: Any, a: Any, b: Any, c: Any) -> Any:
 
 
 @intrinsic
-def total(_: Any, vector: Any) -> Any:
+def reduce_sum(_: Any, vector: Any) -> Any:
     """Return the sum of a vector's lanes, added in whichever order is fastest."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -173,7 +173,7 @@ def total(_: Any, vector: Any) -> Any:
 
 
 @intrinsic
-def float_mode(_: Any, keep_bits: Any, set_bits: Any) -> Any:
+def set_mxcsr(_: Any, keep_bits: Any, set_bits: Any) -> Any:
     """Set this thread's MXCSR to (MXCSR & keep_bits) | set_bits, and return its earlier value.
 
     Only x86 is slow on denormal numbers. On other CPUs this does nothing, and returns 0.

@@ -78,7 +78,7 @@ def unused_setting_warnings(scene: PlateScene, engine: str) -> list[str]:
             "loads: with a drive too, the steady loads are left out. Set run.experiment to "
             '"static" for them, or to "chladni" to end this warning.'
         )
-    unused = sorted(run.unusual() & {"cells", "time_step", "modes"})
+    unused = sorted(run.non_default_keys() & {"cells", "time_step", "modes"})
     if engine == "shell" and unused:
         warnings.append(f"run.{unused[0]}: the shell engine does not use it, and goes by run.band.")
     if engine != "shell" and run.engine == "auto" and run.band:

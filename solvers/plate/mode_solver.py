@@ -142,7 +142,7 @@ class ModeSolver:
     def thin_plate(self, scene: PlateScene, progress: Progress = NO_PROGRESS) -> ThinPlate:
         """Return the scene's plate as the modal engine takes it."""
         return self._drafts.get_or_make(
-            scene.body, lambda: progress.call(ThinPlate, scene), progress
+            scene.structure_key, lambda: progress.call(ThinPlate, scene), progress
         )
 
     def sampler(self, basis: _HasSampler[Sampler], progress: Progress = NO_PROGRESS) -> Sampler:
@@ -163,7 +163,7 @@ class ModeSolver:
             if purpose is Purpose.LIST or scene.plate.dome_height:
                 engine = choose_mode_engine(scene).engine
                 if engine != "modal":  # these engines find their own damping
-                    inputs = scene.body, scene.plate.decay, scene.fingers, scene.run.cells
+                    inputs = scene.structure_key, scene.plate.decay, scene.fingers, scene.run.cells
                     return _Job(engine, count, Purpose.LIST, inputs)
             purpose = Purpose.LIST
             count += _SPARE_MODES if scene.fingers else 0
@@ -171,7 +171,7 @@ class ModeSolver:
             count = min(count, count_sound_modes(self.thin_plate(scene, progress), scene))
         else:
             count = min(count, _count_drive_modes(self.thin_plate(scene, progress), scene))
-        return _Job("modal", count, purpose, (scene.body, scene.run.tolerance))
+        return _Job("modal", count, purpose, (scene.structure_key, scene.run.tolerance))
 
     def _solve(
         self, scene: PlateScene, job: _Job, progress: Progress, yields_each_mesh: bool
@@ -208,7 +208,7 @@ class ModeSolver:
             eigensolver = progress.call(AdaptiveEigensolver, plate, quality.count, True)
             return eigensolver.draft(quality.tolerance, quality.max_unknowns, progress).to_model()
 
-        return self._drafts.get_or_make((scene.body, quality), solve, progress)
+        return self._drafts.get_or_make((scene.structure_key, quality), solve, progress)
 
     def _finish(
         self, scene: PlateScene, request: ModeRequest, model: ModalModel, progress: Progress

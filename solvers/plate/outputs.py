@@ -10,7 +10,7 @@ from ..geometry.region import Edge
 from ..numerics.lattice import Lattice
 from ..results.field import FieldLayout, Mark, Quantity
 from ..results.result import Traces
-from ..scene.edges import SPRINGY
+from ..scene.edges import ELASTIC
 from ..scene.plate.schema import PlateScene
 from .theory.braces import find_beams
 from .theory.kirchhoff import von_mises
@@ -39,7 +39,7 @@ def make_traces(
     each microphone.
     """
     probes = {}
-    for probe, signals in zip(scene.contacts, contacts, strict=True):
+    for probe, signals in zip(scene.motion_sensors, contacts, strict=True):
         probes[probe.name] = dict(zip(PROBE_QUANTITIES, signals, strict=True))
         probes[probe.name]["von_mises_pa"] = von_mises(*signals[2:])
     microphones = {each.name: row for each, row in zip(scene.microphones, pressures, strict=True)}
@@ -53,8 +53,8 @@ def make_traces(
 def drawn_edges(scene: PlateScene) -> list[Edge[str]]:
     """Return the plate's edges, each with the name of its boundary condition."""
     return [
-        Edge(edge.points, edge.condition if isinstance(edge.condition, str) else SPRINGY)
-        for ring in scene.rings
+        Edge(edge.points, edge.condition if isinstance(edge.condition, str) else ELASTIC)
+        for ring in scene.boundary_loops
         for edge in ring
     ]
 

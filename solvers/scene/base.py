@@ -11,7 +11,7 @@ from ..core.errors import SceneError, quote
 from ..core.units import NUMBER
 from .edits import set_value
 from .imported_shapes import expand_file_shapes
-from .schema import Measure, Table, to_scene_error
+from .schema import QuantityParser, Table, to_scene_error
 
 # The newest version of the file format that this program reads, and the one that it writes.
 FORMAT_VERSION = 1
@@ -23,7 +23,7 @@ class Scene(Table):
     #: The keys that hold markers: tables whose point `at` must lie between the outline and holes.
     marker_keys: ClassVar[tuple[str, ...]] = ()
 
-    format: Annotated[int, Measure(NUMBER, 1, FORMAT_VERSION, whole=True)] = Field(
+    format: Annotated[int, QuantityParser(NUMBER, 1, FORMAT_VERSION, whole=True)] = Field(
         FORMAT_VERSION, description="The version of the file format"
     )
     kind: str = Field(description="`plate`, `waves` or `laplace`")

@@ -18,7 +18,7 @@ from .schema import Fraction, Table
 from .shapes import Shape
 
 
-class BySide(Table):
+class SideConditions(Table):
     """Base class for a table with a condition for each side of a rectangle.
 
     The sides are named as they lie before the rectangle is rotated.
@@ -54,7 +54,7 @@ class BoundaryShape(Shape):
     """Base class for an outline or a hole. A subclass declares `edges` and `stretches`."""
 
     #: The condition of a side that a table by side leaves out.
-    left_out: ClassVar[Any]
+    default_condition: ClassVar[Any]
 
     if TYPE_CHECKING:
         edges: Any
@@ -67,14 +67,18 @@ class BoundaryShape(Shape):
 
     def side_conditions(self) -> list[Any]:
         """Return the condition of each side, which holds wherever no stretch overrides it."""
-        if not isinstance(self.edges, tuple | BySide):
+        if not isinstance(self.edges, tuple | SideConditions):
             return [self.edges] * (self.loop.sides[-1] + 1)
         count = len(self.sides())
-        if isinstance(self.edges, BySide) and self.side_names:
+        if isinstance(self.edges, SideConditions) and self.side_names:
             return [getattr(self.edges, name) for name in self.side_names]
         if isinstance(self.edges, tuple) and len(self.edges) == count:
             return list(self.edges)
-        given = "named sides" if isinstance(self.edges, BySide) else f"{len(self.edges)} conditions"
+        given = (
+            "named sides"
+            if isinstance(self.edges, SideConditions)
+            else f"{len(self.edges)} conditions"
+        )
         sides = "1 side" if count == 1 else f"{count} sides"
         raise SceneError(
             f"gives {given}, but this {self.shape} has {sides}. Give one condition, "

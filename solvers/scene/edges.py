@@ -4,9 +4,17 @@ from typing import Annotated, Any
 
 from pydantic import Field, TypeAdapter
 
-from ..core.units import HINGE, SPRING
-from .boundary import BoundaryShape, BoundaryStretch, BySide
-from .schema import Choice, Measure, Reader, Table, as_list, fold, normalise_table
+from ..core.units import EDGE_STIFFNESS, ROTATIONAL_STIFFNESS
+from .boundary import BoundaryShape, BoundaryStretch, SideConditions
+from .schema import (
+    ChoiceParser,
+    QuantityParser,
+    Table,
+    ValueParser,
+    as_list,
+    normalise_name,
+    normalise_table,
+)
 
 FREE = "free"
 SUPPORTED = "supported"
@@ -14,9 +22,9 @@ CLAMPED = "clamped"
 # The conditions that a name alone describes.
 CONDITIONS = (FREE, SUPPORTED, CLAMPED)
 # What the window and the pictures call any elastic edge.
-SPRINGY = "springy"
+ELASTIC = "springy"
 
-_CONDITION_NAME = Choice(
+_CONDITION_NAME = ChoiceParser(
     CONDITIONS, aliases=(("simply_supported", SUPPORTED), ("hinged", SUPPORTED), ("fixed", CLAMPED))
 )
 
@@ -24,15 +32,17 @@ _CONDITION_NAME = Choice(
 class Spring(Table):
     """An edge that is held by springs. Both stiffnesses are per metre of edge."""
 
-    stiffness: Annotated[float, Measure(SPRING, 0, 1e18, usual=(1e3, 1e9))] | None = Field(
+    stiffness: (
+        Annotated[float, QuantityParser(EDGE_STIFFNESS, 0, 1e18, slider_range=(1e3, 1e9))] | None
+    ) = Field(
         None, description="The stiffness against deflection; by default the edge cannot deflect"
     )
-    rotational_stiffness: Annotated[float, Measure(HINGE, 0, 1e15, usual=(1, 1e5))] = Field(
-        0.0, description="The stiffness against rotation about the edge"
-    )
+    rotational_stiffness: Annotated[
+        float, QuantityParser(ROTATIONAL_STIFFNESS, 0, 1e15, slider_range=(1, 1e5))
+    ] = Field(0.0, description="The stiffness against rotation about the edge")
 
     def __str__(self) -> str:
-        return SPRINGY
+        return ELASTIC
 
     @property
     def base(self) -> str:
@@ -40,13 +50,13 @@ class Spring(Table):
         return SUPPORTED if self.stiffness is None else FREE
 
 
-class EdgeConditionParser(Reader):
+class EdgeConditionParser(ValueParser):
     """Parses one condition of a plate's edge: a name, or a table of stiffnesses."""
 
     def read(self, value: Any) -> str | Spring:
         if isinstance(value, dict | Spring):
             return Spring.model_validate(value)
-        if isinstance(value, str) and fold(value) in (SPRINGY, "spring", "elastic"):
+        if isinstance(value, str) and normalise_name(value) in (ELASTIC, "spring", "elastic"):
             raise ValueError("needs its stiffness. Write it like { rotational_stiffness = 50 }.")
         return _CONDITION_NAME.read(value)
 
@@ -57,7 +67,7 @@ class EdgeConditionParser(Reader):
 EdgeCondition = Annotated[str | Spring, EdgeConditionParser()]
 
 
-class PlateSides(BySide):
+class PlateSides(SideConditions):
     """A condition for each side of a rectangular plate or hole. One that is left out is free."""
 
     left: EdgeCondition = FREE
@@ -66,7 +76,7 @@ class PlateSides(BySide):
     top: EdgeCondition = FREE
 
 
-class PlateEdgesParser(Reader):
+class PlateEdgesParser(ValueParser):
     """Parses `edges`: one condition, a list with one for each side, or a table by side."""
 
     def read(self, value: Any) -> str | Spring | tuple[str | Spring, ...] | PlateSides:
@@ -93,7 +103,7 @@ class PlateStretch(BoundaryStretch):
 class PlateBoundary(BoundaryShape):
     """A plate's outline or one of its holes, with the boundary conditions along it."""
 
-    left_out = FREE
+    default_condition = FREE
 
     edges: Annotated[str | Spring | tuple[str | Spring, ...] | PlateSides, PlateEdgesParser()] = (
         Field(

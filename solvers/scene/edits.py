@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..core.errors import SceneError, quote, suggest
-from .materials import NameOrTable, solid_of
-from .schema import Reader, Table, as_list, fold, reader_of
+from .materials import MaterialParser, resolve_material
+from .schema import Table, ValueParser, as_list, find_parser, normalise_name
 
 # The most keys in a path. No scene nests so deep, and the limit bounds the recursion.
 _MAX_PATH_KEYS = 16
@@ -15,30 +15,30 @@ _MAX_PATH_KEYS = 16
 _MAX_INDEX_DIGITS = 9
 
 
-def keys_of(path: str) -> list[str]:
+def split_path(path: str) -> list[str]:
     """Split a path into normalised keys: `strikes[0].at` and `strikes.0.at` give the same three."""
-    keys = [fold(key) for key in re.findall(r"[^.\[\]]+", path)]
+    keys = [normalise_name(key) for key in re.findall(r"[^.\[\]]+", path)]
     if not 0 < len(keys) <= _MAX_PATH_KEYS:
         raise SceneError(f"{quote(path)} is not a path. Write it like plate.thickness.")
     return keys
 
 
-def value_at(table: Table, path: str) -> tuple[Any, Reader | None]:
+def value_at(table: Table, path: str) -> tuple[Any, ValueParser | None]:
     """Return the value at a path, and the parser of its field. Either is None if there is none.
 
     A path may go on into a named material, as `plate.material.density` does.
     """
     node: Any = table
     parser = None
-    for key in keys_of(path):
-        if isinstance(parser, NameOrTable) and node:
-            node = solid_of(node)
+    for key in split_path(path):
+        if isinstance(parser, MaterialParser) and node:
+            node = resolve_material(node)
         if isinstance(node, Table):
             fields = type(node).model_fields
             names = {field.alias or name: name for name, field in fields.items()}
             if key not in names:
                 raise SceneError(f"there is no such key. {suggest(key, names)}", path)
-            parser = reader_of(fields[names[key]])
+            parser = find_parser(fields[names[key]])
             node = getattr(node, names[key])
         elif isinstance(node, tuple) and _is_index(key, len(node)):
             node = node[int(key)]
@@ -55,7 +55,7 @@ def set_value(
     A list or a material that `data` leaves out is taken from `data_with_defaults()`, so that a
     default can be edited. An index just past the end of a list appends to it.
     """
-    return _Assignment(path, keys_of(path), value, data_with_defaults).apply(data, 0)
+    return _Assignment(path, split_path(path), value, data_with_defaults).apply(data, 0)
 
 
 def _is_index(key: str, length: int) -> bool:
@@ -87,7 +87,7 @@ class _Assignment:
 
     def _apply_to_table(self, table: dict[str, Any], depth: int) -> dict[str, Any]:
         key = self.keys[depth]
-        typed_key = next((typed for typed in table if fold(typed) == key), key)
+        typed_key = next((typed for typed in table if normalise_name(typed) == key), key)
         changed = table | {typed_key: self.apply(table.get(typed_key), depth + 1)}
         return {name: value for name, value in changed.items() if value is not None}
 
@@ -126,6 +126,6 @@ class _Assignment:
         if not name:
             return {}
         try:
-            return solid_of(NameOrTable().read(name))
+            return resolve_material(MaterialParser().read(name))
         except ValueError as error:
             raise SceneError(str(error), self.path) from None

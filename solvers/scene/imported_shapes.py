@@ -16,8 +16,17 @@ from pydantic import Field, ValidationError, model_validator
 from ..core.errors import SceneError, quote
 from ..core.units import LENGTH, NUMBER, parse_quantity
 from ..drawings.options import DRAWING_SUFFIXES, DrawingOptions
-from .paths import FilePath
-from .schema import Measure, Reader, Switch, Table, as_list, fold, normalise_table, to_scene_error
+from .paths import PathParser
+from .schema import (
+    BooleanParser,
+    QuantityParser,
+    Table,
+    ValueParser,
+    as_list,
+    normalise_name,
+    normalise_table,
+    to_scene_error,
+)
 
 if TYPE_CHECKING:
     from ..drawings.part import Part
@@ -28,12 +37,12 @@ _SHAPE_LIST_KEYS = ("holes", "regions", "patches")
 _INCH = LENGTH.units["in"]
 _SCREEN_UNITS = {"px": _INCH / 96, "pt": _INCH / 72}
 
-_UNIT_SIZE = Measure(LENGTH, 1e-9, 1e4)
-_FIGURE_NUMBER = Measure(NUMBER, 1, 1e6, whole=True)
-_PartSize = Annotated[float, Measure(LENGTH, 1e-6, 1e4)]
+_UNIT_SIZE = QuantityParser(LENGTH, 1e-9, 1e4)
+_FIGURE_NUMBER = QuantityParser(NUMBER, 1, 1e6, whole=True)
+_PartSize = Annotated[float, QuantityParser(LENGTH, 1e-6, 1e4)]
 
 
-class DrawingUnitParser(Reader):
+class DrawingUnitParser(ValueParser):
     """Parses a drawing's unit to its size in metres: "mm", "px", "72 dpi" or any length."""
 
     def read(self, value: Any) -> float:
@@ -53,7 +62,7 @@ class DrawingUnitParser(Reader):
         return 'a unit, a length, or such as "72 dpi"'
 
 
-class NameListParser(Reader):
+class NameListParser(ValueParser):
     """Parses one name, or a list of names, to a tuple."""
 
     def read(self, value: Any) -> tuple[str, ...]:
@@ -66,12 +75,12 @@ class NameListParser(Reader):
         return "a name, or a list"
 
 
-class FigureListParser(Reader):
+class FigureListParser(ValueParser):
     """Parses the numbers of figures: one number, a list, a text such as "2,5", or "none"."""
 
     def read(self, value: Any) -> tuple[int, ...]:
         if isinstance(value, str):
-            value = [] if fold(value) == "none" else value.replace(",", " ").split()
+            value = [] if normalise_name(value) == "none" else value.replace(",", " ").split()
         numbers = as_list(value)
         if numbers is None:
             numbers = [value]
@@ -81,17 +90,17 @@ class FigureListParser(Reader):
         return 'a list of numbers, or "none"'
 
 
-class Choices(Table):
+class FileShape(Table):
     """A shape from a drawing. As an outline, it brings its holes. Figures count from 1, by size."""
 
-    path: Annotated[str, FilePath()] = Field(description="An SVG or DXF file")
+    path: Annotated[str, PathParser()] = Field(description="An SVG or DXF file")
     part: Annotated[int, _FIGURE_NUMBER] | None = Field(
         None, description="The number of the figure to take; by default the largest"
     )
     holes: Annotated[tuple[int, ...], FigureListParser()] | None = Field(
         None, description="The figures to take as holes; by default those within the part"
     )
-    holes_path: Annotated[str, FilePath()] = Field(
+    holes_path: Annotated[str, PathParser()] = Field(
         "", description="A second file with more holes, drawn with the same origin"
     )
     layers: Annotated[tuple[str, ...], NameListParser()] = Field(
@@ -105,10 +114,10 @@ class Choices(Table):
     )
     width: _PartSize | None = Field(None, description="Scales the part to this size along x")
     height: _PartSize | None = Field(None, description="Scales the part to this size along y")
-    gap: Annotated[float, Measure(LENGTH, 0, 1e4)] | None = Field(
+    gap: Annotated[float, QuantityParser(LENGTH, 0, 1e4)] | None = Field(
         None, description="The widest gap that is joined; by default about 1 mm"
     )
-    mirror: Annotated[bool, Switch()] = Field(
+    mirror: Annotated[bool, BooleanParser()] = Field(
         False, description="Whether the drawing shows only half of the part"
     )
 
@@ -119,7 +128,7 @@ class Choices(Table):
         return self
 
     @classmethod
-    def of(cls, values: Mapping[str, Any]) -> DrawingOptions:
+    def parse_options(cls, values: Mapping[str, Any]) -> DrawingOptions:
         """Validate typed values by key, and return the options for a `Part`. None is a default."""
         explicit = {key: value for key, value in values.items() if value is not None}
         try:
@@ -141,7 +150,7 @@ _ACTIVE_LOG = ContextVar[DrawingLog | None]("drawing_log", default=None)
 
 
 @contextmanager
-def drawings_read() -> Iterator[DrawingLog]:
+def record_drawings() -> Iterator[DrawingLog]:
     """Yield a log that records every drawing which a scene reads within the block."""
     log = DrawingLog()
     token = _ACTIVE_LOG.set(log)
@@ -178,7 +187,8 @@ def expand_file_shapes(data: Mapping[str, Any]) -> dict[str, Any]:
 
 def _is_file_shape(table: Any) -> bool:
     return isinstance(table, Mapping) and any(
-        fold(str(key)) == "shape" and fold(str(value)) == "file" for key, value in table.items()
+        normalise_name(str(key)) == "shape" and normalise_name(str(value)) == "file"
+        for key, value in table.items()
     )
 
 
@@ -193,10 +203,10 @@ def _read_shapes(table: Mapping[str, Any], path: str, is_outline: bool) -> list[
     from ..drawings.part import Part
 
     other_keys = normalise_table(table)
-    option_keys = Choices.keys()
+    option_keys = FileShape.keys()
     options = {key: other_keys.pop(key) for key in option_keys if key in other_keys}
     try:
-        part = Part(Choices.of(options))
+        part = Part(FileShape.parse_options(options))
         if is_outline:
             figures = [part.require_outline(), *part.holes]
         else:

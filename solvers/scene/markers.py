@@ -12,8 +12,8 @@ import numpy as np
 from ..core.errors import SceneError
 from ..geometry.region import Region
 from .base import Scene
-from .edits import keys_of
-from .schema import Coordinates
+from .edits import split_path
+from .schema import PointParser
 
 _SHAPE_KEYS = ("outline", "holes")
 # A moved marker's coordinates, in metres, keep this many decimals, so that the file stays tidy.
@@ -36,7 +36,7 @@ def keep_markers_inside(scene: Scene, changes: Mapping[str, Any]) -> tuple[Scene
     shape_changes: dict[str, Any] = {}
     other_changes: dict[str, Any] = {}
     for path, value in changes.items():
-        keys = keys_of(path)
+        keys = split_path(path)
         group = shape_changes if keys[0] in _SHAPE_KEYS else other_changes
         group[".".join(keys)] = value
     if not shape_changes:
@@ -85,7 +85,7 @@ def _marker_points(
             if table_path in changes or not (key in scene.model_fields_set or path in changes):
                 continue
             try:
-                x, y = Coordinates("xy").read(changes.get(path, table.at))
+                x, y = PointParser("xy").read(changes.get(path, table.at))
             except ValueError:  # the edit itself reports a bad point, with its path
                 continue
             yield MarkerRef(key, n), path, (x, y)

@@ -14,11 +14,20 @@ from ... import resources
 from ..core.errors import SceneError, quote
 from ..core.files import replace_text
 from ..core.units import DENSITY, FREQUENCY, NUMBER, PRESSURE, TIME
-from .schema import Choice, Measure, Reader, Table, as_list, fold, normalise_table, to_scene_error
+from .schema import (
+    ChoiceParser,
+    QuantityParser,
+    Table,
+    ValueParser,
+    as_list,
+    normalise_name,
+    normalise_table,
+    to_scene_error,
+)
 
 # Two pairs of a frequency in Hz and its T60 in seconds, the lower frequency first; or no loss.
 Decay = tuple[tuple[float, float], tuple[float, float]] | Literal["none"]
-Modulus = Annotated[float, Measure(PRESSURE, 1e5, 2e12, usual=(1e8, 5e11))]
+Modulus = Annotated[float, QuantityParser(PRESSURE, 1e5, 2e12, slider_range=(1e8, 5e11))]
 
 # Characters in the name of a personal material.
 _MAX_NAME_LENGTH = 60
@@ -30,15 +39,15 @@ _ALIASES = (
     ("sitka_spruce", "spruce"),
     ("engelmann_spruce", "engelmann"),
 )
-_DECAY_FREQUENCY = Measure(FREQUENCY, 0, 1e6)
-_DECAY_TIME = Measure(TIME, 1e-3, 1e6)
+_DECAY_FREQUENCY = QuantityParser(FREQUENCY, 0, 1e6)
+_DECAY_TIME = QuantityParser(TIME, 1e-3, 1e6)
 
 
-class TwoPoints(Reader):
+class DecayParser(ValueParser):
     """Parses a `Decay`: T60 at two frequencies, given in either order, or "none"."""
 
     def read(self, value: Any) -> Decay:
-        if isinstance(value, str) and fold(value) == "none":
+        if isinstance(value, str) and normalise_name(value) == "none":
             return "none"
         pairs = [as_list(pair) or [] for pair in as_list(value) or []]
         if [len(pair) for pair in pairs] != [2, 2]:
@@ -65,7 +74,7 @@ class TwoPoints(Reader):
 class Material(Table):
     """An elastic material. It is isotropic, unless it has the two further moduli of a wood."""
 
-    density: Annotated[float, Measure(DENSITY, 10, 3e4, usual=(200, 2e4))] = Field(
+    density: Annotated[float, QuantityParser(DENSITY, 10, 3e4, slider_range=(200, 2e4))] = Field(
         description="The mass per unit volume, ρ"
     )
     youngs_modulus: Modulus = Field(description="Young's modulus E; for wood, along the grain")
@@ -75,10 +84,13 @@ class Material(Table):
     shear_modulus: Modulus | None = Field(
         None, description="For wood, the shear modulus in the plate's plane"
     )
-    poisson_ratio: Annotated[float, Measure(NUMBER, -0.5, 1, usual=(0, 0.49))] = Field(
-        0.3, description="Poisson's ratio ν, up to 0.5; for wood the major one, which may be more"
+    poisson_ratio: Annotated[float, QuantityParser(NUMBER, -0.5, 1, slider_range=(0, 0.49))] = (
+        Field(
+            0.3,
+            description="Poisson's ratio ν, up to 0.5; for wood the major one, which may be more",
+        )
     )
-    decay: Annotated[Decay, TwoPoints()] = Field(
+    decay: Annotated[Decay, DecayParser()] = Field(
         ((100.0, 4.0), (5000.0, 1.0)),
         description="T60 at two frequencies, used where the plate gives none",
     )
@@ -111,7 +123,7 @@ class Material(Table):
         return E, self.youngs_modulus_across or E, self.shear_modulus or E / (2 * (1 + nu))
 
 
-class NameOrTable(Reader):
+class MaterialParser(ValueParser):
     """Parses a material: the name of a shipped or a personal one, or a table of constants.
 
     A personal material becomes its table, so that the scene does not depend on the user's library.
@@ -121,17 +133,17 @@ class NameOrTable(Reader):
         if isinstance(value, dict | Material):
             return Material.model_validate(value)
         with suppress(ValueError):
-            return Choice(tuple(library()), _ALIASES).read(value)
+            return ChoiceParser(tuple(material_library()), _ALIASES).read(value)
         personal = personal_library()
         # The shipped names are listed again so that the message for a typing error offers them too.
-        return personal[Choice((*library(), *personal)).read(value)]
+        return personal[ChoiceParser((*material_library(), *personal)).read(value)]
 
     def describe(self) -> str:
         return "a name from the library or from your own, or a table"
 
 
 @cache
-def library() -> dict[str, dict[str, Any]]:
+def material_library() -> dict[str, dict[str, Any]]:
     """Return the shipped materials by name, each with the keys of a `Material` and its `source`."""
     return tomllib.loads((files(resources) / "materials.toml").read_text("utf-8"))
 
@@ -139,11 +151,11 @@ def library() -> dict[str, dict[str, Any]]:
 @cache
 def named_material(name: str) -> Material:
     """Return the shipped material that has exactly this name."""
-    constants = {key: value for key, value in library()[name].items() if key != "source"}
+    constants = {key: value for key, value in material_library()[name].items() if key != "source"}
     return Material.model_validate(constants)
 
 
-def solid_of(material: str | Material) -> Material:
+def resolve_material(material: str | Material) -> Material:
     """Return the constants of a scene's material, whether it is a shipped name or a table."""
     return named_material(material) if isinstance(material, str) else material
 
@@ -178,7 +190,11 @@ def check_new_name(name: str) -> None:
             f"{quote(name)} will not do as a name. Use 1 to {_MAX_NAME_LENGTH} letters."
         )
     # "Your own" is the entry of the window's list that stands for a table.
-    if fold(name) in {*map(fold, library()), *dict(_ALIASES), "your_own"}:
+    if normalise_name(name) in {
+        *map(normalise_name, material_library()),
+        *dict(_ALIASES),
+        "your_own",
+    }:
         raise SceneError(f"{quote(name)} is a shipped material. Choose another name.")
 
 
@@ -186,8 +202,8 @@ def save_material(name: str, material: Material) -> Material:
     """Store a material in the personal library, over any of that name. Returns it as stored."""
     check_new_name(name)
     file = personal_file()
-    saved_names = {fold(saved): saved for saved in personal_library()}
-    name = saved_names.get(fold(name), name.strip())
+    saved_names = {normalise_name(saved): saved for saved in personal_library()}
+    name = saved_names.get(normalise_name(name), name.strip())
     document = tomlkit.parse(file.read_text("utf-8-sig") if saved_names else "")
     document[name] = material.model_dump(mode="json", exclude_none=True, exclude={"name"})
     replace_text(file, tomlkit.dumps(document))

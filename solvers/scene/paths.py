@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ..core.errors import quote
-from .schema import Reader
+from .schema import ValueParser
 
 # Characters in a path: the limit of Linux.
 _MAX_PATH_LENGTH = 4096
@@ -20,7 +20,7 @@ _BASE_FOLDER = ContextVar("base_folder", default=Path())
 
 
 @contextmanager
-def beside(scene_file: Path | None) -> Iterator[None]:
+def resolve_paths_beside(scene_file: Path | None) -> Iterator[None]:
     """Make relative paths start from this file's folder within the block. None changes nothing."""
     token = _BASE_FOLDER.set(scene_file.parent if scene_file else _BASE_FOLDER.get())
     try:
@@ -29,7 +29,7 @@ def beside(scene_file: Path | None) -> Iterator[None]:
         _BASE_FOLDER.reset(token)
 
 
-class FilePath(Reader):
+class PathParser(ValueParser):
     """Parses a path to an absolute one. The file need not exist, so the scene opens without it."""
 
     def read(self, value: Any) -> str:

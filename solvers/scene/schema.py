@@ -22,7 +22,7 @@ from ..core.units import ANGLE, LENGTH, NUMBER, Dimension, parse_quantity
 _MAX_REPORTED_KEY_LENGTH = 60
 
 
-def fold(name: str) -> str:
+def normalise_name(name: str) -> str:
     """Return a key or a name in lower case, with an underscore for each space or hyphen."""
     return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", name).strip().casefold())
 
@@ -33,7 +33,7 @@ def normalise_table(data: Any) -> dict[str, Any]:
         raise ValueError(f"{quote(data)} is not a table. Write it like {{ key = value }}.")
     table: dict[str, Any] = {}
     for typed_key, value in data.items():
-        key = fold(str(typed_key))
+        key = normalise_name(str(typed_key))
         if key in table:
             raise SceneError("is given twice. Remove one.", key)
         table[key] = value
@@ -61,7 +61,7 @@ class Table(BaseModel):
             if name in self.model_fields_set and getattr(self, name) is not None
         }
 
-    def unusual(self) -> set[str]:
+    def non_default_keys(self) -> set[str]:
         """Return the keys whose values differ from their defaults."""
         return {
             field.alias or name
@@ -98,7 +98,7 @@ class Table(BaseModel):
         return table
 
 
-class Reader:
+class ValueParser:
     """Base class for an `Annotated` marker that parses a field's value in place of pydantic."""
 
     def read(self, value: Any) -> Any:
@@ -114,7 +114,7 @@ class Reader:
 
 
 @dataclass(frozen=True)
-class Measure(Reader):
+class QuantityParser(ValueParser):
     """Parses a quantity to SI, and checks that it lies from `low` to `high` inclusive."""
 
     dimension: Dimension
@@ -123,7 +123,7 @@ class Measure(Reader):
     #: Whether only whole numbers are accepted.
     whole: bool = False
     #: The range of the inspector's slider, in SI. With None, the field has no slider.
-    usual: tuple[float, float] | None = None
+    slider_range: tuple[float, float] | None = None
 
     def read(self, value: Any) -> float:
         if isinstance(value, Real) and not isinstance(value, int):
@@ -142,7 +142,7 @@ class Measure(Reader):
 
 
 @dataclass(frozen=True)
-class Choice(Reader):
+class ChoiceParser(ValueParser):
     """Parses one of a fixed set of names, in any letter case."""
 
     names: tuple[str, ...]
@@ -150,20 +150,22 @@ class Choice(Reader):
     aliases: tuple[tuple[str, str], ...] = ()
 
     def read(self, value: Any) -> str:
-        spellings = {fold(name): name for name in self.names} | dict(self.aliases)
-        if isinstance(value, str) and fold(value) in spellings:
-            return spellings[fold(value)]
-        raise ValueError(f"{quote(value)} is not known. {suggest(fold(str(value)), self.names)}")
+        spellings = {normalise_name(name): name for name in self.names} | dict(self.aliases)
+        if isinstance(value, str) and normalise_name(value) in spellings:
+            return spellings[normalise_name(value)]
+        raise ValueError(
+            f"{quote(value)} is not known. {suggest(normalise_name(str(value)), self.names)}"
+        )
 
     def describe(self) -> str:
         return ", ".join(f"`{name}`" for name in self.names)
 
 
-class Switch(Reader):
+class BooleanParser(ValueParser):
     """Parses a boolean, from a TOML value or from a word such as "on" or "no"."""
 
     def read(self, value: Any) -> bool:
-        word = fold(str(value)) if isinstance(value, str | int) else None
+        word = normalise_name(str(value)) if isinstance(value, str | int) else None
         if word in ("true", "on", "yes", "1"):
             return True
         if word in ("false", "off", "no", "0"):
@@ -174,11 +176,11 @@ class Switch(Reader):
         return "true or false"
 
 
-_COORDINATE = Measure(LENGTH, -1e6, 1e6)
+_COORDINATE = QuantityParser(LENGTH, -1e6, 1e6)
 
 
 @dataclass(frozen=True)
-class Coordinates(Reader):
+class PointParser(ValueParser):
     """Parses a point to metres. It has one length for each letter of `axes`, such as "xy"."""
 
     axes: str
@@ -197,16 +199,18 @@ class Coordinates(Reader):
 
 
 # The types of field that many tables share.
-Size = Annotated[float, Measure(LENGTH, 1e-6, 1e4, usual=(5e-3, 2))]
-Rotation = Annotated[float, Measure(ANGLE, -3600, 3600, usual=(-180, 180))]
-Fraction = Annotated[float, Measure(NUMBER, 0, 1, usual=(0, 1))]
-Position = Annotated[tuple[float, float], Coordinates("xy")]
+Size = Annotated[float, QuantityParser(LENGTH, 1e-6, 1e4, slider_range=(5e-3, 2))]
+Rotation = Annotated[float, QuantityParser(ANGLE, -3600, 3600, slider_range=(-180, 180))]
+Fraction = Annotated[float, QuantityParser(NUMBER, 0, 1, slider_range=(0, 1))]
+Position = Annotated[tuple[float, float], PointParser("xy")]
 
 
-def reader_of(field: FieldInfo) -> Reader | None:
+def find_parser(field: FieldInfo) -> ValueParser | None:
     """Return the parser of a field's value, or of each entry if it is a list, or else None."""
     nested = [part for option in get_args(field.annotation) for part in get_args(option)]
-    return next((part for part in [*field.metadata, *nested] if isinstance(part, Reader)), None)
+    return next(
+        (part for part in [*field.metadata, *nested] if isinstance(part, ValueParser)), None
+    )
 
 
 def as_list(value: Any) -> list[Any] | None:

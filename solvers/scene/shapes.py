@@ -12,7 +12,16 @@ from ..core.units import LENGTH, NUMBER, show_point
 from ..geometry.curves import Arc, Bezier, Curve, LameQuarter, Line, Point, Rosette
 from ..geometry.loop import Loop
 from ..geometry.region import self_crossing
-from .schema import Choice, Measure, Position, Reader, Rotation, Size, Table, normalise_table
+from .schema import (
+    ChoiceParser,
+    Position,
+    QuantityParser,
+    Rotation,
+    Size,
+    Table,
+    ValueParser,
+    normalise_table,
+)
 
 # The most sides of one polygon or path.
 _MAX_SIDES = 100_000
@@ -68,7 +77,7 @@ class Rectangle(Shape):
 
     width: Size = Field(description="The size along x")
     height: Size = Field(description="The size along y")
-    corner_radius: Annotated[float, Measure(LENGTH, 0, 1e4, usual=(0, 0.1))] = Field(
+    corner_radius: Annotated[float, QuantityParser(LENGTH, 0, 1e4, slider_range=(0, 0.1))] = Field(
         0.0, description="The radius of all four corners"
     )
 
@@ -115,10 +124,10 @@ class Star(Shape):
     """The curve r = radius (1 + depth cos(lobes θ)). It has one side, anticlockwise from +x."""
 
     radius: Size = Field(description="The mean radius")
-    depth: Annotated[float, Measure(NUMBER, -0.99, 0.99, usual=(-0.9, 0.9))] = Field(
+    depth: Annotated[float, QuantityParser(NUMBER, -0.99, 0.99, slider_range=(-0.9, 0.9))] = Field(
         description="The height of the lobes, as a fraction of the radius"
     )
-    lobes: Annotated[int, Measure(NUMBER, 1, 200, whole=True, usual=(1, 24))] = Field(
+    lobes: Annotated[int, QuantityParser(NUMBER, 1, 200, whole=True, slider_range=(1, 24))] = Field(
         description="The number of lobes"
     )
 
@@ -131,7 +140,7 @@ class Superellipse(Shape):
 
     width: Size = Field(description="The full axis along x")
     height: Size = Field(description="The full axis along y")
-    power: Annotated[float, Measure(NUMBER, 0.5, 100, usual=(1, 20))] = Field(
+    power: Annotated[float, QuantityParser(NUMBER, 0.5, 100, slider_range=(1, 20))] = Field(
         description="The exponent: 1 is a diamond, 2 an ellipse, and more is squarer"
     )
 
@@ -209,7 +218,7 @@ SHAPES: dict[str, type[Shape]] = {
 
 
 @dataclass(frozen=True)
-class ShapeParser(Reader):
+class ShapeParser(ValueParser):
     """Parses a table that has the keys of the shape that it names, and those of `role` as well.
 
     The role is what the shape is used as: an outline adds `edges`, and a patch adds `thickness`.
@@ -225,7 +234,7 @@ class ShapeParser(Reader):
         if "shape" not in table:
             raise SceneError(f"is missing. Use one of: {', '.join(SHAPES)}.", "shape")
         try:
-            table["shape"] = Choice(tuple(SHAPES)).read(table["shape"])
+            table["shape"] = ChoiceParser(tuple(SHAPES)).read(table["shape"])
         except ValueError as error:
             raise SceneError(str(error), "shape") from None
         return _combine_classes(SHAPES[table["shape"]], self.role).model_validate(table)

@@ -7,7 +7,7 @@ from scipy import ndimage
 
 from ..core.progress import Progress
 from ..scene.waves.media import ABSORBING, RIGID, SOFT
-from ..scene.waves.schema import OPEN, Patch, Tank
+from ..scene.waves.schema import OPEN, Tank, TankRegion
 from .absorbing_walls import integrate_admittance
 from .coefficients import FluidCoefficients, compute_coefficients
 from .geometry import TankGeometry, resolve_geometry
@@ -25,7 +25,7 @@ _NODES_PER_REGION = 20_000
 
 
 def assemble_operator(
-    tank: Tank, regions: tuple[Patch, ...], grid: TankGrid, dt: float, progress: Progress
+    tank: Tank, regions: tuple[TankRegion, ...], grid: TankGrid, dt: float, progress: Progress
 ) -> WaveOperator:
     """Return the operator of a tank, for a time step of `dt` seconds."""
     region_work = _NODES_PER_REGION * len(regions)

@@ -16,7 +16,7 @@ from ..core.progress import Progress
 from ..geometry.coverage import coverage
 from ..scene.shapes import Shape
 from ..scene.waves.media import Medium
-from ..scene.waves.schema import Patch, Tank
+from ..scene.waves.schema import Tank, TankRegion
 from .geometry import TankGeometry, oriented_rings
 from .grid import FaceValues, TankGrid
 from .long_calls import call_on_arrays
@@ -122,7 +122,7 @@ class _MediaAccumulator:
             np.moveaxis(self._uncovered, 1 - volumes.face_axis, 0)[[0, -1]] = 0.5
 
     def add(
-        self, region: Patch, medium: Medium | None, visible: BaseGeometry, window: _Window
+        self, region: TankRegion, medium: Medium | None, visible: BaseGeometry, window: _Window
     ) -> None:
         """Cover the background with the visible part of a region, and count its medium, if any."""
         fraction = self._volumes.rasterise(visible, window)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy import sparse
 
-from ..numerics.simd import aligned
+from ..numerics.simd import aligned_zeros
 from . import cpu_kernel
 from .cpu_tables import TankCpuTables, pack_cpu_tables
 from .setup import TankSetup
@@ -45,8 +45,8 @@ class _TankStrip:
         self.owned_rows = owned_rows
         self.stored_rows = range(first, stop)
         padded_nx = tables.column_damping.shape[1]
-        self.state = aligned(ALL_PLANES, stop - first, padded_nx)
-        self._scratch = aligned(cpu_kernel.SCRATCH_ROWS, padded_nx)
+        self.state = aligned_zeros(ALL_PLANES, stop - first, padded_nx)
+        self._scratch = aligned_zeros(cpu_kernel.SCRATCH_ROWS, padded_nx)
         # Numba's cache on disk would name the class of a named tuple, so these are plain ones.
         self._tables = tuple(tables.select_rows(slice(first, stop)))
         self._sources = self._pack_sources(setup.sources.matrix, nx)

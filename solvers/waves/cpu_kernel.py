@@ -13,13 +13,13 @@ from typing import Any
 from ..numerics.simd import (
     NO_DENORMALS,
     WIDTH,
-    compiled,
-    entry,
-    every,
-    float_mode,
-    inlined,
-    item,
+    broadcast,
+    jit_function,
+    jit_inline,
+    jit_kernel,
     load,
+    load_scalar,
+    set_mxcsr,
     store,
 )
 from .stepper import INCREMENT, MEAN_SQUARE, MEMORY_X, MEMORY_Y, PRESSURE
@@ -59,7 +59,7 @@ SCRATCH_ROWS = 5
 _MEAN_SQUARE_FLOOR = 1e-30
 
 
-@inlined
+@jit_inline
 def _correct_pressure(
     p: Any, at: int, nx: int, records: Any, record: int, record_above: int, aspect: Any
 ) -> Any:
@@ -74,23 +74,23 @@ def _correct_pressure(
     return centre + (time_term - w * x), centre + (time_term - w * y)
 
 
-@inlined
+@jit_inline
 def _stretch(difference: Any, along: Any, across: Any, memory: Any) -> Any:
     """Return Δ + φ and the next memory variable, given the damping along Δ and across it."""
-    phi = ((across - along) * difference + memory) / (every(1) + along)
+    phi = ((across - along) * difference + memory) / (broadcast(1) + along)
     return difference + phi, phi + phi - memory
 
 
-@inlined
+@jit_inline
 def _stretch_x(difference: Any, i: int, at: int, column_damping: Any, row: Any, memory: Any) -> Any:
     """Apply `_stretch` at the faces to the left of the nodes from column i on."""
     nx = column_damping.shape[1]
-    is_matched = load(column_damping, (_X_MATCHED + int(item(row, _IS_TOP_HALF))) * nx + i)
-    beta = every(item(row, _BETA)) * is_matched
+    is_matched = load(column_damping, (_X_MATCHED + int(load_scalar(row, _IS_TOP_HALF))) * nx + i)
+    beta = broadcast(load_scalar(row, _BETA)) * is_matched
     return _stretch(difference, load(column_damping, _ALPHA_FACE * nx + i), beta, load(memory, at))
 
 
-@inlined
+@jit_inline
 def _step_span(
     state: Any, tables: Any, scratch: Any, j: int, start: int, stop: int, is_damped: bool
 ) -> None:
@@ -101,15 +101,15 @@ def _step_span(
     row = row_damping[j]
     nx = p.shape[1]
     vectors = record_starts.shape[1]
-    a = every(aspect)
+    a = broadcast(aspect)
     ux_row = (_UX + (j & 1)) * nx
     next_ux_row = (_UX + 1 - (j & 1)) * nx
     for n in range(start, stop):
         i = n * WIDTH
         at = j * nx + n * WIDTH
-        record = item(record_starts, j * vectors + n)
-        above = item(record_starts, (j + 1) * vectors + n)
-        two_above = item(record_starts, (j + 2) * vectors + n)
+        record = load_scalar(record_starts, j * vectors + n)
+        above = load_scalar(record_starts, (j + 1) * vectors + n)
+        two_above = load_scalar(record_starts, (j + 2) * vectors + n)
         next_ux, next_uy = _correct_pressure(p, at + nx, nx, records, above, two_above, a)
 
         # The differences of u across the faces to the left, to the right and above.
@@ -123,10 +123,10 @@ def _step_span(
             alpha_left = load(column_damping, _ALPHA_LEFT * nx + i)
             alpha_right = load(column_damping, _ALPHA_RIGHT * nx + i)
             matched_alpha = (
-                every(item(row, _Y_MATCHED_LEFT)) * alpha_left
-                + every(item(row, _Y_MATCHED_RIGHT)) * alpha_right
+                broadcast(load_scalar(row, _Y_MATCHED_LEFT)) * alpha_left
+                + broadcast(load_scalar(row, _Y_MATCHED_RIGHT)) * alpha_right
             )
-            beta_face = every(item(row, _BETA_FACE))
+            beta_face = broadcast(load_scalar(row, _BETA_FACE))
             up, memory = _stretch(up, beta_face, matched_alpha, load(memory_y, at + nx))
             store(memory_y, at + nx, memory)
             right = _stretch_x(right, i + 1, at + 1, column_damping, row, memory_x)[0]
@@ -144,16 +144,19 @@ def _step_span(
         increment = load(d, at)
         if is_damped:
             alpha = load(column_damping, _ALPHA * nx + i)
-            beta = every(item(row, _BETA))
+            beta = broadcast(load_scalar(row, _BETA))
             wall = load(records, record + _WALL_DAMPING)
-            one = every(1)
-            loss = every(2) * (alpha + beta + wall) * increment + every(4) * alpha * beta * pressure
+            one = broadcast(1)
+            loss = (
+                broadcast(2) * (alpha + beta + wall) * increment
+                + broadcast(4) * alpha * beta * pressure
+            )
             change = (change - loss) / ((one + alpha) * (one + beta) + wall)
         store(d, at, increment + change)
         store(p, at, pressure + (increment + change))
 
 
-@compiled
+@jit_function
 def _sweep(state: Any, tables: Any, sources: Any, forcing: Any, scratch: Any) -> None:
     """Take one step, with one value of `forcing` for each channel.
 
@@ -163,7 +166,7 @@ def _sweep(state: Any, tables: Any, sources: Any, forcing: Any, scratch: Any) ->
     row_starts, columns, channels, weights = sources
     ny, nx = state[PRESSURE].shape
     for i in range(0, scratch.size, WIDTH):
-        store(scratch, i, every(0))
+        store(scratch, i, broadcast(0))
     for j in range(1, ny - 2):
         for n in range(row_starts[j], row_starts[j + 1]):
             scratch[_SOURCE, columns[n]] += weights[n] * forcing[channels[n]]
@@ -176,19 +179,19 @@ def _sweep(state: Any, tables: Any, sources: Any, forcing: Any, scratch: Any) ->
             for at in range(j * nx, (j + 1) * nx, WIDTH):
                 pressure = load(state[PRESSURE], at)
                 mean = load(state[MEAN_SQUARE], at)
-                square = pressure * pressure + every(_MEAN_SQUARE_FLOOR)
-                store(state[MEAN_SQUARE], at, mean + every(averaging_weight) * (square - mean))
+                square = pressure * pressure + broadcast(_MEAN_SQUARE_FLOOR)
+                store(state[MEAN_SQUARE], at, mean + broadcast(averaging_weight) * (square - mean))
 
 
-@entry
+@jit_kernel
 def advance(
     state: Any, tables: Any, sources: Any, forcing: Any, probes: Any, readings: Any, scratch: Any
 ) -> None:
     """Take a step for each row of `forcing`, and add the probes' pressures to `readings`."""
     probe_indices, nodes, weights = probes
-    previous_mode = float_mode(-1, NO_DENORMALS)  # those ahead of a wave would be very slow
+    previous_mode = set_mxcsr(-1, NO_DENORMALS)  # those ahead of a wave would be very slow
     for step in range(len(forcing)):
         _sweep(state, tables, sources, forcing[step], scratch)
         for n in range(len(nodes)):
-            readings[step, probe_indices[n]] += weights[n] * item(state, nodes[n])
-    float_mode(0, previous_mode)
+            readings[step, probe_indices[n]] += weights[n] * load_scalar(state, nodes[n])
+    set_mxcsr(0, previous_mode)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..numerics.simd import WIDTH, aligned
+from ..numerics.simd import WIDTH, aligned_zeros
 from .cpu_kernel import RECORD_SIZE
 from .grid import at_next, at_previous
 from .operator import WaveOperator
@@ -68,7 +68,7 @@ def _count_vectors(values: int) -> int:
 
 def _pad_to_vectors(values: np.ndarray) -> np.ndarray:
     """Return an aligned f32 copy whose rows are padded with zeros to whole vectors."""
-    padded = aligned(*values.shape[:-1], _count_vectors(values.shape[-1]) * WIDTH)
+    padded = aligned_zeros(*values.shape[:-1], _count_vectors(values.shape[-1]) * WIDTH)
     padded[..., : values.shape[-1]] = values
     return padded
 

@@ -159,7 +159,7 @@ def _unused_source_warnings(scene: WaveScene, plan: TankPlan) -> Iterator[str]:
                 f"sources[{n}] begins at {TIME.show(source.time)}, when the run is over. "
                 "Start it sooner, or lengthen run.duration."
             )
-        unused_keys = sorted(source.idle_keys & source.unusual())
+        unused_keys = sorted(source.unused_keys & source.non_default_keys())
         if unused_keys:
             yield (
                 f'sources[{n}] has form = "{source.form}" and signal = "{source.signal}", which '
@@ -170,7 +170,7 @@ def _unused_source_warnings(scene: WaveScene, plan: TankPlan) -> Iterator[str]:
 def _unused_region_warnings(scene: WaveScene, progress: Progress) -> Iterator[str]:
     """Warn of regions that are outside the tank, and of their unused keys."""
     regions = scene.regions
-    outside = [n for n, each in enumerate(progress.track(regions)) if not scene.reaches_in(each)]
+    outside = [n for n, each in enumerate(progress.track(regions)) if not scene.overlaps_tank(each)]
     if outside:
         yield (
             f"{_name_regions(outside)} {'lies' if len(outside) == 1 else 'lie'} wholly outside the "
@@ -178,9 +178,13 @@ def _unused_region_warnings(scene: WaveScene, progress: Progress) -> Iterator[st
         )
     for n, region in enumerate(regions):
         progress.check()
-        if region.fluid and "grading" in region.fluid.unusual() and not region.fluid.is_graded:
+        if (
+            region.fluid
+            and "grading" in region.fluid.non_default_keys()
+            and not region.fluid.is_graded
+        ):
             yield f"regions[{n}] makes no use of grading. Give it an end_speed or an end_density."
-        if "absorption" in region.unusual() and region.medium != ABSORBING:
+        if "absorption" in region.non_default_keys() and region.medium != ABSORBING:
             yield f'regions[{n}] makes no use of absorption. Set its medium to "absorbing".'
 
 

@@ -14,7 +14,7 @@ from shapely.geometry.base import BaseGeometry
 
 from ..core.progress import NO_PROGRESS, Progress
 from ..scene.waves.media import ABSORBING, RIGID, SOFT, Medium
-from ..scene.waves.schema import Patch, Tank
+from ..scene.waves.schema import Tank, TankRegion
 from .clipping import find_visible_parts, polygons_only, simplify_and_clip
 from .grid import TankGrid
 from .long_calls import call_on_shapes
@@ -35,7 +35,7 @@ _MAX_DENSITY_RATIO = 10
 class TankGeometry:
     """Where each region, each type of wall and the dense media lie. Threads may share it."""
 
-    regions: tuple[Patch, ...]
+    regions: tuple[TankRegion, ...]
     #: For each region, the part that is inside the tank and that no later region covers.
     visible: list[BaseGeometry]
     #: The union of the rigid and the absorbing walls.
@@ -89,7 +89,7 @@ class TankGeometry:
 
 
 def resolve_geometry(
-    tank: Tank, regions: tuple[Patch, ...], grid: TankGrid, progress: Progress = NO_PROGRESS
+    tank: Tank, regions: tuple[TankRegion, ...], grid: TankGrid, progress: Progress = NO_PROGRESS
 ) -> TankGeometry:
     """Lay the regions over one another in order, and clip them to the tank."""
     interior = shapely.box(0, 0, *grid.cells)
@@ -140,7 +140,7 @@ def _mean_density(medium: Medium, tank: Tank) -> float:
     return (start * (medium.end_density or start)) ** 0.5
 
 
-def _find_density_threshold(tank: Tank, regions: tuple[Patch, ...]) -> float:
+def _find_density_threshold(tank: Tank, regions: tuple[TankRegion, ...]) -> float:
     """Return a density in the widest gap between the media's, or infinity if they are alike."""
     media = [tank.fluid, *(region.fluid for region in regions if region.fluid)]
     densities = np.sort([_mean_density(medium, tank) for medium in media])

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..scene.shapes import Shape
-from ..scene.waves.media import MOST_DEVIATIONS, Medium
+from ..scene.waves.media import MAX_DEVIATIONS, Medium
 
 # A random medium is the sum of this many plane waves, enough for it to be nearly Gaussian.
 _PLANE_WAVES = 512
@@ -57,7 +57,7 @@ def sample_random_field(medium: Medium, shape: Shape, x: np.ndarray, y: np.ndarr
     phase_x, phase_y = ((phase % (2 * np.pi)).astype(np.float32) for phase in (phase_x, phase_y))
     # Σ cos(phase_x + phase_y), as two matrix products.
     total = np.cos(phase_y) @ np.cos(phase_x) - np.sin(phase_y) @ np.sin(phase_x)
-    return (np.sqrt(2 / _PLANE_WAVES) * total).clip(-MOST_DEVIATIONS, MOST_DEVIATIONS)
+    return (np.sqrt(2 / _PLANE_WAVES) * total).clip(-MAX_DEVIATIONS, MAX_DEVIATIONS)
 
 
 def _find_local_box(shape: Shape) -> _LocalBox:

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from ..core.progress import NO_PROGRESS, Progress
-from ..scene.waves.schema import Patch, Tank, WaveScene
+from ..scene.waves.schema import Tank, TankRegion, WaveScene
 from .assembly import assemble_operator
 from .grid import TankGrid
 from .interpolation import interpolation_matrix
@@ -22,7 +22,7 @@ class WaveOperatorKey(NamedTuple):
     """Everything that an operator depends on."""
 
     tank: Tank
-    regions: tuple[Patch, ...]
+    regions: tuple[TankRegion, ...]
     grid: TankGrid
     dt: float
 

@@ -11,7 +11,7 @@ import typer
 from plate_studio import solvers
 from plate_studio.app.cli import app
 from plate_studio.solvers import gpu, load_scene, scene
-from plate_studio.solvers.scene.imported_shapes import Choices
+from plate_studio.solvers.scene.imported_shapes import FileShape
 from plate_studio.solvers.scene.schema import Table
 from scenes import ROOT
 
@@ -55,7 +55,7 @@ def test_the_fixtures_use_every_key():
         for owner, key in declared_keys(type(table))
         if key in table.given()
     }
-    declared = {pair for cls in table_classes() - {Choices} for pair in declared_keys(cls)}
+    declared = {pair for cls in table_classes() - {FileShape} for pair in declared_keys(cls)}
     assert {key for _, key in declared} >= {"braces", "tank", "flux"}
     assert declared - used == set()
 
@@ -63,7 +63,7 @@ def test_the_fixtures_use_every_key():
 def test_a_fixture_uses_every_key_of_a_shape_from_a_file():
     """Such a table is replaced by ordinary shapes as it is loaded, so its text is looked at."""
     data = tomllib.loads((DATA / "every-drawing-key.toml").read_text("utf-8"))
-    assert set(Choices.keys()) <= {*data["outline"], *data["patches"][0]}
+    assert set(FileShape.keys()) <= {*data["outline"], *data["patches"][0]}
 
 
 def public_interface():

@@ -20,7 +20,7 @@ _THIN_WAVELENGTH = 28
 def check_traces(scene: PlateScene) -> None:
     """Raise a `SceneError` if a run's signals would be too large a job."""
     check_radiating_size(scene)
-    arrays = 7 * len(scene.contacts) + 3 * len(scene.microphones)
+    arrays = 7 * len(scene.motion_sensors) + 3 * len(scene.microphones)
     remedy = "Shorten run.duration, lower run.sample_rate, or use fewer probes."
     check_memory(8 * scene.run.duration * scene.run.sample_rate * arrays, "run.duration", remedy)
 

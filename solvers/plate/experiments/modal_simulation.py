@@ -64,7 +64,7 @@ class ModalSimulation(TransientSimulation):
         self._thickness = ThicknessField(scene)
         self._frames = np.unique(np.clip(options.frames, 0, self.duration)).tolist()
 
-        channels = len(PROBE_QUANTITIES) * len(scene.contacts) + len(scene.microphones)
+        channels = len(PROBE_QUANTITIES) * len(scene.motion_sensors) + len(scene.microphones)
         self._signals = np.zeros((channels, max(1, round(self.duration * scene.run.sample_rate))))
         self._rendered = 0  # samples
         self._pacer = BatchPacer()
@@ -138,7 +138,7 @@ class ModalSimulation(TransientSimulation):
         return Snapshot.from_nodes(self._sampler.layout, time, values)
 
     def traces(self) -> Traces:
-        count = len(self.scene.contacts)
+        count = len(self.scene.motion_sensors)
         rows, pressures = np.split(
             self._signals[:, : self._rendered], [len(PROBE_QUANTITIES) * count]
         )
@@ -160,4 +160,4 @@ class ModalSimulation(TransientSimulation):
 
 def contact_points(scene: PlateScene) -> np.ndarray:
     """Return where the probes and the pickups are, shape (n, 2)."""
-    return np.reshape([probe.at for probe in scene.contacts], (-1, 2))
+    return np.reshape([probe.at for probe in scene.motion_sensors], (-1, 2))

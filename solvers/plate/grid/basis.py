@@ -78,5 +78,5 @@ class GridSampler:
         curvatures = self._recovery.curvatures(w)
         stresses = face_stresses(plate, self._thickness, curvatures)
         strains = -self._thickness / 2 * curvatures * [[1], [1], [2]]
-        removal = removal_map(plate.solid.density, w, stresses, strains, omega)
+        removal = removal_map(plate.material_constants.density, w, stresses, strains, omega)
         return np.array([removal, von_mises(*stresses)])

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy import sparse
 
-from ...numerics.simd import WIDTH, aligned
+from ...numerics.simd import WIDTH, aligned_zeros
 from . import cpu_kernel
 from .cpu_kernel import (
     CHUNK_NODES,
@@ -49,7 +49,7 @@ class GridCpuStepper:
         self.max_records = max(
             1, min(_MAX_BATCH_RECORDS, _MAX_BATCH_VALUES // max(self._row_count, 1))
         )
-        self._flat_state = aligned(2 * nodes)
+        self._flat_state = aligned_zeros(2 * nodes)
         self._state = self._flat_state.reshape(2, -1)
         self._frames = np.zeros((frame_count, 2, nodes), np.float32)
         self._peaks = np.zeros(nodes if is_watched else 0, np.float32)
@@ -123,8 +123,8 @@ def _make_stencil_arrays(operator: GridOperator) -> StencilArrays:
         moment_gains=MOMENT_GAIN.astype(np.uint8)[operator.kinds],
         is_regular=(operator.kinds == REGULAR).astype(np.uint8),
         is_unknown=operator.is_unknown.astype(np.float32),
-        moments=aligned(max(CHUNK_NODES, 4 * lookahead) + 2 * lookahead),
-        load_rhs=aligned(lattice.size),
+        moments=aligned_zeros(max(CHUNK_NODES, 4 * lookahead) + 2 * lookahead),
+        load_rhs=aligned_zeros(lattice.size),
     )
 
 

@@ -13,15 +13,15 @@ from numba.extending import intrinsic
 from ...numerics.simd import (
     NO_DENORMALS,
     WIDTH,
-    compiled,
-    entry,
-    every,
-    float_mode,
-    inlined,
-    item,
+    broadcast,
+    jit_function,
+    jit_inline,
+    jit_kernel,
     load,
+    load_bytes,
+    load_scalar,
+    set_mxcsr,
     store,
-    widened,
 )
 from .segmented_rows import SegmentedRows
 from .setup import PlateStepCoefficients
@@ -143,7 +143,7 @@ def _row_dot_intrinsic(context: Any, state: Any, rows: Any, row: Any, centre: An
 _row_dot: Any = _row_dot_intrinsic
 
 
-@inlined
+@jit_inline
 def _laplacian(u: np.ndarray, n: int, nx: int, aspect: Any) -> Any:
     """Return L u at one vector of nodes from `n` on. Differences come first, to limit rounding."""
     centre = load(u, n)
@@ -151,7 +151,7 @@ def _laplacian(u: np.ndarray, n: int, nx: int, aspect: Any) -> Any:
     return along_x + aspect * ((load(u, n - nx) - centre) + (load(u, n + nx) - centre))
 
 
-@compiled
+@jit_function
 def _sweep_stencil(
     w: np.ndarray,
     d: np.ndarray,
@@ -165,12 +165,12 @@ def _sweep_stencil(
     w. The band's nodes get only their friction and their loads.
     """
     nx, first_node, end_node, moment_gains, is_regular, _, moments, load_rhs = stencil
-    aspect = every(coefficients.aspect)
-    bending = every(coefficients.bending)
-    viscosity = every(coefficients.viscosity)
-    tension = every(coefficients.tension)
-    drag = every(2 * coefficients.friction)
-    rhs_gain = every(1 - coefficients.friction)
+    aspect = broadcast(coefficients.aspect)
+    bending = broadcast(coefficients.bending)
+    viscosity = broadcast(coefficients.viscosity)
+    tension = broadcast(coefficients.tension)
+    drag = broadcast(2 * coefficients.friction)
+    rhs_gain = broadcast(1 - coefficients.friction)
     lookahead = -(-nx // WIDTH) * WIDTH
     chunk = len(moments) - 2 * lookahead
     for start in range(first_node, end_node, chunk):
@@ -178,10 +178,10 @@ def _sweep_stencil(
         carried_over = 2 * lookahead if start > first_node else 0
         for n in range(carried_over, count + 2 * lookahead, WIDTH):
             node = start - lookahead + n
-            elastic = bending * widened(moment_gains, node) * _laplacian(w, node, nx, aspect)
+            elastic = bending * load_bytes(moment_gains, node) * _laplacian(w, node, nx, aspect)
             store(moments, n, viscosity * load(d, node) + tension * load(w, node) - elastic)
         for node in range(start, start + count, WIDTH):
-            rhs = widened(is_regular, node) * _laplacian(
+            rhs = load_bytes(is_regular, node) * _laplacian(
                 moments, node - start + lookahead, nx, aspect
             )
             if is_loaded:
@@ -193,7 +193,7 @@ def _sweep_stencil(
             store(moments, n, load(moments, count + n))
 
 
-@compiled
+@jit_function
 def _add_load(
     rhs: np.ndarray, is_unknown: np.ndarray, nx: int, strike: Any, values: np.ndarray, force: float
 ) -> None:
@@ -209,27 +209,27 @@ def _add_load(
             rhs[(bottom + j) * nx + left + i] += force * values[strike.first + j * width + i]
 
 
-@compiled
+@jit_function
 def _has_blown_up(d: np.ndarray, threshold: float) -> bool:
     """Return whether any increment is above the threshold, or is NaN."""
     bounded = 0
     for n in range(len(d)):
-        bounded += np.int32(abs(item(d, n)) <= threshold)  # false for NaN too
+        bounded += np.int32(abs(load_scalar(d, n)) <= threshold)  # false for NaN too
     return bool(bounded < len(d))
 
 
-@compiled
+@jit_function
 def _evaluate_band(w: np.ndarray, d: np.ndarray, band: BandArrays) -> None:
     """Compute the band's right-hand side, and keep its w, before the sweep changes the state."""
     nodes, over_w, over_d, row_sums, old_w, rhs = band
     for row in range(len(nodes)):
-        centre = item(w, nodes[row])
+        centre = load_scalar(w, nodes[row])
         old_w[row] = centre
         elastic = _row_dot(w, over_w, row, centre) + row_sums[row] * centre
         rhs[row] = elastic + _row_dot(d, over_d, row, np.float32(0))
 
 
-@compiled
+@jit_function
 def _update_band(w: np.ndarray, d: np.ndarray, band: BandArrays, rhs_gain: float) -> None:
     """Finish the step of the band's nodes, after the sweep."""
     nodes, old_w, rhs = band.nodes, band.old_w, band.rhs
@@ -238,7 +238,7 @@ def _update_band(w: np.ndarray, d: np.ndarray, band: BandArrays, rhs_gain: float
         w[nodes[row]] = old_w[row] + d[nodes[row]]
 
 
-@entry
+@jit_kernel
 def advance(
     state: np.ndarray,
     stencil: StencilArrays,
@@ -258,7 +258,7 @@ def advance(
     stride, record_rows, records, peaks = recording
     size = len(load_rhs)
     w, d = state[:size], state[size : 2 * size]
-    previous_mode = float_mode(-1, NO_DENORMALS)
+    previous_mode = set_mxcsr(-1, NO_DENORMALS)
     blow_up_step = -1
     for step in range(start, stop):
         _evaluate_band(w, d, band)
@@ -274,7 +274,7 @@ def advance(
         _update_band(w, d, band, 1 - coefficients.friction)
         if is_loaded:
             for n in range(0, size, WIDTH):
-                store(load_rhs, n, every(0))
+                store(load_rhs, n, broadcast(0))
 
         done = step + 1
         if done % stride == 0:
@@ -287,5 +287,5 @@ def advance(
         if is_check_due and _has_blown_up(d, coefficients.blow_up_threshold):
             blow_up_step = done
             break
-    float_mode(0, previous_mode)
+    set_mxcsr(0, previous_mode)
     return blow_up_step

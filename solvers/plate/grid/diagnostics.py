@@ -97,7 +97,7 @@ def _bandwidth_warnings(scene: PlateScene, lattice: Lattice) -> list[str]:
 def _decay_time_warnings(scene: PlateScene) -> list[str]:
     """Warn if the grid's loss term will not follow the T60s that the scene asks for."""
     plate = scene.plate
-    has_slanted_grain = plate.solid.is_wood and plate.grain_angle % 90
+    has_slanted_grain = plate.material_constants.is_wood and plate.grain_angle % 90
     if plate.decay == "none" or not (scene.braces or has_slanted_grain):
         return []
     return [

@@ -97,8 +97,8 @@ def discretise(scene: PlateScene, progress: Progress) -> GridPlate:
 def _memo_key(scene: PlateScene) -> Hashable:
     """Return all that `_build_plate` depends on. A bare uniform plate's D and ρ H scale out."""
     if not is_plain(scene):
-        return scene.run.cells, scene.body, scene.fingers
-    sheet = scene.plate.solid.poisson_ratio, tension_ratio(scene.plate)
+        return scene.run.cells, scene.structure_key, scene.fingers
+    sheet = scene.plate.material_constants.poisson_ratio, tension_ratio(scene.plate)
     return scene.run.cells, scene.outline, scene.holes, scene.pins, sheet
 
 

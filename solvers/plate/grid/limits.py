@@ -85,6 +85,6 @@ def _estimate_grid_bytes(scene: PlateScene, lattice: Lattice) -> float:
 def _estimate_trace_bytes(scene: PlateScene, timing: GridTiming) -> float:
     """Estimate the most memory that a run's traces and their filters take."""
     filter_length = 2 * HALF_WIDTH * timing.oversampling
-    sample_bytes = _PROBE_SAMPLE_BYTES * len(scene.contacts)
+    sample_bytes = _PROBE_SAMPLE_BYTES * len(scene.motion_sensors)
     sample_bytes += _MICROPHONE_SAMPLE_BYTES * len(scene.microphones)
     return (timing.samples + filter_length) * sample_bytes

@@ -69,7 +69,7 @@ class GridRecorder:
         # The frequency in Hz of the grid's highest mode, at the longest stable step.
         self._bandwidth = stiffness_parameter(scene.plate) * np.sqrt(operator.max_eigenvalue) / 4
 
-        points = np.reshape([probe.at for probe in scene.contacts], (-1, 2))
+        points = np.reshape([probe.at for probe in scene.motion_sensors], (-1, 2))
         self._probe_thicknesses = ThicknessField(scene).at(points)
         probe_rows = sample_rows(operator.ghosts, points)
         blocks = [_RecordBlock(probe_rows, _W), _RecordBlock(probe_rows, _D)]

@@ -50,7 +50,7 @@ def curvature_rows(operator: GridOperator, scene: PlateScene, dx: int, dy: int) 
     Beside a constrained edge that cuts the cells, the ghosts are too rough to differentiate twice:
     a clamped disc's rim stress would be 23% low at any resolution. A wider fit is within 6%.
     """
-    points = np.reshape([probe.at for probe in scene.contacts], (-1, 2))
+    points = np.reshape([probe.at for probe in scene.motion_sensors], (-1, 2))
     interpolated = sample_rows(operator.ghosts, points, dx, dy)
     if operator.lattice.has_nodes_on_edges or not len(points):
         return interpolated

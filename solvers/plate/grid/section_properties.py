@@ -22,7 +22,9 @@ def is_plain(scene: PlateScene) -> bool:
     Such a plate is isotropic, has one thickness, and has no braces, masses, fingers or springs.
     """
     has_attachments = scene.braces or scene.masses or scene.fingers or scene.springs
-    return ThicknessField(scene).is_uniform and not (has_attachments or scene.plate.solid.is_wood)
+    return ThicknessField(scene).is_uniform and not (
+        has_attachments or scene.plate.material_constants.is_wood
+    )
 
 
 class SectionProperties:
@@ -34,9 +36,9 @@ class SectionProperties:
         self.lattice = lattice
         self.thickness_field = ThicknessField(scene)
         self.is_bare_uniform = is_plain(scene)
-        Q = plane_stress_stiffness(plate.solid, plate.grain_angle)
+        Q = plane_stress_stiffness(plate.material_constants, plate.grain_angle)
         #: The plane-stress stiffness Q over the mean modulus, shape (3, 3).
-        self.stiffness = Q / mean_modulus(plate.solid)
+        self.stiffness = Q / mean_modulus(plate.material_constants)
         #: τ, the tension over D, in 1/m².
         self.tension_ratio = tension_ratio(plate)
 

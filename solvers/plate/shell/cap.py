@@ -46,7 +46,7 @@ class ShallowCap:
 
         is_free = scene.edges[0].condition == FREE
         self.parameters = CapParameters(
-            poisson_ratio=plate.solid.poisson_ratio,
+            poisson_ratio=plate.material_constants.poisson_ratio,
             rim=RimCondition.FREE if is_free else RimCondition(plate.rim),
             curvature=-2 * plate.dome_height / self.thickness,
         )

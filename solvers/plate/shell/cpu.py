@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...numerics.simd import WIDTH, aligned
+from ...numerics.simd import WIDTH, aligned_zeros
 from . import cpu_kernel
 from .forcing import ShellForcing
 from .fourier import round_up_to_four
@@ -17,7 +17,7 @@ _BLOCK_MULTIPLICATIONS = 3e8
 def _pad_to_vectors(values: np.ndarray) -> np.ndarray:
     """Return an f32 copy whose last axis is padded to whole SIMD vectors, each in a cache line."""
     *leading, length = values.shape
-    padded = aligned(*leading, length + -length % WIDTH)
+    padded = aligned_zeros(*leading, length + -length % WIDTH)
     padded[..., :length] = values
     return padded
 

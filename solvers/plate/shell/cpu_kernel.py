@@ -1,8 +1,8 @@
 """The time loop in Numba. It mirrors shaders/plate/shell/step.wgsl.
 
 `model` has the equations, `fourier` the symmetry classes, and `scheme` the step. In every array the
-radial index runs fastest, and is padded to whole SIMD vectors. `load`, `store` and `item` index an
-array by the place in its memory, whatever its shape.
+radial index runs fastest, and is padded to whole SIMD vectors. `load`, `store` and `load_scalar`
+index an array by the place in its memory, whatever its shape.
 
 The kernels share one file because Numba renews its cache only when an entry point's file changes.
 """
@@ -16,16 +16,16 @@ import numpy as np
 from ...numerics.simd import (
     NO_DENORMALS,
     WIDTH,
-    compiled,
-    entry,
-    every,
-    float_mode,
-    fused,
-    inlined,
-    item,
+    broadcast,
+    fma,
+    jit_function,
+    jit_inline,
+    jit_kernel,
     load,
+    load_scalar,
+    reduce_sum,
+    set_mxcsr,
     store,
-    total,
 )
 
 Array = np.ndarray
@@ -55,7 +55,7 @@ class ShellKernelArrays(NamedTuple):
     no_forcing: Array
 
 
-@inlined
+@jit_inline
 def _store_four(out: Array, first: int, stride: int, vectors: Any) -> None:
     store(out, first, vectors[0])
     store(out, first + stride, vectors[1])
@@ -63,7 +63,7 @@ def _store_four(out: Array, first: int, stride: int, vectors: Any) -> None:
     store(out, first + 3 * stride, vectors[3])
 
 
-@compiled
+@jit_function
 def _matmul(M: Array, X: Array, out: Array) -> None:
     """Set out = M X. The rows of M come in fours, and those of X and `out` are contiguous.
 
@@ -71,17 +71,20 @@ def _matmul(M: Array, X: Array, out: Array) -> None:
     """
     inner, width = X.shape
     pitch = M.strides[0] // 4
-    zero = every(0)
+    zero = broadcast(0)
     for j in range(0, len(M), 4):
         for column in range(0, width - WIDTH, 2 * WIDTH):
             a = b = c = d = e = f = g = h = zero
             for i in range(inner):
                 x, y = load(X, i * width + column), load(X, i * width + column + WIDTH)
                 at = j * pitch + i
-                m0, m1 = every(item(M, at)), every(item(M, at + pitch))
-                a, b, c, d = fused(m0, x, a), fused(m0, y, b), fused(m1, x, c), fused(m1, y, d)
-                m2, m3 = every(item(M, at + 2 * pitch)), every(item(M, at + 3 * pitch))
-                e, f, g, h = fused(m2, x, e), fused(m2, y, f), fused(m3, x, g), fused(m3, y, h)
+                m0, m1 = broadcast(load_scalar(M, at)), broadcast(load_scalar(M, at + pitch))
+                a, b, c, d = fma(m0, x, a), fma(m0, y, b), fma(m1, x, c), fma(m1, y, d)
+                m2, m3 = (
+                    broadcast(load_scalar(M, at + 2 * pitch)),
+                    broadcast(load_scalar(M, at + 3 * pitch)),
+                )
+                e, f, g, h = fma(m2, x, e), fma(m2, y, f), fma(m3, x, g), fma(m3, y, h)
             _store_four(out, j * width + column, width, (a, c, e, g))
             _store_four(out, j * width + column + WIDTH, width, (b, d, f, h))
         if width % (2 * WIDTH):
@@ -89,65 +92,68 @@ def _matmul(M: Array, X: Array, out: Array) -> None:
             for i in range(inner):
                 x = load(X, (i + 1) * width - WIDTH)
                 at = j * pitch + i
-                m0, m1 = every(item(M, at)), every(item(M, at + pitch))
-                m2, m3 = every(item(M, at + 2 * pitch)), every(item(M, at + 3 * pitch))
-                a, b, c, d = fused(m0, x, a), fused(m1, x, b), fused(m2, x, c), fused(m3, x, d)
+                m0, m1 = broadcast(load_scalar(M, at)), broadcast(load_scalar(M, at + pitch))
+                m2, m3 = (
+                    broadcast(load_scalar(M, at + 2 * pitch)),
+                    broadcast(load_scalar(M, at + 3 * pitch)),
+                )
+                a, b, c, d = fma(m0, x, a), fma(m1, x, b), fma(m2, x, c), fma(m3, x, d)
             _store_four(out, (j + 1) * width - WIDTH, width, (a, b, c, d))
 
 
-@compiled
+@jit_function
 def _angular_transform(matrices: Array, field: Array, out: Array) -> None:
     """Multiply each symmetry class of a field by its own matrix."""
     for symmetry in range(len(matrices)):
         _matmul(matrices[symmetry], field[symmetry], out[symmetry])
 
 
-@inlined
+@jit_inline
 def _spectrum_row(spectra: Array, component: int, m: int) -> int:
     """Return where the first spectrum has the radii of one component of one order."""
     _, _, terms, width = spectra.shape
     return ((2 * component + (m & 1)) * terms + (m >> 1)) * width
 
 
-@compiled
+@jit_function
 def _radial_synthesis(curvatures: Array, starts: Array, q: Array, spectra: Array) -> None:
     """Sum the spectra of A, B and C from the modes of each order."""
     modes, _, width = curvatures.shape
     for m in range(len(starts) - 1):
         for component in range(len(q) // modes):
             for r in range(0, width, WIDTH):
-                A = B = C = every(0)
+                A = B = C = broadcast(0)
                 for n in range(starts[m], starts[m + 1]):
-                    amplitude = every(item(q, component * modes + n))
+                    amplitude = broadcast(load_scalar(q, component * modes + n))
                     at = 3 * n * width + r
-                    A = fused(amplitude, load(curvatures, at), A)
-                    B = fused(amplitude, load(curvatures, at + width), B)
-                    C = fused(amplitude, load(curvatures, at + 2 * width), C)
+                    A = fma(amplitude, load(curvatures, at), A)
+                    B = fma(amplitude, load(curvatures, at + width), B)
+                    C = fma(amplitude, load(curvatures, at + 2 * width), C)
                 store(spectra, _spectrum_row(spectra, component, m) + r, A)
                 store(spectra, _spectrum_row(spectra, component, m) + spectra[0].size + r, B)
                 store(spectra, _spectrum_row(spectra, component, m) + 2 * spectra[0].size + r, C)
 
 
-@compiled
+@jit_function
 def _solve_airy(G: Array, spectra: Array) -> None:
     """Set the second spectrum to that of the Airy function, G K̂, from K̂ in the first."""
     orders, radii, width = G.shape
     for m in range(orders):
         for component in range(spectra.shape[1] // 2):
             for r in range(0, width, WIDTH):
-                a = b = c = d = every(0)
+                a = b = c = d = broadcast(0)
                 for source in range(0, radii, 4):
                     at = (m * radii + source) * width + r
                     k = _spectrum_row(spectra, component, m) + source
-                    a = fused(every(item(spectra, k)), load(G, at), a)
-                    b = fused(every(item(spectra, k + 1)), load(G, at + width), b)
-                    c = fused(every(item(spectra, k + 2)), load(G, at + 2 * width), c)
-                    d = fused(every(item(spectra, k + 3)), load(G, at + 3 * width), d)
-                F = fused(every(1), fused(every(1), a, b), fused(every(1), c, d))
+                    a = fma(broadcast(load_scalar(spectra, k)), load(G, at), a)
+                    b = fma(broadcast(load_scalar(spectra, k + 1)), load(G, at + width), b)
+                    c = fma(broadcast(load_scalar(spectra, k + 2)), load(G, at + 2 * width), c)
+                    d = fma(broadcast(load_scalar(spectra, k + 3)), load(G, at + 3 * width), d)
+                F = fma(broadcast(1), fma(broadcast(1), a, b), fma(broadcast(1), c, d))
                 store(spectra, _spectrum_row(spectra, component, m) + spectra[0].size + r, F)
 
 
-@compiled
+@jit_function
 def _radial_projection(curvatures: Array, starts: Array, spectra: Array, force: Array) -> None:
     """Set each modal force to the sum of its A, B and C against the spectra of their conjugates."""
     modes, _, width = curvatures.shape
@@ -156,24 +162,24 @@ def _radial_projection(curvatures: Array, starts: Array, spectra: Array, force: 
             row = _spectrum_row(spectra, component, m)
             stride = spectra[0].size
             for n in range(starts[m], starts[m + 1]):
-                A = B = C = every(0)
+                A = B = C = broadcast(0)
                 for r in range(0, width, WIDTH):
                     at = 3 * n * width + r
                     k = row + r
-                    A = fused(load(curvatures, at), load(spectra, k), A)
-                    B = fused(load(curvatures, at + width), load(spectra, k + stride), B)
-                    C = fused(load(curvatures, at + 2 * width), load(spectra, k + 2 * stride), C)
-                sums = fused(every(1), fused(every(1), A, B), C)
-                force[np.uintp(component * modes + n)] = total(sums)
+                    A = fma(load(curvatures, at), load(spectra, k), A)
+                    B = fma(load(curvatures, at + width), load(spectra, k + stride), B)
+                    C = fma(load(curvatures, at + 2 * width), load(spectra, k + 2 * stride), C)
+                sums = fma(broadcast(1), fma(broadcast(1), A, B), C)
+                force[np.uintp(component * modes + n)] = reduce_sum(sums)
 
 
-@inlined
+@jit_inline
 def _butterfly(a: Any, b: Any) -> tuple[Any, Any]:
     """Return a + b and a − b."""
-    return fused(every(1), b, a), fused(every(-1), b, a)
+    return fma(broadcast(1), b, a), fma(broadcast(-1), b, a)
 
 
-@inlined
+@jit_inline
 def _hadamard(x: Any) -> Any:
     """Turn four vectors by symmetry class into four by quadrant, or the reverse."""
     a, b = _butterfly(x[0], x[1])
@@ -183,16 +189,16 @@ def _hadamard(x: Any) -> Any:
     return a, b, c, d
 
 
-@inlined
+@jit_inline
 def _load_quadrants(field: Array, i: int, stride: int) -> Any:
     """Return a vector of values in each quadrant, from a field that is stored by symmetry class."""
-    a, b, c, d = load(field, i), load(field, i + stride), every(0), every(0)
+    a, b, c, d = load(field, i), load(field, i + stride), broadcast(0), broadcast(0)
     if len(field) == 4:
         c, d = load(field, i + 2 * stride), load(field, i + 3 * stride)
     return _hadamard((a, b, c, d))
 
 
-@inlined
+@jit_inline
 def _store_quadrants(field: Array, i: int, stride: int, values: Any) -> None:
     """Store a vector of values from each quadrant, as their sums in each symmetry class."""
     a, b, c, d = _hadamard(values)
@@ -203,24 +209,24 @@ def _store_quadrants(field: Array, i: int, stride: int, values: Any) -> None:
         store(field, i + 3 * stride, d)
 
 
-@inlined
+@jit_inline
 def _fma4(x: Any, y: Any, z: Any) -> Any:
     """Return x y + z, in each of the four quadrants."""
     return (
-        fused(x[0], y[0], z[0]),
-        fused(x[1], y[1], z[1]),
-        fused(x[2], y[2], z[2]),
-        fused(x[3], y[3], z[3]),
+        fma(x[0], y[0], z[0]),
+        fma(x[1], y[1], z[1]),
+        fma(x[2], y[2], z[2]),
+        fma(x[3], y[3], z[3]),
     )
 
 
-@inlined
+@jit_inline
 def _splat4(value: f32) -> Any:
     """Return one value in every lane of each of the four quadrants."""
-    return every(value), every(value), every(value), every(value)
+    return broadcast(value), broadcast(value), broadcast(value), broadcast(value)
 
 
-@compiled
+@jit_function
 def _gaussian_curvature(grid: Array, curvature: f32, nonlinearity: f32) -> None:
     """Set the fourth field to K, from A, B and C in the first three."""
     a, b, c, k = grid[0], grid[1], grid[2], grid[3]
@@ -235,7 +241,7 @@ def _gaussian_curvature(grid: Array, curvature: f32, nonlinearity: f32) -> None:
         _store_quadrants(k, i, stride, _fma4(_splat4(nonlinearity), quadratic, linear))
 
 
-@compiled
+@jit_function
 def _conjugate_moments(grid: Array, curvature: f32, nonlinearity: f32) -> None:
     """Replace A, B and C by F ∂K/∂A, F ∂K/∂B and F ∂K/∂C, with F from the fourth field."""
     a, b, c, f = grid[0], grid[1], grid[2], grid[3]
@@ -253,7 +259,7 @@ def _conjugate_moments(grid: Array, curvature: f32, nonlinearity: f32) -> None:
         _store_quadrants(c, i, stride, _fma4(F, dK_dC, zero))
 
 
-@compiled
+@jit_function
 def _cancel_linear_force(stiffness: Array, starts: Array, q: Array, force: Array) -> None:
     """Add Λ q to the force, which must have a vector to spare at its end."""
     _, columns, width = stiffness.shape
@@ -263,11 +269,11 @@ def _cancel_linear_force(stiffness: Array, starts: Array, q: Array, force: Array
                 sums = load(force, first + row)
                 for j in range(starts[m + 1] - starts[m]):
                     column = load(stiffness, (m * columns + j) * width + row)
-                    sums = fused(every(item(q, first + j)), column, sums)
+                    sums = fma(broadcast(load_scalar(q, first + j)), column, sums)
                 store(force, first + row, sums)
 
 
-@compiled
+@jit_function
 def _update_state(state: Array, coefficients: Array, force: Array, forcing: Array) -> None:
     """Take one step of the scheme, and sum the work. It leaves the change in v in `force`."""
     q, v, base_change, net_work, gross_work = state[0], state[1], state[2], state[3], state[4]
@@ -284,7 +290,7 @@ def _update_state(state: Array, coefficients: Array, force: Array, forcing: Arra
         base_change[n] += next_v
 
 
-@compiled
+@jit_function
 def _save_history(history_row: Array, state: Array, K_hat: Array, radii: int) -> None:
     """Save q, its first difference and K̂, and start the next base step's difference from zero."""
     dofs = state.shape[1]
@@ -297,7 +303,7 @@ def _save_history(history_row: Array, state: Array, K_hat: Array, radii: int) ->
             store(history_row, 3 * dofs + n * radii + r, load(rows, n * rows.shape[1] + r))
 
 
-@entry
+@jit_kernel
 def advance(
     arrays: ShellKernelArrays,
     curvature: f32,
@@ -316,7 +322,7 @@ def advance(
     spectra, grid, force = arrays.spectra, arrays.grid, arrays.force
     starts = arrays.order_starts
     dofs = len(arrays.no_forcing)
-    previous_mode = float_mode(-1, NO_DENORMALS)
+    previous_mode = set_mxcsr(-1, NO_DENORMALS)
     for step in range(len(history) * substeps):
         _radial_synthesis(arrays.curvatures, starts, state[0], spectra)
         for field in range(3):  # the twist, which is the third, has the second set of matrices
@@ -344,12 +350,12 @@ def advance(
             gain = coefficients[3]
             for n in range(dofs):
                 second_difference[n] = gain[n] * force[n]
-    float_mode(0, previous_mode)
+    set_mxcsr(0, previous_mode)
 
 
-@entry
+@jit_kernel
 def project_history(history: Array, matrix: Array, out: Array) -> None:
     """Set out = history × matrix. The rows of the history come in fours."""
-    previous_mode = float_mode(-1, NO_DENORMALS)
+    previous_mode = set_mxcsr(-1, NO_DENORMALS)
     _matmul(history, matrix, out)
-    float_mode(0, previous_mode)
+    set_mxcsr(0, previous_mode)

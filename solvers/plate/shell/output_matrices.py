@@ -38,7 +38,7 @@ class ProbeMatrices(NamedTuple):
 def probe_matrices(setup: ShellSetup) -> ProbeMatrices:
     """Return the output matrices of the scene's probes and pickups."""
     cap, model = setup.cap, setup.model
-    r, theta = cap.to_polar(np.array([probe.at for probe in setup.scene.contacts]))
+    r, theta = cap.to_polar(np.array([probe.at for probe in setup.scene.motion_sensors]))
     r = r.clip(0, 1)
     angular = model.angular_factors(theta)[[0, 0, 1]]  # of A, B and C
 

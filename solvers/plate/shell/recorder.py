@@ -47,7 +47,7 @@ def count_steps(setup: ShellSetup) -> int:
 def check_recording_memory(setup: ShellSetup) -> None:
     """Raise a `SceneError` if the traces or the microphones' matrices need too much memory."""
     scene = setup.scene
-    channels = len(PROBE_QUANTITIES) * len(scene.contacts) + len(scene.microphones) + 1
+    channels = len(PROBE_QUANTITIES) * len(scene.motion_sensors) + len(scene.microphones) + 1
     # Each channel is kept at the step rate, and again, with room for copies, at the sample rate.
     trace_bytes = 8 * count_steps(setup) * channels * (1 + 1.5 / setup.oversampling)
     remedy = "Shorten run.duration, lower run.band, or use fewer probes."
@@ -66,7 +66,7 @@ class ShellRecorder:
 
     def __init__(self, setup: ShellSetup, progress: Progress) -> None:
         self._setup = setup
-        self._probe_count = len(setup.scene.contacts)
+        self._probe_count = len(setup.scene.motion_sensors)
         self._radiators = make_radiators(setup)
         #: What the stepper must compute from its history, for `record`.
         self.projections = self._build_projections(progress)

@@ -32,13 +32,13 @@ def unsupported_features(scene: PlateScene) -> list[tuple[str, str]]:
     for key in ("holes", "pins", "patches", "braces", "masses", "fingers"):
         if getattr(scene, key):
             features.append((f"{key}[0]", f"a plate with no {key}"))
-    if scene.plate.solid.is_wood:
+    if scene.plate.material_constants.is_wood:
         features.append(("plate.material", "an isotropic material, which wood is not"))
     if scene.plate.tension:
         features.append(("plate.tension", "a plate with no tension"))
     if not ThicknessField(scene).is_uniform:
         features.append(("plate.end_thickness", "a uniform thickness"))
-    if {str(edge.condition) for edge in scene.rings[0]} not in ({FREE}, {CLAMPED}):
+    if {str(edge.condition) for edge in scene.boundary_loops[0]} not in ({FREE}, {CLAMPED}):
         features.append(("outline.edges", "an edge that is free all round or clamped all round"))
     return features
 

@@ -73,7 +73,9 @@ def _tension(meshed: MeshedPlate) -> AreaTerm:
 
 
 def _inertia(meshed: MeshedPlate) -> AreaTerm:
-    per_thickness = meshed.plate.scene.plate.solid.density * meshed.mesh.grid.cell_size**2
+    per_thickness = (
+        meshed.plate.scene.plate.material_constants.density * meshed.mesh.grid.cell_size**2
+    )
     return AreaTerm(
         (DerivativeProduct(1.0, (0, 0), (0, 0)),),
         lambda points, elements: meshed.thickness(points, elements) * per_thickness,

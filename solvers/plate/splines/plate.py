@@ -33,19 +33,19 @@ class ThinPlate:
         self.scene = scene
         self.thickness = ThicknessField(scene)
         #: The plane-stress stiffness Q in Pa, along and across the grain.
-        self.stiffness = plane_stress_stiffness(scene.plate.solid)
+        self.stiffness = plane_stress_stiffness(scene.plate.material_constants)
         self.frame = _choose_frame(scene, self.stiffness)
         #: The distinct boundary conditions. A ring's labels are indices into this list.
         self.conditions: list[str | Spring] = list(
-            dict.fromkeys(edge.condition for ring in scene.rings for edge in ring)
+            dict.fromkeys(edge.condition for ring in scene.boundary_loops for edge in ring)
         )
         self.beams = find_beams(self.thickness)
         self.rigid_planes = rigid_planes(scene)
         #: The z of each pin.
         self.pins = self.frame.to_frame(np.reshape(effective_pins(scene), (-1, 2)))
-        rings = [self._make_ring(edges, is_faired=True) for edges in scene.rings]
+        rings = [self._make_ring(edges, is_faired=True) for edges in scene.boundary_loops]
         if not rings_polygon(rings).is_valid:  # the curves would cross where the polygons did not
-            rings = [self._make_ring(edges, is_faired=False) for edges in scene.rings]
+            rings = [self._make_ring(edges, is_faired=False) for edges in scene.boundary_loops]
         stiffeners = [self.frame.to_frame(np.array([b.start, b.end])) for b in self.beams]
         self.domain = Domain(self.frame, rings, self._thickness_steps(), stiffeners)
 
@@ -93,7 +93,7 @@ class ThinPlate:
 def _choose_frame(scene: PlateScene, Q: np.ndarray) -> ReferenceFrame:
     """Align the frame with the grain of wood, or else with the outline's longest side."""
     region = scene.region
-    if scene.plate.solid.is_wood:
+    if scene.plate.material_constants.is_wood:
         angle = np.radians(scene.plate.grain_angle)
     else:
         sides = np.diff(region.outline.points @ (1, 1j))

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
-from ...scene.materials import Material, solid_of
+from ...scene.materials import Material, resolve_material
 from ...scene.plate.attachments import Brace
 from .kirchhoff import plane_stress_stiffness
 from .thickness import ThicknessField
@@ -58,7 +58,7 @@ class Beam:
     def section(self, s: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Return EI and GJ in N·m², and the mass in kg/m, at distances `s` from its start."""
         brace, plate = self.brace, self.thickness.scene.plate
-        material = solid_of(brace.material or plate.material)
+        material = resolve_material(brace.material or plate.material)
         E, _, G = material.moduli
         points = self.points(s)
         H = self.thickness.at(points)
@@ -68,9 +68,13 @@ class Beam:
 
         grain = plate.grain_angle - brace.rotation
         if brace.flange is None:
-            F = H * _shear_lag_modulus(plate.solid, grain) * self.length / np.pi
+            F = H * _shear_lag_modulus(plate.material_constants, grain) * self.length / np.pi
         else:
-            F = H * brace.flange / np.linalg.inv(plane_stress_stiffness(plate.solid, grain))[0, 0]
+            F = (
+                H
+                * brace.flange
+                / np.linalg.inv(plane_stress_stiffness(plate.material_constants, grain))[0, 0]
+            )
         EA = E * b * h
         EI = EA * h**2 / 12 + (h + H) ** 2 / 4 * EA * F / (EA + F)
         # Roark's fit to Saint-Venant's series for the torsion of a rectangle.
@@ -101,5 +105,5 @@ def total_mass(thickness: ThicknessField) -> float:
         beam.section(beam.length * stations)[2].mean() * beam.length
         for beam in find_beams(thickness)
     )
-    plate = scene.region.area * scene.plate.solid.density * thickness.mean
+    plate = scene.region.area * scene.plate.material_constants.density * thickness.mean
     return float(plate + braces + sum(each.mass for each in scene.masses))

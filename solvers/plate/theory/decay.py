@@ -12,7 +12,7 @@ from .kirchhoff import stiffness_parameter, wavenumber_under_tension
 
 def decay_rates(scene: PlateScene, omega: np.ndarray) -> np.ndarray:
     """Return σ in 1/s at each ω in rad/s, without the fingers. It is linear in frequency."""
-    decay = scene.plate.decay or scene.plate.solid.decay
+    decay = scene.plate.decay or scene.plate.material_constants.decay
     if decay == "none":
         return np.zeros(len(omega))
     (f0, t0), (f1, t1) = decay
@@ -26,7 +26,7 @@ def loss_coefficients(scene: PlateScene) -> tuple[float, float]:
     k² = ω / κ, less about k / 2 times the clamped length over the area: a clamp flattens the mode.
     """
     plate = scene.plate
-    decay = plate.decay or plate.solid.decay
+    decay = plate.decay or plate.material_constants.decay
     if decay == "none":
         return 0.0, 0.0
     frequencies, times = np.array(decay).T

@@ -38,12 +38,12 @@ def mean_modulus(material: Material) -> float:
 
 def surface_density(plate: Plate) -> float:
     """Return ρ H, in kg/m²."""
-    return plate.solid.density * plate.thickness
+    return plate.material_constants.density * plate.thickness
 
 
 def stiffness_parameter(plate: Plate) -> float:
     """Return κ = √(D / ρ H) in m²/s, with D = E H³ / (12 (1 − ν²)). A bending wave has ω = κ k²."""
-    rigidity = mean_modulus(plate.solid) * plate.thickness**3 / 12
+    rigidity = mean_modulus(plate.material_constants) * plate.thickness**3 / 12
     return float(np.sqrt(rigidity / surface_density(plate)))
 
 
@@ -71,7 +71,7 @@ def face_stresses(
 
     Tension is positive.
     """
-    Q = plane_stress_stiffness(plate.solid, plate.grain_angle) * [1, 1, 2]
+    Q = plane_stress_stiffness(plate.material_constants, plate.grain_angle) * [1, 1, 2]
     return -thickness / 2 * np.tensordot(Q, curvatures, 1)
 
 

@@ -120,7 +120,7 @@ class ThicknessField:
     @cached_property
     def stiffness_parameter(self) -> float:
         """κ = √(D / ρ H) in m²/s, of the uniform plate that has the same modal density."""
-        material = self.scene.plate.solid
+        material = self.scene.plate.material_constants
         per_thickness = np.sqrt(mean_modulus(material) / (12 * material.density))
         return float(per_thickness / np.mean(1 / self.samples))
 

@@ -10,9 +10,9 @@ from pydantic import Field, TypeAdapter, model_validator
 
 from ...core.errors import SceneError, quote
 from ...core.units import NUMBER, parse_quantity, unit_in
-from ..boundary import BoundaryShape, BoundaryStretch, BySide
+from ..boundary import BoundaryShape, BoundaryStretch, SideConditions
 from ..formula import Formula, parse_formula
-from ..schema import Reader, Table, as_list, fold, normalise_table
+from ..schema import Table, ValueParser, as_list, normalise_name, normalise_table
 
 # The two kinds of condition, which are also their keys.
 VALUE = "value"
@@ -89,7 +89,7 @@ def _parse_expression(expression: float | str) -> Formula:
         ) from None
 
 
-class ExpressionParser(Reader):
+class ExpressionParser(ValueParser):
     """Parses a number or a formula. A text is checked, and then kept as it was typed."""
 
     def read(self, value: Any) -> float | str:
@@ -104,7 +104,7 @@ class ExpressionParser(Reader):
         return "a number, or a formula"
 
 
-class Datum(Table):
+class BoundaryCondition(Table):
     """A value or a flux. A bare number or formula is a value, and `insulated` is no flux."""
 
     value: Annotated[float | str, ExpressionParser()] | None = Field(
@@ -123,29 +123,29 @@ class Datum(Table):
         return self
 
     @property
-    def sort(self) -> str:
+    def kind(self) -> str:
         """The kind of condition: `VALUE` or `FLUX`."""
         return FLUX if self.value is None else VALUE
 
     @property
-    def typed(self) -> float | str:
+    def expression(self) -> float | str:
         """The value or the flux, as the scene gives it: a number, or a text."""
-        return getattr(self, self.sort)
+        return getattr(self, self.kind)
 
     @property
     def text(self) -> str:
         """The value or the flux, as text for a label or an input box."""
-        return self.typed if isinstance(self.typed, str) else f"{self.typed:.12g}"
+        return self.expression if isinstance(self.expression, str) else f"{self.expression:.12g}"
 
     @property
     def unit(self) -> str | None:
         """The symbol of its unit, which is a key of `POTENTIAL_UNITS`, or None if it has none."""
-        return _potential_unit(self.typed)
+        return _potential_unit(self.expression)
 
     @property
     def formula(self) -> Formula:
         """The value or the flux as a function of position. A unit is converted to volts or °C."""
-        return _parse_expression(self.typed)
+        return _parse_expression(self.expression)
 
     @property
     def constant(self) -> float | None:
@@ -156,31 +156,31 @@ class Datum(Table):
         text = self.text
         if len(text) > _MAX_LABEL_LENGTH:
             text = text[: _MAX_LABEL_LENGTH - 2] + "…"
-        return f"{self.sort} = {text}"
+        return f"{self.kind} = {text}"
 
 
-INSULATED = Datum.model_validate({FLUX: 0})
-GROUNDED = Datum.model_validate({VALUE: 0})
+INSULATED = BoundaryCondition.model_validate({FLUX: 0})
+GROUNDED = BoundaryCondition.model_validate({VALUE: 0})
 
 
-class AnyDatum(Reader):
+class BoundaryConditionParser(ValueParser):
     """Parses one boundary condition: a table, a bare value or formula, or "insulated"."""
 
-    def read(self, value: Any) -> Datum:
-        if isinstance(value, str) and fold(value) in ("insulated", "insulating"):
+    def read(self, value: Any) -> BoundaryCondition:
+        if isinstance(value, str) and normalise_name(value) in ("insulated", "insulating"):
             return INSULATED
-        if isinstance(value, dict | Datum):
-            return Datum.model_validate(value)
-        return Datum.model_validate({VALUE: ExpressionParser().read(value)})
+        if isinstance(value, dict | BoundaryCondition):
+            return BoundaryCondition.model_validate(value)
+        return BoundaryCondition.model_validate({VALUE: ExpressionParser().read(value)})
 
     def describe(self) -> str:
         return "`{ value = … }` or `{ flux = … }`"
 
 
-_Condition = Annotated[Datum, AnyDatum()]
+_Condition = Annotated[BoundaryCondition, BoundaryConditionParser()]
 
 
-class LaplaceSides(BySide):
+class LaplaceSides(SideConditions):
     """A boundary condition for each side of a rectangle. One that is left out is insulated."""
 
     left: _Condition = INSULATED
@@ -189,20 +189,20 @@ class LaplaceSides(BySide):
     top: _Condition = INSULATED
 
 
-class LaplaceEdgesParser(Reader):
+class LaplaceEdgesParser(ValueParser):
     """Parses `edges`: one boundary condition, a list with one for each side, or a table by side."""
 
-    def read(self, value: Any) -> Datum | tuple[Datum, ...] | LaplaceSides:
+    def read(self, value: Any) -> BoundaryCondition | tuple[BoundaryCondition, ...] | LaplaceSides:
         is_by_side = isinstance(value, dict) and normalise_table(value).keys() & LaplaceSides.keys()
         if is_by_side or isinstance(value, LaplaceSides):
             return LaplaceSides.model_validate(value)
         conditions = as_list(value)
         if conditions is not None:
             return TypeAdapter(tuple[_Condition, ...]).validate_python(conditions)
-        return AnyDatum().read(value)
+        return BoundaryConditionParser().read(value)
 
     def describe(self) -> str:
-        return f"{AnyDatum().describe()}; a list of these; or a table by side"
+        return f"{BoundaryConditionParser().describe()}; a list of these; or a table by side"
 
 
 class LaplaceStretch(BoundaryStretch):
@@ -213,17 +213,19 @@ class LaplaceStretch(BoundaryStretch):
     )
 
 
-_Edges = Annotated[Datum | tuple[Datum, ...] | LaplaceSides, LaplaceEdgesParser()]
+_Edges = Annotated[
+    BoundaryCondition | tuple[BoundaryCondition, ...] | LaplaceSides, LaplaceEdgesParser()
+]
 _EDGES_HELP = (
     "One condition, one for each side in order, or for a rectangle a table of `left`, `right`, "
     "`bottom` and `top`. By default an outline has the value 0, and a hole is insulated"
 )
 
 
-class Hole(BoundaryShape):
+class LaplaceBoundary(BoundaryShape):
     """A hole or an outline of a Laplace problem, with the boundary conditions along it."""
 
-    left_out = INSULATED
+    default_condition = INSULATED
 
     edges: _Edges = Field(INSULATED, description=_EDGES_HELP)
     stretches: tuple[LaplaceStretch, ...] = Field(
@@ -231,7 +233,7 @@ class Hole(BoundaryShape):
     )
 
 
-class LaplaceOutline(Hole):
+class LaplaceOutline(LaplaceBoundary):
     """The outer boundary of a Laplace problem. Unlike a hole, it is grounded by default."""
 
     edges: _Edges = Field(GROUNDED, description=_EDGES_HELP)

@@ -10,9 +10,9 @@ from ...core.units import LENGTH, NUMBER, show_point
 from ...geometry.region import Edge, Region
 from ..base import Scene
 from ..boundary import check_holes
-from ..schema import Choice, Measure, Position, Table
+from ..schema import ChoiceParser, Position, QuantityParser, Table
 from ..shapes import ShapeParser
-from .boundary_conditions import POTENTIAL_UNITS, Datum, Hole, LaplaceOutline
+from .boundary_conditions import POTENTIAL_UNITS, BoundaryCondition, LaplaceBoundary, LaplaceOutline
 
 # The most charges that a scene may ask for. Each is a column of a dense least-squares problem.
 _MAX_CHARGES = 8192
@@ -23,13 +23,13 @@ _MAX_CURVES = 20_000
 class LaplaceMedium(Table):
     """What the potential stands for. It names the results, and does not change the field."""
 
-    physics: Annotated[str, Choice(("auto", "plain", "heat", "electric", "flow"))] = Field(
+    physics: Annotated[str, ChoiceParser(("auto", "plain", "heat", "electric", "flow"))] = Field(
         "auto", description="`auto` goes by the units of the values, or else is `plain`"
     )
-    conductivity: Annotated[float, Measure(NUMBER, 1e-6, 1e6, usual=(0.02, 400))] = Field(
-        1.0, description="For heat, the thermal conductivity in W/(m K)"
+    conductivity: Annotated[float, QuantityParser(NUMBER, 1e-6, 1e6, slider_range=(0.02, 400))] = (
+        Field(1.0, description="For heat, the thermal conductivity in W/(m K)")
     )
-    permittivity: Annotated[float, Measure(NUMBER, 1e-3, 1e6, usual=(1, 80))] = Field(
+    permittivity: Annotated[float, QuantityParser(NUMBER, 1e-3, 1e6, slider_range=(1, 80))] = Field(
         1.0, description="For an electric field, the permittivity relative to that of vacuum"
     )
 
@@ -44,21 +44,22 @@ class LaplaceProbe(Table):
 class LaplaceRunSettings(Table):
     """How closely to solve. A number of charges selects the classical method."""
 
-    precision: Annotated[str, Choice(("single", "double"))] = Field(
+    precision: Annotated[str, ChoiceParser(("single", "double"))] = Field(
         "single", description="`single` runs on the GPU, and `double` on the host"
     )
-    tolerance: Annotated[float, Measure(NUMBER, 1e-16, 0.5)] | None = Field(
+    tolerance: Annotated[float, QuantityParser(NUMBER, 1e-16, 0.5)] | None = Field(
         None, description="The boundary error to aim under; by default what the precision can reach"
     )
-    max_charges: Annotated[int, Measure(NUMBER, 16, _MAX_CHARGES, whole=True)] = Field(
+    max_charges: Annotated[int, QuantityParser(NUMBER, 16, _MAX_CHARGES, whole=True)] = Field(
         4000, description="The most charges that are placed to meet the tolerance"
     )
     charges: (
-        Annotated[int, Measure(NUMBER, 3, _MAX_CHARGES, whole=True, usual=(4, 1024))] | None
+        Annotated[int, QuantityParser(NUMBER, 3, _MAX_CHARGES, whole=True, slider_range=(4, 1024))]
+        | None
     ) = Field(
         None, description="Exactly this many, evenly spaced; by default they are placed adaptively"
     )
-    offset: Annotated[float, Measure(LENGTH, 1e-9, 1e5)] | None = Field(
+    offset: Annotated[float, QuantityParser(LENGTH, 1e-9, 1e5)] | None = Field(
         None,
         description="The distance of those charges from the boundary; by default 0.15 of its size",
     )
@@ -72,7 +73,7 @@ class LaplaceScene(Scene):
     outline: Annotated[LaplaceOutline, ShapeParser(LaplaceOutline)] = Field(
         description="The region's shape and its boundary conditions"
     )
-    holes: tuple[Annotated[Hole, ShapeParser(Hole)], ...] = Field(
+    holes: tuple[Annotated[LaplaceBoundary, ShapeParser(LaplaceBoundary)], ...] = Field(
         (), max_length=400, description="Shapes cut from inside the outline"
     )
     medium: LaplaceMedium = Field(
@@ -88,7 +89,7 @@ class LaplaceScene(Scene):
     )
 
     @property
-    def shapes(self) -> dict[str, Hole]:
+    def shapes(self) -> dict[str, LaplaceBoundary]:
         """The outline and then the holes, by their paths in the scene."""
         holes = {f"holes[{n}]": hole for n, hole in enumerate(self.holes)}
         return {"outline": self.outline} | holes
@@ -99,7 +100,7 @@ class LaplaceScene(Scene):
         return Region(self.outline.loop, tuple(hole.loop for hole in self.holes))
 
     @cached_property
-    def edges(self) -> list[Edge[Datum]]:
+    def edges(self) -> list[Edge[BoundaryCondition]]:
         """The whole boundary, as edges that have one condition each."""
         hole_edges = [edge for hole in self.holes for edge in hole.split(is_hole=True)]
         return self.outline.split(is_hole=False) + hole_edges
@@ -117,7 +118,7 @@ class LaplaceScene(Scene):
                     physics = physics_of_unit
                 elif physics != physics_of_unit:
                     raise SceneError(
-                        f'{quote(condition.typed)} does not suit the physics "{physics}". '
+                        f'{quote(condition.expression)} does not suit the physics "{physics}". '
                         "Change its unit, or medium.physics.",
                         f"{path}.edges",
                     )

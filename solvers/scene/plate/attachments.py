@@ -7,11 +7,11 @@ from pydantic import Field
 
 from ...core.units import DAMPING, LENGTH, MASS
 from ...geometry.curves import line_ends
-from ..materials import Material, NameOrTable
-from ..schema import Choice, Measure, Position, Rotation, Size, Table
+from ..materials import Material, MaterialParser
+from ..schema import ChoiceParser, Position, QuantityParser, Rotation, Size, Table
 from ..shapes import Shape
 
-Thickness = Annotated[float, Measure(LENGTH, 1e-7, 1, usual=(2e-4, 2e-2))]
+Thickness = Annotated[float, QuantityParser(LENGTH, 1e-7, 1, slider_range=(2e-4, 2e-2))]
 
 
 class Pin(Table):
@@ -24,7 +24,7 @@ class Patch(Shape):
     """A part of the plate with another thickness. What lies off the plate is left out."""
 
     thickness: Thickness = Field(description="The thickness of all of it, or of its middle")
-    profile: Annotated[str, Choice(("flat", "dish", "arch"))] = Field(
+    profile: Annotated[str, ChoiceParser(("flat", "dish", "arch"))] = Field(
         "flat", description="A dish rises to the plate all round, and an arch along its own x"
     )
 
@@ -41,10 +41,10 @@ class Brace(Table):
         None,
         description="The height at its ends, which it falls to as a parabola; by default the same",
     )
-    material: Annotated[str | Material, NameOrTable()] | None = Field(
+    material: Annotated[str | Material, MaterialParser()] | None = Field(
         None, description="What it is made of; by default the plate's material"
     )
-    flange: Annotated[float, Measure(LENGTH, 0, 1e4, usual=(0, 0.2))] | None = Field(
+    flange: Annotated[float, QuantityParser(LENGTH, 0, 1e4, slider_range=(0, 0.2))] | None = Field(
         None, description="The width of plate that stretches with it; by default from shear lag"
     )
 
@@ -57,7 +57,7 @@ class PointMass(Table):
     """A small weight that is fixed at one point."""
 
     at: Position = Field(description="Its position on the plate")
-    mass: Annotated[float, Measure(MASS, 1e-12, 1e7, usual=(1e-4, 1))] = Field(
+    mass: Annotated[float, QuantityParser(MASS, 1e-12, 1e7, slider_range=(1e-4, 1))] = Field(
         description="Its mass. It has no rotary inertia"
     )
 
@@ -66,6 +66,6 @@ class Finger(Table):
     """A light touch, as a point damper: it stills every mode that moves there, and no other."""
 
     at: Position = Field(description="Its position on the plate")
-    damping: Annotated[float, Measure(DAMPING, 0, 1e4, usual=(0.05, 50))] = Field(
+    damping: Annotated[float, QuantityParser(DAMPING, 0, 1e4, slider_range=(0.05, 50))] = Field(
         2.0, description="The force per unit of velocity"
     )

@@ -12,9 +12,9 @@ from ...geometry.region import Edge, Region
 from ..base import Scene
 from ..boundary import check_holes
 from ..edges import PlateBoundary, Spring
-from ..edits import keys_of
-from ..materials import Decay, Material, NameOrTable, TwoPoints, solid_of
-from ..schema import Choice, Measure, Rotation, Switch, Table, normalise_table
+from ..edits import split_path
+from ..materials import Decay, DecayParser, Material, MaterialParser, resolve_material
+from ..schema import BooleanParser, ChoiceParser, QuantityParser, Rotation, Table, normalise_table
 from ..shapes import ShapeParser
 from .attachments import Brace, Finger, Patch, Pin, PointMass, Thickness
 from .loads import MAX_BLOWS, DistributedLoad, Drive, PointLoad, Strike
@@ -25,7 +25,7 @@ STRIKE = "strike"
 STATIC = "static"
 CHLADNI = "chladni"
 # The lists whose entries each have a point `at` that must lie on the plate.
-ON_THE_PLATE = ("pins", "masses", "fingers", "strikes", "probes", "pickups", "loads")
+MARKER_LISTS = ("pins", "masses", "fingers", "strikes", "probes", "pickups", "loads")
 
 # The highest value of `run.modes`.
 MAX_MODES = 3000
@@ -42,7 +42,7 @@ class Plate(Table):
     """The sheet that the outline is cut from."""
 
     thickness: Thickness = Field(1e-3, description="The thickness; with a taper, where that begins")
-    material: Annotated[str | Material, NameOrTable()] = Field(
+    material: Annotated[str | Material, MaterialParser()] = Field(
         "steel", description="What it is made of"
     )
     grain_angle: Rotation = Field(
@@ -51,62 +51,70 @@ class Plate(Table):
     end_thickness: Thickness | None = Field(
         None, description="The thickness where a taper ends; by default there is no taper"
     )
-    taper: Annotated[str, Choice(("linear", "radial"))] = Field(
+    taper: Annotated[str, ChoiceParser(("linear", "radial"))] = Field(
         "linear",
         description="A taper runs from side to side, or from the middle as the distance squared",
     )
     taper_angle: Rotation = Field(0.0, description="The direction of a linear taper, from x")
-    dome_height: Annotated[float, Measure(LENGTH, -1e3, 1e3, usual=(0, 0.03))] = Field(
-        0.0, description="The rise of a round plate's middle towards +z. It needs the shell engine"
+    dome_height: Annotated[float, QuantityParser(LENGTH, -1e3, 1e3, slider_range=(0, 0.03))] = (
+        Field(
+            0.0,
+            description="The rise of a round plate's middle towards +z. It needs the shell engine",
+        )
     )
-    rim: Annotated[str, Choice(("fixed", "sliding"))] = Field(
+    rim: Annotated[str, ChoiceParser(("fixed", "sliding"))] = Field(
         "fixed", description="Whether a clamp also holds a gong's edge in its plane"
     )
-    tension: Annotated[float, Measure(TENSION, 0, 1e8, usual=(0, 5e3))] = Field(
+    tension: Annotated[float, QuantityParser(TENSION, 0, 1e8, slider_range=(0, 5e3))] = Field(
         0.0, description="The in-plane force per metre of edge, alike in every direction"
     )
-    decay: Annotated[Decay, TwoPoints()] | None = Field(
+    decay: Annotated[Decay, DecayParser()] | None = Field(
         None, description="T60 at two frequencies; by default the material's"
     )
 
     @cached_property
-    def solid(self) -> Material:
+    def material_constants(self) -> Material:
         """The constants of the material, whether the scene names it or gives it as a table."""
-        return solid_of(self.material)
+        return resolve_material(self.material)
 
 
 class PlateRunSettings(Table):
     """How long and how finely to compute."""
 
-    duration: Annotated[float, Measure(TIME, 1e-6, 600, usual=(0.05, 10))] = Field(
+    duration: Annotated[float, QuantityParser(TIME, 1e-6, 600, slider_range=(0.05, 10))] = Field(
         _DEFAULT_DURATION, description="The simulated time; with sand, 10 s by default"
     )
-    sample_rate: Annotated[int, Measure(FREQUENCY, 10, 1e6, whole=True)] = Field(
+    sample_rate: Annotated[int, QuantityParser(FREQUENCY, 10, 1e6, whole=True)] = Field(
         48000, description="The sample rate of the sound and the probes"
     )
-    experiment: Annotated[str, Choice(("auto", STRIKE, STATIC, CHLADNI))] = Field(
+    experiment: Annotated[str, ChoiceParser(("auto", STRIKE, STATIC, CHLADNI))] = Field(
         "auto", description="`auto` goes by whether there is a drive, or a static load"
     )
-    engine: Annotated[str, Choice(("auto", "grid", "modal", "shell"))] = Field(
+    engine: Annotated[str, ChoiceParser(("auto", "grid", "modal", "shell"))] = Field(
         "auto", description="`auto` is modal if that is quick enough, and shell for a dome"
     )
-    modes: Annotated[int, Measure(NUMBER, 1, MAX_MODES, whole=True, usual=(10, 1000))] = Field(
-        1500, description="The most modes that the modal engine sums"
+    modes: Annotated[
+        int, QuantityParser(NUMBER, 1, MAX_MODES, whole=True, slider_range=(10, 1000))
+    ] = Field(1500, description="The most modes that the modal engine sums")
+    tolerance: Annotated[float, QuantityParser(NUMBER, 5e-5, 0.1, slider_range=(1e-4, 1e-2))] = (
+        Field(5e-4, description="The relative error in frequency that the modal engine aims under")
     )
-    tolerance: Annotated[float, Measure(NUMBER, 5e-5, 0.1, usual=(1e-4, 1e-2))] = Field(
-        5e-4, description="The relative error in frequency that the modal engine aims under"
+    band: Annotated[float, QuantityParser(FREQUENCY, 1, 5e5, slider_range=(2e3, 2e4))] | None = (
+        Field(
+            None,
+            description="The band that the shell engine's modes fill; by default up to 600 modes",
+        )
     )
-    band: Annotated[float, Measure(FREQUENCY, 1, 5e5, usual=(2e3, 2e4))] | None = Field(
-        None, description="The band that the shell engine's modes fill; by default up to 600 modes"
-    )
-    nonlinear: Annotated[bool, Switch()] = Field(
+    nonlinear: Annotated[bool, BooleanParser()] = Field(
         True, description="Turn it off to hear the shell engine's plate as a linear one"
     )
-    cells: Annotated[int, Measure(NUMBER, 8, 1e9, whole=True, usual=(16, 256))] = Field(
-        _DEFAULT_CELLS,
-        description="The grid's cells across the longer side. Giving it makes `auto` take the grid",
+    cells: Annotated[int, QuantityParser(NUMBER, 8, 1e9, whole=True, slider_range=(16, 256))] = (
+        Field(
+            _DEFAULT_CELLS,
+            description="The grid's cells across the longer side. Given, `auto` takes the grid",
+        )
     )
-    time_step: Annotated[float, Measure(TIME, 1e-12, 1)] | None = Field(
+    time_step: Annotated[float, QuantityParser(TIME, 1e-12, 1)] | None = Field(
         None, description="The grid's longest step; by default a stable one is chosen"
     )
 
@@ -141,7 +149,7 @@ class PlateRunSettings(Table):
 class PlateScene(Scene):
     """A thin plate, how it is held and struck, and what is recorded."""
 
-    marker_keys = (*ON_THE_PLATE, "drive")
+    marker_keys = (*MARKER_LISTS, "drive")
 
     outline: _Boundary = Field(description="The plate's shape and its boundary conditions")
     holes: tuple[_Boundary, ...] = Field(
@@ -187,7 +195,7 @@ class PlateScene(Scene):
         return Region(self.outline.loop, tuple(hole.loop for hole in self.holes))
 
     @cached_property
-    def rings(self) -> list[list[Edge[str | Spring]]]:
+    def boundary_loops(self) -> list[list[Edge[str | Spring]]]:
         """The outline and then each hole, as a list of edges that have one condition each."""
         holes = [hole.split(is_hole=True) for hole in self.holes]
         return [self.outline.split(is_hole=False), *holes]
@@ -200,7 +208,7 @@ class PlateScene(Scene):
                 edge.points,
                 edge.condition.base if isinstance(edge.condition, Spring) else edge.condition,
             )
-            for loop in self.rings
+            for loop in self.boundary_loops
             for edge in loop
         ]
 
@@ -209,7 +217,7 @@ class PlateScene(Scene):
         """The edges that are held by springs."""
         return [
             Edge(edge.points, edge.condition)
-            for loop in self.rings
+            for loop in self.boundary_loops
             for edge in loop
             if isinstance(edge.condition, Spring)
         ]
@@ -220,7 +228,7 @@ class PlateScene(Scene):
         return tuple(blow for strike in self.strikes for blow in strike.blows())
 
     @property
-    def contacts(self) -> tuple[PlateProbe, ...]:
+    def motion_sensors(self) -> tuple[PlateProbe, ...]:
         """All the points whose motion is recorded: the probes, and then the pickups."""
         return self.probes + self.pickups
 
@@ -239,7 +247,7 @@ class PlateScene(Scene):
         return STATIC if self.static or self.loads else STRIKE
 
     @property
-    def body(self) -> tuple:
+    def structure_key(self) -> tuple:
         """A hashable key of everything that the undamped modes depend on."""
         sheet = tuple(getattr(self.plate, name) for name in Plate.model_fields if name != "decay")
         return self.outline, self.holes, sheet, self.pins, self.patches, self.braces, self.masses
@@ -268,7 +276,7 @@ class PlateScene(Scene):
         if blow_count > MAX_BLOWS:
             reason = f"there are {blow_count:,} blows in all. Use up to {MAX_BLOWS:,}."
             raise SceneError(reason, "strikes")
-        for key in ON_THE_PLATE:
+        for key in MARKER_LISTS:
             for n, marker in enumerate(getattr(self, key)):
                 self._check_on_plate(marker.at, f"{key}[{n}].at")
         if self.drive:
@@ -322,7 +330,7 @@ def _changed_run_keys(changes: Mapping[str, Any]) -> set[str]:
     """Return the keys of `run` that these changes set, by their paths or in a mapping for `run`."""
     changed = set()
     for path, value in changes.items():
-        match keys_of(path):
+        match split_path(path):
             case ["run", key]:
                 changed.add(key)
             case ["run"]:

@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from ...core.errors import SceneError
 from ...core.units import show_point
-from ..schema import Coordinates, Position, Table
+from ..schema import PointParser, Position, Table
 
 # A microphone nearer than this to the plate's plane, in metres, is taken to lie in it.
 _MIN_MICROPHONE_HEIGHT = 1e-6
@@ -29,7 +29,7 @@ class Microphone(Table):
     """A microphone. It records the pressure in the air, which is one channel of the sound."""
 
     name: str = Field("", max_length=100, description="By default mic1, mic2 and so on")
-    at: Annotated[tuple[float, float, float], Coordinates("xyz")] = Field(
+    at: Annotated[tuple[float, float, float], PointParser("xyz")] = Field(
         description="Its position, off the plate's plane"
     )
 

@@ -10,7 +10,7 @@ from pydantic import Field
 
 from .... import resources
 from ...core.units import DENSITY, LENGTH, NUMBER, SPEED
-from ..schema import Choice, Measure, Reader, Table
+from ..schema import ChoiceParser, QuantityParser, Table, ValueParser
 
 # The kinds of wall: no normal velocity, no pressure, or an impedance that takes in sound.
 RIGID = "rigid"
@@ -18,13 +18,13 @@ SOFT = "soft"
 ABSORBING = "absorbing"
 WALLS = (RIGID, SOFT, ABSORBING)
 # A random medium's speed is cut off at this many standard deviations, so that it stays positive.
-MOST_DEVIATIONS = 3
+MAX_DEVIATIONS = 3
 
 # Other names of the shipped media.
 _ALIASES = (("aluminum", "aluminium"), ("co2", "carbon dioxide"))
 
-_Speed = Annotated[float, Measure(SPEED, 0.01, 2e4, usual=(100, 2000))]
-_Density = Annotated[float, Measure(DENSITY, 1e-3, 3e4, usual=(0.1, 2000))]
+_Speed = Annotated[float, QuantityParser(SPEED, 0.01, 2e4, slider_range=(100, 2000))]
+_Density = Annotated[float, QuantityParser(DENSITY, 1e-3, 3e4, slider_range=(0.1, 2000))]
 
 
 class Medium(Table):
@@ -34,7 +34,7 @@ class Medium(Table):
     density: _Density | None = Field(
         None, description="The density; by default the tank's, and for a tank that of air"
     )
-    grading: Annotated[str, Choice(("x", "y", "radial"))] = Field(
+    grading: Annotated[str, ChoiceParser(("x", "y", "radial"))] = Field(
         "x",
         description="The direction to the end values, in the shape's own frame. Along x or y the "
         "speed is linear; `radial` runs from the middle to the rim, with 1 / speed² linear in r²",
@@ -43,15 +43,17 @@ class Medium(Table):
     end_density: _Density | None = Field(
         None, description="The density at the far side, or the rim"
     )
-    variation: Annotated[float, Measure(NUMBER, 0, 0.3, usual=(0, 0.3))] = Field(
+    variation: Annotated[float, QuantityParser(NUMBER, 0, 0.3, slider_range=(0, 0.3))] = Field(
         0.0, description="The standard deviation of the speed's random part, as a fraction of it"
     )
-    correlation: Annotated[float, Measure(LENGTH, 1e-6, 1e4, usual=(0.01, 1))] | None = Field(
+    correlation: (
+        Annotated[float, QuantityParser(LENGTH, 1e-6, 1e4, slider_range=(0.01, 1))] | None
+    ) = Field(
         None,
         description="The distance at which the random part's correlation is 1 / e; by default a "
         "twentieth of the shape",
     )
-    seed: Annotated[int, Measure(NUMBER, 0, 2**32 - 1, whole=True)] = Field(
+    seed: Annotated[int, QuantityParser(NUMBER, 0, 2**32 - 1, whole=True)] = Field(
         0, description="The same seed gives the same medium, at any spacing"
     )
 
@@ -69,12 +71,12 @@ class Medium(Table):
     def speeds(self) -> tuple[float, float]:
         """The least and the greatest speed of sound that it may have anywhere, in m/s."""
         end_speeds = (self.speed, self.end_speed or self.speed)
-        spread = MOST_DEVIATIONS * self.variation
+        spread = MAX_DEVIATIONS * self.variation
         return min(end_speeds) * (1 - spread), max(end_speeds) * (1 + spread)
 
 
 @dataclass(frozen=True)
-class AnyMedium(Reader):
+class MediumParser(ValueParser):
     """Parses a medium: a name from the library, one of `walls`, or a table."""
 
     walls: tuple[str, ...] = ()
@@ -87,7 +89,7 @@ class AnyMedium(Reader):
     def read(self, value: Any) -> str | Medium:
         if isinstance(value, dict | Medium):
             return Medium.model_validate(value)
-        return Choice(self.names, _ALIASES).read(value)
+        return ChoiceParser(self.names, _ALIASES).read(value)
 
     def describe(self) -> str:
         walls = "".join(f"`{name}`, " for name in self.walls)
@@ -100,7 +102,7 @@ def media_library() -> dict[str, dict[str, Any]]:
     return tomllib.loads((files(resources) / "media.toml").read_text("utf-8"))
 
 
-def spelled_out(medium: str | Medium) -> Medium:
+def resolve_medium(medium: str | Medium) -> Medium:
     """Return the constants of a scene's fluid, whether it is a shipped name or a table."""
     if isinstance(medium, Medium):
         return medium

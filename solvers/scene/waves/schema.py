@@ -11,9 +11,19 @@ from ...core.units import FREQUENCY, LENGTH, NUMBER, TIME, show_point
 from ...geometry.curves import line_ends
 from ...geometry.region import Edge, Region
 from ..base import Scene
-from ..schema import Choice, Fraction, Measure, Position, Reader, Rotation, Size, Table, as_list
+from ..schema import (
+    ChoiceParser,
+    Fraction,
+    Position,
+    QuantityParser,
+    Rotation,
+    Size,
+    Table,
+    ValueParser,
+    as_list,
+)
 from ..shapes import Rectangle, Shape, ShapeParser
-from .media import RIGID, SOFT, WALLS, AnyMedium, Medium, media_library, spelled_out
+from .media import RIGID, SOFT, WALLS, Medium, MediumParser, media_library, resolve_medium
 from .sources import Source
 
 # A side through which sound leaves the tank, into a perfectly matched layer.
@@ -22,9 +32,9 @@ SIDE_CONDITIONS = (OPEN, RIGID, SOFT)
 # The most sources in a scene, with every element of an array counted.
 _MAX_SOURCE_ELEMENTS = 4096
 
-_SIDE_CONDITION = Choice(SIDE_CONDITIONS, (("absorbing", OPEN), ("hard", RIGID)))
+_SIDE_CONDITION = ChoiceParser(SIDE_CONDITIONS, (("absorbing", OPEN), ("hard", RIGID)))
 _SideCondition = Annotated[str, _SIDE_CONDITION]
-_TankSize = Annotated[float, Measure(LENGTH, 1e-5, 1e6, usual=(0.5, 20))]
+_TankSize = Annotated[float, QuantityParser(LENGTH, 1e-5, 1e6, slider_range=(0.5, 20))]
 
 
 class TankSides(Table):
@@ -36,7 +46,7 @@ class TankSides(Table):
     top: _SideCondition = OPEN
 
 
-class PerTankSide(Reader):
+class TankEdgesParser(ValueParser):
     """Parses a tank's `edges`: one condition, a list of four, or a table by side."""
 
     def read(self, value: Any) -> str | TankSides:
@@ -62,19 +72,19 @@ class Tank(Table):
         description="The size along x. An open side's perfectly matched layer lies outside it"
     )
     height: _TankSize = Field(description="The size along y")
-    spacing: Annotated[float, Measure(LENGTH, 1e-9, 1e5)] | None = Field(
+    spacing: Annotated[float, QuantityParser(LENGTH, 1e-9, 1e5)] | None = Field(
         None,
         description="The grid's spacing, made to fit each side a whole number of times. By default "
         "it suits the sources",
     )
-    order: Annotated[int, Measure(NUMBER, 2, 4, whole=True)] = Field(
+    order: Annotated[int, QuantityParser(NUMBER, 2, 4, whole=True)] = Field(
         4,
         description="The stencil's order, 2 or 4. The fourth needs at most half the cells each way",
     )
-    edges: Annotated[str | TankSides, PerTankSide()] = Field(
+    edges: Annotated[str | TankSides, TankEdgesParser()] = Field(
         OPEN, description="One condition, or a table of `left`, `right`, `bottom` and `top`"
     )
-    medium: Annotated[str | Medium, AnyMedium()] = Field("air", description="What fills it")
+    medium: Annotated[str | Medium, MediumParser()] = Field("air", description="What fills it")
 
     @model_validator(mode="after")
     def _check_order(self) -> Self:
@@ -97,7 +107,7 @@ class Tank(Table):
     @cached_property
     def fluid(self) -> Medium:
         """The constants of its medium, whether the scene names it or gives it as a table."""
-        return spelled_out(self.medium)
+        return resolve_medium(self.medium)
 
     @property
     def density(self) -> float:
@@ -111,11 +121,11 @@ class Tank(Table):
         return Rectangle.model_construct(shape="rectangle", width=self.width, height=self.height)
 
 
-class Patch(Shape):
+class TankRegion(Shape):
     """A shape in the tank: a wall, or another medium."""
 
     name: str = Field("", max_length=100, description="Its name in the window's list")
-    medium: Annotated[str | Medium, AnyMedium(WALLS)] = Field(
+    medium: Annotated[str | Medium, MediumParser(WALLS)] = Field(
         RIGID, description="The kind of wall, or the fluid. A soft wall holds the pressure at zero"
     )
     absorption: Fraction = Field(
@@ -125,7 +135,7 @@ class Patch(Shape):
     @cached_property
     def fluid(self) -> Medium | None:
         """The constants of its medium, or None if it is a wall."""
-        return None if self.medium in WALLS else spelled_out(self.medium)
+        return None if self.medium in WALLS else resolve_medium(self.medium)
 
 
 class TankProbe(Table):
@@ -154,20 +164,20 @@ class ProfileLine(Table):
 class WaveRunSettings(Table):
     """How long to compute, and what to record."""
 
-    duration: Annotated[float, Measure(TIME, 1e-9, 600)] | None = Field(
+    duration: Annotated[float, QuantityParser(TIME, 1e-9, 600)] | None = Field(
         None,
         description="The simulated time; by default until the signals have ended and crossed the "
         "tank twice",
     )
-    sample_rate: Annotated[int, Measure(FREQUENCY, 10, 1e9, whole=True)] | None = Field(
+    sample_rate: Annotated[int, QuantityParser(FREQUENCY, 10, 1e9, whole=True)] | None = Field(
         None,
         description="The sample rate of the sound and the probes; by default 48 kHz, or more for "
         "ultrasound",
     )
-    averaging: Annotated[float, Measure(TIME, 1e-9, 600)] | None = Field(
+    averaging: Annotated[float, QuantityParser(TIME, 1e-9, 600)] | None = Field(
         None, description="The time constant of the running RMS; by default three cycles"
     )
-    time_step: Annotated[float, Measure(TIME, 1e-13, 100)] | None = Field(
+    time_step: Annotated[float, QuantityParser(TIME, 1e-13, 100)] | None = Field(
         None, description="The longest step to take; by default a stable one is chosen"
     )
 
@@ -176,7 +186,7 @@ class WaveScene(Scene):
     """A tank, the walls and media in it, its sources, and what is recorded."""
 
     tank: Tank = Field(description="The tank's size, grid and sides")
-    regions: tuple[Annotated[Patch, ShapeParser(Patch)], ...] = Field(
+    regions: tuple[Annotated[TankRegion, ShapeParser(TankRegion)], ...] = Field(
         (),
         max_length=2000,
         description="Walls and other media, clipped by the tank. Later ones cover earlier ones",
@@ -207,14 +217,16 @@ class WaveScene(Scene):
             for n, name in enumerate(Rectangle.side_names)
         ]
 
-    def reaches_in(self, shape: Patch) -> bool:
+    def overlaps_tank(self, shape: TankRegion) -> bool:
         """Return whether any part of one of the scene's `regions` lies in the tank."""
         return self.region.polygon.intersects(shape.loop.polygon)
 
     @cached_property
     def fluids(self) -> list[Medium]:
         """The tank's medium, followed by those of the regions that overlap the tank."""
-        others = [shape.fluid for shape in self.regions if shape.fluid and self.reaches_in(shape)]
+        others = [
+            shape.fluid for shape in self.regions if shape.fluid and self.overlaps_tank(shape)
+        ]
         return [self.tank.fluid, *others]
 
     @model_validator(mode="after")

@@ -8,8 +8,8 @@ from pydantic import Field, model_validator
 from ...core.errors import SceneError
 from ...core.units import AMPLITUDE, ANGLE, FREQUENCY, LENGTH, NUMBER, TIME
 from ...geometry.curves import line_ends
-from ..paths import FilePath
-from ..schema import Choice, Measure, Position, Rotation, Size, Table, normalise_table
+from ..paths import PathParser
+from ..schema import ChoiceParser, Position, QuantityParser, Rotation, Size, Table, normalise_table
 
 # For each form and each signal, those of its keys that some others do not use.
 _KEYS_BY_FORM = {
@@ -25,10 +25,12 @@ _KEYS_BY_SIGNAL = {
     "file": ("file", "repeat"),
 }
 
-_Form = Annotated[str, Choice(tuple(_KEYS_BY_FORM), (("plane", "line"),))]
-_Signal = Annotated[str, Choice(tuple(_KEYS_BY_SIGNAL), (("sine", "tone"), ("pulse", "ricker")))]
-_Frequency = Annotated[float, Measure(FREQUENCY, 0.01, 1e8, usual=(50, 1e4))]
-_Interval = Annotated[float, Measure(TIME, 1e-9, 600, usual=(1e-3, 1))]
+_Form = Annotated[str, ChoiceParser(tuple(_KEYS_BY_FORM), (("plane", "line"),))]
+_Signal = Annotated[
+    str, ChoiceParser(tuple(_KEYS_BY_SIGNAL), (("sine", "tone"), ("pulse", "ricker")))
+]
+_Frequency = Annotated[float, QuantityParser(FREQUENCY, 0.01, 1e8, slider_range=(50, 1e4))]
+_Interval = Annotated[float, QuantityParser(TIME, 1e-9, 600, slider_range=(1e-3, 1))]
 
 
 class Source(Table):
@@ -48,16 +50,16 @@ class Source(Table):
     rotation: Rotation = Field(
         90.0, description="The direction of a line or an array, anticlockwise from x"
     )
-    elements: Annotated[int, Measure(NUMBER, 2, 256, whole=True, usual=(2, 64))] = Field(
-        16, description="The number of an array's elements, evenly spaced from end to end"
+    elements: Annotated[int, QuantityParser(NUMBER, 2, 256, whole=True, slider_range=(2, 64))] = (
+        Field(16, description="The number of an array's elements, evenly spaced from end to end")
     )
-    steering: Annotated[float, Measure(ANGLE, -90, 90, usual=(-90, 90))] = Field(
+    steering: Annotated[float, QuantityParser(ANGLE, -90, 90, slider_range=(-90, 90))] = Field(
         0.0,
         description="The angle of an array's beam, anticlockwise from its front, which is +x at a "
         "rotation of 90 deg",
     )
-    focus: Annotated[float, Measure(LENGTH, 1e-6, 1e5, usual=(0.1, 10))] | None = Field(
-        None, description="How far along the beam an array focuses; by default it does not"
+    focus: Annotated[float, QuantityParser(LENGTH, 1e-6, 1e5, slider_range=(0.1, 10))] | None = (
+        Field(None, description="How far along the beam an array focuses; by default it does not")
     )
     signal: _Signal = Field(
         "ricker", description="A pulse, a steady tone, a few cycles, a sweep or a sound file"
@@ -65,7 +67,7 @@ class Source(Table):
     frequency: _Frequency = Field(
         1000.0, description="The frequency of a tone, of a pulse's peak, or of a chirp's start"
     )
-    cycles: Annotated[float, Measure(NUMBER, 1, 1e6, usual=(2, 50))] = Field(
+    cycles: Annotated[float, QuantityParser(NUMBER, 1, 1e6, slider_range=(2, 50))] = Field(
         5.0, description="The number of cycles in a burst, under a Hann window"
     )
     end_frequency: _Frequency | None = Field(
@@ -74,13 +76,13 @@ class Source(Table):
     duration: _Interval | None = Field(
         None, description="The length of a chirp; by default 50 cycles"
     )
-    file: Annotated[str, FilePath()] = Field(
+    file: Annotated[str, PathParser()] = Field(
         "", description="WAV, FLAC, Ogg or MP3, mixed to one channel. Full scale is the amplitude"
     )
-    amplitude: Annotated[float, Measure(AMPLITUDE, -1e9, 1e9, usual=(-5, 5))] = Field(
+    amplitude: Annotated[float, QuantityParser(AMPLITUDE, -1e9, 1e9, slider_range=(-5, 5))] = Field(
         1.0, description="The amplitude of s. A negative one inverts the signal"
     )
-    time: Annotated[float, Measure(TIME, 0, 600, usual=(0, 0.02))] = Field(
+    time: Annotated[float, QuantityParser(TIME, 0, 600, slider_range=(0, 0.02))] = Field(
         0.0, description="When it begins"
     )
     repeat: _Interval | None = Field(
@@ -105,7 +107,7 @@ class Source(Table):
         return self
 
     @property
-    def idle_keys(self) -> set[str]:
+    def unused_keys(self) -> set[str]:
         """The keys that have no effect with its form and its signal."""
         groups = (*_KEYS_BY_FORM.values(), *_KEYS_BY_SIGNAL.values())
         optional_keys = {key for keys in groups for key in keys}

@@ -75,7 +75,7 @@ def _describe_poor_fit(fit: FitResult, evidence: SearchEvidence) -> str:
     if alternative.cost < evidence.candidates[0].cost / 3:
         numbers = ", ".join(str(index + 1) for index in alternative.mode_indices)
         advice = f"Some modes may have gone unheard: the tones fit modes {numbers}."
-    elif not fit.scene.plate.solid.is_wood:
+    elif not fit.scene.plate.material_constants.is_wood:
         advice = "If the plate is wood, fit it as wood. Or else check its edges."
     else:
         advice = "Check the edges, plate.grain_angle, and that each tone is the plate's."

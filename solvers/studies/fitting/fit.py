@@ -15,7 +15,7 @@ from ...plate.mode_solver import DraftQuality, ModeSolver
 from ...plate.theory.rigid_motion import rigid_planes
 from ...scene.materials import Material
 from ...scene.plate.schema import PlateScene
-from ...scene.schema import Measure
+from ...scene.schema import QuantityParser
 from ..iteration import iteration_progress
 from .diagnostics import SearchEvidence, estimate_uncertainties, fit_warnings, undetermined_keys
 from .parameters import to_parameters, with_parameters, with_total_mass
@@ -25,7 +25,7 @@ from .search import FORBIDDEN_COST, UNHEARD_COST, FitCandidate, MaterialSearch
 from .tones import NAMED_SHAPES, MeasuredTone
 
 # Reads the mass of a weighed plate.
-WEIGHED_MASS = Measure(MASS, 1e-9, 1e7)
+WEIGHED_MASS = QuantityParser(MASS, 1e-9, 1e7)
 # ln(E_across / E) and ln(G / E) of a usual wood.
 _USUAL_WOOD_RATIOS = np.log([1 / 13, 1 / 15])
 # A guess whose log ratios are farther than this from those is set aside.
@@ -107,7 +107,7 @@ class _Fitter:
     ) -> None:
         self._solver = solver
         self._scene = with_total_mass(scene, options.mass) if options.mass else scene
-        self._is_wood = options.as_wood or scene.plate.solid.is_wood
+        self._is_wood = options.as_wood or scene.plate.material_constants.is_wood
 
         tracked = [tone.mode for tone in tones if tone.mode]
         self._patterns = np.zeros((len(PATTERN_FRACTIONS), len(tracked)))
@@ -193,9 +193,9 @@ def _choose_prior(scene: PlateScene, is_wood: bool) -> np.ndarray:
 
     The ratios of a wood from a library, shipped or personal, are always believed.
     """
-    p, material = to_parameters(scene.plate.solid), scene.plate.material
+    p, material = to_parameters(scene.plate.material_constants), scene.plate.material
     is_named = not isinstance(material, Material) or bool(material.name)
-    is_believed = is_named and scene.plate.solid.is_wood
+    is_believed = is_named and scene.plate.material_constants.is_wood
     is_unusual = abs(p[1:3] - _USUAL_WOOD_RATIOS).max() > _MAX_GUESS_DISTANCE
     if is_wood and is_unusual and not is_believed:
         p[1:3] = _USUAL_WOOD_RATIOS

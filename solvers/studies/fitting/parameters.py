@@ -11,7 +11,7 @@ from ...plate.theory.braces import total_mass
 from ...plate.theory.thickness import ThicknessField
 from ...scene.materials import Material
 from ...scene.plate.schema import PlateScene
-from ...scene.schema import Measure, reader_of
+from ...scene.schema import QuantityParser, find_parser
 
 # The key of a `Material` that each parameter sets.
 MODULUS_KEYS = "youngs_modulus", "youngs_modulus_across", "shear_modulus"
@@ -72,14 +72,16 @@ def with_total_mass(scene: PlateScene, mass: float) -> PlateScene:
 
 def _with_constants(scene: PlateScene, **constants: float) -> PlateScene:
     """Return the scene with some constants of its material replaced, which then has no name."""
-    table = {key: value for key, value in scene.plate.solid.given().items() if key != "name"}
+    table = {
+        key: value for key, value in scene.plate.material_constants.given().items() if key != "name"
+    }
     return scene.edited({"plate.material": table | constants})
 
 
 def _is_allowed(key: str, value: float) -> bool:
     """Return whether a value is within the range that a scene allows for this key of a material."""
-    limits = reader_of(Material.model_fields[key])
-    assert isinstance(limits, Measure)
+    limits = find_parser(Material.model_fields[key])
+    assert isinstance(limits, QuantityParser)
     return limits.low <= value <= limits.high
 
 

@@ -38,8 +38,8 @@ class ReducedModel:
         tracked_patterns: np.ndarray,
         progress: Progress,
     ) -> None:
-        self.is_wood = scene.plate.solid.is_wood
-        self._reference = to_parameters(scene.plate.solid)
+        self.is_wood = scene.plate.material_constants.is_wood
+        self._reference = to_parameters(scene.plate.material_constants)
         self._parts = model.basis.stiffness_parts(model.coefficients, progress)
         # What is not the sheet's own bending: that of springs, tension and braces.
         self._other_stiffness = np.diag(model.omega**2) - self._bending_stiffness(self._reference)

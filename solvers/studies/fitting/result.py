@@ -54,7 +54,7 @@ class FitResult:
     @property
     def material(self) -> dict[str, float]:
         """The constants in SI, keyed as in a scene's `plate.material`."""
-        values = {key: getattr(self.scene.plate.solid, key) for key in _CONSTANTS}
+        values = {key: getattr(self.scene.plate.material_constants, key) for key in _CONSTANTS}
         return {key: value for key, value in values.items() if value is not None}
 
     @property

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.units import FREQUENCY, listed
-from ...scene.schema import Choice, Measure, as_list
+from ...core.units import FREQUENCY, split_list
+from ...scene.schema import ChoiceParser, QuantityParser, as_list
 from ..arguments import read_integer
 
 # The most tones in one fit.
@@ -21,10 +21,10 @@ NAMED_SHAPES: dict[str, Callable[[np.ndarray, np.ndarray], np.ndarray]] = {
     "x": lambda u, v: u * u - v * v,
     "ring": lambda u, v: u * u + v * v,
 }
-_SHAPE_NAME = Choice(
+_SHAPE_NAME = ChoiceParser(
     tuple(NAMED_SHAPES), (("flc", "twist"), ("fl", "long"), ("fc", "cross"), ("o", "ring"))
 )
-_TONE_FREQUENCY = Measure(FREQUENCY, 0.01, 1e6)
+_TONE_FREQUENCY = QuantityParser(FREQUENCY, 0.01, 1e6)
 
 
 class MeasuredTone(NamedTuple):
@@ -62,7 +62,7 @@ def format_tones(tones: Iterable[MeasuredTone]) -> str:
 
 def _split_entries(tones: object) -> Sequence[object]:
     if isinstance(tones, str):
-        return listed(tones)
+        return split_list(tones)
     if isinstance(tones, Mapping):
         return [MeasuredTone(hertz, mode) for mode, hertz in tones.items()]
     entries = as_list(tones)

@@ -10,12 +10,12 @@ from numpy.typing import ArrayLike
 
 from ...core.progress import Progress
 from ...core.units import FREQUENCY, NUMBER
-from ...scene.schema import Measure
+from ...scene.schema import QuantityParser
 from ..arguments import read_path, reading_argument
 
 # Reads the fraction of a mixture that is wet.
-WET_FRACTION = Measure(NUMBER, 0, 1)
-_SAMPLE_RATE = Measure(FREQUENCY, 1, 1e7, whole=True)
+WET_FRACTION = QuantityParser(NUMBER, 0, 1)
+_SAMPLE_RATE = QuantityParser(FREQUENCY, 1, 1e7, whole=True)
 
 
 class OctaveBand(NamedTuple):

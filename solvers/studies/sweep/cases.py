@@ -9,11 +9,11 @@ import numpy as np
 
 from ...core.errors import SceneError, quote
 from ...core.progress import NO_PROGRESS, Progress
-from ...core.units import dimension_of, listed, parse_quantity, unit_in
+from ...core.units import dimension_of, parse_quantity, split_list, unit_in
 from ...formats.scene_files import parse_toml
 from ...scene.base import Scene
-from ...scene.edits import keys_of, value_at
-from ...scene.schema import Measure
+from ...scene.edits import split_path, value_at
+from ...scene.schema import QuantityParser
 from ..arguments import reading_argument
 
 # The most cases in one sweep.
@@ -41,14 +41,14 @@ class SweepAxis(NamedTuple):
 
 def parse_axis(scene: Scene, path: str, text: str) -> SweepAxis:
     """Read an axis from `a..b`, `a..b:count`, `a..b:count:log`, a typed list or a TOML array."""
-    path, text = ".".join(keys_of(path)), text.strip()
+    path, text = ".".join(split_path(path)), text.strip()
     _, reader = value_at(scene, path)
     range_match = _RANGE.fullmatch(text)
     with reading_argument(path):
         if text.startswith("["):
             values = parse_toml(f"values = {text}")["values"]
         elif range_match and unit_in(range_match["first"]) is not None:
-            values = _expand_range(range_match, isinstance(reader, Measure) and reader.whole)
+            values = _expand_range(range_match, isinstance(reader, QuantityParser) and reader.whole)
         else:
             values = _parse_list(text)
     if not values:
@@ -99,7 +99,7 @@ def _check_some_case_is_valid(scene: Scene, cases: list[Case], progress: Progres
 
 def _parse_list(text: str) -> list[str]:
     """Return the entries of a typed list. In `1,2,3 mm` the unit is that of them all."""
-    entries = listed(text)
+    entries = split_list(text)
     units = [unit_in(entry) for entry in entries]
     if len(units) > 1 and units[-1] and set(units[:-1]) == {""}:
         return [*(f"{entry} {units[-1]}" for entry in entries[:-1]), entries[-1]]

@@ -13,7 +13,7 @@ from ...plate.dispatch import choose_engine
 from ...plate.engine_choice import choose_mode_engine
 from ...plate.mode_solver import ModeSolver
 from ...scene.plate.schema import STRIKE, PlateScene
-from ...scene.schema import fold
+from ...scene.schema import normalise_name
 from .cases import Case
 
 # The tables and keys whose values decide a scene's experiment.
@@ -51,7 +51,7 @@ def _is_varied(cases: list[Case], path: str) -> bool:
         return True
     table, _, key = path.partition(".")
     tables = (case[table] for case in cases if isinstance(case.get(table), dict))
-    return any(key in map(fold, values) for values in tables)
+    return any(key in map(normalise_name, values) for values in tables)
 
 
 def _variants(

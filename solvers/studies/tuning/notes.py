@@ -4,17 +4,17 @@ import re
 from typing import NamedTuple
 
 from ...core.errors import quote
-from ...core.units import FREQUENCY, listed
+from ...core.units import FREQUENCY, split_list
 from ...dsp.notes import NOTES
-from ...scene.schema import Measure, as_list
+from ...scene.schema import QuantityParser, as_list
 
 # The most notes in one tuning.
 MAX_NOTES = 128
 # Reads the frequency of A4.
-CONCERT_PITCH = Measure(FREQUENCY, 300, 600)
+CONCERT_PITCH = QuantityParser(FREQUENCY, 300, 600)
 # Semitones from C0 up to A4.
 _A4_SEMITONES = 57
-_TARGET_FREQUENCY = Measure(FREQUENCY, 0.1, 1e5)
+_TARGET_FREQUENCY = QuantityParser(FREQUENCY, 0.1, 1e5)
 # A note in lower case, such as f#4 or bb3+12c.
 _NOTE = re.compile(
     r"""(?P<letter>[a-g]) (?P<accidentals>[#b]{0,2}) (?P<octave>-?\d) \s*
@@ -39,7 +39,7 @@ def read_notes(notes: object, a4: float = 440.0) -> list[TargetNote]:
     Text is like `A4`, `C5,D5,E5`, or `C5..C6` for every semitone. A fault is a `ValueError`.
     """
     if isinstance(notes, str):
-        entries = listed(_SPACE_BETWEEN_NOTES.sub(";", notes))
+        entries = split_list(_SPACE_BETWEEN_NOTES.sub(";", notes))
     else:
         entries = as_list(notes)
     if entries is None:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...scene.plate.attachments import Brace
-from ...scene.plate.schema import ON_THE_PLATE, PlateScene
+from ...scene.plate.schema import MARKER_LISTS, PlateScene
 from ...scene.shapes import Shape
 
 
@@ -23,7 +23,7 @@ def resize_plate(scene: PlateScene, factors: np.ndarray, inner_scale: float = 1.
     """
     stretch, tables = _Stretch(scene.outline, factors), scene.given()
     changes: dict[str, Any] = {"outline": _scale_shape(scene.outline, factors)}
-    for key in tables.keys() & ON_THE_PLATE:
+    for key in tables.keys() & MARKER_LISTS:
         changes[key] = [item.given() | {"at": stretch.move_point(item.at)} for item in tables[key]]
     for key in tables.keys() & {"holes", "patches"}:
         changes[key] = [stretch.move_shape(shape, inner_scale) for shape in tables[key]]

@@ -7,9 +7,9 @@ import numpy as np
 
 from ...core.errors import SceneError, quote
 from ...core.units import LENGTH, NUMBER, Dimension
-from ...scene.edits import keys_of, value_at
+from ...scene.edits import split_path, value_at
 from ...scene.plate.schema import PlateScene
-from ...scene.schema import Coordinates, Measure
+from ...scene.schema import PointParser, QuantityParser
 from .resizing import outline_size, resize_plate
 
 # The variables that have a name. Any other is given by its path in the scene.
@@ -54,7 +54,7 @@ def find_variable(scene: PlateScene, name: str) -> DesignVariable:
 
     The length is the longer side. The length, width and height of a round plate are its radius.
     """
-    name = ".".join(keys_of(name))
+    name = ".".join(split_path(name))
     name = _ALIASES.get(name, name)
     if name == "scale":
         return DesignVariable(
@@ -89,9 +89,9 @@ def _path_variable(scene: PlateScene, path: str) -> DesignVariable:
     def make_scene(value: float) -> PlateScene:
         return scene.edited({path: value})
 
-    if isinstance(initial, float) and isinstance(reader, Coordinates):
+    if isinstance(initial, float) and isinstance(reader, PointParser):
         return DesignVariable(path, LENGTH, initial, make_scene, float(scene.region.size.max()) / 4)
-    if not isinstance(reader, Measure) or reader.whole:
+    if not isinstance(reader, QuantityParser) or reader.whole:
         raise SceneError(
             f"{quote(path)} is nothing that can be varied. Use {', '.join(NAMED_VARIABLES)}, or "
             "the path of a number in the scene, such as patches.0.thickness."

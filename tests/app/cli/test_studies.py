@@ -18,12 +18,14 @@ def test_a_scene_with_a_personal_material_opens_without_the_library(tmp_path):
     hertz = find_modes(load_scene(file, {"run.engine": "modal"}), 1).frequencies_hz[0]
     done = command("fit", file, "--frequencies", 2 * hertz, "--save", "Mine", "--json")
     modulus = json.loads(done.stdout)["material"]["youngs_modulus"]
-    assert modulus == pytest.approx(4 * load_scene(file).plate.solid.youngs_modulus, 2e-3)
+    assert modulus == pytest.approx(
+        4 * load_scene(file).plate.material_constants.youngs_modulus, 2e-3
+    )
     mine = "--set", "plate.material=mine"
     assert command("tune", file, *mine, "--note", 2 * hertz, "-o", file).returncode == 0
     personal_file().unlink()
     assert tomllib.loads(file.read_text())["plate"]["material"]["name"] == "Mine"
-    assert load_scene(file).plate.solid.youngs_modulus == modulus
+    assert load_scene(file).plate.material_constants.youngs_modulus == modulus
 
 
 def test_a_list_of_notes_gives_a_cut_list_with_scenes_and_drawings(tmp_path):

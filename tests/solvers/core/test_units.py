@@ -15,8 +15,8 @@ from plate_studio.solvers.core.units import (
     PRESSURE,
     TIME,
     dimension_of,
-    listed,
     parse_quantity,
+    split_list,
 )
 
 # A dimension, a value in SI, and ways to type that value.
@@ -96,12 +96,12 @@ def test_a_formatted_value_reads_back_to_four_digits(value):
     ],
 )
 def test_a_typed_list_is_split_between_its_numbers(text, entries):
-    assert listed(text) == entries
+    assert split_list(text) == entries
 
 
 def test_a_list_whose_commas_may_mark_decimals_is_refused():
     with pytest.raises(ValueError, match="may mark decimals"):
-        listed("36,3,67,2")
+        split_list("36,3,67,2")
 
 
 def test_a_dimension_is_inferred_from_units():

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from plate_studio.app.editing.document import Document
 from plate_studio.solvers import SceneError, example_names, load_scene
 from plate_studio.solvers.formats.scene_files import example_file
-from plate_studio.solvers.formats.scene_rewriting import rewritten
+from plate_studio.solvers.formats.scene_rewriting import rewrite_scene_text
 from scenes import ROOT
 
 # A file as a person types it, with comments, mixed units and capitals.
@@ -65,7 +65,7 @@ TEXTS = [
 
 def edit_text(text, changes, unit="mm"):
     """Return a scene file's text as it is saved after these changes."""
-    return rewritten(text, load_scene(tomllib.loads(text)).edited(changes), unit)
+    return rewrite_scene_text(text, load_scene(tomllib.loads(text)).edited(changes), unit)
 
 
 @pytest.mark.parametrize("text", [*TEXTS, TYPED.replace("\n", "\r\n")], ids=len)
@@ -142,7 +142,7 @@ def test_any_edits_can_be_saved_into_any_layout_again_and_again(text, edits):
             scene = scene.edited(changes)
         except SceneError:
             continue
-        text = rewritten(text, scene)  # which reads its own text back, and compares
+        text = rewrite_scene_text(text, scene)  # which reads its own text back, and compares
         area = load_scene(tomllib.loads(text)).region.area
         assert area == pytest.approx(scene.region.area, rel=1e-11)  # it is written with 12 digits
     assert text.startswith(first_line)

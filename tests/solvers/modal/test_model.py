@@ -22,7 +22,7 @@ ENGINES = {
 @pytest.mark.parametrize(("make", "within"), [(modal, 4e-5), (partial(plate, cells=48), 1e-4)])
 def test_a_supported_rectangle_has_naviers_shapes(make, within):
     scene = make(edges="supported")
-    mass = scene.plate.solid.density * scene.plate.thickness * A * B
+    mass = scene.plate.material_constants.density * scene.plate.thickness * A * B
     x, y = np.pi * (POINTS / (A, B) + 0.5).T
     orders = (1, 1), (2, 1), (1, 2), (3, 1)
     exact = np.column_stack([np.sin(m * x) * np.sin(n * y) for m, n in orders]) * 2 / np.sqrt(mass)
@@ -39,7 +39,9 @@ def test_a_free_discs_shapes_are_orthonormal_in_mass(engine, within):
     areas = (0.05 * r * weights * np.pi / 24).repeat(48)
     model = find_modes(scene, 8)
     shapes = model.shapes(np.column_stack([z.real, z.imag]))
-    gram = scene.plate.solid.density * scene.plate.thickness * shapes.T * areas @ shapes
+    gram = (
+        scene.plate.material_constants.density * scene.plate.thickness * shapes.T * areas @ shapes
+    )
     assert (type(model), model.engine) == (ModalModel, engine)
     assert abs(gram - np.eye(8)).max() < within
 

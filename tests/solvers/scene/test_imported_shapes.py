@@ -8,7 +8,7 @@ import pytest
 from drawings import HOLE, PEN, PLATE, dxf, svg
 from plate_studio.solvers import SceneError, find_modes, load_scene
 from plate_studio.solvers.drawings.options import DrawingOptions
-from plate_studio.solvers.scene.imported_shapes import Choices
+from plate_studio.solvers.scene.imported_shapes import FileShape
 from scenes import DISC, command, modal, plate
 
 SCENE = """
@@ -61,8 +61,8 @@ def test_an_edit_can_take_an_outline_from_a_file(tmp_path):
 
 
 def test_the_table_and_the_options_have_the_same_keys_and_defaults(tmp_path):
-    assert Choices.keys() == [field.name for field in fields(DrawingOptions)]
-    assert Choices.of({"path": tmp_path}) == DrawingOptions(str(tmp_path))
+    assert FileShape.keys() == [field.name for field in fields(DrawingOptions)]
+    assert FileShape.parse_options({"path": tmp_path}) == DrawingOptions(str(tmp_path))
 
 
 def test_an_imported_circle_has_the_modes_of_a_circle(tmp_path):

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from plate_studio.solvers import SceneError, load_scene
-from plate_studio.solvers.scene.materials import library, named_material
+from plate_studio.solvers.scene.materials import material_library, named_material
 from scenes import DISC, RECTANGLE, ROOT, plate
 
 EVERY_KEY = ROOT / "tests/data/every-key.toml"
@@ -80,10 +80,10 @@ def test_a_default_entry_can_be_edited():
     assert (strike.force, strike.at) == (3, plate().strikes[0].at)
 
 
-@pytest.mark.parametrize("name", library())
+@pytest.mark.parametrize("name", material_library())
 def test_each_material_has_a_source_and_a_plausible_speed_of_sound(name):
     material = named_material(name)
-    assert library()[name]["source"]
+    assert material_library()[name]["source"]
     assert 1200 < math.sqrt(material.youngs_modulus / material.density) < 5600
 
 

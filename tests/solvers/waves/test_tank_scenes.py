@@ -18,8 +18,8 @@ from plate_studio.solvers import (
     start,
 )
 from plate_studio.solvers.dsp.resampling import resampled
-from plate_studio.solvers.formats.scene_rewriting import rewritten
-from plate_studio.solvers.scene.paths import beside
+from plate_studio.solvers.formats.scene_rewriting import rewrite_scene_text
+from plate_studio.solvers.scene.paths import resolve_paths_beside
 from plate_studio.solvers.waves.media import noise
 from scenes import ROOT, worst
 from tanks import C, box, disc, heard, pulse, ricker, tank
@@ -98,11 +98,13 @@ def test_every_key_opens_runs_and_is_saved_with_its_file_beside_it(tmp_path):
     assert np.array_equal(again.traces.sound, result.traces.sound)
     assert again.warnings == ()
     text = path.read_text()
-    with beside(path):
-        assert rewritten(text, scene) == text
-        assert tomllib.loads(rewritten("", scene))["sources"][2]["file"] == "sounds/voice.wav"
-    with beside(tmp_path / "sounds/copy.toml"):
-        assert rewritten(text, scene) == text.replace("sounds/voice", "voice")
+    with resolve_paths_beside(path):
+        assert rewrite_scene_text(text, scene) == text
+        assert (
+            tomllib.loads(rewrite_scene_text("", scene))["sources"][2]["file"] == "sounds/voice.wav"
+        )
+    with resolve_paths_beside(tmp_path / "sounds/copy.toml"):
+        assert rewrite_scene_text(text, scene) == text.replace("sounds/voice", "voice")
 
 
 def test_a_tank_needs_only_its_size_and_takes_any_case_and_unit():

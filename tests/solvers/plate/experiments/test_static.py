@@ -12,7 +12,7 @@ CENTRE = [{"at": [0, 0]}]
 
 
 def rigidity(scene):
-    solid = scene.plate.solid
+    solid = scene.plate.material_constants
     return solid.youngs_modulus * scene.plate.thickness**3 / (12 * (1 - solid.poisson_ratio**2))
 
 
@@ -37,7 +37,9 @@ def test_a_point_load_bends_a_clamped_disc_as_the_closed_form_and_its_peak_is_fl
         summary["peak_deflection_m"] / (0.05 / (16 * np.pi * rigidity(scene))) - 1,
         summary["probes"][0]["principal_stress_pa"] / (6e6 * 5 / (4 * np.pi)) - 1,
     )
-    assert summary["peak_deflection_m"] == pytest.approx(0.05 / (16 * np.pi * rigidity(scene)), 8e-5)
+    assert summary["peak_deflection_m"] == pytest.approx(
+        0.05 / (16 * np.pi * rigidity(scene)), 8e-5
+    )
     assert summary["probes"][0]["principal_stress_pa"] == pytest.approx(6e6 * 5 / (4 * np.pi), 2e-4)
     assert summary["peak_stress_is_singular"]
     assert "infinite at a point load" in summary["warnings"][0]
@@ -47,7 +49,7 @@ def test_a_point_load_bends_a_clamped_disc_as_the_closed_form_and_its_peak_is_fl
 
 def test_weight_is_a_pressure_downwards():
     scene = modal(DISC, "clamped", static={"gravity": 1})
-    weight = 9.80665 * scene.plate.solid.density * scene.plate.thickness
+    weight = 9.80665 * scene.plate.material_constants.density * scene.plate.thickness
     exact = -weight * 0.1**4 / (64 * rigidity(scene))
     assert simulate(scene).summary()["peak_deflection_m"] == pytest.approx(exact, 1.2e-4)
 

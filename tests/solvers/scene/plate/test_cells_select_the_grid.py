@@ -6,7 +6,7 @@ import pickle
 import pytest
 from plate_studio.app.editing.document import Document
 from plate_studio.solvers import inspect_scene, load_scene, save_scene
-from plate_studio.solvers.formats.scene_files import plain_text
+from plate_studio.solvers.formats.scene_files import format_compact_toml
 from plate_studio.solvers.plate.engine_choice import choose_mode_engine
 from scenes import DISC, ROOT, command
 
@@ -60,7 +60,7 @@ def stored_copies(scene, folder):
     file = folder / "scene.toml"
     save_scene(scene, file)
     yield load_scene(file)
-    file.write_text(plain_text(scene), "utf-8")
+    file.write_text(format_compact_toml(scene), "utf-8")
     yield load_scene(file)
     for template in ("", (STORED / "saved-scene.toml").read_text("utf-8")):
         document = Document(scene, text=template)

@@ -61,7 +61,7 @@ def test_a_recording_gives_the_modulus_that_made_it(tmp_path):
     hertz = 1.1 * find_modes(SUPPORTED, 3).frequencies_hz
     fit = fit_material(SUPPORTED, recording=taps(tmp_path / "taps.wav", hertz), count=3)
     assert (fit.taps.tap_count, fit.mode_indices.tolist()) == (3, [0, 1, 2])
-    expected = 1.1**2 * SUPPORTED.plate.solid.youngs_modulus
+    expected = 1.1**2 * SUPPORTED.plate.material_constants.youngs_modulus
     assert fit.material["youngs_modulus"] == pytest.approx(expected, 1e-3)
 
 

@@ -25,19 +25,20 @@ print(time.time())
 
 
 def child(scene: str) -> None:
-    """The real command, which prints the time and exits as soon as it has painted."""
+    """Run the real command, but print the time and exit as soon as it has painted."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the command does, on two cores
     import plate_studio.app.window  # noqa: F401
     from plate_studio.app.cli import main
     from PySide6.QtCore import QEvent, QObject
     from PySide6.QtWidgets import QApplication
 
-    class Watch(QObject):
+    class FirstPaintMonitor(QObject):
         is_drawn = False
 
         def on_drawn(self) -> None:
-            frame, about = self.parent().session.frame, self.parent().session.info
-            self.is_drawn = bool(frame and (frame.field.time > 0 or not about.duration))
+            session = self.parent().workspace.session
+            frame = session.frame
+            self.is_drawn = bool(frame and (frame.field.time > 0 or not session.info.duration))
 
         def eventFilter(self, canvas: QObject, event: QEvent) -> bool:
             if self.is_drawn and event.type() == QEvent.Type.Paint:
@@ -45,17 +46,21 @@ def child(scene: str) -> None:
                 os._exit(0)
             return False
 
-    def watched(*_: object) -> int:
-        (window,) = (each for each in QApplication.topLevelWidgets() if hasattr(each, "session"))
-        window.workspace.canvas.installEventFilter(watch := Watch(window))
-        window.workspace.canvas.field_updated.connect(watch.on_drawn)
-        return run()
+    def monitor_and_run(*_: object) -> int:
+        (window,) = (each for each in QApplication.topLevelWidgets() if hasattr(each, "workspace"))
+        monitor = FirstPaintMonitor(window)
+        window.workspace.canvas.installEventFilter(monitor)
+        window.workspace.canvas.field_updated.connect(monitor.on_drawn)
+        return run_event_loop()
 
-    run, QApplication.exec, sys.argv = QApplication.exec, watched, ["plate-studio", scene]
+    run_event_loop = QApplication.exec
+    QApplication.exec = monitor_and_run
+    sys.argv = ["plate-studio", scene]
     main()
 
 
 def seconds(arguments: list[str], home: str) -> float:
+    """Start Python with these arguments, and return the seconds until the time that it prints."""
     from plate_studio.app.cli.display import has_display
 
     hidden = {} if has_display() else {"QT_QPA_PLATFORM": "offscreen"}
@@ -68,7 +73,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scenes", nargs="*", default=EXAMPLES)
     parser.add_argument("--child", help=argparse.SUPPRESS)
-    if (options := parser.parse_args()).child:
+    options = parser.parse_args()
+    if options.child:
         return child(options.child)
     programs = {scene: [__file__, "--child", scene] for scene in options.scenes}
     with TemporaryDirectory() as home:

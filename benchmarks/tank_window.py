@@ -6,50 +6,43 @@ The mouse drags whatever is in the middle of the last region, or else the first 
 """
 
 import argparse
-import os
 from math import sin
 from time import perf_counter
 
-from plate_studio.app.cli.display import has_display
-from plate_studio.app.editing.document import Document
-from plate_studio.app.editing.items import Item
-from plate_studio.app.window.kinds.waves.rules import REGIONS, SOURCES
-from plate_studio.app.window.launch import application, settle_memory
-from plate_studio.app.window.main_window import MainWindow
+import numpy as np
 from plate_studio.solvers import example_names, load_scene
-from plate_studio.solvers.formats.scene_files import find_scene_file
 from plate_studio.solvers.gpu import shared_gpu
-from PySide6.QtCore import QEvent, QPointF, Qt, QTimer
-from PySide6.QtGui import QMouseEvent
-from PySide6.QtWidgets import QApplication
-from window import Watch, rest, wait
+from PySide6.QtCore import QEvent, QTimer
+from window import PaintMonitor, idle
 
+# Each rate is measured over this many seconds.
 SECONDS = 4
 
 
-def frame_rate(watch: Watch) -> float:
-    paints = watch.paints
-    rest(SECONDS)
-    return (watch.paints - paints) / SECONDS
+def frame_rate(monitor: PaintMonitor) -> float:
+    """Return how many pictures from the GPU are painted in a second."""
+    before = monitor.pictures
+    idle(SECONDS)
+    return (monitor.pictures - before) / SECONDS
 
 
-def dragged_rate(watch: Watch) -> float:
-    canvas, editor = watch.window.workspace.canvas, watch.window.workspace.editor
-    regions = getattr(editor.scene, REGIONS.key)
-    at = canvas.camera.to_pixels(
-        regions[-1].center if regions else Item(SOURCES).table_in(editor.scene).at
+def frame_rate_in_drag(monitor: PaintMonitor) -> float:
+    """Return the frame rate while the mouse moves an item up and down."""
+    canvas, scene = monitor.workspace.canvas, monitor.workspace.editor.scene
+    start = canvas.camera.to_pixels(
+        scene.regions[-1].center if scene.regions else scene.sources[0].at
     )
-    began, left = perf_counter(), Qt.MouseButton.LeftButton
+    began = perf_counter()
 
-    def send(kind: QEvent.Type) -> None:
-        point = QPointF(at[0], at[1] + 20 * sin(3 * (perf_counter() - began)))
-        event = QMouseEvent(kind, point, point, left, left, Qt.KeyboardModifier.ControlModifier)
-        QApplication.sendEvent(canvas, event)
+    def move() -> None:
+        offset = np.array([0, 20 * sin(3 * (perf_counter() - began))])
+        monitor.send_mouse(QEvent.Type.MouseMove, start + offset)
 
-    send(QEvent.Type.MouseButtonPress)
-    (timer := QTimer(interval=8)).timeout.connect(lambda: send(QEvent.Type.MouseMove))
+    monitor.send_mouse(QEvent.Type.MouseButtonPress, start)
+    timer = QTimer(interval=8)
+    timer.timeout.connect(move)
     timer.start()
-    rate = frame_rate(watch)
+    rate = frame_rate(monitor)
     timer.stop()
     canvas.cancel()
     return rate
@@ -60,20 +53,14 @@ def main() -> None:
     parser.add_argument("examples", nargs="*")
     tanks = [name for name in example_names() if load_scene(name).kind == "waves"]
     names = parser.parse_args().examples or tanks
-    if not has_display():
-        os.environ["QT_QPA_PLATFORM"] = "offscreen"
-    _ = application()
-    window = MainWindow(shared_gpu(), Document.read(find_scene_file(names[0])))
-    window.show()
-    watch = Watch(window)
+    monitor = PaintMonitor(names[0])
     for name in names:
-        window.workspace.files.show(Document.read(find_scene_file(name)))
-        wait(lambda: window.workspace.session.frame and watch.paints > 5)
-        settle_memory()
-        rest(1)
-        print(f"{name}: {frame_rate(watch):.0f}, dragged {dragged_rate(watch):.0f}", flush=True)
+        monitor.open(name)
+        idle(1)
+        alone, dragged = frame_rate(monitor), frame_rate_in_drag(monitor)
+        print(f"{name}: {alone:.0f}, dragged {dragged:.0f}", flush=True)
     print(f"\nOn {shared_gpu().name}")
-    window.shut_down()
+    monitor.window.shut_down()
 
 
 if __name__ == "__main__":

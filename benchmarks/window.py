@@ -1,9 +1,10 @@
-"""How quickly the real window answers, on the default example.
+"""How quickly the real window answers, on the default example and on a braced guitar top.
 
     python benchmarks/window.py
 
 It uses the display if there is one. An edit is timed until a frame of the new scene has been
-painted. A stall is the longest wait of a 1 ms timer on the GUI thread.
+painted. A stall is the longest wait of a 1 ms timer on the GUI thread. A brace is dragged with the
+mouse while the solver is at work, and each move is timed until the canvas has been painted with it.
 """
 
 import argparse
@@ -15,15 +16,19 @@ from pathlib import Path
 from statistics import median
 from time import perf_counter
 
+import numpy as np
 import wgpu
 from plate_studio.app.cli.display import has_display
 from plate_studio.app.editing.document import Document
-from plate_studio.app.window.launch import application, settle_memory
+from plate_studio.app.window.launch import application, freeze_loaded_objects
 from plate_studio.app.window.main_window import MainWindow
 from plate_studio.solvers.formats.scene_files import find_scene_file
 from plate_studio.solvers.gpu import shared_gpu
-from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
+from PySide6.QtCore import QEvent, QEventLoop, QObject, QPointF, Qt, QTimer
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QApplication
 
+# For each sort of edit, the changes of the nth one.
 EDITS: dict[str, Callable[[int], dict]] = {
     "thickness": lambda n: {"plate.thickness": 1e-3 + 1e-5 * (n % 40 + 1)},
     "width": lambda n: {"outline.width": 0.36 + 1e-3 * (n % 40 + 1)},
@@ -32,34 +37,61 @@ EDITS: dict[str, Callable[[int], dict]] = {
 CUT_CELLS = {"width, with free edges": lambda n: EDITS["width"](n) | {"outline.edges": "free"}}
 
 
-class Watch(QObject):
-    """Notes when each picture that wgpu has drawn is painted, and of which scene's frame."""
+class PaintMonitor(QObject):
+    """Opens a window on an example, and notes what its canvas is painted with."""
 
-    def __init__(self, window: MainWindow) -> None:
+    def __init__(self, example: str, size: tuple[int, int] = (1280, 720)) -> None:
+        if not has_display():
+            os.environ["QT_QPA_PLATFORM"] = "offscreen"
+        self._application = application()
         super().__init__()
-        self.window, self.paints, self.is_fresh = window, 0, False
-        self._drawn_fresh, self._image = False, None
-        window.workspace.canvas.field_updated.connect(self._on_drawn)
-        window.workspace.canvas.installEventFilter(self)
+        self.window = MainWindow(shared_gpu(), Document.read(find_scene_file(example)))
+        self.window.resize(*size)
+        self.window.show()
+        self.workspace = self.window.workspace
+        #: The number of pictures from the GPU that have been painted.
+        self.pictures = 0
+        #: The editor's scene at the last paint, and the scene of the field that was painted.
+        self.painted_scene = self.field_scene = None
+        self._image = None
+        self.workspace.canvas.installEventFilter(self)
 
-    def _on_drawn(self) -> None:
-        self._drawn_fresh = self.session.is_current
+    def open(self, example: str) -> None:
+        """Open another example, and wait for its first picture."""
+        self.workspace.files.show(Document.read(find_scene_file(example)))
+        self.wait_for_field()
+        freeze_loaded_objects()
+
+    def wait_for_field(self) -> None:
+        """Wait until the field of the scene as it stands has been painted."""
+        wait(lambda: self.field_scene is self.workspace.editor.scene)
 
     def edit(self, changes: dict) -> float:
-        began, self.is_fresh, self._drawn_fresh = perf_counter(), False, False
-        self.editor.edit("Edit", changes)
-        wait(lambda: self.is_fresh)
+        """Make an edit, and return the seconds until its field has been painted."""
+        began = perf_counter()
+        self.workspace.editor.edit("Edit", changes)
+        self.wait_for_field()
         return perf_counter() - began
 
-    def eventFilter(self, canvas: QObject, event: QEvent) -> bool:
-        image = self.canvas._last_image
-        if event.type() == QEvent.Type.Paint and image is not self._image:
-            self._image, self.paints, self.is_fresh = image, self.paints + 1, self._drawn_fresh
+    def send_mouse(self, kind: QEvent.Type, pixel: np.ndarray) -> None:
+        """Send the canvas an event of the left button, with snapping turned off."""
+        point, left = QPointF(*pixel), Qt.MouseButton.LeftButton
+        event = QMouseEvent(kind, point, point, left, left, Qt.KeyboardModifier.ControlModifier)
+        QApplication.sendEvent(self.workspace.canvas, event)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Paint:
+            canvas = self.workspace.canvas
+            self.painted_scene = self.workspace.editor.scene
+            self.field_scene = canvas.presented_scene
+            if canvas._last_image is not self._image:
+                self._image = canvas._last_image
+                self.pictures += 1
         return False
 
 
 def wait(is_done: Callable[[], object]) -> float:
-    """Run the event loop until something is so, and return its longest stall."""
+    """Run the event loop until a condition holds, and return its longest stall in seconds."""
     loop, ticks = QEventLoop(), [perf_counter()]
     timer = QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
     timer.timeout.connect(lambda: (ticks.append(perf_counter()), is_done() and loop.quit()))
@@ -69,12 +101,14 @@ def wait(is_done: Callable[[], object]) -> float:
     return max(later - earlier for earlier, later in pairwise(ticks))
 
 
-def rest(seconds: float) -> float:
+def idle(seconds: float) -> float:
+    """Run the event loop for a while, and return its longest stall in seconds."""
     end = perf_counter() + seconds
     return wait(lambda: perf_counter() > end)
 
 
-def memory() -> str:
+def describe_memory() -> str:
+    """Return the memory that the process holds, on the host and on the GPU."""
     gc.collect()
     resident = int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
     held = wgpu.diagnostics.object_counts.get_dict()["total"]
@@ -82,46 +116,75 @@ def memory() -> str:
     return f"{resident / 2**20:.0f} MB resident; {on_gpu}"
 
 
+def print_times(name: str, seconds: list[float]) -> None:
+    print(f"{name}: median {1e3 * median(seconds):.0f} ms, longest {1e3 * max(seconds):.0f} ms")
+
+
+def time_views(monitor: PaintMonitor) -> None:
+    """Print the frame rate and the stalls, flat and in 3-D."""
+    session, canvas = monitor.workspace.session, monitor.workspace.canvas
+    for view, is_surface in (("flat", False), ("3-D", True)):
+        canvas.set_surface_view(is_surface)
+        idle(1)
+        before = monitor.pictures
+        stall = idle(4)
+        rate = (monitor.pictures - before) / 4
+        print(f"{view}: {rate:.0f} frames a second, stall {1e3 * stall:.0f} ms")
+        stalls = []
+        for _ in range(3):
+            session.run()
+            stalls.append(f"{1e3 * max(wait(lambda: not session.jobs), idle(0.5)):.0f}")
+        print(f"{view}: longest stall in each of three runs, {', '.join(stalls)} ms")
+    canvas.set_surface_view(False)
+
+
+def time_brace_drag(monitor: PaintMonitor) -> None:
+    """Print how soon a dragged brace is drawn, and how soon a field follows it."""
+    monitor.open("guitar-top")
+    idle(2)
+    editor = monitor.workspace.editor
+    start = monitor.workspace.canvas.camera.to_pixels(editor.scene.braces[0].at)
+    monitor.send_mouse(QEvent.Type.MouseButtonPress, start)
+    times = []
+    for n in range(60):
+        idle(0.05)
+        before, began = editor.scene, perf_counter()
+        monitor.send_mouse(QEvent.Type.MouseMove, start + np.array([0, 6 + n % 12]))
+        wait(lambda before=before: before is not monitor.painted_scene is editor.scene)
+        times.append(perf_counter() - began)
+    print_times("A move of a brace of guitar-top, until it is drawn", times)
+    began = perf_counter()
+    monitor.workspace.canvas.finish_drag()
+    monitor.wait_for_field()
+    print(f"From letting go to a draft of its field: {perf_counter() - began:.2f} s")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--size", type=int, nargs=2, default=[1280, 720])
     parser.add_argument("--edits", type=int, default=500)
     options = parser.parse_args()
-    if not has_display():
-        os.environ["QT_QPA_PLATFORM"] = "offscreen"
-    _ = application()
-    window = MainWindow(shared_gpu(), Document.read(find_scene_file("steel-plate")))
-    window.resize(*options.size)
-    window.show()
-    watch, session = Watch(window), window.workspace.session
-    wait(lambda: watch.paints > 5 and session.frame)
-    settle_memory()
-
-    for view in ("flat", "3-D"):
-        window.workspace.canvas.set_surface_view(view == "3-D")
-        rest(1)
-        paints, stall = watch.paints, rest(4)
-        print(
-            f"{view}: {(watch.paints - paints) / 4:.0f} frames a second, stall {1e3 * stall:.0f} ms"
-        )
-        stalls = []
-        for _ in range(3):
-            session.run()
-            stalls.append(f"{1e3 * max(wait(lambda: not session.jobs), rest(0.5)):.0f}")
-        print(f"{view}: longest stall in each of three runs, {', '.join(stalls)} ms")
-    window.workspace.canvas.set_surface_view(False)
+    monitor = PaintMonitor("steel-plate", options.size)
+    wait(lambda: monitor.pictures > 5 and monitor.field_scene)
+    freeze_loaded_objects()
+    time_views(monitor)
 
     for name, changes in (EDITS | CUT_CELLS).items():
-        times = [1e3 * watch.edit(changes(n)) for n in range(30) if rest(0.15)]
-        print(f"Edit of {name}: median {median(times):.0f} ms, longest {max(times):.0f} ms")
+        times = []
+        for n in range(30):
+            idle(0.15)
+            times.append(monitor.edit(changes(n)))
+        print_times(f"Edit of {name}", times)
 
-    window.workspace.files.show(Document.read(find_scene_file("steel-plate")))
+    monitor.open("steel-plate")
     for n in range(options.edits + 1):
-        watch.edit(list(EDITS.values())[n % 3](n // 3))
+        monitor.edit(list(EDITS.values())[n % 3](n // 3))
         if n % 100 == 0:
-            print(f"After {n} edits: {memory()}", flush=True)
-    print(f"\nOn {shared_gpu().name}, stepping on the {session.info and session.info.device}")
-    window.shut_down()
+            print(f"After {n} edits: {describe_memory()}", flush=True)
+    info = monitor.workspace.session.info
+    time_brace_drag(monitor)
+    print(f"\nOn {shared_gpu().name}, stepping on the {info and info.device}")
+    monitor.window.shut_down()
 
 
 if __name__ == "__main__":

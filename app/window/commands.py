@@ -222,7 +222,7 @@ class Commands:
         )
         self.step = add("Step", "step-forward", ".", lambda: session.step(1), "Step forward")
 
-    def offer(self, kind: Kind) -> None:
+    def set_kind(self, kind: Kind) -> None:
         """Leave in sight only what a kind has a use for, and begin with its usual view."""
         is_steady = kind.rules.is_steady
         exports = self.export_traces, self.export_spectrum, self.export_sound, self.record

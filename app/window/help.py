@@ -19,6 +19,7 @@ GESTURES = {
 
 
 def help_dialog(parent: QWidget, actions: list[QAction]) -> QDialog:
+    """Return a dialog that lists the mouse's gestures, and the shortcut of each action."""
     keys = {
         action.shortcut().toString(QKeySequence.SequenceFormat.NativeText): action.iconText()
         for action in actions

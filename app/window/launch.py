@@ -39,7 +39,9 @@ def _report_failed_start(kind: QtMsgType, context: QMessageLogContext, message: 
 
 
 def application() -> QApplication:
-    if isinstance(running := QApplication.instance(), QApplication):
+    """Return the Qt application, starting it if there is none."""
+    running = QApplication.instance()
+    if isinstance(running, QApplication):
         return running
     # Each of the GUI thread's many calls to wgpu lets go of the interpreter, and by default would
     # wait up to 5 ms to get it back from the solver's thread.
@@ -54,7 +56,7 @@ def application() -> QApplication:
 
 
 def home_folder() -> Path:
-    """Where preferences and autosaves are kept."""
+    """Return the folder in which preferences and autosaves are kept."""
     shared = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.GenericDataLocation)
     return Path(shared) / "plate-studio"
 
@@ -74,9 +76,10 @@ def launch(
     _exit_on_signals()
     # rendercanvas takes the signals over once it draws, and would close only the canvas. The timer
     # also lets Python run their handlers while the window is idle.
-    (pulse := QTimer(window, interval=200)).timeout.connect(_exit_on_signals)
-    pulse.start()
-    session.view_started.connect(settle_memory, Qt.ConnectionType.SingleShotConnection)
+    signal_timer = QTimer(window, interval=200)
+    signal_timer.timeout.connect(_exit_on_signals)
+    signal_timer.start()
+    session.view_started.connect(freeze_loaded_objects, Qt.ConnectionType.SingleShotConnection)
     sys.excepthook = lambda kind, error, trace: _report(window, error)
     window.show()
     window.workspace.files.recover(is_chosen)
@@ -105,12 +108,12 @@ def _exit_on_signals() -> None:
 
 
 def _report(window: "MainWindow", error: BaseException) -> None:
-    """A fault in a handler of Qt's is told, and the window lives on."""
+    """Show the user an exception that escaped from a slot, and let the window live on."""
     if os.environ.get("PLATE_STUDIO_TRACEBACK"):
         traceback.print_exception(error)
     window.workspace.session.failed.emit(error)
 
 
-def settle_memory() -> None:
-    """Once the libraries are loaded, spare the collector from walking them: that takes 0.1 s."""
+def freeze_loaded_objects() -> None:
+    """Stop the garbage collector from walking the loaded libraries, which takes 0.1 s each time."""
     gc.freeze()

@@ -53,7 +53,7 @@ class MainWindow(QMainWindow):
         self.commands = commands = Commands(self, parts, self._actions)
         self._actions.add(None, "Cancel", "", "Esc", self.escape, during_gestures=True)
         self.toolbar = Toolbar(
-            commands, self._actions, parts.canvas, parts.display.quantity_box, parts.preferences
+            commands, self._actions, parts.canvas, parts.display.quantity, parts.preferences
         )
         transport = [commands.restart, commands.step_back, commands.pause, commands.step]
         self.timeline = Timeline(parts.preferences, transport)
@@ -64,7 +64,7 @@ class MainWindow(QMainWindow):
         self.pane_actions = self._fill_panes_menu(commands.panes_menu)
         parts.tree.addActions([commands.duplicate, commands.delete])
         self.addToolBar(self.toolbar)
-        self.addToolBar(self.toolbar.running)
+        self.addToolBar(self.toolbar.run_bar)
         self.setCentralWidget(self.panes.root)
         self.setStatusBar(parts.status)
 
@@ -94,13 +94,13 @@ class MainWindow(QMainWindow):
         editor.opened.connect(self._on_opened)
         editor.committed.connect(self._on_committed)
         parts.preferences.changed.connect(self._apply_preferences)
-        parts.gallery.example_chosen.connect(self._open_example)
+        parts.gallery.chosen.connect(self._open_example)
         selection_actions = [commands.duplicate, commands.delete]
         canvas.menu_requested.connect(
             lambda pointer: populate_context_menu(canvas.menu, canvas, pointer, selection_actions)
         )
-        self.toolbar.hinted.connect(parts.status.hint)
-        self.toolbar.hinted.connect(commands.update_enabled)
+        self.toolbar.tool_changed.connect(parts.status.hint)
+        self.toolbar.tool_changed.connect(commands.update_enabled)
         session.view_started.connect(self._on_view_started)
         session.frame_changed.connect(self.timeline.show_frame)
         self.timeline.time_slider.seek_requested.connect(session.seek)
@@ -112,7 +112,7 @@ class MainWindow(QMainWindow):
         if parts.canvas.cancel():
             return
         if not self.toolbar.is_selecting:
-            self.toolbar.select()
+            self.toolbar.choose_select_tool()
         elif parts.controller.show_run():
             return
         elif parts.session.is_running:  # an export takes the Cancel button
@@ -124,7 +124,7 @@ class MainWindow(QMainWindow):
     def picture(self) -> QPixmap:
         """Return a picture of the whole window, with the latest field and plots."""
         self.workspace.canvas.force_draw()
-        self.workspace.panels.flush()
+        self.workspace.panels.catch_up()
         QApplication.processEvents()  # lays out labels that have just changed
         self.workspace.canvas.force_draw()
         return self.grab()
@@ -138,14 +138,14 @@ class MainWindow(QMainWindow):
         kind = self.workspace.kind
         if kind is not self._kind:
             self._kind = kind
-            self.toolbar.offer(kind)
-            self.commands.offer(kind)
+            self.toolbar.set_kind(kind)
+            self.commands.set_kind(kind)
             self.timeline.setVisible(not kind.rules.is_steady)
             self.workspace.replace_panels(kind, self.panes.show_panels)
 
     def _reset_view(self) -> None:
-        self.toolbar.select()
-        self.workspace.display.update_options(quantity="", limits=None)
+        self.toolbar.choose_select_tool()
+        self.workspace.display.set(quantity="", limits=None)
         self.workspace.session.set_paused(False)
 
     def _on_opened(self) -> None:
@@ -153,7 +153,7 @@ class MainWindow(QMainWindow):
         self._follow_kind()
         self._reset_view()
         self.panes.introduce(parts.editor.document.introduction)
-        parts.panels.reset_state()
+        parts.panels.forget()
         parts.canvas.point_out([])
         parts.sound.stop()
         if parts.notice.topic != "device":
@@ -176,7 +176,7 @@ class MainWindow(QMainWindow):
         document = self.workspace.editor.document
         self.setWindowTitle(f"{document.name.replace('[*]', '[*][*]')}[*] - plate-studio")
         self.setWindowModified(document.is_modified)
-        self.workspace.gallery.select_example(None if document.path else document.name)
+        self.workspace.gallery.mark(None if document.path else document.name)
 
     def _apply_preferences(self) -> None:
         preferences = self.workspace.preferences

@@ -19,71 +19,92 @@ _SELECT = ToolSpec("Select", "cursor-default-outline", "V", SelectTool)
 
 
 class Toolbar(QToolBar):
-    hinted = Signal(str)
+    """Offers the tools of the kind that is open, and hands the chosen one to the canvas."""
+
+    tool_changed = Signal(str)  # the new tool's hint
 
     def __init__(
         self,
         commands: Commands,
         actions: ActionFactory,
         canvas: Canvas,
-        quantity: QWidget,
+        quantity_chooser: QWidget,
         preferences: Preferences,
     ) -> None:
         super().__init__("Main", movable=False, iconSize=QSize(20, 20))
-        self._commands, self._canvas, self._group = commands, canvas, QActionGroup(self)
+        self._commands = commands
         self._actions = actions
-        #: By name.
+        self._canvas = canvas
+        self._tool_group = QActionGroup(self)
+        #: The action of each tool, by its name.
         self.tools: dict[str, QAction] = {}
-        self._placed: list[QAction] = []
+        # The separators and buttons that the kind has put in the bar.
+        self._kind_entries: list[QAction] = []
         self.toggleViewAction().setVisible(False)
         self.addActions([commands.undo, commands.redo])
         self._after_tools = self.addSeparator()
         self.addAction(commands.snap)
         self.addSeparator()
-        self.addWidget(quantity)
+        self.addWidget(quantity_chooser)
         self.addActions([commands.surface, commands.contours, commands.nodal])
         self.addActions([*commands.switches.values(), commands.fit])
-        # A bar of its own, so that in a narrow window it is the tools that go into a menu.
-        self.running = bar = QToolBar("Running", movable=False, iconSize=self.iconSize())
+        #: Run, Play and Record have a bar of their own, so that a narrow window hides only tools.
+        self.run_bar = QToolBar("Running", movable=False, iconSize=self.iconSize())
+        self.volume = slider(0, 100, round(100 * preferences.values.volume), "Volume")
+        self.volume.setFixedWidth(64)
+        self.volume.valueChanged.connect(lambda percent: preferences.set(volume=percent / 100))
+        self._fill_run_bar()
+        canvas.tool_finished.connect(self.choose_select_tool)
+
+    def _fill_run_bar(self) -> None:
+        bar, commands = self.run_bar, self._commands
         bar.toggleViewAction().setVisible(False)
         gap = QWidget()
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         bar.addWidget(gap)
         bar.addActions([commands.run, commands.play, commands.stop])
-        self.volume = slider(0, 100, round(100 * preferences.values.volume), "Volume")
-        self.volume.setFixedWidth(64)
-        self.volume.valueChanged.connect(lambda notch: preferences.set(volume=notch / 100))
-        self._timed = [bar.addWidget(self.volume), bar.addSeparator()]
+        self._volume_entries = [bar.addWidget(self.volume), bar.addSeparator()]
         bar.addAction(commands.record)
         for action in (commands.run, commands.play):
             self.button(action).setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         bar.setMinimumWidth(bar.sizeHint().width() + 30)
-        canvas.tool_finished.connect(self.select)
 
     def button(self, action: QAction) -> QToolButton:
-        button = self.widgetForAction(action) or self.running.widgetForAction(action)
+        """Return the button of an action that is in either bar."""
+        button = self.widgetForAction(action) or self.run_bar.widgetForAction(action)
         assert isinstance(button, QToolButton)
         return button
 
-    def offer(self, kind: Kind) -> None:
-        """The tools of a kind, in place of any others."""
-        for action in {*self._placed, *self.tools.values()}:
+    def set_kind(self, kind: Kind) -> None:
+        """Offer the tools of a kind, here and in the Tools menu, in place of any others."""
+        for action in {*self._kind_entries, *self.tools.values()}:
             self.removeAction(action)
             self._actions.delete(action)
-        for action in self._timed:
+        for action in self._volume_entries:
             action.setVisible(not kind.rules.is_steady)
         self._commands.tools_menu.clear()
-        self.tools, self._placed = {}, []
+        self.tools = {}
+        self._kind_entries = []
         for group in ((_SELECT, *kind.tools[0]), *kind.tools[1:]):
-            self._placed.append(self.insertSeparator(self._after_tools))
+            self._kind_entries.append(self.insertSeparator(self._after_tools))
             for tool in group:
-                variants = [self._action(each) for each in (tool, *tool.variants)]
-                self._placed.append(
-                    self.insertWidget(self._after_tools, self._tool_button(variants))
+                button = self._make_button(
+                    [self._add_tool(each) for each in (tool, *tool.variants)]
                 )
+                self._kind_entries.append(self.insertWidget(self._after_tools, button))
             self._commands.tools_menu.addSeparator()
 
-    def _tool_button(self, variants: list[QAction]) -> QToolButton:
+    @property
+    def is_selecting(self) -> bool:
+        """Whether the tool in hand is the one that selects."""
+        return self.tools[_SELECT.name].isChecked()
+
+    def choose_select_tool(self) -> None:
+        """Put the tool that selects in hand."""
+        self.tools[_SELECT.name].trigger()
+
+    def _make_button(self, variants: list[QAction]) -> QToolButton:
+        """Return a button for the last used of a tool's variants, with all of them in its menu."""
         button = QToolButton()
         button.setIconSize(self.iconSize())
         button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -97,28 +118,15 @@ class Toolbar(QToolBar):
                 action.triggered.connect(lambda _, chosen=action: button.setDefaultAction(chosen))
         return button
 
-    def _action(self, tool: ToolSpec) -> QAction:
-        action = self._actions.add(
-            self._commands.tools_menu,
-            tool.name,
-            tool.icon,
-            tool.keys,
-            partial(self._take_up, tool),
-            is_switch=True,
-        )
+    def _add_tool(self, tool: ToolSpec) -> QAction:
+        """Add a tool's action to the Tools menu, and return it."""
+        menu, choose = self._commands.tools_menu, partial(self._choose_tool, tool)
+        action = self._actions.add(menu, tool.name, tool.icon, tool.keys, choose, is_switch=True)
         action.setIconVisibleInMenu(True)
-        self.tools[tool.name] = self._group.addAction(action)
+        self.tools[tool.name] = self._tool_group.addAction(action)
         return action
 
-    def _take_up(self, tool: ToolSpec, is_on: bool) -> None:
+    def _choose_tool(self, tool: ToolSpec, is_checked: bool) -> None:
         self._canvas.set_tool(tool.create(self._canvas))
         self._canvas.setFocus()
-        self.hinted.emit(self._canvas.tool.hint)
-
-    @property
-    def is_selecting(self) -> bool:
-        """Whether the tool in hand is the one that selects."""
-        return self.tools[_SELECT.name].isChecked()
-
-    def select(self) -> None:
-        self.tools[_SELECT.name].trigger()
+        self.tool_changed.emit(self._canvas.tool.hint)

@@ -45,7 +45,7 @@ class MainWindow(QMainWindow):
         self.resize(1280, 720)
         self._apply_preferences()
         workspace.files.show(document)
-        self.panes.restore(self, workspace.preferences)
+        self.panes.restore_layout(self, workspace.preferences)
         workspace.canvas.setFocus()
 
     def _lay_out(self) -> None:
@@ -53,7 +53,7 @@ class MainWindow(QMainWindow):
         self.commands = commands = Commands(self, parts, self._actions)
         self._actions.add(None, "Cancel", "", "Esc", self.escape, during_gestures=True)
         self.toolbar = Toolbar(
-            commands, self._actions, parts.canvas, parts.display.quantity, parts.preferences
+            commands, self._actions, parts.canvas, parts.display.quantity_box, parts.preferences
         )
         transport = [commands.restart, commands.step_back, commands.pause, commands.step]
         self.timeline = Timeline(parts.preferences, transport)
@@ -94,7 +94,7 @@ class MainWindow(QMainWindow):
         editor.opened.connect(self._on_opened)
         editor.committed.connect(self._on_committed)
         parts.preferences.changed.connect(self._apply_preferences)
-        parts.gallery.chosen.connect(self._open_example)
+        parts.gallery.example_chosen.connect(self._open_example)
         selection_actions = [commands.duplicate, commands.delete]
         canvas.menu_requested.connect(
             lambda pointer: populate_context_menu(canvas.menu, canvas, pointer, selection_actions)
@@ -124,7 +124,7 @@ class MainWindow(QMainWindow):
     def picture(self) -> QPixmap:
         """Return a picture of the whole window, with the latest field and plots."""
         self.workspace.canvas.force_draw()
-        self.workspace.panels.catch_up()
+        self.workspace.panels.flush()
         QApplication.processEvents()  # lays out labels that have just changed
         self.workspace.canvas.force_draw()
         return self.grab()
@@ -145,15 +145,15 @@ class MainWindow(QMainWindow):
 
     def _reset_view(self) -> None:
         self.toolbar.choose_select_tool()
-        self.workspace.display.set(quantity="", limits=None)
+        self.workspace.display.update_options(quantity="", limits=None)
         self.workspace.session.set_paused(False)
 
     def _on_opened(self) -> None:
         parts = self.workspace
         self._follow_kind()
         self._reset_view()
-        self.panes.introduce(parts.editor.document.introduction)
-        parts.panels.forget()
+        self.panes.set_introduction(parts.editor.document.introduction)
+        parts.panels.reset_state()
         parts.canvas.point_out([])
         parts.sound.stop()
         if parts.notice.topic != "device":
@@ -176,7 +176,7 @@ class MainWindow(QMainWindow):
         document = self.workspace.editor.document
         self.setWindowTitle(f"{document.name.replace('[*]', '[*][*]')}[*] - plate-studio")
         self.setWindowModified(document.is_modified)
-        self.workspace.gallery.mark(None if document.path else document.name)
+        self.workspace.gallery.select_example(None if document.path else document.name)
 
     def _apply_preferences(self) -> None:
         preferences = self.workspace.preferences
@@ -219,6 +219,6 @@ class MainWindow(QMainWindow):
         """Stop everything, asking nothing. With `keeps_work`, the next start restores any edits."""
         if not self._is_shut_down:
             self._is_shut_down = True
-            self.panes.remember(self, self.workspace.preferences)
+            self.panes.save_layout(self, self.workspace.preferences)
             self.commands.jobs.close()
             self.workspace.close(keeps_work)

@@ -88,9 +88,13 @@ def test_a_stale_field_trace_and_mode_list_are_dimmed_and_labelled(opened, reque
         False,
         False,
     )
-    peak = 1000 * np.array(studio.canvas.renderer.colour_bar.statistics.peak_at) + (8, 0)
     background = QColor(studio.canvas.theme.canvas).getRgb()[:3]
-    contrast = distance(colours(studio, peak)[0], background)
+    places = [(x, y) for x in range(-120, 121, 30) for y in range(-70, 71, 35)]
+
+    def contrast():
+        return np.median(abs(colours(studio, *places) - background).max(axis=1))
+
+    fresh = contrast()
 
     solver = request.getfixturevalue("held_solver")
     studio.editor.edit("Thicken", {"plate.thickness": 0.002})
@@ -99,7 +103,7 @@ def test_a_stale_field_trace_and_mode_list_are_dimmed_and_labelled(opened, reque
     studio.until(lambda: studio.canvas.is_stale and panels.is_dimmed(traces))
     assert badge_text(studio.session).startswith("Out of date")
     assert caption(studio.canvas) == ""
-    assert distance(colours(studio, peak)[0], background) < 0.5 * contrast
+    assert contrast() < 0.5 * fresh
 
     solver.release()
     studio.settle()

@@ -28,8 +28,8 @@ from ....solvers import SceneError
 from ....solvers.core.progress import Progress
 from ....solvers.core.units import LENGTH, unit_in
 from ....solvers.drawings.part import Part
-from ....solvers.formats.drawing_import import OUTLINE, changes_for, roles_for
-from ....solvers.scene.imported_shapes import Choices
+from ....solvers.formats.drawing_import import OUTLINE, import_changes, allowed_roles
+from ....solvers.scene.imported_shapes import FileShape
 from ...render.drawing_preview import DrawingPreview
 from ..common.tasks import BackgroundTask
 from ..common.widgets import StaleVeil, plain_label
@@ -67,7 +67,7 @@ def open_import_dialog(
     if not path:
         return
     try:
-        read = partial(Part, Choices.of({"path": path}))
+        read = partial(Part, FileShape.parse_options({"path": path}))
         part = prompts.wait_for(window, f"Reading {path.name}…", read)
     except SceneError as error:
         notice.show_message(str(error))
@@ -124,7 +124,7 @@ class ImportDialog(QDialog):
         self.picture = _ClickableLabel()
         self.report = QPlainTextEdit(readOnly=True)
         self.role = QComboBox()
-        for role in roles_for(editor.scene):
+        for role in allowed_roles(editor.scene):
             self.role.addItem(role, role)
         self.unit = QComboBox()
         self.unit.addItem("the file's", None)
@@ -225,7 +225,9 @@ class ImportDialog(QDialog):
 
         def render(progress: Progress) -> _RenderedPart:
             part = find_part(progress)
-            preview = DrawingPreview(part, _PREVIEW_SIZE, None if is_outline else part.walls)
+            preview = DrawingPreview(
+                part, _PREVIEW_SIZE, None if is_outline else part.importable_figures
+            )
             return _RenderedPart(part, preview, progress.call(preview.render))
 
         self._freshness.expire(_STALE_DELAY_SECONDS)
@@ -247,12 +249,12 @@ class ImportDialog(QDialog):
             self.lengths[key].setPlaceholderText(text)
         is_outline = self.role.currentData() == OUTLINE
         self.report.setPlainText(_describe_part(part, counts_holes=is_outline))
-        has_figures = bool(part.outline if is_outline else part.walls)
-        self.import_button.setEnabled(has_figures and not part.doubt)
+        has_figures = bool(part.outline if is_outline else part.importable_figures)
+        self.import_button.setEnabled(has_figures and not part.size_warning)
 
     def _fill_lists(self) -> None:
         """List the drawing's layers, with those in use ticked, and its colours, all ticked."""
-        strokes = self._part.strokes
+        strokes = self._part.selection
         used_styles = set(strokes.all.styles[strokes.is_wanted].tolist())
         used_layers = {strokes.styles[n].layer for n in used_styles}
         layers, colours = self.lists["layers"], self.lists["colours"]
@@ -286,7 +288,7 @@ class ImportDialog(QDialog):
         scene, rules, role = self._editor.scene, self._editor.rules, self.role.currentData()
 
         def find_changes(progress: Progress) -> dict[str, Any]:
-            changes = progress.call(changes_for, find_part(progress), role, scene)
+            changes = progress.call(import_changes, find_part(progress), role, scene)
             progress.call(rules.apply, scene, changes)  # which raises if they are impossible
             return changes
 
@@ -299,7 +301,7 @@ class ImportDialog(QDialog):
 
 def _find_part(choices: dict[str, Any], last: Part, progress: Progress) -> Part:
     """Return the part for these choices, which is the `last` one if they have not changed."""
-    options = Choices.of(choices)
+    options = FileShape.parse_options(choices)
     return last if options == last.options else Part(options, progress)
 
 
@@ -311,7 +313,7 @@ def _describe_part(part: Part, counts_holes: bool) -> str:
         if counts_holes:
             lines[0] += f" Holes: {len(part.holes)}."
     else:
-        lines = [part.fault[:1].upper() + part.fault[1:]]
+        lines = [part.defect_message[:1].upper() + part.defect_message[1:]]
     if not any(part.unit_note in warning for warning in part.warnings):
         lines.append(part.unit_note)
     return "\n".join([*lines, *part.warnings])

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 
 from ....solvers import Scene, SceneError
 from ....solvers.geometry.curves import Point
-from ....solvers.scene.paths import beside
+from ....solvers.scene.paths import resolve_paths_beside
 from ...editing import conditions, transforms
 from ...editing.contour import Contour
 from ...editing.document import Document
@@ -129,7 +129,7 @@ class Editor(QObject):
         base = self.base_scene
         self._scene_before_drag = base if is_preview else None
         try:
-            with beside(self.document.path):
+            with resolve_paths_beside(self.document.path):
                 scene, note = self.rules.apply(base, changes)
             corrections = self._keep_conditions_in_place(base, scene)
             if corrections:

@@ -5,7 +5,7 @@ import tomllib
 import numpy as np
 import pytest
 from plate_studio.solvers import load_scene
-from plate_studio.solvers.formats.scene_rewriting import rewritten
+from plate_studio.solvers.formats.scene_rewriting import rewrite_scene_text
 from PySide6.QtWidgets import QApplication
 from scenes import DISC, RECTANGLE, plate
 from studio import CTRL, RIGHT, SHIFT
@@ -252,9 +252,9 @@ def test_a_storm_of_gestures_can_be_saved_and_undone(opened):
                 )
         QApplication.processEvents()
     studio.keys("V")
-    assert load_scene(tomllib.loads(rewritten("", studio.scene))).region.area == pytest.approx(
-        studio.scene.region.area
-    )
+    assert load_scene(
+        tomllib.loads(rewrite_scene_text("", studio.scene))
+    ).region.area == pytest.approx(studio.scene.region.area)
     assert studio.scene != first
     while studio.commands.undo.isEnabled():
         studio.commands.undo.trigger()

@@ -107,7 +107,7 @@ def test_a_slider_is_one_step_and_a_material_can_be_ones_own(opened):
     studio.type("plate.material.youngs_modulus", "70")
     studio.pick("plate.decay", "two points")
     studio.type("plate.decay.0.1", "9")
-    assert studio.scene.plate.solid.youngs_modulus == 70e9
+    assert studio.scene.plate.material_constants.youngs_modulus == 70e9
     assert studio.scene.plate.decay[0][1] == 9
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from .....solvers import Scene
 from .....solvers.geometry.region import Edge, Region
-from .....solvers.scene.laplace.boundary_conditions import INSULATED, VALUE, Datum
+from .....solvers.scene.laplace.boundary_conditions import INSULATED, VALUE, BoundaryCondition
 from .....solvers.scene.laplace.schema import LaplaceScene
 from ....editing.contour import round_point
 from ....editing.items import Changes, Item, Layer, scene_items
@@ -52,9 +52,9 @@ class LaplaceRules(EditingRules):
 
     def geometry(self, scene: Scene) -> SceneGeometry:
         edges = _laplace(scene).edges
-        return SceneGeometry([Edge(edge.points, edge.condition.sort) for edge in edges])
+        return SceneGeometry([Edge(edge.points, edge.condition.kind) for edge in edges])
 
-    def condition(self, scene: Scene, name: str) -> Datum:
+    def condition(self, scene: Scene, name: str) -> BoundaryCondition:
         """High and low are the greatest and the least constant value that the scene has."""
         if name == "insulated":
             return INSULATED
@@ -64,7 +64,7 @@ class LaplaceRules(EditingRules):
         level = levels[0] if name == "low" else levels[-1]
         if len(levels) == 1 and (name == "low") == (level > 0):
             level = 0.0 if level > 0 else level + 1
-        return constants.get(level) or Datum.model_validate({VALUE: level})
+        return constants.get(level) or BoundaryCondition.model_validate({VALUE: level})
 
     def apply(self, scene: Scene, changes: Changes) -> tuple[Scene, str]:
         return edit_keeping_markers_inside(scene, changes, (PROBES,), "in the region")

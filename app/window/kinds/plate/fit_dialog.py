@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QPushButton, QWid
 
 from .....solvers.core.progress import Progress
 from .....solvers.dispatch import as_plate
-from .....solvers.formats.sound_files import PATTERNS
+from .....solvers.formats.sound_files import SOUND_FILE_FILTER
 from .....solvers.scene.materials import save_material
 from .....solvers.scene.plate.schema import PlateScene
 from .....solvers.studies.arguments import reading_argument
@@ -128,8 +128,8 @@ class FitDialog(ModePickerDialog):
         """Fill the table with each tone, the modes that it may be, and its fitted mode."""
         scene, tones = self.editor.scene, self._typed_tones()
         if isinstance(scene, PlateScene):
-            self.is_wood.setEnabled(not scene.plate.solid.is_wood)
-            if scene.plate.solid.is_wood:
+            self.is_wood.setEnabled(not scene.plate.material_constants.is_wood)
+            if scene.plate.material_constants.is_wood:
                 self.is_wood.setChecked(True)
         rows = [[f"{tone.hertz:g}", "", "", ""] for tone in tones]
         items = self.table.set_rows([_TONE_HEADINGS, *rows])
@@ -157,7 +157,7 @@ class FitDialog(ModePickerDialog):
 
     def _choose_recording(self) -> None:
         folder = self.context.files.default_folder
-        file = prompts.choose_file(self, "A recording of taps", folder, PATTERNS)
+        file = prompts.choose_file(self, "A recording of taps", folder, SOUND_FILE_FILTER)
         if file:
             self.task.start(partial(read_taps, file), self._show_taps)
 
@@ -227,7 +227,9 @@ class FitDialog(ModePickerDialog):
         assert fitted
         fit = fitted.fit
         as_plate(self.editor.scene)  # which raises if another kind of scene has been opened
-        if not self.editor.edit("Fit the material", {"plate.material": fit.scene.plate.solid}):
+        if not self.editor.edit(
+            "Fit the material", {"plate.material": fit.scene.plate.material_constants}
+        ):
             return
         tones = [
             MeasuredTone(tone.hertz, int(index) + 1) if isinstance(tone.mode, int) else tone
@@ -240,7 +242,7 @@ class FitDialog(ModePickerDialog):
 
     def _save_material(self) -> None:
         assert self._fitted
-        saved = save_material(self.name.text(), self._fitted.fit.scene.plate.solid)
+        saved = save_material(self.name.text(), self._fitted.fit.scene.plate.material_constants)
         self.show_report(
             [f'Saved it as "{saved.name}". Any plate can now have it as its material.']
         )

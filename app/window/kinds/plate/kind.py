@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QDialog, QWidget
 
-from .....solvers.scene.edges import SPRINGY
+from .....solvers.scene.edges import ELASTIC
 from ....editing.items import Layer
 from ...jobs.job import Job, JobContext
 from ...panels.spectrogram import SpectrogramPlot
@@ -53,7 +53,7 @@ def _edge_tool(condition: str, keys: str, *others: ToolSpec) -> ToolSpec:
 
 _EDGE_TOOLS = (
     _edge_tool("free", "F"),
-    _edge_tool("supported", "S", _edge_tool(SPRINGY, "Shift+S")),
+    _edge_tool("supported", "S", _edge_tool(ELASTIC, "Shift+S")),
     _edge_tool("clamped", "C"),
 )
 _OTHER_ATTACHMENTS = (

@@ -59,7 +59,11 @@ class ModeList:
 
 def shapes_key(scene: PlateScene) -> Hashable:
     """Return all of a scene that its undamped modes, and the engine that finds them, depend on."""
-    return scene.body, scene.experiment, tuple(each for each in scene.run if each[0] != "duration")
+    return (
+        scene.structure_key,
+        scene.experiment,
+        tuple(each for each in scene.run if each[0] != "duration"),
+    )
 
 
 def list_key(scene: PlateScene) -> Hashable:

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QComboBox, QSpinBox, QWidget
 
 from .....solvers.core.progress import Progress
 from .....solvers.dispatch import as_plate
-from .....solvers.formats.sound_files import PATTERNS, read_sound
+from .....solvers.formats.sound_files import SOUND_FILE_FILTER, read_sound
 from .....solvers.studies.reverb.response import make_reverb
 from .....solvers.studies.reverb.result import AudioClip, ReverbResult
 from ....audio.sound import Sound
@@ -101,7 +101,9 @@ class ReverbDialog(JobDialog):
 
     def _choose_dry_sound(self) -> None:
         folder = self.context.files.default_folder
-        file = prompts.choose_file(self, "A sound to play through the plate", folder, PATTERNS)
+        file = prompts.choose_file(
+            self, "A sound to play through the plate", folder, SOUND_FILE_FILTER
+        )
         if file:
             self.task.start(
                 lambda progress: AudioClip(*progress.call(read_sound, file)),

@@ -6,15 +6,15 @@ from dataclasses import replace
 from typing import Any
 
 from .....solvers import SceneError
-from .....solvers.core.units import FREQUENCY, HINGE, SPRING, TIME
-from .....solvers.scene.edges import CLAMPED, CONDITIONS, SPRINGY, Spring
+from .....solvers.core.units import FREQUENCY, ROTATIONAL_STIFFNESS, EDGE_STIFFNESS, TIME
+from .....solvers.scene.edges import CLAMPED, CONDITIONS, ELASTIC, Spring
 from .....solvers.scene.materials import (
     Material,
-    NameOrTable,
-    TwoPoints,
-    library,
+    MaterialParser,
+    DecayParser,
+    material_library,
     personal_library,
-    solid_of,
+    resolve_material,
 )
 from ....editing.items import Changes
 from ....editing.rows import (
@@ -35,7 +35,7 @@ _UNSET = {"end_thickness": "no taper", "end_frequency": "no sweep"}
 _UNSET |= dict.fromkeys(("end_height", "end_force"), "the same")
 _UNSET |= dict.fromkeys(("youngs_modulus_across", "shear_modulus"), "isotropic")
 _IN_USE: dict[str, Callable[[Any], bool]] = {
-    "grain_angle": lambda plate: plate.solid.is_wood,
+    "grain_angle": lambda plate: plate.material_constants.is_wood,
     "taper": lambda plate: plate.end_thickness is not None,
     "taper_angle": lambda plate: plate.end_thickness is not None and plate.taper == "linear",
     **dict.fromkeys(("modes", "tolerance"), lambda run: run.engine != "grid"),
@@ -49,12 +49,12 @@ _NOT_A_GONGS = "end_thickness", "tension", "modes", "tolerance", "cells", "time_
 
 
 def _rows_if_changed(entry: TableEntry) -> Iterator[Row]:
-    return default_rows(entry) if entry.key in entry.table.unusual() else iter(())
+    return default_rows(entry) if entry.key in entry.table.non_default_keys() else iter(())
 
 
 def _rows_in_use(entry: TableEntry) -> Iterator[Row]:
     """A key that a file has changed stays in view, so that it can be put back."""
-    is_changed = entry.key in entry.table.unusual() - {"static", "drive"}
+    is_changed = entry.key in entry.table.non_default_keys() - {"static", "drive"}
     if _IN_USE.get(entry.key, bool)(entry.table) or is_changed:
         for row in default_rows(entry):
             unset = _UNSET.get(entry.key)
@@ -75,7 +75,9 @@ def _wood_rows(entry: TableEntry) -> Iterator[Row]:
 
 def _material_rows(entry: TableEntry) -> Iterator[Row]:
     def choose(name: str) -> Changes:
-        own = Material.model_validate(solid_of(entry.value or "spruce").given() | {"name": ""})
+        own = Material.model_validate(
+            resolve_material(entry.value or "spruce").given() | {"name": ""}
+        )
         return {entry.path: {_OWN: own, _PLATES: None}.get(name, name)}
 
     saved: dict[str, Material] = {}
@@ -83,7 +85,7 @@ def _material_rows(entry: TableEntry) -> Iterator[Row]:
         saved = personal_library()
     is_own = isinstance(entry.value, Material)
     shown = next((k for k in saved if saved[k] == entry.value), _OWN) if is_own else entry.value
-    names = (*[_PLATES] * entry.is_optional, *library(), *saved, _OWN)
+    names = (*[_PLATES] * entry.is_optional, *material_library(), *saved, _OWN)
     yield entry.row(ChoiceCell(entry.path, shown or _PLATES, choose, names))
     if is_own:
         inner = entry.nested_rows(entry.value, entry.path)
@@ -91,7 +93,7 @@ def _material_rows(entry: TableEntry) -> Iterator[Row]:
 
 
 def _decay_rows(entry: TableEntry) -> Iterator[Row]:
-    usual = entry.table.solid.decay if entry.is_optional else "none"
+    usual = entry.table.material_constants.decay if entry.is_optional else "none"
     if usual == "none":
         usual = Material.model_fields["decay"].default
     ways = {"the material's": None} if entry.is_optional else {}
@@ -114,16 +116,16 @@ def _condition_cells(
     path: str, condition: Any, write: Callable[[Any], Changes]
 ) -> tuple[Cell, ...]:
     def choose(name: str) -> Changes:
-        return write(USUAL_SPRING if name == SPRINGY else name)
+        return write(USUAL_SPRING if name == ELASTIC else name)
 
-    name = SPRINGY if isinstance(condition, Spring) else condition or MIXED
-    return (ChoiceCell(path, name, choose, (*CONDITIONS, SPRINGY)),)
+    name = ELASTIC if isinstance(condition, Spring) else condition or MIXED
+    return (ChoiceCell(path, name, choose, (*CONDITIONS, ELASTIC)),)
 
 
 def _spring_rows(path: str, condition: Any, write: Callable[[Any], Changes]) -> Iterator[Row]:
     for key, label, dimension, unset in (
-        ("stiffness", "Spring", SPRING, "rigid"),
-        ("rotational_stiffness", "Hinge", HINGE, "0"),
+        ("stiffness", "Spring", EDGE_STIFFNESS, "rigid"),
+        ("rotational_stiffness", "Hinge", ROTATIONAL_STIFFNESS, "0"),
     ) if isinstance(condition, Spring) else ():  # fmt: skip
 
         def changed(value: float | None, key: str = key) -> Changes:
@@ -153,8 +155,8 @@ PLATE_ROW_BUILDERS: RowBuilders = {
     **condition_row_builders(_condition_cells, CLAMPED, "How it is held", _spring_rows),
     **dict.fromkeys((*_IN_USE, *_UNSET), _rows_in_use),
     **dict.fromkeys(("youngs_modulus_across", "shear_modulus"), _wood_rows),
-    NameOrTable: _material_rows,
-    TwoPoints: _decay_rows,
+    MaterialParser: _material_rows,
+    DecayParser: _decay_rows,
     "condition": _stretch_rows,
     **dict.fromkeys(_GONGS_OWN, _rows_if_changed),
 }

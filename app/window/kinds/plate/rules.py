@@ -9,7 +9,7 @@ from .....solvers.dispatch import as_plate
 from .....solvers.geometry.region import Region
 from .....solvers.plate.outputs import drawn_edges, drawn_marks
 from .....solvers.plate.theory.kirchhoff import stiffness_parameter, surface_density
-from .....solvers.scene.edges import CONDITIONS, SPRINGY, Spring
+from .....solvers.scene.edges import CONDITIONS, ELASTIC, Spring
 from .....solvers.scene.plate.schema import CHLADNI, STATIC, STRIKE
 from ....editing.contour import round_point
 from ....editing.items import Changes, Item, Layer, add_item, scene_items
@@ -56,7 +56,7 @@ class PlateRules(EditingRules):
 
     noun = "plate"
     layers = (*_STRUCTURE, FINGERS, STRIKES, PROBES, PICKUPS, MICROPHONES, *_SETTINGS)
-    conditions = (*CONDITIONS, SPRINGY)
+    conditions = (*CONDITIONS, ELASTIC)
     row_makers = PLATE_ROW_BUILDERS
     click_label = "Strike"
     click_hint = "Click the plate to strike it."
@@ -96,7 +96,7 @@ class PlateRules(EditingRules):
 
     def condition(self, scene: Scene, name: str) -> Any:
         """Return a boundary condition. A new spring is about half way from a hinge to a clamp."""
-        if name != SPRINGY:
+        if name != ELASTIC:
             return name
         plate = as_plate(scene)
         rigidity = stiffness_parameter(plate.plate) ** 2 * surface_density(plate.plate)

@@ -6,11 +6,11 @@ from dataclasses import replace
 from .....solvers.scene.waves.media import (
     ABSORBING,
     WALLS,
-    AnyMedium,
+    MediumParser,
     Medium,
-    spelled_out,
+    resolve_medium,
 )
-from .....solvers.scene.waves.schema import SIDE_CONDITIONS, PerTankSide
+from .....solvers.scene.waves.schema import SIDE_CONDITIONS, TankEdgesParser
 from .....solvers.scene.waves.sources import Source
 from ....editing.items import Changes
 from ....editing.rows import ChoiceCell, Row, TableEntry, default_rows
@@ -28,11 +28,11 @@ _UNSET = {
 
 
 def _medium_rows(entry: TableEntry) -> Iterator[Row]:
-    assert isinstance(entry.reader, AnyMedium)
+    assert isinstance(entry.reader, MediumParser)
     value, is_own = entry.value, isinstance(entry.value, Medium)
 
     def choose(name: str) -> Changes:
-        own = Medium.model_validate({"speed": 240}) if value in WALLS else spelled_out(value)
+        own = Medium.model_validate({"speed": 240}) if value in WALLS else resolve_medium(value)
         unused = {"absorption": None} if value == ABSORBING else {}
         return entry.to_scene_changes({"medium": own if name == _OWN else name} | unused)
 
@@ -70,7 +70,7 @@ def _source_choice_rows(entry: TableEntry) -> Iterator[Row]:
     (row,), source = default_rows(entry), entry.table
 
     def choose(name: str) -> Changes:
-        idle = source.model_copy(update={entry.key: name}).idle_keys
+        idle = source.model_copy(update={entry.key: name}).unused_keys
         return entry.to_scene_changes(dict.fromkeys(idle) | {entry.key: name})
 
     yield replace(row, cells=(replace(row.cells[0], make_changes=choose),))
@@ -79,7 +79,7 @@ def _source_choice_rows(entry: TableEntry) -> Iterator[Row]:
 def _rows_in_use(entry: TableEntry) -> Iterator[Row]:
     match table := entry.table:
         case Source():
-            is_idle = entry.key in table.idle_keys
+            is_idle = entry.key in table.unused_keys
         case Medium() if entry.key == "grading":
             is_idle = not table.is_graded
         case Medium():
@@ -87,7 +87,7 @@ def _rows_in_use(entry: TableEntry) -> Iterator[Row]:
         case _:
             is_idle = entry.key == "absorption" and table.medium != ABSORBING
     # A key that a file has changed stays in view, so that it can be put back.
-    if not is_idle or entry.key in table.unusual():
+    if not is_idle or entry.key in table.non_default_keys():
         for row in default_rows(entry):
             unset = _UNSET.get(entry.key) if entry.is_optional else None
             yield replace(row, cells=(replace(row.cells[0], placeholder=unset),)) if unset else row
@@ -98,7 +98,7 @@ TANK_ROW_BUILDERS = {
     **dict.fromkeys(_SOMETIMES_IDLE, _rows_in_use),
     **SHAPE_ROW_BUILDERS,
     **dict.fromkeys(("form", "signal"), _source_choice_rows),
-    AnyMedium: _medium_rows,
-    PerTankSide: _side_rows,
+    MediumParser: _medium_rows,
+    TankEdgesParser: _side_rows,
     "order": _order_rows,
 }

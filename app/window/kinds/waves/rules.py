@@ -126,7 +126,7 @@ class TankRules(EditingRules):
             return {"at": round_point(at), "signal": "tone", "frequency": float(f"{pitch:.2g}")}
         last = sources[-1]
         signal = {"signal": last.signal if last.repeat else "tone", "form": "point"}
-        idle = last.model_copy(update=signal).idle_keys | {"form", "amplitude", "time"}
+        idle = last.model_copy(update=signal).unused_keys | {"form", "amplitude", "time"}
         like = {key: value for key, value in last.given().items() if key not in idle}
         return like | {"at": round_point(at), "signal": signal["signal"]}
 

@@ -24,8 +24,8 @@ def test_a_material_is_measured_from_a_recording(opened, answers, monkeypatch, t
     assert dialog.tones.text().count(",") == dialog.tones.text().count("2=") == 1
     press(studio, dialog, dialog.start_button)
     press(studio, dialog, dialog.use_button)
-    stiffness = studio.scene.plate.solid.youngs_modulus
-    assert stiffness == pytest.approx(1.44 * scene.plate.solid.youngs_modulus, 0.005)
+    stiffness = studio.scene.plate.material_constants.youngs_modulus
+    assert stiffness == pytest.approx(1.44 * scene.plate.material_constants.youngs_modulus, 0.005)
     QTest.keyClicks(dialog.name, "<b>hard")
     press(studio, dialog, dialog.save_button)
     assert personal_library()["<b>hard"].youngs_modulus == stiffness

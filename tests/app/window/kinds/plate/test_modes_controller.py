@@ -24,7 +24,7 @@ def listed(studio, is_final=True):
     studio.until(
         lambda: (
             panel.listed
-            and panel.listed.scene.body == studio.scene.body
+            and panel.listed.scene.structure_key == studio.scene.structure_key
             and panel.listed.model.is_final >= is_final
         )
     )

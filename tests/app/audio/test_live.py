@@ -1,90 +1,119 @@
-"""Live sound: the mixer's samples, and its process."""
+"""The live-sound process. Each test starts a real one, on a sound device of its own."""
 
+import sys
 import time
+from contextlib import closing
 from queue import SimpleQueue
 
 import numpy as np
+import psutil
 import pytest
+from plate_studio.app.audio import mixer_process
 from plate_studio.app.audio.live import LiveSound
-from plate_studio.app.audio.mixer import MIXER_BLOCK_SIZE, MIXER_SAMPLE_RATE, Mixer
-from plate_studio.app.window.kinds.plate.voices import Voice, mallet, mode_note
-from plate_studio.solvers import simulate
-from plate_studio.solvers.plate import mode_solver as store
-from scenes import modal, no_sound_device, recording_device, worst
+from plate_studio.app.audio.mixer import MIXER_SAMPLE_RATE, Note
+from scenes import no_sound_device, recording_device
 
-SCENE = modal(duration=0.05, plate={"thickness": "3 mm"})
-AT = 0.1, 0.06
-
-
-def blocks(mixer, count):
-    return np.vstack([mixer.render_block() for _ in range(count)])[:, 0]
+POLE = -7 + 2j * np.pi * 440
+NOTE = Note(np.zeros((0, 2)), np.array([POLE]), np.full((2, 1), -0.4j))
+# The longest wait for the process, in seconds. Only a test that fails waits so long.
+TIMEOUT = 60
 
 
-def played(note, count=8, rate=MIXER_SAMPLE_RATE):
-    (mixer := Mixer(rate)).play_note(note)
-    return blocks(mixer, count)
+@pytest.fixture
+def failures():
+    return SimpleQueue()
 
 
-@pytest.fixture(scope="module")
-def voice():
-    return Voice(SCENE, store.heard(SCENE))
+@pytest.fixture
+def live(failures):
+    with closing(LiveSound(failures.put)) as live:
+        yield live
 
 
-def test_a_played_note_is_the_sound_of_a_run_without_its_delay(voice):
-    strike = mallet(SCENE, AT, 0.6)
-    live = played(voice.note(strike))
-    run = simulate(SCENE.edited({"strikes": [strike]}), "cpu").traces.sound[:, 0]
-    run = run[np.correlate(run, live).argmax() :][: len(live)]
-    assert worst(live / abs(live).max(), run / abs(run).max()) < 1e-4  # it drops silent poles
-    assert abs(live[:MIXER_BLOCK_SIZE]).max() > 0.05
-
-
-def test_strikes_overlap(voice):
-    first, second = (voice.note(mallet(SCENE, at, 0.1)) for at in (AT, (0.01, 0.02)))
-    (mixer := Mixer()).play_note(first)
-    start = blocks(mixer, 3)
-    mixer.play_note(second)
-    apart = played(first) + np.pad(played(second, 5), (3 * MIXER_BLOCK_SIZE, 0))
-    below_the_knee = abs(apart) < 0.8
-    assert np.append(start, blocks(mixer, 5))[below_the_knee] == pytest.approx(
-        apart[below_the_knee], abs=1e-4
-    )
-    mixer.silence()
-    mixer.render_block()
-    assert mixer.is_silent
-
-
-def test_a_harder_mallet_is_brighter_and_about_as_loud(voice):
-    sounds = [played(voice.note(mallet(SCENE, AT, hardness)), 20) for hardness in (0, 0.5, 1)]
-    brightness = [np.linalg.norm(np.diff(each)) / np.linalg.norm(each) for each in sounds]
-    assert 4 * brightness[0] < 2 * brightness[1] < brightness[2]
-    assert all(0.1 < abs(each).max() < 0.9 for each in sounds)
-
-
-@pytest.mark.parametrize("rate", [44100, 48000])
-def test_a_mode_and_a_tone_keep_their_pitch_at_any_devices_rate(rate):
-    (mixer := Mixer(rate)).tone = 440
-    for sound in (played(mode_note(440, 4), 200, rate), blocks(mixer, 200)):
-        assert abs(np.fft.rfft(sound, 4 * rate)).argmax() / 4 == 440
-
-
-def test_the_process_plays_a_note_to_the_device(tmp_path, monkeypatch):
-    environment, raw = recording_device(tmp_path)
+@pytest.fixture
+def recording(tmp_path, monkeypatch):
+    """The file in which the default device records what it plays."""
+    environment, file = recording_device(tmp_path)
     monkeypatch.setenv(*environment.popitem())
-    live, deadline = LiveSound(pytest.fail), time.monotonic() + 30
-    live.play_note(note := mode_note(440, 1))
-    while not (raw.exists() and raw.stat().st_size > 10**5) and time.monotonic() < deadline:
-        time.sleep(0.01)
-    live.close()
-    heard = np.fromfile(raw, "f4", 20_000)[::2]
-    assert heard[heard.nonzero()[0][0] - 1 :][: 8 * MIXER_BLOCK_SIZE] == pytest.approx(
-        played(note), abs=1e-4
-    )
+    return file
 
 
-def test_a_missing_device_is_reported(tmp_path, monkeypatch):
+@pytest.fixture
+def no_device(tmp_path, monkeypatch):
     monkeypatch.setenv(*no_sound_device(tmp_path).popitem())
-    live = LiveSound((said := SimpleQueue()).put)
-    live.play_note(440.0)
-    assert "sound" in said.get(timeout=30)
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + TIMEOUT
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def wait_for_sound(recording):
+    """Return the left channel of the start of a recording."""
+    wait_for(lambda: recording.exists() and recording.stat().st_size > 10**5)
+    return np.fromfile(recording, "f4", 25_000)[::2]
+
+
+def mixer_processes():
+    """Return the mixers that this test's own process has started."""
+    return [
+        child for child in psutil.Process().children() if mixer_process.__name__ in child.cmdline()
+    ]
+
+
+def test_a_note_reaches_the_device_at_the_chosen_volume(recording, live, failures):
+    live.volume = 0.5
+    live.play_note(NOTE)
+    heard = wait_for_sound(recording)
     live.close()
+    heard = heard[heard.nonzero()[0][0] - 1 :][:2048]
+    expected = 0.25 * 0.4 * np.exp(POLE * np.arange(2048) / MIXER_SAMPLE_RATE).imag
+    assert abs(heard - expected).max() < 1.2e-8  # the rounding of float32
+    assert failures.empty()
+    assert mixer_processes() == []
+
+
+def test_a_tone_reaches_the_device(recording, live):
+    live.set_tone(600)
+    heard = wait_for_sound(recording)
+    assert abs(np.fft.rfft(heard, MIXER_SAMPLE_RATE)).argmax() == 600
+
+
+def test_silence_starts_no_process(live, monkeypatch):
+    monkeypatch.setattr("plate_studio.app.audio.live._MixerConnection", pytest.fail)
+    live.silence()
+    live.set_tone(0)
+
+
+def test_a_module_in_the_working_folder_is_not_run(
+    no_device, live, failures, tmp_path, monkeypatch
+):
+    for name in ("platform", "numpy", "pickle"):
+        (tmp_path / f"{name}.py").write_text("open('was-run', 'w').close()")
+    monkeypatch.chdir(tmp_path)
+    live.set_tone(440)
+    message = failures.get(timeout=TIMEOUT)
+    assert not (tmp_path / "was-run").exists()
+    # It has imported everything, and got as far as looking for a device.
+    assert message.startswith(("No sound device can be used", "The PortAudio library is missing"))
+
+
+def test_the_death_of_the_process_is_reported_and_the_next_note_starts_another(
+    recording, live, failures
+):
+    live.start()
+    wait_for(mixer_processes)
+    (process,) = mixer_processes()
+    process.kill()
+    assert "killed by signal 9" in failures.get(timeout=TIMEOUT)
+    live.play_note(NOTE)
+    assert abs(wait_for_sound(recording)).max() == pytest.approx(0.4, abs=0.005)
+    assert failures.empty()
+
+
+def test_a_process_that_cannot_start_is_reported(live, failures, tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "executable", str(tmp_path / "gone"))
+    live.play_note(NOTE)
+    assert "could not start" in failures.get(timeout=TIMEOUT)

@@ -1,6 +1,11 @@
+import numpy as np
 import pytest
+import soundfile
+from plate_studio.app.audio.sound import Sound
 from plate_studio.app.export import results
 from plate_studio.solvers import simulate
+from plate_studio.solvers.core.errors import Cancelled
+from plate_studio.solvers.core.progress import Progress
 from scenes import plate
 
 
@@ -19,6 +24,27 @@ def test_a_failed_write_leaves_the_earlier_results_whole(tmp_path, monkeypatch):
     with pytest.raises(OSError, match="No space"):
         results.write_results(simulate(plate(cells=30), "cpu"), tmp_path, {}, with_scene=True)
     assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize("stop_at", [0, 0.5, 0.9])
+def test_a_cancelled_write_leaves_the_earlier_results_whole(tmp_path, stop_at):
+    reports = []
+    results.write_results(simulate(plate(), "cpu"), tmp_path, {}, True, Progress(reports.append))
+    assert reports[-1] == 1
+    before = contents(tmp_path)
+    progress = Progress(cancelled=lambda: progress.fraction >= stop_at)
+    with pytest.raises(Cancelled):
+        results.write_results(simulate(plate(cells=30), "cpu"), tmp_path, {}, True, progress)
+    assert contents(tmp_path) == before
+
+
+def test_a_long_sound_is_written_whole_a_block_at_a_time(tmp_path):
+    samples = np.random.default_rng(0).uniform(-1, 1, (2_500_000, 1)).astype("f4")
+    reports = []
+    path = tmp_path / "long.wav"
+    results.write_sound(Sound(samples, 48_000, 1), path, "FLOAT", Progress(reports.append))
+    assert len(reports) == 3
+    assert np.array_equal(soundfile.read(path, dtype="float32", always_2d=True)[0], samples)
 
 
 def test_a_silent_run_takes_away_an_earlier_runs_sound_but_not_a_strangers(tmp_path):

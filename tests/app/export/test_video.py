@@ -9,10 +9,12 @@ import numpy as np
 import pytest
 from PIL import Image, ImageSequence
 from plate_studio.app.audio.sound import Sound
-from plate_studio.app.export.recording import VideoSettings, record_video_in_steps
+from plate_studio.app.export.recording import VideoSettings, record_video
 from plate_studio.app.export.video import open_video
 from plate_studio.app.render.offscreen import ImageSettings
 from plate_studio.solvers import SceneError, start
+from plate_studio.solvers.core.errors import Cancelled
+from plate_studio.solvers.core.progress import Progress
 from scenes import NO_ADAPTER, command, plate
 
 SHORT = ["--set", "run.duration=20 ms", "--set", "run.cells=24"]
@@ -76,8 +78,22 @@ def test_frames_are_taken_at_even_times_and_end_with_the_run(gpu, tmp_path, monk
         simulation, "field", lambda gpu: times.append(simulation.time) or field(gpu)
     )
     recording = VideoSettings(tmp_path / "a.gif", ImageSettings((65, 64)), fps=20, slow_motion=200)
-    assert list(record_video_in_steps(recording, simulation, gpu, None))[-1] == 1
+    reports = []
+    summary = record_video(recording, simulation, gpu, None, Progress(reports.append))
+    assert reports == pytest.approx(np.arange(1, 17) / 16)
+    assert summary["frames"] == len(decoded(tmp_path / "a.gif")) == 16
     assert times == pytest.approx(np.arange(16) / 4000, abs=1.01 * simulation.setup.timing.dt)
+
+
+@pytest.mark.parametrize("suffix", [".mp4", ".png"])
+def test_a_cancelled_video_stops_at_the_next_frame_and_leaves_no_file(gpu, tmp_path, suffix):
+    simulation = start(plate(cells=12, duration=0.004), "cpu")
+    settings = VideoSettings(tmp_path / f"a{suffix}", ImageSettings((64, 64)), 20, slow_motion=200)
+    progress = Progress(cancelled=lambda: progress.fraction >= 0.25)
+    with pytest.raises(Cancelled):
+        record_video(settings, simulation, gpu, None, progress)
+    assert progress.fraction == 0.25
+    assert list(tmp_path.iterdir()) == []
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from plate_studio.app.render.camera import DEFAULT_ORBIT, Camera
 from plate_studio.app.render.labels import text_mask
 from plate_studio.app.render.offscreen import ImageSettings, OffscreenRenderer
+from plate_studio.app.render.passes import TEXTURE_FORMAT
 from plate_studio.app.render.renderer import FieldRenderer
 from plate_studio.app.render.scale import AutoLimit, ColourScale, nice_limit
 from plate_studio.app.render.snapshot_image import render_snapshot
@@ -20,6 +21,7 @@ from plate_studio.app.render.style import (
     colour_table,
 )
 from plate_studio.solvers import start
+from plate_studio.solvers.results.field import Mark
 from scenes import DISC, advanced, plate
 from scipy import ndimage
 
@@ -99,6 +101,35 @@ def test_a_surface_has_the_regions_outline_and_is_lit(gpu):
     assert np.ptp(flat[well(camera, field, 2)], axis=0).max() < 12
     raised, _ = drawn(gpu, field, DisplayOptions(limits=(-1e3, 1e3)), DEFAULT_ORBIT)
     assert np.ptp(raised[95:125, 170:215, 1]) > 50
+
+
+@pytest.mark.parametrize("orbit", [None, DEFAULT_ORBIT])
+def test_without_its_geometry_a_field_has_no_edges_and_no_marks(gpu, orbit):
+    still, _ = made_up(gpu, lambda x, y: 0 * x)
+    brace = Mark("brace", shapely.box(0.02, -0.05, 0.1, 0.05))
+    field = replace(still, layout=replace(still.layout, marks=(brace,)))
+    camera = Camera.fit(field.layout.region, SIZE, MARGIN, orbit)
+    usage = "RENDER_ATTACHMENT|COPY_SRC"
+    target = gpu.device.create_texture(size=(*SIZE, 1), format=TEXTURE_FORMAT, usage=usage)
+    renderer = FieldRenderer(gpu, is_interactive=True)
+    renderer.set_field(field, DisplayOptions(), as_surface=bool(orbit))
+
+    def draw(with_geometry):
+        renderer.draw(target, camera, "#102030", with_geometry=with_geometry)
+        layout = {"bytes_per_row": 4 * SIZE[0]}
+        pixels = gpu.queue.read_texture({"texture": target}, layout, target.size)
+        return np.asarray(pixels).reshape(SIZE[1], SIZE[0], 4)[..., :3].astype(int)
+
+    whole, bare = draw(True), draw(False)
+    inside = bare[well(camera, field, 1)]
+    assert np.ptp(inside, axis=0).max() <= 1
+    # Every pixel is the field's colour, the background, or a blend of the two.
+    colour, offsets = inside[0] - GROUND, bare - GROUND
+    assert abs(offsets - offsets[..., :1] / colour[0] * colour).max() < 3
+    for point in [(0.06, 0), (-0.15, 0)]:  # within the brace, and on the clamped edge
+        column, row = camera.to_pixels(point).astype(int)
+        assert abs(whole - bare)[row, column].max() > 30
+    assert (draw(True) == whole).all()
 
 
 def test_the_statistics_are_exact_and_a_spike_or_nan_leaves_the_range_alone(gpu):

@@ -7,7 +7,7 @@ the next frame whatever the solvers are doing.
 
 import numpy as np
 from PySide6.QtCore import QPointF
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QColor, QPainter, QPen
 
 from ....solvers.scene.base import Scene
 from ...editing.items import scene_items
@@ -89,6 +89,8 @@ class ScenePainter:
         for path, pen, fill in self._paths[2]:
             if fill is not None:
                 painter.fillPath(path, fill)
+            if fill is not None and self._view.is_stale:  # a wall is as grey as the dimmed field
+                pen = QPen(QColor(self._view.theme.text), 1)
             painter.strokePath(path, pen)
 
 

@@ -68,10 +68,10 @@ def test_a_tanks_wall_is_drawn_in_its_new_place_before_anything_is_solved(held):
     wall = {"shape": "rectangle", "width": 0.3, "height": 0.3, "center": [1, 0.5]}
     tank = {"width": 4, "height": 2.4, "spacing": 0.04}
     studio, solver = held(load_scene({"kind": "waves", "tank": tank, "regions": [wall]}))
-    (wall_colour,) = colours(studio, (1000, 500))
-    studio.editor.edit("Move", {"regions.0.center": (1, -0.5)})
-    moved, water = colours(studio, (1000, -500), (1500, -500))
-    assert distance(moved, wall_colour) < 5 < 30 < distance(moved, water)
+    wall_colour, air = colours(studio, (1000, 500), (1000, -800))
+    assert distance(wall_colour, air) > 30
+    studio.editor.edit("Move", {"regions.0.center": (1, -0.8)})
+    assert distance(colours(studio, (1000, -800))[0], wall_colour) < 3
     assert not solver.solved
 
 

@@ -11,6 +11,7 @@ CASES = {case["id"]: case for case in json.loads((ROOT / "tests/data/plates.json
 
 
 def errors(case, cells, **changes):
+    """Return the errors of a case's first ten frequencies in per cent, and its modes."""
     modes = find_modes(
         load_scene(case["scene"], {"run": {"engine": "grid", "cells": cells}} | changes)
     )
@@ -18,6 +19,17 @@ def errors(case, cells, **changes):
 
 
 QUICK = "square-SCSF", "circle-C", "spruce-rect-grain30-FFFF"
+# The largest error that is allowed at 128 cells, in per cent. Other cases are allowed 0.5.
+TOLERANCES = {
+    0.025: "square-tapered-FFFF",
+    0.05: "square-FFFF circle-F nafems-FV12 spruce-rect-grain0-FFFF",
+    0.1: "rect1.5-FFFF square-CFFF nafems-FV16",
+    0.15: "square-SCSF square-CCFF square-corner-supported ellipse2-F annulus0.3-CF "
+    "square-rotated30-F spruce-ellipse-grain0-F",
+    0.2: "square-SSSS nafems-FV13 circle-S",
+    0.3: "rect1.5-SSSS circle-C square-rotated30-S spruce-rect-grain30-FFFF",
+    0.4: "square-CCCC ellipse2-S annulus0.3-FF equilateral-S square-rotated30-C",
+}
 
 
 @pytest.mark.parametrize("name", [name if name in QUICK else thorough(name) for name in CASES])
@@ -25,19 +37,22 @@ def test_first_ten_frequencies_are_within_half_a_percent_and_converge(name):
     coarse, _ = errors(CASES[name], 32)
     fine, modes = errors(CASES[name], 128)
     print("percent", (coarse.max(), fine.max()))
-    assert fine.max() < 0.5
-    assert fine.max() < coarse.max() / 6  # 16 at second order
+    assert fine.max() < next((x for x, names in TOLERANCES.items() if name in names.split()), 0.5)
+    assert fine.max() < coarse.max() / 8  # 16 at second order
     assert modes.rigid_modes == CASES[name]["rigid_modes"]
     assert modes.warnings == ()
     assert (fine < 2 * modes.errors_percent + 0.03).all()
 
 
-@pytest.mark.parametrize("name", ["square-SSSS", "square-CCCC", "square-SCSF", "equilateral-S"])
+@pytest.mark.parametrize(
+    ("name", "tolerance"),
+    [("square-SSSS", 0.02), ("square-CCCC", 0.09), ("square-SCSF", 0.2), ("equilateral-S", 0.35)],
+)
 @pytest.mark.sampled(3)
-def test_the_error_falls_at_second_order_on_straight_edges(name):
+def test_the_error_falls_at_second_order_on_straight_edges(name, tolerance):
     cells = np.array([24, 48, 96])
     order = -np.polyfit(np.log(cells), np.log([errors(CASES[name], n)[0].max() for n in cells]), 1)
-    assert order[0] == pytest.approx(2, abs=0.35)
+    assert order[0] == pytest.approx(2, abs=tolerance)
 
 
 @pytest.mark.parametrize("rotation", [0.05, 0.4, 17, 90])
@@ -52,14 +67,14 @@ def test_mirrored_and_cut_cell_rectangles_agree_on_mixed_edges():
     edges = {"left": "clamped", "right": "supported", "bottom": "supported", "top": "clamped"}
     mirrored = find_modes(plate(edges=edges, cells=96)).frequencies_hz
     turned = find_modes(plate(RECTANGLE | {"rotation": 20}, edges, cells=96)).frequencies_hz
-    assert turned == pytest.approx(mirrored, rel=0.004)
+    assert turned == pytest.approx(mirrored, rel=0.0025)
 
 
 def test_stretches_of_a_side_are_that_side():
     # 300 x 200 mm from the bottom left: the right side is 0.3 to 0.5 of the way round.
     stretch = {"stretches": [{"from": 0.3, "to": 0.5, "condition": "clamped"}]}
     by_side = find_modes(plate(edges={"right": "clamped"}, cells=36)).frequencies_hz
-    assert worst(find_modes(plate(RECTANGLE | stretch, cells=36)).frequencies_hz, by_side) < 1e-6
+    assert worst(find_modes(plate(RECTANGLE | stretch, cells=36)).frequencies_hz, by_side) < 1e-9
 
 
 def test_a_partly_clamped_disc_lies_between_the_supported_and_the_clamped():
@@ -73,7 +88,7 @@ def test_a_disc_on_a_central_pin_has_its_bessel_umbrella_mode():
     # ω a² √(ρH / D) = 3.752 at ν = 0.3, the classical Bessel solution.
     modes = find_modes(plate(DISC, cells=96, pins=[{"at": [0, 0]}]), 1)
     assert modes.rigid_modes == 2
-    assert 2 * np.pi * modes.frequencies_hz[0] * 0.1**2 / 1.5274 == pytest.approx(3.752, rel=0.005)
+    assert 2 * np.pi * modes.frequencies_hz[0] * 0.1**2 / 1.5274 == pytest.approx(3.752, rel=0.001)
 
 
 @pytest.mark.parametrize(
@@ -99,11 +114,13 @@ def test_a_pin_on_a_held_edge_changes_nothing():
 
 
 @pytest.mark.parametrize(("height", "cells"), [(0.04, 96), (0.02, 48), (0.008, 96), (0.01, 128)])
-@pytest.mark.parametrize(("edges", "root"), [("free", 4.730), ({"left": "clamped"}, 1.8751)])
-def test_a_slender_strip_has_the_beam_frequency(height, cells, edges, root):
+@pytest.mark.parametrize(
+    ("edges", "root", "tolerance"), [("free", 4.730, 0.0008), ({"left": "clamped"}, 1.8751, 0.005)]
+)
+def test_a_slender_strip_has_the_beam_frequency(height, cells, edges, root, tolerance):
     strip = plate({"shape": "rectangle", "width": 1, "height": height}, edges, cells)
     beam = root**2 / (2 * np.pi) * 1e-3 * np.sqrt(200e9 / (12 * 7850))
-    assert find_modes(strip, 1).frequencies_hz[0] == pytest.approx(beam, rel=0.005)
+    assert find_modes(strip, 1).frequencies_hz[0] == pytest.approx(beam, rel=tolerance)
 
 
 def test_the_two_sides_of_a_slot_three_cells_wide_move_apart():

@@ -31,7 +31,7 @@ def disc_quadrature(radius):
     return np.column_stack([points.real, points.imag]), areas
 
 
-@pytest.mark.parametrize(("rotation", "tolerance"), [(0, 1e-3), (20, 1e-2)])
+@pytest.mark.parametrize(("rotation", "tolerance"), [(0, 4e-5), (20, 4e-3)])
 def test_shapes_are_naviers_at_unit_modal_mass(rotation, tolerance):
     scene = plate(RECTANGLE | {"rotation": rotation}, "supported", 64, plate=LOSSY)
     series, lowest = navier_modes(scene, 5)
@@ -63,18 +63,22 @@ def test_elastic_and_rigid_shapes_are_orthonormal_in_mass(tables, rigid):
     shapes = model.basis.displacements(points, coefficients)
     error = worst(shapes.T * masses @ shapes, np.eye(rigid + 6))
     print("mass matrix error", error)
-    assert error < 0.02
+    assert error < 0.005
 
 
-@pytest.mark.parametrize("edges", ["supported", {"left": "clamped"}], ids=["mirrored", "cut cells"])
-def test_a_model_survives_pickling_and_its_signs_survive_a_change_of_grid(edges):
+@pytest.mark.parametrize(
+    ("edges", "tolerance"),
+    [("supported", 6e-5), ({"left": "clamped"}, 6e-4)],
+    ids=["mirrored", "cut cells"],
+)
+def test_a_model_survives_pickling_and_its_signs_survive_a_change_of_grid(edges, tolerance):
     points = np.array([[0.11, 0.07], [-0.04, 0.03], [0.15, -0.1]])
     model = solve_modes(plate(edges=edges, cells=48), 4)
     shapes = model.shapes(points)
     np.testing.assert_array_equal(pickle.loads(pickle.dumps(model)).shapes(points), shapes)
     error = worst(solve_modes(plate(edges=edges, cells=60), 6).lowest(4).shapes(points), shapes)
     print("change of shape", error)
-    assert error < 0.01
+    assert error < tolerance
 
 
 def test_the_sampler_agrees_with_the_basis_up_to_the_edge():
@@ -98,8 +102,8 @@ def node_positions(layout):
     return np.column_stack([i, j]) * layout.spacing + layout.origin
 
 
-@pytest.mark.parametrize("edges", ["free", "clamped"])
-def test_the_removal_map_predicts_what_thinning_a_patch_does(edges):
+@pytest.mark.parametrize(("edges", "tolerance"), [("free", 6e-4), ("clamped", 0.018)])
+def test_the_removal_map_predicts_what_thinning_a_patch_does(edges, tolerance):
     scene = plate(RECTANGLE | {"rotation": 90}, edges, 48)
     patch = {"shape": "rectangle", "width": 0.05, "height": 0.05, "center": [0.025, 0.025]}
     before, after = (
@@ -115,7 +119,7 @@ def test_the_removal_map_predicts_what_thinning_a_patch_does(edges):
     ]
     error = worst(np.array(predicted), 1200 * np.log2(after.omega / before.omega))
     print("removal error", error)
-    assert error < 0.02
+    assert error < tolerance
 
 
 def test_the_stress_map_is_that_of_naviers_first_mode():
@@ -130,7 +134,7 @@ def test_the_stress_map_is_that_of_naviers_first_mode():
     xy = scale * (1 - nu) * kx * ky * np.sin(kx * x) * np.sin(ky * y)
     error = worst(stress[sampler.is_inside], np.sqrt(xx**2 - xx * yy + yy**2 + 3 * xy**2))
     print("stress error", error)
-    assert error < 0.01
+    assert error < 0.006
 
 
 def test_importing_the_engine_loads_neither_numba_nor_wgpu():

@@ -12,6 +12,7 @@ CONDITIONS = ["free", "free", "supported", "clamped"]
 
 
 def random_scene(seed):
+    """Return a plate with a random outline, boundary conditions and material."""
     rng = np.random.default_rng(seed)
     count = rng.integers(3, 10)
     angles = (np.arange(count) + rng.uniform(-0.3, 0.3, count)) * 2 * np.pi / count
@@ -34,7 +35,8 @@ def random_scene(seed):
 @pytest.mark.parametrize("seed", range(24))
 @pytest.mark.sampled(5)
 def test_operators_are_symmetric_and_stable_and_every_mode_decays(seed):
-    setup = GridSetup.from_scene(scene := random_scene(seed))
+    scene = random_scene(seed)
+    setup = GridSetup.from_scene(scene)
     operator, nodes, dt = setup.operator, setup.operator.unknowns, setup.timing.dt
     root = np.sqrt(operator.areas[nodes])
     A, G = (
@@ -49,12 +51,8 @@ def test_operators_are_symmetric_and_stable_and_every_mode_decays(seed):
     assert np.count_nonzero(values < 1e-12 * values[-1]) == rigid
     assert values[0] > -1e-12 * values[-1]
     sigma0, sigma1 = loss_coefficients(scene)
-    assert (
-        np.linalg.eigvalsh((stiffness_parameter(scene.plate) * dt) ** 2 * A + 4 * sigma1 * dt * G)[
-            -1
-        ]
-        < 4
-    )
+    one_step = (stiffness_parameter(scene.plate) * dt) ** 2 * A + 4 * sigma1 * dt * G
+    assert np.linalg.eigvalsh(one_step)[-1] < 4
     assert (sigma0 + sigma1 * np.sum(vectors * (G @ vectors), axis=0))[rigid:].min() > 0
     assert np.isfinite(simulate(scene, "cpu").traces.sound).all()
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from plate_studio.solvers import Cancelled, RunError, SceneError, simulate, start
+from plate_studio.solvers.core.progress import Progress
 from plate_studio.solvers.gpu.device import Unsuitable
 from plate_studio.solvers.plate.grid.setup import GridSetup
 from plate_studio.solvers.plate.grid.simulation import GridSimulation
@@ -19,6 +20,7 @@ NEAR = [{"at": [0.03, 0.02, 0.05]}]
 
 
 def advance_to(simulation, time):
+    """Advance a simulation to a time in seconds, in long batches."""
     while simulation.time < time * (1 - 1e-9):
         simulation.advance(until=time, seconds=1)
 
@@ -51,8 +53,9 @@ def test_the_steppers_agree_on_large_tiles_and_on_webgpus_smallest(scene, gpu, s
     for adapter in (gpu, small_gpu) if scene.pins or not gpu.is_software else (small_gpu,):
         found = run_to_end(start(scene, "gpu", gpu=adapter))
         assert found.device.startswith("gpu")
-        assert worst(found.field.values, cpu.field.values) < 1e-4
-        assert worst(found.traces.sound, cpu.traces.sound) < 1e-3
+        # Hardware runs for longer, and each driver fuses and orders the operations its own way.
+        assert worst(found.field.values, cpu.field.values) < (1e-5 if gpu.is_software else 1e-4)
+        assert worst(found.traces.sound, cpu.traces.sound) < (4e-6 if gpu.is_software else 1e-3)
 
 
 def test_the_result_does_not_depend_on_how_the_run_is_cut_into_batches(device):
@@ -60,13 +63,11 @@ def test_the_result_does_not_depend_on_how_the_run_is_cut_into_batches(device):
     pieces = start(scene, device)
     for until in np.cumsum(np.random.default_rng(1).uniform(0, 1e-4, 25)):
         pieces.advance(until)
-    np.testing.assert_allclose(
-        run_to_end(pieces).traces.sound, simulate(scene, device).traces.sound, atol=1e-9
-    )
+    assert worst(run_to_end(pieces).traces.sound, simulate(scene, device).traces.sound) < 1e-12
 
 
 def energy_and_drift(simulation):
-    """The leapfrog's conserved energy over ρH, and the rigid share of the displacement."""
+    """Return the leapfrog's conserved energy over ρH, and the rigid share of the displacement."""
     setup = simulation.setup
     nodes, dt = setup.operator.unknowns, setup.timing.dt
     w, d = simulation.stepper.read().astype(float)
@@ -82,9 +83,7 @@ def energy_and_drift(simulation):
 
 @pytest.mark.parametrize("outline", [RECTANGLE, DISC], ids=["rectangle", "disc"])
 @pytest.mark.thorough
-def test_a_lossless_free_plate_keeps_its_energy_and_its_place(
-    outline, device, gpu, record_property
-):
+def test_a_lossless_free_plate_keeps_its_energy_and_its_place(outline, device, gpu):
     # A software adapter would take five minutes over a million steps.
     if device == "gpu" and gpu.is_software and outline is RECTANGLE:
         pytest.skip("needs a hardware GPU")
@@ -98,8 +97,8 @@ def test_a_lossless_free_plate_keeps_its_energy_and_its_place(
         advance_to(simulation, 1e-3 + part * steps * simulation.setup.timing.dt)
         energy, drift = energy_and_drift(simulation)
         print("energy, drift", (energy / first - 1, drift))
-        assert energy == pytest.approx(first, rel=0.01)
-        assert drift < 1e-3
+        assert energy == pytest.approx(first, rel=1e-4 if cells == 24 else 1.2e-3)
+        assert drift < 5e-4
     assert simulation.step >= steps
 
 
@@ -159,9 +158,10 @@ def test_a_nan_counts_as_a_blow_up(device):
 
 
 def test_progress_rises_to_one_and_cancelling_keeps_the_traces_so_far():
-    scene, seen = plate(duration=20, microphones=[]), []
+    simulation = start(plate(duration=20, microphones=[]), "cpu")
+    seen = []
     with pytest.raises(Cancelled) as caught:
-        simulate(scene, "cpu", progress=seen.append, cancelled=lambda: len(seen) == 6)
+        run_to_end(simulation, Progress(seen.append, lambda: len(seen) == 6))
     assert len(seen) == 6
     assert 0 < caught.value.result.traces.samples < 20 * 48000
     seen.clear()
@@ -203,7 +203,9 @@ def test_memory_grows_only_by_the_traces():
 
 def test_a_plate_that_has_died_away_comes_to_rest():
     scene = plate(edges="supported", duration=1, plate={"decay": [[100, 0.02], [2000, 0.01]]})
-    assert not simulate(scene, "cpu").field.values.any()
+    result = simulate(scene, "cpu")
+    assert abs(result.traces.probes["probe1"]["displacement_m"]).max() > 1e-6
+    assert (result.field.values == 0).all()
 
 
 def test_a_row_of_pins_too_long_for_a_tile_is_refused_by_the_gpu_alone(small_gpu):
@@ -211,7 +213,7 @@ def test_a_row_of_pins_too_long_for_a_tile_is_refused_by_the_gpu_alone(small_gpu
     scene = plate(cells=60, pins=pins, duration=1e-3)
     with pytest.raises(Unsuitable, match="--device cpu"):
         start(scene, "gpu", gpu=small_gpu)
-    assert simulate(scene, "cpu").field.values.any()
+    assert 1e-7 < abs(simulate(scene, "cpu").field.values).max() < 1e-3
 
 
 def test_auto_falls_back_on_the_cpu_and_says_so(small_gpu, monkeypatch):

@@ -8,6 +8,7 @@ from scenes import DISC, RECTANGLE, plate, worst
 
 
 def struck(cells, duration=0.012):
+    """Return a supported rectangle that is struck twice, with a microphone on each side."""
     return plate(
         edges="supported",
         cells=cells,
@@ -34,10 +35,10 @@ def test_a_struck_plate_follows_naviers_series_and_its_rayleigh_integral(device,
     traces, exact = simulate(scene, device).traces, Navier(scene)
     for quantity, values in exact.probe(scene.probes[0].at, traces.time).items():
         print(quantity, error := worst(traces.probes["p"][quantity], values))
-        assert error < 0.02, quantity
+        assert error < (0.009 if quantity == "displacement_m" else 0.02), quantity
     for microphone, heard in zip(scene.microphones, traces.sound.T, strict=True):
         print("pressure", error := worst(heard, exact.pressure(microphone.at, traces.time)))
-        assert error < 0.05
+        assert error < 0.04
 
 
 @pytest.mark.thorough
@@ -61,7 +62,7 @@ def test_the_final_field_is_the_series_at_the_end_of_the_run():
 
 
 def measured_t60(traces, frequency):
-    """From the level at one frequency in two windows of the probe's velocity."""
+    """Return the T60 at one frequency, from its level in two windows of the probe's velocity."""
     t, signal, half = traces.time, traces.probes["p"]["velocity_m_s"], int(0.6 * traces.samples)
     tone = signal * np.exp(-2j * np.pi * frequency * t)
     first, last = traces.samples // 20, traces.samples - half
@@ -84,9 +85,9 @@ def test_t60_is_what_was_asked_at_both_frequencies(device):
         run={"sample_rate": 16000},
     )
     traces = simulate(scene, device).traces
-    for frequency, t60 in zip(modes, asked, strict=True):
+    for frequency, t60, tolerance in zip(modes, asked, (0.004, 0.05), strict=True):
         print("t60 ratio", ratio := measured_t60(traces, frequency) / t60)
-        assert ratio == pytest.approx(1, abs=0.05)
+        assert ratio == pytest.approx(1, abs=tolerance)
 
 
 @pytest.mark.parametrize("outline", [RECTANGLE, DISC], ids=["rectangle", "disc"])
@@ -111,8 +112,8 @@ def test_a_free_disc_rings_at_its_bessel_frequency_for_its_listed_t60():
         probes=[{"name": "p", "at": [0, 0.1]}],
     )
     traces = simulate(scene.edited({"microphones": []}), "cpu").traces
-    assert traces.spectrum.peaks[0].frequency_hz == pytest.approx(260.524, rel=0.005)
-    assert measured_t60(traces, 260.5) == pytest.approx(find_modes(scene, 1).t60_s[0], rel=0.02)
+    assert traces.spectrum.peaks[0].frequency_hz == pytest.approx(260.524, rel=0.003)
+    assert measured_t60(traces, 260.5) == pytest.approx(find_modes(scene, 1).t60_s[0], rel=1e-4)
 
 
 def test_the_stress_on_a_clamped_rim_is_that_of_a_slow_central_load():
@@ -127,7 +128,9 @@ def test_the_stress_on_a_clamped_rim_is_that_of_a_slow_central_load():
 
 def test_no_peak_is_named_where_the_grid_cannot_ring():
     huge = plate(RECTANGLE | {"width": 3, "height": 2}, "supported", cells=40, duration=0.1)
-    assert all(peak.frequency_hz < 550 for peak in simulate(huge, "cpu").traces.spectrum.peaks)
+    peaks = simulate(huge, "cpu").traces.spectrum.peaks
+    assert peaks
+    assert all(peak.frequency_hz < 550 for peak in peaks)
 
 
 def test_a_pin_holds_its_own_point_still(device):
@@ -136,7 +139,7 @@ def test_a_pin_holds_its_own_point_still(device):
     strikes = [{"at": [0.05, -0.02]}]  # its footprint touches the pin's nodes
     scene = plate(pins=[{"at": at}], probes=probes, strikes=strikes, duration=0.005)
     pin, away = (p["displacement_m"] for p in simulate(scene, device).traces.probes.values())
-    assert abs(pin).max() < 1e-5 * abs(away).max()
+    assert abs(pin).max() < 1e-6 * abs(away).max()
 
 
 def test_a_strike_shorter_than_a_step_keeps_its_impulse():
@@ -150,13 +153,14 @@ def test_a_strike_shorter_than_a_step_keeps_its_impulse():
         scene = plate(edges="supported", strikes=[strike | {"time": 1e-3 - duration / 2}])
         return simulate(scene, "cpu").traces.probes["probe1"]["displacement_m"]
 
-    assert worst(tapped(1e-7), tapped(4e-5)) < 0.01
+    assert worst(tapped(1e-7), tapped(4e-5)) < 5e-4
 
 
 def test_ringing_above_the_nyquist_frequency_is_not_folded_down():
     scene = plate(edges="supported", duration=1.5, strikes=[{"at": [0.05, 0.03], "duration": 2e-4}])
     slow = simulate(scene.edited({"run.sample_rate": 1000}), "cpu").traces
     audible = find_modes(scene, 12).frequencies_hz
-    for peak in slow.spectrum.peaks:
-        if peak.level_db > -30:
-            assert abs(audible / peak.frequency_hz - 1).min() < 0.02
+    loud = [peak.frequency_hz for peak in slow.spectrum.peaks if peak.level_db > -30]
+    assert len(loud) == 4
+    for frequency in loud:
+        assert abs(audible / frequency - 1).min() < 0.0012

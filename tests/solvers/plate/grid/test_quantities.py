@@ -1,4 +1,4 @@
-"""What is shown of a run, and going back in it."""
+"""The quantities that a run's field shows, and resuming from such a field."""
 
 import numpy as np
 import pytest
@@ -9,6 +9,7 @@ from scenes import DISC, advanced, plate, worst
 
 
 def planes(gpu, simulation):
+    """Return w, d and the peak of |w| from a watched run's field, shape (3, nodes)."""
     field = simulation.field(gpu)
     return gpu.read(field.buffer, 3 * field.layout.nodes).reshape(3, -1)
 
@@ -27,7 +28,7 @@ def test_a_run_resumed_from_a_field_repeats_itself_and_keeps_its_traces(gpu, dev
     assert rewound.traces().samples == samples
     rewound.resume(gpu, early)  # in the middle of the strike
     assert planes(gpu, advanced(rewound, 1)) == pytest.approx(expected, rel=1e-5, abs=1e-12)
-    assert worst(rewound.traces().sound, straight.traces().sound) < 1e-5
+    assert worst(rewound.traces().sound, straight.traces().sound) < 1e-12
     with pytest.raises(ValueError, match="like itself"):
         start(plate(cells=20), "cpu").resume(gpu, early)
 

@@ -23,13 +23,14 @@ OUTLINES = {
     "free square": {"shape": "rectangle", "width": 0.4, "height": 0.4},
     "free ellipse": {"shape": "ellipse", "width": 0.4, "height": 0.3},
 }
+# The timed stretches of each run, of which the median is reported.
 REPEATS = 3
-# The set-up of cut cells takes minutes past this.
-MOST_CUT = 512
+# The most cells for an outline with cut cells, whose set-up takes minutes past this.
+MAX_CUT_CELLS = 512
 
 
-def scene_of(outline: str, cells: int, steps: int) -> Scene:
-    """A 1 mm steel plate that runs for this many steps at least."""
+def make_scene(outline: str, cells: int, steps: int) -> Scene:
+    """Return a 1 mm steel plate that runs for at least this many steps."""
     run = {"engine": "grid", "cells": cells, "duration": 2e-3}
     scene = load_scene({"kind": "plate", "outline": OUTLINES[outline], "run": run})
     return scene.edited(
@@ -38,20 +39,24 @@ def scene_of(outline: str, cells: int, steps: int) -> Scene:
 
 
 def time_ours(scene: Scene, device: str, steps: int) -> tuple[float, str]:
-    """One run is timed in parts, after a first that finds the length of a batch."""
+    """Return the microseconds per step of one run, and the name of its device.
+
+    The run is timed in stretches, after a first one that finds the length of a batch.
+    """
     run: Any = start(scene, device)
     marks = []
     for part in range(1, REPEATS + 2):
-        while not has_reached(run, until := part * steps * run.setup.timing.dt):
+        until = part * steps * run.setup.timing.dt
+        while not has_reached(run, until):
             run.advance(until, HEADLESS_BATCH_SECONDS)
         marks.append((run.loop_seconds, run.step))
     seconds, taken = np.diff(marks, axis=0).T
     return 1e6 * median(seconds / taken), run.device
 
 
-def disagreement(outline: str, cells: int) -> float:
-    """Between the GPU's and the CPU's sound and displacement, as a part of their peaks."""
-    scene = scene_of(outline, cells, 10_000)
+def compare_devices(outline: str, cells: int) -> float:
+    """Return how far the GPU's sound and displacement are from the CPU's, relative to the peaks."""
+    scene = make_scene(outline, cells, 10_000)
     pairs = zip(*(_signals(scene, device) for device in ("gpu", "cpu")), strict=True)
     return max(float(abs(gpu - cpu).max() / abs(cpu).max()) for gpu, cpu in pairs)
 
@@ -62,6 +67,7 @@ def _signals(scene: Scene, device: str) -> list[np.ndarray]:
 
 
 def time_peer(name: str, cells: int) -> float:
+    """Check a peer's stencil against NumPy's, and return its microseconds per step."""
     build = PEERS[name][1]
     small = np.random.default_rng(0).standard_normal((20, 20)).astype(np.float32)
     np.testing.assert_allclose(build(small)().tolist(), numpy_loop(small)(), atol=0.05)
@@ -82,7 +88,8 @@ def main() -> None:
     parser.add_argument("--steps", type=int, help="in each stretch")
     options = parser.parse_args()
     os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
-    on_gpu, device = options.device == "gpu", ""
+    on_gpu = options.device == "gpu"
+    device = ""
     sizes = options.cells or ([128, 256, 512, 1024, 4096] if on_gpu else [64, 128, 256, 512])
 
     def row(label: str, values: list[float], form: str = ".3g") -> None:
@@ -92,9 +99,9 @@ def main() -> None:
     print("|---" * (len(sizes) + 1) + "|")
     for outline, table in OUTLINES.items():
         times = []
-        for cells in (n for n in sizes if n <= MOST_CUT or "edges" in table):
+        for cells in (n for n in sizes if n <= MAX_CUT_CELLS or "edges" in table):
             steps = options.steps or int(np.clip((4e10 if on_gpu else 4e8) / cells**2, 2e3, 5e4))
-            scene = scene_of(outline, cells, (REPEATS + 1) * steps)
+            scene = make_scene(outline, cells, (REPEATS + 1) * steps)
             time, device = time_ours(scene, options.device, steps)
             times.append(time)
         row(f"plate-studio, {outline}", times)
@@ -102,7 +109,7 @@ def main() -> None:
         if find_spec(package) and (name == "NumPy") != on_gpu:
             row(f"{name}, bare supported square", [time_peer(name, n) for n in sizes])
     for outline in OUTLINES if on_gpu else ():
-        row(f"GPU against CPU, {outline}", [disagreement(outline, sizes[0])], ".0e")
+        row(f"GPU against CPU, {outline}", [compare_devices(outline, sizes[0])], ".0e")
     print(f"\nOn {device}")
 
 

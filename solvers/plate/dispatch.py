@@ -112,7 +112,7 @@ def inspect(
         engine, reason = choose_engine(scene, solver, progress.part(0, 0.3))
         facts |= {"engine": engine, "engine_reason": reason}
         sizing = progress.part(0.3, 0.6)
-        facts |= shell.inspect(scene, sizing) if engine == "shell" else grid.inspect(scene)
+        facts |= shell.inspect(scene, sizing) if engine == "shell" else grid.inspect(scene, sizing)
         if engine == "modal":
             check_traces(scene)
             facts["audible_modes"] = count_audible_modes(solver.thin_plate(scene, sizing), scene)

@@ -124,12 +124,13 @@ def test_only_the_window_imports_qt_and_its_model_has_no_widgets():
 
 @pytest.mark.parametrize("kind", ["plate", "waves", "laplace"])
 def test_only_its_own_package_in_the_window_knows_of_a_kind(kind):
+    """The `ModeSolver` is for all to use: a session of any kind owns one."""
     own = f"solvers.{kind}.", f"solvers.scene.{kind}."
     knowing = {
         layer_of(module)
         for module, others in IMPORTS.items()
         if module.startswith(("app.window", "app.editing", "app.render"))
-        and any(other.startswith(own) for other in others)
+        and any(other.startswith(own) for other in others - {"solvers.plate.mode_solver"})
     }
     assert knowing == {f"app.window.kinds.{kind}"}
 

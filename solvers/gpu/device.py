@@ -4,7 +4,6 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
-from importlib import import_module
 from typing import Any, TypeVar
 
 import numpy as np
@@ -172,19 +171,6 @@ def try_gpu(
         if gpu is None:  # there is no adapter at all, which needs no warning
             return None, ()
         return None, (f"Ran on the CPU. {reason}",)
-
-
-def choose_stepper(
-    package: str | None, device: str, gpu: Gpu | None, *arguments: Any
-) -> tuple[Any, tuple[str, ...]]:
-    """The GpuStepper of a package's gpu.py, or else the CpuStepper of its cpu.py; and warnings.
-
-    Only the one that is used is imported, since Numba takes a while.
-    """
-    stepper, warnings = try_gpu(
-        device, gpu, lambda gpu: import_module(".gpu", package).GpuStepper(*arguments, gpu)
-    )
-    return stepper or import_module(".cpu", package).CpuStepper(*arguments), warnings
 
 
 def dispatch(

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 import wgpu
 
 from .array import Array, check_buffer
-from .workspace import BufferRange, Workspace
+from .workspace import BufferRange, KernelWorkspace
 
 # The elements that a workgroup takes at once, as in tiles.wgsl.
 TILE_SIZE = 2048
@@ -28,7 +28,7 @@ def count_tiles(length: int) -> int:
 class KernelCall:
     """Collects a call's dispatches and records them together, so a refused call records nothing."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: KernelWorkspace) -> None:
         self._workspace = workspace
         self._gpu = workspace.gpu
         self._max_groups_per_row = self._gpu.limits["max-compute-workgroups-per-dimension"]

@@ -12,7 +12,7 @@ from .array import Array
 from .device import Gpu
 from .kernel_call import KernelCall, count_tiles
 from .native import is_on_another_device
-from .workspace import Workspace
+from .workspace import KernelWorkspace
 
 # The curves of `remap`, as numbered in curves.wgsl.
 CURVES = ("linear", "log", "symlog", "gamma")
@@ -35,7 +35,7 @@ class Kernels:
     """
 
     def __init__(self, gpu: Gpu) -> None:
-        self._workspace = Workspace(gpu)
+        self._workspace = KernelWorkspace(gpu)
 
     def sum(self, encoder: Encoder, values: Array, out: Array) -> None:
         """Write the sum to out[0]: 0 for no values, modulo 2³² for u32, and NaN if any value is."""

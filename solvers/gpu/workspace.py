@@ -30,7 +30,7 @@ class BufferRange(NamedTuple):
     size: int
 
 
-class Workspace:
+class KernelWorkspace:
     """The scratch buffers and the least-recently-used caches of one `Kernels`."""
 
     def __init__(self, gpu: Gpu) -> None:

@@ -22,7 +22,7 @@ Value = TypeVar("Value")
 
 
 @dataclass(eq=False)
-class _Assignment:
+class _WorkItem:
     """One piece of work, and the slots that hear of it on the GUI thread."""
 
     work: Callable[[Progress], Iterator[Any]]
@@ -46,17 +46,17 @@ class BackgroundTask(QObject):
     progressed = Signal(float)
     busy_changed = Signal()
     failed = Signal(Exception)  # unless the request has a slot of its own for that
-    _posted = Signal(object, object)  # an assignment, and what to call for it on the GUI thread
+    _posted = Signal(object, object)  # a work item, and what to call for it on the GUI thread
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         #: The fraction of the latest request that is done.
         self.fraction = 0.0
         self.is_busy = False
-        self._latest: _Assignment | None = None
-        self._unfinished: list[_Assignment] = []
+        self._latest: _WorkItem | None = None
+        self._unfinished: list[_WorkItem] = []
         self._lock = threading.Lock()  # guards the two below
-        self._waiting: _Assignment | None = None
+        self._waiting: _WorkItem | None = None
         self._thread: threading.Thread | None = None
         self._posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
@@ -91,14 +91,14 @@ class BackgroundTask(QObject):
 
         def deliver(value: Value) -> None:
             if is_single:  # so that the slot finds the task idle, and may start it again
-                self._end(assignment)
+                self._end(item)
             on_result(value)
 
-        assignment = _Assignment(work, deliver, on_failure or self.failed.emit)
-        self._latest = assignment
-        self._unfinished.append(assignment)
+        item = _WorkItem(work, deliver, on_failure or self.failed.emit)
+        self._latest = item
+        self._unfinished.append(item)
         with self._lock:
-            self._waiting = assignment
+            self._waiting = item
             if not self._thread:
                 self._thread = threading.Thread(target=self._run_all, name="background task")
                 self._thread.start()
@@ -123,12 +123,12 @@ class BackgroundTask(QObject):
         with self._lock:
             never_begun, self._waiting = self._waiting, None
         # Even work that has ended may have left its `Progress` with something that it returned.
-        for assignment in filter(None, [*self._unfinished, self._latest]):
-            if grace and assignment is not never_begun:
-                assignment.deadline = min(assignment.deadline, assignment.began + grace)
+        for item in filter(None, [*self._unfinished, self._latest]):
+            if grace and item is not never_begun:
+                item.deadline = min(item.deadline, item.began + grace)
             else:
-                assignment.deadline = -math.inf
-                assignment.is_wanted = False
+                item.deadline = -math.inf
+                item.is_wanted = False
         self._unfinished = [each for each in self._unfinished if each.is_wanted]
 
     def _set_busy(self, is_busy: bool) -> None:
@@ -140,53 +140,53 @@ class BackgroundTask(QObject):
         """Do the waiting work until there is none. This is the thread's whole life."""
         while True:
             with self._lock:
-                assignment, self._waiting = self._waiting, None
-                if not assignment:
+                item, self._waiting = self._waiting, None
+                if not item:
                     self._thread = None
                     return
-                assignment.began = monotonic()
-            self._run(assignment)
+                item.began = monotonic()
+            self._run(item)
 
-    def _run(self, assignment: _Assignment) -> None:
+    def _run(self, item: _WorkItem) -> None:
         reported = 0.0
 
         def post(slot: Callable[..., object], *arguments: Any) -> None:
             with suppress(RuntimeError):  # Qt has deleted the task, along with its window
-                self._posted.emit(assignment, partial(slot, *arguments))
+                self._posted.emit(item, partial(slot, *arguments))
 
         def report(fraction: float) -> None:
             nonlocal reported
             if fraction >= reported + _PROGRESS_STEP:
                 reported = fraction
-                post(self._show_progress, assignment, fraction)
+                post(self._show_progress, item, fraction)
 
-        progress = Progress(report, lambda: monotonic() >= assignment.deadline)
+        progress = Progress(report, lambda: monotonic() >= item.deadline)
         try:
             with device_faults():
-                for value in assignment.work(progress):
-                    post(assignment.on_result, value)
+                for value in item.work(progress):
+                    post(item.on_result, value)
         except Cancelled:
-            post(self._end, assignment)
+            post(self._end, item)
         except Exception as error:  # whatever it is, the window must say so and live on
-            post(self._fail, assignment, error)
+            post(self._fail, item, error)
         else:
-            post(self._end, assignment)
+            post(self._end, item)
 
-    def _deliver(self, assignment: _Assignment, slot: Callable[[], object]) -> None:
-        if assignment.is_wanted:
+    def _deliver(self, item: _WorkItem, slot: Callable[[], object]) -> None:
+        if item.is_wanted:
             slot()
 
-    def _show_progress(self, assignment: _Assignment, fraction: float) -> None:
-        if assignment is self._latest:
+    def _show_progress(self, item: _WorkItem, fraction: float) -> None:
+        if item is self._latest:
             self.fraction = fraction
             self.progressed.emit(fraction)
 
-    def _fail(self, assignment: _Assignment, error: Exception) -> None:
-        self._end(assignment)
-        assignment.on_failure(error)
+    def _fail(self, item: _WorkItem, error: Exception) -> None:
+        self._end(item)
+        item.on_failure(error)
 
-    def _end(self, assignment: _Assignment) -> None:
-        assignment.is_wanted = False
+    def _end(self, item: _WorkItem) -> None:
+        item.is_wanted = False
         self._unfinished = [each for each in self._unfinished if each.is_wanted]
-        if assignment is self._latest:
+        if item is self._latest:
             self._set_busy(False)

@@ -78,14 +78,14 @@ class ExportController(QObject):
         frame, worker, editor = self._session.frame, self._session.worker, self._canvas.editor
         if not frame:
             return
-        framing = self._framing(_PICTURE_SIZE)
+        settings = self._image_settings(_PICTURE_SIZE)
         caption = editor.document.name
         if not editor.rules.is_steady:
             caption += f"   ·   {TIME.show(frame.field.time)}"
 
         def render() -> Steps[Image]:
             yield 0.0
-            return OffscreenRenderer(worker.gpu, framing).render_labelled(frame.field, caption)
+            return OffscreenRenderer(worker.gpu, settings).render_labelled(frame.field, caption)
 
         def write(path: Path, progress: Progress) -> None:
             worker.execute(render(), progress).save(path)
@@ -111,7 +111,7 @@ class ExportController(QObject):
     def export_traces(self) -> None:
         """Export the probes' traces as a table."""
         path = self._choose_target("Export the probes' traces", ".csv", "Tables")
-        self._export_result(path, lambda result, scratch: write_probes(result.traces, scratch))
+        self._export_result(path, _write_run_traces)
 
     def export_spectrum(self) -> None:
         """Export the spectrum of the sound as a table."""
@@ -127,7 +127,7 @@ class ExportController(QObject):
         """Export the profiles at the run's end as a table."""
         title = "Export the profiles at the run's end"
         path = self._choose_target(title, "-profiles.csv", "Tables")
-        self._export_result(path, lambda result, scratch: write_profiles(result.profiles, scratch))
+        self._export_result(path, _write_run_profiles)
 
     def export_tables(self) -> None:
         """Export a steady result's probes, and each of its other tables to a file beside that."""
@@ -156,7 +156,7 @@ class ExportController(QObject):
         if not path or not self._may_replace_frames(path):
             return
         try:
-            recording = dialog.make_recording(path, self._framing(dialog.frame_size))
+            settings = dialog.video_settings(path, self._image_settings(dialog.frame_size))
         except SceneError as error:
             session.failed.emit(RunError(str(error)))
             return
@@ -166,7 +166,7 @@ class ExportController(QObject):
             sound = Sound.from_traces(result.traces) if result else None
             setup = progress.part(0, _VIDEO_SETUP_SHARE)
             simulation = start_simulation(scene, options, solver, setup)
-            steps = record_video_in_steps(recording, simulation, worker.gpu, sound)
+            steps = record_video_in_steps(settings, simulation, worker.gpu, sound)
             return worker.execute(steps, progress.part(_VIDEO_SETUP_SHARE, 1))
 
         session.export("Recording", work, self._on_recorded, needs_run=carries_sound(path))
@@ -183,7 +183,7 @@ class ExportController(QObject):
 
     # What all exports share.
 
-    def _framing(self, size: tuple[int, int]) -> ImageSettings:
+    def _image_settings(self, size: tuple[int, int]) -> ImageSettings:
         """Return the canvas's view and colours, for a picture of this size in pixels."""
         canvas, theme = self._canvas, self._canvas.theme
         return ImageSettings(
@@ -203,11 +203,11 @@ class ExportController(QObject):
             self._session.failed.emit(RunError(str(error)))
             return None
 
-    def _export_result(self, path: Path | None, write: Callable[[Result, Path], object]) -> None:
+    def _export_result(
+        self, path: Path | None, write: Callable[[Result, Path, Progress], object]
+    ) -> None:
         if path:
-            self._start_export(
-                path, lambda result, scratch, _: write(result, scratch), needs_run=True
-            )
+            self._start_export(path, write, needs_run=True)
 
     def _start_export(
         self, path: Path, write: Callable[[Any, Path, Progress], object], needs_run: bool
@@ -222,22 +222,30 @@ class ExportController(QObject):
         self._session.export("Exporting", work, lambda _: self.written.emit(path, ""), needs_run)
 
 
-def _write_run_spectrum(result: Result, path: Path) -> None:
+def _write_run_traces(result: Result, path: Path, progress: Progress) -> None:
+    write_probes(result.traces, path, progress)
+
+
+def _write_run_profiles(result: Result, path: Path, progress: Progress) -> None:
+    write_profiles(result.profiles, path)
+
+
+def _write_run_spectrum(result: Result, path: Path, progress: Progress) -> None:
     spectrum = result.traces.spectrum
     if spectrum is None:
         raise RunError(NOTHING_HEARD)
     write_spectrum(spectrum, path)
 
 
-def _write_run_sound(result: Result, path: Path) -> None:
+def _write_run_sound(result: Result, path: Path, progress: Progress) -> None:
     sound = Sound.from_traces(result.traces)
     if sound is None:
         raise RunError(NOTHING_HEARD)
-    write_sound(sound, path)
+    write_sound(sound, path, progress=progress)
 
 
-def _write_run_tables(result: Result, path: Path) -> None:
-    for name, table in result.tables().items():
+def _write_run_tables(result: Result, path: Path, progress: Progress) -> None:
+    for name, table in progress.track(result.tables().items()):
         write_table(table, _table_path(path, name))
 
 

@@ -86,13 +86,26 @@ def wait_for(parent: QWidget, label: str, work: Callable[[Progress], Value]) -> 
     QTimer.singleShot(_PROGRESS_DIALOG_DELAY_MS, loop, loop.quit)
     loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
     if task.is_busy:
-        dialog = QProgressDialog("", "Cancel", 0, 0, parent)
-        dialog.setWindowTitle("plate-studio")
-        dialog.setLabel(plain_label(label))
-        task.busy_changed.connect(dialog.accept)
-        dialog.exec()
-        task.cancel()
-        dialog.deleteLater()
+        _show_progress_dialog(parent, label, task)
     if errors:
         raise errors[0]
     return values[0] if values else None
+
+
+def _show_progress_dialog(parent: QWidget, label: str, task: BackgroundTask) -> None:
+    """Show a modal dialog until a task ends, or until the user cancels it."""
+    dialog = QProgressDialog("", "Cancel", 0, 0, parent)
+    dialog.setWindowTitle("plate-studio")
+    dialog.setLabel(plain_label(label))
+
+    def close() -> None:
+        had_keyboard = dialog.isActiveWindow()
+        dialog.accept()
+        if had_keyboard:  # without a window manager, nothing else gives it back
+            parent.activateWindow()
+
+    task.busy_changed.connect(close)
+    dialog.canceled.connect(task.cancel)
+    dialog.exec()
+    task.cancel()
+    dialog.deleteLater()

@@ -103,10 +103,10 @@ class RecordDialog(QDialog):
         self._update_summary()
         self.open()
 
-    def make_recording(self, path: Path, framing: ImageSettings) -> VideoSettings:
+    def video_settings(self, path: Path, image: ImageSettings) -> VideoSettings:
         """Return the chosen settings for a file. Raises `SceneError` if they do not suit it."""
         slow_motion, seconds = self.slow_motion.value(), self.seconds.value()
-        return VideoSettings(path, framing, self.fps.value(), slow_motion, seconds)
+        return VideoSettings(path, image, self.fps.value(), slow_motion, seconds)
 
     def _update_summary(self) -> None:
         """Apply the format's limits, and describe the video."""

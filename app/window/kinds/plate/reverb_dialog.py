@@ -127,7 +127,8 @@ class ReverbDialog(JobDialog):
         assert reverb and dry
 
         def write(path: Path, progress: Progress) -> None:
-            write_sound(play_through(reverb, dry, wet_fraction, progress), path)
+            mixed = play_through(reverb, dry, wet_fraction, progress.part(0, 0.5))
+            write_sound(mixed, path, progress=progress.part(0.5, 1))
 
         title = "Export the sound through the plate"
         self.export_file(title, f"-{self._dry_name}.wav", "Sounds", write)

@@ -28,7 +28,7 @@ from ....solvers import SceneError
 from ....solvers.core.progress import Progress
 from ....solvers.core.units import LENGTH, unit_in
 from ....solvers.drawings.part import Part
-from ....solvers.formats.drawing_import import OUTLINE, import_changes, allowed_roles
+from ....solvers.formats.drawing_import import OUTLINE, allowed_roles, import_changes
 from ....solvers.scene.imported_shapes import FileShape
 from ...render.drawing_preview import DrawingPreview
 from ..common.tasks import BackgroundTask
@@ -254,18 +254,18 @@ class ImportDialog(QDialog):
 
     def _fill_lists(self) -> None:
         """List the drawing's layers, with those in use ticked, and its colours, all ticked."""
-        strokes = self._part.selection
-        used_styles = set(strokes.all.styles[strokes.is_wanted].tolist())
-        used_layers = {strokes.styles[n].layer for n in used_styles}
+        selection = self._part.selection
+        used_styles = set(selection.all.styles[selection.is_selected].tolist())
+        used_layers = {selection.styles[n].layer for n in used_styles}
         layers, colours = self.lists["layers"], self.lists["colours"]
         checked, unchecked = Qt.CheckState.Checked, Qt.CheckState.Unchecked
         with QSignalBlocker(layers), QSignalBlocker(colours):
             layers.clear()
-            for name in strokes.layers:
+            for name in selection.layers:
                 item = QListWidgetItem(name, layers)
                 item.setCheckState(checked if name in used_layers else unchecked)
             colours.clear()
-            for name in strokes.colours:
+            for name in selection.colours:
                 item = QListWidgetItem(name, colours)
                 item.setCheckState(checked)
                 item.setData(Qt.ItemDataRole.DecorationRole, QColor(name))

@@ -47,9 +47,9 @@ def test_draw_clamp_hear_undo_save_reopen_run_and_record(opened, answers, played
     assert lowest_peak(studio) == pytest.approx(supported)
     assert len(played) == 3
     studio.press(studio.commands.record)
-    dialog = studio.workspace.exports.dialog
-    for box, value in zip(dialog.sides, (321, 181), strict=True):
-        box.setValue(value)
+    dialog = studio.workspace.exports.record_dialog
+    dialog.frame_width.setValue(321)
+    dialog.frame_height.setValue(181)
     dialog.seconds.setValue(0.6)
     assert "322 × 182" in dialog.summary.text()
     answers.append(video := tmp_path / "mine.mp4")

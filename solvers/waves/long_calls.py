@@ -1,4 +1,4 @@
-"""Ways to keep the long NumPy and Shapely calls of a set-up cancellable.
+"""Which of a set-up's NumPy and Shapely calls are long enough to go through `Progress.call`.
 
 `Progress.call` starts a thread. A small tank is set up again on each move of a drag, so these
 functions go by the size of the job, and run a small one directly.

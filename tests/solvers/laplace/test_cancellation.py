@@ -5,7 +5,7 @@ from itertools import count
 
 import numpy as np
 import pytest
-from plate_studio.solvers import Cancelled, load_scene, simulate
+from plate_studio.solvers import Cancelled, dispatch, load_scene, simulate
 from plate_studio.solvers.core.progress import Progress
 from plate_studio.solvers.laplace import cpu, long_calls
 from plate_studio.solvers.laplace import gpu as gpu_solver
@@ -68,6 +68,11 @@ def test_the_set_up_can_be_cancelled_at_every_check():
     for number in range(len(checks)):
         with pytest.raises(Cancelled):
             start_simulation(scene, ON_CPU, cancel_at_check(number))
+
+
+def test_inspection_can_be_cancelled():
+    with pytest.raises(Cancelled):
+        dispatch.inspect(laplace(DISC, "sign(y)"), None, cancel_at_check(3))
 
 
 def test_a_cancelled_round_leaves_the_best_solution_readable(gpu):

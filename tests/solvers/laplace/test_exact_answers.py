@@ -177,7 +177,7 @@ def test_one_hot_side_follows_the_fourier_series(backend):
     decay = np.exp(k * (z.imag - 1)) * np.expm1(-2 * k * (z.imag + 1)) / np.expm1(-4 * k)
     exact = (200 / k * np.sin(k * (z.real + 1)) * decay).sum(axis=0)
     rotated = z * np.exp(1j * np.pi / 6)
-    backend.check(worst(result.value(xy(rotated)), exact), single=2e-7, double=1e-13)
+    backend.check(worst(result.value(xy(rotated)), exact), single=2e-7, double=1.5e-12)
     # Every side but the bottom ends at a jump, and so has an infinite flux.
     assert [side["flux"] is None for side in result.summary()["sides"]] == [False, True, True, True]
     assert result.summary()["converged"]

@@ -1,29 +1,38 @@
-"""The two steppers agree, however the work is cut up; and a run can be watched and resumed."""
+"""The two steppers agree for any strips, tiles and batches, and a run can be resumed."""
+
+from itertools import pairwise
 
 import numpy as np
 import pytest
 from plate_studio.solvers import simulate, start
-from plate_studio.solvers.waves.blocks import tilings
-from plate_studio.solvers.waves.cpu import CpuStepper
-from plate_studio.solvers.waves.gpu import GpuStepper
-from plate_studio.solvers.waves.setup import Setup
+from plate_studio.solvers.waves.cpu import TankCpuStepper
+from plate_studio.solvers.waves.gpu import TankGpuStepper, list_tilings
+from plate_studio.solvers.waves.setup import set_up_tank
 from scenes import advanced, worst
 from tanks import box, disc, pulse, tank
 
 LENS = {"speed": 250, "end_speed": 343, "grading": "radial", "variation": 0.05}
 
 
-def everything(order, spacing=0.02):
-    pitch = 10 / spacing
+def full_tank(order, spacing=0.02):
+    """Return a scene with every type of wall, medium, side and source."""
+    frequency = 10 / spacing
     regions = [
         box(0.004, 2, 0.35, rotation=20), box(0.1, 0.15, 0.3, 0.1, medium="air"),
         disc(0.15, 0.05, 0.1, LENS), disc(0.06, -0.2, -0.2, "soft"),
         box(0.3, 0.05, -0.4, 0.25, 10, "absorbing"), disc(0.05, 0, -0.25, "helium"),
     ]  # fmt: skip
     sources = [
-        pulse(-0.4, 0, pitch, form="line"),
+        pulse(-0.4, 0, frequency, form="line"),
         pulse(
-            -0.1, 0, 1.4 * pitch, signal="tone", form="array", length=0.3, elements=5, steering=20
+            -0.1,
+            0,
+            1.4 * frequency,
+            signal="tone",
+            form="array",
+            length=0.3,
+            elements=5,
+            steering=20,
         ),
     ]
     probes = [(0.2, 0.1), (0.21, 0.1), (-0.5, 0.35), (0.5, -0.1)]
@@ -32,58 +41,62 @@ def everything(order, spacing=0.02):
 
 
 def test_strips_on_several_cores_give_what_one_does():
-    setup = Setup.of(everything(4, 0.008), watched=True)
-    pushes, (one, three) = setup.loads.pushes(0, 250), (CpuStepper(setup, n) for n in (1, 3))
-    assert worst(three.advance(pushes), one.advance(pushes)) < 1e-6
+    setup = set_up_tank(full_tank(4, 0.008), watched=True)
+    forcing = setup.sources.forcing(0, 250)
+    one, three = (TankCpuStepper(setup, count) for count in (1, 3))
+    assert worst(three.advance(forcing), one.advance(forcing)) < 1e-6
     assert np.array_equal(three.read(), one.read())
 
 
 @pytest.mark.parametrize("order", [2, 4])
 def test_wgsl_agrees_with_numba_for_any_tiling_and_batches(order, gpu, small_gpu):
-    setup = Setup.of(everything(order, 0.02 if gpu.is_software else 0.003), watched=True)
+    setup = set_up_tank(full_tank(order, 0.02 if gpu.is_software else 0.003), watched=True)
+    # Round-off grows with the number of steps, which is greater on a hardware GPU's finer grid.
+    tolerance = 2e-5 if gpu.is_software else 2e-4
     steps = round(0.005 / setup.plan.dt)
-    reference = CpuStepper(setup)
-    expected = reference.advance(setup.loads.pushes(0, steps))
-    plans = [(small_gpu, tiling) for tiling in tilings(small_gpu, setup.plan.lattice, order)[:2]]
+    reference = TankCpuStepper(setup)
+    expected = reference.advance(setup.sources.forcing(0, steps))
+    plans = [(small_gpu, tiling) for tiling in list_tilings(small_gpu, setup.plan.grid, order)[:2]]
     if not gpu.is_software:
-        plans += [(gpu, tiling) for tiling in tilings(gpu, setup.plan.lattice, order)]
+        plans += [(gpu, tiling) for tiling in list_tilings(gpu, setup.plan.grid, order)]
     first = {}
     for device, tiling in plans:
-        stepper, marks = GpuStepper(setup, device, tiling), [0, 1, 1, 8, 39, steps]
-        readings = [stepper.advance(setup.loads.pushes(*marks[n : n + 2])) for n in range(5)]
-        assert worst(np.vstack(readings), expected) < 2e-4
+        stepper = TankGpuStepper(setup, device, tiling)
+        batches = pairwise([0, 1, 1, 8, 39, steps])
+        readings = [stepper.advance(setup.sources.forcing(*batch)) for batch in batches]
+        assert worst(np.vstack(readings), expected) < tolerance
         for plane, exact in zip(stepper.read()[:3], reference.read(), strict=False):
-            assert worst(plane, exact) < 2e-4
+            assert worst(plane, exact) < tolerance
         # A race between tiles would show here.
         state = stepper.read()
         assert np.array_equal(state, first.setdefault(tiling.size, state))
-        # A state, with the layer's memory, passes between the two.
-        other = CpuStepper(setup)
+        # A state, with the PML's memory variables, passes between the two steppers.
+        other = TankCpuStepper(setup)
         other.write(stepper.read())
         stepper.write(reference.read())
-        more = setup.loads.pushes(steps, steps + 20)
-        assert worst(stepper.advance(more), other.advance(more)) < 2e-4
+        more = setup.sources.forcing(steps, steps + 20)
+        assert worst(stepper.advance(more), other.advance(more)) < tolerance
 
 
 def test_a_step_is_the_operator_that_is_written_down():
-    setup = Setup.of(everything(4).edited({"tank.edges": "rigid", "regions.4.medium": "rigid"}))
-    operator, stepper = setup.operator, CpuStepper(setup)
+    setup = set_up_tank(full_tank(4).edited({"tank.edges": "rigid", "regions.4.medium": "rigid"}))
+    operator, stepper = setup.operator, TankCpuStepper(setup)
     state = stepper.read()
-    state[0] = np.random.default_rng(0).normal(size=state[0].shape) * operator.moves
+    state[0] = np.random.default_rng(0).normal(size=state[0].shape) * operator.is_active
     stepper.write(state)
-    stepper.advance(np.zeros((1, setup.loads.channels), np.float32))
-    assert worst(stepper.read()[1], operator.gain * operator.force(state[0])) < 1e-5
+    stepper.advance(np.zeros((1, setup.sources.channel_count), np.float32))
+    assert worst(stepper.read()[1], operator.inverse_mass * operator.apply(state[0])) < 3e-7
 
 
 @pytest.mark.thorough
 def test_a_run_resumed_from_a_field_repeats_itself(device, small_gpu):
-    simulation = start(everything(4), device, gpu=small_gpu, watched=True)
+    simulation = start(full_tank(4), device, gpu=small_gpu, watched=True)
     early = advanced(simulation, 0.002).field(small_gpu)
-    late, heard = advanced(simulation, 0.003).snapshot(), simulation.traces().sound
+    late, sound = advanced(simulation, 0.003).snapshot(), simulation.traces().sound
     simulation.resume(small_gpu, early)
     assert simulation.time == early.time
     assert np.array_equal(advanced(simulation, 0.003).snapshot().values, late.values)
-    assert np.array_equal(simulation.traces().sound, heard)
+    assert np.array_equal(simulation.traces().sound, sound)
 
 
 def test_frames_are_the_field_at_their_times():
@@ -95,5 +108,5 @@ def test_frames_are_the_field_at_their_times():
 
 
 def test_a_large_open_tank_takes_under_32_bytes_a_cell(small_gpu):
-    stepper = GpuStepper(Setup.of(tank(5.12, 5.12, 0.01, 0.05)), small_gpu)
-    assert stepper.bytes < 32 * 512**2
+    stepper = TankGpuStepper(set_up_tank(tank(5.12, 5.12, 0.01, 0.05)), small_gpu)
+    assert stepper.nbytes < 32 * 512**2

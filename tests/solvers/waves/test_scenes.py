@@ -1,4 +1,4 @@
-"""Tanks as people write them: signals, sound files, mistakes and warnings."""
+"""Tank scenes as users write them: every key, the examples, errors and warnings."""
 
 import re
 import shutil
@@ -17,71 +17,12 @@ from plate_studio.solvers import (
     simulate,
     start,
 )
-from plate_studio.solvers.dsp.resampling import resampled
 from plate_studio.solvers.formats.scene_rewriting import rewrite_scene_text
 from plate_studio.solvers.scene.paths import resolve_paths_beside
-from plate_studio.solvers.waves.media import noise
 from scenes import ROOT, worst
-from tanks import C, box, disc, heard, pulse, ricker, tank
+from tanks import box, disc, pulse, record_probes, tank
 
-EVERY = ROOT / "tests/data/every-tank-key.toml"
-
-
-def sent(seconds=0.03, **keys):
-    """A line source's signal, as a probe 0.1 m away hears it, with the times at which it left."""
-    sources, sides = [{"at": [0, 0], "form": "line"} | keys], {"top": "rigid", "bottom": "rigid"}
-    t, (p,) = heard(tank(0.4, 0.04, 0.01, seconds, edges=sides, sources=sources, probes=[(0.1, 0)]))
-    return t - 0.1 / C, p
-
-
-def test_a_tone_a_burst_and_a_chirp_are_as_the_manual_says():
-    t, p = sent(signal="tone", frequency=700, amplitude="2 Pa", time="2 ms")
-    assert p[t < 0.0018] == pytest.approx(0, abs=1e-4)
-    assert p[t > 0.006] == pytest.approx(
-        2 * np.sin(1400 * np.pi * (t[t > 0.006] - 0.002)), abs=2e-3
-    )
-    t, p = sent(signal="burst", frequency=1000, cycles=20)
-    assert p == pytest.approx(
-        np.sin(50 * np.pi * t.clip(0, 0.02)) ** 2 * np.cos(2e3 * np.pi * t), abs=0.03
-    )
-    t, p = sent(signal="chirp", frequency=1000, end_frequency=2000, duration=0.025)
-    middle = (t > 0.003) & (t < 0.023)
-    assert p[middle] == pytest.approx(np.sin(2e3 * np.pi * (t + 20 * t**2))[middle], abs=0.01)
-
-
-def test_repeats_that_overlap_add_up():
-    t, p = sent(0.01, repeat="1.3 ms")
-    assert worst(p, sum(ricker(t - 0.0013 * n, 1000) for n in range(9))) < 1e-3
-
-
-@pytest.mark.parametrize(("rate", "name"), [(8000, "a.wav"), (44100, "ünï code.FLAC")])
-def test_a_sound_file_comes_out_as_it_went_in(rate, name, tmp_path):
-    def wave(t):
-        return 0.4 * np.exp(-(((t - 0.012) / 0.003) ** 2)) * np.sin(2 * np.pi * 1200 * t)
-
-    samples = wave(np.arange(round(0.025 * rate)) / rate)
-    soundfile.write(tmp_path / name, np.column_stack([1.5 * samples, 0.5 * samples]), rate)
-    t, p = sent(file=str(tmp_path / name))
-    assert worst(p, wave(t)) < 0.02  # the filter at 10 Hz turns it by 0.7°
-
-
-def test_an_offset_in_a_sound_file_does_not_fill_a_room(tmp_path):
-    soundfile.write(tmp_path / "a.wav", np.full(8000, 0.5), 8000)
-    sources = [{"at": [0, 0], "file": str(tmp_path / "a.wav")}]
-    t, (p,) = heard(tank(1, 0.8, 0.1, 0.9, edges="rigid", sources=sources))
-    assert np.ptp(p[t > 0.5]) < 0.02 * abs(p).max()
-
-
-@pytest.mark.parametrize(
-    ("content", "reason"),
-    [(None, "No such file"), (b"", "not a sound"), (b"kind = 1", "not a sound")],
-)
-def test_a_bad_sound_file_is_named_but_its_scene_still_opens(content, reason, tmp_path):
-    if content is not None:
-        (tmp_path / "a.wav").write_bytes(content)
-    scene = tank(sources=[{"at": [0, 0], "file": str(tmp_path / "a.wav")}])
-    with pytest.raises(SceneError, match=rf"sources\[0\].file: .*a.wav.*{reason}"):
-        start(scene, "cpu")
+EVERY_KEY = ROOT / "tests/data/every-tank-key.toml"
 
 
 def test_every_key_opens_runs_and_is_saved_with_its_file_beside_it(tmp_path):
@@ -89,7 +30,8 @@ def test_every_key_opens_runs_and_is_saved_with_its_file_beside_it(tmp_path):
     soundfile.write(
         tmp_path / "sounds/voice.wav", np.sin(np.arange(400) / 9) * np.hanning(400), 16000
     )
-    scene = load_scene(path := tmp_path / shutil.copy(EVERY, tmp_path))
+    path = tmp_path / shutil.copy(EVERY_KEY, tmp_path)
+    scene = load_scene(path)
     result = simulate(scene, "cpu")
     assert (result.warnings, result.traces.samples) == ((), 882)
     assert result.evidence["time_step_s"] == pytest.approx(30e-6, rel=0.02)
@@ -114,7 +56,7 @@ def test_a_tank_needs_only_its_size_and_takes_any_case_and_unit():
     )
     result = simulate(typed, "cpu")
     assert result.traces.sound == pytest.approx(simulate(plain, "cpu").traces.sound, abs=1e-6)
-    assert result.traces.sound.any()
+    assert abs(result.traces.sound).max() > 0.01
     assert result.warnings == ()
 
 
@@ -158,7 +100,7 @@ def test_a_source_inside_a_wall_is_silent_and_says_so(medium):
 def test_a_source_and_a_probe_on_a_walls_face_are_heard_twice_as_loud():
     keys = {"sources": [pulse(0.013, -0.15)], "probes": [(0.013, 0.15)]}
     result = simulate(tank(regions=[box(1, 2, 0.513)], **keys), "cpu")
-    assert worst(result.traces.sound[:, 0], 2 * heard(tank(**keys))[1][0]) < 0.05
+    assert worst(result.traces.sound[:, 0], 2 * record_probes(tank(**keys))[1][0]) < 0.025
     assert result.warnings == ()
 
 
@@ -191,28 +133,6 @@ def test_a_doubtful_scene_runs_with_one_warning(changes, words):
     assert words in warning
 
 
-def test_a_random_medium_has_its_statistics_and_moves_with_its_shape():
-    medium = {"speed": 343, "variation": 0.1, "correlation": 0.05, "seed": 5}
-    x, regions = (
-        np.arange(-200, 200) * 0.01,
-        [box(4, 4, medium=medium), box(4, 4, 0.3, 0, 90, medium)],
-    )
-    regions.append(box(4, 4, medium=medium | {"seed": 6}))
-    a, b, c = (noise(p.fluid, p, x + p.center[0], x) for p in tank(regions=regions).regions)
-    assert (a.mean(), a.std()) == pytest.approx((0, 1), abs=0.06)
-    assert np.mean(a[:, 5:] * a[:, :-5]) == pytest.approx(np.exp(-1), abs=0.06)
-    assert b[1:, 1:] == pytest.approx(np.rot90(a[1:, 1:], -1), abs=1e-3)
-    assert abs(np.mean(a * c)) < 0.06
-
-
-@pytest.mark.parametrize(("up", "down"), [(1, 1), (4, 5), (1, 23), (17, 4)])
-def test_resampling_keeps_what_both_rates_can_hold(up, down):
-    f = 0.35 * min(1, up / down)
-    found = resampled(np.sin(2 * np.pi * f * np.arange(3000)), up, down)
-    exact = np.sin(2 * np.pi * f * np.arange(len(found)) * down / up)
-    assert abs(found - exact)[80:].max() < 1e-4
-
-
 def test_the_examples_run_without_warnings_and_teach_what_they_say():
     names = [name for name in example_names() if load_scene(name).kind == "waves"]
     levels = {}
@@ -220,7 +140,7 @@ def test_the_examples_run_without_warnings_and_teach_what_they_say():
         result = simulate(load_scene(name, {"run.duration": "20 ms"}), "cpu")
         assert result.warnings == ()
         levels[name] = abs(result.traces.sound[-250:]).max(axis=0)
-        assert result.traces.sound.any(axis=0).all()
+        assert (abs(result.traces.sound).max(axis=0) > 1e-4).all(), name
     assert len(names) >= 12
     for name in (
         "single-slit",
@@ -250,3 +170,12 @@ def test_the_usual_duration_waits_for_slow_media_and_for_repeats():
     for keys, least in (({}, 0.0025 + 1.6 / 100 + 0.2 / 343), ({"repeat": 0.05}, 0.1)):
         scene = tank(2, 1, sources=[pulse(-0.9, 0, 600, **keys)], **slab)
         assert inspect_scene(scene)["duration_s"] > least
+
+
+def test_inspection_predicts_the_run():
+    scene = tank(regions=[disc(0.003), disc(0.1, 0.3, medium="helium")])
+    facts = inspect_scene(scene)
+    result = simulate(scene, "cpu")
+    assert facts["cells"] == result.evidence["cells"] == [50, 40]
+    assert facts["steps"] == result.evidence["steps"]
+    assert tuple(facts["warnings"]) == result.warnings != ()

@@ -65,7 +65,6 @@ def start_simulation(
 
         return waves.start_simulation(scene, options, progress)
     assert isinstance(scene, LaplaceScene)
-    progress.call(_import_laplace)
     from .laplace import dispatch as laplace
 
     return laplace.start_simulation(scene, options, progress)
@@ -95,10 +94,6 @@ def start_preview(
         return final or solver.draft(scene, progress)
 
     return plate.start_simulation(scene, options, solver, progress, sound_modes=find_modes)
-
-
-def _import_laplace() -> None:
-    from .laplace import dispatch  # noqa: F401
 
 
 def start_whole_run(

@@ -1,1 +1,1 @@
-"""What the pointer does on the canvas."""
+"""The tools, which turn clicks and drags on the canvas into edits of the scene."""

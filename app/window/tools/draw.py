@@ -1,4 +1,4 @@
-"""Drawing rectangles, ellipses and circles."""
+"""The base class of the drawing tools, and the tools for rectangles, ellipses and circles."""
 
 import numpy as np
 
@@ -9,73 +9,101 @@ from ..viewport.overlay import Overlay
 from ..viewport.scene_view import Pointer, SceneView
 from ..viewport.tool import Tool
 
+# The radius, in pixels, of the circle that a click draws.
+_CLICK_RADIUS = 16
+
 
 class DrawTool(Tool):
-    """Shows a shape as it is drawn, and puts it in the scene when it is done."""
+    """Previews a shape while it is drawn, and adds it to a layer of the scene when it is done."""
 
     def __init__(self, layer: Layer, canvas: SceneView) -> None:
         super().__init__(canvas)
         self.layer = layer
+        #: The keys of the shape that is being drawn, as in a scene file. A subclass sets them.
         self.shape: Changes | None = None
 
-    def finish(self, shape: Changes) -> bool:
+    def add_to_scene(self, shape: Changes) -> bool:
+        """Add a shape to the layer and finish with the tool. Returns whether it was valid."""
         changes, item = self.editor.rules.add_shape(self.editor.scene, self.layer, shape)
-        if is_done := self.editor.edit(f"Draw {self.layer.title.lower()}", changes, item):
+        is_valid = self.editor.edit(f"Draw {self.layer.title.lower()}", changes, item)
+        if is_valid:
             self.canvas.tool_finished.emit()
-        return is_done
+        return is_valid
 
     def drop(self, start: Pointer, pointer: Pointer) -> None:
-        shape, self.shape = self.shape, None
+        shape = self.shape
+        self.shape = None
         if shape:
-            self.finish(shape)
+            self.add_to_scene(shape)
 
     def cancel(self) -> bool:
-        shape, self.shape = self.shape, None
-        return bool(shape)
+        was_drawing = bool(self.shape)
+        self.shape = None
+        return was_drawing
 
     def paint(self, overlay: Overlay) -> None:
-        if self.shape and (points := preview_outline(self.shape)) is not None:
+        if not self.shape:
+            return
+        points = preview_outline(self.shape)
+        if points is not None:
             overlay.draw_outline(points, overlay.theme.accent, filled=True)
             overlay.draw_size_label(self.shape)
 
 
 class BoxTool(DrawTool):
-    def __init__(self, layer: Layer, name: str, canvas: SceneView) -> None:
+    """Draws a "rectangle" or an "ellipse" by a drag across its bounding box."""
+
+    def __init__(self, layer: Layer, shape_name: str, canvas: SceneView) -> None:
         super().__init__(layer, canvas)
-        self._name = name
+        self._shape_name = shape_name
         self.hint = (
             f"Drag to draw the {layer.title.lower()}. Shift makes its sides equal, "
             "and Alt draws from the middle."
         )
 
     def drag(self, start: Pointer, pointer: Pointer) -> None:
-        corner = self.canvas.snap(start.at, pointer)
-        reach = self.canvas.snap(pointer.at, pointer) - corner
+        anchor = self.canvas.snap(start.at, pointer)
+        offset = self.canvas.snap(pointer.at, pointer) - anchor
         if pointer.shift:
-            reach = np.copysign(abs(reach).max(), reach)
-        center = round_point(corner if pointer.alt else corner + reach / 2)
-        width, height = round_point(abs(reach) * (1 + pointer.alt))
-        self.shape = {"shape": self._name, "width": width, "height": height, "center": center}
-        if self._name == "ellipse" and pointer.shift:
-            self.shape = {"shape": "circle", "radius": width / 2, "center": center}
+            offset = np.copysign(abs(offset).max(), offset)
+        if pointer.alt:
+            center = round_point(anchor)
+            width, height = round_point(2 * abs(offset))
+        else:
+            center = round_point(anchor + offset / 2)
+            width, height = round_point(abs(offset))
+
         if not (width and height):
             self.shape = None
+        elif self._shape_name == "ellipse" and pointer.shift:
+            self.shape = {"shape": "circle", "radius": width / 2, "center": center}
+        else:
+            self.shape = {
+                "shape": self._shape_name,
+                "width": width,
+                "height": height,
+                "center": center,
+            }
 
 
 class CircleTool(DrawTool):
+    """Draws a circle by a drag from its centre, or a small one by a click."""
+
     hint = "Drag from the centre, or click for a small one."
 
-    def _circle(self, center: Pointer, radius: float, pointer: Pointer) -> Changes:
+    def click(self, pointer: Pointer) -> None:
+        radius = _CLICK_RADIUS / self.canvas.camera.scale
+        self.add_to_scene(self._snap_circle(pointer.at, radius, pointer))
+
+    def drag(self, start: Pointer, pointer: Pointer) -> None:
+        radius = float(np.hypot(*(pointer.at - start.at)))
+        self.shape = self._snap_circle(start.at, radius, pointer)
+
+    def _snap_circle(self, center: np.ndarray, radius: float, pointer: Pointer) -> Changes:
+        """Return the keys of a circle whose radius is a whole number of grid steps."""
         step = self.canvas.step(pointer)
-        at = round_point(self.canvas.snap(center.at, pointer))
         return {
             "shape": "circle",
             "radius": round(max(1, round(radius / step)) * step, 9),
-            "center": at,
+            "center": round_point(self.canvas.snap(center, pointer)),
         }
-
-    def click(self, pointer: Pointer) -> None:
-        self.finish(self._circle(pointer, 16 / self.canvas.camera.scale, pointer))
-
-    def drag(self, start: Pointer, pointer: Pointer) -> None:
-        self.shape = self._circle(start, float(np.hypot(*(pointer.at - start.at))), pointer)

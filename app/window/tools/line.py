@@ -1,4 +1,4 @@
-"""Drawing what runs straight from one point to another."""
+"""The tools that draw something straight from one point to another."""
 
 import numpy as np
 
@@ -9,52 +9,56 @@ from ..viewport.overlay import Overlay
 from ..viewport.scene_view import Pointer, SceneView
 from .draw import DrawTool
 
-# A straight wall is drawn this many pixels thick.
-_THICKNESS = 4
+# With Shift held, a line's direction is a multiple of this many degrees.
+_ANGLE_STEP = 15
+# The thickness of a new straight wall, in pixels.
+_WALL_THICKNESS = 4
 
 
 class LineTool(DrawTool):
+    """Draws an item that has a position, a length and a rotation, such as a brace or a profile."""
+
     def __init__(self, layer: Layer, canvas: SceneView) -> None:
         super().__init__(layer, canvas)
         self.hint = (
             f"Drag from one end of the {layer.title.lower()} to the other. "
-            "Shift keeps it to steps of 15°."
+            f"Shift keeps it to steps of {_ANGLE_STEP}°."
         )
         self._ends = np.zeros((2, 2))
 
-    def _placed(self, at: np.ndarray) -> np.ndarray:
-        return self.editor.rules.confine(self.editor.scene, self.layer, at)
+    def _confine(self, point: np.ndarray) -> np.ndarray:
+        """Return the nearest point at which the line may end."""
+        return self.editor.rules.confine(self.editor.scene, self.layer, point)
 
     def drag(self, start: Pointer, pointer: Pointer) -> None:
-        first, last = (self.canvas.snap(each.at, pointer) for each in (start, pointer))
+        first = self.canvas.snap(start.at, pointer)
+        last = self.canvas.snap(pointer.at, pointer)
         if pointer.shift:
-            reach = complex(*(last - first))
-            reach = abs(reach) * np.exp(1j * np.radians(15 * round(np.angle(reach, deg=True) / 15)))
-            last = first + np.array([reach.real, reach.imag])
-        self._ends = np.array([self._placed(first), self._placed(last)])
+            last = first + _snap_direction(last - first)
+        self._ends = np.array([self._confine(first), self._confine(last)])
         keys = line_keys(*self._ends)
         self.shape = keys if keys["length"] else None
 
     def paint(self, overlay: Overlay) -> None:
         if self.shape:
-            overlay.draw_outline(self._ends, overlay.theme.accent, 3)
+            overlay.draw_outline(self._ends, overlay.theme.accent, width=3)
             keys = line_keys(*self._ends)
-            turn = f"{keys['rotation']:.0f}°".replace("-", "−")
-            overlay.draw_pointer_label(
-                f"{format_length(keys['length'], overlay.unit, 4)} at {turn}"
-            )
+            length = format_length(keys["length"], overlay.unit, 4)
+            angle = f"{keys['rotation']:.0f}°".replace("-", "−")
+            overlay.draw_pointer_label(f"{length} at {angle}")
 
 
 class StraightWallTool(LineTool):
-    """A thin rectangle. It overlaps its ends, so that bars which meet leave no gap."""
+    """Draws a thin rectangle. It overlaps its ends, so that walls which meet leave no gap."""
 
-    def _placed(self, at: np.ndarray) -> np.ndarray:
-        return at
+    def _confine(self, point: np.ndarray) -> np.ndarray:
+        return point  # a wall may reach outside the tank
 
     def drag(self, start: Pointer, pointer: Pointer) -> None:
         super().drag(start, pointer)
-        if line := self.shape:
-            thickness = float(f"{_THICKNESS / self.canvas.camera.scale:.1g}")
+        line = self.shape
+        if line:
+            thickness = float(f"{_WALL_THICKNESS / self.canvas.camera.scale:.1g}")
             self.shape = {
                 "shape": "rectangle",
                 "width": round(line["length"] + thickness, 9),
@@ -62,3 +66,10 @@ class StraightWallTool(LineTool):
                 "center": line["at"],
                 "rotation": line["rotation"],
             }
+
+
+def _snap_direction(vector: np.ndarray) -> np.ndarray:
+    """Return a vector of the same length, turned to the nearest multiple of the angle step."""
+    degrees = np.degrees(np.arctan2(vector[1], vector[0]))
+    angle = np.radians(_ANGLE_STEP * round(degrees / _ANGLE_STEP))
+    return np.hypot(*vector) * np.array([np.cos(angle), np.sin(angle)])

@@ -7,16 +7,17 @@ from .draw import BoxTool, CircleTool
 from .pen import PenTool
 from .spec import ToolSpec
 
-_OTHER_HOLES = (
+_HOLE_VARIANTS = (
     ToolSpec(
         "Rectangular hole", "checkbox-intermediate", "Shift+R", partial(BoxTool, HOLES, "rectangle")
     ),
     ToolSpec("Elliptical hole", "circle-double", "Shift+E", partial(BoxTool, HOLES, "ellipse")),
     ToolSpec("Pen hole", "vector-polygon", "Shift+P", partial(PenTool, HOLES)),
 )
+#: The group of tools for every kind of scene that has an outline.
 OUTLINE_TOOLS = (
     ToolSpec("Rectangle", "rectangle-outline", "R", partial(BoxTool, OUTLINE, "rectangle")),
     ToolSpec("Ellipse", "ellipse-outline", "E", partial(BoxTool, OUTLINE, "ellipse")),
     ToolSpec("Pen", "fountain-pen-tip", "P", partial(PenTool, OUTLINE)),
-    ToolSpec("Round hole", "circle-box", "H", partial(CircleTool, HOLES), _OTHER_HOLES),
+    ToolSpec("Round hole", "circle-box", "H", partial(CircleTool, HOLES), _HOLE_VARIANTS),
 )

@@ -1,4 +1,6 @@
-"""Drawing a path, point by point."""
+"""The tool that draws a closed path, point by point."""
+
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -9,23 +11,37 @@ from ..viewport.overlay import HIT_RADIUS, Overlay
 from ..viewport.scene_view import Pointer, SceneView
 from .draw import DrawTool
 
-# A point, and the arm from it to the control point that follows. A corner's arm is zero.
-Node = tuple[np.ndarray, np.ndarray]
+# The number of points at which each side of the preview is drawn.
+_PREVIEW_SAMPLES = 48
 
 
-def _contour(nodes: list[Node]) -> Contour:
+class _Anchor(NamedTuple):
+    """A point that the path passes through, in metres."""
+
+    at: np.ndarray
+    #: The offset from it to the Bézier control point that follows. It is zero at a corner.
+    tangent: np.ndarray
+
+
+def _corner(at: np.ndarray) -> _Anchor:
+    return _Anchor(at, np.zeros(2))
+
+
+def _contour_through(anchors: list[_Anchor]) -> Contour:
+    """Return the closed contour through some anchors. It is straight between two corners."""
     sides = []
-    for n, ((start, leaving), (end, arriving)) in enumerate(
-        zip(nodes, nodes[1:] + nodes[:1], strict=True)
-    ):
-        controls = round_point(start + leaving), round_point(end - arriving)
-        sides.append(
-            Side(round_point(start), n, None, controls if leaving.any() or arriving.any() else ())
-        )
+    for index, start in enumerate(anchors):
+        end = anchors[(index + 1) % len(anchors)]
+        controls = ()
+        if start.tangent.any() or end.tangent.any():
+            controls = round_point(start.at + start.tangent), round_point(end.at - end.tangent)
+        sides.append(Side(round_point(start.at), source_side=index, controls=controls))
     return Contour(tuple(sides))
 
 
 class PenTool(DrawTool):
+    """Draws a closed path of lines and cubic Bézier curves, as a vector editor's pen does."""
+
     hint = (
         "Click for a corner, drag for a curve. Click the first point or press Enter to close; "
         "Backspace takes a point back."
@@ -33,72 +49,95 @@ class PenTool(DrawTool):
 
     def __init__(self, layer: Layer, canvas: SceneView) -> None:
         super().__init__(layer, canvas)
-        self._nodes: list[Node] = []
-        self._next: np.ndarray | None = None
-        self._closes = False
+        self._anchors: list[_Anchor] = []
+        # Where a click would put the next anchor.
+        self._next_point: np.ndarray | None = None
+        # Whether the last press was on the first anchor, so that its release closes the path.
+        self._is_closing = False
 
-    def _is_on(self, n: int, pointer: Pointer) -> bool:
-        pixel = self.canvas.camera.to_pixels(self._nodes[n][0])
+    def _is_on_first_anchor(self, pointer: Pointer) -> bool:
+        if not self._anchors:
+            return False
+        pixel = self.canvas.camera.to_pixels(self._anchors[0].at)
         return bool(np.hypot(*(pixel - pointer.pixel)) < HIT_RADIUS)
 
     def hover(self, pointer: Pointer | None) -> None:
-        self._next = pointer and self.canvas.snap(pointer.at, pointer)
-        if pointer and self._nodes and self._is_on(0, pointer):
-            self._next = None
+        if pointer and not self._is_on_first_anchor(pointer):
+            self._next_point = self.canvas.snap(pointer.at, pointer)
+        else:
+            self._next_point = None
 
     def press(self, pointer: Pointer) -> None:
-        self._closes, self._next = len(self._nodes) > 1 and self._is_on(0, pointer), None
+        self._next_point = None
+        self._is_closing = len(self._anchors) > 1 and self._is_on_first_anchor(pointer)
         at = self.canvas.snap(pointer.at, pointer)
-        if not (self._closes or (self._nodes and (self._nodes[-1][0] == at).all())):
-            self._nodes.append((at, np.zeros(2)))
+        repeats_last = self._anchors and (self._anchors[-1].at == at).all()
+        if not (self._is_closing or repeats_last):
+            self._anchors.append(_corner(at))
 
     def drag(self, start: Pointer, pointer: Pointer) -> None:
-        n = 0 if self._closes else -1
-        at = self._nodes[n][0]
-        self._nodes[n] = at, self.canvas.snap(pointer.at, pointer) - at
+        index = 0 if self._is_closing else -1
+        at = self._anchors[index].at
+        self._anchors[index] = _Anchor(at, self.canvas.snap(pointer.at, pointer) - at)
 
     def click(self, pointer: Pointer) -> None:
-        if self._closes:
-            self._close()
+        if self._is_closing:
+            self._close_path()
 
     def drop(self, start: Pointer, pointer: Pointer) -> None:
         self.click(pointer)
 
     def double_click(self, pointer: Pointer) -> None:
-        self._close()
+        self._close_path()
 
-    def _close(self) -> None:
-        if len(self._nodes) > 1 and self.finish(_contour(self._nodes).scene_keys(as_path=False)):
-            self._nodes = []
+    def _close_path(self) -> None:
+        """Add the path to the scene. An invalid one keeps its anchors, so that it can be mended."""
+        if len(self._anchors) < 2:
+            return
+        if self.add_to_scene(_contour_through(self._anchors).scene_keys(as_path=False)):
+            self._anchors = []
 
     def key_press(self, key: int) -> bool:
         if key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self._close()
-        elif key in (Qt.Key.Key_Backspace, Qt.Key.Key_Delete) and self._nodes:
-            self._nodes.pop()
-            self.editor.cancel_drag()
-        else:
-            return False
-        return True
+            self._close_path()
+            return True
+        if key in (Qt.Key.Key_Backspace, Qt.Key.Key_Delete) and self._anchors:
+            self._anchors.pop()
+            self.editor.cancel_drag()  # which clears the error of a path that could not be closed
+            return True
+        return False
 
     @property
     def has_points(self) -> bool:
-        return bool(self._nodes)
+        return bool(self._anchors)
 
     def cancel(self) -> bool:
-        nodes, self._nodes = self._nodes, []
-        return bool(nodes)
+        was_drawing = self.has_points
+        self._anchors = []
+        return was_drawing
 
     def paint(self, overlay: Overlay) -> None:
-        nodes = self._nodes + ([] if self._next is None else [(self._next, np.zeros(2))])
-        if len(nodes) > 1:
-            contour, t = _contour(nodes), np.linspace(0, 1, 48)
-            sides = [contour.curve(n).points(t) for n in range(len(nodes))]
-            overlay.draw_outline(np.vstack(sides), overlay.theme.accent, filled=True, width=0)
-            overlay.draw_outline(np.vstack(sides[:-1]), overlay.theme.accent)
-            overlay.draw_outline(sides[-1], overlay.theme.accent, dashed=True)
-        for at, arm in self._nodes[-1:]:
-            for control in (at + arm, at - arm) if arm.any() else ():
-                overlay.draw_handle(control, "control", ties=(at,))
-        for n, (at, _) in enumerate(self._nodes):
-            overlay.draw_handle(at, "vertex", is_chosen=n == 0)
+        if not self._anchors:
+            return
+        self._paint_path(overlay)
+        last = self._anchors[-1]
+        if last.tangent.any():
+            for control in (last.at + last.tangent, last.at - last.tangent):
+                overlay.draw_handle(control, "control", guide_points=(last.at,))
+        for index, anchor in enumerate(self._anchors):
+            overlay.draw_handle(anchor.at, "vertex", is_selected=index == 0)
+
+    def _paint_path(self, overlay: Overlay) -> None:
+        """Paint the path as far as the pointer, and its closing side as a dashed line."""
+        anchors = list(self._anchors)
+        if self._next_point is not None:
+            anchors.append(_corner(self._next_point))
+        if len(anchors) < 2:
+            return
+        contour = _contour_through(anchors)
+        t = np.linspace(0, 1, _PREVIEW_SAMPLES)
+        sides = [contour.curve(index).points(t) for index in range(len(anchors))]
+        colour = overlay.theme.accent
+        overlay.draw_outline(np.vstack(sides), colour, filled=True, width=0)
+        overlay.draw_outline(np.vstack(sides[:-1]), colour)
+        overlay.draw_outline(sides[-1], colour, dashed=True)

@@ -1,121 +1,180 @@
-"""The tool that selects, moves and reshapes, and taps the field."""
+"""The default tool, which selects, moves and reshapes items and passes on clicks on the field."""
 
 import numpy as np
 import shapely
 from PySide6.QtCore import Qt
 
+from ....solvers.scene.shapes import Shape
 from ...editing import conditions, transforms
 from ...editing.contour import Contour, round_point
 from ...editing.handles import Handle, drag_handle, shape_handles
-from ...editing.items import Item
+from ...editing.items import Changes, Item
 from ...editing.picking import EdgeHit
+from ...render.camera import Camera
 from ..viewport.overlay import HIT_RADIUS, Overlay
 from ..viewport.scene_view import Pointer, SceneView
 from ..viewport.tool import Tool
+from .drags import handle_drag_changes, item_drag_changes
 
-_NUDGES = {
-    Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0),
-    Qt.Key.Key_Up: (0, 1), Qt.Key.Key_Down: (0, -1),
-}  # fmt: skip
-_LABELS = {
+# How near, in pixels, the pointer must come to a marker, which is larger than a handle.
+_MARKER_HIT_RADIUS = HIT_RADIUS + 4
+# The direction in which each arrow key moves the selection, by one grid step.
+_NUDGE_DIRECTIONS = {
+    Qt.Key.Key_Left: (-1, 0),
+    Qt.Key.Key_Right: (1, 0),
+    Qt.Key.Key_Up: (0, 1),
+    Qt.Key.Key_Down: (0, -1),
+}
+# The name in the undo history of a drag of each `Handle.role`.
+_UNDO_LABELS = {
     "resize": "Resize",
     "rotate": "Rotate",
     "vertex": "Move vertex",
     "control": "Bend",
     "end": "Move end",
 }
-# Turns snap to this many degrees.
-_TURN_STEP = 5
+
+#: What the pointer can be over.
+HitTarget = Handle | Item | EdgeHit
 
 
 class SelectTool(Tool):
+    """Selects what is pressed, and drags it. A drag of nothing pans or orbits the view.
+
+    A click on the bare field does what the scene's rules say, such as striking a plate there.
+    """
+
     cursor = Qt.CursorShape.ArrowCursor
 
     def __init__(self, canvas: SceneView) -> None:
         super().__init__(canvas)
         self.hint = f"{self.editor.rules.click_hint} Click an edge to reshape it.".strip()
-        self._over: Handle | Item | EdgeHit | None = None
+        # What is under the pointer, or during a drag what was pressed.
+        self._target: HitTarget | None = None
         self._is_dragging = False
-        self._held: tuple[object, list[Handle]] = None, []
+        # The handles of the last shape that was selected, and what they were computed for.
+        self._shape_handles: list[Handle] = []
+        self._shape_handles_key: tuple[Shape, Camera] | None = None
+
+    # Hit testing.
 
     def handles(self) -> list[Handle]:
-        item, camera = self.editor.selection, self.canvas.camera
-        if not item or item.layer.item_type != "shape":
-            ends = self.editor.rules.line_ends(self.editor.scene, item) if item else None
-            return [
-                Handle("end", (n, 0), at, at) for n, at in enumerate([] if ends is None else ends)
-            ]
-        if self._held[0] != (key := (shape := item.table_in(self.editor.scene), camera)):
-            seen = camera.to_scene(np.multiply([(0, 0), (1, 0), (0, 1), (1, 1)], camera.size))
-            view = np.array([seen.min(axis=0), seen.max(axis=0)])
-            self._held = key, shape_handles(shape, 1 / camera.scale, view)
-        return self._held[1]
+        """Return the handles of the selected shape or line, from back to front."""
+        item = self.editor.selection
+        if not item:
+            return []
+        if item.layer.item_type != "shape":
+            ends = self.editor.rules.line_ends(self.editor.scene, item)
+            if ends is None:
+                return []
+            return [Handle("end", (index, 0), at, at) for index, at in enumerate(ends)]
 
-    def find(self, pointer: Pointer) -> Handle | Item | EdgeHit | None:
-        """A handle, a marker, an edge, or a shape that a drag would move."""
-        editor, camera = self.editor, self.canvas.camera
-        near = [
-            (handle, camera.to_pixels(handle.drawn_at), HIT_RADIUS) for handle in self.handles()
-        ]
-        near += [(item, pixel, HIT_RADIUS + 4) for item, pixel in self.canvas.markers()]
-        away = [np.hypot(*(pixel - pointer.pixel)) / grip for _, pixel, grip in near]
-        if min(away, default=1) < 1:
-            return near[len(away) - 1 - int(np.argmin(away[::-1]))][0]
-        for item in editor.picker.points:
-            ends = editor.rules.line_ends(editor.base_scene, item)
-            line = None if ends is None else shapely.LineString(ends)
-            if shapely.dwithin(line, shapely.Point(pointer.at), HIT_RADIUS / 2 / camera.scale):
-                return item
-        if edge := editor.picker.edge_at(pointer.at, HIT_RADIUS / camera.scale):
-            return edge
-        shape = editor.picker.shape_at(pointer.at)
+        shape = item.table_in(self.editor.scene)
+        camera = self.canvas.camera
+        if self._shape_handles_key != (shape, camera):
+            corners = camera.to_scene(np.multiply([(0, 0), (1, 0), (0, 1), (1, 1)], camera.size))
+            view = np.array([corners.min(axis=0), corners.max(axis=0)])
+            self._shape_handles = shape_handles(shape, 1 / camera.scale, view)
+            self._shape_handles_key = (shape, camera)
+        return self._shape_handles
+
+    def hit_test(self, pointer: Pointer) -> HitTarget | None:
+        """Return the first under the pointer of: handle or marker, line, edge, movable shape."""
         return (
-            shape
-            if shape and (shape.layer.is_list or (shape == editor.selection and not camera.orbit))
-            else None
+            self._handle_or_marker_at(pointer)
+            or self._line_at(pointer)
+            or self._edge_at(pointer)
+            or self._movable_shape_at(pointer)
         )
 
+    def _handle_or_marker_at(self, pointer: Pointer) -> Handle | Item | None:
+        """Return the nearest in proportion to its hit radius. Of two as near, the topmost wins."""
+        candidates: list[tuple[Handle | Item, np.ndarray, int]] = [
+            (handle, self.canvas.camera.to_pixels(handle.drawn_at), HIT_RADIUS)
+            for handle in self.handles()
+        ]
+        candidates += [(item, pixel, _MARKER_HIT_RADIUS) for item, pixel in self.canvas.markers()]
+        nearest = None
+        least_distance = 1.0
+        for candidate, pixel, radius in reversed(candidates):
+            distance = np.hypot(*(pixel - pointer.pixel)) / radius
+            if distance < least_distance:
+                nearest = candidate
+                least_distance = distance
+        return nearest
+
+    def _line_at(self, pointer: Pointer) -> Item | None:
+        radius = HIT_RADIUS / 2 / self.canvas.camera.scale
+        point = shapely.Point(pointer.at)
+        for item in self.editor.picker.points:
+            ends = self.editor.rules.line_ends(self.editor.base_scene, item)
+            if ends is not None and shapely.dwithin(shapely.LineString(ends), point, radius):
+                return item
+        return None
+
+    def _edge_at(self, pointer: Pointer) -> EdgeHit | None:
+        return self.editor.picker.edge_at(pointer.at, HIT_RADIUS / self.canvas.camera.scale)
+
+    def _movable_shape_at(self, pointer: Pointer) -> Item | None:
+        """Return the shape under the pointer. The outline counts only if selected, in 2-D."""
+        item = self.editor.picker.shape_at(pointer.at)
+        if item and item.layer.is_list:
+            return item
+        return item if item == self.editor.selection and not self.canvas.camera.orbit else None
+
+    @property
+    def _is_over_field(self) -> bool:
+        """Whether the pointer is over nothing, or only over the inside of the outline."""
+        target = self._target
+        return target is None or (isinstance(target, Item) and not target.layer.is_list)
+
+    # Clicks.
+
     def hover(self, pointer: Pointer | None) -> None:
-        self._over = over = pointer and self.find(pointer)
-        is_ground = over is None or (isinstance(over, Item) and not over.layer.is_list)
-        shapes = Qt.CursorShape
-        self.canvas.setCursor(self.cursor if is_ground else shapes.SizeAllCursor)
+        self._target = self.hit_test(pointer) if pointer else None
+        self.canvas.setCursor(self.cursor if self._is_over_field else Qt.CursorShape.SizeAllCursor)
 
     def press(self, pointer: Pointer) -> None:
-        self._over = over = self.find(pointer)
-        if isinstance(over, Handle):
-            self.editor.select(
-                self.editor.selection, over.key[0] if over.role == "vertex" else None
-            )
-        elif over:
-            self.editor.select(over.item if isinstance(over, EdgeHit) else over)
+        target = self.hit_test(pointer)
+        self._target = target
+        if isinstance(target, Handle):
+            vertex = target.key[0] if target.role == "vertex" else None
+            self.editor.select(self.editor.selection, vertex)
+        elif isinstance(target, EdgeHit):
+            self.editor.select(target.item)
+        elif target:
+            self.editor.select(target)
 
     def click(self, pointer: Pointer) -> None:
-        editor, over = self.editor, self._over
-        if over is None or (isinstance(over, Item) and not over.layer.is_list):
-            at = self.canvas.on_grid(pointer.at, self.canvas.fine_step)
-            if tap := editor.rules.click_field(editor.scene, editor.selection, at):
-                if editor.edit(editor.rules.click_label, tap.changes):
-                    editor.field_clicked.emit(tap.item.table_in(editor.scene))
-                if tap.time is not None:
-                    editor.seek_requested.emit(tap.time)
-            else:
-                editor.select(None)
+        if not self._is_over_field:
+            return
+        editor = self.editor
+        at = self.canvas.on_grid(pointer.at, self.canvas.fine_step)
+        click = editor.rules.click_field(editor.scene, editor.selection, at)
+        if not click:
+            editor.select(None)
+            return
+        if editor.edit(editor.rules.click_label, click.changes):
+            editor.field_clicked.emit(click.item.table_in(editor.scene))
+        if click.time is not None:
+            editor.seek_requested.emit(click.time)
 
     def double_click(self, pointer: Pointer) -> None:
-        """On an edge it adds a vertex, and on a vertex it deletes it."""
-        over = self.find(pointer)
-        if isinstance(over, Handle) and over.role == "vertex":
-            self.editor.select(self.editor.selection, over.key[0])
+        """Delete the vertex under the pointer, or add one to the edge. Elsewhere, click again."""
+        target = self.hit_test(pointer)
+        edge = self._edge_at(pointer)
+        if isinstance(target, Handle) and target.role == "vertex":
+            self.editor.select(self.editor.selection, target.key[0])
             self.editor.delete()
-        elif edge := self.editor.picker.edge_at(pointer.at, HIT_RADIUS / self.canvas.camera.scale):
+        elif edge:
             self.add_vertex(edge)
         else:
             self.press(pointer)
             self.click(pointer)
-        self._over = None
+        self._target = None
 
     def add_vertex(self, edge: EdgeHit) -> None:
+        """Split a side at the point that was hit, and select the new vertex."""
         shape = edge.item.table_in(self.editor.scene)
         contour = Contour.from_shape(shape)
         side, t = contour.nearest(transforms.to_local(shape, edge.at))
@@ -123,112 +182,96 @@ class SelectTool(Tool):
         if self.editor.edit("Add vertex", edge.item.to_scene_changes(keys), edge.item):
             self.editor.select(edge.item, side + 1)
 
-    def drag(self, start: Pointer, pointer: Pointer) -> None:
-        editor, item, over = self.editor, self.editor.selection, self._over
-        if over is None or item is None:
-            return self.canvas.navigate(start, pointer)
-        self._is_dragging, table, shift = (
-            True,
-            item.table_in(editor.base_scene),
-            pointer.at - start.at,
-        )
-        moving = {item, *editor.rules.attached_items(editor.base_scene, item)}
-        if isinstance(over, Handle) and over.role == "rotate":
-            editor.preview(editor.move_changes(item, (0, 0), self._turn(item, start, pointer)))
-        elif (
-            isinstance(over, Handle)
-            and (ends := editor.rules.line_ends(editor.base_scene, item)) is not None
-        ):
-            to = self.canvas.snap(over.at + shift, pointer, without={item})
-            ends[over.key[0]] = editor.rules.confine(editor.base_scene, item.layer, to)
-            editor.preview(item.to_scene_changes(transforms.line_keys(*ends)))
-        elif isinstance(over, Handle):
-            to = self.canvas.snap(over.at + shift, pointer, without={item})
-            editor.preview(
-                item.to_scene_changes(drag_handle(table, over, to, pointer.shift, pointer.alt))
-            )
-        elif item.layer.item_type == "point":
-            # A marker that is out of sight is shown at the rim, and comes to the pointer.
-            pixel = self.canvas.camera.to_pixels(table.at[:2])
-            is_far = np.hypot(*(pixel - pixel.clip(*self.canvas.marker_bounds))) > 2 * HIT_RADIUS
-            wanted = pointer.at if is_far and not self.canvas.camera.orbit else table.at[:2] + shift
-            to = editor.rules.confine(
-                editor.base_scene, item.layer, self.canvas.snap(wanted, pointer, moving)
-            )
-            editor.preview(editor.move_changes(item, to - table.at[:2]))
-        else:
-            if pointer.shift:
-                shift = shift * (abs(shift) == abs(shift).max())
-            to = self.canvas.snap(table.center + shift, pointer, moving)
-            editor.preview(editor.move_changes(item, to - table.center))
+    # Drags and arrow keys.
 
-    def _turn(self, item: Item, start: Pointer, pointer: Pointer) -> float:
-        shape = item.table_in(self.editor.base_scene)
-        pivot = transforms.box_center(shape)
-        turn = np.angle(
-            complex(*(pointer.at - pivot)) * complex(*(start.at - pivot)).conjugate(), deg=True
-        )
-        step = 15 if pointer.shift else _TURN_STEP if self.canvas.snaps(pointer) else 0.1
-        return round((shape.rotation + turn) / step) * step - shape.rotation
+    def drag(self, start: Pointer, pointer: Pointer) -> None:
+        item = self.editor.selection
+        if self._target is None or item is None:
+            self.canvas.navigate(start, pointer)
+            return
+        self._is_dragging = True
+        if isinstance(self._target, Handle):
+            changes = handle_drag_changes(self.canvas, item, self._target, start, pointer)
+        else:
+            changes = item_drag_changes(self.canvas, item, start, pointer)
+        self.editor.preview(changes)
 
     def drop(self, start: Pointer, pointer: Pointer) -> None:
         if self._is_dragging:
-            self.editor.commit(
-                _LABELS[self._over.role] if isinstance(self._over, Handle) else "Move"
-            )
-        self._is_dragging, self._over = False, None
+            target = self._target
+            self.editor.commit(_UNDO_LABELS[target.role] if isinstance(target, Handle) else "Move")
+        self._is_dragging = False
+        self._target = None
 
     def cancel(self) -> bool:
-        was_dragging, self._is_dragging, self._over = self._is_dragging, False, None
+        was_dragging = self._is_dragging
+        self._is_dragging = False
+        self._target = None
         return was_dragging
 
     def key_press(self, key: int) -> bool:
-        editor, item = self.editor, self.editor.selection
-        if key not in _NUDGES or not item or item.layer.item_type == "table" or self._is_dragging:
+        item = self.editor.selection
+        if self._is_dragging or key not in _NUDGE_DIRECTIONS:
             return False
-        shift, table = (
-            self.canvas.step(None) * np.array(_NUDGES[Qt.Key(key)]),
-            item.table_in(editor.scene),
-        )
-        vertices = [
-            h for h in self.handles() if (h.role, h.key[0]) == ("vertex", editor.selected_vertex)
-        ]
-        if vertices:
-            changes = item.to_scene_changes(
-                drag_handle(table, vertices[0], vertices[0].at + shift, False, False)
-            )
-        elif item.layer.item_type == "point":
-            to = editor.rules.confine(editor.scene, item.layer, table.at[:2] + shift)
-            changes = editor.move_changes(item, np.subtract(round_point(to), table.at[:2]))
-        else:
-            changes = editor.move_changes(item, shift)
-        editor.edit("Move", changes)
+        if not item or item.layer.item_type == "table":
+            return False
+        offset = self.canvas.step(None) * np.array(_NUDGE_DIRECTIONS[Qt.Key(key)])
+        self.editor.edit("Move", self._nudge_changes(item, offset))
         return True
 
+    def _nudge_changes(self, item: Item, offset: np.ndarray) -> Changes:
+        """Return the changes that move the selected vertex, or else the item, by an offset."""
+        editor = self.editor
+        table = item.table_in(editor.scene)
+        vertex = next(filter(self._is_selected_vertex, self.handles()), None)
+        if vertex:
+            keys = drag_handle(table, vertex, vertex.at + offset, shift=False, alt=False)
+            return item.to_scene_changes(keys)
+        if item.layer.item_type == "point":
+            destination = editor.rules.confine(editor.scene, item.layer, table.at[:2] + offset)
+            offset = np.subtract(round_point(destination), table.at[:2])
+        return editor.move_changes(item, offset)
+
+    def _is_selected_vertex(self, handle: Handle) -> bool:
+        return handle.role == "vertex" and handle.key[0] == self.editor.selected_vertex
+
+    # Painting.
+
     def paint(self, overlay: Overlay) -> None:
-        editor, over = self.editor, self._over
-        if (
-            isinstance(over, EdgeHit)
-            and not self._is_dragging
-            and over.item.exists_in(editor.scene)
-        ):
-            shape = over.item.table_in(editor.scene)
-            span, label = (0.0, 1.0), over.item.title(editor.scene)
-            if editor.rules.conditions and not over.item.layer.is_overlay:
-                span = conditions.span_at(shape, over.fraction)
-                label = str(conditions.condition_at(shape, over.fraction))
-            overlay.draw_highlight(conditions.points_along(shape.loop, *span), overlay.theme.accent)
-            overlay.draw_pointer_label(label)
-        if not (item := editor.selection):
+        if isinstance(self._target, EdgeHit) and not self._is_dragging:
+            self._paint_hovered_edge(overlay, self._target)
+        item = self.editor.selection
+        if not item:
             return
-        shape = item.table_in(editor.scene)
-        if item.layer.item_type == "shape" and not editor.solver_error:
-            overlay.draw_outline(shape.loop.points, overlay.theme.accent, width=1.2)
+        table = item.table_in(self.editor.scene)
+        if item.layer.item_type == "shape" and not self.editor.solver_error:
+            overlay.draw_outline(table.loop.points, overlay.theme.accent, width=1.2)
         for handle in self.handles():
-            is_chosen = handle.role == "vertex" and handle.key[0] == editor.selected_vertex
-            overlay.draw_handle(handle.drawn_at, handle.role, handle.guide_points, is_chosen)
-        if self._is_dragging and isinstance(over, Handle) and over.role == "rotate":
-            overlay.draw_pointer_label(f"{shape.rotation:g}°".replace("-", "−"))
-        elif self._is_dragging and isinstance(over, Handle) and over.role == "resize":
-            width, height = np.diff(transforms.local_box(shape), axis=0)[0]
-            overlay.draw_size_label({"width": width, "height": height} | shape.given())
+            is_selected = self._is_selected_vertex(handle)
+            overlay.draw_handle(handle.drawn_at, handle.role, handle.guide_points, is_selected)
+        if self._is_dragging and isinstance(self._target, Handle):
+            _paint_drag_label(overlay, table, self._target)
+
+    def _paint_hovered_edge(self, overlay: Overlay, edge: EdgeHit) -> None:
+        """Highlight a side and name its boundary condition, or else a whole shape and its title."""
+        scene = self.editor.scene
+        if not edge.item.exists_in(scene):
+            return
+        shape = edge.item.table_in(scene)
+        if self.editor.rules.conditions and not edge.item.layer.is_overlay:
+            span = conditions.span_at(shape, edge.fraction)
+            label = str(conditions.condition_at(shape, edge.fraction))
+        else:
+            span = (0.0, 1.0)
+            label = edge.item.title(scene)
+        overlay.draw_highlight(conditions.points_along(shape.loop, *span), overlay.theme.accent)
+        overlay.draw_pointer_label(label)
+
+
+def _paint_drag_label(overlay: Overlay, shape: Shape, handle: Handle) -> None:
+    """Label the pointer with the rotation or the size that a handle is changing."""
+    if handle.role == "rotate":
+        overlay.draw_pointer_label(f"{shape.rotation:g}°".replace("-", "−"))
+    elif handle.role == "resize":
+        width, height = np.diff(transforms.local_box(shape), axis=0)[0]
+        overlay.draw_size_label({"width": width, "height": height} | shape.given())

@@ -1,4 +1,4 @@
-"""How the toolbar offers a tool."""
+"""The description of a tool from which the toolbar makes its button."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,10 +9,14 @@ from ..viewport.tool import Tool
 
 @dataclass(frozen=True, eq=False)
 class ToolSpec:
-    """A tool as the toolbar offers it. `variants` are variants of it, in a menu on the button."""
+    """A tool's name, icon and shortcut, and how to create it."""
 
     name: str
+    #: The name of its icon.
     icon: str
+    #: Its keyboard shortcut, such as "Shift+R".
     keys: str
+    #: Creates the tool for a canvas, each time that the user chooses it.
     create: Callable[[SceneView], Tool]
+    #: Related tools, which go in a drop-down menu on its button.
     variants: tuple["ToolSpec", ...] = ()

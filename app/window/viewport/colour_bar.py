@@ -1,4 +1,6 @@
-"""The key to the canvas's colours, with a histogram of the field and limits to drag."""
+"""The colour bar beside the canvas, with a histogram of the field and limits to drag."""
+
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, QTimer, Signal
@@ -10,79 +12,90 @@ from ...render.scale import ColourScale
 from ...render.style import sentence_case
 from ..common.preferences import Preferences
 
-_HISTOGRAM, _BAR, _MARGIN = 30, 13, 30
-# The limits stay at least this part of the bar apart.
-_LEAST = 0.02
-# The histogram alone is redrawn no more often than this.
+# The width of the whole widget, in pixels.
+_WIDTH = 122
+# The length of the histogram's longest bin, in pixels.
+_HISTOGRAM_WIDTH = 30
+# The width of the strip of colours, in pixels.
+_BAR_WIDTH = 13
+# The pixels above and below the strip.
+_MARGIN = 30
+# The number of colours that are sampled along the strip.
+_GRADIENT_SAMPLES = 512
+# The pixels that each number on the axis needs.
+_TICK_SPACING = 34
+# The least distance between the two limits, as a fraction of the bar.
+_MIN_LIMIT_GAP = 0.02
+# When only the histogram has changed, it is repainted at most this often, in milliseconds.
 _HISTOGRAM_MS = 120
 
 
-def _key(reading: ColourBarState) -> tuple:
-    return reading.scale, reading.axis_scale, reading.quantity.name, id(reading.colours)
+class _LimitDrag(NamedTuple):
+    """A drag of one of the limits."""
+
+    is_upper: bool
+    #: The axis when the drag began. The live one grows with the limit, and would run away.
+    axis: ColourScale
 
 
 class ColourBar(QWidget):
-    limits_changed = Signal(object)  # (low, high); None to go back to automatic limits
+    """Shows which value each colour stands for, and lets the user drag the scale's limits."""
+
+    limits_changed = Signal(object)  # (low, high), or None to go back to automatic limits
 
     def __init__(self, preferences: Preferences) -> None:
         super().__init__()
         self._preferences = preferences
         self.state: ColourBarState | None = None
+        #: The number of nodes in each equal part of the axis, from the bottom up.
         self.histogram = np.zeros(1)
+        #: Whether the limits follow the field. Those that the user has set are drawn in colour.
         self.is_automatic = True
-        # Whether it is the upper limit that is held, and the span when it was taken hold of.
-        self._held: tuple[bool, ColourScale] | None = None
-        self._timer = QTimer(self, singleShot=True, interval=_HISTOGRAM_MS)
-        self._timer.timeout.connect(self.update)
-        self.setFixedWidth(122)
+        self._drag: _LimitDrag | None = None
+        self._repaint_timer = QTimer(self, singleShot=True, interval=_HISTOGRAM_MS)
+        self._repaint_timer.timeout.connect(self.update)
+        self.setFixedWidth(_WIDTH)
         self.setCursor(Qt.CursorShape.SizeVerCursor)
         self.setToolTip("Drag a limit to set it. Double-click for automatic limits.")
 
-    def set_state(self, reading: ColourBarState | None, counts: np.ndarray | None = None) -> None:
-        old, self.state = self.state, reading
-        self.histogram = np.zeros(1) if counts is None else counts
-        if old and reading and _key(old) == _key(reading):
-            if not self._timer.isActive():
-                self._timer.start()
-        else:
+    def set_state(self, state: ColourBarState | None, histogram: np.ndarray | None = None) -> None:
+        """Show a field's scale and histogram, or with None show nothing."""
+        previous = self.state
+        self.state = state
+        self.histogram = np.zeros(1) if histogram is None else histogram
+        if not (previous and state and _has_same_scale(previous, state)):
             self.update()
+        elif not self._repaint_timer.isActive():
+            self._repaint_timer.start()
 
     @property
     def bar(self) -> QRectF:
-        return QRectF(_HISTOGRAM + 10, _MARGIN, _BAR, self.height() - 2 * _MARGIN)
+        """The rectangle of the strip of colours."""
+        return QRectF(_HISTOGRAM_WIDTH + 10, _MARGIN, _BAR_WIDTH, self.height() - 2 * _MARGIN)
 
-    def _y(self, part: float) -> float:
-        return self.bar.bottom() - part * self.bar.height()
+    def _fraction_to_y(self, fraction: float) -> float:
+        return self.bar.bottom() - fraction * self.bar.height()
 
-    def _limit_heights(self, reading: ColourBarState) -> list[float]:
-        parts = reading.axis_scale.to_fraction([reading.scale.low, reading.scale.high])
-        return [self._y(part) for part in parts.clip(0, 1).tolist()]
+    def _limit_positions(self, state: ColourBarState) -> list[float]:
+        """Return the y of the lower limit and that of the upper."""
+        fractions = state.axis_scale.to_fraction([state.scale.low, state.scale.high])
+        return [self._fraction_to_y(fraction) for fraction in fractions.clip(0, 1).tolist()]
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self.state:
-            low, high = self._limit_heights(self.state)
-            self._held = event.position().y() < (low + high) / 2, self.state.axis_scale
+            lower_y, upper_y = self._limit_positions(self.state)
+            is_upper = event.position().y() < (lower_y + upper_y) / 2
+            self._drag = _LimitDrag(is_upper, self.state.axis_scale)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if not (self._held and self.state):
-            return
-        (is_upper, span), scale = self._held, self.state.scale
-        part = (self.bar.bottom() - event.position().y()) / self.bar.height()
-        low, high = span.to_fraction([scale.low, scale.high]).tolist()
-
-        def value(at: float) -> float:
-            return float(f"{float(span.to_value(at)):.{3 + 2 * (span.low > 0)}g}")
-
-        if self.state.quantity.signed:  # the middle colour stays on zero
-            top = value(max(part if is_upper else 1 - part, 0.5 + _LEAST / 2))
-            return self.limits_changed.emit((-top, top))
-        bottom = scale.low if is_upper else value(min(max(part, 0), high - _LEAST))
-        top = value(max(part, low + _LEAST)) if is_upper else scale.high
-        if bottom < top:
-            self.limits_changed.emit((max(min(0.0, span.low), bottom), top))
+        if self._drag and self.state:
+            fraction = (self.bar.bottom() - event.position().y()) / self.bar.height()
+            limits = _dragged_limits(self.state, self._drag, fraction)
+            if limits:
+                self.limits_changed.emit(limits)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        self._held = None
+        self._drag = None
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.limits_changed.emit(None)
@@ -91,43 +104,98 @@ class ColourBar(QWidget):
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(self._preferences.theme.canvas))
             if self.state:
-                self._paint_bar(painter, self.state)
-                self._paint_numbers(painter, self.state)
+                self._paint_gradient(painter, self.state)
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                painter.setPen(Qt.PenStyle.NoPen)
+                self._paint_histogram(painter)
+                self._paint_limits(painter, self.state)
+                self._paint_axis(painter, self.state)
 
-    def _paint_bar(self, painter: QPainter, reading: ColourBarState) -> None:
-        bar, theme = self.bar, self._preferences.theme
-        parts = reading.scale.to_fraction(reading.axis_scale.to_value(np.linspace(1, 0, 512)))
-        strip = reading.colours[(256 * parts).clip(0, 255).astype(int)].tobytes()
-        painter.drawImage(bar, QImage(strip, 1, 512, 4, QImage.Format.Format_RGBA8888))
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(Qt.PenStyle.NoPen)
+    def _paint_gradient(self, painter: QPainter, state: ColourBarState) -> None:
+        values = state.axis_scale.to_value(np.linspace(1, 0, _GRADIENT_SAMPLES))
+        count = len(state.colours)
+        indices = (count * state.scale.to_fraction(values)).clip(0, count - 1).astype(int)
+        rgba = state.colours[indices].tobytes()
+        image = QImage(rgba, 1, _GRADIENT_SAMPLES, 4, QImage.Format.Format_RGBA8888)
+        painter.drawImage(self.bar, image)
+
+    def _paint_histogram(self, painter: QPainter) -> None:
+        theme = self._preferences.theme
         # A square root, so that the few nodes at the extremes can still be seen.
-        widths = _HISTOGRAM * np.sqrt(self.histogram / max(1, self.histogram.max()))
-        x, count = bar.left() - 2, len(widths)
+        lengths = _HISTOGRAM_WIDTH * np.sqrt(self.histogram / max(1, self.histogram.max()))
+        x = self.bar.left() - 2
         profile = [
-            QPointF(x - w, self._y((n + 0.5) / count)) for n, w in enumerate(widths.tolist())
+            QPointF(x - length, self._fraction_to_y((n + 0.5) / len(lengths)))
+            for n, length in enumerate(lengths.tolist())
         ]
         painter.setBrush(theme.with_opacity(theme.muted, 0.45))
-        painter.drawPolygon(QPolygonF([QPointF(x, bar.bottom()), *profile, QPointF(x, bar.top())]))
-        painter.setBrush(QColor(theme.muted if self.is_automatic else theme.accent))
-        for y in self._limit_heights(reading):
-            painter.drawPolygon(
-                QPolygonF([QPointF(x - 9, y - 5), QPointF(x + 1, y), QPointF(x - 9, y + 5)])
-            )
-            painter.drawRect(QRectF(x, y - 0.75, _BAR + 4, 1.5))
-
-    def _paint_numbers(self, painter: QPainter, reading: ColourBarState) -> None:
-        bar, theme, align = self.bar, self._preferences.theme, Qt.AlignmentFlag
-        ticks, unit = reading.axis_scale.ticks(
-            reading.quantity.unit, int(np.clip(bar.height() / 34, 3, 11))
+        painter.drawPolygon(
+            QPolygonF([QPointF(x, self.bar.bottom()), *profile, QPointF(x, self.bar.top())])
         )
+
+    def _paint_limits(self, painter: QPainter, state: ColourBarState) -> None:
+        theme = self._preferences.theme
+        x = self.bar.left() - 2
+        painter.setBrush(QColor(theme.muted if self.is_automatic else theme.accent))
+        for y in self._limit_positions(state):
+            arrow = [QPointF(x - 9, y - 5), QPointF(x + 1, y), QPointF(x - 9, y + 5)]
+            painter.drawPolygon(QPolygonF(arrow))
+            painter.drawRect(QRectF(x, y - 0.75, _BAR_WIDTH + 4, 1.5))
+
+    def _paint_axis(self, painter: QPainter, state: ColourBarState) -> None:
+        theme = self._preferences.theme
+        bar = self.bar
+        tick_count = int(np.clip(bar.height() / _TICK_SPACING, 3, 11))
+        ticks, unit = state.axis_scale.ticks(state.quantity.unit, tick_count)
         painter.setPen(QColor(theme.text))
-        for part, text in ticks:
-            y = round(self._y(part))
+        for fraction, text in ticks:
+            y = round(self._fraction_to_y(fraction))
             painter.fillRect(QRectF(bar.right(), y - 0.5, 3, 1), QColor(theme.muted))
-            painter.drawText(QRectF(bar.right() + 6, y - 10, 50, 20), align.AlignVCenter, text)
+            box = QRectF(bar.right() + 6, y - 10, 50, 20)
+            painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, text)
+
+        title = sentence_case(state.quantity.name)
+        if unit:
+            title += f" ({unit})"
         painter.setPen(QColor(theme.muted))
         painter.translate(self.width() - 24, self.height())
         painter.rotate(-90)
-        label = sentence_case(reading.quantity.name) + f" ({unit})" * bool(unit)
-        painter.drawText(QRectF(0, 0, self.height(), 20), align.AlignCenter, label)
+        painter.drawText(QRectF(0, 0, self.height(), 20), Qt.AlignmentFlag.AlignCenter, title)
+
+
+def _has_same_scale(a: ColourBarState, b: ColourBarState) -> bool:
+    """Return whether two states look the same on the bar, but for their histograms."""
+    return (
+        a.scale == b.scale
+        and a.axis_scale == b.axis_scale
+        and a.quantity.name == b.quantity.name
+        and a.colours is b.colours
+    )
+
+
+def _dragged_limits(
+    state: ColourBarState, drag: _LimitDrag, fraction: float
+) -> tuple[float, float] | None:
+    """Return the limits when one is dragged to a fraction of the bar, or None if they cross."""
+    axis = drag.axis
+    if state.quantity.signed:  # the middle colour stays on zero
+        upper_fraction = fraction if drag.is_upper else 1 - fraction
+        high = _rounded_value(axis, max(upper_fraction, 0.5 + _MIN_LIMIT_GAP / 2))
+        return -high, high
+
+    low = state.scale.low
+    high = state.scale.high
+    low_fraction, high_fraction = axis.to_fraction([low, high]).tolist()
+    if drag.is_upper:
+        high = _rounded_value(axis, max(fraction, low_fraction + _MIN_LIMIT_GAP))
+    else:
+        low = _rounded_value(axis, min(max(fraction, 0), high_fraction - _MIN_LIMIT_GAP))
+    if not low < high:
+        return None
+    return max(min(0.0, axis.low), low), high
+
+
+def _rounded_value(axis: ColourScale, fraction: float) -> float:
+    """Return the value at a fraction of an axis, to 3 figures, or 5 if it starts above zero."""
+    digits = 5 if axis.low > 0 else 3
+    return float(f"{float(axis.to_value(fraction)):.{digits}g}")

@@ -1,7 +1,7 @@
-"""A widget that wgpu draws a field in, with the camera that looks at it."""
+"""The widget in which wgpu draws a field, and the camera that looks at it."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QTimer, Signal
@@ -9,10 +9,9 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 from rendercanvas.qt import QRenderWidget
 
-from ....solvers import RunError
+from ....solvers.core.errors import RunError
 from ....solvers.geometry.region import Region
-from ....solvers.gpu import Gpu
-from ....solvers.gpu.device import device_faults
+from ....solvers.gpu.device import Gpu, device_faults
 from ....solvers.scene.base import Scene
 from ...render.camera import DEFAULT_ORBIT, MAX_TILT, Camera
 from ...render.passes import TEXTURE_FORMAT
@@ -24,110 +23,164 @@ from ..model.slow_motion import Frame
 from .readout import Readout
 from .rulers import RULER_WIDTH
 
-# Round a fitted shape, in pixels: room for the rulers, the footer and the turning handle.
-MARGIN = 56
-# The most that the view zooms out from a fitted shape, and in.
-ZOOMS = (0.05, 200)
-# On a software adapter, a field of more nodes than this is surveyed only so often.
-_LARGE, _SURVEY_MS = 12_000, 130
+# The least width and height of the widget, in pixels.
+_MIN_SIZE = (300, 220)
+# The pixels round a fitted shape in the flat view, for the rulers, footer and rotation handle.
+_FLAT_MARGIN = 56
+# The pixels round a fitted shape in the 3-D view, which has no rulers.
+_SURFACE_MARGIN = 26
+# The least zoom, as a multiple of the scale that fits the shape.
+_MIN_ZOOM = 0.05
+# The greatest zoom, in the same multiples.
+_MAX_ZOOM = 200
+# The degrees by which a drag of one pixel orbits the 3-D view.
+_ORBIT_DEGREES_PER_PIXEL = 0.4
+# On a software adapter, the statistics of a field with more nodes than this slow the animation.
+_LARGE_FIELD_NODES = 12_000
+# The statistics of such a field are computed at most this often, in milliseconds.
+_STATISTICS_MS = 130
+
+
+class _Upload(NamedTuple):
+    """What the renderer is given to draw."""
+
+    frame: Frame
+    options: DisplayOptions
+    as_surface: bool
 
 
 class FieldView(QRenderWidget):
-    field_updated = Signal(object, object)  # a Reading, and its histogram
-    device_failed = Signal(Exception)
+    """Draws one frame's field, flat or as a 3-D surface, with a camera to fit, zoom and orbit."""
+
+    field_updated = Signal(object, object)  # the field's new ColourBarState, and its histogram
+    device_failed = Signal(Exception)  # nothing more is drawn until `set_gpu` is called
 
     def __init__(self, gpu: Gpu, preferences: Preferences) -> None:
         self._region: Region | None = None
         super().__init__(present_method="bitmap", update_mode="ondemand", max_fps=100)
-        self.setMinimumSize(300, 220)
-        self.preferences, self.display_options = preferences, DisplayOptions()
-        self.camera = Camera((0, 0), 1000, (300, 220), 1)
+        self.setMinimumSize(*_MIN_SIZE)
+        self.preferences = preferences
+        self.display_options = DisplayOptions()
+        self.camera = Camera(center=(0, 0), scale=1000, size=_MIN_SIZE, subject_size=1)
+        #: None after the device has failed.
+        self.renderer: FieldRenderer | None = None
         self.frame: Frame | None = None
         #: Whether the frame is out of date. Then it is drawn without its edges and marks.
         self.is_stale = False
-        #: What was read from the picture on the screen, and any scene whose geometry it has.
+        #: The values that were read from the picture on the screen.
         self.readout = Readout()
+        #: The scene whose edges and marks the picture on the screen has, if it has any.
         self.presented_scene: Scene | None = None
         # The same two, of a picture that has been drawn and has yet to reach the screen.
-        self._drawn: tuple[Readout, Scene | None] | None = None
+        self._awaiting_presentation: tuple[Readout, Scene | None] | None = None
+        self._uploaded: _Upload | None = None
+        # Whether the camera is the one that `fit` chose, which the user has not panned or zoomed.
         self._is_fitted = True
-        self._is_owed = False  # the figures of the frame that is drawn
-        self._survey_timer = QTimer(self, singleShot=True, interval=_SURVEY_MS)
-        self._survey_timer.timeout.connect(lambda: self._is_owed and self.request_draw())
+        # Whether the uploaded frame still has the statistics of an earlier one.
+        self._needs_statistics = False
+        self._statistics_timer = QTimer(self, singleShot=True, interval=_STATISTICS_MS)
+        self._statistics_timer.timeout.connect(self._on_statistics_timeout)
         self._context = self.get_wgpu_context()
         self.set_gpu(gpu)
         self.request_draw(self._draw)
 
     @property
     def theme(self) -> Theme:
+        """The colours of the theme that the user has chosen."""
         return self.preferences.theme
 
     def set_gpu(self, gpu: Gpu) -> None:
+        """Draw on this device from now on. The frame of the previous device is dropped."""
         self._context.unconfigure()  # or it would keep the old device's texture
         self._context.configure(device=gpu.device, format=TEXTURE_FORMAT)
         with device_faults():
-            self.renderer: FieldRenderer | None = FieldRenderer(gpu, is_interactive=True)
-        self.frame, self._is_software = None, gpu.is_software
-        self._taken: tuple[Frame, DisplayOptions, bool] | None = None
+            self.renderer = FieldRenderer(gpu, is_interactive=True)
+        self._is_software = gpu.is_software
+        self.frame = None
+        self._uploaded = None
+
+    def handle_device_error(self, error: Exception) -> None:
+        """Stop drawing until `set_gpu` is called, and emit `device_failed`."""
+        self.renderer = None
+        self.frame = None
+        self._uploaded = None
+        self._context.unconfigure()
+        self.device_failed.emit(error)
 
     def show_frame(self, frame: Frame | None) -> None:
+        """Draw a frame, or with None only the background."""
         self.frame = frame
         self.request_draw()
 
-    def set_display_options(self, look: DisplayOptions) -> None:
-        self.display_options = look
+    def set_display_options(self, options: DisplayOptions) -> None:
+        """Change the quantity, colours and other options with which the field is drawn."""
+        self.display_options = options
         self.request_draw()
 
     def repaint_overlay(self) -> None:
+        """Schedule a paint event, without drawing the field again."""
         QWidget.update(self)
 
+    # The camera.
+
     def set_camera(self, camera: Camera, is_fitted: bool = False) -> None:
-        self.camera, self._is_fitted = camera, is_fitted
+        """Look through a camera. A fitted one is fitted again when the widget is resized."""
+        self.camera = camera
+        self._is_fitted = is_fitted
         self.request_draw()
 
+    def fit(self) -> None:
+        """Zoom and pan so that the whole shape fills the view."""
+        self.set_camera(self._fitted_camera(self.camera.orbit), is_fitted=True)
+
+    def set_surface_view(self, is_on: bool) -> None:
+        """Switch between the 3-D surface and the flat view, and fit the shape in it."""
+        self.set_camera(self._fitted_camera(DEFAULT_ORBIT if is_on else None), is_fitted=True)
+
     def keep_in_view(self, region: Region, is_new: bool) -> None:
-        """Keep a shape in view, unless the user has chosen the view or it is nearly right."""
+        """Make `region` the shape that `fit` shows, and fit it if it is of a new document.
+
+        An edited shape is fitted only if it has left the view or shrunk to half of it, and the user
+        has not panned or zoomed.
+        """
         self._region = region
-        fitted = self._fitting(self.camera.orbit)
+        fitted = self._fitted_camera(self.camera.orbit)
         pixels = self.camera.to_pixels(region.outline.points)
-        is_seen = (pixels > RULER_WIDTH).all() and (pixels < self.camera.size).all()
-        if is_new or (self._is_fitted and not (is_seen and fitted.scale < 2 * self.camera.scale)):
+        is_visible = (pixels > RULER_WIDTH).all() and (pixels < self.camera.size).all()
+        is_well_framed = is_visible and fitted.scale < 2 * self.camera.scale
+        if is_new or (self._is_fitted and not is_well_framed):
             self.fit()
         else:  # with no redraw, which would slow the set-up of the frame that is coming
             self.camera = replace(self.camera, subject_size=fitted.subject_size)
 
-    def _fitting(self, orbit: tuple[float, float] | None) -> Camera:
-        size = (self.width(), self.height())
-        if not self._region:
-            return replace(self.camera, size=size, orbit=orbit)
-        camera = Camera.fit(self._region, size, 26 if orbit else min(MARGIN, min(size) / 6), orbit)
-        return (
-            camera
-            if orbit
-            else camera.pan_to(camera.center, np.add(size, (RULER_WIDTH, RULER_WIDTH / 2)) / 2)
-        )
-
-    def fit(self) -> None:
-        self.set_camera(self._fitting(self.camera.orbit), is_fitted=True)
-
-    def set_surface_view(self, is_raised: bool) -> None:
-        self.set_camera(self._fitting(DEFAULT_ORBIT if is_raised else None), is_fitted=True)
-
-    def zoom(self, factor: float, pixel: Any = None) -> None:
-        """About a pixel; by default the middle."""
+    def zoom(self, factor: float, pixel: np.ndarray | tuple[float, float] | None = None) -> None:
+        """Multiply the scale by `factor`, about a pixel or by default the middle of the view."""
         camera = self.camera
-        pixel = np.divide(camera.size, 2) if pixel is None else pixel
-        least, most = np.multiply(ZOOMS, self._fitting(camera.orbit).scale)
-        scale = float(
-            np.clip(camera.scale * factor, min(least, camera.scale), max(most, camera.scale))
-        )
+        if pixel is None:
+            pixel = (camera.size[0] / 2, camera.size[1] / 2)
+        fitted_scale = self._fitted_camera(camera.orbit).scale
+        min_scale = min(_MIN_ZOOM * fitted_scale, camera.scale)
+        max_scale = max(_MAX_ZOOM * fitted_scale, camera.scale)
+        scale = float(np.clip(camera.scale * factor, min_scale, max_scale))
         self.set_camera(replace(camera, scale=scale).pan_to(camera.to_scene(pixel), pixel))
 
     def orbit(self, start: Camera, pixels: np.ndarray) -> None:
+        """Orbit the 3-D view by a drag of `pixels` (x, y) that began with the camera `start`."""
         assert start.orbit
-        tilt = float(np.clip(start.orbit[0] - 0.4 * pixels[1], 0, MAX_TILT))
-        orbit = tilt, start.orbit[1] - 0.4 * float(pixels[0])
-        self.set_camera(replace(start, orbit=orbit), self._is_fitted)
+        tilt, azimuth = start.orbit
+        tilt = float(np.clip(tilt - _ORBIT_DEGREES_PER_PIXEL * pixels[1], 0, MAX_TILT))
+        azimuth -= _ORBIT_DEGREES_PER_PIXEL * float(pixels[0])
+        self.set_camera(replace(start, orbit=(tilt, azimuth)), self._is_fitted)
+
+    def _fitted_camera(self, orbit: tuple[float, float] | None) -> Camera:
+        size = (self.width(), self.height())
+        if not self._region:
+            return replace(self.camera, size=size, orbit=orbit)
+        if orbit:
+            return Camera.fit(self._region, size, _SURFACE_MARGIN, orbit)
+        camera = Camera.fit(self._region, size, min(_FLAT_MARGIN, min(size) / 6))
+        middle_beside_rulers = np.add(size, (RULER_WIDTH, RULER_WIDTH / 2)) / 2
+        return camera.pan_to(camera.center, middle_beside_rulers)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -136,67 +189,68 @@ class FieldView(QRenderWidget):
         else:
             self.set_camera(replace(self.camera, size=(self.width(), self.height())))
 
+    # Drawing.
+
     def read_field(self) -> Readout:
-        """Read what the overlay needs from the renderer, before the picture is drawn."""
+        """Return the values that the overlay needs. A subclass reads them from the renderer."""
         return Readout()
+
+    @property
+    def is_frame_uploaded(self) -> bool:
+        """Whether the renderer holds `frame`, and so can be asked about it."""
+        return bool(self.renderer and self._uploaded and self._uploaded.frame is self.frame)
 
     @property
     def is_presented(self) -> bool:
         """Whether the picture on the screen is the last that was drawn."""
-        return self._drawn is None
+        return self._awaiting_presentation is None
 
     def _rc_present_bitmap(self, **picture: Any) -> None:
-        """A picture arrives a while after it is drawn, and its readout must not run ahead of it."""
+        """Publish a picture's readout only when the picture arrives, a while after it is drawn."""
         super()._rc_present_bitmap(**picture)
-        if self._drawn:
-            self.readout, self.presented_scene = self._drawn
-        self._drawn = None
+        if self._awaiting_presentation:
+            self.readout, self.presented_scene = self._awaiting_presentation
+        self._awaiting_presentation = None
 
     def _draw(self) -> None:
-        if not (renderer := self.renderer):
+        renderer = self.renderer
+        if not renderer:
             return
         try:
             with device_faults():
-                wanted = self.frame and (self.frame, self.display_options, bool(self.camera.orbit))
-                is_due = self._is_owed and not self._survey_timer.isActive()
-                if wanted and (wanted != self._taken or is_due):
-                    self._take(renderer, *wanted)
+                if self.frame:
+                    self._upload(renderer, self.frame)
                 scene = self.frame.scene if self.frame and not self.is_stale else None
-                self._drawn = self.read_field(), scene
+                self._awaiting_presentation = self.read_field(), scene
                 target: Any = self._context.get_current_texture()
-                renderer.draw(
-                    target,
-                    self.frame and self.camera,
-                    self.theme.canvas,
-                    with_geometry=not self.is_stale,
-                )
+                camera = self.camera if self.frame else None
+                renderer.draw(target, camera, self.theme.canvas, with_geometry=not self.is_stale)
         except RunError as error:
             self.handle_device_error(error)
 
-    def _take(
-        self, renderer: FieldRenderer, frame: Frame, look: DisplayOptions, raised: bool
-    ) -> None:
-        last, self._taken = self._taken, (frame, look, raised)
-        follows = bool(last and last[0].sequence is frame.sequence)
-        is_costly = self._is_software and frame.field.layout.nodes > _LARGE
-        if last and follows and last[1:] == (look, raised) and self._survey_timer.isActive():
-            renderer.replace_field(frame.field, raised)
-            self._is_owed = True
+    def _upload(self, renderer: FieldRenderer, frame: Frame) -> None:
+        """Give the renderer a frame, unless it has it, and compute any statistics that are due."""
+        options = self.display_options
+        as_surface = bool(self.camera.orbit)
+        upload = _Upload(frame, options, as_surface)
+        last = self._uploaded
+        is_throttled = self._statistics_timer.isActive()
+        if upload == last and (is_throttled or not self._needs_statistics):
             return
-        if not follows:
+        self._uploaded = upload
+
+        if not last or last.frame.sequence is not frame.sequence:
             renderer.reset_limits()
-        self._is_owed = False
-        self.field_updated.emit(renderer.set_field(frame.field, look, raised), renderer.histogram())
-        if is_costly:
-            self._survey_timer.start()
+        elif is_throttled and last.options == options and last.as_surface == as_surface:
+            renderer.replace_field(frame.field, as_surface)
+            self._needs_statistics = True
+            return
+        self._needs_statistics = False
+        state = renderer.set_field(frame.field, options, as_surface)
+        self.field_updated.emit(state, renderer.histogram())
+        if self._is_software and frame.field.layout.nodes > _LARGE_FIELD_NODES:
+            self._statistics_timer.start()
 
-    @property
-    def is_frame_uploaded(self) -> bool:
-        """Whether the renderer holds the frame, and so can be asked about it."""
-        return bool(self.renderer and self._taken and self._taken[0] is self.frame)
-
-    def handle_device_error(self, error: Exception) -> None:
-        """Draw no more until a device is attached."""
-        self.renderer = self.frame = self._taken = None
-        self._context.unconfigure()
-        self.device_failed.emit(error)
+    def _on_statistics_timeout(self) -> None:
+        if self._needs_statistics:
+            self.request_draw()

@@ -1,4 +1,4 @@
-"""Painting over the field: outlines, handles, markers and labels."""
+"""The shapes that are painted over the field: outlines, handles, markers and labels."""
 
 from collections.abc import Mapping
 from functools import lru_cache
@@ -7,43 +7,69 @@ from typing import Any
 import numpy as np
 from pyqtgraph.functions import arrayToQPath
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QPainter, QPen, QPixmap
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPixmap
 
 from ...editing.units import format_length
 from ...render.camera import Camera
 from ...render.style import edge_style
 from ..common.theme import Theme, icon
 
-# How near, in pixels, the pointer must come to take hold of something.
+# How near, in pixels, the pointer must come to a handle or an edge to take hold of it.
 HIT_RADIUS = 8
-_ALIGN = Qt.AlignmentFlag
+# Outlines keep about one segment in this many pixels, as Qt is slow over many tiny ones.
+_SEGMENT_PIXELS = 3
+# Half the height of a marker's pill, in pixels.
+_MARKER_RADIUS = 11
+# The width and height of a marker's icon, in pixels.
+_MARKER_ICON_SIZE = 16
+# A marker's label is elided beyond this many pixels.
+_MAX_LABEL_WIDTH = 120
+# The height of the strip at the bottom that holds the legend and the caption, in pixels.
+_FOOTER_HEIGHT = 24
+# Within this many pixels of the bottom, the pointer's label goes above it, clear of the footer.
+_LABEL_FLIP_HEIGHT = 66
 
 
 @lru_cache(maxsize=64)
-def _pixmap(name: str, theme: Theme, colour: str, size: int, ratio: float) -> QPixmap:
-    """An icon takes most of a millisecond to draw from its font."""
-    return icon(name, theme, colour).pixmap(QSize(size, size), ratio)
+def _icon_pixmap(name: str, theme: Theme, colour: str, size: int, pixel_ratio: float) -> QPixmap:
+    """Return an icon's pixmap. It is cached, as it takes most of a millisecond to draw."""
+    return icon(name, theme, colour).pixmap(QSize(size, size), pixel_ratio)
 
 
 class Overlay:
-    """Points are in the scene unless they are called pixels."""
+    """Wraps the QPainter of one paint event, to draw at the scene's coordinates.
+
+    An argument named `point` or `points` is in metres, and one named `pixel` is in the widget.
+    """
 
     def __init__(
-        self, painter: QPainter, camera: Camera, theme: Theme, unit: str, pointer: np.ndarray | None
+        self,
+        painter: QPainter,
+        camera: Camera,
+        theme: Theme,
+        unit: str,
+        pointer_pixel: np.ndarray | None,
     ) -> None:
-        self.painter, self.camera, self.theme, self.unit = painter, camera, theme, unit
-        self._pointer = pointer
+        self.painter = painter
+        self.camera = camera
+        self.theme = theme
+        #: The unit in which lengths are shown.
+        self.unit = unit
+        self._pointer_pixel = pointer_pixel
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
-    def _icon(self, name: str, colour: str, size: int) -> QPixmap:
-        return _pixmap(name, self.theme, colour, size, self.painter.device().devicePixelRatioF())
+    def _pixmap(self, name: str, colour: str, size: int) -> QPixmap:
+        pixel_ratio = self.painter.device().devicePixelRatioF()
+        return _icon_pixmap(name, self.theme, colour, size, pixel_ratio)
 
-    def _path(self, points: np.ndarray) -> Any:
+    def _path(self, points: np.ndarray) -> QPainterPath:
+        """Return a polyline as a path in pixels, thinned out where its points are close."""
         pixels = self.camera.to_pixels(points)
-        # Qt is slow over the many tiny segments of a finely sampled curve.
-        travelled = np.cumsum(np.hypot(*np.diff(pixels, axis=0, prepend=pixels[:1]).T))
-        apart = np.diff(travelled // 3, prepend=-1) > 0
-        return arrayToQPath(*pixels[apart | np.append(apart[1:], True)].T.copy())
+        arc_lengths = np.cumsum(np.hypot(*np.diff(pixels, axis=0, prepend=pixels[:1]).T))
+        starts_interval = np.diff(arc_lengths // _SEGMENT_PIXELS, prepend=-1) > 0
+        ends_interval = np.append(starts_interval[1:], True)
+        x, y = pixels[starts_interval | ends_interval].T.copy()
+        return arrayToQPath(x, y)
 
     def draw_outline(
         self,
@@ -53,6 +79,7 @@ class Overlay:
         filled: bool = False,
         dashed: bool = False,
     ) -> None:
+        """Draw a polyline `width` pixels wide. With a width of zero only the fill is drawn."""
         path = self._path(points)
         if filled:
             self.painter.fillPath(path, self.theme.with_opacity(colour, 0.18))
@@ -61,104 +88,117 @@ class Overlay:
             self.painter.strokePath(path, QPen(QColor(colour), width, style))
 
     def draw_highlight(self, points: np.ndarray, colour: str) -> None:
-        pen = QPen(
-            self.theme.with_opacity(colour, 0.5),
-            10,
-            c=Qt.PenCapStyle.RoundCap,
-            j=Qt.PenJoinStyle.RoundJoin,
-        )
+        """Draw a wide, translucent band along a polyline."""
+        pen = QPen(self.theme.with_opacity(colour, 0.5), 10)
+        pen.setCapStyle(Qt.PenCapStyle.RoundCap)
+        pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
         self.painter.strokePath(self._path(points), pen)
 
     def draw_handle(
         self,
         point: np.ndarray,
         role: str,
-        ties: tuple[np.ndarray, ...] = (),
-        is_chosen: bool = False,
+        guide_points: tuple[np.ndarray, ...] = (),
+        is_selected: bool = False,
     ) -> None:
-        painter, at = self.painter, QPointF(*self.camera.to_pixels(point))
+        """Draw a handle in the shape for its `Handle.role`, with a line to each guide point."""
+        painter = self.painter
+        center = QPointF(*self.camera.to_pixels(point))
         painter.setPen(QPen(QColor(self.theme.accent), 1.3))
-        for tie in ties:
-            painter.drawLine(at, QPointF(*self.camera.to_pixels(tie)))
-        painter.setBrush(QColor(self.theme.accent if is_chosen or role == "control" else "white"))
+        for guide_point in guide_points:
+            painter.drawLine(center, QPointF(*self.camera.to_pixels(guide_point)))
+        is_solid = is_selected or role == "control"
+        painter.setBrush(QColor(self.theme.accent if is_solid else "white"))
         if role == "resize":
-            painter.drawRect(QRectF(at.x() - 3.5, at.y() - 3.5, 7, 7))
+            painter.drawRect(QRectF(center.x() - 3.5, center.y() - 3.5, 7, 7))
         elif role == "rotate":
-            painter.drawEllipse(at, 7, 7)
-            picture = self._icon("rotate-left", "#23272e", 12)
-            painter.drawPixmap(QPointF(*np.rint([at.x() - 6, at.y() - 6])), picture)
+            painter.drawEllipse(center, 7, 7)
+            corner = QPointF(round(center.x() - 6), round(center.y() - 6))
+            painter.drawPixmap(corner, self._pixmap("rotate-left", "#23272e", 12))
         else:
-            painter.drawEllipse(at, *[3 if role == "control" else 4.5] * 2)
+            radius = 3 if role == "control" else 4.5
+            painter.drawEllipse(center, radius, radius)
 
     def draw_marker(
-        self, pixel: np.ndarray, name: str, label: str, rim: str | None, is_far: bool
+        self, pixel: np.ndarray, icon_name: str, label: str, border: str | None, is_off_view: bool
     ) -> None:
-        """A pill whose icon sits on the point, readable on any colour of the field."""
-        painter, (x, y) = self.painter, np.rint(pixel).astype(int).tolist()
-        label = painter.fontMetrics().elidedText(label, Qt.TextElideMode.ElideRight, 120)
-        extra = painter.fontMetrics().horizontalAdvance(label) + 10 if label else 0
-        pill = QRectF(x - 11, y - 11, 22 + extra, 22)
-        if flipped := pill.right() >= self.camera.size[0]:
-            pill.translate(-extra, 0)
-        style = Qt.PenStyle.DashLine if is_far else Qt.PenStyle.SolidLine
-        painter.setPen(
-            QPen(
-                QColor(rim or (self.theme.muted if is_far else self.theme.line)),
-                2 if rim else 1,
-                style,
-            )
-        )
+        """Draw an icon at a pixel and a label beside it, on a pill that hides the field.
+
+        `border` is the colour of a highlighted marker's border. A marker whose true position is
+        out of view has a dashed one.
+        """
+        painter = self.painter
+        metrics = painter.fontMetrics()
+        x, y = np.rint(pixel).astype(int).tolist()
+        label = metrics.elidedText(label, Qt.TextElideMode.ElideRight, _MAX_LABEL_WIDTH)
+        label_width = metrics.horizontalAdvance(label) + 10 if label else 0
+        diameter = 2 * _MARKER_RADIUS
+        pill = QRectF(x - _MARKER_RADIUS, y - _MARKER_RADIUS, diameter + label_width, diameter)
+        label_inset = diameter + 1
+        if pill.right() >= self.camera.size[0]:  # the label goes to the left of the icon
+            pill.translate(-label_width, 0)
+            label_inset = 9
+
+        plain_border = self.theme.muted if is_off_view else self.theme.line
+        style = Qt.PenStyle.DashLine if is_off_view else Qt.PenStyle.SolidLine
+        painter.setPen(QPen(QColor(border or plain_border), 2 if border else 1, style))
         painter.setBrush(self.theme.with_opacity(self.theme.window, 0.9))
-        painter.drawRoundedRect(pill, 11, 11)
-        painter.drawPixmap(x - 8, y - 8, self._icon(name, "", 16))
+        painter.drawRoundedRect(pill, _MARKER_RADIUS, _MARKER_RADIUS)
+        pixmap = self._pixmap(icon_name, "", _MARKER_ICON_SIZE)
+        painter.drawPixmap(x - _MARKER_ICON_SIZE // 2, y - _MARKER_ICON_SIZE // 2, pixmap)
         painter.setPen(QColor(self.theme.text))
-        painter.drawText(pill.adjusted(9 if flipped else 23, 0, 0, 0), _ALIGN.AlignVCenter, label)
+        painter.drawText(pill.adjusted(label_inset, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, label)
 
     def draw_ring(self, pixel: np.ndarray) -> None:
+        """Draw a small ring, white on dark so that it shows on any colour of the field."""
         self.painter.setBrush(Qt.BrushStyle.NoBrush)
         for colour, width in (("#20242a", 3.6), ("white", 1.6)):
             self.painter.setPen(QPen(QColor(colour), width))
             self.painter.drawEllipse(QPointF(*pixel), 5, 5)
 
     def draw_pointer_label(self, text: str) -> None:
-        if self._pointer is None:
+        """Draw text in a box beside the pointer, if the pointer is over the canvas."""
+        if self._pointer_pixel is None:
             return
-        painter, (x, y), (right, bottom) = self.painter, self._pointer, self.camera.size
+        painter = self.painter
+        x, y = self._pointer_pixel
+        view_width, view_height = self.camera.size
         width = painter.fontMetrics().horizontalAdvance(text) + 14
-        box = QRectF(
-            min(x + 14, right - width - 2), y + 18 if y < bottom - 66 else y - 32, width, 22
-        )
+        left = min(x + 14, view_width - width - 2)
+        top = y + 18 if y < view_height - _LABEL_FLIP_HEIGHT else y - 32
+        box = QRectF(left, top, width, 22)
         painter.setPen(QColor(self.theme.line))
         painter.setBrush(self.theme.with_opacity(self.theme.window, 0.94))
         painter.drawRoundedRect(box, 4, 4)
         painter.setPen(QColor(self.theme.text))
-        painter.drawText(box, _ALIGN.AlignCenter, text)
+        painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
 
     def draw_size_label(self, shape: Mapping[str, Any]) -> None:
+        """Label the pointer with a shape's `radius`, or else its `width` and `height`."""
         if "radius" in shape:
-            return self.draw_pointer_label(f"radius {format_length(shape['radius'], self.unit)}")
-        sides = (format_length(shape[key], self.unit) for key in ("width", "height"))
-        self.draw_pointer_label(" × ".join(sides))
+            text = f"radius {format_length(shape['radius'], self.unit)}"
+        else:
+            text = " × ".join(format_length(shape[key], self.unit) for key in ("width", "height"))
+        self.draw_pointer_label(text)
 
-    def draw_footer(self, left: float, conditions: set[str], text: str) -> None:
-        """The key to the edges, and a line of text at the right."""
-        painter, (width, height), metrics = (
-            self.painter,
-            self.camera.size,
-            self.painter.fontMetrics(),
-        )
-        painter.fillRect(
-            QRectF(left, height - 24, width, 24), self.theme.with_opacity(self.theme.canvas, 0.85)
-        )
-        x, y = left + 12, height - 12
+    def draw_footer(self, left: float, conditions: set[str], caption: str) -> None:
+        """Draw the legend of the boundary conditions from the pixel `left`, and then a caption."""
+        painter = self.painter
+        metrics = painter.fontMetrics()
+        width, height = self.camera.size
+        strip = QRectF(left, height - _FOOTER_HEIGHT, width, _FOOTER_HEIGHT)
+        painter.fillRect(strip, self.theme.with_opacity(self.theme.canvas, 0.85))
+        centred = Qt.AlignmentFlag.AlignVCenter
+        x = left + 12
+        y = strip.center().y()
         for condition in sorted(conditions, key=lambda name: (edge_style(name)[1], name)):
             colour, thickness = edge_style(condition)
             painter.setPen(QPen(QColor(colour), thickness, c=Qt.PenCapStyle.RoundCap))
             painter.drawLine(QPointF(x, y), QPointF(x + 14, y))
             painter.setPen(QColor(self.theme.muted))
-            painter.drawText(QRectF(x + 21, y - 10, 200, 20), _ALIGN.AlignVCenter, condition)
+            painter.drawText(QRectF(x + 21, y - 10, 200, 20), centred, condition)
             x += 36 + metrics.horizontalAdvance(condition)
         painter.setPen(QColor(self.theme.text))
         box = QRectF(x, y - 10, width - x - 8, 20)
-        text = metrics.elidedText(text, Qt.TextElideMode.ElideLeft, int(box.width()))
-        painter.drawText(box, _ALIGN.AlignVCenter | _ALIGN.AlignRight, text)
+        caption = metrics.elidedText(caption, Qt.TextElideMode.ElideLeft, int(box.width()))
+        painter.drawText(box, centred | Qt.AlignmentFlag.AlignRight, caption)

@@ -1,4 +1,4 @@
-"""The few values that the overlay reads off the field."""
+"""The few values of the field that are read back from the GPU for the overlay."""
 
 from dataclasses import dataclass, field
 
@@ -10,17 +10,21 @@ from ....solvers.geometry.region import Region
 from ...render.camera import Camera
 from ...render.renderer import FieldRenderer
 
-# A line of sight is tried against a surface at this many heights.
-_SIGHT_POINTS = 48
+# The number of heights at which the ray through the pointer is tested against a 3-D surface.
+_RAY_SAMPLES = 48
 
 
 @dataclass(eq=False)
 class Readout:
-    """The height of each marker, the peak's pixel and size, and what is under the pointer."""
+    """The values of one picture that the overlay shows, or needs to place what it draws."""
 
+    #: The height of the 3-D surface at each marker, in metres. Empty in the flat view.
     marker_heights: np.ndarray = field(default_factory=lambda: np.zeros(0))
+    #: The pixel at which the field is largest, if it has a peak.
     peak_pixel: np.ndarray | None = None
+    #: The magnitude of the field there.
     peak_value: float = 0.0
+    #: The point under the pointer, in metres, and the value there. None outside the region.
     cursor: tuple[np.ndarray, float] | None = None
 
 
@@ -29,34 +33,62 @@ def sample_readout(
     region: Region,
     camera: Camera,
     markers: list[Point],
-    pixel: np.ndarray | None,
+    pointer_pixel: np.ndarray | None,
 ) -> Readout:
+    """Read the peak, the markers' heights and the value under the pointer, in one read-back."""
     assert renderer.colour_bar
-    peak_at, largest = renderer.colour_bar.statistics.peak_at, renderer.colour_bar.statistics.peak
-    if not camera.orbit and pixel is None:
-        return Readout(
-            peak_pixel=None if peak_at is None else camera.to_pixels(peak_at), peak_value=largest
-        )
-    levels = (
-        np.linspace(1, -1, _SIGHT_POINTS) * renderer.max_height if camera.orbit else np.zeros(1)
-    )
-    sight = (
-        np.empty((0, 2)) if pixel is None else np.array([camera.to_scene(pixel, z) for z in levels])
-    )
-    fixed = np.reshape([peak_at or (0, 0), *(markers if camera.orbit else [])], (-1, 2))
-    values, heights = renderer.sample(np.vstack([fixed, sight]))
-    heights *= np.concatenate(
-        [[True], shapely.intersects_xy(region.polygon, np.vstack([fixed[1:], sight]))]
-    )
-    readout = Readout(
-        heights[1 : len(fixed)], peak_at and camera.to_pixels(peak_at, heights[0]), largest
-    )
-    if len(sight):
-        values, above = values[len(fixed) :], levels - heights[len(fixed) :]
-        # Between the last point that is above the surface and the first that is not.
-        n = int(np.argmax(above <= 0))
-        part = above[n - 1] / (above[n - 1] - above[n]) if n else 1.0
-        point = sight[n - 1] + part * (sight[n] - sight[n - 1])
+    statistics = renderer.colour_bar.statistics
+    peak_at = statistics.peak_at
+    readout = Readout(peak_value=statistics.peak)
+    if not camera.orbit and pointer_pixel is None:  # nothing needs a sample
+        if peak_at is not None:
+            readout.peak_pixel = camera.to_pixels(peak_at)
+        return readout
+
+    ray_points, ray_heights = _pointer_ray(camera, pointer_pixel, renderer.max_height)
+    marker_points = np.reshape(markers if camera.orbit else [], (-1, 2))
+    # The samples are the peak, then the markers, then the ray.
+    points = np.vstack([peak_at or (0, 0), marker_points, ray_points])
+    ray_start = 1 + len(marker_points)
+    values, heights = renderer.sample(points)
+    is_inside = shapely.intersects_xy(region.polygon, points[1:])
+    heights[1:] = np.where(is_inside, heights[1:], 0)
+
+    readout.marker_heights = heights[1:ray_start]
+    if peak_at is not None:
+        readout.peak_pixel = camera.to_pixels(peak_at, heights[0])
+    if pointer_pixel is not None:
+        clearances = ray_heights - heights[ray_start:]
+        point, value = _first_hit(ray_points, clearances, values[ray_start:])
         if shapely.intersects_xy(region.polygon, *point):
-            readout.cursor = point, float(values[n - 1] + part * (values[n] - values[n - 1]))
+            readout.cursor = point, value
     return readout
+
+
+def _pointer_ray(
+    camera: Camera, pixel: np.ndarray | None, max_height: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return points on the line of sight through a pixel, from the top down, and their heights.
+
+    The points have shape (n, 2). The flat view needs only one, and without a pixel there are none.
+    """
+    if pixel is None:
+        return np.empty((0, 2)), np.empty(0)
+    heights = np.linspace(1, -1, _RAY_SAMPLES) * max_height if camera.orbit else np.zeros(1)
+    return np.array([camera.to_scene(pixel, z) for z in heights]), heights
+
+
+def _first_hit(
+    points: np.ndarray, clearances: np.ndarray, values: np.ndarray
+) -> tuple[np.ndarray, float]:
+    """Return the point at which a ray first meets the surface, and the field's value there.
+
+    `clearances` are the ray's heights above the surface. The hit is interpolated between the last
+    sample that is above the surface and the first that is not.
+    """
+    n = int(np.argmax(clearances <= 0))
+    if n == 0:
+        return points[0], float(values[0])
+    t = clearances[n - 1] / (clearances[n - 1] - clearances[n])
+    point = points[n - 1] + t * (points[n] - points[n - 1])
+    return point, float(values[n - 1] + t * (values[n] - values[n - 1]))

@@ -7,10 +7,14 @@ from .scene_view import Pointer, SceneView
 
 
 class Tool:
-    """A press is followed by `click`, or by some `drag`s and a `drop`, unless it is cancelled."""
+    """Receives the canvas's mouse and key events while it is the active tool.
 
-    #: What the status bar says while the tool is in hand.
+    A `press` is followed by `click`, or by some `drag`s and a `drop`, unless it is cancelled.
+    """
+
+    #: What the status bar says while the tool is active.
     hint = ""
+    #: The shape of the pointer over the canvas.
     cursor = Qt.CursorShape.CrossCursor
 
     def __init__(self, canvas: SceneView) -> None:
@@ -36,16 +40,16 @@ class Tool:
         """Handle the left button coming up after a drag."""
 
     def key_press(self, key: int) -> bool:
-        """Handle a key. Returns whether it meant something."""
+        """Handle a press of a `Qt.Key`. Returns whether the tool used it."""
         return False
 
     @property
     def has_points(self) -> bool:
-        """Whether Undo and Delete should take a point back, and leave the scene alone."""
+        """Whether an unfinished path has points, which Undo and Delete should remove first."""
         return False
 
     def cancel(self) -> bool:
-        """Give up what is under way. Returns whether there was anything."""
+        """Abandon any drag or drawing. Returns whether there was one."""
         return False
 
     def paint(self, overlay: Overlay) -> None:

@@ -5,7 +5,7 @@ import pytest
 from plate_studio.solvers import example_names, load_scene, simulate
 from scenes import ROOT, thorough
 
-SLOW_EXAMPLES = ("guitar-top", "tongue-drum")
+SLOW_EXAMPLES = ("guitar-top", "opera-gong", "tongue-drum")
 PLATE_EXAMPLES = [name for name in example_names() if load_scene(name).kind == "plate"]
 
 
@@ -13,8 +13,7 @@ def check_sound(result):
     """Check that the sound lasts as long as the run, and that its peak is finite and plausible."""
     sound = result.traces.sound
     assert len(sound) == pytest.approx(result.scene.run.duration * result.traces.sample_rate, abs=1)
-    print("PEAK", np.abs(sound).max())
-    assert 0 < np.abs(sound).max() < 1e9
+    assert 1e-3 < np.abs(sound).max() < 250  # the examples' peaks run from 0.004 to 81
 
 
 def test_a_scene_with_every_key_runs():

@@ -33,7 +33,7 @@ SECTIONS: dict[str, type[Table]] = {
     '`shape = "file"`': FileShape,
     "A path's `segments`": Segment,
     "`stretches`": PlateStretch,
-    "A springy edge": Spring,
+    "An elastic edge": Spring,
     "`[plate]`": Plate,
     "`material` as a table": Material,
     "`[[pins]]`": attachments.Pin,

@@ -25,7 +25,7 @@ STROKE_STYLES = {
     "free": StrokeStyle("#8b93a1", 1.6),
     "supported": StrokeStyle("#2fae8f", 3.2),
     "clamped": StrokeStyle("#e0a030", 5.5),
-    "springy": StrokeStyle("#9068c0", 4.0),
+    "elastic": StrokeStyle("#9068c0", 4.0),
     "brace": StrokeStyle("#8a5a2b", 1.4),
     "patch": StrokeStyle("#3b4252", 1.4),
     "open": StrokeStyle("#8b93a1", 1.2),

@@ -27,7 +27,7 @@ class Lattice:
     has_nodes_on_edges: bool
 
     @classmethod
-    def covering(
+    def from_box(
         cls, lower: np.ndarray, size: np.ndarray, cells: int, nodes_on_edges: bool
     ) -> "Lattice":
         """Fill a box with nearly square cells, of which there are `cells` along its longer side.

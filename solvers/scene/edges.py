@@ -22,7 +22,7 @@ CLAMPED = "clamped"
 # The conditions that a name alone describes.
 CONDITIONS = (FREE, SUPPORTED, CLAMPED)
 # What the window and the pictures call any elastic edge.
-ELASTIC = "springy"
+ELASTIC = "elastic"
 
 _CONDITION_NAME = ChoiceParser(
     CONDITIONS, aliases=(("simply_supported", SUPPORTED), ("hinged", SUPPORTED), ("fixed", CLAMPED))
@@ -56,7 +56,7 @@ class EdgeConditionParser(ValueParser):
     def read(self, value: Any) -> str | Spring:
         if isinstance(value, dict | Spring):
             return Spring.model_validate(value)
-        if isinstance(value, str) and normalise_name(value) in (ELASTIC, "spring", "elastic"):
+        if isinstance(value, str) and normalise_name(value) in (ELASTIC, "spring", "springy"):
             raise ValueError("needs its stiffness. Write it like { rotational_stiffness = 50 }.")
         return _CONDITION_NAME.read(value)
 

@@ -76,7 +76,7 @@ def make_lattice(scene: PlateScene) -> Lattice:
     """Return the lattice that a scene is solved on."""
     region = scene.region
     is_mirrored = find_clamped_sides(scene) is not None
-    return Lattice.covering(region.lower, region.size, scene.run.cells, nodes_on_edges=is_mirrored)
+    return Lattice.from_box(region.lower, region.size, scene.run.cells, nodes_on_edges=is_mirrored)
 
 
 def discretise(scene: PlateScene, progress: Progress) -> GridPlate:

@@ -38,7 +38,7 @@ class PolarGrid:
     def __init__(self, cap: ShallowCap, wavenumber: float, order_count: int) -> None:
         region = cap.scene.region
         cells = int(np.clip(_LATTICE_SAMPLES * wavenumber / np.pi, _MIN_CELLS, _MAX_CELLS))
-        lattice = Lattice.covering(region.lower, region.size, cells, nodes_on_edges=False)
+        lattice = Lattice.from_box(region.lower, region.size, cells, nodes_on_edges=False)
         self.layout = displacement_layout(cap.scene, lattice)
         r, theta = cap.to_polar(lattice.positions(np.arange(lattice.size)))
         #: Whether each node of the lattice is on the plate.

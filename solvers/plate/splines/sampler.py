@@ -34,7 +34,7 @@ def _choose_lattice(plate: ThinPlate) -> Lattice:
     half_waves = np.sqrt(modes / np.pi) * region.size.max() / plate.frame.size
     fewest = _MIN_CELLS_WITH_SLITS if plate.domain.has_slits else _MIN_CELLS
     cells = np.clip(_CELLS_PER_HALF_WAVE * half_waves, fewest, _MAX_CELLS)
-    return Lattice.covering(region.lower, region.size, int(cells), nodes_on_edges=False)
+    return Lattice.from_box(region.lower, region.size, int(cells), nodes_on_edges=False)
 
 
 class SplineSampler:

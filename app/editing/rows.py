@@ -240,6 +240,12 @@ def default_rows(entry: TableEntry) -> Iterator[Row]:
             yield from entry.nested_rows(value, path)
 
 
+def replace_cell(row: Row, **fields: Any) -> Row:
+    """Return a copy of a row that has one cell, with some fields of that cell changed."""
+    (cell,) = row.cells
+    return replace(row, cells=(replace(cell, **fields),))
+
+
 def _coordinate_rows(entry: TableEntry) -> Iterator[Row]:
     """Yield a row for the x and y of a point, or of each in a list, and one for any height."""
     is_list = isinstance(entry.value[0], tuple)

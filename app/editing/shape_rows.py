@@ -20,7 +20,7 @@ _MAX_LISTED_SIDES = 6
 # What the cell for a whole boundary shows when its sides have different conditions.
 MIXED = "mixed"
 # It goes before the label of a row that belongs to the row above.
-_INDENT = "    "
+INDENT = "    "
 
 
 def _shape_type_rows(entry: TableEntry) -> Iterator[Row]:
@@ -179,7 +179,7 @@ class _ConditionRowBuilder:
             name = f"side {side + 1}"
             path = f"{entry.path}.{side}"
         cells = self.build_cells(path, condition, set_side)
-        yield Row(_INDENT + sentence_case(name), self.help_text, path, cells)
+        yield Row(INDENT + sentence_case(name), self.help_text, path, cells)
         if with_details:
             yield from self.build_details(path, condition, set_side)
 
@@ -200,4 +200,4 @@ class _ConditionRowBuilder:
         yield entry.row(pager, label="Stretch")
         if stretches:
             for row in entry.nested_rows(stretches[page], f"{entry.path}.{page}"):
-                yield replace(row, label=_INDENT + row.label)
+                yield replace(row, label=INDENT + row.label)

@@ -1,4 +1,4 @@
-"""What the window remembers from one day to the next."""
+"""The user's preferences, which are kept from one start of the window to the next."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -8,52 +8,68 @@ from pydantic import BaseModel, Field, ValidationError
 from PySide6.QtCore import QObject, Signal
 
 from ....solvers.core.files import replace_text
-from .theme import Theme, named_theme
+from .theme import Theme, find_theme
 
+# The most entries in the menu of recent files.
 MAX_RECENT_FILES = 10
+_FILE_NAME = "preferences.json"
 
 
 class StoredPreferences(BaseModel):
+    """The contents of the preferences file. The field names are its keys, so must not change."""
+
     theme: Literal["system", "light", "dark"] = "system"
     length_unit: Literal["mm", "in"] = "mm"
+    #: Whether the tools snap to the grid and to the scene's points.
     snaps: bool = True
     volume: float = Field(default=0.8, ge=0, le=1)
+    #: The name of the sound device. If it is empty, the system's default is used.
     output_device: str = ""
+    #: The paths of the recent files, newest first.
     recent: list[str] = []
+    #: The window's `saveGeometry`, in Base64.
     geometry: str = ""
-    #: By name, the sizes in each splitter, the tab on top of each pile, and the panes put away.
+    #: The sizes of the panes in each splitter, by its name, in pixels.
     sizes: dict[str, list[int]] = {}
+    #: The index of the current tab of each tab widget, by its name.
     tabs: dict[str, int] = {}
+    #: The names of the panes that are hidden.
     hidden: list[str] = []
 
 
 class Preferences(QObject):
-    """Kept in the folder `home`. With none, nothing is remembered."""
+    """Holds the current preferences, and loads and saves their file."""
 
     changed = Signal()
 
     def __init__(self, home: Path | None) -> None:
+        """Load the preferences from the folder `home`. With None, nothing is loaded or saved."""
         super().__init__()
-        self.home, self.values = home, StoredPreferences()
+        self.home = home
+        self.values = StoredPreferences()
         if home:
-            with suppress(OSError, ValidationError):  # the first start, or a spoiled file
-                self.values = StoredPreferences.model_validate_json(
-                    (home / "preferences.json").read_bytes()
-                )
+            with suppress(OSError, ValidationError):  # the first start, or a corrupt file
+                contents = (home / _FILE_NAME).read_bytes()
+                self.values = StoredPreferences.model_validate_json(contents)
 
     @property
     def theme(self) -> Theme:
-        return named_theme(self.values.theme)
+        """The theme that is chosen, or that suits the system's colour scheme."""
+        return find_theme(self.values.theme)
 
     def set(self, **values: Any) -> None:
+        """Change some of the values and emit `changed`. The file is not written until `save`."""
         self.values = self.values.model_copy(update=values)
         self.changed.emit()
 
     def add_recent(self, path: Path) -> None:
-        self.set(recent=list(dict.fromkeys([str(path), *self.values.recent]))[:MAX_RECENT_FILES])
+        """Put a file first among the recent ones, and save."""
+        recent = list(dict.fromkeys([str(path), *self.values.recent]))
+        self.set(recent=recent[:MAX_RECENT_FILES])
         self.save()
 
     def save(self) -> None:
+        """Write the file. A failure is ignored: losing a preference is not worth a message."""
         if self.home:
-            with suppress(OSError, ValueError):  # losing a preference is not worth a message
-                replace_text(self.home / "preferences.json", self.values.model_dump_json(indent=1))
+            with suppress(OSError, ValueError):
+                replace_text(self.home / _FILE_NAME, self.values.model_dump_json(indent=1))

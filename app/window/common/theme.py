@@ -1,4 +1,4 @@
-"""One calm look, in light and dark."""
+"""The light and dark themes, and icons in their colours."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -13,20 +13,30 @@ from ...render.style import STROKE_STYLES
 
 @dataclass(frozen=True)
 class Theme:
+    """The colours of the window, each written as "#rrggbb"."""
+
+    #: The background of toolbars, lists and dialogs.
     window: str
+    #: The background of the canvas, the plots and the input boxes.
     canvas: str
+    #: Borders and separators.
     line: str
     text: str
+    #: Secondary text, and the axes of plots.
     muted: str
+    #: What is selected or has the focus.
     accent: str
     warning: str
     error: str
+    #: The colours of a plot's curves, in the order of use.
     curves: tuple[str, ...]
 
     def apply(self) -> None:
+        """Set the application's style and palette. A window also needs the `style_sheet`."""
         if QApplication.style().name() != "fusion":
             QApplication.setStyle("Fusion")
-        palette, role = QPalette(QColor(self.window)), QPalette.ColorRole
+        palette = QPalette(QColor(self.window))
+        role = QPalette.ColorRole
         for colour, roles in (
             (self.window, (role.Window, role.Button, role.ToolTipBase, role.AlternateBase)),
             (self.canvas, (role.Base, role.HighlightedText)),
@@ -40,17 +50,18 @@ class Theme:
             palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(self.muted))
         QApplication.setPalette(palette)
 
-    def with_opacity(self, colour: str, opacity: float) -> QColor:
-        faded = QColor(colour)
-        faded.setAlphaF(opacity)
-        return faded
+    @staticmethod
+    def with_opacity(colour: str, opacity: float) -> QColor:
+        """Return a colour with an opacity between 0 and 1."""
+        translucent = QColor(colour)
+        translucent.setAlphaF(opacity)
+        return translucent
 
     @property
     def style_sheet(self) -> str:
-        tint, shade = (
-            self.with_opacity(self.accent, part).name(QColor.NameFormat.HexArgb)
-            for part in (0.24, 0.45)
-        )
+        """The Qt style sheet of the window. A widget picks its style by its `role` property."""
+        tint = self.with_opacity(self.accent, 0.24).name(QColor.NameFormat.HexArgb)
+        shade = self.with_opacity(self.accent, 0.45).name(QColor.NameFormat.HexArgb)
         return f"""
             QWidget {{ color: {self.text}; }}
             QWidget:disabled {{ color: {self.muted}; }}
@@ -114,19 +125,37 @@ class Theme:
 
 
 DARK = Theme(
-    "#22262d", "#181b20", "#363c46", "#dde1e7", "#939baa", "#5aa9f0", "#f0b755", "#ff7b72",
-    ("#5aa9f0", "#f09a5a", "#6fcf97", "#c792ea", "#e5d15f", "#5fd0d6", "#f08ab0", "#aab2c0"),
-)  # fmt: skip
+    window="#22262d",
+    canvas="#181b20",
+    line="#363c46",
+    text="#dde1e7",
+    muted="#939baa",
+    accent="#5aa9f0",
+    warning="#f0b755",
+    error="#ff7b72",
+    curves=("#5aa9f0", "#f09a5a", "#6fcf97", "#c792ea", "#e5d15f", "#5fd0d6", "#f08ab0", "#aab2c0"),
+)
 LIGHT = Theme(
-    "#eff1f4", "#ffffff", "#d3d8df", "#23272e", "#626a77", "#1c6fc4", "#96590a", "#c4302b",
-    ("#1c6fc4", "#c85f14", "#1f8a55", "#8a4fb8", "#94800c", "#12868c", "#bb3a72", "#586070"),
-)  # fmt: skip
+    window="#eff1f4",
+    canvas="#ffffff",
+    line="#d3d8df",
+    text="#23272e",
+    muted="#626a77",
+    accent="#1c6fc4",
+    warning="#96590a",
+    error="#c4302b",
+    curves=("#1c6fc4", "#c85f14", "#1f8a55", "#8a4fb8", "#94800c", "#12868c", "#bb3a72", "#586070"),
+)
 THEME_NAMES = ("system", "light", "dark")
 
 
-def named_theme(name: str) -> Theme:
-    is_light = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Light
-    return {"light": LIGHT, "dark": DARK}.get(name, LIGHT if is_light else DARK)
+def find_theme(name: str) -> Theme:
+    """Return the theme for one of `THEME_NAMES`. "system" follows the desktop's colour scheme."""
+    if name == "system":
+        is_light = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Light
+    else:
+        is_light = name == "light"
+    return LIGHT if is_light else DARK
 
 
 def current_theme() -> Theme:
@@ -136,14 +165,22 @@ def current_theme() -> Theme:
 
 @lru_cache(maxsize=256)
 def icon(name: str, theme: Theme, colour: str = "") -> QIcon:
-    """A Material Design icon; or for an edge condition, the line that it is drawn with."""
-    if name not in STROKE_STYLES:
-        faded = theme.with_opacity(theme.muted, 0.5)
-        return qtawesome.icon(f"mdi6.{name}", color=colour or theme.text, color_disabled=faded)
-    (colour, width), picture = STROKE_STYLES[name], QPixmap(80, 80)
-    picture.fill(Qt.GlobalColor.transparent)
-    with QPainter(picture) as painter:
+    """Return the Material Design icon of a name, by default in the colour of the theme's text.
+
+    The name of a boundary condition gives a sample of the line that it is drawn with.
+    """
+    if name in STROKE_STYLES:
+        return _stroke_icon(*STROKE_STYLES[name])
+    disabled = theme.with_opacity(theme.muted, 0.5)
+    return qtawesome.icon(f"mdi6.{name}", color=colour or theme.text, color_disabled=disabled)
+
+
+def _stroke_icon(colour: str, width: float) -> QIcon:
+    """Return an icon of a diagonal line, whose width is in pixels of an icon 20 pixels wide."""
+    pixmap = QPixmap(80, 80)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(QPen(QColor(colour), 4 * width, c=Qt.PenCapStyle.RoundCap))
         painter.drawLine(QPointF(16, 64), QPointF(64, 16))
-    return QIcon(picture)
+    return QIcon(pixmap)

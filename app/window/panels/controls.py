@@ -1,4 +1,7 @@
-"""The widgets that stand for the inspector's cells."""
+"""The widgets that edit the inspector's cells.
+
+Each has a `show_cell` method, by which the inspector gives it the cell as it now stands.
+"""
 
 from collections.abc import Callable
 from math import log
@@ -22,127 +25,162 @@ from ...editing.items import Changes
 from ...editing.rows import Cell, ChoiceCell, FileCell, NumberCell, PagerCell, TextCell
 from ...editing.units import display_unit
 
-_NOTCHES = 200
+# The steps from one end of a slider to the other.
+_SLIDER_STEPS = 200
+# The significant digits of a value that is set with a slider.
+_SLIDER_DIGITS = 3
+# The significant digits that are shown of a real number.
+_REAL_DIGITS = 5
+# The same for an integer, which must not be rounded.
+_INTEGER_DIGITS = 9
+# The name filters of the dialog that chooses a file.
+_SOUND_FILE_FILTERS = "Sounds (*.wav *.flac *.ogg *.mp3 *.aif *.aiff);;All (*)"
 
 
-class Form(Protocol):
-    """What a control tells of the user's doings."""
+class CellForm(Protocol):
+    """What a control needs of the form that it is in."""
 
     @property
-    def length_unit(self) -> str: ...
-
-    def submit(self, cell: Cell, changes: Callable[[], Changes], is_final: bool = True) -> bool:
-        """Returns whether the edit was possible. `changes` may raise ValueError."""
+    def length_unit(self) -> str:
+        """The unit in which the user wants lengths shown."""
         ...
 
-    def turn_to(self, cell: PagerCell, page: int) -> None: ...
+    def submit(
+        self, cell: Cell, make_changes: Callable[[], Changes], is_final: bool = True
+    ) -> bool:
+        """Apply an edit. Returns whether it was accepted. `make_changes` may raise ValueError."""
+        ...
+
+    def show_page(self, cell: PagerCell, page: int) -> None:
+        """Show the element of a list that has this index."""
 
 
 class CellLineEdit(QLineEdit):
-    """Text that is submitted on Enter or on leaving. If it is refused it stays, marked."""
+    """Edits a text or a number, and submits it on Enter or on leaving. Refused text stays."""
 
-    def __init__(self, form: Form) -> None:
+    def __init__(self, form: CellForm) -> None:
         super().__init__()
-        self._form, self._shown, self._unit, self._is_typed = form, "", "", False
+        self._form = form
         self.cell = Cell("", None)
+        self._cell_text = ""
+        self._unit = ""  # of the number that is shown, and so of a bare number that is typed
+        self._keeps_typed_text = False
         self.setMinimumWidth(44)
-        self.editingFinished.connect(self.finish)
+        self.editingFinished.connect(self.submit_text)
 
-    def show_cell(self, cell: Cell, is_wrong: bool) -> None:
-        self.cell, self._shown = cell, cell.value or ""
+    def show_cell(self, cell: Cell, has_error: bool) -> None:
+        """Show a cell's value, unless the user is typing or what they typed has been refused."""
+        self.cell = cell
+        self._cell_text = cell.value or ""
         if isinstance(cell, NumberCell):
             self._unit = display_unit(cell.value or 0, cell.dimension, self._form.length_unit)
             if cell.value is not None:
-                self._shown = cell.dimension.write(
-                    cell.value, self._unit, 9 if cell.is_integer else 5
-                )
+                digits = _INTEGER_DIGITS if cell.is_integer else _REAL_DIGITS
+                self._cell_text = cell.dimension.write(cell.value, self._unit, digits)
             self.setPlaceholderText(cell.placeholder if cell.is_optional else "")
-        self._is_typed &= is_wrong
-        if not (self._is_typed or self.isModified()) and self.text() != self._shown:
-            self.setText(self._shown)
+        if not has_error:
+            self._keeps_typed_text = False
+        if not (self._keeps_typed_text or self.isModified()) and self.text() != self._cell_text:
+            self.setText(self._cell_text)
             self.setCursorPosition(0)
-        if self.property("wrong") != is_wrong:
-            self.setProperty("wrong", is_wrong)
+        if self.property("wrong") != has_error:  # the theme's style sheet gives it a red border
+            self.setProperty("wrong", has_error)
             self.style().polish(self)
 
-    def finish(self) -> None:
+    def submit_text(self) -> None:
         """Submit what has been typed, if anything has."""
-        if self.isModified():
-            self.setModified(False)
-            self._is_typed = True
-            cell, text = self.cell, self.text()
-            if isinstance(cell, NumberCell):
-                self._form.submit(cell, lambda: cell.parse(text, self._unit))
-            else:
-                self._form.submit(cell, lambda: cell.changes(text))
+        if not self.isModified():
+            return
+        self.setModified(False)
+        self._keeps_typed_text = True
+        cell = self.cell
+        text = self.text()
+        if isinstance(cell, NumberCell):
+            self._form.submit(cell, lambda: cell.parse(text, self._unit))
+        else:
+            self._form.submit(cell, lambda: cell.changes(text))
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         super().focusInEvent(event)
-        if isinstance(self.cell, NumberCell):  # after the click has placed the caret
-            QTimer.singleShot(0, self, self.selectAll)
+        if isinstance(self.cell, NumberCell):
+            QTimer.singleShot(0, self, self.selectAll)  # after the click has placed the caret
 
     def event(self, event: QEvent) -> bool:
+        """Let Escape discard what is being typed. With nothing typed, leave Undo to the scene."""
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
             keys = QKeySequence.StandardKey
             if not self.isModified() and (event.matches(keys.Undo) or event.matches(keys.Redo)):
-                return False  # it is the scene's last edit that is meant
+                return False
             if self.isModified() and event.key() == Qt.Key.Key_Escape:
-                self.setText(self._shown)
+                self.setText(self._cell_text)
                 event.accept()
                 return True
         return super().event(event)
 
 
-class Slider(QSlider):
-    """Spans a number's usual values: by ratios, if they are all above zero."""
+class CellSlider(QSlider):
+    """Edits a number within its `slider_range`, logarithmically if that is all above zero.
 
-    def __init__(self, form: Form) -> None:
+    A drag is previewed as it goes, and is one step to undo.
+    """
+
+    def __init__(self, form: CellForm) -> None:
         super().__init__(Qt.Orientation.Horizontal)
-        self.setRange(0, _NOTCHES)
-        self._form, self.cell = form, NumberCell("", 0)
+        self._form = form
+        self.cell = NumberCell("", 0)
+        self._has_uncommitted_drag = False
+        self.setRange(0, _SLIDER_STEPS)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setSingleStep(2)
         self.setMinimumWidth(50)
         self.valueChanged.connect(self._submit)
-        self.sliderReleased.connect(self._release)
-        self._has_moved = False
+        self.sliderReleased.connect(self._on_released)
 
-    def show_cell(self, cell: Any, is_wrong: bool) -> None:
-        self.cell, (low, high) = cell, cell.slider_range
+    def show_cell(self, cell: Any, has_error: bool) -> None:
+        """Move the handle to a `NumberCell`'s value, unless the user is holding it."""
+        self.cell = cell
+        if self.isSliderDown():
+            return
+        low, high = cell.slider_range
         value = min(max(cell.value or 0, low), high)
-        part = log(value / low) / log(high / low) if low > 0 else (value - low) / (high - low)
-        if not self.isSliderDown():
-            with QSignalBlocker(self):
-                self.setValue(round(_NOTCHES * part))
-
-    def _release(self) -> None:
-        if self._has_moved:
-            self._submit()
-
-    def _submit(self) -> None:
-        cell, part = self.cell, self.value() / _NOTCHES
-        low, high = cell.slider_range or (0, 1)
-        value = low * (high / low) ** part if low > 0 else low + part * (high - low)
-        unit = display_unit(value, cell.dimension, self._form.length_unit)
-        text = cell.dimension.write(round(value) if cell.is_integer else value, unit, 3)
-        self._has_moved = self.isSliderDown()
-        self._form.submit(cell, lambda: cell.parse(text, unit), is_final=not self.isSliderDown())
+        fraction = log(value / low) / log(high / low) if low > 0 else (value - low) / (high - low)
+        with QSignalBlocker(self):
+            self.setValue(round(_SLIDER_STEPS * fraction))
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # the wheel scrolls the inspector, and changes no value on its way
 
+    def _on_released(self) -> None:
+        if self._has_uncommitted_drag:
+            self._submit()
+
+    def _submit(self) -> None:
+        cell = self.cell
+        fraction = self.value() / _SLIDER_STEPS
+        low, high = cell.slider_range or (0, 1)
+        value = low * (high / low) ** fraction if low > 0 else low + fraction * (high - low)
+        unit = display_unit(value, cell.dimension, self._form.length_unit)
+        if cell.is_integer:
+            value = round(value)
+        text = cell.dimension.write(value, unit, _SLIDER_DIGITS)
+        self._has_uncommitted_drag = self.isSliderDown()
+        self._form.submit(cell, lambda: cell.parse(text, unit), is_final=not self.isSliderDown())
+
 
 class CellComboBox(QComboBox):
-    def __init__(self, form: Form) -> None:
+    """Chooses one of the names of a `ChoiceCell`."""
+
+    def __init__(self, form: CellForm) -> None:
         super().__init__()
+        self._form = form
         self.cell = ChoiceCell("", "")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMaxVisibleItems(20)
-        self.textActivated.connect(self._submit)
-        self._form = form
+        self.activated.connect(self._submit)
 
-    def show_cell(self, cell: Any, is_wrong: bool) -> None:
+    def show_cell(self, cell: Any, has_error: bool) -> None:
+        """Show a `ChoiceCell`. A value that is not among its names is shown as a placeholder."""
         if cell.names != self.cell.names:
             self.clear()
             self.addItems(cell.names)
@@ -150,45 +188,43 @@ class CellComboBox(QComboBox):
         if cell.is_narrow:
             self.setFixedWidth(max(map(self.fontMetrics().horizontalAdvance, cell.names)) + 36)
         self.setPlaceholderText(cell.value)
-        self.setCurrentIndex(self.findText(cell.value))
-
-    def _submit(self, name: str) -> None:
-        if name != self.cell.value:
-            self._form.submit(self.cell, lambda: self.cell.changes(name))
+        self.setCurrentIndex(cell.names.index(cell.value) if cell.value in cell.names else -1)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        event.ignore()
+        event.ignore()  # the wheel scrolls the inspector, and changes no value on its way
+
+    def _submit(self, index: int) -> None:
+        cell = self.cell
+        name = cell.names[index]
+        if name != cell.value:
+            self._form.submit(cell, lambda: cell.changes(name))
 
 
-class Pages(QWidget):
-    def __init__(self, form: Form) -> None:
+class CellPager(QWidget):
+    """Chooses which element of a list is shown, and has buttons to add and to remove one."""
+
+    def __init__(self, form: CellForm) -> None:
         super().__init__()
-        self._form, self.cell = form, PagerCell("", 0)
-        self.number, self.add, self.remove = QSpinBox(), QToolButton(), QToolButton()
+        self._form = form
+        self.cell = PagerCell("", 0)
+        #: The number of the element, counted from 1.
+        self.number = QSpinBox()
         self.number.setKeyboardTracking(False)
         self.number.setWrapping(True)
-        self.number.valueChanged.connect(lambda n: form.turn_to(self.cell, n - 1))
+        self.number.valueChanged.connect(lambda number: form.show_page(self.cell, number - 1))
+        self.add = _make_pager_button("+", "Add one")
+        self.add.clicked.connect(self._add_element)
+        self.remove = _make_pager_button("−", "Delete this one")
+        self.remove.clicked.connect(self._remove_element)
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 0, 0)
         row.setSpacing(2)
         row.addWidget(self.number, 1)
-        for button, text, tip in (
-            (self.add, "+", "Add one"),
-            (self.remove, "−", "Delete this one"),
-        ):
-            button.setText(text)
-            button.setToolTip(tip)
-            button.setFixedWidth(24)
-            row.addWidget(button)
-        self.add.clicked.connect(self._add)
-        self.remove.clicked.connect(lambda: form.submit(self.cell, self.cell.remove or dict))
+        row.addWidget(self.add)
+        row.addWidget(self.remove)
 
-    def _add(self) -> None:
-        page = self.cell.value + bool(self.cell.count)
-        if self._form.submit(self.cell, self.cell.add or dict):
-            self._form.turn_to(self.cell, page)
-
-    def show_cell(self, cell: Any, is_wrong: bool) -> None:
+    def show_cell(self, cell: Any, has_error: bool) -> None:
+        """Show a `PagerCell`, with the buttons for the edits that it allows."""
         self.cell = cell
         with QSignalBlocker(self.number):
             self.number.setRange(min(1, cell.count), cell.count)
@@ -200,34 +236,60 @@ class Pages(QWidget):
         self.remove.setVisible(bool(cell.remove))
         self.remove.setEnabled(cell.count > 0)
 
+    def _add_element(self) -> None:
+        cell = self.cell
+        if cell.add and self._form.submit(cell, cell.add):
+            self._form.show_page(cell, cell.value + 1 if cell.count else 0)
 
-class Browse(QPushButton):
-    def __init__(self, form: Form) -> None:
+    def _remove_element(self) -> None:
+        if self.cell.remove:
+            self._form.submit(self.cell, self.cell.remove)
+
+
+def _make_pager_button(text: str, tip: str) -> QToolButton:
+    button = QToolButton()
+    button.setText(text)
+    button.setToolTip(tip)
+    button.setFixedWidth(24)
+    return button
+
+
+class CellBrowseButton(QPushButton):
+    """Opens a dialog to choose the sound file of a `FileCell`."""
+
+    def __init__(self, form: CellForm) -> None:
         super().__init__("…")
-        self._form, self.cell = form, Cell("", "")
+        self._form = form
+        self.cell = Cell("", "")
         self.setFixedWidth(28)
-        self.clicked.connect(self._choose)
+        self.clicked.connect(self._choose_file)
 
-    def show_cell(self, cell: Cell, is_wrong: bool) -> None:
+    def show_cell(self, cell: Cell, has_error: bool) -> None:
+        """Keep the cell, whose path the dialog starts from."""
         self.cell = cell
 
-    def _choose(self) -> None:
-        cell, sorts = self.cell, "Sounds (*.wav *.flac *.ogg *.mp3 *.aif *.aiff);;All (*)"
-        if path := QFileDialog.getOpenFileName(self.window(), "Choose a file", cell.value, sorts)[
-            0
-        ]:
+    def _choose_file(self) -> None:
+        cell = self.cell
+        path, _ = QFileDialog.getOpenFileName(
+            self.window(), "Choose a file", cell.value, _SOUND_FILE_FILTERS
+        )
+        if path:
             self._form.submit(cell, lambda: cell.changes(path))
 
 
-Control = CellLineEdit | Slider | CellComboBox | Pages | Browse
+Control = CellLineEdit | CellSlider | CellComboBox | CellPager | CellBrowseButton
 
 
-def controls_for(cell: Cell, form: Form) -> list[Control]:
+def make_controls(cell: Cell, form: CellForm) -> list[Control]:
+    """Return the widgets that edit a cell, from left to right."""
     match cell:
-        case NumberCell(slider_range=usual):
-            return [CellLineEdit(form), Slider(form)] if usual else [CellLineEdit(form)]
+        case NumberCell() if cell.slider_range:
+            return [CellLineEdit(form), CellSlider(form)]
         case FileCell():
-            return [CellLineEdit(form), Browse(form)]
-        case TextCell():
+            return [CellLineEdit(form), CellBrowseButton(form)]
+        case NumberCell() | TextCell():
             return [CellLineEdit(form)]
-    return [Pages(form) if isinstance(cell, PagerCell) else CellComboBox(form)]
+        case PagerCell():
+            return [CellPager(form)]
+        case _:
+            return [CellComboBox(form)]

@@ -1,18 +1,11 @@
-"""The choices of how the field is shown."""
+"""The panel of options for how the field is displayed."""
 
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
-from PySide6.QtGui import QIcon, QImage, QPixmap
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QComboBox,
-    QDoubleSpinBox,
-    QFormLayout,
-    QWidget,
-)
+from PySide6.QtGui import QIcon, QImage, QPixmap, QShowEvent
+from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QFormLayout, QWidget
 
 from ....solvers.results.field import Quantity
 from ...render.renderer import ColourBarState
@@ -26,121 +19,147 @@ from ...render.style import (
 )
 from ..common.widgets import plain_label, slider
 
-_FIGURES = {"median": "Median", "percentile_95": "95th percentile", "peak": "Peak"}
+# The statistics of a frame that are listed: the name of each attribute, and its label.
+_STATISTICS = {"median": "Median", "percentile_95": "95th percentile", "peak": "Peak"}
+# The steps of the slider for an exaggeration of one.
+_STEPS_PER_EXAGGERATION = 10
 
 
-def _swatch(name: str) -> QIcon:
-    row = colour_table(name).tobytes()
-    return QIcon(
-        QPixmap.fromImage(QImage(row, 256, 1, QImage.Format.Format_RGBA8888).scaled(96, 24))
-    )
+def _colour_map_icon(name: str) -> QIcon:
+    pixels = colour_table(name).tobytes()
+    image = QImage(pixels, 256, 1, QImage.Format.Format_RGBA8888)
+    return QIcon(QPixmap.fromImage(image.scaled(96, 24)))
 
 
 class DisplayPanel(QWidget):
-    """It holds the look. `quantity` is a control of its own, for the toolbar."""
+    """Holds the window's `DisplayOptions` and their controls, and lists the frame's statistics."""
 
     options_changed = Signal(DisplayOptions)
 
     def __init__(self) -> None:
         super().__init__()
-        self.options, self.is_signed = DisplayOptions(), True
-        self._reading: ColourBarState | None = None
-        self.quantity_box, self.colours = QComboBox(), QComboBox(iconSize=QSize(48, 12))
+        self.options = DisplayOptions()
+        self._colour_bar: ColourBarState | None = None
+        self._is_signed = True  # whether the quantity that is shown needs a diverging colour map
+        self._make_controls()
+        self._lay_out()
+        self._list_colour_maps()
+        self._show_options()
+        self.quantity_box.activated.connect(self._on_quantity_chosen)
+        self.colour_map_box.activated.connect(self._on_colour_map_chosen)
+        self.logarithmic_box.clicked.connect(lambda is_on: self.update_options(logarithmic=is_on))
+        self.auto_limits_box.clicked.connect(self._set_auto_limits)
+        self.percentile_box.valueChanged.connect(
+            lambda value: self.update_options(percentile=value)
+        )
+        self.exaggeration_slider.valueChanged.connect(
+            lambda steps: self.update_options(exaggeration=steps / _STEPS_PER_EXAGGERATION)
+        )
+
+    def update_options(self, **changes: Any) -> None:
+        """Change some fields of the options, and emit `options_changed`."""
+        self.options = replace(self.options, **changes)
+        self._show_options()
+        self.options_changed.emit(self.options)
+
+    def set_quantities(self, quantities: tuple[Quantity, ...]) -> None:
+        """List the quantities that the field on the canvas can show."""
+        box = self.quantity_box
+        names = [quantity.name for quantity in quantities]
+        if names != [box.itemData(n) for n in range(box.count())]:
+            box.clear()
+            for name in names:
+                box.addItem(sentence_case(name), name)
+        box.setCurrentIndex(max(0, box.findData(self.options.quantity)))
+
+    def show_colour_bar(self, state: ColourBarState) -> None:
+        """Show a frame's colour limits and statistics, and offer the colour maps that suit it."""
+        self._colour_bar = state
+        if state.quantity.signed != self._is_signed:
+            self._is_signed = state.quantity.signed
+            self._list_colour_maps()
+        if not self.isVisible():
+            return
+        unit = state.quantity.unit
+        low, high = (format_value(limit, unit) for limit in (state.scale.low, state.scale.high))
+        self.limits_label.setText(f"{low} to {high}")
+        for name, label in self.statistic_labels.items():
+            label.setText(format_value(getattr(state.statistics, name), unit))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self._colour_bar:
+            self.show_colour_bar(self._colour_bar)
+
+    def _make_controls(self) -> None:
+        narrow = QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
+        #: Chooses what the colours show. It goes in the toolbar, and not in this panel.
+        self.quantity_box = QComboBox(minimumContentsLength=14, sizeAdjustPolicy=narrow)
         self.quantity_box.setToolTip("What the colours show")
         self.quantity_box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.quantity_box.setMinimumContentsLength(14)
-        self.quantity_box.setSizeAdjustPolicy(
-            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
-        )
-        self.colours.setSizeAdjustPolicy(
-            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
-        )
-        self.logarithmic, self.automatic = QCheckBox("Logarithmic"), QCheckBox("Automatic limits")
-        self.percentile = QDoubleSpinBox(
+        self.colour_map_box = QComboBox(iconSize=QSize(48, 12), sizeAdjustPolicy=narrow)
+        self.logarithmic_box = QCheckBox("Logarithmic")
+        self.auto_limits_box = QCheckBox("Automatic limits")
+        self.percentile_box = QDoubleSpinBox(
             minimum=50, maximum=100, decimals=1, singleStep=0.5, suffix=" %"
         )
-        self.percentile.setToolTip(
+        self.percentile_box.setToolTip(
             "The automatic limit covers this part of the field, so a spike cannot wreck it"
         )
-        self.percentile.setKeyboardTracking(False)
-        self.relief = slider(0, 30, 10, "How much the 3-D view exaggerates the motion")
-        self.limits = plain_label()
-        self.figures = {key: plain_label() for key in _FIGURES}
-        self._lay_out()
-        self._offer_colours()
-        self._show_look()
-        self.quantity_box.activated.connect(
-            lambda: self.update_options(quantity=self.quantity_box.currentData(), limits=None)
+        self.percentile_box.setKeyboardTracking(False)
+        self.exaggeration_slider = slider(
+            0,
+            3 * _STEPS_PER_EXAGGERATION,
+            _STEPS_PER_EXAGGERATION,
+            "How much the 3-D view exaggerates the motion",
         )
-        self.colours.textActivated.connect(
-            lambda name: self.update_options(
-                **{"diverging" if self.is_signed else "sequential": name}
-            )
-        )
-        self.logarithmic.clicked.connect(lambda on: self.update_options(logarithmic=on))
-        self.automatic.clicked.connect(self._set_automatic)
-        self.percentile.valueChanged.connect(lambda value: self.update_options(percentile=value))
-        self.relief.valueChanged.connect(lambda notch: self.update_options(exaggeration=notch / 10))
+        self.limits_label = plain_label()
+        self.statistic_labels = {name: plain_label() for name in _STATISTICS}
 
     def _lay_out(self) -> None:
         form = QFormLayout(self)
         form.setContentsMargins(12, 10, 10, 10)
         form.addRow(plain_label("Colours", "title"))
-        form.addRow("Map", self.colours)
-        form.addRow("", self.logarithmic)
-        form.addRow("", self.automatic)
-        form.addRow("Percentile", self.percentile)
-        form.addRow("Limits", self.limits)
-        form.addRow("3-D relief", self.relief)
+        form.addRow("Map", self.colour_map_box)
+        form.addRow("", self.logarithmic_box)
+        form.addRow("", self.auto_limits_box)
+        form.addRow("Percentile", self.percentile_box)
+        form.addRow("Limits", self.limits_label)
+        form.addRow("3-D relief", self.exaggeration_slider)
         form.addRow(plain_label())
         form.addRow(plain_label("Magnitude in this frame", "title"))
-        for key, label in self.figures.items():
-            form.addRow(_FIGURES[key], label)
+        for name, label in self.statistic_labels.items():
+            form.addRow(_STATISTICS[name], label)
 
-    def update_options(self, **choices: Any) -> None:
-        self.options = replace(self.options, **choices)
-        self._show_look()
-        self.options_changed.emit(self.options)
+    def _on_quantity_chosen(self) -> None:
+        self.update_options(quantity=self.quantity_box.currentData(), limits=None)
 
-    def _set_automatic(self, is_automatic: bool) -> None:
-        scale = self._reading and self._reading.scale
-        self.update_options(limits=None if is_automatic or not scale else (scale.low, scale.high))
+    def _on_colour_map_chosen(self) -> None:
+        name = self.colour_map_box.currentData()
+        if self._is_signed:
+            self.update_options(diverging=name)
+        else:
+            self.update_options(sequential=name)
 
-    def _show_look(self) -> None:
-        self.logarithmic.setChecked(self.options.logarithmic)
-        self.automatic.setChecked(self.options.limits is None)
-        self.percentile.setEnabled(self.options.limits is None)
-        with QSignalBlocker(self.percentile):
-            self.percentile.setValue(self.options.percentile)
+    def _set_auto_limits(self, is_automatic: bool) -> None:
+        """Let the colour limits follow the field, or else fix them where they are."""
+        if is_automatic or not self._colour_bar:
+            self.update_options(limits=None)
+        else:
+            scale = self._colour_bar.scale
+            self.update_options(limits=(scale.low, scale.high))
 
-    def _offer_colours(self) -> None:
-        self.colours.clear()
-        for name in DIVERGING_MAPS if self.is_signed else SEQUENTIAL_MAPS:
-            self.colours.addItem(_swatch(name), name)
-        self.colours.setCurrentText(
-            self.options.diverging if self.is_signed else self.options.sequential
-        )
+    def _show_options(self) -> None:
+        is_automatic = self.options.limits is None
+        self.logarithmic_box.setChecked(self.options.logarithmic)
+        self.auto_limits_box.setChecked(is_automatic)
+        self.percentile_box.setEnabled(is_automatic)
+        with QSignalBlocker(self.percentile_box):
+            self.percentile_box.setValue(self.options.percentile)
 
-    def set_quantities(self, quantities: tuple[Quantity, ...]) -> None:
-        names = [quantity.name for quantity in quantities]
-        if names != [self.quantity_box.itemData(n) for n in range(self.quantity_box.count())]:
-            self.quantity_box.clear()
-            for name in names:
-                self.quantity_box.addItem(sentence_case(name), name)
-        self.quantity_box.setCurrentIndex(max(0, self.quantity_box.findData(self.options.quantity)))
-
-    def show_colour_bar(self, reading: ColourBarState, counts: np.ndarray | None = None) -> None:
-        self._reading, unit = reading, reading.quantity.unit
-        if reading.quantity.signed != self.is_signed:
-            self.is_signed = reading.quantity.signed
-            self._offer_colours()
-        if self.isVisible():
-            self.limits.setText(
-                " to ".join(format_value(x, unit) for x in (reading.scale.low, reading.scale.high))
-            )
-            for key, label in self.figures.items():
-                label.setText(format_value(getattr(reading.statistics, key), unit))
-
-    def showEvent(self, event: object) -> None:
-        if self._reading:
-            self.show_colour_bar(self._reading)
+    def _list_colour_maps(self) -> None:
+        box = self.colour_map_box
+        box.clear()
+        for name in DIVERGING_MAPS if self._is_signed else SEQUENTIAL_MAPS:
+            box.addItem(_colour_map_icon(name), name, name)
+        chosen = self.options.diverging if self._is_signed else self.options.sequential
+        box.setCurrentIndex(max(0, box.findData(chosen)))

@@ -1,4 +1,4 @@
-"""The examples, each with its picture."""
+"""The gallery of example scenes."""
 
 import tomllib
 
@@ -10,62 +10,80 @@ from ....solvers import example_names
 from ....solvers.formats.scene_files import example_file
 from ...render.style import sentence_case
 
+# The size of an example's picture, in pixels.
+_THUMBNAIL_SIZE = QSize(80, 54)
+
 
 class Gallery(QListWidget):
-    example_chosen = Signal(str)
+    """Lists the shipped examples by kind, each with its picture."""
+
+    example_chosen = Signal(str)  # its name
 
     def __init__(self, nouns: dict[str, str]) -> None:
-        """`nouns` has what a scene of each kind is called."""
+        """List the examples. `nouns` has, for each kind, what a scene of that kind is called."""
         super().__init__()
         self.setWordWrap(True)
         self.setViewMode(QListWidget.ViewMode.IconMode)
         self.setResizeMode(QListWidget.ResizeMode.Adjust)
         self.setMovement(QListWidget.Movement.Static)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setIconSize(QSize(80, 54))
-        self.setGridSize(QSize(92, 60 + 2 * self.fontMetrics().height()))
+        self.setIconSize(_THUMBNAIL_SIZE)
+        self.setGridSize(_THUMBNAIL_SIZE + QSize(12, 6 + 2 * self.fontMetrics().height()))
         self.setMinimumHeight(self.gridSize().height() + 4)
-        files = map(example_file, example_names())
-        scenes = {file.stem: tomllib.loads(file.read_text("utf-8")) for file in files}
-        self.names_by_kind = {
-            kind: [n for n in scenes if scenes[n]["kind"] == kind] for kind in nouns
+
+        scenes = {
+            name: tomllib.loads(example_file(name).read_text("utf-8")) for name in example_names()
         }
+        self.names_by_kind = {
+            kind: [name for name, scene in scenes.items() if scene["kind"] == kind]
+            for kind in nouns
+        }
+        #: The name of the example in each row.
         self.names = [name for names in self.names_by_kind.values() for name in names]
         for name in self.names:
-            file, picture = example_file(name), QIcon()
-            for mode in (QIcon.Mode.Normal, QIcon.Mode.Selected):  # or selecting would tint it
-                picture.addPixmap(QPixmap(file.with_suffix(".png")), mode)
-            item = QListWidgetItem(picture, name, self)
-            item.setSizeHint(self.gridSize() - QSize(2, 2))
-            item.setTextAlignment(Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignTop)
-            item.setToolTip(f"{name}: {scenes[name]['title']}")
-        self.itemClicked.connect(self._choose)
-        self.kind_filter = QComboBox(minimumContentsLength=6)
-        self.kind_filter.setToolTip("Which examples to show")
-        self.kind_filter.setSizeAdjustPolicy(
-            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
-        )
-        self.kind_filter.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.kind_filter.addItem("All")
-        for kind, noun in nouns.items():
-            self.kind_filter.addItem(f"{sentence_case(noun)}s", kind)
-        self.kind_filter.view().setMinimumWidth(self.kind_filter.view().sizeHintForColumn(0) + 20)
-        self.kind_filter.activated.connect(self._filter)
+            self._add_example(name, scenes[name]["title"])
+        self.itemClicked.connect(self._choose_item)
 
-    def _filter(self) -> None:
-        shown = self.names_by_kind.get(self.kind_filter.currentData(), self.names)
-        for n, name in enumerate(self.names):
-            self.setRowHidden(n, name not in shown)
+        #: Shows only the examples of one kind. The window places it above the list.
+        self.kind_filter = _make_kind_filter(nouns)
+        self.kind_filter.activated.connect(self._apply_filter)
 
-    def _choose(self, item: QListWidgetItem) -> None:
-        self.example_chosen.emit(item.text())
+    def select_example(self, name: str | None) -> None:
+        """Highlight an example, without opening it. Any other name clears the highlight."""
+        self.setCurrentRow(self.names.index(name) if name in self.names else -1)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.currentRow() >= 0:
-            return self._choose(self.currentItem())
-        super().keyPressEvent(event)
+            self._choose_item(self.currentItem())
+        else:
+            super().keyPressEvent(event)
 
-    def select_example(self, name: str | None) -> None:
-        """Highlight the example that is open, if one is."""
-        names = self.names
-        self.setCurrentRow(names.index(name) if name in names else -1)
+    def _add_example(self, name: str, title: str) -> None:
+        thumbnail = QPixmap(example_file(name).with_suffix(".png"))
+        icon = QIcon(thumbnail)
+        icon.addPixmap(thumbnail, QIcon.Mode.Selected)  # or selecting would tint it
+        item = QListWidgetItem(icon, name, self)
+        item.setSizeHint(self.gridSize() - QSize(2, 2))
+        item.setTextAlignment(Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignTop)
+        item.setToolTip(f"{name}: {title}")
+
+    def _apply_filter(self) -> None:
+        shown = self.names_by_kind.get(self.kind_filter.currentData(), self.names)
+        for row, name in enumerate(self.names):
+            self.setRowHidden(row, name not in shown)
+
+    def _choose_item(self, item: QListWidgetItem) -> None:
+        self.example_chosen.emit(self.names[self.row(item)])
+
+
+def _make_kind_filter(nouns: dict[str, str]) -> QComboBox:
+    """Return a box whose items' data are the kinds, after a first item for all of them."""
+    box = QComboBox(minimumContentsLength=6)
+    box.setToolTip("Which examples to show")
+    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    box.addItem("All")
+    for kind, noun in nouns.items():
+        box.addItem(f"{sentence_case(noun)}s", kind)
+    box.view().setMinimumWidth(box.view().sizeHintForColumn(0) + 20)
+    return box

@@ -1,7 +1,8 @@
-"""Every value of the selected item, to read and to change."""
+"""The inspector, which shows and edits every value of the selected item."""
 
 from collections.abc import Callable
 from html import escape
+from typing import NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QScrollArea, QVBoxLayout, QWidget
@@ -13,152 +14,193 @@ from ...render.style import sentence_case
 from ..common.preferences import Preferences
 from ..common.widgets import plain_label
 from ..model.editor import Editor
-from .controls import CellLineEdit, Control, controls_for
+from .controls import CellLineEdit, Control, make_controls
 
-# A long formula gets a line of its own.
-_SIDE_BY_SIDE, _STACKED = QHBoxLayout.Direction.LeftToRight, QHBoxLayout.Direction.TopToBottom
+# A text of more characters than this, such as a formula, gets a line of its own and a tooltip.
+_MAX_INLINE_LENGTH = 14
+
+
+class _RowWidgets(NamedTuple):
+    """The parts of a row that change with its values, apart from its controls."""
+
+    layout: QHBoxLayout
+    error_label: QLabel
 
 
 class Inspector(QScrollArea):
+    """A form with a row of controls for each value of the selected item.
+
+    The widgets are rebuilt only when the rows change, so that an edit does not take the focus away.
+    """
+
     def __init__(self, editor: Editor, preferences: Preferences) -> None:
         super().__init__(widgetResizable=True)
         self.setFrameShape(QScrollArea.Shape.NoFrame)
-        self._editor, self._preferences = editor, preferences
-        self._pages: dict[str, int] = {}
-        self._outline: object = None
-        self.rows: list[Row] = []
-        #: By the path of their cell.
-        self.controls: dict[str, list[Control]] = {}
-        # The cell that was last submitted, and whether that is still going on.
-        self._typed, self._is_submitting = "", False
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        editor.selection_changed.connect(self._on_selected)
-        for signal in (editor.changed, editor.error_changed, preferences.changed):
-            signal.connect(self._refresh)
+        self._editor = editor
+        self._preferences = preferences
+        self.rows: list[Row] = []
+        #: The controls of each cell, by its path.
+        self.controls: dict[str, list[Control]] = {}
+        self._row_widgets: list[_RowWidgets] = []
+        # The item and the structure of the rows that the widgets were built for.
+        self._built_for: object = None
+        # The index of the element that is shown of each list, by the list's path.
+        self._pages: dict[str, int] = {}
+        # The path of the cell whose value was just refused. It is empty otherwise.
+        self._refused_path = ""
+        self._is_submitting = False
+        editor.selection_changed.connect(self._on_selection_changed)
+        editor.changed.connect(self._refresh)
+        editor.error_changed.connect(self._refresh)
+        preferences.changed.connect(self._refresh)
 
     @property
     def length_unit(self) -> str:
+        """The unit in which the user wants lengths shown."""
         return self._preferences.values.length_unit
 
-    def submit(self, cell: Cell, changes: Callable[[], Changes], is_final: bool = True) -> bool:
-        editor, self._typed, self._is_submitting = self._editor, cell.path, True
+    def submit(
+        self, cell: Cell, make_changes: Callable[[], Changes], is_final: bool = True
+    ) -> bool:
+        """Apply the edit of a cell, and if it `is_final` commit it as one step to undo.
+
+        Returns whether it was accepted. A ValueError from `make_changes` is shown as the reason.
+        """
+        editor = self._editor
+        self._is_submitting = True
         try:
-            is_done = editor.preview(changes())
+            is_accepted = editor.preview(make_changes())
         except ValueError as error:
             editor.reject_edit(SceneError(str(error), cell.path))
-            is_done = False
+            is_accepted = False
         self._is_submitting = False
         if is_final:
-            label = next(
-                (row.label for row in self.rows if is_within(cell.path, row.path)), "value"
-            )
-            editor.commit(f"Change {label.strip().lower()}")
-        self._refresh(keeps_mark=True)
-        return is_done
+            labels = (row.label for row in self.rows if is_within(cell.path, row.path))
+            editor.commit(f"Change {next(labels, 'value').strip().lower()}")
+        self._refresh(cell.path)
+        return is_accepted
 
     def finish_typing(self) -> None:
-        if isinstance(typing := self.window().focusWidget(), CellLineEdit):
-            typing.finish()
+        """Submit any text that the user is still typing."""
+        focused = self.window().focusWidget()
+        if isinstance(focused, CellLineEdit):
+            focused.submit_text()
 
-    def turn_to(self, cell: PagerCell, page: int) -> None:
+    def show_page(self, cell: PagerCell, page: int) -> None:
+        """Show another element of a list. A polygon's vertex is selected on the canvas as well."""
         self._pages[cell.path] = page
         if cell.path.endswith(".points"):
             self._editor.select(self._editor.selection, page)
         self._refresh()
 
-    def _on_selected(self) -> None:
-        item, vertex = self._editor.selection, self._editor.selected_vertex
-        if item and vertex is not None:  # a segment's own vertex is the one that it ends at
-            before = (vertex - 1) % max(1, len(item.table_in(self._editor.scene).sides()))
+    def _on_selection_changed(self) -> None:
+        item = self._editor.selection
+        vertex = self._editor.selected_vertex
+        if item and vertex is not None:
+            side_count = max(1, len(item.table_in(self._editor.scene).sides()))
+            segment = (vertex - 1) % side_count  # the one that ends at the vertex
             self._pages |= item.to_scene_changes(
-                {"points": vertex, "segments": before, "edges.side": vertex}
+                {"points": vertex, "segments": segment, "edges.side": vertex}
             )
         self._refresh()
 
-    def _refresh(self, keeps_mark: bool = False) -> None:
-        editor, item = self._editor, self._editor.selection
-        if self._is_submitting:  # a control must not be rebuilt while it is still speaking
+    def _refresh(self, submitted_path: str = "") -> None:
+        """Show the selected item's values, and mark the row that any error is about."""
+        if self._is_submitting:  # a control must not be rebuilt while it handles its own signal
             return
-        if not (keeps_mark and editor.error):
-            self._typed = ""
-        self.rows = []
-        if item and item.exists_in(editor.scene):
-            others = () if item.layer.key else tuple(layer.key for layer in editor.rules.layers)
-            self.rows = list(
-                table_rows(
-                    item.table_in(editor.scene),
-                    item.path,
-                    self._pages,
-                    editor.rules.row_makers,
-                    others,
-                )
-            )
-        outline = item, [(row.label, [(type(c), c.path) for c in row.cells]) for row in self.rows]
-        if outline != self._outline:
-            self._outline = outline
-            self._build(item)
+        editor = self._editor
+        item = editor.selection
+        self._refused_path = submitted_path if editor.error else ""
+        self.rows = self._make_rows(item) if item else []
+        structure = [
+            (row.label, [(type(cell), cell.path) for cell in row.cells]) for row in self.rows
+        ]
+        if (item, structure) != self._built_for:
+            self._built_for = (item, structure)
+            self._rebuild(item)
         self._title.setText(item.title(editor.scene) if item and self.rows else "")
-        wrong = self._wrong_row()
-        for row, reason, line in zip(self.rows, self._reasons, self._lines, strict=True):
-            reason.setVisible(row is wrong)
-            long = [
-                c.value for c in row.cells if isinstance(c, TextCell) and len(c.value or "") > 14
-            ]
-            line.setDirection(
-                _STACKED if long and type(row.cells[-1]) is TextCell else _SIDE_BY_SIDE
-            )
-            if row is wrong and editor.error:
-                reason.setText(sentence_case(editor.error.reason))
-            for cell in row.cells:
-                for control in self.controls[cell.path]:
-                    control.show_cell(cell, row is wrong and self._typed in ("", cell.path))
-                    control.setToolTip(f"<p>{escape(long[0])}</p>" if long else row.help)
+        error_row = self._find_error_row()
+        for row, widgets in zip(self.rows, self._row_widgets, strict=True):
+            self._show_row(row, widgets, row is error_row)
 
-    def _wrong_row(self) -> Row | None:
-        """The row where a refused value was typed, or else the one that the refusal names."""
-        if not (refusal := self._editor.error):
+    def _make_rows(self, item: Item) -> list[Row]:
+        scene, rules = self._editor.scene, self._editor.rules
+        if not item.exists_in(scene):
+            return []
+        # The item for the scene's own plain values leaves out the keys that have a layer.
+        excluded_keys = () if item.layer.key else tuple(layer.key for layer in rules.layers)
+        table = item.table_in(scene)
+        return list(table_rows(table, item.path, self._pages, rules.row_makers, excluded_keys))
+
+    def _find_error_row(self) -> Row | None:
+        """Return the row where a refused value was entered, or else the one the error names."""
+        error = self._editor.error
+        if not error:
             return None
-        typed = [row for row in self.rows if any(cell.path == self._typed for cell in row.cells)]
-        return next(
-            iter(typed + [row for row in self.rows[::-1] if is_within(refusal.path, row.path)]),
-            None,
-        )
+        for row in self.rows:
+            if any(cell.path == self._refused_path for cell in row.cells):
+                return row
+        return next((row for row in reversed(self.rows) if is_within(error.path, row.path)), None)
 
-    def _build(self, item: Item | None) -> None:
-        page, grid = QWidget(), QGridLayout()
+    def _show_row(self, row: Row, widgets: _RowWidgets, has_error: bool) -> None:
+        widgets.error_label.setVisible(has_error)
+        if has_error and self._editor.error:
+            widgets.error_label.setText(sentence_case(self._editor.error.reason))
+        texts = (cell.value or "" for cell in row.cells if isinstance(cell, TextCell))
+        long_text = next((text for text in texts if len(text) > _MAX_INLINE_LENGTH), "")
+        if long_text and type(row.cells[-1]) is TextCell:  # a file's button stays beside its path
+            widgets.layout.setDirection(QHBoxLayout.Direction.TopToBottom)
+        else:
+            widgets.layout.setDirection(QHBoxLayout.Direction.LeftToRight)
+        for cell in row.cells:
+            for control in self.controls[cell.path]:
+                control.show_cell(cell, has_error and self._refused_path in ("", cell.path))
+                control.setToolTip(f"<p>{escape(long_text)}</p>" if long_text else row.help)
+
+    def _rebuild(self, item: Item | None) -> None:
+        """Replace all the widgets with new ones for the rows."""
+        page = QWidget()
         page.setProperty("role", "page")
-        self._title, self.controls = plain_label(role="title"), {}
+        self._title = plain_label(role="title")
         self._title.setMinimumWidth(1)
-        self._reasons, self._lines = list[QLabel](), list[QHBoxLayout]()
-        column = QVBoxLayout(page)
-        column.setContentsMargins(12, 10, 10, 10)
-        column.addWidget(self._title)
-        column.addWidget(plain_label(self._about(item), "muted", wraps=True))
-        column.addLayout(grid)
-        column.addStretch(1)
+        grid = QGridLayout()
         grid.setContentsMargins(0, 4, 0, 0)
         grid.setVerticalSpacing(5)
         grid.setColumnStretch(1, 1)
-        for n, row in enumerate(self.rows):
-            label, line = plain_label(row.label), QHBoxLayout()
-            label.setToolTip(row.help)
-            line.setSpacing(6)
-            self._lines.append(line)
-            for cell in row.cells:
-                self.controls[cell.path] = controls_for(cell, self)
-                for control in self.controls[cell.path]:
-                    control.setAccessibleName(row.label.strip())
-                    line.addWidget(control, 1)
-            self._reasons.append(plain_label(role="error", wraps=True))
-            grid.addWidget(label, 2 * n, 0)
-            grid.addLayout(line, 2 * n, 1)
-            grid.addWidget(self._reasons[-1], 2 * n + 1, 0, 1, 2)
-        if old := self.takeWidget():
-            old.setParent(self)
-            old.deleteLater()
+        column = QVBoxLayout(page)
+        column.setContentsMargins(12, 10, 10, 10)
+        column.addWidget(self._title)
+        column.addWidget(plain_label(self._describe(item), "muted", wraps=True))
+        column.addLayout(grid)
+        column.addStretch(1)
+        self.controls = {}
+        self._row_widgets = [self._add_row(grid, 2 * n, row) for n, row in enumerate(self.rows)]
+        old_page = self.takeWidget()
+        if old_page:  # one of its controls may still be handling an event
+            old_page.setParent(self)
+            old_page.deleteLater()
         self.setWidget(page)
 
-    def _about(self, item: Item | None) -> str:
+    def _add_row(self, grid: QGridLayout, line: int, row: Row) -> _RowWidgets:
+        """Put a row's label and controls on a line of the grid, and its error on the next."""
+        label = plain_label(row.label)
+        label.setToolTip(row.help)
+        layout = QHBoxLayout()
+        layout.setSpacing(6)
+        for cell in row.cells:
+            self.controls[cell.path] = make_controls(cell, self)
+            for control in self.controls[cell.path]:
+                control.setAccessibleName(row.label.strip())
+                layout.addWidget(control, 1)
+        error_label = plain_label(role="error", wraps=True)
+        grid.addWidget(label, line, 0)
+        grid.addLayout(layout, line, 1)
+        grid.addWidget(error_label, line + 1, 0, 1, 2)
+        return _RowWidgets(layout, error_label)
+
+    def _describe(self, item: Item | None) -> str:
+        """Return the text under the title: a hint, or the docstring of the item's table."""
         if not (item and self.rows):
             return "Select something in the list or on the canvas."
         if item.layer.item_type == "shape":

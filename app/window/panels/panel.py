@@ -17,34 +17,41 @@ class PanelSource(Enum):
 
 
 class Panel:
-    """What any widget under the canvas is told. `corner_widget` is a control to show beside its tab."""
+    """Mixin for a widget in a tab under the canvas. By default its methods do nothing."""
 
-    seek_requested = Signal(float)
-    raise_requested = Signal()  # it has something new to show, and its tab should come forward
-    lower_requested = Signal()  # it has nothing to show, and its tab should give way
+    seek_requested = Signal(float)  # the simulated time to go to, in seconds
+    raise_requested = Signal()  # it has something new to show, so its tab should come forward
+    lower_requested = Signal()  # it has nothing to show, so its tab should give way
+
+    #: The text of its tab.
     title = ""
     #: None for a panel that knows for itself when it is out of date.
     source: PanelSource | None = PanelSource.PLOT_DATA
+    #: A widget to show in the corner of the tab bar.
     corner_widget: QWidget | None = None
-    #: Of the scene's run, in seconds.
+    #: The length of the scene's run, in seconds.
     duration = 1.0
 
-    def set_theme(self, theme: Theme) -> None: ...
+    def set_theme(self, theme: Theme) -> None:
+        """Take a theme's colours. It is called before any data is shown."""
 
     def show_data(self, data: object, is_complete: bool) -> None:
-        """Show a simulation's `plot_data`, or None. It `is_complete` if it is of a finished run."""
+        """Show a simulation's `plot_data`, which `is_complete` if it is of a finished run.
+
+        With None, the panel must show nothing of any earlier data.
+        """
 
     def show_field(self, canvas: SceneView) -> None:
-        """The canvas has taken a new field, or another look."""
+        """Follow the canvas, which has a new field or new display options."""
 
     def flush(self) -> None:
-        """Draw now whatever it has put off."""
+        """Draw now whatever has been put off."""
 
     def show_time(self, time: float) -> None:
-        """Of the field on the canvas."""
+        """Mark the simulated time of the field on the canvas, in seconds."""
 
     def show_playback_time(self, time: float | None) -> None:
-        """Of the sound, while it plays."""
+        """Mark how many seconds of the sound have played, or with None remove the mark."""
 
     def reset_state(self) -> None:
-        """Another document has been opened."""
+        """Drop what belongs to the last document, such as the zoom, since another has opened."""

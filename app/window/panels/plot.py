@@ -1,4 +1,4 @@
-"""What the plots under the canvas share."""
+"""The base classes of the plots under the canvas, and the ticks of their axes."""
 
 from typing import Any
 
@@ -13,30 +13,43 @@ from ...render.scale import choose_si_prefix, nice_step
 from ..common.theme import Theme
 from .panel import Panel
 
+# The argument of pyqtgraph's `setTicks`: for each level of ticks, their positions and labels.
+Ticks = list[list[tuple[float, str]]]
 
-def frequency_ticks(leads: tuple[int, ...] = (1, 2, 5)) -> list[list[tuple[float, str]]]:
-    """For an axis of log10 hertz."""
-    values = [n * 10.0**power for power in range(-2, 9) for n in leads]
-    prefixes = [choose_si_prefix(max(f, 1), "") for f in values]
-    return [
-        [
-            (np.log10(f), f"{f / size:g}{symbol}")
-            for f, (size, symbol) in zip(values, prefixes, strict=True)
-        ]
-    ]
+# The time axis of a growing trace is at least this many times as long as the trace.
+_TIME_HEADROOM = 1.15
+# The fewest samples that it has room for.
+_MIN_SAMPLES_IN_VIEW = 200
 
 
-def decade_ticks(low: float, high: float) -> list[list[tuple[float, str]]]:
-    """For an axis of log10 error."""
+def frequency_ticks(mantissas: tuple[int, ...] = (1, 2, 5)) -> Ticks:
+    """Return ticks for an axis of log10 hertz, at these multiples of each power of ten."""
+    ticks = []
+    for power in range(-2, 9):
+        for mantissa in mantissas:
+            frequency = mantissa * 10.0**power
+            factor, prefix = choose_si_prefix(max(frequency, 1), "")
+            ticks.append((np.log10(frequency), f"{frequency / factor:g}{prefix}"))
+    return [ticks]
+
+
+def decade_ticks(low: float, high: float) -> Ticks:
+    """Return about five ticks at powers of ten, for a log10 axis between these exponents."""
     step = max(1, round((high - low) / 4))
     return [[(n, f"1e{n}".replace("-", "−")) for n in range(int(high), int(low) - 1, -step)]]
 
 
+def decibel_ticks(floor_db: int) -> Ticks:
+    """Return a tick every 20 dB, from zero down to a floor."""
+    return [[(level, f"{level}".replace("-", "−")) for level in range(0, floor_db - 1, -20)]]
+
+
 class PlotPanel(Panel, pg.PlotWidget):
-    """A page that is one plot."""
+    """A panel that is one plot, which the user can pan and zoom."""
 
     def __init__(self) -> None:
         super().__init__()
+        #: The pyqtgraph `PlotItem`.
         self.chart: Any = self.getPlotItem()
         self.chart.setContentsMargins(4, 8, 14, 2)
         self.chart.setMenuEnabled(False)
@@ -53,6 +66,7 @@ class PlotPanel(Panel, pg.PlotWidget):
         self.chart.scene().sigMouseClicked.connect(self._on_clicked)
 
     def set_theme(self, theme: Theme) -> None:
+        """Colour the background and the axes, and keep the theme as `theme`."""
         self.theme = theme
         self.setBackground(theme.canvas)
         for side in ("left", "bottom"):
@@ -60,12 +74,24 @@ class PlotPanel(Panel, pg.PlotWidget):
             self.chart.getAxis(side).setTextPen(theme.muted)
 
     def reset_state(self) -> None:
+        """Let the next data set the view again."""
         self.is_zoomed = False
 
     def fit_view(self) -> None:
-        """Show all of the data."""
+        """Set the ranges of the axes to show all of the data."""
 
-    def handle_click(self, x: float) -> None: ...
+    def handle_click(self, x: float) -> None:
+        """Respond to a left click at this value of the horizontal axis."""
+
+    def add_hint(self, text: str) -> pg.TextItem:
+        """Put a line of text in the top left corner of the plot, and return it."""
+        hint = pg.TextItem(text)
+        hint.setParentItem(self.chart.vb)
+        return hint
+
+    def centre_left_label(self) -> None:
+        """Centre the label of the left axis, which pyqtgraph does not do when its text changes."""
+        self.chart.getAxis("left").resizeEvent()
 
     def _on_zoomed(self) -> None:
         self.is_zoomed = True
@@ -79,31 +105,37 @@ class PlotPanel(Panel, pg.PlotWidget):
 
 
 class PlotCursor(QWidget):
-    """A line over a plot. It is a widget of its own, so that little is redrawn as it moves."""
+    """A vertical line over a plot. It is its own widget, so that little is redrawn as it moves."""
 
     def __init__(self, panel: PlotPanel) -> None:
         super().__init__(panel)
-        self._panel, self.position, self.colour = panel, None, "white"
+        self._panel = panel
+        #: Its value on the horizontal axis, or None while it is hidden.
+        self.position: float | None = None
+        self.colour = "white"
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        panel.chart.vb.sigTransformChanged.connect(self._place)
+        panel.chart.vb.sigTransformChanged.connect(self._update_geometry)
         self.hide()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(self.colour))
 
-    def set_position(self, time: float | None) -> None:
-        self.position = time
-        self._place()
+    def set_position(self, position: float | None) -> None:
+        """Move the line to a value on the horizontal axis, or with None hide it."""
+        self.position = position
+        self._update_geometry()
 
-    def _place(self) -> None:
+    def _update_geometry(self) -> None:
         view = self._panel.chart.vb
-        (low, high), box = view.viewRange()[0], view.sceneBoundingRect()
-        is_seen = bool(self.position is not None and low <= self.position <= high)
-        if is_seen and self.position is not None:
-            x = box.left() + box.width() * (self.position - low) / (high - low)
-            self.setGeometry(round(x), round(box.top()), 1, round(box.height()))
-        self.setVisible(is_seen)
+        low, high = view.viewRange()[0]
+        if self.position is None or not low <= self.position <= high:
+            self.hide()
+            return
+        box = view.sceneBoundingRect()
+        x = box.left() + box.width() * (self.position - low) / (high - low)
+        self.setGeometry(round(x), round(box.top()), 1, round(box.height()))
+        self.show()
 
 
 class TimePlotPanel(PlotPanel):
@@ -113,23 +145,31 @@ class TimePlotPanel(PlotPanel):
         super().__init__()
         self.chart.setLabel("bottom", "Time", units="s")
         self.setToolTip(f"Click to go to a moment. {self.toolTip()}")
-        self.time_cursor, self.sound_cursor = PlotCursor(self), PlotCursor(self)
+        self.time_cursor = PlotCursor(self)
+        self.playback_cursor = PlotCursor(self)
 
     def set_theme(self, theme: Theme) -> None:
+        """Colour the plot and its cursors."""
         super().set_theme(theme)
-        self.time_cursor.colour, self.sound_cursor.colour = theme.text, theme.error
+        self.time_cursor.colour = theme.text
+        self.playback_cursor.colour = theme.error
 
     def show_time(self, time: float) -> None:
+        """Move the cursor that follows the canvas."""
         self.time_cursor.set_position(time)
 
     def show_playback_time(self, time: float | None) -> None:
-        self.sound_cursor.set_position(time)
+        """Move the cursor that follows the sound."""
+        self.playback_cursor.set_position(time)
 
     def handle_click(self, x: float) -> None:
+        """Ask for the canvas to go to the time that was clicked."""
         self.seek_requested.emit(x)
 
-    def fit_time(self, traces: Traces, is_complete: bool) -> None:
-        """Traces that are still growing get room ahead, so that the axis seldom moves."""
+    def fit_time_axis(self, traces: Traces, is_complete: bool) -> None:
+        """Fit the time axis to traces. Growing ones get room ahead, so that it seldom moves."""
         end = max(traces.samples, 1) / traces.sample_rate
-        ahead = min(self.duration, nice_step(max(1.15 * end, 200 / traces.sample_rate)))
-        self.chart.setXRange(0, end if is_complete else max(end, ahead), padding=0.025)
+        if not is_complete:
+            ahead = nice_step(max(_TIME_HEADROOM * end, _MIN_SAMPLES_IN_VIEW / traces.sample_rate))
+            end = max(end, min(self.duration, ahead))
+        self.chart.setXRange(0, end, padding=0.025)

@@ -1,18 +1,18 @@
-"""The field that the canvas shows, along each of the scene's lines."""
+"""The plot of the field on the canvas along each of the scene's profile lines."""
 
 from contextlib import suppress
 from html import escape
 from itertools import cycle
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-import pyqtgraph as pg
 import shapely
 from PySide6.QtCore import QTimer
+from PySide6.QtGui import QShowEvent
 
 from ....solvers import RunError
 from ....solvers.gpu.device import device_faults
-from ....solvers.results.field import DECIBELS, FieldLayout
+from ....solvers.results.field import DECIBELS, FieldLayout, Quantity
 from ...render.scale import AutoLimit, level_limits, to_decibels
 from ...render.style import FILL_OPACITIES, sentence_case
 from ..common.theme import Theme
@@ -20,20 +20,36 @@ from ..viewport.scene_view import SceneView
 from .panel import PanelSource
 from .plot import PlotPanel
 
-POINTS = 400
-_INTERVAL_MS = 60
+# The number of points at which the field is sampled along a line.
+_SAMPLE_COUNT = 400
+# The least time between updates, in milliseconds. Each reads values back from the GPU.
+_UPDATE_INTERVAL_MS = 60
 
 
-def _is_seen(layout: FieldLayout, points: np.ndarray) -> np.ndarray:
-    """Whether each point is in the field, and not in a wall."""
-    seen = shapely.dwithin(layout.region.polygon, shapely.points(points), layout.region.slack)
+class _SampleLine(NamedTuple):
+    """The points along one profile at which the field is sampled."""
+
+    #: Their positions in metres, with shape (n, 2).
+    points: np.ndarray
+    #: Their distances from the first, in metres.
+    distances: np.ndarray
+    #: Whether each is in the field's region, and not in a wall.
+    is_in_field: np.ndarray
+
+
+def _make_sample_line(layout: FieldLayout, ends: np.ndarray) -> _SampleLine:
+    points = np.linspace(ends[0], ends[1], _SAMPLE_COUNT)
+    region = layout.region
+    is_in_field = shapely.dwithin(region.polygon, shapely.points(points), region.slack)
     for mark in layout.marks:
         if FILL_OPACITIES.get(mark.role) == 1:
-            seen &= ~shapely.contains_xy(mark.geometry, points)
-    return np.asarray(seen)
+            is_in_field &= ~shapely.contains_xy(mark.geometry, points)
+    return _SampleLine(points, np.hypot(*(points - ends[0]).T), np.asarray(is_in_field))
 
 
 class ProfilePlot(PlotPanel):
+    """Plots the quantity on the canvas against distance, with a curve for each profile."""
+
     title = "Profile"
     source = PanelSource.FIELD
 
@@ -43,44 +59,88 @@ class ProfilePlot(PlotPanel):
         self.chart.setMouseEnabled(y=False)
         self.chart.disableAutoRange()
         self._legend = self.chart.addLegend(offset=(-4, 2))
-        self._advice = pg.TextItem("Draw a profile across the tank to plot the field along it.")
-        self._advice.setParentItem(self.chart.vb)
+        self._hint = self.add_hint("Draw a profile across the tank to plot the field along it.")
+        #: By the name of the profile.
         self.curves: dict[str, Any] = {}
         self._canvas: SceneView | None = None
-        self._limit, self._length, self._is_new = AutoLimit(), 1.0, False
-        self._count, self._shown = 0, None
-        # By layout and ends: the distances along a line, its points, and which of them are seen.
-        self._lines: dict[tuple, tuple[np.ndarray, np.ndarray, np.ndarray]] = {}
-        self._timer = QTimer(self, singleShot=True, interval=_INTERVAL_MS)
+        self._profile_count = 0
+        self._is_new_document = False
+        self._auto_limit = AutoLimit()
+        # What the axes are set up for: a quantity, and the longest profile's length in metres.
+        self._quantity_name: str | None = None
+        self._length = 1.0
+        # The lines of the last update, by the field's layout and the coordinates of their ends.
+        self._line_cache: dict[tuple, _SampleLine] = {}
+        self._timer = QTimer(self, singleShot=True, interval=_UPDATE_INTERVAL_MS)
         self._timer.timeout.connect(self.flush)
 
     def set_theme(self, theme: Theme) -> None:
+        """Colour the plot and its curves."""
         super().set_theme(theme)
-        self._advice.setColor(theme.muted)
+        self._hint.setColor(theme.muted)
         self._legend.setLabelTextColor(theme.muted)
-        self._name_curves(list(self.curves))
+        self._replace_curves(list(self.curves))
 
     def reset_state(self) -> None:
+        """Treat the next field as the first of a new document."""
         super().reset_state()
-        self._is_new = True
-        self._count, self._shown = 0, None
+        self._is_new_document = True
+        self._profile_count = 0
+        self._quantity_name = None
+
+    def show_data(self, data: object, is_complete: bool) -> None:
+        """With None, remove the curves until there is a field. Other data is not used."""
+        if data is None:
+            self._replace_curves([])
 
     def show_field(self, canvas: SceneView) -> None:
-        self._canvas, count = canvas, len(canvas.editor.rules.profiles(canvas.editor.scene))
-        if count > self._count:
+        """Schedule an update, and bring the tab forward if a profile has been added."""
+        self._canvas = canvas
+        count = len(canvas.editor.rules.profiles(canvas.editor.scene))
+        if count > self._profile_count:
             self.raise_requested.emit()
-        elif self._is_new and not count and self.isVisible():
+        elif self._is_new_document and count == 0 and self.isVisible():
             self.lower_requested.emit()
-        self._is_new = False
-        self._count = count
+        self._is_new_document = False
+        self._profile_count = count
         if self.isVisible() and not self._timer.isActive():
             self._timer.start()
 
-    def showEvent(self, event: Any) -> None:
+    def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         self._timer.start()
 
-    def _name_curves(self, names: list[str]) -> None:
+    def flush(self) -> None:
+        """Sample the field on the canvas along each profile, and plot it."""
+        canvas = self._canvas
+        if not (canvas and canvas.frame and canvas.renderer and canvas.renderer.colour_bar):
+            return
+        profiles = canvas.editor.rules.profiles(canvas.editor.scene)
+        if list(profiles) != list(self.curves):
+            self._replace_curves(list(profiles))
+        self._hint.setVisible(not profiles)
+        quantity = canvas.renderer.colour_bar.quantity
+        lines = self._find_sample_lines(canvas.frame.field.layout, profiles)
+        peak = 0.0
+        for name, line in lines.items():
+            with suppress(RunError), device_faults():  # the canvas reports a lost device
+                values = canvas.renderer.sample(line.points)[0]
+                peak = max(peak, abs(values[line.is_in_field]).max(initial=0))
+                if quantity.unit == DECIBELS:
+                    values = to_decibels(values)
+                values = np.where(line.is_in_field, values, np.nan)
+                self.curves[name].setData(line.distances, values, connect="finite", antialias=True)
+        length = max((line.distances[-1] for line in lines.values()), default=1.0)
+        if quantity.name != self._quantity_name or length != self._length:
+            self._reset_axes(quantity, length)
+        self._scale_to_peak(quantity, peak)
+
+    def fit_view(self) -> None:
+        """Show the whole of the longest profile."""
+        self.chart.setXRange(0, self._length, padding=0.02)
+
+    def _replace_curves(self, names: list[str]) -> None:
+        """Make an empty curve for each name, and schedule the update that fills them."""
         self.chart.clear()
         self.curves = {
             name: self.chart.plot(pen=colour, name=escape(name) if len(names) > 1 else None)
@@ -88,42 +148,39 @@ class ProfilePlot(PlotPanel):
         }
         self._timer.start()
 
-    def flush(self) -> None:
-        canvas = self._canvas
-        if not (canvas and canvas.frame and canvas.renderer and canvas.renderer.colour_bar):
-            return
-        lines, layout = canvas.editor.rules.profiles(canvas.editor.scene), canvas.frame.field.layout
-        if list(lines) != list(self.curves):
-            self._name_curves(list(lines))
-        self._advice.setVisible(not lines)
-        quantity, known, self._lines = canvas.renderer.colour_bar.quantity, self._lines, {}
-        is_level, top = quantity.unit == DECIBELS, 0.0
-        for name, ends in lines.items():
-            if (key := (layout, *ends.flat)) not in known:
-                points = np.linspace(ends[0], ends[1], POINTS)
-                known[key] = np.hypot(*(points - ends[0]).T), points, _is_seen(layout, points)
-            self._lines[key] = distances, points, seen = known[key]
-            with suppress(RunError), device_faults():  # the canvas reports a lost device
-                values = canvas.renderer.sample(points)[0]
-                top = max(top, abs(values[seen]).max(initial=0))
-                values = np.where(seen, to_decibels(values) if is_level else values, np.nan)
-                self.curves[name].setData(distances, values, connect="finite", antialias=True)
-        length = max((distances[-1] for distances, _, _ in self._lines.values()), default=1.0)
-        if (shown := (quantity.name, length)) != self._shown:
-            self._shown, self._length = shown, length
-            self._limit.reset()
-            axis = self.chart.getAxis("left")
-            axis.setLabel(
-                sentence_case(quantity.name),
-                quantity.unit,
-                siPrefixEnableRanges=() if is_level else None,
-            )
-            if not self.is_zoomed:
-                self.fit_view()
-        top = self._limit.update(top)
-        usual = to_decibels(level_limits(top)) if is_level else (-top * quantity.signed, top)
-        self.chart.setYRange(*(quantity.limits or usual), padding=0.06)
-        self.chart.getAxis("left").resizeEvent()  # pyqtgraph leaves a changed label off centre
+    def _find_sample_lines(
+        self, layout: FieldLayout, profiles: dict[str, np.ndarray]
+    ) -> dict[str, _SampleLine]:
+        """Return each profile's line by name, reusing those of the last update."""
+        cached = self._line_cache
+        self._line_cache = {}
+        lines = {}
+        for name, ends in profiles.items():
+            key = (layout, *ends.flat)
+            lines[name] = cached.get(key) or _make_sample_line(layout, ends)
+            self._line_cache[key] = lines[name]
+        return lines
 
-    def fit_view(self) -> None:
-        self.chart.setXRange(0, self._length, padding=0.02)
+    def _reset_axes(self, quantity: Quantity, length: float) -> None:
+        self._quantity_name = quantity.name
+        self._length = length
+        self._auto_limit.reset()
+        self.chart.getAxis("left").setLabel(
+            sentence_case(quantity.name),
+            quantity.unit,
+            siPrefixEnableRanges=() if quantity.unit == DECIBELS else None,
+        )
+        if not self.is_zoomed:
+            self.fit_view()
+
+    def _scale_to_peak(self, quantity: Quantity, peak: float) -> None:
+        """Set the vertical range from the greatest magnitude, unless the quantity has its own."""
+        limit = self._auto_limit.update(peak)
+        if quantity.limits:
+            low, high = quantity.limits
+        elif quantity.unit == DECIBELS:
+            low, high = to_decibels(level_limits(limit))
+        else:
+            low, high = (-limit, limit) if quantity.signed else (0, limit)
+        self.chart.setYRange(low, high, padding=0.06)
+        self.centre_left_label()

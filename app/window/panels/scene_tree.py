@@ -1,21 +1,36 @@
-"""The list of what is in the scene."""
+"""The list of the items in the scene."""
+
+from typing import NamedTuple
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
-from PySide6.QtWidgets import QComboBox, QListWidget
+from PySide6.QtWidgets import QComboBox, QListWidget, QListWidgetItem
 
 from ...editing.items import Item, scene_items
 from ..common.preferences import Preferences
-from ..common.theme import icon
+from ..common.theme import Theme, icon
 from ..model.editor import Editor
 
 
+class _TreeRow(NamedTuple):
+    """What is shown of one item."""
+
+    title: str
+    icon_name: str
+    has_error: bool
+
+
 class SceneTree(QListWidget):
+    """Lists the scene's items, and keeps its current row in step with the editor's selection."""
+
     def __init__(self, editor: Editor, preferences: Preferences) -> None:
         super().__init__()
-        self._editor, self._preferences = editor, preferences
+        self._editor = editor
+        self._preferences = preferences
+        #: The item in each row.
         self.listed_items: list[Item] = []
-        self._shown: object = None
-        #: Chooses between the variants of a kind. It has a place of its own, above the list.
+        self._rows: list[_TreeRow] = []
+        self._theme: Theme | None = None
+        #: Chooses between the variants of a kind. The window places it above the list.
         self.variant_box = QComboBox()
         self.variant_box.setToolTip("The experiment")
         self.variant_box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -23,44 +38,52 @@ class SceneTree(QListWidget):
         self.setUniformItemSizes(True)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        self.currentRowChanged.connect(
-            lambda row: editor.select(self.listed_items[row] if row >= 0 else None)
-        )
-        for signal in (
-            editor.changed,
-            editor.selection_changed,
-            editor.error_changed,
-            preferences.changed,
-        ):
-            signal.connect(self._refresh)
+        self.currentRowChanged.connect(self._on_row_changed)
+        editor.changed.connect(self._refresh)
+        editor.selection_changed.connect(self._refresh)
+        editor.error_changed.connect(self._refresh)
+        preferences.changed.connect(self._refresh)
 
     def keyboardSearch(self, search: str) -> None:
-        """Letters are the tools' shortcuts."""
+        """Ignore typed letters, which are the tools' shortcuts."""
+
+    def _on_row_changed(self, row: int) -> None:
+        self._editor.select(self.listed_items[row] if row >= 0 else None)
 
     def _refresh(self) -> None:
-        editor, theme, faulty = self._editor, self._preferences.theme, self._editor.item_in_error
-        self.listed_items = list(scene_items(editor.scene, editor.rules.layers))
-        names = [each.variant_name for each in editor.rules.variants]
-        if self.variant_box.count() != len(names):
-            self.variant_box.clear()
-            self.variant_box.addItems(names)
-        self.variant_box.setCurrentText(editor.rules.variant_name)
-        self.variant_box.setVisible(bool(names))
-        entries = [
-            ("alert-circle" if item == faulty else item.layer.icon, item.title(editor.scene))
-            for item in self.listed_items
+        editor = self._editor
+        self._show_variants()
+        items = self.listed_items = list(scene_items(editor.scene, editor.rules.layers))
+        item_in_error = editor.item_in_error
+        rows = [
+            _TreeRow(item.title(editor.scene), item.layer.icon, item == item_in_error)
+            for item in items
         ]
+        theme = self._preferences.theme
         with QSignalBlocker(self):
-            if self._shown != (entries, theme):
-                self._shown, scrolled = (entries, theme), self.verticalScrollBar().value()
-                self.clear()
-                self.addItems([title for _, title in entries])
-                for row, (name, _) in enumerate(entries):
-                    colour = theme.error if name == "alert-circle" else theme.muted
-                    self.item(row).setIcon(icon(name, theme, colour))
-                self.verticalScrollBar().setValue(scrolled)
-            self.setCurrentRow(
-                self.listed_items.index(editor.selection)
-                if editor.selection in self.listed_items
-                else -1
-            )
+            if rows != self._rows or theme != self._theme:
+                self._replace_rows(rows, theme)
+            self.setCurrentRow(items.index(editor.selection) if editor.selection in items else -1)
+
+    def _show_variants(self) -> None:
+        rules = self._editor.rules
+        variants = rules.variants
+        if self.variant_box.count() != len(variants):
+            self.variant_box.clear()
+            self.variant_box.addItems([variant.variant_name for variant in variants])
+        if variants:
+            self.variant_box.setCurrentIndex(variants.index(rules))
+        self.variant_box.setVisible(bool(variants))
+
+    def _replace_rows(self, rows: list[_TreeRow], theme: Theme) -> None:
+        self._rows = rows
+        self._theme = theme
+        scroll_position = self.verticalScrollBar().value()
+        self.clear()
+        for row in rows:
+            if row.has_error:
+                row_icon = icon("alert-circle", theme, theme.error)
+            else:
+                row_icon = icon(row.icon_name, theme, theme.muted)
+            self.addItem(QListWidgetItem(row_icon, row.title))
+        self.verticalScrollBar().setValue(scroll_position)

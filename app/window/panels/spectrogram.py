@@ -1,4 +1,4 @@
-"""The sound's level against time and frequency."""
+"""The plot of the sound's level against time and frequency."""
 
 import numpy as np
 import pyqtgraph as pg
@@ -8,63 +8,74 @@ from PySide6.QtGui import QPainter
 from ....solvers.results.result import Traces
 from ...render.style import colour_table
 from ..common.theme import Theme
-from .plot import TimePlotPanel, frequency_ticks
+from .plot import TimePlotPanel, decibel_ticks, frequency_ticks
 
-FLOOR_DB = -80
+# The level at the dark end of the colour map, in dB below the peak.
+_FLOOR_DB = -80
+# The frequencies that an empty plot spans, in Hz.
+_AUDIBLE_RANGE_HZ = (20, 20_000)
 
 
 class SpectrogramPlot(TimePlotPanel):
+    """Shows the spectrogram of the sound as an image, on a logarithmic frequency axis."""
+
     title = "Spectrogram"
 
     def __init__(self) -> None:
         super().__init__()
         self.chart.setLabel("left", "Frequency (Hz)")
-        self.chart.getAxis("left").setTicks(frequency_ticks((1, 3)))
-        self.chart.getAxis("left").setWidth(46)
-        self.chart.getAxis("left").enableAutoSIPrefix(False)
-        self._advice = pg.TextItem("Press Run to see how the sound changes.")
-        self._advice.setParentItem(self.chart.vb)
+        frequency_axis = self.chart.getAxis("left")
+        frequency_axis.setTicks(frequency_ticks((1, 3)))
+        frequency_axis.setWidth(46)
+        frequency_axis.enableAutoSIPrefix(False)
+        self._hint = self.add_hint("Press Run to see how the sound changes.")
         self.chart.showGrid(x=False, y=False)
         self.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         self.image = pg.ImageItem()
         self.chart.addItem(self.image)
-        colours = pg.ColorMap(None, colour_table("inferno"))
-        self._key = pg.ColorBarItem(
-            (FLOOR_DB, 0), 10, colours, interactive=False, colorMapMenu=False
+
+        colour_map = pg.ColorMap(None, colour_table("inferno"))
+        self._colour_bar = pg.ColorBarItem(
+            (_FLOOR_DB, 0), width=10, colorMap=colour_map, interactive=False, colorMapMenu=False
         )
-        self._key.setImageItem(self.image, insert_in=self.chart)
-        self._key.getAxis("right").setLabel("Level (dB)")
-        self._key.getAxis("right").setTicks(
-            [[(db, f"{db}".replace("-", "−")) for db in range(0, -81, -20)]]
-        )
+        self._colour_bar.setImageItem(self.image, insert_in=self.chart)
+        self._level_axis = self._colour_bar.getAxis("right")
+        self._level_axis.setLabel("Level (dB)")
+        self._level_axis.setTicks(decibel_ticks(_FLOOR_DB))
         self._traces: Traces | None = None
-        self._is_whole = False
+        self._is_complete = False
         self.fit_view()
 
     def set_theme(self, theme: Theme) -> None:
+        """Colour the plot and the axis of its colour bar."""
         super().set_theme(theme)
-        self._advice.setColor(theme.muted)
-        self._key.getAxis("right").setPen(theme.muted)
-        self._key.getAxis("right").setTextPen(theme.muted)
+        self._hint.setColor(theme.muted)
+        self._level_axis.setPen(theme.muted)
+        self._level_axis.setTextPen(theme.muted)
 
     def show_data(self, data: object, is_complete: bool) -> None:
-        traces = data if isinstance(data, Traces) else None
-        self._traces, self._is_whole = traces, is_complete
-        self._advice.setVisible(not (found := traces and traces.spectrogram))
-        if not found:
+        """Show the spectrogram of `Traces`, if they have one. Anything else empties the plot."""
+        self._traces = data if isinstance(data, Traces) else None
+        self._is_complete = is_complete
+        spectrogram = self._traces.spectrogram if self._traces else None
+        self._hint.setVisible(not spectrogram)
+        if spectrogram:
+            low, high = np.log10(spectrogram.frequencies_hz[[0, -1]])
+            seconds = spectrogram.step * len(spectrogram.levels_db)
+            self.image.setImage(spectrogram.levels_db, levels=(_FLOOR_DB, 0))
+            self.image.setRect(QRectF(-spectrogram.step / 2, low, seconds, high - low))
+        else:
             self.image.clear()
-            return None if self.is_zoomed else self.fit_view()
-        low, high = np.log10(found.frequencies_hz[[0, -1]])
-        self.image.setImage(found.levels_db, levels=(FLOOR_DB, 0))
-        self.image.setRect(
-            QRectF(-found.step / 2, low, found.step * len(found.levels_db), high - low)
-        )
         if not self.is_zoomed:
             self.fit_view()
 
     def fit_view(self) -> None:
-        if self._traces and (found := self._traces.spectrogram):
-            self.fit_time(self._traces, self._is_whole)
-            self.chart.setYRange(*np.log10(found.frequencies_hz[[0, -1]]), padding=0)
+        """Show the whole spectrogram, or without one the run's length and the audible range."""
+        traces = self._traces
+        if traces and traces.spectrogram:
+            self.fit_time_axis(traces, self._is_complete)
+            self.chart.setYRange(*np.log10(traces.spectrogram.frequencies_hz[[0, -1]]), padding=0)
         else:
-            self.chart.setRange(xRange=(0, self.duration), yRange=np.log10([20, 2e4]), padding=0)
+            self.chart.setRange(
+                xRange=(0, self.duration), yRange=np.log10(_AUDIBLE_RANGE_HZ), padding=0
+            )

@@ -1,4 +1,4 @@
-"""A page of figures, each of which can point at its place on the canvas."""
+"""The base class of the panels that list readings in a table."""
 
 from collections.abc import Callable, Mapping
 
@@ -9,11 +9,13 @@ from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 from ..viewport.scene_view import SceneView
 from .panel import Panel
 
-# By row: what gives its lines or points.
-Places = Mapping[int, Callable[[], list[np.ndarray]]]
+# For the index of a row, a function that returns the lines or points that it is about, in metres.
+RowHighlights = Mapping[int, Callable[[], list[np.ndarray]]]
 
 
 class TablePanel(Panel, QTreeWidget):
+    """A panel of three columns of text. Pointing at a row highlights its place on the canvas."""
+
     def __init__(self) -> None:
         super().__init__()
         self.setColumnCount(3)
@@ -26,25 +28,27 @@ class TablePanel(Panel, QTreeWidget):
         self.setMinimumWidth(240)
         self.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.rows: list[tuple[str, str, str]] = []
-        self._places: Places = {}
+        self._highlights: RowHighlights = {}
         self._canvas: SceneView | None = None
-        self.entered.connect(self._on_entered)
+        self.entered.connect(self._highlight_row)
 
     def show_field(self, canvas: SceneView) -> None:
+        """Keep the canvas, to highlight places on it."""
         self._canvas = canvas
 
-    def reset_state(self) -> None:
-        self.show_rows([], {})
-
-    def show_rows(self, rows: list[tuple[str, str, str]], places: Places) -> None:
-        self.rows, self._places, scrolled = rows, places, self.verticalScrollBar().value()
+    def show_rows(self, rows: list[tuple[str, str, str]], highlights: RowHighlights) -> None:
+        """Show rows in place of the earlier ones, keeping the scroll position."""
+        self.rows = rows
+        self._highlights = highlights
+        scroll_position = self.verticalScrollBar().value()
         self.clear()
         self.addTopLevelItems([QTreeWidgetItem(list(row)) for row in rows])
-        self.verticalScrollBar().setValue(scrolled)
-
-    def _on_entered(self, index: QModelIndex) -> None:
-        if self._canvas:
-            self._canvas.point_out(self._places.get(index.row(), list)())
+        self.verticalScrollBar().setValue(scroll_position)
 
     def leaveEvent(self, event: QEvent) -> None:
-        self._on_entered(QModelIndex())
+        self._highlight_row(QModelIndex())
+
+    def _highlight_row(self, index: QModelIndex) -> None:
+        if self._canvas:
+            make_lines = self._highlights.get(index.row())
+            self._canvas.point_out(make_lines() if make_lines else [])

@@ -76,8 +76,9 @@ class BoundaryErrorPlot(PlotPanel):
             canvas.hovered.connect(self._on_canvas_hovered)
 
     def show_data(self, data: object, is_complete: bool) -> None:
-        """Plot a `LaplaceReport`. Anything else leaves the plot as it is."""
+        """Plot a `LaplaceReport`. Anything else empties the plot."""
         if not isinstance(data, LaplaceReport):
+            self._clear_report()
             return
         self.report = data
         bottom, top = _decade_range(data.boundary_error, data.tolerance)
@@ -85,18 +86,12 @@ class BoundaryErrorPlot(PlotPanel):
         starts = data.boundary_starts[1:-1][:_MAX_SEPARATORS]
         self._separators.setData(np.repeat(starts, 2), np.tile([bottom, top], len(starts)))
         self._tolerance_line.setValue(np.log10(data.tolerance))
+        self._tolerance_line.show()
         self.chart.setYRange(bottom, top, padding=0.04)
         self.chart.getAxis("left").setTicks(decade_ticks(bottom, top))
         self._show_verdict(data)
         if not self.is_zoomed:
             self.fit_view()
-
-    def reset_state(self) -> None:
-        super().reset_state()
-        self.report = None
-        self.verdict.clear()
-        for curve in (self.curve, self._separators):
-            curve.setData([], [])
 
     def fit_view(self) -> None:
         if self.report:
@@ -107,6 +102,14 @@ class BoundaryErrorPlot(PlotPanel):
         self._cursor.set_position(None)
         if self._canvas:
             self._canvas.point_out([])
+
+    def _clear_report(self) -> None:
+        self.report = None
+        self.verdict.clear()
+        self.curve.setData([], [])
+        self._separators.setData([], [])
+        self._tolerance_line.hide()
+        self._cursor.set_position(None)
 
     def _show_verdict(self, report: LaplaceReport) -> None:
         """Say whether the error is within the tolerance, has missed it, or is still on its way."""

@@ -77,8 +77,10 @@ class ConvergencePlot(PlotPanel):
             self.chart.setLabel(side, label)
 
     def show_data(self, data: object, is_complete: bool) -> None:
-        """Plot the rounds of a `LaplaceReport`. Anything else leaves the plot as it is."""
+        """Plot the rounds of a `LaplaceReport`. Anything else empties the plot."""
         if not isinstance(data, LaplaceReport):
+            self._error_curve.setData([], [])
+            self._time_curve.setData([], [])
             return
         rounds = sorted((each.charges, each.boundary_error, each.seconds) for each in data.rounds)
         log_charges, log_errors, log_seconds = np.log10(np.clip(rounds, _MIN_ERROR, None)).T
@@ -93,10 +95,6 @@ class ConvergencePlot(PlotPanel):
         self.chart.getAxis("bottom").setTicks(_log_ticks(*charge_range))
         self.chart.getAxis("left").setTicks(decade_ticks(*error_range))
         self.chart.getAxis("right").setTicks(_log_ticks(*time_range, unit_factor=1000))
-
-    def reset_state(self) -> None:
-        for curve in (self._error_curve, self._time_curve):
-            curve.setData([], [])
 
     def _align_time_view(self) -> None:
         self._time_view.setGeometry(self.chart.vb.sceneBoundingRect())

@@ -10,13 +10,13 @@ from ...tools.spec import ToolSpec
 from ..kind import Kind, MarkSwitch
 from .rules import PROBES, LaplaceRules
 
-# The shortcut of the brush for each boundary condition.
-_BRUSH_KEYS = {"high": "C", "low": "S", "insulated": "F"}
+# The shortcut of the tool that applies each boundary condition.
+_CONDITION_SHORTCUTS = {"high": "C", "low": "S", "insulated": "F"}
 _TOOLS = (
     OUTLINE_TOOLS,
     tuple(
         ToolSpec(f"{name.capitalize()} edge", name, keys, partial(EdgeConditionTool, name))
-        for name, keys in _BRUSH_KEYS.items()
+        for name, keys in _CONDITION_SHORTCUTS.items()
     ),
     (ToolSpec("Probe", PROBES.icon, "B", partial(MarkerTool, PROBES)),),
 )

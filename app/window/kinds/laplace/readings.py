@@ -30,8 +30,9 @@ class ReadingsList(TablePanel):
     title = "Readings"
 
     def show_data(self, data: object, is_complete: bool) -> None:
-        """List the numbers of a `LaplaceReport`. Anything else leaves the list as it is."""
+        """List the numbers of a `LaplaceReport`. Anything else empties the list."""
         if not isinstance(data, LaplaceReport):
+            self.show_rows([], {})
             return
         digits = _trusted_digits(data.solution.fit.max_residual)
         rows = _conductance_rows(data, digits) + _probe_rows(data, digits)

@@ -15,25 +15,39 @@ from .rows import LAPLACE_ROW_BUILDERS
 PROBES = Layer("probes", "Probe", "crosshairs", "point", is_list=True)
 
 
-def _laplace(scene: Scene) -> LaplaceScene:
+def _as_laplace(scene: Scene) -> LaplaceScene:
     assert isinstance(scene, LaplaceScene)
     return scene
+
+
+def _low_and_high(values: list[float]) -> tuple[float, float]:
+    """Return the least and the greatest of some distinct values, which always differ.
+
+    A single value is paired with zero if it is positive, and otherwise with itself plus one.
+    """
+    low = min(values, default=0.0)
+    high = max(values, default=0.0)
+    if low < high:
+        return low, high
+    return (0.0, high) if high > 0 else (low, low + 1)
 
 
 class LaplaceRules(EditingRules):
     """The rules of editing a Laplace problem."""
 
-    other_tables = "sides", "boundary", "charges"
     noun = "Laplace problem"
     layers = (
-        OUTLINE, HOLES, PROBES,
+        OUTLINE,
+        HOLES,
+        PROBES,
         Layer("medium", "Medium", "texture-box"),
         Layer("run", "Solver", "function-variant"),
         Layer("", "Title", "text"),
-    )  # fmt: skip
-    conditions = "high", "low", "insulated"
+    )
+    conditions = ("high", "low", "insulated")
     row_makers = LAPLACE_ROW_BUILDERS
     is_steady = True
+    other_tables = ("sides", "boundary", "charges")
     click_hint = "Type each side's value or flux in the inspector."
 
     def __init__(self) -> None:
@@ -41,48 +55,65 @@ class LaplaceRules(EditingRules):
             "format": 1,
             "kind": "laplace",
             "outline": {
-                "shape": "rectangle", "width": 0.3, "height": 0.2,
+                "shape": "rectangle",
+                "width": 0.3,
+                "height": 0.2,
                 "edges": {"left": {"value": 1}, "right": {"value": 0}},
             },
             "holes": [{"shape": "circle", "radius": 0.04, "center": [-0.02, 0.015]}],
-        }  # fmt: skip
+        }
 
     def region(self, scene: Scene) -> Region:
-        return _laplace(scene).region
+        """Return the outline less the holes."""
+        return _as_laplace(scene).region
 
     def geometry(self, scene: Scene) -> SceneGeometry:
-        edges = _laplace(scene).edges
+        """Return the boundary, with each stretch marked as having a value or a flux."""
+        edges = _as_laplace(scene).edges
         return SceneGeometry([Edge(edge.points, edge.condition.kind) for edge in edges])
 
     def condition(self, scene: Scene, name: str) -> BoundaryCondition:
-        """High and low are the greatest and the least constant value that the scene has."""
+        """Return the boundary condition for one of `conditions`.
+
+        "high" and "low" are the greatest and the least constant value in the scene, as it has them
+        written, with any unit.
+        """
         if name == "insulated":
             return INSULATED
-        data = {each for shape in _laplace(scene).shapes.values() for each in shape.conditions()}
-        constants = {each.constant: each for each in data if each.sort == VALUE}
-        levels = sorted(level for level in constants if level is not None) or [0.0]
-        level = levels[0] if name == "low" else levels[-1]
-        if len(levels) == 1 and (name == "low") == (level > 0):
-            level = 0.0 if level > 0 else level + 1
-        return constants.get(level) or BoundaryCondition.model_validate({VALUE: level})
+        by_value: dict[float, BoundaryCondition] = {}
+        for shape in _as_laplace(scene).shapes.values():
+            for condition in shape.conditions():
+                if condition.kind == VALUE and condition.constant is not None:
+                    by_value[condition.constant] = condition
+        low, high = _low_and_high(list(by_value))
+        value = low if name == "low" else high
+        return by_value.get(value) or BoundaryCondition.model_validate({VALUE: value})
 
     def apply(self, scene: Scene, changes: Changes) -> tuple[Scene, str]:
+        """Return the scene after an edit, and a note of any probes that moved to stay inside."""
         return edit_keeping_markers_inside(scene, changes, (PROBES,), "in the region")
 
     def add_shape(self, scene: Scene, layer: Layer, shape: Changes) -> tuple[Changes, Item]:
-        """If the old outline's sides differed, the new one is given a gradient along x."""
-        old = _laplace(scene)
-        if layer is OUTLINE and len(set(old.outline.conditions())) > 1:
-            is_alike = shape["shape"] == old.outline.shape == "rectangle"
-            shape = shape | {"edges": old.outline.edges if is_alike else {VALUE: "x"}}
-        return add_drawn_shape(old, layer, shape)
+        """Return the changes that add a drawn shape, and the item that it becomes.
+
+        If an outline with mixed conditions is replaced, a rectangle keeps a rectangle's conditions.
+        Any other shape gets the value x, so that the field is not uniform.
+        """
+        outline = _as_laplace(scene).outline
+        if layer is OUTLINE and len(set(outline.conditions())) > 1:
+            are_rectangles = shape["shape"] == outline.shape == "rectangle"
+            shape = shape | {"edges": outline.edges if are_rectangles else {VALUE: "x"}}
+        return add_drawn_shape(scene, layer, shape)
 
     def new_point(self, scene: Scene, layer: Layer, at: np.ndarray) -> Changes:
+        """Return the table of a probe at a point."""
         return {"at": round_point(at)}
 
     def confine(self, scene: Scene, layer: Layer, at: np.ndarray) -> np.ndarray:
+        """Return the nearest point that is in the region."""
         x, y = at.tolist()
-        return np.array(_laplace(scene).region.nearest((x, y)))
+        return np.array(_as_laplace(scene).region.nearest((x, y)))
 
     def attached_items(self, scene: Scene, item: Item) -> list[Item]:
-        return list(scene_items(scene, (HOLES, PROBES) if item.layer is OUTLINE else ()))
+        """Return the holes and the probes for the outline, which carries them, and else nothing."""
+        return list(scene_items(scene, (HOLES, PROBES))) if item.layer is OUTLINE else []

@@ -1,17 +1,17 @@
-"""The inspector's rows for what only a plate has."""
+"""The inspector's rows for a plate's material, decay, edge conditions and optional keys."""
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from .....solvers import SceneError
-from .....solvers.core.units import FREQUENCY, ROTATIONAL_STIFFNESS, EDGE_STIFFNESS, TIME
+from .....solvers.core.units import EDGE_STIFFNESS, FREQUENCY, ROTATIONAL_STIFFNESS, TIME
 from .....solvers.scene.edges import CLAMPED, CONDITIONS, ELASTIC, Spring
 from .....solvers.scene.materials import (
+    DecayParser,
     Material,
     MaterialParser,
-    DecayParser,
     material_library,
     personal_library,
     resolve_material,
@@ -25,144 +25,204 @@ from ....editing.rows import (
     RowBuilders,
     TableEntry,
     default_rows,
+    replace_cell,
 )
-from ....editing.shape_rows import MIXED, SHAPE_ROW_BUILDERS, condition_row_builders
+from ....editing.shape_rows import (
+    INDENT,
+    MIXED,
+    SHAPE_ROW_BUILDERS,
+    SetCondition,
+    condition_row_builders,
+)
 
-_OWN, _PLATES = "your own", "the plate's"
-USUAL_SPRING = Spring.model_validate({"rotational_stiffness": 100})
-# What an empty box means, where it is not "automatic".
-_UNSET = {"end_thickness": "no taper", "end_frequency": "no sweep"}
-_UNSET |= dict.fromkeys(("end_height", "end_force"), "the same")
-_UNSET |= dict.fromkeys(("youngs_modulus_across", "shear_modulus"), "isotropic")
-_IN_USE: dict[str, Callable[[Any], bool]] = {
+# The spring of an edge that has just been made elastic: a hinge of 100 N·m/rad per metre.
+_DEFAULT_SPRING = Spring.model_validate({"rotational_stiffness": 100})
+# The keys that make a material orthotropic. It must have both or neither.
+_ORTHOTROPIC_KEYS = ("youngs_modulus_across", "shear_modulus")
+# The keys that only a gong uses.
+_GONG_KEYS = ("dome_height", "rim", "band", "nonlinear")
+# The keys that a gong does not use.
+_FLAT_PLATE_KEYS = ("end_thickness", "tension", "modes", "tolerance", "cells", "time_step")
+# What an empty box means, for the keys where it is not "automatic".
+_PLACEHOLDERS = {
+    "end_thickness": "no taper",
+    "end_frequency": "no sweep",
+    "end_height": "the same",
+    "end_force": "the same",
+    "youngs_modulus_across": "isotropic",
+    "shear_modulus": "isotropic",
+}
+# For each key that may have no effect, a function that tells from its table whether it has one.
+_IS_USED: dict[str, Callable[[Any], bool]] = {
     "grain_angle": lambda plate: plate.material_constants.is_wood,
     "taper": lambda plate: plate.end_thickness is not None,
     "taper_angle": lambda plate: plate.end_thickness is not None and plate.taper == "linear",
-    **dict.fromkeys(("modes", "tolerance"), lambda run: run.engine != "grid"),
-    **dict.fromkeys(("cells", "time_step"), lambda run: run.engine != "modal"),
-    **dict.fromkeys(("interval", "end_force"), lambda strike: strike.count > 1),
-    **dict.fromkeys(("static", "drive", "experiment"), lambda _: False),
+    "modes": lambda run: run.engine != "grid",
+    "tolerance": lambda run: run.engine != "grid",
+    "cells": lambda run: run.engine != "modal",
+    "time_step": lambda run: run.engine != "modal",
+    "interval": lambda strike: strike.count > 1,
+    "end_force": lambda strike: strike.count > 1,
+    "experiment": lambda run: False,  # it is chosen above the list of items
     "name": lambda table: not isinstance(table, Material),
 }
-_GONGS_OWN = "dome_height", "rim", "band", "nonlinear"
-_NOT_A_GONGS = "end_thickness", "tension", "modes", "tolerance", "cells", "time_step"
+
+
+def _no_rows(entry: TableEntry) -> Iterator[Row]:
+    return iter(())
 
 
 def _rows_if_changed(entry: TableEntry) -> Iterator[Row]:
-    return default_rows(entry) if entry.key in entry.table.non_default_keys() else iter(())
+    """Yield the rows of a key that has no effect only if it has been changed, to reset it."""
+    if entry.key in entry.table.non_default_keys():
+        yield from default_rows(entry)
 
 
-def _rows_in_use(entry: TableEntry) -> Iterator[Row]:
-    """A key that a file has changed stays in view, so that it can be put back."""
-    is_changed = entry.key in entry.table.non_default_keys() - {"static", "drive"}
-    if _IN_USE.get(entry.key, bool)(entry.table) or is_changed:
-        for row in default_rows(entry):
-            unset = _UNSET.get(entry.key)
-            yield replace(row, cells=(replace(row.cells[0], placeholder=unset),)) if unset else row
+def _rows_if_used(entry: TableEntry) -> Iterator[Row]:
+    """Yield a key's rows if it has an effect, or if it has been changed and may need resetting."""
+    is_used = entry.key not in _IS_USED or _IS_USED[entry.key](entry.table)
+    placeholder = _PLACEHOLDERS.get(entry.key)
+    for row in default_rows(entry) if is_used else _rows_if_changed(entry):
+        yield replace_cell(row, placeholder=placeholder) if placeholder else row
 
 
-def _wood_rows(entry: TableEntry) -> Iterator[Row]:
-    """The two moduli come and go together."""
-    keys, (_, across, shear) = ("youngs_modulus_across", "shear_modulus"), entry.table.moduli
+def _orthotropic_modulus_rows(entry: TableEntry) -> Iterator[Row]:
+    """Yield the row of one of `_ORTHOTROPIC_KEYS`, which sets or clears the other along with it."""
+    _, across, shear = entry.table.moduli
 
-    def write(value: float | None) -> Changes:
-        both = dict(zip(keys, (across, shear) if value else (None, None), strict=True))
-        return entry.to_scene_changes(both | {entry.key: value})
+    def set_modulus(value: float | None) -> Changes:
+        moduli = (across, shear) if value else (None, None)
+        changes = dict(zip(_ORTHOTROPIC_KEYS, moduli, strict=True))
+        return entry.to_scene_changes(changes | {entry.key: value})
 
-    (row,) = _rows_in_use(entry)
-    yield replace(row, cells=(replace(row.cells[0], make_changes=write),))
+    for row in _rows_if_used(entry):
+        yield replace_cell(row, make_changes=set_modulus)
 
 
 def _material_rows(entry: TableEntry) -> Iterator[Row]:
-    def choose(name: str) -> Changes:
-        own = Material.model_validate(
-            resolve_material(entry.value or "spruce").given() | {"name": ""}
-        )
-        return {entry.path: {_OWN: own, _PLATES: None}.get(name, name)}
+    """Yield the choice of material, and below it the constants of one that is given as a table."""
+    custom_label = "your own"
+    inherited_label = "the plate's"
+    material = entry.value
 
-    saved: dict[str, Material] = {}
-    with suppress(SceneError):  # saving to a spoiled library says what is wrong with it
+    def choose(name: str) -> Changes:
+        if name == custom_label:
+            constants = resolve_material(material or "spruce").given()
+            return {entry.path: Material.model_validate(constants | {"name": ""})}
+        return {entry.path: None if name == inherited_label else name}
+
+    try:
         saved = personal_library()
-    is_own = isinstance(entry.value, Material)
-    shown = next((k for k in saved if saved[k] == entry.value), _OWN) if is_own else entry.value
-    names = (*[_PLATES] * entry.is_optional, *material_library(), *saved, _OWN)
-    yield entry.row(ChoiceCell(entry.path, shown or _PLATES, choose, names))
-    if is_own:
-        inner = entry.nested_rows(entry.value, entry.path)
-        yield from (replace(row, label=f"    {row.label}") for row in inner)
+    except SceneError:  # saving to a corrupt library says what is wrong with it
+        saved = {}
+    names = (*material_library(), *saved, custom_label)
+    if entry.is_optional:
+        names = (inherited_label, *names)
+    if not isinstance(material, Material):
+        yield entry.row(ChoiceCell(entry.path, material or inherited_label, choose, names))
+        return
+    shown = next((name for name in saved if saved[name] == material), custom_label)
+    yield entry.row(ChoiceCell(entry.path, shown, choose, names))
+    for row in entry.nested_rows(material, entry.path):
+        yield replace(row, label=INDENT + row.label)
 
 
 def _decay_rows(entry: TableEntry) -> Iterator[Row]:
-    usual = entry.table.material_constants.decay if entry.is_optional else "none"
-    if usual == "none":
-        usual = Material.model_fields["decay"].default
-    ways = {"the material's": None} if entry.is_optional else {}
-    ways |= {"two points": entry.value if isinstance(entry.value, tuple) else usual, "none": "none"}
-    way = next(name for name, value in ways.items() if value == entry.value)
-    yield entry.row(ChoiceCell(entry.path, way, lambda name: {entry.path: ways[name]}, tuple(ways)))
-    points: Any = entry.value if way == "two points" else ()
-    for n, (frequency, time) in enumerate(points):
+    """Yield the choice of decay, and if it has its own two points a row for each."""
+    decay = entry.value
+    has_points = isinstance(decay, tuple)
+    options = {"two points": decay if has_points else _default_decay(entry), "none": "none"}
+    if entry.is_optional:
+        options = {"the material's": None, **options}
+    shown = next(label for label, value in options.items() if value == decay)
+    yield entry.row(
+        ChoiceCell(entry.path, shown, lambda label: {entry.path: options[label]}, tuple(options))
+    )
+    if not has_points:
+        return
+    for n, label in enumerate(("Low T60", "High T60")):
+        frequency, t60 = decay[n]
         path = f"{entry.path}.{n}"
         cells = (
-            NumberCell(f"{path}.0", frequency, None, FREQUENCY),
-            NumberCell(f"{path}.1", time, None, TIME),
+            NumberCell(f"{path}.0", frequency, dimension=FREQUENCY),
+            NumberCell(f"{path}.1", t60, dimension=TIME),
         )
-        yield Row(
-            f"    {('Low', 'High')[n]} T60", "A frequency, and its time to fall 60 dB", path, cells
-        )
+        yield Row(INDENT + label, "A frequency, and its time to fall 60 dB", path, cells)
 
 
-def _condition_cells(
-    path: str, condition: Any, write: Callable[[Any], Changes]
-) -> tuple[Cell, ...]:
+def _default_decay(entry: TableEntry) -> Any:
+    """Return the two points that a new decay starts from: the material's, if it has any."""
+    if entry.is_optional and entry.table.material_constants.decay != "none":
+        return entry.table.material_constants.decay
+    return Material.model_fields["decay"].default
+
+
+def _condition_cells(path: str, condition: Any, set_condition: SetCondition) -> tuple[Cell, ...]:
+    """Return the choice of a boundary condition, which is None for a boundary of mixed sides."""
+
     def choose(name: str) -> Changes:
-        return write(USUAL_SPRING if name == ELASTIC else name)
+        return set_condition(_DEFAULT_SPRING if name == ELASTIC else name)
 
-    name = ELASTIC if isinstance(condition, Spring) else condition or MIXED
-    return (ChoiceCell(path, name, choose, (*CONDITIONS, ELASTIC)),)
+    shown = ELASTIC if isinstance(condition, Spring) else condition or MIXED
+    return (ChoiceCell(path, shown, choose, (*CONDITIONS, ELASTIC)),)
 
 
-def _spring_rows(path: str, condition: Any, write: Callable[[Any], Changes]) -> Iterator[Row]:
-    for key, label, dimension, unset in (
+def _spring_rows(path: str, condition: Any, set_condition: SetCondition) -> Iterator[Row]:
+    """Yield a row for each stiffness of an elastic edge. Any other condition has none."""
+    if not isinstance(condition, Spring):
+        return
+
+    def set_stiffness(key: str, stiffness: float | None) -> Changes:
+        keys = condition.given() | {key: stiffness}
+        given = {name: value for name, value in keys.items() if value is not None}
+        return set_condition(Spring.model_validate(given or {"rotational_stiffness": 0}))
+
+    for key, label, dimension, placeholder in (
         ("stiffness", "Spring", EDGE_STIFFNESS, "rigid"),
         ("rotational_stiffness", "Hinge", ROTATIONAL_STIFFNESS, "0"),
-    ) if isinstance(condition, Spring) else ():  # fmt: skip
-
-        def changed(value: float | None, key: str = key) -> Changes:
-            keys = condition.given() | {key: value}
-            return write(
-                Spring.model_validate(
-                    {k: v for k, v in keys.items() if v is not None} or {"rotational_stiffness": 0}
-                )
-            )
-
+    ):
         cell = NumberCell(
-            f"{path}.{key}", getattr(condition, key), changed, dimension, None, False, True, unset
+            f"{path}.{key}",
+            getattr(condition, key),
+            partial(set_stiffness, key),
+            dimension,
+            is_optional=True,
+            placeholder=placeholder,
         )
-        yield Row(
-            f"        {label}", Spring.model_fields[key].description or "", cell.path, (cell,)
-        )
+        help_text = Spring.model_fields[key].description or ""
+        yield Row(2 * INDENT + label, help_text, cell.path, (cell,))
 
 
-def _stretch_rows(entry: TableEntry) -> Iterator[Row]:
-    arguments = entry.path, entry.value, lambda new: {entry.path: new}
-    yield entry.row(*_condition_cells(*arguments))
-    yield from _spring_rows(*arguments)
+def _stretch_condition_rows(entry: TableEntry) -> Iterator[Row]:
+    def set_condition(condition: Any) -> Changes:
+        return {entry.path: condition}
+
+    yield entry.row(*_condition_cells(entry.path, entry.value, set_condition))
+    yield from _spring_rows(entry.path, entry.value, set_condition)
 
 
+def _rim_rows(entry: TableEntry) -> Iterator[Row]:
+    for row in default_rows(entry):
+        yield replace(row, label="If clamped")
+
+
+# In each of these tables, a later entry for a key replaces an earlier one.
 PLATE_ROW_BUILDERS: RowBuilders = {
     **SHAPE_ROW_BUILDERS,
     **condition_row_builders(_condition_cells, CLAMPED, "How it is held", _spring_rows),
-    **dict.fromkeys((*_IN_USE, *_UNSET), _rows_in_use),
-    **dict.fromkeys(("youngs_modulus_across", "shear_modulus"), _wood_rows),
+    **dict.fromkeys((*_IS_USED, *_PLACEHOLDERS), _rows_if_used),
+    **dict.fromkeys(_ORTHOTROPIC_KEYS, _orthotropic_modulus_rows),
+    **dict.fromkeys(_GONG_KEYS, _rows_if_changed),
+    # These two tables are items of their own, in the experiments that use them.
+    "static": _no_rows,
+    "drive": _no_rows,
+    "condition": _stretch_condition_rows,
     MaterialParser: _material_rows,
     DecayParser: _decay_rows,
-    "condition": _stretch_rows,
-    **dict.fromkeys(_GONGS_OWN, _rows_if_changed),
 }
 GONG_ROW_BUILDERS: RowBuilders = {
     **PLATE_ROW_BUILDERS,
-    **dict.fromkeys(_GONGS_OWN, default_rows),
-    "rim": lambda entry: (replace(row, label="If clamped") for row in default_rows(entry)),
-    **dict.fromkeys(_NOT_A_GONGS, _rows_if_changed),
+    **dict.fromkeys(_GONG_KEYS, default_rows),
+    **dict.fromkeys(_FLAT_PLATE_KEYS, _rows_if_changed),
+    "rim": _rim_rows,
 }

@@ -29,7 +29,9 @@ class StaticPanel(TablePanel):
     title = "Readings"
 
     def show_data(self, data: object, is_complete: bool) -> None:
+        """List `StaticReadings`. Anything else empties the list."""
         if not isinstance(data, StaticReadings):
+            self.show_rows([], {})
             return
         rows = list(_make_rows(data))
         self.show_rows(

@@ -14,41 +14,38 @@ from ...tools.spec import ToolSpec
 from ..kind import Kind
 from .rules import ARRAYS, LINE_SOURCES, MEDIA, PROBES, PROFILES, REGIONS, SOURCES, TankRules
 
-_TOOLS = (
-    (
-        ToolSpec("Straight wall", "vector-line", "W", partial(StraightWallTool, REGIONS)),
-        ToolSpec("Rectangular wall", "rectangle", "R", partial(BoxTool, REGIONS, "rectangle")),
-        ToolSpec("Elliptical wall", "ellipse", "E", partial(BoxTool, REGIONS, "ellipse")),
-        ToolSpec("Pen", "fountain-pen-tip", "P", partial(PenTool, REGIONS)),
+_MEDIUM_TOOL = ToolSpec(
+    "Elliptical medium",
+    "blur-radial",
+    "M",
+    partial(BoxTool, MEDIA, "ellipse"),
+    variants=(
         ToolSpec(
-            "Elliptical medium",
-            "blur-radial",
-            "M",
-            partial(BoxTool, MEDIA, "ellipse"),
-            (
-                ToolSpec(
-                    "Rectangular medium",
-                    "blur-linear",
-                    "Shift+R",
-                    partial(BoxTool, MEDIA, "rectangle"),
-                ),
-                ToolSpec("Pen medium", "vector-polygon", "Shift+P", partial(PenTool, MEDIA)),
-            ),
+            "Rectangular medium", "blur-linear", "Shift+R", partial(BoxTool, MEDIA, "rectangle")
         ),
-    ),
-    (
-        ToolSpec("Source", SOURCES.icon, "K", partial(MarkerTool, SOURCES)),
-        ToolSpec("Line source", "view-week-outline", "I", partial(LineTool, LINE_SOURCES)),
-        ToolSpec("Array", "dots-vertical", "A", partial(LineTool, ARRAYS)),
-    ),
-    (
-        ToolSpec("Probe", PROBES.icon, "B", partial(MarkerTool, PROBES)),
-        ToolSpec("Profile", PROFILES.icon, "X", partial(LineTool, PROFILES)),
+        ToolSpec("Pen medium", "vector-polygon", "Shift+P", partial(PenTool, MEDIA)),
     ),
 )
+_REGION_TOOLS = (
+    ToolSpec("Straight wall", "vector-line", "W", partial(StraightWallTool, REGIONS)),
+    ToolSpec("Rectangular wall", "rectangle", "R", partial(BoxTool, REGIONS, "rectangle")),
+    ToolSpec("Elliptical wall", "ellipse", "E", partial(BoxTool, REGIONS, "ellipse")),
+    ToolSpec("Pen", "fountain-pen-tip", "P", partial(PenTool, REGIONS)),
+    _MEDIUM_TOOL,
+)
+_SOURCE_TOOLS = (
+    ToolSpec("Source", SOURCES.icon, "K", partial(MarkerTool, SOURCES)),
+    ToolSpec("Line source", "view-week-outline", "I", partial(LineTool, LINE_SOURCES)),
+    ToolSpec("Array", "dots-vertical", "A", partial(LineTool, ARRAYS)),
+)
+_SENSOR_TOOLS = (
+    ToolSpec("Probe", PROBES.icon, "B", partial(MarkerTool, PROBES)),
+    ToolSpec("Profile", PROFILES.icon, "X", partial(LineTool, PROFILES)),
+)
+
 WAVE_KIND = Kind(
     TankRules(),
-    _TOOLS,
-    lambda: (TracePlot, SpectrumPlot, SpectrogramPlot, ProfilePlot),
+    tools=(_REGION_TOOLS, _SOURCE_TOOLS, _SENSOR_TOOLS),
+    panel_types=lambda: (TracePlot, SpectrumPlot, SpectrogramPlot, ProfilePlot),
     marks_peak=False,
 )

@@ -1,104 +1,121 @@
-"""The inspector's rows for the parts of a wave tank that need more than the usual ones."""
+"""The inspector's rows for a wave tank's media, sides, sources and optional keys."""
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
-from .....solvers.scene.waves.media import (
-    ABSORBING,
-    WALLS,
-    MediumParser,
-    Medium,
-    resolve_medium,
-)
+from .....solvers.scene.waves.media import ABSORBING, WALLS, Medium, MediumParser, resolve_medium
 from .....solvers.scene.waves.schema import SIDE_CONDITIONS, TankEdgesParser
 from .....solvers.scene.waves.sources import Source
 from ....editing.items import Changes
-from ....editing.rows import ChoiceCell, Row, TableEntry, default_rows
-from ....editing.shape_rows import SHAPE_ROW_BUILDERS
+from ....editing.rows import ChoiceCell, Row, RowBuilders, TableEntry, default_rows, replace_cell
+from ....editing.shape_rows import INDENT, MIXED, SHAPE_ROW_BUILDERS
 from ....render.style import sentence_case
 
-_OWN = "your own"
-_UNSET = {
+# The speed of sound in a wall that is turned into a medium, in m/s. It is 0.7 of that in air.
+_DEFAULT_MEDIUM_SPEED = 240
+# What an empty box means, for the keys where it is not "automatic".
+_PLACEHOLDERS = {
     "focus": "none",
     "repeat": "never",
     "length": "whole tank",
     "end_speed": "the same",
     "end_density": "the same",
 }
+# The keys that `_is_used` may find to have no effect.
+_CONDITIONAL_KEYS = (*Source.keys(), "absorption", "grading", "correlation", "seed")
 
 
 def _medium_rows(entry: TableEntry) -> Iterator[Row]:
+    """Yield the choice of medium, and below it the constants of one that is given as a table."""
     assert isinstance(entry.reader, MediumParser)
-    value, is_own = entry.value, isinstance(entry.value, Medium)
+    custom_label = "your own"
+    medium = entry.value
 
     def choose(name: str) -> Changes:
-        own = Medium.model_validate({"speed": 240}) if value in WALLS else resolve_medium(value)
-        unused = {"absorption": None} if value == ABSORBING else {}
-        return entry.to_scene_changes({"medium": own if name == _OWN else name} | unused)
+        changes: Changes = {"medium": _as_medium_table(medium) if name == custom_label else name}
+        if medium == ABSORBING:
+            changes["absorption"] = None
+        return entry.to_scene_changes(changes)
 
-    yield entry.row(
-        ChoiceCell(entry.path, _OWN if is_own else value, choose, (*entry.reader.names, _OWN))
-    )
-    if is_own:
-        yield from (
-            replace(row, label=f"    {row.label}") for row in entry.nested_rows(value, entry.path)
-        )
+    is_custom = isinstance(medium, Medium)
+    names = (*entry.reader.names, custom_label)
+    yield entry.row(ChoiceCell(entry.path, custom_label if is_custom else medium, choose, names))
+    if is_custom:
+        for row in entry.nested_rows(medium, entry.path):
+            yield replace(row, label=INDENT + row.label)
+
+
+def _as_medium_table(medium: str | Medium) -> Medium:
+    """Return the constants of a medium. A wall, which has none, gets a default speed."""
+    if medium in WALLS:
+        return Medium.model_validate({"speed": _DEFAULT_MEDIUM_SPEED})
+    return resolve_medium(medium)
 
 
 def _side_rows(entry: TableEntry) -> Iterator[Row]:
+    """Yield the boundary condition of the whole tank, and then that of each side."""
     sides = entry.table.sides
-    shown = sides["left"] if len(set(sides.values())) == 1 else "mixed"
-    whole = entry.row(ChoiceCell(entry.path, shown, None, SIDE_CONDITIONS), label="Sides")
-    yield replace(whole, help="An open side lets sound out, and a soft one turns it over")
-    for name, condition in sides.items():
 
-        def hold(chosen: str, name: str = name) -> Changes:
-            new = sides | {name: chosen}
-            return {entry.path: chosen if len(set(new.values())) == 1 else new}
+    def set_side(side: str, condition: str) -> Changes:
+        new_sides = sides | {side: condition}
+        is_uniform = len(set(new_sides.values())) == 1
+        return {entry.path: condition if is_uniform else new_sides}
 
-        path = f"{entry.path}.{name}"
-        cell = ChoiceCell(path, condition, hold, SIDE_CONDITIONS)
-        yield Row(f"    {sentence_case(name)}", "What this side does to sound", path, (cell,))
+    common = sides["left"] if len(set(sides.values())) == 1 else MIXED
+    row = entry.row(ChoiceCell(entry.path, common, names=SIDE_CONDITIONS), label="Sides")
+    yield replace(row, help="An open side lets sound out, and a soft one turns it over")
+    for side, condition in sides.items():
+        path = f"{entry.path}.{side}"
+        cell = ChoiceCell(path, condition, partial(set_side, side), SIDE_CONDITIONS)
+        yield Row(INDENT + sentence_case(side), "What this side does to sound", path, (cell,))
 
 
 def _order_rows(entry: TableEntry) -> Iterator[Row]:
-    yield entry.row(ChoiceCell(entry.path, str(entry.value), None, ("2", "4")))
+    """Yield the choice of the finite differences' order of accuracy."""
+    yield entry.row(ChoiceCell(entry.path, str(entry.value), names=("2", "4")))
 
 
-def _source_choice_rows(entry: TableEntry) -> Iterator[Row]:
-    """A new form or signal drops the keys that it has no use for."""
-    (row,), source = default_rows(entry), entry.table
+def _source_type_rows(entry: TableEntry) -> Iterator[Row]:
+    """Yield the choice of a source's form or signal. Choosing drops the keys left unused."""
 
     def choose(name: str) -> Changes:
-        idle = source.model_copy(update={entry.key: name}).unused_keys
-        return entry.to_scene_changes(dict.fromkeys(idle) | {entry.key: name})
+        unused_keys = entry.table.model_copy(update={entry.key: name}).unused_keys
+        return entry.to_scene_changes(dict.fromkeys(unused_keys) | {entry.key: name})
 
-    yield replace(row, cells=(replace(row.cells[0], make_changes=choose),))
+    for row in default_rows(entry):
+        yield replace_cell(row, make_changes=choose)
 
 
-def _rows_in_use(entry: TableEntry) -> Iterator[Row]:
-    match table := entry.table:
-        case Source():
-            is_idle = entry.key in table.unused_keys
-        case Medium() if entry.key == "grading":
-            is_idle = not table.is_graded
-        case Medium():
-            is_idle = entry.key in ("correlation", "seed") and not table.variation
-        case _:
-            is_idle = entry.key == "absorption" and table.medium != ABSORBING
-    # A key that a file has changed stays in view, so that it can be put back.
-    if not is_idle or entry.key in table.non_default_keys():
+def _is_used(table: Any, key: str) -> bool:
+    """Return whether a key has any effect, given the rest of its table."""
+    if isinstance(table, Source):
+        return key not in table.unused_keys
+    if key == "grading":
+        return table.is_graded
+    if key in ("correlation", "seed") and isinstance(table, Medium):
+        return bool(table.variation)
+    if key == "absorption":
+        return table.medium == ABSORBING
+    return True
+
+
+def _rows_if_used(entry: TableEntry) -> Iterator[Row]:
+    """Yield a key's rows if it has an effect, or if it has been changed and may need resetting."""
+    if _is_used(entry.table, entry.key) or entry.key in entry.table.non_default_keys():
+        placeholder = _PLACEHOLDERS.get(entry.key) if entry.is_optional else None
         for row in default_rows(entry):
-            unset = _UNSET.get(entry.key) if entry.is_optional else None
-            yield replace(row, cells=(replace(row.cells[0], placeholder=unset),)) if unset else row
+            yield replace_cell(row, placeholder=placeholder) if placeholder else row
 
 
-_SOMETIMES_IDLE = {*Source.keys(), "absorption", "grading", "correlation", "seed", *_UNSET}
-TANK_ROW_BUILDERS = {
-    **dict.fromkeys(_SOMETIMES_IDLE, _rows_in_use),
+# A later entry for a key replaces an earlier one.
+TANK_ROW_BUILDERS: RowBuilders = {
+    **dict.fromkeys((*_CONDITIONAL_KEYS, *_PLACEHOLDERS), _rows_if_used),
     **SHAPE_ROW_BUILDERS,
-    **dict.fromkeys(("form", "signal"), _source_choice_rows),
+    "form": _source_type_rows,
+    "signal": _source_type_rows,
+    "order": _order_rows,
     MediumParser: _medium_rows,
     TankEdgesParser: _side_rows,
-    "order": _order_rows,
 }

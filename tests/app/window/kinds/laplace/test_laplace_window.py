@@ -48,10 +48,10 @@ def test_the_field_follows_drags_brushes_and_typing(opened, device):
     assert shown_at(studio, (0, 0)) == pytest.approx(1, abs=1e-5)
     studio.type("outline.edges.left.text", "10 y +")
     assert studio.scene.outline.edges.left.value == "10 y + 2"
-    studio.pick("outline.edges.left.sort", "flux")
+    studio.pick("outline.edges.left.kind", "flux")
     assert studio.scene.outline.edges.left.flux == "10 y + 2"
     studio.type("outline.edges.left.text", "Insulated")
-    studio.pick("outline.edges.left.sort", "value")
+    studio.pick("outline.edges.left.kind", "value")
     studio.type("outline.edges.left.text", "4")
     studio.tool("High edge")
     studio.click((0, 100))

@@ -1,6 +1,6 @@
 """Draws a line chart as an image, with matplotlib's Agg backend and without Qt.
 
-matplotlib is imported only when a chart is drawn, since that takes over half a second.
+matplotlib is imported only when a chart is drawn, since that takes about 0.4 s.
 """
 
 import threading

@@ -1,7 +1,7 @@
 """Draws text, captions and colour bars on images, without Qt.
 
 It uses Pillow and not matplotlib, because it labels every frame of a video. At 1280 × 720 that
-takes about 3 ms of CPU time, against 37 ms to redraw a matplotlib figure with the same labels.
+takes about 2 ms of CPU time, against 26 ms to redraw a matplotlib figure with the same labels.
 """
 
 from functools import lru_cache

@@ -1,7 +1,7 @@
 """Draws a run's field.png: a snapshot with its colour bar. It needs no graphics adapter.
 
-It uses Pillow and not matplotlib, because every run writes one. That takes about 0.25 s of CPU
-time, against 0.8 s with matplotlib, of which 0.65 s is the import.
+It uses Pillow and not matplotlib, because every run writes one. That takes about 0.17 s of CPU
+time, against 0.5 s with matplotlib, of which 0.4 s is the import.
 """
 
 import numpy as np

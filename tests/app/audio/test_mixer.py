@@ -24,7 +24,7 @@ def render(mixer, blocks):
 
 
 @pytest.mark.parametrize("attack_samples", [0, 100, MIXER_BLOCK_SIZE, 700])
-@pytest.mark.parametrize(("rate", "tolerance"), [(48_000, 1e-13), (44_100, 1.5e-3)])
+@pytest.mark.parametrize(("rate", "tolerance"), [(48_000, 2e-14), (44_100, 1.2e-3)])
 def test_a_notes_decay_carries_on_from_its_attack(attack_samples, rate, tolerance):
     mixer = Mixer(rate)
     mixer.play_note(note_with_attack(attack_samples))

@@ -31,7 +31,7 @@ def test_a_note_is_the_sound_of_a_run_without_its_delay(voice):
     live = play(voice.note(strike), 8)
     run = simulate(SCENE.edited({"strikes": [strike]}), "cpu").traces.sound[:, 0]
     run = run[np.correlate(run, live).argmax() :][: len(live)]
-    assert worst(live / abs(live).max(), run / abs(run).max()) < 1e-4  # it drops silent poles
+    assert worst(live / abs(live).max(), run / abs(run).max()) < 5e-6  # it drops silent poles
     assert abs(live[:MIXER_BLOCK_SIZE]).max() > 0.05
 
 

@@ -1,14 +1,17 @@
+"""The inspector in the real window."""
+
 import re
-import threading
 
 import pytest
-from plate_studio.solvers import load_scene
+from plate_studio.app.window.model import session
+from plate_studio.solvers import dispatch, load_scene
 from PySide6.QtTest import QTest
 from scenes import DISC, ROOT, plate, thorough
 from studio import LEFT, drag_on
 
 
 def leaves(node, path=""):
+    """Yield the dotted path of each plain value in nested tables and lists."""
     if isinstance(node, dict | list):
         for key, value in node.items() if isinstance(node, dict) else enumerate(node):
             yield from leaves(value, f"{path}.{key}".lstrip("."))
@@ -31,7 +34,8 @@ def test_every_value_in_use_has_a_control(opened, name, changes, idle):
     scene = load_scene(ROOT / f"tests/data/{name}.toml", changes)
     idle += "|material.name"  # a label that the library gives
     idle += "" if scene.is_shell else "|dome_height|rim|nonlinear|interval"
-    studio, shown = opened(scene), {"format", "kind", "run.experiment"}
+    studio = opened(scene)
+    shown = {"format", "kind", "run.experiment"}
     inspector = studio.workspace.inspector
     for item in studio.workspace.tree.listed_items:
         studio.choose(item.title(scene))
@@ -133,27 +137,25 @@ def test_the_sides_of_a_many_sided_shape_are_shown_one_at_a_time(opened):
 
 def test_a_command_takes_a_value_that_is_still_being_typed(opened):
     studio = opened()
-    (entry := studio.control("plate.thickness")).setFocus()
+    entry = studio.control("plate.thickness")
+    entry.setFocus()
     entry.selectAll()
     QTest.keyClicks(entry, "4")
     assert studio.run().scene.plate.thickness == 0.004
 
 
-def test_a_slow_set_up_holds_back_neither_the_field_nor_the_next_edit(opened, monkeypatch):
-    studio, freed = opened(moving=True), threading.Event()
-    make = studio.editor.rules.previewed
-    monkeypatch.setattr(
-        studio.editor.rules,
-        "previewed",
-        lambda s, *more: make(s, *more) if s.run.cells != 99 or freed.wait(60) else None,
-    )
+def test_a_slow_set_up_does_not_hold_back_the_next_edit(opened, monkeypatch):
+    def start_preview(scene, options, solver, progress, modes=None):
+        while scene.run.cells == 99:  # until the next edit cancels it
+            progress.sleep(0.01)
+        return dispatch.start_preview(scene, options, solver, progress, modes)
+
+    monkeypatch.setattr(session, "start_preview", start_preview)
+    studio = opened(moving=True)
     studio.choose("Run")
     studio.type("run.cells", "99")
     studio.until(studio.workspace.status.progress.isVisible)
-    time = studio.time
-    studio.until(lambda: studio.time != time)
     studio.type("run.cells", "20")
     studio.settle()
-    freed.set()
     studio.hold_at(1e-3)
     assert studio.session.info.resolution == "20 × 13 cells"

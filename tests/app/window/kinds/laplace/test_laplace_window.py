@@ -14,7 +14,7 @@ from scenes import RECTANGLE, ROOT
 
 
 def solved(studio):
-    """The findings of the last round on the scene as it stands."""
+    """Wait for the last round on the scene as it stands, and return its report."""
     plot = studio.workspace.panels.panels["Boundary error"]
     studio.settle()
     studio.until(
@@ -63,7 +63,8 @@ def test_the_field_follows_drags_brushes_and_typing(opened, device):
 
 
 def test_the_panels_read_out_and_point_at_the_canvas(opened, answers, tmp_path):
-    (file := tmp_path / "cable.toml").write_text(example_file("coaxial-cable").read_text("utf-8"))
+    file = tmp_path / "cable.toml"
+    file.write_text(example_file("coaxial-cable").read_text("utf-8"))
     studio = opened(file)
     found, panels = solved(studio), studio.workspace.panels.panels
     assert panels["Readings"].rows[0][:2] == ("Capacitance", "105.439 pF/m")
@@ -92,11 +93,19 @@ def test_the_panels_read_out_and_point_at_the_canvas(opened, answers, tmp_path):
     studio.commands.export_tables.trigger()
     studio.until(lambda: len(list(tmp_path.glob("t*.csv"))) == 4)
 
+    for panel in panels.values():
+        panel.show_data(None, False)
+    assert not panels["Readings"].rows
+    assert not plot.verdict.text()
+    for name in ("Boundary error", "Convergence"):
+        assert all(curve.xData is None for curve in panels[name].chart.listDataItems())
+
 
 def test_the_picture_is_sharp_at_any_zoom(opened, device):
     """Beside a jump the field is a fan, so it looks the same however close the view."""
     scene = laplace(RECTANGLE | {"center": (0.15, 0.1)}, {"left": 1, "bottom": 0})
-    solved(studio := opened(scene, device))
+    studio = opened(scene, device)
+    solved(studio)
     studio.workspace.display.update_options(
         contours=False, hidden_roles=frozenset({"field line", "charge", "jump"})
     )

@@ -80,12 +80,17 @@ def test_lines_are_drawn_turned_and_plotted(opened, answers, tmp_path):
     studio.window.picture()
     distances, levels = plot.curves["profile1"].getData()
     assert studio.canvas.renderer.colour_bar.scale.ticks("dB")[1] == "dB"
-    answers.append(path := tmp_path / "profiles.csv")
+    path = tmp_path / "profiles.csv"
+    answers.append(path)
     studio.commands.export_profiles.trigger()
     studio.until(path.exists)
     rows = list(csv.DictReader(path.read_text().splitlines()))
     written = np.array([(row["distance_m"], row["level_db"]) for row in rows], float)
     assert np.interp(written[:, 0], distances, levels) == pytest.approx(written[:, 1], abs=0.4)
+
+    plot.show_data(None, False)
+    assert not plot.curves
+    studio.until(lambda: plot.curves)  # the field is still on the canvas
 
 
 def test_every_key_of_a_tank_has_a_control_and_the_choices_work(opened):

@@ -17,7 +17,8 @@ from plate_studio.solvers.scene.laplace.schema import (
 )
 from plate_studio.solvers.scene.materials import Material, material_library
 from plate_studio.solvers.scene.plate import attachments, loads, sensors
-from plate_studio.solvers.scene.plate.schema import Plate, PlateRunSettings, PlateScene
+from plate_studio.solvers.scene.plate.schema import PlateRunSettings, PlateScene
+from plate_studio.solvers.scene.plate.sheet import Plate
 from plate_studio.solvers.scene.schema import QuantityParser, Table, find_parser
 from plate_studio.solvers.scene.shapes import SHAPES, Segment, Shape
 from plate_studio.solvers.scene.waves import schema as waves

@@ -13,7 +13,7 @@ import numpy as np
 
 from ...scene.materials import Material
 from ...scene.plate.loads import Strike
-from ...scene.plate.schema import Plate
+from ...scene.plate.sheet import Plate
 
 
 def plane_stress_stiffness(material: Material, grain_degrees: float = 0.0) -> np.ndarray:

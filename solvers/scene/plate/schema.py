@@ -1,4 +1,4 @@
-"""Scenes of kind "plate": the top level, with its tables `plate` and `run`."""
+"""Scenes of kind "plate": the top level, with its table `run`."""
 
 from collections.abc import Mapping
 from functools import cached_property
@@ -7,18 +7,18 @@ from typing import Annotated, Any, Self
 from pydantic import Field, model_validator
 
 from ...core.errors import SceneError
-from ...core.units import FREQUENCY, LENGTH, NUMBER, TENSION, TIME, show_point
+from ...core.units import FREQUENCY, NUMBER, TIME, show_point
 from ...geometry.region import Edge, Region
 from ..base import Scene
 from ..boundary import check_holes
 from ..edges import PlateBoundary, Spring
 from ..edits import split_path
-from ..materials import Decay, DecayParser, Material, MaterialParser, resolve_material
-from ..schema import BooleanParser, ChoiceParser, QuantityParser, Rotation, Table, normalise_table
+from ..schema import BooleanParser, ChoiceParser, QuantityParser, Table, normalise_table
 from ..shapes import ShapeParser
-from .attachments import Brace, Finger, Patch, Pin, PointMass, Thickness
+from .attachments import Brace, Finger, Patch, Pin, PointMass
 from .loads import MAX_BLOWS, DistributedLoad, Drive, PointLoad, Strike
 from .sensors import ContactPickup, Microphone, PlateProbe
+from .sheet import Plate
 
 # The values of `run.experiment`, apart from "auto".
 STRIKE = "strike"
@@ -36,46 +36,6 @@ _DEFAULT_DURATION = 2.0
 _DEFAULT_CHLADNI_DURATION = 10.0
 
 _Boundary = Annotated[PlateBoundary, ShapeParser(PlateBoundary)]
-
-
-class Plate(Table):
-    """The sheet that the outline is cut from."""
-
-    thickness: Thickness = Field(1e-3, description="The thickness; with a taper, where that begins")
-    material: Annotated[str | Material, MaterialParser()] = Field(
-        "steel", description="What it is made of"
-    )
-    grain_angle: Rotation = Field(
-        0.0, description="The direction of a wood's grain, anticlockwise from x"
-    )
-    end_thickness: Thickness | None = Field(
-        None, description="The thickness where a taper ends; by default there is no taper"
-    )
-    taper: Annotated[str, ChoiceParser(("linear", "radial"))] = Field(
-        "linear",
-        description="A taper runs from side to side, or from the middle as the distance squared",
-    )
-    taper_angle: Rotation = Field(0.0, description="The direction of a linear taper, from x")
-    dome_height: Annotated[float, QuantityParser(LENGTH, -1e3, 1e3, slider_range=(0, 0.03))] = (
-        Field(
-            0.0,
-            description="The rise of a round plate's middle towards +z. It needs the shell engine",
-        )
-    )
-    rim: Annotated[str, ChoiceParser(("fixed", "sliding"))] = Field(
-        "fixed", description="Whether a clamp also holds a gong's edge in its plane"
-    )
-    tension: Annotated[float, QuantityParser(TENSION, 0, 1e8, slider_range=(0, 5e3))] = Field(
-        0.0, description="The in-plane force per metre of edge, alike in every direction"
-    )
-    decay: Annotated[Decay, DecayParser()] | None = Field(
-        None, description="T60 at two frequencies; by default the material's"
-    )
-
-    @cached_property
-    def material_constants(self) -> Material:
-        """The constants of the material, whether the scene names it or gives it as a table."""
-        return resolve_material(self.material)
 
 
 class PlateRunSettings(Table):

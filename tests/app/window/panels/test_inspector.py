@@ -78,17 +78,18 @@ def test_sizes_are_typed_in_any_unit_and_shown_in_the_chosen_one(opened):
     ],
 )
 @pytest.mark.sampled(3)
-def test_a_bad_value_is_marked_where_it_was_typed_and_the_field_goes_on(
-    opened, item, path, text, reason
-):
+def test_a_bad_value_is_marked_where_it_was_typed(opened, item, path, text, reason):
     studio = opened(moving=True)
     studio.choose(item)
     studio.type(path, text)
     studio.until(lambda: reason in studio.workspace.notice.text())
     assert studio.control(path).property("wrong")
     assert studio.control(path).text() == text
-    time = studio.time
-    studio.until(lambda: studio.time != time)
+    if item == "Run":  # the scene is valid but cannot run, so the field is out of date
+        studio.until(lambda: studio.session.field_freshness.is_stale)
+    else:  # the edit was refused, so the field goes on
+        time = studio.time
+        studio.until(lambda: studio.time != time)
     studio.keys("Esc")  # dismisses an edit that was refused, but not a scene that cannot run
     assert bool(studio.editor.error) == (item == "Run")
     studio.choose(item)

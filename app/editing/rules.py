@@ -40,7 +40,7 @@ class EditingRules:
     layers: tuple[Layer, ...]
     #: The boundary conditions that a side of a shape may have.
     conditions: tuple[str, ...]
-    row_makers: RowBuilders
+    row_builders: RowBuilders
     #: The scene that File > New starts from.
     blank: dict[str, Any]
     #: What a click on the bare field does: as the name of a step to undo, and as a hint.

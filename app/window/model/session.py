@@ -358,7 +358,8 @@ class Session(QObject):
         """Cancel the whole run, if there is one, and let the plots go back to what they showed."""
         if self._run:
             self._end_job(self._run[1])
-            self._set_plot_data(self._finished and self._finished.plot_data, bool(self._finished))
+            if self._finished:
+                self._set_plot_data(self._finished.plot_data, is_complete=True)
             self.worker.replot()
 
     def cancel_jobs(self) -> None:

@@ -131,7 +131,7 @@ class Inspector(QScrollArea):
         # The item for the scene's own plain values leaves out the keys that have a layer.
         excluded_keys = () if item.layer.key else tuple(layer.key for layer in rules.layers)
         table = item.table_in(scene)
-        return list(table_rows(table, item.path, self._pages, rules.row_makers, excluded_keys))
+        return list(table_rows(table, item.path, self._pages, rules.row_builders, excluded_keys))
 
     def _find_error_row(self) -> Row | None:
         """Return the row where a refused value was entered, or else the one the error names."""

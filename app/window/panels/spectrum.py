@@ -79,7 +79,7 @@ class SpectrumPlot(PlotPanel):
     def show_data(self, data: object, is_complete: bool) -> None:
         """Plot the spectrum of `Traces`. Anything else empties the plot, the last run included."""
         if isinstance(data, Traces):
-            if self._is_complete and not is_complete:
+            if self._is_complete and data.spectrum is not self._spectrum:
                 self._previous = self._spectrum
             self._spectrum = data.spectrum
             is_long = data.samples > _MIN_LABELLED_SECONDS * data.sample_rate

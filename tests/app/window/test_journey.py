@@ -71,9 +71,9 @@ from plate_studio.solvers.gpu import shared_gpu
 app = application()
 window = MainWindow(shared_gpu(), Document(load_scene("steel-plate", {"run.duration": 0.05})))
 window.toolbar.volume.setValue(50)
-window.workspace.preferences.set(output_device=window.workspace.sound.devices()[0])
-window.run()
-window.workspace.sound.moved.connect(lambda time: time is None and app.exit(0))
+window.workspace.preferences.set(output_device=window.workspace.sound.device_names()[0])
+window.commands.run.trigger()
+window.workspace.sound.position_changed.connect(lambda time: time is None and app.exit(0))
 app.exec()
 window.close()
 """

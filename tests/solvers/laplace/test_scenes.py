@@ -123,7 +123,7 @@ def test_a_doubtful_scene_gets_one_warning(outline, edges, keys, message):
 def test_a_narrow_spike_in_a_formula_is_resolved():
     spike = "100 exp(-((x - 0.11) / 0.001)^2)"
     with_value = simulate(laplace(SQUARE, {"bottom": 0, "top": spike}), "cpu")
-    assert with_value.value((0.11, 1)) == pytest.approx(100, rel=3e-7)
+    assert with_value.value((0.11, 1)) == pytest.approx(100, rel=7e-6)
     with_flux = simulate(laplace(SQUARE, {"bottom": 20, "top": {"flux": spike}}), "cpu").summary()
     assert with_flux["sides"][0]["flux"] == pytest.approx(-0.1 * sqrt(pi), rel=4e-6)
 

@@ -45,7 +45,7 @@ class LaplaceRules(EditingRules):
         Layer("", "Title", "text"),
     )
     conditions = ("high", "low", "insulated")
-    row_makers = LAPLACE_ROW_BUILDERS
+    row_builders = LAPLACE_ROW_BUILDERS
     is_steady = True
     other_tables = ("sides", "boundary", "charges")
     click_hint = "Type each side's value or flux in the inspector."

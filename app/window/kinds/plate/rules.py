@@ -57,7 +57,7 @@ class PlateRules(EditingRules):
     noun = "plate"
     layers = (*_STRUCTURE, FINGERS, STRIKES, PROBES, PICKUPS, MICROPHONES, *_SETTINGS)
     conditions = (*CONDITIONS, ELASTIC)
-    row_makers = PLATE_ROW_BUILDERS
+    row_builders = PLATE_ROW_BUILDERS
     click_label = "Strike"
     click_hint = "Click the plate to strike it."
     variant_name = "Strike"
@@ -169,7 +169,7 @@ class PlateRules(EditingRules):
 class GongRules(PlateRules):
     """The rules of editing a plate that the shell engine strikes."""
 
-    row_makers = GONG_ROW_BUILDERS
+    row_builders = GONG_ROW_BUILDERS
     click_hint = "Click the gong to strike it, and press Run to hear it."
     variant_name = "Gong"
 

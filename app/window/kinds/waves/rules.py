@@ -109,7 +109,7 @@ class TankRules(EditingRules):
         Layer("", "Title", "text"),
     )
     conditions = ()
-    row_makers = TANK_ROW_BUILDERS
+    row_builders = TANK_ROW_BUILDERS
     click_hint = "Drag walls, sources and probes while the waves run."
 
     def __init__(self) -> None:

@@ -68,7 +68,7 @@ def command(*arguments, env=None, cwd="."):
     """Run plate-studio: in a process of its own if it is given an environment."""
     words = [*map(str, arguments)]
     if env is not None:
-        program = [sys.executable, "-m", "plate_studio.app.cli"]
+        program = [sys.executable, "-P", "-m", "plate_studio.app.cli"]
         options = {"env": os.environ | env, "cwd": cwd, "timeout": 180}
         return subprocess.run(program + words, capture_output=True, text=True, **options)
     with (

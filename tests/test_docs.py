@@ -189,5 +189,12 @@ def test_each_name_in_the_architecture_is_defined():
     )
     defined = {*re.findall(r"(?:class|def) (\w+)", source), *re.findall(r"(\w+)\b.* = ", source)}
     spans = code_spans(ROOT / "docs/architecture.md")
-    names = {name for span in spans if re.fullmatch(r"\w+(\.\w+)?", span) for name in span.split(".")}
-    assert names - defined - {"py", "gpu", "cpu", "engine", "dispatch", "plate_studio", "solvers", "app"} == set()
+    names = {
+        name for span in spans if re.fullmatch(r"\w+(\.\w+)?", span) for name in span.split(".")
+    }
+    assert (
+        names
+        - defined
+        - {"py", "gpu", "cpu", "engine", "dispatch", "plate_studio", "solvers", "app"}
+        == set()
+    )

@@ -1,5 +1,4 @@
-"""Ways to lose work. Each ends in a message, with the scene whole. The window's own are in
-window/test_files.py and window/test_viewing.py."""
+"""Ways to lose work outside the window. Each ends in a message, with the scene whole."""
 
 import os
 import signal
@@ -12,7 +11,7 @@ from plate_studio.app.audio import playback
 from plate_studio.solvers import load_scene, save_scene
 from scenes import command, plate
 
-PROGRAM = [sys.executable, "-m", "plate_studio.app.cli"]
+PROGRAM = [sys.executable, "-P", "-m", "plate_studio.app.cli"]
 
 
 @pytest.fixture

@@ -23,7 +23,7 @@ def test_the_modal_engine_gives_the_exact_frequencies():
 
 def test_the_grid_converges_at_second_order():
     order = np.log2(frequency_error({"run.cells": 24}) / frequency_error({"run.cells": 48}))
-    assert order == pytest.approx(2, abs=0.1)
+    assert order == pytest.approx(2, abs=0.012)
 
 
 def test_each_stepper_rings_as_the_modes_do(device):

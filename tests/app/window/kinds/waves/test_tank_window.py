@@ -47,7 +47,7 @@ def test_a_wall_is_drawn_and_dragged_without_a_restart(opened, played):
     assert studio.canvas.renderer.sample(np.array([(0.3, 0.1)]))[0] == 0
     studio.click((-80, 200), RIGHT)
     studio.menu(studio.canvas.menu, "Make a medium")
-    assert studio.run().traces.sound.any()
+    assert 0 < abs(studio.run().traces.sound).max() < float("inf")
     assert len(played) == 1
 
 

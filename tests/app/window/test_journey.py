@@ -168,7 +168,7 @@ from plate_studio.app.window import launch, main_window
 from plate_studio.app.editing.document import Document
 from plate_studio.solvers import load_scene
 
-def on_measured(window, drawn=[]):
+def on_drawn(window, drawn=[]):
     drawn.append(True)
     if len(drawn) == 8:
         window.workspace.editor.edit("Change", {"plate.thickness": 0.002})
@@ -176,7 +176,7 @@ def on_measured(window, drawn=[]):
 
 show = main_window.MainWindow.show
 main_window.MainWindow.show = lambda w: (
-    w.canvas.field_updated.connect(lambda: on_measured(w)), show(w)
+    w.workspace.canvas.field_updated.connect(lambda: on_drawn(w)), show(w)
 )
 launch.launch(Document(load_scene("steel-plate")), "cpu", False, None)
 """

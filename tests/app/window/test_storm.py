@@ -58,7 +58,7 @@ class Storm:
         if isinstance(controls[0], CellLineEdit):
             studio.control(path).setText(self.random.choice(TYPED))
             studio.control(path).setModified(True)
-            studio.control(path).finish()
+            studio.control(path).submit_text()
         elif isinstance(box := controls[0], CellComboBox) and box.count():
             studio.pick(box, box.itemText(self.random.randrange(box.count())))
 

@@ -149,16 +149,16 @@ def test_colour_limits_are_dragged_and_a_double_click_frees_them(opened):
     studio = opened(supported())
     studio.hold_at(0.004)
     bar = studio.workspace.colour_bar
-    automatic, box = bar.reading.scale.high, bar.bar
-    assert bar.counts.sum() == 37 * 25
+    automatic, box = bar.state.scale.high, bar.bar
+    assert bar.histogram.sum() == 37 * 25
     drag_on(bar, (box.left(), box.top()), (box.left(), box.top() + box.height() / 4))
     studio.canvas.force_draw()
-    scale = bar.reading.scale
+    scale = bar.state.scale
     assert (scale.low, scale.high) == pytest.approx((-automatic / 2, automatic / 2), rel=0.02)
-    assert bar.reading.axis_scale.high == automatic
+    assert bar.state.axis_scale.high == automatic
     QTest.mouseDClick(bar, LEFT)
     studio.canvas.force_draw()
-    assert bar.reading.scale.high == automatic
+    assert bar.state.scale.high == automatic
 
 
 def test_run_plots_the_result_and_plays_it(opened, played):
@@ -249,7 +249,7 @@ def test_an_exception_in_a_draw_function_is_logged_as_an_error(opened, monkeypat
     studio = opened()
     studio.hold_at(1e-3)
     with monkeypatch.context() as patch:
-        patch.setattr(studio.canvas.renderer, "draw", lambda *_: 1 / 0)
+        patch.setattr(studio.canvas.renderer, "draw", lambda *_, **__: 1 / 0)
         studio.canvas.force_draw()
     (record,) = caplog.get_records("call")
     assert (record.levelname, record.exc_info[0]) == ("ERROR", ZeroDivisionError)

@@ -132,8 +132,8 @@ def time_views(monitor: PaintMonitor) -> None:
         print(f"{view}: {rate:.0f} frames a second, stall {1e3 * stall:.0f} ms")
         stalls = []
         for _ in range(3):
-            session.run()
-            stalls.append(f"{1e3 * max(wait(lambda: not session.jobs), idle(0.5)):.0f}")
+            session.runner.run()
+            stalls.append(f"{1e3 * max(wait(lambda: not session.runner.jobs), idle(0.5)):.0f}")
         print(f"{view}: longest stall in each of three runs, {', '.join(stalls)} ms")
     canvas.set_surface_view(False)
 

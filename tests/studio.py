@@ -146,6 +146,6 @@ class Studio:
 
     def run(self):
         self.press(self.commands.run)
-        self.until(lambda: not self.session.jobs)
+        self.until(lambda: not self.session.runner.jobs)
         self.workspace.panels.flush()
-        return self.session.result
+        return self.session.runner.result

@@ -44,7 +44,7 @@ class Commands:
         actions.add(help_menu, "Mouse and keys", "help-circle-outline", "F1", self._show_help)
 
         editor, session = workspace.editor, workspace.session
-        for signal in (editor.committed, editor.selection_changed, session.jobs_changed):
+        for signal in (editor.committed, editor.selection_changed, session.runner.jobs_changed):
             signal.connect(self.update_enabled)
         workspace.canvas.gesture_ended.connect(self.update_enabled)
         workspace.display.options_changed.connect(
@@ -256,8 +256,8 @@ class Commands:
         self.delete.setEnabled(is_in_list or editor.selected_vertex is not None or has_points)
         self.export_profiles.setVisible(bool(editor.rules.profiles(editor.scene)))
         self.reload.setEnabled(document.path is not None)
-        self.run.setEnabled(not session.is_running)
-        self.cancel.setEnabled(bool(session.jobs))
+        self.run.setEnabled(not session.runner.is_running)
+        self.cancel.setEnabled(bool(session.runner.jobs))
 
     def _on_frame_changed(self, frame: Frame | None) -> None:
         for action in (self.export_picture, self.record):

@@ -86,20 +86,20 @@ def launch(
     if once:
         session.failed.connect(failures.append)
         session.failed.connect(lambda: app.exit(0))
-        session.run(lambda result: app.exit(0))
+        session.runner.run(lambda result: app.exit(0))
     try:
         if app.exec() == 1 and not failures:
             raise KeyboardInterrupt
         if failures:
             raise failures[0]
-        if screenshot and session.result:
+        if screenshot and session.runner.result:
             with staged_file(screenshot) as scratch:
                 if not window.picture().save(str(scratch)):
                     raise RunError(f"Cannot write {screenshot}.")
     finally:
         sys.excepthook = sys.__excepthook__
         window.shut_down()
-    return session.result
+    return session.runner.result
 
 
 def _exit_on_signals() -> None:

@@ -115,8 +115,8 @@ class MainWindow(QMainWindow):
             self.toolbar.choose_select_tool()
         elif parts.controller.show_run():
             return
-        elif parts.session.is_running:  # an export takes the Cancel button
-            parts.session.stop_run()
+        elif parts.session.runner.is_running:  # an export takes the Cancel button
+            parts.session.runner.stop_run()
         else:
             parts.notice.hide()
             parts.editor.select(None)
@@ -210,7 +210,7 @@ class MainWindow(QMainWindow):
 
     def _may_close(self) -> bool:
         """Ask the user about any job that is under way, and about any unsaved edits."""
-        is_busy = self.workspace.session.is_exporting or self.commands.jobs.is_busy
+        is_busy = self.workspace.session.runner.is_exporting or self.commands.jobs.is_busy
         if is_busy and not confirm(self, "A job or an export is under way. Give it up?"):
             return False
         return self.workspace.files.may_leave()

@@ -56,7 +56,7 @@ class StatusBar(QStatusBar):
         for signal in (session.view_started, session.field_freshness.changed):
             signal.connect(self._show_simulation)
         session.frame_changed.connect(lambda frame: frame or self._show_simulation())
-        for signal in (session.jobs_changed, session.progressed, session.frame_changed):
+        for signal in (session.runner.jobs_changed, session.progressed, session.frame_changed):
             signal.connect(self._show_progress)
         for signal in (session.plot_data_changed, session.progressed):
             signal.connect(self._show_timing)
@@ -106,18 +106,18 @@ class StatusBar(QStatusBar):
             self._busy_timer.start()
 
         label, fraction = "", 0.0
-        if session.jobs:
-            label, fraction = session.jobs[-1].label, session.jobs[-1].task.fraction
+        if session.runner.jobs:
+            label, fraction = session.runner.jobs[-1].label, session.runner.jobs[-1].task.fraction
         elif self._is_setup_slow:
             label, fraction = "Setting up", session.setup_fraction
         if label:
             self.progress.setFormat(f"{label} %p%")
             self.progress.setValue(round(1000 * fraction))
         self.progress.setVisible(bool(label))
-        self.cancel_button.setVisible(bool(session.jobs))
+        self.cancel_button.setVisible(bool(session.runner.jobs))
         self.timing.setVisible(not label)
 
     def _show_timing(self) -> None:
-        result = self._session.result
+        result = self._session.runner.result
         self.timing.setText(result.describe_timing() if result else "")
         self.timing.setToolTip("\n".join(result.evidence["notes"]) if result else "")

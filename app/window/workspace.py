@@ -135,7 +135,7 @@ class Workspace:
 
     def cancel_jobs(self) -> None:
         """Cancel the run and any export, and say so."""
-        self.session.cancel_jobs()
+        self.session.runner.cancel_jobs()
         self.status.note("Cancelled.")
 
     def reconnect(self) -> None:

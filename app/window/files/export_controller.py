@@ -169,7 +169,7 @@ class ExportController(QObject):
             steps = record_video_in_steps(settings, simulation, worker.gpu, sound)
             return worker.execute(steps, progress.part(_VIDEO_SETUP_SHARE, 1))
 
-        session.export("Recording", work, self._on_recorded, needs_run=carries_sound(path))
+        session.runner.export("Recording", work, self._on_recorded, needs_run=carries_sound(path))
 
     def _may_replace_frames(self, path: Path) -> bool:
         """Ask before replacing numbered frames. The file dialog asked only about the bare name."""
@@ -219,7 +219,9 @@ class ExportController(QObject):
                 write(result, scratch, progress)
                 progress.check()  # a cancelled export must leave no file
 
-        self._session.export("Exporting", work, lambda _: self.written.emit(path, ""), needs_run)
+        self._session.runner.export(
+            "Exporting", work, lambda _: self.written.emit(path, ""), needs_run
+        )
 
 
 def _write_run_traces(result: Result, path: Path, progress: Progress) -> None:

@@ -1,4 +1,4 @@
-"""Keeps the solving in step with the editing: the view on the canvas, whole runs, and exports.
+"""Keeps the solving in step with the editing: the view on the canvas, and what the plots show.
 
 An edit only asks for a new view, and returns. The view is set up by a `BackgroundTask` and advanced
 by the `Worker`. Until its first frame comes, the old one is marked as stale.
@@ -8,7 +8,6 @@ import math
 from collections.abc import Callable
 from functools import partial
 from time import perf_counter
-from typing import Any, NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
@@ -18,14 +17,14 @@ from ....solvers.dispatch import start_preview, start_whole_run
 from ....solvers.gpu.device import Gpu
 from ....solvers.modal.model import ModalModel
 from ....solvers.plate.mode_solver import ModeSolver
-from ....solvers.results.result import Result
 from ....solvers.results.simulation import RunOptions, Simulation
 from ....solvers.scene.base import Scene
 from ..common.tasks import BackgroundTask
 from .editor import Editor
 from .freshness import Freshness
+from .runner import Runner
 from .slow_motion import Frame
-from .worker import FRAME_SECONDS, FinishedRun, Request, SimulationInfo, Value, Worker
+from .worker import FRAME_SECONDS, FinishedRun, Request, SimulationInfo, Worker
 
 # In a drag, a set-up may go on for this many seconds though the pointer has moved again.
 DRAG_GRACE_SECONDS = 0.3
@@ -39,13 +38,6 @@ _PLOT_DELAY_SECONDS = 0.8
 ViewFactory = Callable[[Scene, RunOptions, ModeSolver, Progress], Simulation]
 
 
-class SessionJob(NamedTuple):
-    """A run or an export that is under way, with its name for the status bar."""
-
-    label: str
-    task: BackgroundTask
-
-
 class Session(QObject):
     """The state of solving for one editor. It has no widgets."""
 
@@ -53,9 +45,7 @@ class Session(QObject):
     frame_changed = Signal(object)  # Frame; None when there is nothing to show
     plot_data_changed = Signal(object, bool)  # or None; and whether it is of a whole run
     paused_changed = Signal()
-    jobs_changed = Signal()
     progressed = Signal()  # a job, the view's set-up, or the refinement of a draft
-    run_requested = Signal()
     failed = Signal(Exception)
 
     def __init__(self, editor: Editor, gpu: Gpu, device: str) -> None:
@@ -72,7 +62,11 @@ class Session(QObject):
         self.plot_freshness = Freshness(self)
         #: The fraction that is done of any solve which will replace a draft.
         self.refinement: float | None = None
-        self.jobs: list[SessionJob] = []
+        self.runner = Runner(self._run_scene)
+        self.runner.progressed.connect(self.progressed)
+        self.runner.failed.connect(self.failed)
+        self.runner.run_finished.connect(self._plot_finished_run)
+        self.runner.run_stopped.connect(self._on_run_stopped)
 
         self._rules = editor.rules
         self._view_task = BackgroundTask(self)
@@ -84,10 +78,6 @@ class Session(QObject):
         self._failed: Request | None = None
         self._setup_seconds = math.inf
         self._has_plot_data = False
-
-        self._finished: FinishedRun | None = None
-        self._run: tuple[Request, SessionJob] | None = None
-        self._after_run: list[Callable[[Result], None]] = []
 
         self._start_worker(gpu)
         editor.opened.connect(self._on_opened)
@@ -111,10 +101,9 @@ class Session(QObject):
 
     def close(self) -> None:
         """Stop all solving, and wait for its threads."""
-        tasks = [self._view_task, *(job.task for job in self.jobs)]
-        self.cancel_jobs()
-        for task in tasks:
-            task.close()
+        self._view_task.cancel()
+        self.runner.close()
+        self._view_task.close()
         self._requests, self.frame = [], None
         self.worker.close()
 
@@ -122,6 +111,13 @@ class Session(QObject):
     def options(self) -> RunOptions:
         """How the window runs a scene: on its own device, and keeping what pictures need."""
         return RunOptions(self.device, gpu=self.worker.gpu, watched=True)
+
+    def _run_scene(self, request: Request, progress: Progress) -> FinishedRun:
+        """Set a scene up on the calling thread, and wait while the worker runs it."""
+        worker = self.worker
+        return worker.run(
+            request, *start_whole_run(request.scene, self.options, self.solver, progress)
+        )
 
     # The view.
 
@@ -156,27 +152,19 @@ class Session(QObject):
         self.progressed.emit()
 
     def _on_opened(self) -> None:
-        self.stop_run()
+        self.runner.stop_run()
         self._clear_view()
         self._follow_scene()
 
     def _on_changed(self) -> None:
-        untitled = {"title": ""}
-        if (
-            self._requests
-            and self.scene.given() | untitled == self._editor.scene.given() | untitled
-        ):
+        old, new = (scene.given() | {"title": ""} for scene in (self.scene, self._editor.scene))
+        if self._requests and old == new:
             return
-        after_run = self._after_run if self._run else None
-        self.stop_run()
         if self._editor.rules is not self._rules:  # another experiment's field is no guide at all
             self._clear_view()
         self._follow_scene()
         self._expire(self.field_freshness, bool(self.frame), _FIELD_DELAY_SECONDS)
         self._expire(self.plot_freshness, self._has_plot_data, _PLOT_DELAY_SECONDS)
-        if after_run is not None:  # a run starts again, on the new scene
-            self._after_run = after_run
-            self._start_run()
 
     def _clear_view(self) -> None:
         self._rules = self._editor.rules
@@ -189,7 +177,7 @@ class Session(QObject):
     def _follow_scene(self) -> None:
         """Take up the editor's scene, and ask for a view of it."""
         self.scene = self.worker.current_scene = self._editor.scene
-        self._finished = None
+        self.runner.set_scene(self.scene)
         factory = self._lasting_factory
         self._request_view(factory or start_preview, is_scene_run=not factory, keeps_time=True)
 
@@ -242,12 +230,22 @@ class Session(QObject):
             self.frame_changed.emit(frame)
 
     def _on_plot_data(self, request: Request, data: object) -> None:
-        is_of_run = self._run and request is self._run[0]
-        is_of_view = request in self._requests and not (self._finished or self._run)
+        runner = self.runner
+        is_of_run = request is runner.request
+        is_of_view = request in self._requests and not (runner.finished or runner.is_running)
         if is_of_run or is_of_view:
             self._has_plot_data = True
             self.plot_data_changed.emit(data, False)
             self._renew(self.plot_freshness, request, _PLOT_DELAY_SECONDS)
+
+    def _plot_finished_run(self) -> None:
+        if self.runner.finished:
+            self._set_plot_data(self.runner.finished.plot_data, is_complete=True)
+
+    def _on_run_stopped(self) -> None:
+        """Give the plots back to the last whole run, or else to the view."""
+        self._plot_finished_run()
+        self.worker.replot()
 
     def _set_plot_data(self, data: object, is_complete: bool) -> None:
         self._has_plot_data = data is not None
@@ -300,124 +298,3 @@ class Session(QObject):
     def _on_seek_requested(self, time: float) -> None:
         self.worker.with_view(lambda view: view.seek(time))
         self.set_paused(False)
-
-    # Runs and exports.
-
-    @property
-    def result(self) -> Result | None:
-        """The result of a whole run of the scene as it stands, if there has been one."""
-        return self._finished.result if self._finished else None
-
-    @property
-    def is_running(self) -> bool:
-        """Whether a whole run is under way."""
-        return self._run is not None
-
-    @property
-    def is_exporting(self) -> bool:
-        """Whether any job other than the run is under way."""
-        return len(self.jobs) > self.is_running
-
-    def run(self, then: Callable[[Result], None] | None = None) -> None:
-        """Run the scene to its end, and call `then`. An edit meanwhile starts the run again."""
-        self.run_requested.emit()
-        self._join_run(then)
-
-    def with_result(self, action: Callable[[Result], None]) -> None:
-        """Act on a run of the scene as it stands, making one first if there is none."""
-        if self.result:
-            action(self.result)
-        else:
-            self._join_run(action)
-
-    def export(
-        self,
-        label: str,
-        work: Callable[[Scene, Result | None, Progress], Value],
-        then: Callable[[Value], object],
-        needs_run: bool,
-    ) -> None:
-        """Do a job on the scene as it stands now, whatever is edited or opened meanwhile."""
-        request, result, run_scene = Request(self.scene), self.result, self._scene_runner()
-
-        def run_and_work(progress: Progress) -> tuple[FinishedRun | None, Value]:
-            if result or not needs_run:
-                return None, work(request.scene, result, progress)
-            finished = run_scene(request, progress.part(0, 0.5))
-            return finished, work(request.scene, finished.result, progress.part(0.5, 1))
-
-        def on_done(outcome: tuple[FinishedRun | None, Value]) -> None:
-            finished, value = outcome
-            if finished:
-                self._keep_run(finished)
-            then(value)
-
-        self._start_job(label, run_and_work, on_done)
-
-    def stop_run(self) -> None:
-        """Cancel the whole run, if there is one, and let the plots go back to what they showed."""
-        if self._run:
-            self._end_job(self._run[1])
-            if self._finished:
-                self._set_plot_data(self._finished.plot_data, is_complete=True)
-            self.worker.replot()
-
-    def cancel_jobs(self) -> None:
-        """Cancel the run and every export."""
-        self.stop_run()
-        for job in list(self.jobs):
-            self._end_job(job)
-
-    def _scene_runner(self) -> Callable[[Request, Progress], FinishedRun]:
-        """Return a function that a background thread can call to set a scene up and run it."""
-        worker, options, solver = self.worker, self.options, self.solver
-        return lambda request, progress: worker.run(
-            request, *start_whole_run(request.scene, options, solver, progress)
-        )
-
-    def _join_run(self, then: Callable[[Result], None] | None) -> None:
-        if then and then not in self._after_run:
-            self._after_run.append(then)
-        if self._requests and not self._run:
-            self._start_run()
-
-    def _start_run(self) -> None:
-        request, actions = Request(self.scene), self._after_run
-
-        def on_done(finished: FinishedRun) -> None:
-            self._keep_run(finished)
-            for action in actions:
-                action(finished.result)
-
-        self._run = (
-            request,
-            self._start_job("Running", partial(self._scene_runner(), request), on_done),
-        )
-        self.jobs_changed.emit()
-
-    def _keep_run(self, finished: FinishedRun) -> None:
-        if finished.result.scene is self.scene:
-            self._finished = finished
-            self._set_plot_data(finished.plot_data, is_complete=True)
-
-    def _start_job(
-        self, label: str, work: Callable[[Progress], Value], on_done: Callable[[Value], object]
-    ) -> SessionJob:
-        job = SessionJob(label, BackgroundTask())
-
-        def finish(slot: Callable[[Any], object], value: object) -> None:
-            self._end_job(job)
-            slot(value)
-
-        job.task.progressed.connect(self.progressed)
-        job.task.start(work, partial(finish, on_done), partial(finish, self.failed.emit))
-        self.jobs.append(job)
-        self.jobs_changed.emit()
-        return job
-
-    def _end_job(self, job: SessionJob) -> None:
-        job.task.cancel()
-        self.jobs.remove(job)
-        if self._run and job is self._run[1]:
-            self._run, self._after_run = None, []
-        self.jobs_changed.emit()

@@ -44,11 +44,11 @@ class SoundController(QObject):
     def run_and_play(self) -> None:
         """Run the scene afresh, and then play its sound."""
         self.stop()
-        self._session.run(self._play_result)
+        self._session.runner.run(self._play_result)
 
     def play_run(self) -> None:
         """Play the scene's sound, running it first if it has changed since the last run."""
-        self._session.with_result(self._play_result)
+        self._session.runner.with_result(self._play_result)
 
     def _play_result(self, result: Result) -> None:
         if not isinstance(result, SteadyResult):

@@ -181,7 +181,11 @@ def test_cancel_stops_a_run_and_an_edit_starts_it_again(opened, played):
     studio.press(studio.commands.run)
     studio.until(lambda: status.progress.value() > 0)
     QTest.mouseClick(status.cancel_button, LEFT)
-    assert (studio.session.result, played, studio.commands.run.isEnabled()) == (None, [], True)
+    assert (studio.session.runner.result, played, studio.commands.run.isEnabled()) == (
+        None,
+        [],
+        True,
+    )
 
     studio.press(studio.commands.run)
     studio.choose("Run")

@@ -75,7 +75,7 @@ class ModesController(KindController):
         self.listen(editor.opened, self._on_opened)
         self.listen(editor.strike_played, self._play)
         self.listen(editor.field_clicked, self._on_field_clicked)
-        self.listen(session.run_requested, self.show_run)
+        self.listen(session.runner.run_requested, self.show_run)
         self.listen(session.view_started, self._update)
         self.listen(session.failed, self._update)
         self.listen(panel.needs_changed, self._update)

@@ -23,7 +23,9 @@ def test_exports_run_the_scene_if_need_be(opened, answers, played, tmp_path):
     assert soundfile.info(files["sound.wav"]).frames == 960
     with files["traces.csv"].open() as table:
         column = [float(row["probe1.displacement_m"]) for row in csv.DictReader(table)]
-    assert column == pytest.approx(studio.session.result.traces.probes["probe1"]["displacement_m"])
+    assert column == pytest.approx(
+        studio.session.runner.result.traces.probes["probe1"]["displacement_m"]
+    )
     assert files["spectrum.csv"].read_text().startswith("frequency_hz,level_db\n0,")
     with Image.open(files["picture.png"]) as picture:
         assert picture.size == (1920, 1080)
@@ -43,7 +45,7 @@ def test_giving_up_a_recording_leaves_no_file(opened, answers, tmp_path, closes)
     QTest.mouseClick(studio.workspace.exports.record_dialog.record_button, LEFT)
     studio.until(lambda: list(tmp_path.glob("*/long.mp4")))
     studio.keys("Esc")
-    assert studio.session.jobs
+    assert studio.session.runner.jobs
     answers += [Answer.Yes] * closes
     studio.window.close() if closes else QTest.mouseClick(
         studio.workspace.status.cancel_button, LEFT
@@ -59,8 +61,8 @@ def test_an_export_is_of_the_scene_as_it_stood_whatever_happens_next(opened, ans
     assert "End its name in .wav" in studio.workspace.notice.text()
     studio.commands.export_sound.trigger()
     studio.keys("Ctrl+N")
-    studio.until(lambda: not studio.session.jobs)
-    assert (soundfile.info(path).duration, studio.session.result) == (0.5, None)
+    studio.until(lambda: not studio.session.runner.jobs)
+    assert (soundfile.info(path).duration, studio.session.runner.result) == (0.5, None)
 
 
 def test_frames_are_not_replaced_unasked(opened, answers, tmp_path):
@@ -69,4 +71,4 @@ def test_frames_are_not_replaced_unasked(opened, answers, tmp_path):
     studio.press(studio.commands.record)
     answers += [tmp_path / "f.png", Answer.Cancel]
     QTest.mouseClick(studio.workspace.exports.record_dialog.record_button, LEFT)
-    assert (old.read_text(), studio.session.jobs) == ("mine", [])
+    assert (old.read_text(), studio.session.runner.jobs) == ("mine", [])

@@ -80,7 +80,7 @@ def test_the_gallery_opens_an_example_that_is_never_saved_over(opened, answers, 
     QTest.mouseClick(gallery.viewport(), LEFT, PLAIN, gallery.visualItemRect(disc).center())
     studio.settle()
     assert studio.canvas.frame.field.layout.region.size == pytest.approx([0.26, 0.26])
-    assert not studio.session.jobs
+    assert not studio.session.runner.jobs
     answers.append(copy := tmp_path / "copy.toml")
     studio.keys("Ctrl+S")
     assert copy.read_text() == example_file("bronze-disc").read_text()

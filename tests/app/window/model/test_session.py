@@ -34,10 +34,10 @@ def session(editor, gpu, until):
 
 
 def test_a_run_gives_what_simulate_gives(session, until):
-    session.run()
-    until(lambda: session.result)
+    session.runner.run()
+    until(lambda: session.runner.result)
     (found,), (expected,) = (
-        result.traces.microphones.values() for result in (session.result, simulate(SCENE))
+        result.traces.microphones.values() for result in (session.runner.result, simulate(SCENE))
     )
     assert abs(expected).max() > 0
     assert found == pytest.approx(expected, abs=1e-9 * abs(expected).max())
@@ -70,24 +70,29 @@ def test_a_new_title_solves_nothing(editor, session, held_solver):
 
 
 def test_another_experiment_leaves_nothing_of_the_last(editor, session, until, request):
-    session.run()
-    until(lambda: session.result)
+    session.runner.run()
+    until(lambda: session.runner.result)
     plotted = []
     session.plot_data_changed.connect(lambda data, _: plotted.append(data))
     request.getfixturevalue("held_solver")
     editor.edit("Change the experiment", STATIC_RULES.convert(editor.scene))
-    assert (session.frame, session.info, session.result, plotted) == (None, None, None, [None])
+    assert (session.frame, session.info, session.runner.result, plotted) == (
+        None,
+        None,
+        None,
+        [None],
+    )
 
 
 def test_undo_shows_the_final_modes_again_without_solving(editor, session, until, monkeypatch):
-    session.run()
-    until(lambda: session.result)
+    session.runner.run()
+    until(lambda: session.runner.result)
     for width in (0.31, 0.32):
         editor.edit("Resize", {"outline.width": width})
         until(lambda: session.is_current)
         assert session.info.is_draft
-    session.run()
-    session.cancel_jobs()
+    session.runner.run()
+    session.runner.cancel_jobs()
 
     solves = []
     monkeypatch.setattr(AdaptiveEigensolver, "draft", lambda *_: solves.append("draft"))

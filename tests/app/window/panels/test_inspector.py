@@ -122,7 +122,7 @@ def test_a_users_words_stay_text(opened):
     assert studio.workspace.panels.panels["Traces"].legend.toolTip().endswith("&lt;b&gt;x")
     studio.choose("Title")
     studio.type("title", "<i>mine")
-    assert (studio.scene.title, studio.session.result) == ("<i>mine", result)
+    assert (studio.scene.title, studio.session.runner.result) == ("<i>mine", result)
 
 
 def test_the_sides_of_a_many_sided_shape_are_shown_one_at_a_time(opened):

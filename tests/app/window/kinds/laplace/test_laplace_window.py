@@ -89,7 +89,7 @@ def test_the_panels_read_out_and_point_at_the_canvas(opened, answers, tmp_path):
     (tmp_path / "t-sides.csv").write_text("mine")
     answers += [tmp_path / "t.csv", None, tmp_path / "t.csv", QMessageBox.StandardButton.Yes]
     studio.commands.export_tables.trigger()
-    assert not studio.session.jobs
+    assert not studio.session.runner.jobs
     studio.commands.export_tables.trigger()
     studio.until(lambda: len(list(tmp_path.glob("t*.csv"))) == 4)
 

@@ -160,8 +160,8 @@ def test_a_disc_becomes_a_gong_that_is_domed_listed_struck_and_heard(opened, pla
     studio.click((50, -80))
     studio.until(lambda: played)
     assert studio.scene.strikes[0].at == pytest.approx((0.05, -0.08), abs=0.003)
-    assert studio.session.result.engine == "shell"
+    assert studio.session.runner.result.engine == "shell"
     studio.hold_at(0.01)
     shown = studio.canvas.renderer.sample(np.array([studio.scene.probes[0].at]))[0]
-    trace = studio.session.result.traces.probes["p"]["displacement_m"]
+    trace = studio.session.runner.result.traces.probes["p"]["displacement_m"]
     assert shown == pytest.approx(trace[120], abs=0.01 * abs(trace).max())

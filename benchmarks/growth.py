@@ -44,7 +44,7 @@ JOBS = {
 }  # fmt: skip
 
 
-def measured(name: str, size: int) -> str:
+def measure(name: str, size: int) -> str:
     def peak() -> float:
         return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
@@ -59,7 +59,7 @@ def main() -> None:
     with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
         for name in JOBS:
             print(
-                f"| {name} |", " | ".join(pool.map(measured, [name] * 2, (1, 10))), "|", flush=True
+                f"| {name} |", " | ".join(pool.map(measure, [name] * 2, (1, 10))), "|", flush=True
             )
 
 

@@ -26,13 +26,13 @@ _RUNS = count()
 
 
 def ellipse(a: float, b: float, **tables: object) -> Scene:
-    """Each is somewhere else, so that no earlier solution can be reused."""
+    """Return a free elliptical plate, at a new position so that no cached solution is reused."""
     outline = {"shape": "ellipse", "width": 2 * a, "height": 2 * b, "center": [next(_RUNS), 0]}
     plate = {"thickness": H, "material": {"density": RHO, "youngs_modulus": E, "poisson_ratio": NU}}
     return load_scene({"kind": "plate", "outline": outline, "plate": plate} | tables)
 
 
-def timed(action: Callable[[], np.ndarray], repeats: int = 5) -> tuple[float, np.ndarray]:
+def time_call(action: Callable[[], np.ndarray], repeats: int = 5) -> tuple[float, np.ndarray]:
     times = []
     for _ in range(repeats):
         began = perf_counter()
@@ -41,11 +41,11 @@ def timed(action: Callable[[], np.ndarray], repeats: int = 5) -> tuple[float, np
     return median(times), found
 
 
-def ours(a: float, b: float, modes: int, **run: float) -> np.ndarray:
+def solve_by_splines(a: float, b: float, modes: int, **run: float) -> np.ndarray:
     return find_modes(ellipse(a, b, run=run), modes).frequencies_hz
 
 
-def argyris(a: float, b: float, modes: int, rings: int) -> np.ndarray:
+def solve_by_argyris(a: float, b: float, modes: int, rings: int) -> np.ndarray:
     from skfem import Basis, BilinearForm, ElementTriArgyris, MeshTri
     from skfem.helpers import dd, ddot, trace
 
@@ -72,11 +72,13 @@ def frequencies() -> None:
     print("| Plate | Modes | plate-studio, s | cents | scikit-fem (Argyris), s | cents |")
     for name, a, b in (("Disc", 0.1, 0.1), ("2 : 1 ellipse", 0.2, 0.1)):
         for modes in (10, 100):
-            exact = ours(a, b, 250, tolerance=2e-4)[:modes]
-            runs = [timed(partial(ours, a, b, modes))]
+            exact = solve_by_splines(a, b, 250, tolerance=2e-4)[:modes]
+            runs = [time_call(partial(solve_by_splines, a, b, modes))]
             if find_spec("skfem"):
-                rings = next(n for n in count(3) if cents(argyris(a, b, modes, n), exact) < 1)
-                runs.append(timed(partial(argyris, a, b, modes, rings)))
+                rings = next(
+                    n for n in count(3) if cents(solve_by_argyris(a, b, modes, n), exact) < 1
+                )
+                runs.append(time_call(partial(solve_by_argyris, a, b, modes, rings)))
             cells = (f"{seconds:.2g} | {cents(found, exact):.2g}" for seconds, found in runs)
             print(f"| {name} | {modes} |", " | ".join(cells), "|")
 
@@ -87,18 +89,21 @@ def sound() -> None:
     start(scene, "cpu")
     print(f"\nFinding 1,000 modes, and their sound at a microphone: {perf_counter() - began:.2g} s")
 
-    def summed() -> np.ndarray:
+    def sum_modes() -> np.ndarray:
         run = start(scene, "cpu")
         while run.progress < 1:
             run.advance()
         return run.traces().sound
 
-    def filtered() -> np.ndarray:
+    def filter_bank() -> np.ndarray:
         pulse, turns = np.eye(1, 4 * 48_000)[0], np.linspace(0.01, 2, 1000)
         return sum(lfilter([1], [1, -2 * 0.9999 * np.cos(w), 0.9999**2], pulse) for w in turns)
 
-    for name, action in (("plate-studio", summed), ("a bank of scipy.signal.lfilter", filtered)):
-        print(f"4 s of sound from them, by {name}: {timed(action)[0]:.2g} s")
+    for name, action in (
+        ("plate-studio", sum_modes),
+        ("a bank of scipy.signal.lfilter", filter_bank),
+    ):
+        print(f"4 s of sound from them, by {name}: {time_call(action)[0]:.2g} s")
 
 
 if __name__ == "__main__":

@@ -90,7 +90,7 @@ def start_preview(
     def find_modes(progress: Progress) -> ModalModel:
         if modes:
             return solver.damp(scene, modes, progress)
-        final = solver.cached(scene, ModeRequest(Purpose.SOUND), progress)
+        final = solver.get_cached(scene, ModeRequest(Purpose.SOUND), progress)
         return final or solver.draft(scene, progress)
 
     return plate.start_simulation(scene, options, solver, progress, sound_modes=find_modes)

@@ -55,7 +55,7 @@ def small_gpu():
 
 @pytest.fixture(params=["cpu", "gpu"])
 def device(request, monkeypatch):
-    """Each stepper. A software adapter is quickest with small tiles."""
+    """Run a test on the CPU and on the GPU. A software adapter is quickest with small tiles."""
     if request.param == "gpu" and (small := request.getfixturevalue("small_gpu")).is_software:
         monkeypatch.setattr("plate_studio.solvers.gpu.device.shared_gpu", lambda: small)
     return request.param

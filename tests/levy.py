@@ -17,7 +17,7 @@ def _hermite(h):
 
 
 def frequencies(a, b, density, moduli, thickness, lines=(), held=(), elements=40):
-    """The lowest ten, in hertz. y runs from 0 to b, and `thickness` is a function of it.
+    """Return the lowest ten frequencies in hertz. `thickness` is a function of y, from 0 to b.
 
     `moduli` are Ex, Ey, G and ν_xy. Each of `lines` is y, and a function of the wavenumber that
     gives the stiffness to moving, that to turning, and the mass, for each metre.

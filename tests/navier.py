@@ -28,7 +28,7 @@ class Navier:
         return along(self.kx * x) * along(self.ky * y)
 
     def amplitudes(self, t, derivative=0):
-        """Of each mode, shape (modes, times)."""
+        """Return each mode's coordinate, or a time derivative of it, shape (modes, times)."""
         root = (-self.sigma + 1j * np.sqrt(self.omega**2 - self.sigma**2))[:, None]
         r = (np.arange(200) + 0.5) / 200
         ring = r * np.cos(np.pi * r / 2) ** 2
@@ -68,7 +68,7 @@ class Navier:
         }
 
     def pressure(self, at, t):
-        """The Rayleigh integral by Gauss quadrature, in air at 20 °C."""
+        """Return the Rayleigh integral by Gauss quadrature, in air at 20 °C."""
         nodes, weights = np.polynomial.legendre.leggauss(48)
         x, y = (g.ravel() for g in np.meshgrid(nodes * self.a / 2, nodes * self.b / 2))
         areas = np.outer(weights, weights).ravel() * self.a * self.b / 4

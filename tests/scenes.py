@@ -30,19 +30,19 @@ def thorough(*values, **options):
 
 
 def plate(outline=RECTANGLE, edges="free", cells=24, duration=0.01, **tables):
-    """A 1 mm steel plate, unless `tables` says otherwise."""
+    """Return a scene for the grid engine: a 1 mm steel plate, unless `tables` says otherwise."""
     run = {"engine": "grid", "cells": cells, "duration": duration} | tables.pop("run", {})
     return load_scene({"kind": "plate", "outline": {"edges": edges} | outline, "run": run} | tables)
 
 
 def modal(outline=RECTANGLE, edges="free", duration=0.01, **tables):
-    """The same, for the modal engine."""
+    """Return a scene like that of `plate`, for the modal engine."""
     run = {"engine": "modal"} | tables.pop("run", {})
     return plate(outline, edges, 96, duration, run=run, **tables)
 
 
 def gong(changes=None, nu=0.34):
-    """A free bronze disc, 400 by 1 mm, hit hard. Its band is narrow, for speed."""
+    """Return a free bronze disc, 400 by 1 mm, hit hard. Its band is narrow, for speed."""
     bronze = {"density": 8800, "youngs_modulus": 110e9, "poisson_ratio": nu}
     tables = {
         "outline": {"shape": "circle", "radius": 0.2},
@@ -54,8 +54,8 @@ def gong(changes=None, nu=0.34):
     return load_scene({"kind": "plate"} | tables, changes)
 
 
-def worst(found, exact):
-    """The largest difference, as a part of the exact answer's peak."""
+def max_relative_error(found, exact):
+    """Return the largest difference, as a fraction of the exact answer's peak."""
     return abs(found - exact).max() / abs(exact).max()
 
 
@@ -97,7 +97,7 @@ def recording_device(folder):
     return {"ALSA_CONFIG_PATH": str(config)}, played
 
 
-def advanced(simulation, time):
+def advance_to(simulation, time):
     while not has_reached(simulation, time):
         simulation.advance(until=time)
     return simulation

@@ -31,7 +31,7 @@ def drag_on(widget, *pixels, button=LEFT, held=PLAIN, release=True):
 
 
 class Studio:
-    """Places on the canvas are in millimetres."""
+    """Drives a window as a user would. Places on the canvas are in millimetres."""
 
     def __init__(self, window, wait_until):
         self.window = window
@@ -95,7 +95,7 @@ class Studio:
         return 1000 * found.drawn_at
 
     def press(self, action):
-        """The button of an action, wherever in the window it is."""
+        """Click the button of an action, wherever in the window it is."""
         buttons = self.window.findChildren(QToolButton)
         shown = [b for b in buttons if b.defaultAction() is action and b.isVisible()]
         QTest.mouseClick(shown[0], LEFT)
@@ -107,7 +107,7 @@ class Studio:
         QTest.keySequence(QApplication.focusWidget() or self.canvas, QKeySequence(sequence))
 
     def choose(self, title):
-        """A row of the scene's list."""
+        """Click the row of the scene's list that has this title."""
         tree = self.workspace.tree
         (row,) = tree.findItems(title, Qt.MatchFlag.MatchExactly)
         tree.scrollToItem(row)
@@ -131,7 +131,7 @@ class Studio:
         QTest.keyClick(entry, Qt.Key.Key_Return)
 
     def pick(self, box, text):
-        """An entry of a drop-down list."""
+        """Choose an entry of a drop-down list, or of the inspector's list for a path."""
         box = self.control(box) if isinstance(box, str) else box
         box.setCurrentIndex(index := box.findText(text))
         assert index >= 0

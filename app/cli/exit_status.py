@@ -19,7 +19,7 @@ def report_errors(command: Callable[..., None]) -> Callable[..., None]:
     """Wrap a command so that any exception is printed as a message, and sets the exit status."""
 
     @wraps(command)
-    def guarded(**options: Any) -> None:
+    def report_errors(**options: Any) -> None:
         try:
             command(**options)
             return
@@ -36,7 +36,7 @@ def report_errors(command: Callable[..., None]) -> Callable[..., None]:
             print_json(report)
         raise typer.Exit(status)
 
-    return guarded
+    return report_errors
 
 
 def _describe_error(error: Exception) -> tuple[int, dict[str, Any]]:

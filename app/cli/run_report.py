@@ -16,9 +16,9 @@ _DIGITS = {"single": 7, "double": 13}
 
 def print_run_report(summary: dict[str, Any], result: "Result", folder: Path) -> None:
     """Print the main numbers of a result, its notes, and the files that were written."""
-    from ...solvers import ChladniResult, StaticResult
+    from ...solvers import ChladniResult, LaplaceResult, StaticResult
 
-    if result.engine == "laplace":
+    if isinstance(result, LaplaceResult):
         _print_laplace(summary, result)
     elif isinstance(result, StaticResult):
         _print_static(summary)

@@ -48,7 +48,7 @@ class Commands:
             signal.connect(self.update_enabled)
         workspace.canvas.gesture_ended.connect(self.update_enabled)
         workspace.display.options_changed.connect(
-            lambda look: self.nodal.setChecked(look.nodal_lines)
+            lambda options: self.nodal.setChecked(options.nodal_lines)
         )
         session.frame_changed.connect(self._on_frame_changed)
         session.paused_changed.connect(self._on_paused_changed)

@@ -105,7 +105,7 @@ class Workspace:
         editor.error_changed.connect(self._show_edit_error)
         editor.note_posted.connect(self.status.note)
         self.tree.variant_box.activated.connect(self._change_variant)
-        self.display.options_changed.connect(self._on_look_changed)
+        self.display.options_changed.connect(self._on_display_options_changed)
         self.colour_bar.limits_changed.connect(
             lambda limits: self.display.update_options(limits=limits)
         )
@@ -173,9 +173,9 @@ class Workspace:
         else:
             self.notice.dismiss("refusal")
 
-    def _on_look_changed(self, look: DisplayOptions) -> None:
-        self.canvas.set_display_options(look)
-        self.colour_bar.is_automatic = look.limits is None
+    def _on_display_options_changed(self, options: DisplayOptions) -> None:
+        self.canvas.set_display_options(options)
+        self.colour_bar.is_automatic = options.limits is None
 
     def _on_frame_changed(self, frame: Frame | None) -> None:
         if frame:

@@ -1,11 +1,12 @@
-"""A cache that is bounded in bytes, and that threads can share."""
+"""Caches that threads can share: one that is bounded in bytes, and one that keeps nothing alive."""
 
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from time import sleep
-from typing import Any, Protocol, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
+from weakref import WeakValueDictionary
 
 from .progress import NO_PROGRESS, POLL_SECONDS, Progress
 
@@ -18,6 +19,7 @@ class Measurable(Protocol):
 
 
 Value = TypeVar("Value", bound=Measurable)
+Shared = TypeVar("Shared")
 
 
 class LruCache:
@@ -53,7 +55,7 @@ class LruCache:
                 self.nbytes -= evicted_size
 
     @contextmanager
-    def making(self, key: Hashable, progress: Progress) -> Iterator[None]:
+    def lock_key(self, key: Hashable, progress: Progress) -> Iterator[None]:
         """Be the only thread that is making the value of a key, while in this block.
 
         If another thread is making it, wait for that one first and report its progress. Look in
@@ -77,12 +79,30 @@ class LruCache:
         self, key: Hashable, make: Callable[[], Value], progress: Progress = NO_PROGRESS
     ) -> Value:
         """Return the value stored under a key, calling `make` for it if there is none."""
-        with self.making(key, progress):
+        with self.lock_key(key, progress):
             value = self.get(key)
             if value is None:
                 value = make()
                 self.put(key, value)
             return value
+
+
+class WeakMemo(Generic[Shared]):
+    """Lets runs share the value of a pure function for as long as one of them still holds it."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._values: WeakValueDictionary[Hashable, Shared] = WeakValueDictionary()
+
+    def get_or_make(self, key: Hashable, make: Callable[[], Shared]) -> Shared:
+        """Return the value of a key that is in use, or else call `make`. It never waits."""
+        with self._lock:
+            value = self._values.get(key)
+        if value is None:
+            made = make()
+            with self._lock:
+                value = self._values.setdefault(key, made)
+        return value
 
 
 def array_bytes(*holders: object) -> int:

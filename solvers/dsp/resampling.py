@@ -6,7 +6,7 @@ down from 0.6.
 `scipy.signal.resample_poly` agrees to a few parts in a million, as a test shows, but is not used.
 Every wave tank's probes are resampled, and importing `scipy.signal` took 0.9 s of CPU time, as much
 as the whole run of the `double-slit` example. It was no faster either: 1.1 and 1.3 times the CPU
-time of `resampled`, at the ratios of `double-slit` and `room`.
+time of `resample`, at the ratios of `double-slit` and `room`.
 """
 
 from functools import lru_cache
@@ -27,7 +27,7 @@ def resampled_length(length: int, up: int, down: int) -> int:
     return max(0, ((length - 1) * up - REACH * max(up, down)) // down)
 
 
-def resampled(signal: np.ndarray, up: int, down: int) -> np.ndarray:
+def resample(signal: np.ndarray, up: int, down: int) -> np.ndarray:
     """Resample a one-dimensional signal to up / down times its rate, without delay.
 
     The signal is taken as zero before its start, and as unknown after its end. So the result has

@@ -63,7 +63,7 @@ def octave_levels(response: np.ndarray, rate: int, centres_hz: np.ndarray) -> np
     return 10 * np.log10(np.divide(means, max(means)).clip(1e-20))
 
 
-def reverberated(
+def apply_reverb(
     sound: np.ndarray, rate: int, response: np.ndarray, response_rate: int, mix: float
 ) -> np.ndarray:
     """Convolve a sound with an impulse response, and return it at its own rate, with all the tail.

@@ -47,7 +47,7 @@ def turns(z: np.ndarray) -> np.ndarray:
     return np.angle(sides * np.roll(sides, 1).conj())
 
 
-def faired(z: np.ndarray, size: float) -> tuple[np.ndarray, np.ndarray]:
+def fair_loop(z: np.ndarray, size: float) -> tuple[np.ndarray, np.ndarray]:
     """Replace each run of slight turns in a closed polyline by a finely flattened spline.
 
     Returns the new closed polyline, and for each of its sides the number of the original side.

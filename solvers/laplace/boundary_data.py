@@ -150,7 +150,7 @@ class BoundaryData(BoundaryCurve):
         """The least distance from a junction at which round-off lets a dipole stand."""
         return _MIN_DIPOLE_ROUNDOFFS * self.roundoff
 
-    def prescribed(self, s: np.ndarray, z: np.ndarray) -> BoundarySample:
+    def sample_conditions(self, s: np.ndarray, z: np.ndarray) -> BoundarySample:
         """Evaluate the boundary conditions at `s`, whose points are `z`.
 
         A flux is given for each unit of length in the frame. Data that are not finite are refused.
@@ -178,7 +178,7 @@ class BoundaryData(BoundaryCurve):
 
     def _sample(self, s: np.ndarray) -> BoundarySample:
         s = self.avoid_junctions(s, _SAMPLE_MARGIN)
-        return self.prescribed(s, self.points(s))
+        return self.sample_conditions(s, self.points(s))
 
     @cached_property
     def coarse_sample(self) -> BoundarySample:
@@ -213,7 +213,7 @@ class BoundaryData(BoundaryCurve):
         middles = self.middles[self.segment_at(ends)]
         s = np.concatenate([self.avoid_junctions(ends), self.avoid_junctions(ends, 1e4), middles])
         z, normals = self.points_and_normals(s)
-        sample = self.prescribed(s, z)
+        sample = self.sample_conditions(s, z)
         at_end, near_end, at_middle = sample.values.reshape(3, -1)
 
         drift = abs(at_end - near_end)

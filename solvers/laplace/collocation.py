@@ -103,7 +103,7 @@ def impose_conditions(
     for boundary, (s, weights) in zip(problem.boundaries, by_boundary, strict=True):
         progress.check()
         points, normals = boundary.points_and_normals(s)
-        _, values, is_flux = boundary.prescribed(s, points)
+        _, values, is_flux = boundary.sample_conditions(s, points)
         z.append(points)
         directions.append(np.where(is_flux, normals * weights, 0))
         prescribed.append(values)

@@ -97,14 +97,14 @@ class ModalModel(Generic[Basis]):
         if not np.isfinite(points).all():
             raise SceneError("has a value that is not finite. Give positions in metres.", "points")
         region = self.basis.region
-        for n in np.flatnonzero(~region.contains(points)):
-            x, y = points[n].tolist()
-            if not region.covers((x, y)):
-                raise SceneError(
-                    f"{show_point((x, y))} is off the plate. Positions are in metres, and the "
-                    f"nearest point of the plate is {show_point(region.nearest((x, y)))}.",
-                    f"points[{n}]",
-                )
+        outside = np.flatnonzero(~region.covers_points(points))
+        if len(outside):
+            x, y = points[outside[0]].tolist()
+            raise SceneError(
+                f"{show_point((x, y))} is off the plate. Positions are in metres, and the "
+                f"nearest point of the plate is {show_point(region.nearest((x, y)))}.",
+                f"points[{outside[0]}]",
+            )
         return self.basis.displacements(points, self.coefficients)
 
     def lowest(self, count: int) -> Self:

@@ -34,7 +34,9 @@ def choose_engine(
     scene: PlateScene, solver: ModeSolver, progress: Progress = NO_PROGRESS
 ) -> EngineChoice:
     """Choose the engine that runs a plate scene. Raises `SceneError` if none can."""
-    return choose_run_engine(scene, partial(solver.thin_plate, scene, progress), progress)
+    get_plate = partial(solver.thin_plate, scene, progress)
+    estimate_seconds = partial(solver.estimate_sound_seconds, scene, progress)
+    return choose_run_engine(scene, get_plate, estimate_seconds)
 
 
 def start_simulation(

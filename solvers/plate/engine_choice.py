@@ -4,12 +4,10 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from ..core.errors import SceneError
-from ..core.progress import Progress
 from ..scene.plate.schema import STRIKE, PlateScene
-from .grid.section_properties import is_plain
+from .grid.section_properties import is_bare_uniform
 from .shell.requirements import check_supported
-from .splines.eigensolver import AdaptiveEigensolver
-from .splines.modal_density import count_audible_modes, count_sound_modes
+from .splines.modal_density import count_audible_modes
 from .splines.plate import ThinPlate
 
 # `auto` takes the modal engine if it should fill the audible band within this many seconds.
@@ -36,11 +34,11 @@ def choose_mode_engine(scene: PlateScene) -> EngineChoice:
 
 
 def choose_run_engine(
-    scene: PlateScene, get_plate: Callable[[], ThinPlate], progress: Progress
+    scene: PlateScene, get_plate: Callable[[], ThinPlate], estimate_seconds: Callable[[], float]
 ) -> EngineChoice:
     """Choose the engine that runs a plate's experiment. Raises `SceneError` if none can.
 
-    `get_plate` is called only if the choice depends on the modal engine's cost.
+    The two functions are called only if the choice depends on the modal engine's cost.
     """
     required = _required_engine(scene, for_run=True)
     if required:
@@ -48,12 +46,9 @@ def choose_run_engine(
     plate = get_plate()
     count = count_audible_modes(plate, scene)
     if count <= scene.run.modes:
-        eigensolver = progress.call(
-            AdaptiveEigensolver, plate, count_sound_modes(plate, scene), True
-        )
-        if eigensolver.estimate_seconds(scene.run.tolerance, progress) <= _MAX_MODAL_SECONDS:
+        if estimate_seconds() <= _MAX_MODAL_SECONDS:
             return EngineChoice("modal", f"about {count:,} modes fill the audible band")
-        if not is_plain(scene):
+        if not is_bare_uniform(scene):
             reason = "the grid would be slower still, with wood, braces or a varying thickness"
             return EngineChoice("modal", reason)
     if plate.domain.has_slits:

@@ -26,11 +26,12 @@ from .splines.modal_density import count_modes_below, count_sound_modes
 from .splines.plate import ThinPlate
 from .theory.decay import decay_rates, decay_warnings
 
-# Bytes for finished models, for drafts, and for what is derived from either. Drafts are kept apart,
-# so that the stream of them in a drag never evicts the finished model that undo goes back to.
+# Bytes for final models, and for what is derived from them.
 _MODEL_BYTES = 512 * 2**20
-_DRAFT_BYTES = 48 * 2**20
 _DERIVED_BYTES = 256 * 2**20
+# Bytes for drafts and all that is derived from any model that is not final. These are kept apart,
+# so that neither a drag nor a cancelled solve evicts anything that undo goes back to.
+_DRAFT_BYTES = 128 * 2**20
 # Fingers couple equal modes, so a list is solved with this many more, in case its last has a twin.
 _SPARE_MODES = 2
 # A driven plate gets the modes up to this many times its drive's frequency, and at least this many.
@@ -80,6 +81,7 @@ class ModeSolver:
         self._models = LruCache(_MODEL_BYTES)
         self._drafts = LruCache(_DRAFT_BYTES)
         self._derived = LruCache(_DERIVED_BYTES)
+        self._final_bases: weakref.WeakSet[object] = weakref.WeakSet()
 
     def solve(
         self, scene: PlateScene, request: ModeRequest, progress: Progress = NO_PROGRESS
@@ -110,7 +112,7 @@ class ModeSolver:
             for model in models:
                 yield self._finish(scene, request, model, progress)
 
-    def cached(
+    def get_cached(
         self, scene: PlateScene, request: ModeRequest, progress: Progress = NO_PROGRESS
     ) -> ModalModel | None:
         """Return the final model for a request if it needs no solve, and otherwise None."""
@@ -145,6 +147,17 @@ class ModeSolver:
             scene.structure_key, lambda: progress.call(ThinPlate, scene), progress
         )
 
+    def estimate_sound_seconds(self, scene: PlateScene, progress: Progress = NO_PROGRESS) -> float:
+        """Estimate how long the modal engine would take to find the modes of the scene's sound."""
+        job = self._plan(scene, ModeRequest(Purpose.SOUND), progress)
+
+        def estimate() -> np.float64:
+            plate = self.thin_plate(scene, progress)
+            eigensolver = progress.call(AdaptiveEigensolver, plate, job.count, True)
+            return np.float64(eigensolver.estimate_seconds(scene.run.tolerance, progress))
+
+        return float(self._drafts.get_or_make(("seconds", job), estimate, progress))
+
     def sampler(self, basis: _HasSampler[Sampler], progress: Progress = NO_PROGRESS) -> Sampler:
         """Return the sampler that draws the shapes of a model's basis."""
         return self.derive(basis, "sampler", lambda: basis.make_sampler(progress), progress)
@@ -153,7 +166,8 @@ class ModeSolver:
         self, basis: object, key: Hashable, make: Callable[[], Derived], progress: Progress
     ) -> Derived:
         """Return something costly that depends only on a model's basis and a key, made once."""
-        return self._derived.get_or_make((weakref.ref(basis), key), make, progress)
+        cache = self._derived if basis in self._final_bases else self._drafts
+        return cache.get_or_make((weakref.ref(basis), key), make, progress)
 
     def _plan(self, scene: PlateScene, request: ModeRequest, progress: Progress) -> _Job:
         """Work out which eigenproblem answers a request."""
@@ -177,7 +191,7 @@ class ModeSolver:
         self, scene: PlateScene, job: _Job, progress: Progress, yields_each_mesh: bool
     ) -> Generator[ModalModel, None, None]:
         """Yield a job's final model, from the cache if it is there, after any coarser ones."""
-        with self._models.making(job, progress):
+        with self._models.lock_key(job, progress):
             model = self._models.get(job)
             if model is None:
                 if job.engine == "modal":
@@ -189,6 +203,7 @@ class ModeSolver:
                 else:
                     model = _solve_with_other_engine(scene, job, progress)
                 assert model
+                self._final_bases.add(model.basis)
                 self._models.put(job, model)
         yield model
 

@@ -24,7 +24,7 @@ def find_visible_parts(
 ) -> list[BaseGeometry]:
     """Return the part of each shape that is within `interior` and under no later shape."""
 
-    def uncovered(shape: BaseGeometry, later: list[BaseGeometry]) -> BaseGeometry:
+    def subtract_covered(shape: BaseGeometry, later: list[BaseGeometry]) -> BaseGeometry:
         if later:
             shape = shape - shapely.union_all(later)
         return polygons_only(shape & interior)
@@ -33,7 +33,7 @@ def find_visible_parts(
     visible = []
     for n, shape in enumerate(progress.track(shapes)):
         later = [shapes[k] for k in tree.query(shape, predicate="intersects") if k > n]
-        visible.append(call_on_shapes([shape, *later], progress, uncovered, shape, later))
+        visible.append(call_on_shapes([shape, *later], progress, subtract_covered, shape, later))
     return visible
 
 

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 from typing import NamedTuple
-from weakref import WeakValueDictionary
 
 import numpy as np
 from scipy import sparse
 
+from ..core.cache import WeakMemo
 from ..core.progress import NO_PROGRESS, Progress
 from ..scene.waves.schema import Tank, TankRegion, WaveScene
 from .assembly import assemble_operator
@@ -29,7 +29,7 @@ class WaveOperatorKey(NamedTuple):
 
 # A memo of the operators that are in use. While a source or a probe is dragged, each new run shares
 # the operator of the last. It keeps none alive, so it is no larger than the runs that exist.
-_OPERATORS: WeakValueDictionary[WaveOperatorKey, WaveOperator] = WeakValueDictionary()
+_OPERATORS = WeakMemo[WaveOperator]()
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,10 +60,8 @@ def set_up_tank(
     """Discretise a scene. One that is `watched`, or has profiles, keeps the mean square too."""
     plan = progress.call(plan_run, scene)  # it may read and filter long sound files
     key = WaveOperatorKey(scene.tank, scene.regions, plan.grid, plan.dt)
-    operator = _OPERATORS.get(key)
-    if operator is None:
-        operator = assemble_operator(*key, progress.part(0.01, 0.92))
-        _OPERATORS[key] = operator
+    assembly = progress.part(0.01, 0.92)
+    operator = _OPERATORS.get_or_make(key, lambda: assemble_operator(*key, assembly))
     progress.update(0.92)
 
     can_trap_modes = bool(scene.regions) or not scene.tank.fluid.is_uniform

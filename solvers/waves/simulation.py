@@ -11,7 +11,7 @@ import numpy as np
 
 from ..core.errors import RunError
 from ..core.units import TIME
-from ..dsp.resampling import resampled, resampled_length
+from ..dsp.resampling import resample, resampled_length
 from ..gpu.device import Gpu
 from ..results.field import Field, FieldLayout, Quantity, Snapshot
 from ..results.result import Result, Traces
@@ -157,7 +157,7 @@ class WaveSimulation(TransientSimulation):
         recorded = self._readings[:, : self._recorded_step + 1]
         count = min(plan.samples, resampled_length(recorded.shape[1], plan.up, plan.down))
         microphones = {
-            probe.name: resampled(readings, plan.up, plan.down)[:count]
+            probe.name: resample(readings, plan.up, plan.down)[:count]
             for probe, readings in zip(scene.probes, recorded, strict=True)
         }
         probes = {name: {"pressure_pa": pressure} for name, pressure in microphones.items()}

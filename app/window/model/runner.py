@@ -12,6 +12,9 @@ from ....solvers.scene.base import Scene
 from ..common.tasks import BackgroundTask
 from .worker import FinishedRun, Request, Value
 
+# A run that an edit has cancelled starts again once the edits have paused for this many seconds.
+_RESTART_PAUSE_SECONDS = 0.3
+
 
 class RunnerJob(NamedTuple):
     """A run or an export that is under way, with its name for the status bar."""
@@ -42,6 +45,8 @@ class Runner(QObject):
         self.finished: FinishedRun | None = None
         #: The request of the run that is under way, if there is one.
         self.request: Request | None = None
+        # All runs share one task, so that a run which starts again takes the place of the last.
+        self._run_task = self._make_task()
         self._run_job: RunnerJob | None = None
         self._after_run: list[Callable[[Result], None]] = []
 
@@ -68,7 +73,7 @@ class Runner(QObject):
             actions = self._after_run
             self._end_job(self._run_job)
             self._after_run = actions
-            self._start_run(scene)
+            self._start_run(scene, _RESTART_PAUSE_SECONDS)
 
     def run(self, then: Callable[[Result], None] | None = None) -> None:
         """Run the scene to its end, and call `then` with the result."""
@@ -105,7 +110,7 @@ class Runner(QObject):
                 self._keep_run(finished)
             then(value)
 
-        self._start_job(label, run_and_work, on_done)
+        self._start_job(RunnerJob(label, self._make_task()), run_and_work, on_done)
         self.jobs_changed.emit()
 
     def stop_run(self) -> None:
@@ -122,7 +127,7 @@ class Runner(QObject):
 
     def close(self) -> None:
         """Cancel every job, and wait for it to tidy up."""
-        tasks = [job.task for job in self.jobs]
+        tasks = {self._run_task, *(job.task for job in self.jobs)}
         self.cancel_jobs()
         for task in tasks:
             task.close()
@@ -135,16 +140,26 @@ class Runner(QObject):
         if self._scene and not self._run_job:
             self._start_run(self._scene)
 
-    def _start_run(self, scene: Scene) -> None:
-        actions = self._after_run
+    def _make_task(self) -> BackgroundTask:
+        task = BackgroundTask()
+        task.progressed.connect(self.progressed)
+        return task
+
+    def _start_run(self, scene: Scene, delay: float = 0.0) -> None:
+        request, actions = Request(scene), self._after_run
+
+        def work(progress: Progress) -> FinishedRun:
+            progress.sleep(delay)
+            return self._run_scene(request, progress)
 
         def on_done(finished: FinishedRun) -> None:
             self._keep_run(finished)
             for action in actions:
                 action(finished.result)
 
-        self.request = Request(scene)
-        self._run_job = self._start_job("Running", partial(self._run_scene, self.request), on_done)
+        self.request = request
+        self._run_job = RunnerJob("Running", self._run_task)
+        self._start_job(self._run_job, work, on_done)
         self.jobs_changed.emit()
 
     def _keep_run(self, finished: FinishedRun) -> None:
@@ -153,18 +168,14 @@ class Runner(QObject):
             self.run_finished.emit()
 
     def _start_job(
-        self, label: str, work: Callable[[Progress], Value], on_done: Callable[[Value], object]
-    ) -> RunnerJob:
-        job = RunnerJob(label, BackgroundTask())
-
+        self, job: RunnerJob, work: Callable[[Progress], Value], on_done: Callable[[Value], object]
+    ) -> None:
         def finish(slot: Callable[[Any], object], value: object) -> None:
             self._end_job(job)
             slot(value)
 
-        job.task.progressed.connect(self.progressed)
         job.task.start(work, partial(finish, on_done), partial(finish, self.failed.emit))
         self.jobs.append(job)
-        return job
 
     def _end_job(self, job: RunnerJob) -> None:
         job.task.cancel()

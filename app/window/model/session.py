@@ -71,7 +71,7 @@ class Session(QObject):
         self._rules = editor.rules
         self._view_task = BackgroundTask(self)
         self._view_task.progressed.connect(self.progressed)
-        self._lasting_factory: ViewFactory | None = None
+        self._persistent_view_factory: ViewFactory | None = None
         # The views asked for that may still be shown, oldest first; and the ones last heard of.
         self._requests: list[Request] = []
         self._shown: Request | None = None
@@ -97,7 +97,10 @@ class Session(QObject):
         self.close()
         self._start_worker(gpu)
         self.worker.is_paused, self.worker.pace = old.is_paused, old.pace
-        self._on_opened()
+        factory = self._persistent_view_factory
+        self._clear_view()
+        self._persistent_view_factory = factory
+        self._follow_scene()
 
     def close(self) -> None:
         """Stop all solving, and wait for its threads."""
@@ -138,12 +141,12 @@ class Session(QObject):
 
     def show_run(self, modes: ModalModel | None = None) -> None:
         """Show the scene's own run. A struck plate is summed from `modes`, if they are given."""
-        self._lasting_factory = None
+        self._persistent_view_factory = None
         self._request_view(partial(start_preview, modes=modes), is_scene_run=True, keeps_time=True)
 
     def show_view(self, factory: ViewFactory, outlasts_edits: bool, keeps_time: bool) -> None:
         """Show another simulation of the scene, until `show_run` or an edit it does not outlast."""
-        self._lasting_factory = factory if outlasts_edits else None
+        self._persistent_view_factory = factory if outlasts_edits else None
         self._request_view(factory, is_scene_run=False, keeps_time=keeps_time)
 
     def set_refinement(self, fraction: float | None) -> None:
@@ -168,7 +171,7 @@ class Session(QObject):
 
     def _clear_view(self) -> None:
         self._rules = self._editor.rules
-        self._requests, self._lasting_factory, self._setup_seconds = [], None, math.inf
+        self._requests, self._persistent_view_factory, self._setup_seconds = [], None, math.inf
         self.frame = self.info = None
         self.field_freshness.renew()
         self.frame_changed.emit(None)
@@ -178,7 +181,7 @@ class Session(QObject):
         """Take up the editor's scene, and ask for a view of it."""
         self.scene = self.worker.current_scene = self._editor.scene
         self.runner.set_scene(self.scene)
-        factory = self._lasting_factory
+        factory = self._persistent_view_factory
         self._request_view(factory or start_preview, is_scene_run=not factory, keeps_time=True)
 
     def _request_view(self, factory: ViewFactory, is_scene_run: bool, keeps_time: bool) -> None:

@@ -97,7 +97,7 @@ class Worker(QObject):
         #: The scene as it stands. A view of any other stands still, and leaves the cores to the
         #: set-up of the next.
         self.current_scene: Scene | None = None
-        self._orders: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
+        self._commands: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
         self._request: Request | None = None
         self._view: SlowMotion | SteadyView | None = None
         self._jobs: list[_GpuJob] = []
@@ -111,7 +111,7 @@ class Worker(QObject):
 
     def show(self, request: Request, simulation: Simulation, keeps_time: bool) -> None:
         """Make a simulation the view. With `keeps_time` it goes on from the old view's time."""
-        self._orders.put(partial(self._start_view, request, simulation, keeps_time))
+        self._commands.put(partial(self._start_view, request, simulation, keeps_time))
 
     def with_view(self, action: Callable[[SlowMotion], object]) -> None:
         """Act on the view in its turn, if it is one that moves."""
@@ -120,11 +120,11 @@ class Worker(QObject):
             if isinstance(self._view, SlowMotion):
                 action(self._view)
 
-        self._orders.put(act)
+        self._commands.put(act)
 
     def replot(self) -> None:
         """Send the view's plot data again, in place of that of a run which was given up."""
-        self._orders.put(self._replot)
+        self._commands.put(self._replot)
 
     def execute(self, steps: Steps[Value], progress: Progress) -> Value:
         """Have the worker take these steps, in turn with the view. Wait, and return their result.
@@ -132,7 +132,7 @@ class Worker(QObject):
         If `progress` is cancelled, the generator is closed before `Cancelled` is raised here.
         """
         job = _GpuJob(steps, progress)
-        self._orders.put(lambda: self._jobs.append(job))
+        self._commands.put(lambda: self._jobs.append(job))
         while self._thread.is_alive() or job.outcome.done():
             with suppress(TimeoutError):
                 return job.outcome.result(0.1)
@@ -148,7 +148,7 @@ class Worker(QObject):
     def close(self) -> None:
         """Stop the thread, giving up the view and every job."""
         self.blockSignals(True)
-        self._orders.put(None)
+        self._commands.put(None)
         self._thread.join(timeout=3)
 
     def _run_steps(self, request: Request, simulation: Simulation) -> Steps[None]:
@@ -168,7 +168,7 @@ class Worker(QObject):
             if self._is_view_catching_up:
                 wait = 0.0
             try:
-                order = self._orders.get(timeout=0 if self._jobs else max(0.002, wait))
+                command = self._commands.get(timeout=0 if self._jobs else max(0.002, wait))
             except Empty:
                 if wait <= 0 or not self._jobs:
                     self._last_frame_at = perf_counter()
@@ -177,9 +177,9 @@ class Worker(QObject):
                 for job in list(self._jobs):
                     self._advance_job(job)
                 continue
-            if order is None:
+            if command is None:
                 break
-            self._guard_view(order)
+            self._guard_view(command)
         for job in self._jobs:
             job.steps.close()
         self._view, self._jobs = None, []

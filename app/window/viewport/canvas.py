@@ -27,7 +27,7 @@ _SAMPLE_MS = 30
 _LEFT = Qt.MouseButton.LeftButton
 
 
-def _guarded(handler: Callable[..., None]) -> Callable[..., None]:
+def _report_errors(handler: Callable[..., None]) -> Callable[..., None]:
     """Report an event handler's exception, which would crash QRenderWidget's own `event`."""
 
     @wraps(handler)
@@ -127,7 +127,7 @@ class Canvas(SceneView):
             if self._is_software and self.editor.is_dragging:
                 self.drag_timer.start()
 
-    @_guarded
+    @_report_errors
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if not self.press:
             self.drag_timer.stop()
@@ -135,7 +135,7 @@ class Canvas(SceneView):
             if event.button() == _LEFT:
                 self.tool.press(self.press.pointer)
 
-    @_guarded
+    @_report_errors
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         pointer = self._track_pointer(event)
         if not self._sample_timer.isActive():
@@ -155,7 +155,7 @@ class Canvas(SceneView):
             if not self.drag_timer.isActive():
                 self._apply_pending_move()
 
-    @_guarded
+    @_report_errors
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if not self.press or event.button() != self.press.button:
             return
@@ -173,13 +173,13 @@ class Canvas(SceneView):
             self.menu.popup(event.globalPosition().toPoint())
         self.gesture_ended.emit()
 
-    @_guarded
+    @_report_errors
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if event.button() == _LEFT:
             self.press = None
             self.tool.double_click(self._track_pointer(event))
 
-    @_guarded
+    @_report_errors
     def leaveEvent(self, event: QEvent) -> None:
         if not self.press:
             self.pointer = self.readout.cursor = None
@@ -187,19 +187,19 @@ class Canvas(SceneView):
             self.hovered.emit(None)
             self.repaint_overlay()
 
-    @_guarded
+    @_report_errors
     def wheelEvent(self, event: QWheelEvent) -> None:
         if not self.press:
             pixel = event.position().x(), event.position().y()
             self.zoom(1.0015 ** event.angleDelta().y(), pixel)
 
-    @_guarded
+    @_report_errors
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if self.press or not self.tool.key_press(event.key()):
             event.ignore()
         self.repaint_overlay()
 
-    @_guarded
+    @_report_errors
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
         with QPainter(self) as painter:

@@ -23,7 +23,7 @@ from ...scene.plate.loads import Drive
 from ...scene.plate.schema import PlateScene
 from ..diagnostics import accuracy_warnings, theory_warnings
 from ..mode_solver import ModeSolver, finger_dampers
-from ..splines.eigensolver import PITCHED_MODES
+from ..splines.eigensolver import CHECKED_MODE_COUNT
 from ..theory.decay import decay_rates
 from .modal_simulation import ModalSimulation, contact_points
 from .results import ChladniResult
@@ -108,7 +108,7 @@ class ChladniSimulation(ModalSimulation):
         self._hops_done = 0
         self.warnings += (
             *theory_warnings(scene),
-            *accuracy_warnings(scene, model.errors[:PITCHED_MODES]),
+            *accuracy_warnings(scene, model.errors[:CHECKED_MODE_COUNT]),
             *self._drive_warnings(drive),
         )
         self.evidence |= {

@@ -20,7 +20,7 @@ from ..diagnostics import (
 )
 from ..mode_solver import ModeSolver
 from ..outputs import STRIKE_QUANTITIES
-from ..splines.eigensolver import PITCHED_MODES
+from ..splines.eigensolver import CHECKED_MODE_COUNT
 from .diagnostics import band_warnings
 from .instrument import Instrument
 from .modal_simulation import ModalSimulation, contact_points
@@ -49,7 +49,7 @@ class StrikeSimulation(ModalSimulation):
         self.warnings += (*theory_warnings(scene), *silence_warnings(scene))
         if model.is_final:
             self.warnings += (
-                *accuracy_warnings(scene, model.errors[:PITCHED_MODES]),
+                *accuracy_warnings(scene, model.errors[:CHECKED_MODE_COUNT]),
                 *band_warnings(scene, model),
                 *close_microphone_warnings(scene, model.basis.cell_size / 8),
             )

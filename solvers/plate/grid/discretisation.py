@@ -1,13 +1,12 @@
 """From a scene to its operators, which both time stepping and the eigen-solve start from."""
 
-import threading
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from weakref import WeakValueDictionary
 
 import numpy as np
 
+from ...core.cache import WeakMemo
 from ...core.progress import Progress
 from ...numerics.lattice import Lattice
 from ...results.field import FieldLayout
@@ -19,7 +18,7 @@ from .cut_cells import build_cut_cell_operator
 from .mirrored_rectangle import build_mirrored_operator, find_clamped_sides
 from .operator import GridOperator
 from .pins import PinConstraints
-from .section_properties import is_plain
+from .section_properties import is_bare_uniform
 from .stress_recovery import find_drawn_ghosts
 
 
@@ -47,29 +46,8 @@ class GridPlate:
         return replace(self.bare_layout, ghosts=nodes, ghost_rows=ghosts.extend(nodes))
 
 
-class _PlateMemo:
-    """The plates that are in use, by what they were built from. Any thread may use it.
-
-    It holds them weakly, so it keeps no memory alive. It is only a saving of time: a plate is a
-    pure function of its key.
-    """
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._plates: WeakValueDictionary[Hashable, GridPlate] = WeakValueDictionary()
-
-    def get(self, key: Hashable) -> GridPlate | None:
-        """Return the plate of a key, or None if there is none in use."""
-        with self._lock:
-            return self._plates.get(key)
-
-    def add(self, key: Hashable, plate: GridPlate) -> GridPlate:
-        """Remember a finished plate and return it, or return the one that another thread added."""
-        with self._lock:
-            return self._plates.setdefault(key, plate)
-
-
-_MEMO = _PlateMemo()
+# The plates that are in use, by what they were built from.
+_PLATES = WeakMemo[GridPlate]()
 
 
 def make_lattice(scene: PlateScene) -> Lattice:
@@ -85,18 +63,16 @@ def discretise(scene: PlateScene, progress: Progress) -> GridPlate:
     It is memoised, so an edit that leaves the operators alone takes them over from the run that
     it replaces.
     """
-    key = _memo_key(scene)
-    plate = _MEMO.get(key)
-    if plate is None:
-        # On a large grid, even one sparse product can take seconds.
-        plate = _MEMO.add(key, progress.delegate(partial(_build_plate, scene)))
+    # On a large grid, even one sparse product can take seconds.
+    build = partial(progress.delegate, partial(_build_plate, scene))
+    plate = _PLATES.get_or_make(_memo_key(scene), build)
     progress.update(1.0)
     return plate
 
 
 def _memo_key(scene: PlateScene) -> Hashable:
     """Return all that `_build_plate` depends on. A bare uniform plate's D and ρ H scale out."""
-    if not is_plain(scene):
+    if not is_bare_uniform(scene):
         return scene.run.cells, scene.structure_key, scene.fingers
     sheet = scene.plate.material_constants.poisson_ratio, tension_ratio(scene.plate)
     return scene.run.cells, scene.outline, scene.holes, scene.pins, sheet

@@ -6,7 +6,7 @@ from ...dsp.decimation import HALF_WIDTH
 from ...numerics.lattice import Lattice
 from ...scene.plate.schema import PlateScene
 from ..limits import check_memory, check_radiating_size
-from .section_properties import is_plain
+from .section_properties import is_bare_uniform
 from .timing import GridTiming
 
 # The most cells along one side of the grid.
@@ -73,7 +73,7 @@ def check_eigenproblem_size(lattice: Lattice, count: int) -> None:
 
 def _estimate_grid_bytes(scene: PlateScene, lattice: Lattice) -> float:
     """Estimate the most memory that a run's operators, state and loads take."""
-    node_bytes = _STENCIL_NODE_BYTES if is_plain(scene) else _SPARSE_NODE_BYTES
+    node_bytes = _STENCIL_NODE_BYTES if is_bare_uniform(scene) else _SPARSE_NODE_BYTES
     node_bytes += _MICROPHONE_NODE_BYTES * len(scene.microphones)
     footprints = dict.fromkeys((strike.at, strike.radius) for strike in scene.strikes)
     loaded_nodes = sum(

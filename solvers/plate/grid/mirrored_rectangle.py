@@ -13,12 +13,12 @@ from ...numerics.lattice import MARGIN, Lattice
 from ...scene.edges import CLAMPED, FREE
 from ...scene.plate.schema import PlateScene
 from .operator import FIXED, MIRROR, REGULAR, GridOperator
-from .section_properties import is_plain
+from .section_properties import is_bare_uniform
 
 
 def find_clamped_sides(scene: PlateScene) -> np.ndarray | None:
     """Return which of [[left, right], [bottom, top]] are clamped; None if images do not apply."""
-    if not (scene.region.is_box and is_plain(scene)):
+    if not (scene.region.is_box and is_bare_uniform(scene)):
         return None
     conditions: list[set[str]] = [set(), set(), set(), set()]
     for edge in scene.edges:

@@ -16,7 +16,7 @@ from ..theory.thickness import ThicknessField
 _SUBSAMPLES = 4
 
 
-def is_plain(scene: PlateScene) -> bool:
+def is_bare_uniform(scene: PlateScene) -> bool:
     """Return whether a plate is bare and uniform, so that one stencil serves all its interior.
 
     Such a plate is isotropic, has one thickness, and has no braces, masses, fingers or springs.
@@ -35,7 +35,7 @@ class SectionProperties:
         self.scene = scene
         self.lattice = lattice
         self.thickness_field = ThicknessField(scene)
-        self.is_bare_uniform = is_plain(scene)
+        self.is_bare_uniform = is_bare_uniform(scene)
         Q = plane_stress_stiffness(plate.material_constants, plate.grain_angle)
         #: The plane-stress stiffness Q over the mean modulus, shape (3, 3).
         self.stiffness = Q / mean_modulus(plate.material_constants)

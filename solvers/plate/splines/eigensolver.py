@@ -30,7 +30,7 @@ from .system import PlateSystem, check_size
 _LIST_CELLS_PER_WAVE = 3.5
 _SOUND_CELLS_PER_WAVE = 2.85
 # In a sound, the tolerance applies to this many of the lowest modes.
-PITCHED_MODES = 30
+CHECKED_MODE_COUNT = 30
 # Each mesh has at least this many times more cells along each axis than the last.
 _REFINEMENT = 1.19
 # The fewest cells across one unit of the frame.
@@ -82,13 +82,13 @@ class _MeshSolution(NamedTuple):
 class AdaptiveEigensolver:
     """Solves for the lowest `count` modes of one plate. Each instance serves one solve.
 
-    With `for_sound`, only the lowest `PITCHED_MODES` are held to the tolerance.
+    With `for_sound`, only the lowest `CHECKED_MODE_COUNT` are held to the tolerance.
     """
 
     def __init__(self, plate: ThinPlate, count: int, for_sound: bool) -> None:
         self._plate = plate
         self._count = count
-        self._checked_count = PITCHED_MODES if for_sound else count
+        self._checked_count = CHECKED_MODE_COUNT if for_sound else count
         self._planner = RefinementPlanner(plate.domain, Singularities(plate).indicators)
         # Waves are shortest where the plate is thinnest.
         thickness = plate.thickness.samples

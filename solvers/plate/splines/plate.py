@@ -12,7 +12,7 @@ from ...fem.domain import Domain, rings_polygon
 from ...fem.frame import ReferenceFrame, as_pairs
 from ...fem.grid import HierarchicalGrid
 from ...fem.mesh import CutMesh
-from ...geometry.fairing import faired
+from ...geometry.fairing import fair_loop
 from ...geometry.region import Edge
 from ...scene.edges import CLAMPED, FREE, Spring
 from ...scene.plate.schema import PlateScene
@@ -67,7 +67,7 @@ class ThinPlate:
         numbers = [self.conditions.index(edge.condition) for edge in edges]
         labels = np.repeat(numbers, [len(edge.points) - 1 for edge in edges])
         if is_faired:
-            z, sides = faired(z, float(np.ptp(as_pairs(z), axis=0).max()))
+            z, sides = fair_loop(z, float(np.ptp(as_pairs(z), axis=0).max()))
             labels = labels[sides]
         if len(edges) == 1 and edges[0].condition in (FREE, CLAMPED):
             # A small hole needs few points.

@@ -114,9 +114,9 @@ def reverberate(
     """Return a dry sound mixed with its convolution with an impulse response."""
 
     def convolve() -> np.ndarray:
-        from ...dsp.reverberation import reverberated  # it loads scipy.signal
+        from ...dsp.reverberation import apply_reverb  # it loads scipy.signal
 
-        return reverberated(*dry, reverb.samples, reverb.sample_rate, wet_fraction)
+        return apply_reverb(*dry, reverb.samples, reverb.sample_rate, wet_fraction)
 
     samples = progress.call(convolve)
     progress.report(1.0)

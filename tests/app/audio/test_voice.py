@@ -7,7 +7,7 @@ from plate_studio.app.window.kinds.plate.voices import Voice, mallet, mode_note
 from plate_studio.solvers import simulate
 from plate_studio.solvers.plate.mode_request import ModeRequest, Purpose
 from plate_studio.solvers.plate.mode_solver import ModeSolver
-from scenes import modal, worst
+from scenes import max_relative_error, modal
 
 SCENE = modal(duration=0.05, plate={"thickness": "3 mm"})
 AT = 0.1, 0.06
@@ -31,7 +31,9 @@ def test_a_note_is_the_sound_of_a_run_without_its_delay(voice):
     live = play(voice.note(strike), 8)
     run = simulate(SCENE.edited({"strikes": [strike]}), "cpu").traces.sound[:, 0]
     run = run[np.correlate(run, live).argmax() :][: len(live)]
-    assert worst(live / abs(live).max(), run / abs(run).max()) < 5e-6  # it drops silent poles
+    assert (
+        max_relative_error(live / abs(live).max(), run / abs(run).max()) < 5e-6
+    )  # it drops silent poles
     assert abs(live[:MIXER_BLOCK_SIZE]).max() > 0.05
 
 

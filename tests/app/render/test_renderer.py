@@ -22,7 +22,7 @@ from plate_studio.app.render.style import (
 )
 from plate_studio.solvers import start
 from plate_studio.solvers.results.field import Mark
-from scenes import DISC, advanced, plate
+from scenes import DISC, advance_to, plate
 from scipy import ndimage
 
 SIZE, MARGIN, GROUND = (301, 203), 10, (16, 32, 48)
@@ -31,7 +31,9 @@ PIXELS = np.stack(np.meshgrid(*map(np.arange, SIZE)), axis=2) + 0.5
 
 def moving_plate(device="cpu"):
     hole = DISC | {"radius": 0.03, "center": [-0.05, 0.02]}
-    return advanced(start(plate(edges={"left": "clamped"}, cells=36, holes=[hole]), device), 0.002)
+    return advance_to(
+        start(plate(edges={"left": "clamped"}, cells=36, holes=[hole]), device), 0.002
+    )
 
 
 def made_up(gpu, formula):

@@ -12,7 +12,7 @@ from studio import Studio
 
 
 @pytest.fixture
-def played(monkeypatch):
+def played_sounds(monkeypatch):
     sounds = []
     monkeypatch.setattr(playback.Player, "play", lambda self, sound: sounds.append(sound))
     return sounds
@@ -39,7 +39,7 @@ def answers(monkeypatch):
 
 
 @pytest.fixture
-def opened(qtbot, gpu, played, notes, answers):
+def open_studio(qtbot, gpu, played_sounds, notes, answers):
     """Opens a window on a scene or a file; by default on a free 300 by 200 mm plate."""
     windows = []
 

@@ -21,8 +21,10 @@ def lowest_peak(studio):
     return studio.run().traces.spectrum.peaks[0].frequency_hz
 
 
-def test_draw_clamp_hear_undo_save_reopen_run_and_record(opened, answers, played, tmp_path):
-    studio = opened(plate(edges="supported", duration=0.4, microphones=[{"at": [0, 0, 0.3]}]))
+def test_draw_clamp_hear_undo_save_reopen_run_and_record(
+    open_studio, answers, played_sounds, tmp_path
+):
+    studio = open_studio(plate(edges="supported", duration=0.4, microphones=[{"at": [0, 0, 0.3]}]))
     studio.tool("Rectangle")
     studio.drag((-120, -80), (120, 80))
     assert studio.scene.region.size == pytest.approx([0.24, 0.16])
@@ -43,9 +45,9 @@ def test_draw_clamp_hear_undo_save_reopen_run_and_record(opened, answers, played
     assert not studio.window.isWindowModified()
     studio.window.close()
 
-    studio = opened(path)
+    studio = open_studio(path)
     assert lowest_peak(studio) == pytest.approx(supported)
-    assert len(played) == 3
+    assert len(played_sounds) == 3
     studio.press(studio.commands.record)
     dialog = studio.workspace.exports.record_dialog
     dialog.frame_width.setValue(321)

@@ -25,11 +25,11 @@ def distance(first, second):
 
 
 @pytest.fixture
-def held(opened, request):
+def held(open_studio, request):
     """Opens a window, at rest before the strike, and from then on lets no set-up finish."""
 
     def open_and_hold(scene):
-        studio = opened(scene)
+        studio = open_studio(scene)
         studio.hold_at(0)
         return studio, request.getfixturevalue("held_solver")
 
@@ -75,8 +75,8 @@ def test_a_tanks_wall_is_drawn_in_its_new_place_before_anything_is_solved(held):
     assert not solver.solved
 
 
-def test_a_stale_field_trace_and_mode_list_are_dimmed_and_labelled(opened, request):
-    studio = opened(BRACED)
+def test_a_stale_field_trace_and_mode_list_are_dimmed_and_labelled(open_studio, request):
+    studio = open_studio(BRACED)
     panels = studio.workspace.panels
     traces, modes = panels.panels["Traces"], studio.raise_panel("Modes")
     studio.until(lambda: modes.listed and modes.listed.model.is_final)
@@ -111,8 +111,8 @@ def test_a_stale_field_trace_and_mode_list_are_dimmed_and_labelled(opened, reque
     assert not studio.canvas.is_stale
 
 
-def test_a_change_to_static_load_takes_the_strikes_field_and_peak_away(opened, request):
-    studio = opened(BRACED)
+def test_a_change_to_static_load_takes_the_strikes_field_and_peak_away(open_studio, request):
+    studio = open_studio(BRACED)
     studio.hold_at(0.004)
     assert caption(studio.canvas).startswith("Peak")
     solver = request.getfixturevalue("held_solver")
@@ -127,8 +127,8 @@ def test_a_change_to_static_load_takes_the_strikes_field_and_peak_away(opened, r
     assert studio.canvas.frame.scene.experiment == "static"
 
 
-def test_a_static_load_that_cannot_be_solved_shows_no_field(opened):
-    studio = opened(BRACED.edited({"outline.edges": "free"}))
+def test_a_static_load_that_cannot_be_solved_shows_no_field(open_studio):
+    studio = open_studio(BRACED.edited({"outline.edges": "free"}))
     studio.pick(studio.workspace.tree.variant_box, "Static load")
     studio.until(lambda: studio.editor.solver_error)
     assert (studio.canvas.frame, caption(studio.canvas)) == (None, "")

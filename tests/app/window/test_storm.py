@@ -75,8 +75,8 @@ class Storm:
     ("name", "seed", "count"),
     [("plate", 0, 60), thorough("plate", 1, 2000), *(thorough(n, 2, 700) for n in [*SCENES][1:])],
 )
-def test_a_storm_ends_with_the_work_whole(opened, tmp_path, name, seed, count):
-    studio, faults = opened(first := SCENES[name](), moving=True), []
+def test_a_storm_ends_with_the_work_whole(open_studio, tmp_path, name, seed, count):
+    studio, faults = open_studio(first := SCENES[name](), moving=True), []
     studio.session.failed.connect(faults.append)
     storm, document = Storm(studio, seed), studio.editor.document
     for _ in range(count):

@@ -26,8 +26,8 @@ def supported(**more):
 
 
 @pytest.mark.parametrize("device", ["cpu", "gpu"])
-def test_it_opens_moving_and_pauses_and_steps(qtbot, opened, device):
-    studio = opened(load_scene("steel-plate"), device, moving=True)
+def test_it_opens_moving_and_pauses_and_steps(qtbot, open_studio, device):
+    studio = open_studio(load_scene("steel-plate"), device, moving=True)
     studio.until(lambda: studio.time > 2e-4)
     first, time = studio.window.picture().toImage(), studio.time
     studio.until(lambda: studio.time > time + 2e-4)
@@ -47,9 +47,9 @@ def test_it_opens_moving_and_pauses_and_steps(qtbot, opened, device):
     studio.until(lambda: studio.window.timeline.slow_motion_label.text() == "1,500× slower")
 
 
-def test_drawing_a_gpu_stepped_frame_reads_no_field_back(opened, monkeypatch):
+def test_drawing_a_gpu_stepped_frame_reads_no_field_back(open_studio, monkeypatch):
     """Every read, by any route, maps a buffer."""
-    studio, sizes = opened(supported(cells=128, microphones=[]), "gpu"), []
+    studio, sizes = open_studio(supported(cells=128, microphones=[]), "gpu"), []
     studio.hold_at(1e-5)
     studio.hover((0, 0))
     buffers = wgpu.backends.wgpu_native.GPUBuffer
@@ -75,8 +75,8 @@ def test_drawing_a_gpu_stepped_frame_reads_no_field_back(opened, monkeypatch):
     studio.until(lambda: max(sizes) > 40 * 1024)  # so a field would have been noticed
 
 
-def test_the_value_under_the_cursor_is_what_a_probe_there_records(opened):
-    studio = opened(supported(cells=60, strikes=[{"at": [-0.05, 0.03], "duration": 2e-3}]))
+def test_the_value_under_the_cursor_is_what_a_probe_there_records(open_studio):
+    studio = open_studio(supported(cells=60, strikes=[{"at": [-0.05, 0.03], "duration": 2e-3}]))
     traces = studio.run().traces
     probe, sample = traces.probes["p"], 192
     studio.hold_at(sample / traces.sample_rate - 1e-9)
@@ -95,8 +95,8 @@ def test_the_value_under_the_cursor_is_what_a_probe_there_records(opened):
     assert caption(studio.canvas).endswith("at  60 mm, −40 mm")
 
 
-def test_in_3d_the_cursor_finds_the_raised_surface(opened):
-    studio = opened(supported())
+def test_in_3d_the_cursor_finds_the_raised_surface(open_studio):
+    studio = open_studio(supported())
     studio.hold_at(0.004)
     studio.press(studio.commands.surface)
     studio.canvas.force_draw()
@@ -110,8 +110,8 @@ def test_in_3d_the_cursor_finds_the_raised_surface(opened):
     assert studio.canvas.camera.orbit == pytest.approx((65, -45))
 
 
-def test_zoom_holds_the_point_under_the_pointer_and_pan_follows_it(opened):
-    studio = opened()
+def test_zoom_holds_the_point_under_the_pointer_and_pan_follows_it(open_studio):
+    studio = open_studio()
     pixel, scale = studio.pixel((100, 50)), studio.canvas.camera.scale
     turn = QWheelEvent(
         QPointF(*pixel), QPointF(), QPoint(), QPoint(0, 480),
@@ -125,8 +125,8 @@ def test_zoom_holds_the_point_under_the_pointer_and_pan_follows_it(opened):
     assert studio.pixel((100, 50)) == pytest.approx(pixel)
 
 
-def test_the_timeline_scrubs_a_runs_frames_with_a_cursor_in_the_plots(opened):
-    studio = opened(supported(duration=0.2))
+def test_the_timeline_scrubs_a_runs_frames_with_a_cursor_in_the_plots(open_studio):
+    studio = open_studio(supported(duration=0.2))
     studio.run()
     track, plot = studio.window.timeline.time_slider, studio.workspace.panels.panels["Traces"]
     drag_on(track, (track.time_to_x(0.02), 10), (track.time_to_x(0.15), 10))
@@ -145,8 +145,8 @@ def test_the_timeline_scrubs_a_runs_frames_with_a_cursor_in_the_plots(opened):
     studio.until(lambda: time + 1e-4 < studio.time < time + 0.01)
 
 
-def test_colour_limits_are_dragged_and_a_double_click_frees_them(opened):
-    studio = opened(supported())
+def test_colour_limits_are_dragged_and_a_double_click_frees_them(open_studio):
+    studio = open_studio(supported())
     studio.hold_at(0.004)
     bar = studio.workspace.colour_bar
     automatic, box = bar.state.scale.high, bar.bar
@@ -161,8 +161,8 @@ def test_colour_limits_are_dragged_and_a_double_click_frees_them(opened):
     assert bar.state.scale.high == automatic
 
 
-def test_run_plots_the_result_and_plays_it(opened, played):
-    studio = opened(load_scene("steel-plate", {"run.duration": 0.2}))
+def test_run_plots_the_result_and_plays_it(open_studio, played_sounds):
+    studio = open_studio(load_scene("steel-plate", {"run.duration": 0.2}))
     traces, panels = studio.run().traces, studio.workspace.panels.panels
     assert not studio.workspace.status.progress.isVisible()
     studio.pick(panels["Traces"].quantity_box, "Velocity")
@@ -172,16 +172,16 @@ def test_run_plots_the_result_and_plays_it(opened, played):
     assert strongest.note in panels["Spectrum"].peak_labels[0]
     assert panels["Spectrogram"].image.image.max() == 0
     studio.press(studio.commands.play)
-    assert [sound.samples.shape for sound in played] == [(9600, 1)] * 2
+    assert [sound.samples.shape for sound in played_sounds] == [(9600, 1)] * 2
 
 
-def test_cancel_stops_a_run_and_an_edit_starts_it_again(opened, played):
-    studio = opened(plate(cells=48, duration=30, probes=[]))
+def test_cancel_stops_a_run_and_an_edit_starts_it_again(open_studio, played_sounds):
+    studio = open_studio(plate(cells=48, duration=30, probes=[]))
     status = studio.workspace.status
     studio.press(studio.commands.run)
     studio.until(lambda: status.progress.value() > 0)
     QTest.mouseClick(status.cancel_button, LEFT)
-    assert (studio.session.runner.result, played, studio.commands.run.isEnabled()) == (
+    assert (studio.session.runner.result, played_sounds, studio.commands.run.isEnabled()) == (
         None,
         [],
         True,
@@ -190,24 +190,24 @@ def test_cancel_stops_a_run_and_an_edit_starts_it_again(opened, played):
     studio.press(studio.commands.run)
     studio.choose("Run")
     studio.type("run.duration", "10 ms")
-    studio.until(lambda: played)
-    assert [len(sound.samples) for sound in played] == [480]
+    studio.until(lambda: played_sounds)
+    assert [len(sound.samples) for sound in played_sounds] == [480]
 
 
-def test_warnings_and_a_missing_sound_device_are_told(opened, monkeypatch):
+def test_warnings_and_a_missing_sound_device_are_told(open_studio, monkeypatch):
     def no_device(self, sound):
         raise playback.PlaybackError("No sound device")
 
     monkeypatch.setattr(playback.Player, "play", no_device)
-    studio = opened(plate(plate={"thickness": "20 mm"}))
+    studio = open_studio(plate(plate={"thickness": "20 mm"}))
     QTest.mouseClick(studio.workspace.status.warnings_button, LEFT)
     assert "too thick" in studio.workspace.notice.text()
     studio.run()
     assert "No sound device" in studio.workspace.notice.text()
 
 
-def test_a_failed_allocation_is_a_message(opened, gpu, monkeypatch):
-    studio = opened(supported(), "gpu", moving=True)
+def test_a_failed_allocation_is_a_message(open_studio, gpu, monkeypatch):
+    studio = open_studio(supported(), "gpu", moving=True)
     create = gpu.device.create_buffer
 
     def short_of_memory(**options):
@@ -229,9 +229,9 @@ def test_a_failed_allocation_is_a_message(opened, gpu, monkeypatch):
 
 
 def test_after_a_lost_device_the_scene_can_be_saved_and_shown_again(
-    opened, answers, tmp_path, caplog
+    open_studio, answers, tmp_path, caplog
 ):
-    studio = opened(supported(), gpu=(doomed := Gpu()))
+    studio = open_studio(supported(), gpu=(doomed := Gpu()))
     studio.type("plate.thickness", "2")
     studio.hold_at(1e-3)
     doomed.device.destroy()
@@ -248,9 +248,9 @@ def test_after_a_lost_device_the_scene_can_be_saved_and_shown_again(
     caplog.clear()  # wgpu logs the loss as an error
 
 
-def test_an_exception_in_a_draw_function_is_logged_as_an_error(opened, monkeypatch, caplog):
+def test_an_exception_in_a_draw_function_is_logged_as_an_error(open_studio, monkeypatch, caplog):
     """Which is what fails any other test that has one."""
-    studio = opened()
+    studio = open_studio()
     studio.hold_at(1e-3)
     with monkeypatch.context() as patch:
         patch.setattr(studio.canvas.renderer, "draw", lambda *_, **__: 1 / 0)
@@ -261,8 +261,8 @@ def test_an_exception_in_a_draw_function_is_logged_as_an_error(opened, monkeypat
 
 
 @pytest.mark.thorough
-def test_edits_leave_nothing_behind_on_the_gpu(opened):
-    studio, counts = opened(supported(cells=16)), []
+def test_edits_leave_nothing_behind_on_the_gpu(open_studio):
+    studio, counts = open_studio(supported(cells=16)), []
     studio.hold_at(1e-4)
     for turn in range(60):
         studio.editor.edit("Resize", {"outline.width": 0.3 + 0.002 * (turn % 20 + 1)})
@@ -275,8 +275,8 @@ def test_edits_leave_nothing_behind_on_the_gpu(opened):
 
 
 @pytest.mark.parametrize("name", ["Light", "Dark"])
-def test_each_theme_fits_1280_by_720_and_every_button_has_a_tip(opened, name):
-    studio = opened()
+def test_each_theme_fits_1280_by_720_and_every_button_has_a_tip(open_studio, name):
+    studio = open_studio()
     window = studio.window
     studio.menu(studio.commands.themes, name)
     picture = window.picture().toImage()
@@ -295,23 +295,23 @@ def test_each_theme_fits_1280_by_720_and_every_button_has_a_tip(opened, name):
     assert len(keys) == len(set(keys))
 
 
-def test_a_narrow_window_keeps_run_in_sight(opened):
-    window = (studio := opened()).window
+def test_a_narrow_window_keeps_run_in_sight(open_studio):
+    window = (studio := open_studio()).window
     window.resize(900, 700)
     studio.until(lambda: not window.toolbar.button(studio.commands.fit).isVisible())
     assert window.toolbar.button(studio.commands.record).isVisible()
 
 
-def test_another_scene_opens_on_its_own_first_view(opened):
-    studio = opened()
+def test_another_scene_opens_on_its_own_first_view(open_studio):
+    studio = open_studio()
     studio.pick(studio.workspace.display.quantity_box, "Velocity")
     studio.keys("Ctrl+N")
     studio.settle()
     assert studio.workspace.display.quantity_box.currentText() == "Displacement"
 
 
-def test_a_cancelled_run_gives_the_plots_back_to_the_view(opened):
-    studio = opened(plate(duration=60))
+def test_a_cancelled_run_gives_the_plots_back_to_the_view(open_studio):
+    studio = open_studio(plate(duration=60))
     studio.hold_at(0.01)
     studio.press(studio.commands.run)
     studio.workspace.cancel_jobs()

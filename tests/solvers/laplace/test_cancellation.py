@@ -5,13 +5,13 @@ from itertools import count
 
 import numpy as np
 import pytest
+from laplace_scenes import DISC, L_SHAPE, laplace
 from plate_studio.solvers import Cancelled, dispatch, load_scene, simulate
 from plate_studio.solvers.core.progress import Progress
 from plate_studio.solvers.laplace import cpu, long_calls
 from plate_studio.solvers.laplace import gpu as gpu_solver
 from plate_studio.solvers.laplace.dispatch import start_simulation
 from plate_studio.solvers.results.simulation import RunOptions, run_to_end
-from potentials import DISC, L_SHAPE, laplace
 
 ON_CPU = RunOptions("cpu")
 # Seconds after which a wait gives up, so that a fault fails its test and does not hang it.

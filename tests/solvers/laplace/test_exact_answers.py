@@ -8,9 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pytest
-from plate_studio.solvers import load_scene, simulate
-from plate_studio.solvers.laplace.problem import LaplaceProblem
-from potentials import (
+from laplace_scenes import (
     BENCHMARK_INSTANCES,
     DISC,
     L_SHAPE,
@@ -22,7 +20,9 @@ from potentials import (
     log_potential_formula,
     xy,
 )
-from scenes import worst
+from plate_studio.solvers import load_scene, simulate
+from plate_studio.solvers.laplace.problem import LaplaceProblem
+from scenes import max_relative_error
 from scipy.constants import epsilon_0
 
 # u(0.99, 0.99) on the L-shape with u = x² on its boundary (Gopal and Trefethen 2019).
@@ -59,7 +59,7 @@ def test_the_benchmark_instances(name, backend):
     summary = result.summary()
     z = benchmark_targets(name)
     print(summary["charges"], "charges")
-    error = worst(result.value(xy(z)), benchmark_potential(name, z))
+    error = max_relative_error(result.value(xy(z)), benchmark_potential(name, z))
     backend.check(error, single=7e-7, double=5e-15)
     assert summary["converged"]
     assert summary["warnings"] == []
@@ -115,7 +115,7 @@ def test_the_boundary_error_is_close_to_the_true_error(seed, run, device):
     fractions = np.random.default_rng(1).random(1500)
     z = np.concatenate([each.points(fractions * each.length) for each in problem.boundaries])
     points = problem.frame.to_scene(z)
-    true_error = worst(result.value(points), exact(points @ (1, 1j)))
+    true_error = max_relative_error(result.value(points), exact(points @ (1, 1j)))
     reported_error = result.summary()["boundary_error"]
     print(f"{true_error / reported_error:.2f}")
     assert 1 / 3 < true_error / reported_error < 1.5
@@ -128,8 +128,12 @@ def test_a_mixed_problem_has_its_value_gradient_and_fluxes(backend):
     edges = {"left": u, "bottom": u, "right": {"flux": u}, "top": {"flux": "-exp(x) * sin(y)"}}
     result = backend.solve(laplace(SQUARE, edges))
     z = np.array([0.3 + 0.2j, 0.99 + 0.99j, -1 + 0.5j, 1])
-    backend.check(worst(result.value(xy(z)), np.exp(z).real), single=4e-7, double=1e-15)
-    backend.check(worst(result.gradient(xy(z)), xy(np.exp(z).conj())), single=4e-6, double=5e-15)
+    backend.check(
+        max_relative_error(result.value(xy(z)), np.exp(z).real), single=4e-7, double=1e-15
+    )
+    backend.check(
+        max_relative_error(result.gradient(xy(z)), xy(np.exp(z).conj())), single=4e-6, double=5e-15
+    )
 
     sides = result.summary()["sides"]
     assert [side["side"] for side in sides] == ["bottom", "right", "top", "left"]
@@ -143,7 +147,9 @@ def test_a_half_insulated_side_gives_the_square_root(backend):
     outline = {"shape": "polygon", "points": [(-1, 0), (0, 0), (1, 0), (1, 1), (-1, 1)]}
     result = backend.solve(laplace(outline, ["insulated", 0, u, u, u]))
     z = np.array([0.01j, -0.5, 0.3 + 0.6j])
-    backend.check(worst(result.value(xy(z)), np.sqrt(z).imag), single=5e-7, double=4e-9)
+    backend.check(
+        max_relative_error(result.value(xy(z)), np.sqrt(z).imag), single=5e-7, double=4e-9
+    )
     assert result.warnings == ()
 
 
@@ -157,7 +163,9 @@ def test_a_coaxial_cable_has_its_capacitance(eccentricity, backend):
     summary = backend.solve(scene).summary()
     backend.check(summary["capacitance_f_per_m"] / exact - 1, single=4e-7, double=4e-15)
     charges = np.array([side["charge_c_per_m"] for side in summary["sides"]])
-    backend.check(worst(charges, volts * exact * np.array([-1, 1])), single=4e-7, double=4e-15)
+    backend.check(
+        max_relative_error(charges, volts * exact * np.array([-1, 1])), single=4e-7, double=4e-15
+    )
 
 
 @pytest.mark.thorough
@@ -177,7 +185,7 @@ def test_one_hot_side_follows_the_fourier_series(backend):
     decay = np.exp(k * (z.imag - 1)) * np.expm1(-2 * k * (z.imag + 1)) / np.expm1(-4 * k)
     exact = (200 / k * np.sin(k * (z.real + 1)) * decay).sum(axis=0)
     rotated = z * np.exp(1j * np.pi / 6)
-    backend.check(worst(result.value(xy(rotated)), exact), single=2e-7, double=1.5e-12)
+    backend.check(max_relative_error(result.value(xy(rotated)), exact), single=2e-7, double=1.5e-12)
     # Every side but the bottom ends at a jump, and so has an infinite flux.
     assert [side["flux"] is None for side in result.summary()["sides"]] == [False, True, True, True]
     assert result.summary()["converged"]
@@ -214,6 +222,6 @@ def test_the_classical_method_fails_on_a_hard_instance_and_says_why(device):
     result = simulate(load_scene("star-hard", {"run": {"charges": 768, "offset": 0.3}}), device)
     z = benchmark_targets("star-hard")
     # The matrix is singular, so the error is amplified round-off, which varies with the device.
-    assert 1e-5 < worst(result.value(xy(z)), benchmark_potential("star-hard", z)) < 1
+    assert 1e-5 < max_relative_error(result.value(xy(z)), benchmark_potential("star-hard", z)) < 1
     assert result.summary()["charges"] == 768
     assert "singular in single precision" in result.warnings[-1]

@@ -6,11 +6,11 @@ import sys
 
 import numpy as np
 import pytest
+from laplace_scenes import DISC, L_SHAPE, laplace
 from plate_studio.solvers import Traces, load_scene, simulate, start
 from plate_studio.solvers.laplace.postprocess import LaplaceReport
 from plate_studio.solvers.laplace.result import LaplaceResult
 from plate_studio.solvers.results.simulation import run_to_end
-from potentials import DISC, L_SHAPE, laplace
 
 
 @pytest.mark.parametrize("is_read_first", [False, True])

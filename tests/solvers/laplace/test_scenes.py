@@ -6,6 +6,7 @@ import re
 from math import pi, sqrt
 
 import pytest
+from laplace_scenes import DISC, L_SHAPE, SQUARE, laplace
 from plate_studio.solvers import (
     SceneError,
     find_modes,
@@ -14,7 +15,6 @@ from plate_studio.solvers import (
     save_scene,
     simulate,
 )
-from potentials import DISC, L_SHAPE, SQUARE, laplace
 from scenes import NO_ADAPTER, ROOT, command
 
 EVERY_KEY = ROOT / "tests/data/every-laplace-key.toml"

@@ -2,12 +2,12 @@
 
 import numpy as np
 import pytest
+from laplace_scenes import DISC, L_SHAPE, laplace
 from plate_studio.solvers import start
 from plate_studio.solvers.laplace.gpu import PaddedShape, submit_lu_solve
 from plate_studio.solvers.results.field import SampleGrid
 from plate_studio.solvers.results.simulation import run_to_end
-from potentials import DISC, L_SHAPE, laplace
-from scenes import worst
+from scenes import max_relative_error
 
 
 def solve_by_lu(gpu, matrix, rhs):
@@ -88,5 +88,5 @@ def test_the_gpu_and_the_host_agree_on_a_well_conditioned_system():
     scene = laplace(L_SHAPE, edges, run={"charges": 90, "offset": 0.1})
     on_cpu, on_gpu = (start(scene, device).plot_data().solution.fit for device in ("cpu", "gpu"))
     # Lavapipe differs by 1e-5. The rest is room for a hardware GPU's other order of rounding.
-    assert worst(on_gpu.strengths, on_cpu.strengths) < 5e-5
-    assert worst(on_gpu.residuals, on_cpu.residuals) < 5e-5
+    assert max_relative_error(on_gpu.strengths, on_cpu.strengths) < 5e-5
+    assert max_relative_error(on_gpu.residuals, on_cpu.residuals) < 5e-5

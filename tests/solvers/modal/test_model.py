@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 import pytest
 from plate_studio.solvers import ModalModel, SceneError, find_modes, simulate
-from scenes import DISC, RECTANGLE, gong, modal, plate, worst
+from scenes import DISC, RECTANGLE, gong, max_relative_error, modal, plate
 
 A, B = RECTANGLE["width"], RECTANGLE["height"]
 POINTS = np.random.default_rng(0).uniform(-0.5, 0.5, (50, 2)) * (A, B)
@@ -27,7 +27,7 @@ def test_a_supported_rectangle_has_naviers_shapes(make, within):
     orders = (1, 1), (2, 1), (1, 2), (3, 1)
     exact = np.column_stack([np.sin(m * x) * np.sin(n * y) for m, n in orders]) * 2 / np.sqrt(mass)
     shapes = find_modes(scene, 4).shapes(POINTS)
-    assert worst(shapes * np.sign((shapes * exact).sum(axis=0)), exact) < within
+    assert max_relative_error(shapes * np.sign((shapes * exact).sum(axis=0)), exact) < within
 
 
 @pytest.mark.parametrize(("engine", "within"), [("modal", 2e-5), ("grid", 0.01), ("shell", 1e-13)])
@@ -86,4 +86,4 @@ def test_the_shapes_predict_a_probes_motion():
     struck, probed = model.shapes([strike["at"], scene.probes[0].at])
     omega = 2 * np.pi * model.frequencies_hz
     predicted = 5e-4 * np.sin(np.outer(traces.time - 5e-7, omega)) @ (struck * probed / omega)
-    assert worst(traces.probes["probe1"]["displacement_m"][5:], predicted[5:]) < 1e-3
+    assert max_relative_error(traces.probes["probe1"]["displacement_m"][5:], predicted[5:]) < 1e-3

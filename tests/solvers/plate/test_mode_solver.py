@@ -60,10 +60,10 @@ def test_a_cancelled_solve_evicts_nothing_and_leaves_nothing_wrong(check, monkey
     first = solver.solve(SCENE, SIX)
     with pytest.raises(Cancelled):
         solver.solve(edited, SIX, stop_at(check))
-    assert solver.cached(SCENE, SIX).basis is first.basis
-    assert solver.cached(edited, SIX) is None
+    assert solver.get_cached(SCENE, SIX).basis is first.basis
+    assert solver.get_cached(edited, SIX) is None
     assert solver.solve(edited, SIX).summary() == find_modes(edited, 6).summary()
-    assert solver.cached(SCENE, SIX) is None
+    assert solver.get_cached(SCENE, SIX) is None
 
 
 def test_a_stream_of_drafts_evicts_no_final_model(monkeypatch):
@@ -75,7 +75,7 @@ def test_a_stream_of_drafts_evicts_no_final_model(monkeypatch):
         assert not next(models).is_final
         assert not next(models).is_final
         models.close()
-    assert solver.cached(SCENE, SIX).is_final
+    assert solver.get_cached(SCENE, SIX).is_final
 
 
 def test_a_models_size_is_about_what_it_holds():
@@ -126,3 +126,18 @@ def test_a_static_run_that_is_cancelled_keeps_its_first_mesh():
         simulate(scene, progress=seen.append, cancelled=lambda: bool(seen and seen[-1] > 0.5))
     peak = stop.value.result.summary()["peak_deflection_m"]
     assert peak == pytest.approx(simulate(scene).summary()["peak_deflection_m"], 1e-3)
+
+
+def test_drafts_evict_nothing_that_belongs_to_a_final_model(monkeypatch):
+    monkeypatch.setattr("plate_studio.solvers.plate.mode_solver._DERIVED_BYTES", 2**24)
+    solver, scene = ModeSolver(), modal()
+    final = solver.solve(scene, ModeRequest(Purpose.LIST, 4))
+    sampler = solver.sampler(final.basis)
+    made = 0
+    for n in range(1, 100):
+        draft = solver.draft(scene.edited({"outline.width": 0.3 + n / 1000}))
+        made += solver.sampler(draft.basis).nbytes
+        if made > 2**25:
+            break
+    assert made > 2**25
+    assert solver.sampler(final.basis) is sampler

@@ -9,7 +9,7 @@ from navier import Navier
 from plate_studio.solvers import SceneError, find_modes, simulate
 from plate_studio.solvers.core.progress import NO_PROGRESS
 from plate_studio.solvers.modal.pictures import mode_snapshot
-from scenes import RECTANGLE, modal, plate, worst
+from scenes import RECTANGLE, max_relative_error, modal, plate
 from scipy.optimize import brentq
 
 A, B, H = RECTANGLE["width"], RECTANGLE["height"], 3e-3
@@ -155,8 +155,8 @@ def test_the_engines_agree_on_the_waveform_of_a_soft_strike(fingers):
     assert type(exact) is type(stepped)
     (probe,), (other,) = exact.traces.probes.values(), stepped.traces.probes.values()
     assert list(probe) == list(other)
-    assert worst(other["displacement_m"], probe["displacement_m"]) < 0.02
-    assert worst(stepped.traces.sound, exact.traces.sound) < 0.03
+    assert max_relative_error(other["displacement_m"], probe["displacement_m"]) < 0.02
+    assert max_relative_error(stepped.traces.sound, exact.traces.sound) < 0.03
 
 
 def test_a_finger_stills_the_modes_that_move_under_it_and_spares_the_rest():

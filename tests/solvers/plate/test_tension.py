@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from plate_studio.solvers import find_modes, load_scene, simulate
 from plate_studio.solvers.plate.theory.kirchhoff import stiffness_parameter, surface_density
-from scenes import ROOT, worst
+from scenes import ROOT, max_relative_error
 
 SCENE = load_scene(ROOT / "tests/data/every-reverb-key.toml")
 
@@ -30,4 +30,4 @@ def test_each_stepper_rings_as_the_modes_do(device):
     soft = [{"at": [0.1, 0.05], "duration": "8 ms"}]
     scene = SCENE.edited({"strikes": soft, "run.duration": "12 ms", "run.cells": 60})
     exact = simulate(scene.edited({"run.engine": "modal", "run.modes": 60}), "cpu").traces
-    assert worst(simulate(scene, device).traces.sound, exact.sound) < 0.02
+    assert max_relative_error(simulate(scene, device).traces.sound, exact.sound) < 0.02

@@ -6,6 +6,7 @@ from itertools import count
 import numpy as np
 import pytest
 from plate_studio.solvers import Cancelled, dispatch, simulate
+from plate_studio.solvers.core.cache import WeakMemo
 from plate_studio.solvers.core.progress import Progress
 from plate_studio.solvers.results.simulation import RunOptions, run_to_end
 from plate_studio.solvers.waves import assembly, long_calls
@@ -82,7 +83,7 @@ def test_a_set_up_in_threads_and_small_batches_gives_the_same_result(monkeypatch
     expected = simulate(scene, "cpu").traces.sound
     for limit in ("_MAX_DIRECT_VALUES", "_MAX_DIRECT_VERTICES", "_BATCH_PAIRS"):
         monkeypatch.setattr(long_calls, limit, 0)
-    monkeypatch.setattr("plate_studio.solvers.waves.setup._OPERATORS", {})
+    monkeypatch.setattr("plate_studio.solvers.waves.setup._OPERATORS", WeakMemo())
     simulation = start_simulation(scene, ON_CPU, Progress(cancelled=lambda: False))
     assert np.array_equal(run_to_end(simulation).traces.sound, expected)
 

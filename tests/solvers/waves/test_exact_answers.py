@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from plate_studio.solvers import simulate
-from scenes import worst
+from scenes import max_relative_error
 from scipy import special
 from tanks import (
     AIR_DENSITY,
@@ -32,7 +32,7 @@ def test_the_error_falls_at_the_stencils_order(order, quick_device):
             1.2, 0.4, h, 0.006, order=order, sources=[pulse(-0.5, 0, 1400)], probes=[(0.5, 0)]
         )
         t, (found,) = record_probes(scene, quick_device)
-        errors.append(worst(found, free_field_pressure(t, 1, 1400)))
+        errors.append(max_relative_error(found, free_field_pressure(t, 1, 1400)))
     slope = np.polyfit(np.log(spacings), np.log(errors), 1)[0]
     print(errors, slope)
     assert slope == pytest.approx(order, abs={2: 0.03, 4: 0.15}[order])
@@ -44,7 +44,9 @@ def test_a_pulse_in_open_space_is_right_in_pascals(spacing, tolerance, device):
     sources = [pulse(*source, amplitude=3)]
     t, found = record_probes(tank(0.6, 0.3, spacing, 0.004, sources=sources, probes=probes), device)
     for signal, probe in zip(found, probes, strict=True):
-        error = worst(signal, 3 * free_field_pressure(t, np.hypot(*(probe - source)), 1000))
+        error = max_relative_error(
+            signal, 3 * free_field_pressure(t, np.hypot(*(probe - source)), 1000)
+        )
         print(error)
         assert error < tolerance
 
@@ -84,7 +86,7 @@ def test_a_cylinder_scatters_as_the_bessel_series(medium, tolerance, quick_devic
     )
     free = [free_field_pressure(t, np.hypot(*(probe - source)), 1000) for probe in probes]
     exact = scattered_pressure(t, 0.3, source, probes, 1000, medium == "soft")
-    errors = [worst(a - b, c) for a, b, c in zip(total, free, exact, strict=True)]
+    errors = [max_relative_error(a - b, c) for a, b, c in zip(total, free, exact, strict=True)]
     print(errors)
     assert np.max(errors) < tolerance
 
@@ -151,7 +153,7 @@ def test_a_pulse_is_not_distorted_along_an_open_side():
     t, (found,) = record_probes(
         tank(4, 0.4, 0.01, 0.016, sources=[pulse(-1.9, 0.15)], probes=[(1.9, 0.15)])
     )
-    error = worst(found, free_field_pressure(t, 3.8, 1000))
+    error = max_relative_error(found, free_field_pressure(t, 3.8, 1000))
     print(error)
     assert error < 0.02
 
@@ -195,7 +197,7 @@ def test_a_slanted_duct_is_as_quick_as_a_straight_one(degrees, thickness, tolera
 
 def test_water_reflects_from_air_with_its_sign_inverted():
     t, echo, _ = send_plane_pulse(box(2, 1, 1.0037, medium="air"), "cpu", "water", 1480)
-    assert worst(echo, -0.9994 * ricker(t - 1.4074 / 1480, 1480e3 / C)) < 0.004
+    assert max_relative_error(echo, -0.9994 * ricker(t - 1.4074 / 1480, 1480e3 / C)) < 0.004
 
 
 @pytest.mark.parametrize(("face", "angle"), [(0.002, 0), (0.0049, 0), (0.01, 0), (0, 20)])
@@ -213,7 +215,7 @@ def test_a_line_across_an_open_tank_sends_its_signal_as_a_plane_wave():
     probes = [(0.4, 0), (0.4, 0.29), (-0.45, -0.3)]
     t, found = record_probes(tank(1, 0.6, 0.01, 0.008, sources=sources, probes=probes))
     for signal, (x, _) in zip(found, probes, strict=True):
-        error = worst(signal, 2 * ricker(t - abs(x + 0.303) / C, 1000))
+        error = max_relative_error(signal, 2 * ricker(t - abs(x + 0.303) / C, 1000))
         print(error)
         assert error < 0.001
 
@@ -232,7 +234,7 @@ def test_an_array_is_the_sum_of_its_delayed_elements(focus):
     exact = np.mean(
         [free_field_pressure(t - d, r, 1000) for d, r in zip(delays, paths, strict=True)], 0
     )
-    assert worst(found, exact) < 4e-4
+    assert max_relative_error(found, exact) < 4e-4
 
 
 def test_a_tone_has_the_level_of_the_hankel_function_along_a_profile():

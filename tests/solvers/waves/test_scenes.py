@@ -19,7 +19,7 @@ from plate_studio.solvers import (
 )
 from plate_studio.solvers.formats.scene_rewriting import rewrite_scene_text
 from plate_studio.solvers.scene.paths import resolve_paths_beside
-from scenes import ROOT, worst
+from scenes import ROOT, max_relative_error
 from tanks import box, disc, pulse, record_probes, tank
 
 EVERY_KEY = ROOT / "tests/data/every-tank-key.toml"
@@ -100,7 +100,9 @@ def test_a_source_inside_a_wall_is_silent_and_says_so(medium):
 def test_a_source_and_a_probe_on_a_walls_face_are_heard_twice_as_loud():
     keys = {"sources": [pulse(0.013, -0.15)], "probes": [(0.013, 0.15)]}
     result = simulate(tank(regions=[box(1, 2, 0.513)], **keys), "cpu")
-    assert worst(result.traces.sound[:, 0], 2 * record_probes(tank(**keys))[1][0]) < 0.025
+    assert (
+        max_relative_error(result.traces.sound[:, 0], 2 * record_probes(tank(**keys))[1][0]) < 0.025
+    )
     assert result.warnings == ()
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import soundfile
 from plate_studio.solvers import SceneError, start
-from scenes import worst
+from scenes import max_relative_error
 from tanks import CHANNEL, C, pulse, record_probes, ricker, tank
 
 
@@ -33,7 +33,7 @@ def test_a_tone_a_burst_and_a_chirp_are_as_the_manual_says():
 
 def test_repeats_that_overlap_add_up():
     t, p = transmit(0.01, repeat="1.3 ms")
-    assert worst(p, sum(ricker(t - 0.0013 * n, 1000) for n in range(9))) < 4e-4
+    assert max_relative_error(p, sum(ricker(t - 0.0013 * n, 1000) for n in range(9))) < 4e-4
 
 
 @pytest.mark.parametrize(("rate", "name"), [(8000, "a.wav"), (44100, "ünï code.FLAC")])
@@ -44,7 +44,9 @@ def test_a_sound_file_comes_out_as_it_went_in(rate, name, tmp_path):
     samples = wave(np.arange(round(0.025 * rate)) / rate)
     soundfile.write(tmp_path / name, np.column_stack([1.5 * samples, 0.5 * samples]), rate)
     t, p = transmit(file=str(tmp_path / name))
-    assert worst(p, wave(t)) < 0.02  # the 10 Hz high-pass filter shifts its phase by 0.7°
+    assert (
+        max_relative_error(p, wave(t)) < 0.02
+    )  # the 10 Hz high-pass filter shifts its phase by 0.7°
 
 
 def test_an_offset_in_a_sound_file_does_not_fill_a_room(tmp_path):

@@ -8,7 +8,7 @@ from plate_studio.solvers import simulate, start
 from plate_studio.solvers.waves.cpu import TankCpuStepper
 from plate_studio.solvers.waves.gpu import TankGpuStepper, list_tilings
 from plate_studio.solvers.waves.setup import set_up_tank
-from scenes import advanced, worst
+from scenes import advance_to, max_relative_error
 from tanks import box, disc, pulse, tank
 
 LENS = {"speed": 250, "end_speed": 343, "grading": "radial", "variation": 0.05}
@@ -44,7 +44,7 @@ def test_strips_on_several_cores_give_what_one_does():
     setup = set_up_tank(full_tank(4, 0.008), watched=True)
     forcing = setup.sources.forcing(0, 250)
     one, three = (TankCpuStepper(setup, count) for count in (1, 3))
-    assert worst(three.advance(forcing), one.advance(forcing)) < 1e-6
+    assert max_relative_error(three.advance(forcing), one.advance(forcing)) < 1e-6
     assert np.array_equal(three.read(), one.read())
 
 
@@ -64,9 +64,9 @@ def test_wgsl_agrees_with_numba_for_any_tiling_and_batches(order, gpu, small_gpu
         stepper = TankGpuStepper(setup, device, tiling)
         batches = pairwise([0, 1, 1, 8, 39, steps])
         readings = [stepper.advance(setup.sources.forcing(*batch)) for batch in batches]
-        assert worst(np.vstack(readings), expected) < tolerance
+        assert max_relative_error(np.vstack(readings), expected) < tolerance
         for plane, exact in zip(stepper.read()[:3], reference.read(), strict=False):
-            assert worst(plane, exact) < tolerance
+            assert max_relative_error(plane, exact) < tolerance
         # A race between tiles would show here.
         state = stepper.read()
         assert np.array_equal(state, first.setdefault(tiling.size, state))
@@ -75,7 +75,7 @@ def test_wgsl_agrees_with_numba_for_any_tiling_and_batches(order, gpu, small_gpu
         other.write(stepper.read())
         stepper.write(reference.read())
         more = setup.sources.forcing(steps, steps + 20)
-        assert worst(stepper.advance(more), other.advance(more)) < tolerance
+        assert max_relative_error(stepper.advance(more), other.advance(more)) < tolerance
 
 
 def test_a_step_is_the_operator_that_is_written_down():
@@ -85,23 +85,26 @@ def test_a_step_is_the_operator_that_is_written_down():
     state[0] = np.random.default_rng(0).normal(size=state[0].shape) * operator.is_active
     stepper.write(state)
     stepper.advance(np.zeros((1, setup.sources.channel_count), np.float32))
-    assert worst(stepper.read()[1], operator.inverse_mass * operator.apply(state[0])) < 3e-7
+    assert (
+        max_relative_error(stepper.read()[1], operator.inverse_mass * operator.apply(state[0]))
+        < 3e-7
+    )
 
 
 @pytest.mark.thorough
 def test_a_run_resumed_from_a_field_repeats_itself(device, small_gpu):
     simulation = start(full_tank(4), device, gpu=small_gpu, watched=True)
-    early = advanced(simulation, 0.002).field(small_gpu)
-    late, sound = advanced(simulation, 0.003).snapshot(), simulation.traces().sound
+    early = advance_to(simulation, 0.002).field(small_gpu)
+    late, sound = advance_to(simulation, 0.003).snapshot(), simulation.traces().sound
     simulation.resume(small_gpu, early)
     assert simulation.time == early.time
-    assert np.array_equal(advanced(simulation, 0.003).snapshot().values, late.values)
+    assert np.array_equal(advance_to(simulation, 0.003).snapshot().values, late.values)
     assert np.array_equal(simulation.traces().sound, sound)
 
 
 def test_frames_are_the_field_at_their_times():
     scene = tank(sources=[pulse(0, 0)])
-    simulation = advanced(start(scene, "cpu", frames=[0.002, 0.004]), 1)
+    simulation = advance_to(start(scene, "cpu", frames=[0.002, 0.004]), 1)
     assert simulation.frame_times == pytest.approx([0.002, 0.004], abs=2e-5)
     shorter = simulate(scene.edited({"run.duration": 0.002}), "cpu").field
     assert np.array_equal(simulation.snapshot(0).values, shorter.values)

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from plate_studio.solvers import start
 from plate_studio.solvers.waves.setup import set_up_tank
-from scenes import advanced, worst
+from scenes import advance_to, max_relative_error
 from scipy.sparse.linalg import LinearOperator, eigsh
 from tanks import CHANNEL, box, disc, free_field_pressure, pulse, record_probes, rotated_axes, tank
 
@@ -52,7 +52,7 @@ def test_a_later_region_covers_an_earlier_one():
     _, plain = record_probes(tank(**keys))
     _, covered = record_probes(tank(regions=[box(0.1, 2), box(0.2, 3, medium="air")], **keys))
     _, door = record_probes(tank(regions=[box(0.1, 2), box(0.2, 0.2, medium="air")], **keys))
-    assert worst(covered, plain) < 1e-6
+    assert max_relative_error(covered, plain) < 1e-6
     assert 0.3 < abs(door).max() / abs(plain).max() < 1.5
 
 
@@ -97,7 +97,7 @@ def test_a_dense_speck_in_air_stays_bounded_for_100_000_steps(medium, edges, qui
     state[0] = np.random.default_rng(1).normal(0, 0.01, state[0].shape) * operator.is_active
     simulation.stepper.write(state)
     first, last = (
-        operator.energy(*advanced(simulation, time).stepper.read(2))
+        operator.energy(*advance_to(simulation, time).stepper.read(2))
         for time in (0.004, 0.004 + 100_000 * dt)
     )
     print(last / first)
@@ -131,4 +131,4 @@ def test_a_source_beside_a_soft_wall_is_cancelled_by_its_image(height, tolerance
         tank(0.4, 0.7, 0.01, regions=[box(2, 1, 0, -0.5, medium="soft")], **keys)
     )
     own, image = (free_field_pressure(t, np.hypot(0.1, 0.3 - y), 1000) for y in (height, -height))
-    assert worst(found, own - image) < tolerance
+    assert max_relative_error(found, own - image) < tolerance

@@ -59,11 +59,8 @@ class ModeList:
 
 def shapes_key(scene: PlateScene) -> Hashable:
     """Return all of a scene that its undamped modes, and the engine that finds them, depend on."""
-    return (
-        scene.structure_key,
-        scene.experiment,
-        tuple(each for each in scene.run if each[0] != "duration"),
-    )
+    run = tuple(each for each in scene.run if each[0] != "duration")
+    return scene.structure_key, scene.experiment, run, scene.run.grid_key, bool(scene.fingers)
 
 
 def list_key(scene: PlateScene) -> Hashable:
@@ -86,8 +83,13 @@ class SoundModes(NamedTuple):
     """The modes that a plate is played with."""
 
     model: ModalModel[ElasticBasis]
-    #: Whether the scene's run is summed from them too, so that they can replace a draft of it.
+    #: Whether the scene's run is a sum of modes too, and is not stepped on the grid.
     is_for_run: bool
+
+    @property
+    def run_model(self) -> ModalModel[ElasticBasis] | None:
+        """The model, if it is the final one of the scene's run and so can replace a draft."""
+        return self.model if self.is_for_run and self.model.is_final else None
 
 
 def find_sound_modes(
@@ -103,10 +105,10 @@ def find_sound_modes(
     request = (
         ModeRequest(Purpose.SOUND) if is_for_run else ModeRequest(Purpose.SOUND, _MAX_PLAYED_MODES)
     )
-    model = solver.cached(scene, request, progress)
+    model = solver.get_cached(scene, request, progress)
     if not model:
         progress.sleep(_PAUSE_SECONDS)
-        yield SoundModes(solver.draft(scene, progress.part(0, 0.02)), is_for_run=False)
+        yield SoundModes(solver.draft(scene, progress.part(0, 0.02)), is_for_run)
         if not (is_for_run or is_played):
             return
         model = solver.solve(scene, request, progress.part(0.02, 1))

@@ -60,6 +60,8 @@ class ModesController(KindController):
         self._had_nodal_lines = False
         self._is_played = False
         self._sound_modes: SoundModes | None = None
+        # Why the final modes of this plate's sound could not be found, if they could not.
+        self._sound_error: SceneError | None = None
 
         self._list_task = BackgroundTask(self)
         self._sound_task = BackgroundTask(self)
@@ -107,7 +109,8 @@ class ModesController(KindController):
     # Keeping the modes in step with the scene.
 
     def _on_opened(self) -> None:
-        self.voice = self._sound_modes = self._shown_strike = None
+        self.voice = self._sound_modes = self._sound_error = self._shown_strike = None
+        self._is_played = False
         self._keys.clear()
         for task in (self._list_task, self._sound_task, self._voice_task):
             task.cancel()
@@ -147,10 +150,12 @@ class ModesController(KindController):
 
         if _can_be_played(scene):
             if self._needs_restart(self._sound_task, shapes_key(scene)):
-                self._sound_modes = None
+                self._sound_modes = self._sound_error = None
                 self._voice_task.cancel()
                 self._find_sound_modes(scene)
             self._update_voice(scene)
+            if self._sound_error and session.info and session.info.is_draft:
+                self._editor.set_solver_error(self._sound_error)
 
     def _find_sound_modes(self, scene: PlateScene) -> None:
         work = partial(find_sound_modes, scene, self._is_played, self._session.solver)
@@ -183,11 +188,12 @@ class ModesController(KindController):
             self.panel.say(str(error) if isinstance(error, SceneError) else fault_text(error))
 
     def _on_sound_failed(self, error: Exception) -> None:
-        """Say why a draft will not be replaced. A scene that the view refuses has been told of."""
-        if not isinstance(error, SceneError):
+        """Keep the reason why a draft will not be replaced, to be shown with each such draft."""
+        if isinstance(error, SceneError):
+            self._sound_error = error
+            self._update()
+        else:
             self._session.failed.emit(error)
-        elif self._session.info and self._session.info.is_draft:
-            self._editor.set_solver_error(error)
 
     def _on_sound_modes(self, modes: SoundModes) -> None:
         scene, session = self._scene, self._session
@@ -196,7 +202,7 @@ class ModesController(KindController):
         self._sound_modes = modes
         self._update_voice(scene)
         is_final = session.is_current and session.info and not session.info.is_draft
-        if modes.is_for_run and self.shown_index is None and not is_final:
+        if modes.run_model and self.shown_index is None and not is_final:
             self._show_strike(self._shown_strike, keeps_time=True)
 
     def _on_voice(self, voice: Voice) -> None:
@@ -214,8 +220,7 @@ class ModesController(KindController):
 
     def _show_strike(self, strike: Strike | None, keeps_time: bool) -> None:
         """Show the mallet's strike, or with None the scene's own run, by the best modes at hand."""
-        modes = self._sound_modes
-        model = modes.model if modes and modes.is_for_run else None
+        model = self._sound_modes.run_model if self._sound_modes else None
         self._shown_strike = strike
         if strike:
             self._session.show_view(strike_view(strike, model), False, keeps_time)
@@ -273,9 +278,12 @@ class ModesController(KindController):
     def _sound_strike(self, strike: Strike) -> None:
         if self.voice:
             self._context.sound.live.play_note(self.voice.note(strike))
-        scene, was_played, self._is_played = self._scene, self._is_played, True
-        is_solving_for_run = self._session.info and self._session.info.engine == "modal"
-        if scene and _can_be_played(scene) and not was_played and not is_solving_for_run:
+        if self._is_played:
+            return
+        self._is_played = True
+        scene = self._scene
+        is_solving_for_run = self._sound_modes and self._sound_modes.is_for_run
+        if scene and _can_be_played(scene) and not is_solving_for_run:
             self._find_sound_modes(scene)
 
     def _on_field_clicked(self, table: object) -> None:

@@ -11,8 +11,8 @@ from scenes import plate
 from studio import LEFT
 
 
-def test_exports_run_the_scene_if_need_be(opened, answers, played, tmp_path):
-    studio = opened(plate(duration=0.02))
+def test_exports_run_the_scene_if_need_be(open_studio, answers, played_sounds, tmp_path):
+    studio = open_studio(plate(duration=0.02))
     files = {
         name: tmp_path / name for name in ("sound.wav", "traces.csv", "spectrum.csv", "picture.png")
     }
@@ -29,7 +29,7 @@ def test_exports_run_the_scene_if_need_be(opened, answers, played, tmp_path):
     assert files["spectrum.csv"].read_text().startswith("frequency_hz,level_db\n0,")
     with Image.open(files["picture.png"]) as picture:
         assert picture.size == (1920, 1080)
-    assert not played
+    assert not played_sounds
 
     answers.append(files["sound.wav"] / "under a file.wav")
     studio.commands.export_sound.trigger()
@@ -38,8 +38,8 @@ def test_exports_run_the_scene_if_need_be(opened, answers, played, tmp_path):
 
 @pytest.mark.parametrize("closes", [False, True], ids=["cancel", "close"])
 @pytest.mark.thorough
-def test_giving_up_a_recording_leaves_no_file(opened, answers, tmp_path, closes):
-    studio = opened(plate(duration=0.05))
+def test_giving_up_a_recording_leaves_no_file(open_studio, answers, tmp_path, closes):
+    studio = open_studio(plate(duration=0.05))
     studio.press(studio.commands.record)
     answers.append(tmp_path / "long.mp4")
     QTest.mouseClick(studio.workspace.exports.record_dialog.record_button, LEFT)
@@ -54,8 +54,10 @@ def test_giving_up_a_recording_leaves_no_file(opened, answers, tmp_path, closes)
 
 
 @pytest.mark.thorough
-def test_an_export_is_of_the_scene_as_it_stood_whatever_happens_next(opened, answers, tmp_path):
-    studio = opened(plate(duration=0.5))
+def test_an_export_is_of_the_scene_as_it_stood_whatever_happens_next(
+    open_studio, answers, tmp_path
+):
+    studio = open_studio(plate(duration=0.5))
     answers += [tmp_path / "a.mp3", path := tmp_path / "a.wav"]
     studio.commands.export_sound.trigger()
     assert "End its name in .wav" in studio.workspace.notice.text()
@@ -65,9 +67,9 @@ def test_an_export_is_of_the_scene_as_it_stood_whatever_happens_next(opened, ans
     assert (soundfile.info(path).duration, studio.session.runner.result) == (0.5, None)
 
 
-def test_frames_are_not_replaced_unasked(opened, answers, tmp_path):
+def test_frames_are_not_replaced_unasked(open_studio, answers, tmp_path):
     (old := tmp_path / "f-00000.png").write_text("mine")
-    studio = opened()
+    studio = open_studio()
     studio.press(studio.commands.record)
     answers += [tmp_path / "f.png", Answer.Cancel]
     QTest.mouseClick(studio.workspace.exports.record_dialog.record_button, LEFT)

@@ -22,8 +22,8 @@ def file(tmp_path):
     return path
 
 
-def test_unsaved_work_is_asked_about(opened, answers, file):
-    studio = opened(file)
+def test_unsaved_work_is_asked_about(open_studio, answers, file):
+    studio = open_studio(file)
     studio.type("plate.thickness", "2")
     answers.append(Answer.Cancel)
     assert not studio.window.close()
@@ -39,8 +39,8 @@ def test_unsaved_work_is_asked_about(opened, answers, file):
     assert studio.window.close()
 
 
-def test_a_value_that_is_still_being_typed_is_saved(opened, file):
-    studio = opened(file)
+def test_a_value_that_is_still_being_typed_is_saved(open_studio, file):
+    studio = open_studio(file)
     (entry := studio.control("plate.thickness")).setFocus()
     entry.selectAll()
     QTest.keyClicks(entry, "4")
@@ -48,11 +48,11 @@ def test_a_value_that_is_still_being_typed_is_saved(opened, file):
     assert load_scene(file).plate.thickness == 0.004
 
 
-def test_a_failed_save_leaves_the_file_and_the_work(opened, answers, file, monkeypatch):
+def test_a_failed_save_leaves_the_file_and_the_work(open_studio, answers, file, monkeypatch):
     def full(descriptor):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    studio, text = opened(file), file.read_text()
+    studio, text = open_studio(file), file.read_text()
     studio.type("plate.thickness", "2")
     with monkeypatch.context() as patch:
         patch.setattr(os, "fsync", full)
@@ -70,8 +70,8 @@ def test_a_failed_save_leaves_the_file_and_the_work(opened, answers, file, monke
     assert studio.editor.document.text.startswith("# Edited")
 
 
-def test_the_gallery_opens_an_example_that_is_never_saved_over(opened, answers, tmp_path):
-    studio = opened(plate(cells=48, duration=30))
+def test_the_gallery_opens_an_example_that_is_never_saved_over(open_studio, answers, tmp_path):
+    studio = open_studio(plate(cells=48, duration=30))
     gallery = studio.workspace.gallery
     assert all(not gallery.item(n).icon().pixmap(80).isNull() for n in range(len(example_names())))
     studio.press(studio.commands.run)
@@ -93,8 +93,8 @@ def drop(window, path):
     QApplication.sendEvent(window, QDropEvent(QPointF(400, 300), *rest))
 
 
-def test_a_dropped_file_opens_or_says_why_not(opened, file):
-    studio = opened()
+def test_a_dropped_file_opens_or_says_why_not(open_studio, file):
+    studio = open_studio()
     (bad := file.with_name("bad.toml")).write_text("kind = plate")
     drop(studio.window, bad)
     studio.until(lambda: "line 1" in studio.workspace.notice.text())
@@ -103,8 +103,8 @@ def test_a_dropped_file_opens_or_says_why_not(opened, file):
 
 
 @pytest.mark.thorough
-def test_a_scene_that_cannot_run_opens_to_be_mended(opened):
-    studio = opened()
+def test_a_scene_that_cannot_run_opens_to_be_mended(open_studio):
+    studio = open_studio()
     studio.workspace.files.show(Document(plate(cells=9000)))
     studio.until(lambda: "The limit is 4096" in studio.workspace.notice.text())
     assert not studio.window.picture().isNull()
@@ -114,8 +114,8 @@ def test_a_scene_that_cannot_run_opens_to_be_mended(opened):
     assert studio.session.info.resolution == "20 × 13 cells"
 
 
-def test_the_layout_the_choices_and_recent_files_are_remembered(opened, file, tmp_path):
-    studio = opened(file, home=(home := tmp_path / "home"))
+def test_the_layout_the_choices_and_recent_files_are_remembered(open_studio, file, tmp_path):
+    studio = open_studio(file, home=(home := tmp_path / "home"))
     studio.menu(studio.commands.units, "Inches")
     studio.window.pane_actions["Scene and examples"].trigger()
     studio.window.panes.tabs["other plots"].setCurrentIndex(1)
@@ -123,7 +123,7 @@ def test_the_layout_the_choices_and_recent_files_are_remembered(opened, file, tm
     width = studio.workspace.inspector.width()
     studio.window.close()
 
-    studio = opened(home=home)
+    studio = open_studio(home=home)
     assert studio.control("plate.thickness").text().endswith(" in")
     assert not studio.workspace.tree.isVisible()
     assert studio.workspace.panels.panels["Spectrogram"].isVisible()
@@ -132,14 +132,16 @@ def test_the_layout_the_choices_and_recent_files_are_remembered(opened, file, tm
     assert studio.editor.document.path == file
 
     (home / "preferences.json").write_text('{"volume": "loud"')
-    assert opened(home=home).workspace.preferences.values.volume == 0.8
+    assert open_studio(home=home).workspace.preferences.values.volume == 0.8
 
 
-def test_autosaved_work_is_offered_but_never_taken_from_a_living_window(opened, file, tmp_path):
-    first = opened(file, home=(home := tmp_path / "home"))
+def test_autosaved_work_is_offered_but_never_taken_from_a_living_window(
+    open_studio, file, tmp_path
+):
+    first = open_studio(file, home=(home := tmp_path / "home"))
     first.type("plate.thickness", "2")
     first.until(lambda: list(home.glob("autosave/*.json")))
-    second = opened(home=home)
+    second = open_studio(home=home)
     second.workspace.files.recover(is_scene_chosen=True)
     assert not second.workspace.notice.text()
 

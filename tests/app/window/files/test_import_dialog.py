@@ -25,7 +25,7 @@ def read_report(studio, dialog):
 
 
 def test_a_doubtful_unit_must_be_settled_and_no_reading_blocks_the_window(
-    opened, tmp_path, monkeypatch
+    open_studio, tmp_path, monkeypatch
 ):
     threads, read = [], Part.__init__
 
@@ -34,7 +34,7 @@ def test_a_doubtful_unit_must_be_settled_and_no_reading_blocks_the_window(
         read(*arguments)
 
     monkeypatch.setattr(Part, "__init__", watched)
-    studio = opened()
+    studio = open_studio()
     dialog = open_dialog(studio, dxf(tmp_path, loose_plate, units=6))
     assert "Is it really" in read_report(studio, dialog)
     assert not dialog.import_button.isEnabled()
@@ -51,8 +51,8 @@ def test_a_doubtful_unit_must_be_settled_and_no_reading_blocks_the_window(
     dialog.reject()
 
 
-def test_a_drawing_is_chosen_from_imported_exported_and_undone(opened, answers, tmp_path):
-    studio = opened()
+def test_a_drawing_is_chosen_from_imported_exported_and_undone(open_studio, answers, tmp_path):
+    studio = open_studio()
     before = studio.scene
     middle_hole = f'<circle cx="170" cy="130" r="20" {PEN}/>'
     dialog = open_dialog(studio, svg(tmp_path, PLATE + HOLE + middle_hole))
@@ -74,8 +74,8 @@ def test_a_drawing_is_chosen_from_imported_exported_and_undone(opened, answers, 
     assert studio.scene == before
 
 
-def test_an_unreadable_file_or_an_impossible_choice_is_explained(opened, tmp_path):
-    studio = opened()
+def test_an_unreadable_file_or_an_impossible_choice_is_explained(open_studio, tmp_path):
+    studio = open_studio()
     before = studio.scene
     studio.commands.import_file(tmp_path / "missing.svg")
     assert "missing.svg" in studio.workspace.notice.text()

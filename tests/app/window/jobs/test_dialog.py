@@ -26,9 +26,9 @@ class _WritingDialog(JobDialog):
 
 @pytest.mark.parametrize("closes", [False, True], ids=["stop", "close"])
 def test_a_stopped_export_frees_the_dialog_and_leaves_the_old_file(
-    opened, answers, tmp_path, closes
+    open_studio, answers, tmp_path, closes
 ):
-    studio = opened()
+    studio = open_studio()
     dialog = _WritingDialog(studio)
     dialog.show()
     file = tmp_path / "a.txt"

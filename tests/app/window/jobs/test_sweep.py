@@ -7,8 +7,8 @@ from PySide6.QtTest import QTest
 from scenes import modal
 
 
-def test_a_scene_is_swept(opened, tmp_path):
-    studio = opened(modal(edges="supported"))
+def test_a_scene_is_swept(open_studio, tmp_path):
+    studio = open_studio(modal(edges="supported"))
     dialog = open_job(studio, "Sweep")
     dialog.folder.setText(str(tmp_path))
     studio.pick(dialog.axes[0].path, "plate.thickness")

@@ -3,6 +3,8 @@
 import pytest
 from plate_studio.app.editing.document import Document
 from plate_studio.app.window.kinds.plate.rules import STATIC_RULES, STRIKE_RULES
+from plate_studio.app.window.model import runner as runner_module
+from plate_studio.app.window.model import session as session_module
 from plate_studio.app.window.model.editor import Editor
 from plate_studio.app.window.model.session import Session
 from plate_studio.solvers import simulate
@@ -101,3 +103,23 @@ def test_undo_shows_the_final_modes_again_without_solving(editor, session, until
     until(lambda: session.is_current)
     assert session.frame.scene.outline.width == SCENE.outline.width
     assert (session.info.is_draft, solves) == (False, [])
+
+
+def test_a_drag_during_a_run_runs_only_where_it_ends(editor, session, until, monkeypatch):
+    widths, start = [], session_module.start_whole_run
+
+    def note_and_start(scene, *rest):
+        widths.append(scene.outline.width)
+        return start(scene, *rest)
+
+    monkeypatch.setattr(session_module, "start_whole_run", note_and_start)
+    monkeypatch.setattr(runner_module, "_RESTART_PAUSE_SECONDS", 60)
+    results = []
+    session.runner.run(results.append)
+    for n in range(1, 10):
+        editor.preview({"outline.width": 0.3 + n / 1000})
+    monkeypatch.setattr(runner_module, "_RESTART_PAUSE_SECONDS", 0)
+    editor.edit("Resize", {"outline.width": 0.32})
+    until(lambda: results)
+    assert [width for width in widths if width != 0.3] == [0.32]
+    assert [result.scene for result in results] == [editor.scene]

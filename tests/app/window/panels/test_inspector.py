@@ -30,11 +30,11 @@ def leaves(node, path=""):
         thorough("every-real-plate-key", {"run.experiment": "chladni"}, "^(?!drive)"),
     ],
 )
-def test_every_value_in_use_has_a_control(opened, name, changes, idle):
+def test_every_value_in_use_has_a_control(open_studio, name, changes, idle):
     scene = load_scene(ROOT / f"tests/data/{name}.toml", changes)
     idle += "|material.name"  # a label that the library gives
     idle += "" if scene.is_shell else "|dome_height|rim|nonlinear|interval"
-    studio = opened(scene)
+    studio = open_studio(scene)
     shown = {"format", "kind", "run.experiment"}
     inspector = studio.workspace.inspector
     for item in studio.workspace.tree.listed_items:
@@ -48,8 +48,8 @@ def test_every_value_in_use_has_a_control(opened, name, changes, idle):
     assert studio.scene is scene
 
 
-def test_sizes_are_typed_in_any_unit_and_shown_in_the_chosen_one(opened):
-    studio = opened()
+def test_sizes_are_typed_in_any_unit_and_shown_in_the_chosen_one(open_studio):
+    studio = open_studio()
     studio.choose("Outline")
     studio.type("outline.width", "250,5")
     assert studio.scene.outline.width == pytest.approx(0.2505)
@@ -78,8 +78,8 @@ def test_sizes_are_typed_in_any_unit_and_shown_in_the_chosen_one(opened):
     ],
 )
 @pytest.mark.sampled(3)
-def test_a_bad_value_is_marked_where_it_was_typed(opened, item, path, text, reason):
-    studio = opened(moving=True)
+def test_a_bad_value_is_marked_where_it_was_typed(open_studio, item, path, text, reason):
+    studio = open_studio(moving=True)
     studio.choose(item)
     studio.type(path, text)
     studio.until(lambda: reason in studio.workspace.notice.text())
@@ -99,8 +99,8 @@ def test_a_bad_value_is_marked_where_it_was_typed(opened, item, path, text, reas
     assert not studio.workspace.notice.text()
 
 
-def test_a_slider_is_one_step_and_a_material_can_be_ones_own(opened):
-    studio = opened()
+def test_a_slider_is_one_step_and_a_material_can_be_ones_own(open_studio):
+    studio = open_studio()
     slider = studio.control("plate.thickness", 1)
     x, y = 6 + (slider.width() - 12) * slider.value() / slider.maximum(), slider.height() / 2
     drag_on(slider, (x, y), (x + 5, y), (x + 12, y))
@@ -116,8 +116,8 @@ def test_a_slider_is_one_step_and_a_material_can_be_ones_own(opened):
     assert studio.scene.plate.decay[0][1] == 9
 
 
-def test_a_users_words_stay_text(opened):
-    studio = opened(plate(probes=[{"name": "<b>x", "at": [0.1, 0.05]}]))
+def test_a_users_words_stay_text(open_studio):
+    studio = open_studio(plate(probes=[{"name": "<b>x", "at": [0.1, 0.05]}]))
     result = studio.run()
     assert studio.workspace.panels.panels["Traces"].legend.toolTip().endswith("&lt;b&gt;x")
     studio.choose("Title")
@@ -125,8 +125,8 @@ def test_a_users_words_stay_text(opened):
     assert (studio.scene.title, studio.session.runner.result) == ("<i>mine", result)
 
 
-def test_the_sides_of_a_many_sided_shape_are_shown_one_at_a_time(opened):
-    studio = opened(plate(DISC))
+def test_the_sides_of_a_many_sided_shape_are_shown_one_at_a_time(open_studio):
+    studio = open_studio(plate(DISC))
     studio.choose("Outline")
     studio.pick("outline.shape", "polygon")
     studio.control("outline.edges.side").number.setValue(9)
@@ -136,8 +136,8 @@ def test_the_sides_of_a_many_sided_shape_are_shown_one_at_a_time(opened):
     assert studio.scene.outline.edges.index("clamped") == 7
 
 
-def test_a_command_takes_a_value_that_is_still_being_typed(opened):
-    studio = opened()
+def test_a_command_takes_a_value_that_is_still_being_typed(open_studio):
+    studio = open_studio()
     entry = studio.control("plate.thickness")
     entry.setFocus()
     entry.selectAll()
@@ -145,14 +145,14 @@ def test_a_command_takes_a_value_that_is_still_being_typed(opened):
     assert studio.run().scene.plate.thickness == 0.004
 
 
-def test_a_slow_set_up_does_not_hold_back_the_next_edit(opened, monkeypatch):
+def test_a_slow_set_up_does_not_hold_back_the_next_edit(open_studio, monkeypatch):
     def start_preview(scene, options, solver, progress, modes=None):
         while scene.run.cells == 99:  # until the next edit cancels it
             progress.sleep(0.01)
         return dispatch.start_preview(scene, options, solver, progress, modes)
 
     monkeypatch.setattr(session, "start_preview", start_preview)
-    studio = opened(moving=True)
+    studio = open_studio(moving=True)
     studio.choose("Run")
     studio.type("run.cells", "99")
     studio.until(studio.workspace.status.progress.isVisible)

@@ -4,8 +4,8 @@ import pytest
 from studio import RIGHT
 
 
-def test_the_context_menu_clamps_and_bends_an_edge(opened):
-    studio = opened()
+def test_the_context_menu_clamps_and_bends_an_edge(open_studio):
+    studio = open_studio()
     studio.click((30, 100), RIGHT)
     studio.menu(studio.canvas.menu, "Clamped")
     studio.click((30, 100), RIGHT)

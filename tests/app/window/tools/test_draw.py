@@ -8,8 +8,10 @@ from studio import SHIFT
 HOLE = DISC | {"radius": 0.02, "center": [-0.05, 0]}
 
 
-def test_ellipses_circles_and_holes_of_each_sort(opened):
-    studio = opened(plate(holes=[HOLE, HOLE | {"center": [0.12, 0.07]}], pins=[{"at": [0.14, 0]}]))
+def test_ellipses_circles_and_holes_of_each_sort(open_studio):
+    studio = open_studio(
+        plate(holes=[HOLE, HOLE | {"center": [0.12, 0.07]}], pins=[{"at": [0.14, 0]}])
+    )
     studio.tool("Ellipse")
     studio.drag((-100, -100), (100, 60), held=SHIFT)
     assert (studio.scene.outline.shape, studio.scene.outline.radius) == ("circle", 0.1)
@@ -27,8 +29,8 @@ def test_ellipses_circles_and_holes_of_each_sort(opened):
     assert studio.scene.region.area == pytest.approx(area, rel=1e-5)
 
 
-def test_shift_keeps_a_line_to_steps_of_15_degrees_and_keeps_its_length(opened):
-    studio = opened()
+def test_shift_keeps_a_line_to_steps_of_15_degrees_and_keeps_its_length(open_studio):
+    studio = open_studio()
     studio.keys("W")
     studio.drag((-40, -30), (40, 30), held=SHIFT)  # at 36.9°
     (brace,) = studio.scene.braces

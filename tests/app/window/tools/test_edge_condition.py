@@ -12,8 +12,8 @@ def condition_lengths(scene):
     return list(lengths.values())
 
 
-def test_stretches_are_painted_either_way_round_and_stay_on_their_side(opened):
-    studio = opened()
+def test_stretches_are_painted_either_way_round_and_stay_on_their_side(open_studio):
+    studio = open_studio()
     studio.tool("Clamped edge")
     studio.drag((-100, -100), (-150, -100), (-150, -60))  # backwards, past where the sides start
     assert condition_lengths(studio.scene) == pytest.approx([910, 0, 90], abs=2)

@@ -12,8 +12,8 @@ from scenes import DISC, plate
 HOLE = DISC | {"radius": 0.02, "center": [-0.05, 0]}
 
 
-def test_a_command_in_the_middle_of_a_drag_ends_the_drag_first(opened, answers, tmp_path):
-    studio = opened(plate(holes=[HOLE]))
+def test_a_command_in_the_middle_of_a_drag_ends_the_drag_first(open_studio, answers, tmp_path):
+    studio = open_studio(plate(holes=[HOLE]))
     studio.drag((-50, 0), (-50, 30), release=False)
     path = tmp_path / "a.toml"
     answers.append(path)
@@ -31,8 +31,10 @@ def test_a_command_in_the_middle_of_a_drag_ends_the_drag_first(opened, answers, 
     assert studio.scene.holes[0].center == (-0.05, 0.03)
 
 
-def test_a_fault_in_a_tool_is_reported_and_does_not_end_the_process(opened, qtbot, monkeypatch):
-    studio = opened()
+def test_a_fault_in_a_tool_is_reported_and_does_not_end_the_process(
+    open_studio, qtbot, monkeypatch
+):
+    studio = open_studio()
     monkeypatch.setattr(studio.canvas.tool, "press", lambda pointer: 1 / 0)
     with qtbot.captureExceptions() as caught:
         studio.click((0, 0))
@@ -40,10 +42,10 @@ def test_a_fault_in_a_tool_is_reported_and_does_not_end_the_process(opened, qtbo
 
 
 @pytest.mark.thorough
-def test_random_gestures_can_be_saved_and_undone(opened):
+def test_random_gestures_can_be_saved_and_undone(open_studio):
     """Any exception in a handler fails it too."""
     first = plate(cells=12, holes=[HOLE])
-    studio = opened(first)
+    studio = open_studio(first)
     random = np.random.default_rng(0)
     keys = [
         *"VVVVVVREPHFSCKIBM3",

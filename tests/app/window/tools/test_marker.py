@@ -5,8 +5,8 @@ from scenes import plate
 from studio import CTRL
 
 
-def test_markers_are_placed_dragged_and_kept_on_the_plate(opened):
-    studio = opened(plate(strikes=[], probes=[], microphones=[]))
+def test_markers_are_placed_dragged_and_kept_on_the_plate(open_studio):
+    studio = open_studio(plate(strikes=[], probes=[], microphones=[]))
     for name, x in (("Strike", -90), ("Pin", -30), ("Probe", 30), ("Microphone", 90)):
         studio.tool(name)
         studio.click((x, 21))

@@ -3,8 +3,8 @@
 import pytest
 
 
-def test_the_pen_draws_lines_and_curves_whose_vertices_can_be_edited(opened):
-    studio = opened()
+def test_the_pen_draws_lines_and_curves_whose_vertices_can_be_edited(open_studio):
+    studio = open_studio()
     studio.tool("Pen")
     studio.click((-100, -80))
     studio.click((100, -80))
@@ -29,8 +29,8 @@ def test_the_pen_draws_lines_and_curves_whose_vertices_can_be_edited(opened):
     assert studio.scene.outline.segments[1].controls[1][0] == pytest.approx(0.1)  # still smooth
 
 
-def test_a_pen_path_that_crosses_itself_can_be_mended(opened):
-    studio = opened()
+def test_a_pen_path_that_crosses_itself_can_be_mended(open_studio):
+    studio = open_studio()
     studio.tool("Pen")
     for at in ((-100, -80), (100, -80), (-100, 80), (100, 80)):
         studio.click(at)

@@ -6,8 +6,8 @@ from scenes import DISC, RECTANGLE, plate
 HOLE = DISC | {"radius": 0.02, "center": [-0.05, 0]}
 
 
-def test_a_drag_is_followed_by_the_field_and_is_one_step(opened):
-    studio = opened()
+def test_a_drag_is_followed_by_the_field_and_is_one_step(open_studio):
+    studio = open_studio()
     studio.click((40, 100))
     studio.drag(studio.handle("resize", (1, 0)), (120, 0), (100, 0), release=False)
     studio.settle()
@@ -27,8 +27,8 @@ def test_a_drag_is_followed_by_the_field_and_is_one_step(opened):
     assert studio.scene.outline == outline
 
 
-def test_moving_and_turning_the_outline_carries_what_is_on_it(opened):
-    studio = opened(plate(holes=[HOLE], strikes=[{"at": [0.1, 0.05]}]))
+def test_moving_and_turning_the_outline_carries_what_is_on_it(open_studio):
+    studio = open_studio(plate(holes=[HOLE], strikes=[{"at": [0.1, 0.05]}]))
     studio.drag((40, 100), (60, 110))
     assert studio.scene.holes[0].center == pytest.approx((-0.03, 0.01))
     studio.drag(studio.handle("rotate"), (-100, 10))
@@ -38,8 +38,8 @@ def test_moving_and_turning_the_outline_carries_what_is_on_it(opened):
     assert studio.scene.holes[0].center == pytest.approx((0.02, -0.04))
 
 
-def test_an_impossible_drag_is_marked_and_the_last_good_scene_runs_on(opened):
-    studio = opened(plate(holes=[HOLE]), moving=True)
+def test_an_impossible_drag_is_marked_and_the_last_good_scene_runs_on(open_studio):
+    studio = open_studio(plate(holes=[HOLE]), moving=True)
     studio.drag((-50, 0), (-50, 60), (-50, 95), steps=1)
     assert studio.scene.holes[0].center == (-0.05, 0.06)
     assert studio.workspace.notice.text().startswith(
@@ -54,8 +54,8 @@ def test_an_impossible_drag_is_marked_and_the_last_good_scene_runs_on(opened):
 
 
 @pytest.mark.parametrize("is_surface", [False, True], ids=["flat", "3-D"])
-def test_a_click_strikes_the_plate_there(opened, is_surface):
-    studio = opened(plate(RECTANGLE, "supported", cells=36))
+def test_a_click_strikes_the_plate_there(open_studio, is_surface):
+    studio = open_studio(plate(RECTANGLE, "supported", cells=36))
     studio.hold_at(0.005)
     if is_surface:
         studio.press(studio.commands.surface)

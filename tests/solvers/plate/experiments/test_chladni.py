@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from navier import Navier
 from plate_studio.solvers import SceneError, simulate, start
-from scenes import advanced, modal
+from scenes import advance_to, modal
 
 AT, PROBE = (0.07, 0.03), (-0.05, -0.04)
 SHAKEN = modal(
@@ -43,7 +43,7 @@ def test_a_sweep_rises_evenly_in_pitch():
 def grains(scene, gpu, time):
     """Return where the grains are at a time, in metres."""
     run = start(scene.edited({"run.duration": 10, "run.sample_rate": 4000}), "gpu", gpu=gpu)
-    field = advanced(run, time).field(gpu)
+    field = advance_to(run, time).field(gpu)
     words = gpu.read(field.buffer, field.grains.count, field.grains.first)
     parts, layout = words.view(np.uint16).reshape(-1, 2) / 65535, field.layout
     return layout.origin + parts * (np.array(layout.shape[::-1]) - 1) * layout.spacing

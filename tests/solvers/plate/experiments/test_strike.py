@@ -7,7 +7,7 @@ from plate_studio.solvers import SceneError, simulate, start
 from plate_studio.solvers.plate.dispatch import choose_engine
 from plate_studio.solvers.plate.mode_solver import ModeSolver
 from plate_studio.solvers.plate.splines.superposition import GpuSuperposition
-from scenes import DISC, RECTANGLE, advanced, modal, worst
+from scenes import DISC, RECTANGLE, advance_to, max_relative_error, modal
 
 STRUCK = modal(
     edges="supported",
@@ -43,24 +43,31 @@ def test_a_struck_plate_follows_naviers_series_and_its_rayleigh_integral():
     result, exact = simulate(STRUCK, "cpu"), Navier(STRUCK)
     traces = result.traces
     for quantity, values in exact.probe(STRUCK.probes[0].at, traces.time).items():
-        assert worst(traces.probes["p"][quantity], values) < TOLERANCES[quantity], quantity
+        assert max_relative_error(traces.probes["p"][quantity], values) < TOLERANCES[quantity], (
+            quantity
+        )
     for microphone, heard in zip(STRUCK.microphones, traces.sound.T, strict=True):
-        assert worst(heard, exact.pressure(microphone.at, traces.time)) < 1.3e-4
+        assert max_relative_error(heard, exact.pressure(microphone.at, traces.time)) < 1.3e-4
     assert (result.engine, result.warnings) == ("modal", ())
 
 
 def test_samples_depend_neither_on_the_rate_nor_on_the_batches():
     whole = simulate(STRUCK, "cpu").traces
     finer = simulate(STRUCK.edited({"run.sample_rate": 96000}), "cpu").traces
-    assert worst(finer.probes["p"]["velocity_m_s"][::2], whole.probes["p"]["velocity_m_s"]) < 1e-10
+    assert (
+        max_relative_error(
+            finer.probes["p"]["velocity_m_s"][::2], whole.probes["p"]["velocity_m_s"]
+        )
+        < 1e-10
+    )
     run = start(STRUCK, "cpu")
     for time in [*np.sort(np.random.default_rng(0).uniform(0, 0.012, 30)), 0.012]:
-        advanced(run, time)
-    assert worst(run.traces().sound, whole.sound) < 1e-10
+        advance_to(run, time)
+    assert max_relative_error(run.traces().sound, whole.sound) < 1e-10
 
 
 def test_the_field_that_is_summed_is_the_series(device, small_gpu):
-    run = advanced(start(STRUCK, device, gpu=small_gpu), 0.006)
+    run = advance_to(start(STRUCK, device, gpu=small_gpu), 0.006)
     field, snapshot, exact = run.field(small_gpu), run.snapshot(), Navier(STRUCK)
     assert isinstance(run.superposition, GpuSuperposition) is (device == "gpu")
     planes = small_gpu.read(field.buffer, 4 * field.layout.nodes).reshape(4, *field.layout.shape)
@@ -68,8 +75,11 @@ def test_the_field_that_is_summed_is_the_series(device, small_gpu):
     nodes = np.flatnonzero((abs(x) < 0.15) & (abs(y) < 0.1))[::37]
     wanted = exact.probe((x.flat[nodes], y.flat[nodes]), np.array([0.006]))
     for plane, key in enumerate(("displacement_m", "velocity_m_s", "von_mises_pa")):
-        assert worst(planes[plane].flat[nodes], wanted[key][:, 0]) < (5e-6, 1e-5, 2e-3)[plane]
-    assert worst(snapshot.values.flat[nodes], planes[0].flat[nodes]) < 1e-5
+        assert (
+            max_relative_error(planes[plane].flat[nodes], wanted[key][:, 0])
+            < (5e-6, 1e-5, 2e-3)[plane]
+        )
+    assert max_relative_error(snapshot.values.flat[nodes], planes[0].flat[nodes]) < 1e-5
     assert (planes[3] >= abs(planes[0])).all()
 
 
@@ -85,10 +95,10 @@ def test_the_shader_and_the_host_sum_alike_on_a_refined_wooden_plate(gpu):
         pins=[{"at": [0.02, 0.01]}],
         run={"modes": 30, "tolerance": 0.002},
     )
-    fields = [advanced(start(scene, on, gpu=gpu), 0.002).field(gpu) for on in ("cpu", "gpu")]
+    fields = [advance_to(start(scene, on, gpu=gpu), 0.002).field(gpu) for on in ("cpu", "gpu")]
     host, shader = (gpu.read(f.buffer, 4 * f.layout.nodes).reshape(4, -1) for f in fields)
     for n in range(4):
-        assert worst(shader[n], host[n]) < 5e-6  # a few roundings in single precision
+        assert max_relative_error(shader[n], host[n]) < 5e-6  # a few roundings in single precision
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 from plate_studio.solvers import SceneError, find_modes, load_scene
-from scenes import DISC, RECTANGLE, ROOT, plate, thorough, worst
+from scenes import DISC, RECTANGLE, ROOT, max_relative_error, plate, thorough
 
 CASES = {case["id"]: case for case in json.loads((ROOT / "tests/data/plates.json").read_text())}
 
@@ -74,7 +74,10 @@ def test_stretches_of_a_side_are_that_side():
     # 300 x 200 mm from the bottom left: the right side is 0.3 to 0.5 of the way round.
     stretch = {"stretches": [{"from": 0.3, "to": 0.5, "condition": "clamped"}]}
     by_side = find_modes(plate(edges={"right": "clamped"}, cells=36)).frequencies_hz
-    assert worst(find_modes(plate(RECTANGLE | stretch, cells=36)).frequencies_hz, by_side) < 1e-9
+    assert (
+        max_relative_error(find_modes(plate(RECTANGLE | stretch, cells=36)).frequencies_hz, by_side)
+        < 1e-9
+    )
 
 
 def test_a_partly_clamped_disc_lies_between_the_supported_and_the_clamped():

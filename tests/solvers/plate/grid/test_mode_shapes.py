@@ -9,7 +9,7 @@ import pytest
 from navier import Navier
 from plate_studio.solvers.core.progress import NO_PROGRESS
 from plate_studio.solvers.plate.grid.engine import solve_modes
-from scenes import DISC, RECTANGLE, plate, worst
+from scenes import DISC, RECTANGLE, max_relative_error, plate
 
 # The surface density of the tests' 1 mm steel, in kg/m².
 SURFACE_DENSITY = 7.85
@@ -39,7 +39,7 @@ def test_shapes_are_naviers_at_unit_modal_mass(rotation, tolerance):
     rotated = (x + 1j * y) * np.exp(1j * np.radians(rotation))
     shapes = solve_modes(scene, 5).shapes(np.column_stack([rotated.real, rotated.imag]))
     exact = 2 / np.sqrt(SURFACE_DENSITY * 0.3 * 0.2) * series.shapes(x, y)[:, lowest]
-    error = worst(shapes * np.sign(np.sum(shapes * exact, axis=0)), exact)
+    error = max_relative_error(shapes * np.sign(np.sum(shapes * exact, axis=0)), exact)
     print("shape error", error)
     assert error < tolerance
 
@@ -61,7 +61,7 @@ def test_elastic_and_rigid_shapes_are_orthonormal_in_mass(tables, rigid):
     masses = np.append(SURFACE_DENSITY * areas, [mass.mass for mass in scene.masses])
     coefficients = np.hstack([model.rigid_coefficients, model.coefficients])
     shapes = model.basis.displacements(points, coefficients)
-    error = worst(shapes.T * masses @ shapes, np.eye(rigid + 6))
+    error = max_relative_error(shapes.T * masses @ shapes, np.eye(rigid + 6))
     print("mass matrix error", error)
     assert error < 0.005
 
@@ -76,7 +76,9 @@ def test_a_model_survives_pickling_and_its_signs_survive_a_change_of_grid(edges,
     model = solve_modes(plate(edges=edges, cells=48), 4)
     shapes = model.shapes(points)
     np.testing.assert_array_equal(pickle.loads(pickle.dumps(model)).shapes(points), shapes)
-    error = worst(solve_modes(plate(edges=edges, cells=60), 6).lowest(4).shapes(points), shapes)
+    error = max_relative_error(
+        solve_modes(plate(edges=edges, cells=60), 6).lowest(4).shapes(points), shapes
+    )
     print("change of shape", error)
     assert error < tolerance
 
@@ -91,7 +93,9 @@ def test_the_sampler_agrees_with_the_basis_up_to_the_edge():
     near = np.hypot(*points.T) < 0.105
     values = sampler.displacements(model.coefficients)
     assert (
-        worst(values[:, near].T, model.basis.displacements(points[near], model.coefficients))
+        max_relative_error(
+            values[:, near].T, model.basis.displacements(points[near], model.coefficients)
+        )
         < 1e-12
     )
 
@@ -117,7 +121,7 @@ def test_the_removal_map_predicts_what_thinning_a_patch_does(edges, tolerance):
         grams * sampler.design_maps(shape, omega)[0, in_patch].mean()
         for shape, omega in zip(before.coefficients.T, before.omega, strict=True)
     ]
-    error = worst(np.array(predicted), 1200 * np.log2(after.omega / before.omega))
+    error = max_relative_error(np.array(predicted), 1200 * np.log2(after.omega / before.omega))
     print("removal error", error)
     assert error < tolerance
 
@@ -132,7 +136,9 @@ def test_the_stress_map_is_that_of_naviers_first_mode():
     xx = scale * (kx**2 + nu * ky**2) * np.cos(kx * x) * np.cos(ky * y)
     yy = scale * (ky**2 + nu * kx**2) * np.cos(kx * x) * np.cos(ky * y)
     xy = scale * (1 - nu) * kx * ky * np.sin(kx * x) * np.sin(ky * y)
-    error = worst(stress[sampler.is_inside], np.sqrt(xx**2 - xx * yy + yy**2 + 3 * xy**2))
+    error = max_relative_error(
+        stress[sampler.is_inside], np.sqrt(xx**2 - xx * yy + yy**2 + 3 * xy**2)
+    )
     print("stress error", error)
     assert error < 0.006
 

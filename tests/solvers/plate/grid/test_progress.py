@@ -4,6 +4,7 @@ import threading
 from itertools import pairwise
 
 import pytest
+from plate_studio.solvers.core.cache import WeakMemo
 from plate_studio.solvers.core.errors import Cancelled
 from plate_studio.solvers.core.progress import NO_PROGRESS, Progress
 from plate_studio.solvers.plate.grid import (
@@ -47,7 +48,7 @@ def assert_cancelling_does_not_wait(job, owner, name, monkeypatch):
         raise RuntimeError("Nobody is waiting for this any more.")
 
     monkeypatch.setattr(owner, name, block)
-    monkeypatch.setattr(discretisation, "_MEMO", discretisation._PlateMemo())
+    monkeypatch.setattr(discretisation, "_PLATES", WeakMemo())
     try:
         with pytest.raises(Cancelled):
             job(Progress(cancelled=started.is_set))

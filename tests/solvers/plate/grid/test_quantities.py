@@ -5,7 +5,7 @@ import pytest
 from plate_studio.app.render.renderer import FieldRenderer
 from plate_studio.app.render.style import DisplayOptions
 from plate_studio.solvers import start
-from scenes import DISC, advanced, plate, worst
+from scenes import DISC, advance_to, max_relative_error, plate
 
 
 def planes(gpu, simulation):
@@ -19,16 +19,16 @@ def planes(gpu, simulation):
 def test_a_run_resumed_from_a_field_repeats_itself_and_keeps_its_traces(gpu, device):
     scene = plate(cells=16, duration=0.004)
     straight, rewound = (start(scene, device, gpu=gpu, watched=True) for _ in range(2))
-    early, late = (advanced(straight, time).field(gpu) for time in (2e-4, 0.003))
-    expected = planes(gpu, advanced(straight, 1))
+    early, late = (advance_to(straight, time).field(gpu) for time in (2e-4, 0.003))
+    expected = planes(gpu, advance_to(straight, 1))
 
-    advanced(rewound, 0.001).resume(gpu, late)
+    advance_to(rewound, 0.001).resume(gpu, late)
     samples = rewound.traces().samples
-    assert planes(gpu, advanced(rewound, 1)) == pytest.approx(expected, rel=1e-5, abs=1e-12)
+    assert planes(gpu, advance_to(rewound, 1)) == pytest.approx(expected, rel=1e-5, abs=1e-12)
     assert rewound.traces().samples == samples
     rewound.resume(gpu, early)  # in the middle of the strike
-    assert planes(gpu, advanced(rewound, 1)) == pytest.approx(expected, rel=1e-5, abs=1e-12)
-    assert worst(rewound.traces().sound, straight.traces().sound) < 1e-12
+    assert planes(gpu, advance_to(rewound, 1)) == pytest.approx(expected, rel=1e-5, abs=1e-12)
+    assert max_relative_error(rewound.traces().sound, straight.traces().sound) < 1e-12
     with pytest.raises(ValueError, match="like itself"):
         start(plate(cells=20), "cpu").resume(gpu, early)
 
@@ -37,7 +37,7 @@ def test_a_run_resumed_from_a_field_repeats_itself_and_keeps_its_traces(gpu, dev
 @pytest.mark.sampled(2)
 def test_the_running_peak_misses_no_swing(gpu, device):
     scene = plate(edges="supported", cells=12, duration=0.01, probes=[{"at": [0.05, -0.025]}])
-    simulation = advanced(start(scene, device, gpu=gpu, watched=True), 0.01)
+    simulation = advance_to(start(scene, device, gpu=gpu, watched=True), 0.01)
     renderer = FieldRenderer(gpu)
     renderer.set_field(simulation.field(gpu), DisplayOptions("peak displacement"))
     (shown,), _ = renderer.sample(np.array([scene.probes[0].at]))  # which is a node
@@ -56,7 +56,7 @@ def test_the_stress_shown_on_a_slowly_pushed_disc_is_the_static_one(gpu, edges):
     scene = plate(DISC, edges, 64, 0.2, strikes=[strike], plate={"material": solid}, microphones=[])
     renderer = FieldRenderer(gpu)
     renderer.set_field(
-        advanced(start(scene, "cpu"), 0.1).field(gpu), DisplayOptions("von Mises stress")
+        advance_to(start(scene, "cpu"), 0.1).field(gpu), DisplayOptions("von Mises stress")
     )
     for r, tolerance in ((0.04, 0.005), (0.08, 0.005), (0.1, 0.035)):
         angles = np.linspace(0, np.pi / 2, 30)

@@ -12,7 +12,7 @@ from plate_studio.solvers.plate.grid.setup import GridSetup
 from plate_studio.solvers.plate.grid.simulation import GridSimulation
 from plate_studio.solvers.plate.theory.kirchhoff import stiffness_parameter
 from plate_studio.solvers.results.simulation import RunOptions, run_to_end
-from scenes import DISC, RECTANGLE, plate, worst
+from scenes import DISC, RECTANGLE, max_relative_error, plate
 
 STAR = {"shape": "star", "radius": 0.12, "depth": 0.2, "lobes": 5}
 ROLL = [{"at": [0.05, 0.02 * n], "time": 2e-4 * n, "force": 5 - 3 * n} for n in range(3)]
@@ -54,8 +54,12 @@ def test_the_steppers_agree_on_large_tiles_and_on_webgpus_smallest(scene, gpu, s
         found = run_to_end(start(scene, "gpu", gpu=adapter))
         assert found.device.startswith("gpu")
         # Hardware runs for longer, and each driver fuses and orders the operations its own way.
-        assert worst(found.field.values, cpu.field.values) < (1e-5 if gpu.is_software else 1e-4)
-        assert worst(found.traces.sound, cpu.traces.sound) < (4e-6 if gpu.is_software else 1e-3)
+        assert max_relative_error(found.field.values, cpu.field.values) < (
+            1e-5 if gpu.is_software else 1e-4
+        )
+        assert max_relative_error(found.traces.sound, cpu.traces.sound) < (
+            4e-6 if gpu.is_software else 1e-3
+        )
 
 
 def test_the_result_does_not_depend_on_how_the_run_is_cut_into_batches(device):
@@ -63,7 +67,10 @@ def test_the_result_does_not_depend_on_how_the_run_is_cut_into_batches(device):
     pieces = start(scene, device)
     for until in np.cumsum(np.random.default_rng(1).uniform(0, 1e-4, 25)):
         pieces.advance(until)
-    assert worst(run_to_end(pieces).traces.sound, simulate(scene, device).traces.sound) < 1e-12
+    assert (
+        max_relative_error(run_to_end(pieces).traces.sound, simulate(scene, device).traces.sound)
+        < 1e-12
+    )
 
 
 def energy_and_drift(simulation):
@@ -119,7 +126,10 @@ def test_removing_rigid_motion_makes_no_click():
 
     # What is left is rounding noise, which any change to the state reshuffles.
     undisturbed = heard(10**9)
-    assert worst(heard(500), undisturbed) < worst(heard(500, hidden=False), undisturbed) / 10
+    assert (
+        max_relative_error(heard(500), undisturbed)
+        < max_relative_error(heard(500, hidden=False), undisturbed) / 10
+    )
 
 
 def test_a_step_past_the_limit_is_refused():

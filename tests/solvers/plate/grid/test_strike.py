@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from navier import Navier
 from plate_studio.solvers import find_modes, simulate
-from scenes import DISC, RECTANGLE, plate, worst
+from scenes import DISC, RECTANGLE, max_relative_error, plate
 
 
 def struck(cells, duration=0.012):
@@ -34,10 +34,13 @@ def test_a_struck_plate_follows_naviers_series_and_its_rayleigh_integral(device,
     scene = struck(cells=90, duration=0.005 if device == "gpu" and gpu.is_software else 0.012)
     traces, exact = simulate(scene, device).traces, Navier(scene)
     for quantity, values in exact.probe(scene.probes[0].at, traces.time).items():
-        print(quantity, error := worst(traces.probes["p"][quantity], values))
+        print(quantity, error := max_relative_error(traces.probes["p"][quantity], values))
         assert error < (0.009 if quantity == "displacement_m" else 0.02), quantity
     for microphone, heard in zip(scene.microphones, traces.sound.T, strict=True):
-        print("pressure", error := worst(heard, exact.pressure(microphone.at, traces.time)))
+        print(
+            "pressure",
+            error := max_relative_error(heard, exact.pressure(microphone.at, traces.time)),
+        )
         assert error < 0.04
 
 
@@ -47,7 +50,7 @@ def test_the_waveform_converges_at_second_order():
     for scene in map(struck, cells):
         traces = simulate(scene, "cpu").traces
         exact = Navier(scene).probe(scene.probes[0].at, traces.time)["displacement_m"]
-        errors.append(worst(traces.probes["p"]["displacement_m"], exact))
+        errors.append(max_relative_error(traces.probes["p"]["displacement_m"], exact))
     assert -np.polyfit(np.log(cells), np.log(errors), 1)[0] == pytest.approx(2, abs=0.2)
 
 
@@ -58,7 +61,7 @@ def test_the_final_field_is_the_series_at_the_end_of_the_run():
     inside = (abs(x) <= 0.15) & (abs(y) <= 0.1)
     assert field.time == pytest.approx(0.012)
     values = exact.shapes(x[inside], y[inside]) @ exact.amplitudes(np.array([0.012]))[:, 0]
-    assert worst(field.values[inside], values) < 0.02
+    assert max_relative_error(field.values[inside], values) < 0.02
 
 
 def measured_t60(traces, frequency):
@@ -153,7 +156,7 @@ def test_a_strike_shorter_than_a_step_keeps_its_impulse():
         scene = plate(edges="supported", strikes=[strike | {"time": 1e-3 - duration / 2}])
         return simulate(scene, "cpu").traces.probes["probe1"]["displacement_m"]
 
-    assert worst(tapped(1e-7), tapped(4e-5)) < 5e-4
+    assert max_relative_error(tapped(1e-7), tapped(4e-5)) < 5e-4
 
 
 def test_ringing_above_the_nyquist_frequency_is_not_folded_down():

@@ -9,7 +9,7 @@ import pytest
 from bessel import disc_frequencies
 from plate_studio.solvers.core.progress import NO_PROGRESS
 from plate_studio.solvers.plate.shell.engine import solve_modes
-from scenes import gong, worst
+from scenes import gong, max_relative_error
 from scipy.special import iv, jv, roots_legendre
 
 RADIUS = 0.2  # m
@@ -49,7 +49,7 @@ def test_the_shapes_and_rigid_motions_are_orthonormal_in_the_mass(changes):
     rigid = modes.basis.displacements(points, modes.rigid_coefficients)
     shapes = np.hstack([modes.shapes(points), rigid])
     mass = SURFACE_DENSITY * shapes.T * areas @ shapes
-    error = worst(mass, np.eye(len(mass)))
+    error = max_relative_error(mass, np.eye(len(mass)))
     assert error < ROUNDING
 
 
@@ -58,7 +58,10 @@ def test_the_rigid_motions_are_planes():
     points, _ = disc_quadrature()
     mass = SURFACE_DENSITY * np.pi * RADIUS**2
     exact = np.column_stack([np.ones(len(points)), 2 * points / RADIUS]) / np.sqrt(mass)
-    assert worst(modes.basis.displacements(points, modes.rigid_coefficients), exact) < ROUNDING
+    assert (
+        max_relative_error(modes.basis.displacements(points, modes.rigid_coefficients), exact)
+        < ROUNDING
+    )
 
 
 @pytest.mark.parametrize(
@@ -79,7 +82,9 @@ def test_a_clamped_discs_shapes_are_bessel_functions(index, m, root, angular):
     theta = np.arctan2(points[:, 1], points[:, 0])
     exact = (jv(m, kr) - jv(m, root) / iv(m, root) * iv(m, kr)) * angular(m * theta)
     exact /= np.sqrt(SURFACE_DENSITY * areas @ exact**2)
-    error = worst(modes_of(CLAMPED | moved, 6).shapes(points + centre)[:, index], exact)
+    error = max_relative_error(
+        modes_of(CLAMPED | moved, 6).shapes(points + centre)[:, index], exact
+    )
     assert error < ROUNDING
 
 
@@ -87,7 +92,7 @@ def test_a_clamped_discs_shapes_are_bessel_functions(index, m, root, angular):
 def test_a_shapes_sign_does_not_depend_on_how_many_are_found(changes):
     points, _ = disc_quadrature()
     few, many = (modes_of(changes, count).shapes(points)[:, :12] for count in (12, 100))
-    assert worst(few, many) < 5e-4
+    assert max_relative_error(few, many) < 5e-4
 
 
 def test_a_picture_shows_the_shapes_that_points_give():
@@ -99,7 +104,7 @@ def test_a_picture_shows_the_shapes_that_points_give():
     shapes = np.hstack([modes.coefficients, modes.rigid_coefficients])
     shapes = np.column_stack([shapes, shapes.mean(axis=1)])
     planes = sampler.displacements(shapes)[:, sampler.is_inside]
-    error = worst(planes.T, modes.basis.displacements(points, shapes))
+    error = max_relative_error(planes.T, modes.basis.displacements(points, shapes))
     assert error < 1.6e-3
     assert sampler.design_maps(shapes[:, 0], modes.omega[0]) is None
 

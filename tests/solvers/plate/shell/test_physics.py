@@ -12,7 +12,7 @@ from plate_studio.solvers.plate.shell.forcing import ShellForcing
 from plate_studio.solvers.plate.shell.scheme import ShellScheme
 from plate_studio.solvers.plate.shell.setup import ShellSetup
 from plate_studio.solvers.plate.shell.stepper import STATE_ROWS, Q, V
-from scenes import gong, thorough, worst
+from scenes import gong, max_relative_error, thorough
 
 RADIUS = 0.2  # m
 LOSSLESS = {"plate.decay": "none"}
@@ -80,10 +80,10 @@ def test_soft_hits_match_the_modal_engine(edges, motion_tolerance, sound_toleran
     shell = simulate(scene, "cpu").traces
     modal = simulate(scene.edited({"run.engine": "modal"}), "cpu").traces
     for quantity, expected in modal.probes["p"].items():
-        error = worst(shell.probes["p"][quantity], expected)
+        error = max_relative_error(shell.probes["p"][quantity], expected)
         print(quantity, error)
         assert error < (0.02 if quantity.endswith("_pa") else motion_tolerance)
-    error = worst(shell.sound, modal.sound)
+    error = max_relative_error(shell.sound, modal.sound)
     print("sound", error)
     assert error < sound_tolerance
 
@@ -200,8 +200,8 @@ def test_a_hard_hit_cascades_upwards_unless_the_run_is_linear():
     hard_highs, linear_highs = (
         power_fraction_above(sound[rate // 10 :], 1500, rate) for sound in (hard, linear)
     )
-    print(worst(linear, 1e5 * soft), linear_highs, hard_highs)
-    assert worst(linear, 1e5 * soft) < 2e-4
+    print(max_relative_error(linear, 1e5 * soft), linear_highs, hard_highs)
+    assert max_relative_error(linear, 1e5 * soft) < 2e-4
     assert linear_highs < 3e-5
     assert hard_highs > 0.1
 
@@ -216,4 +216,4 @@ def test_a_roll_sounds_as_its_separate_blows_do(engine):
         for strikes in ([roll], blows)
     )
     # The forces differ in their last bit, which a stepper may round to a bit of single precision.
-    assert worst(rolled, separate) < 1e-6
+    assert max_relative_error(rolled, separate) < 1e-6

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from plate_studio.solvers import RunError, inspect_scene, simulate, start
 from plate_studio.solvers.results.simulation import run_to_end
-from scenes import advanced, gong, worst
+from scenes import advance_to, gong, max_relative_error
 
 ASYMMETRIC = {"strikes.1": {"at": [0, 0.15], "force": 100, "time": "1 ms"}}
 DOME = {"plate.dome_height": "3 mm"}
@@ -17,7 +17,7 @@ def test_using_the_symmetry_does_not_change_the_sound():
     whole = simulate(gong(ASYMMETRIC | {"strikes.1.force": 0}), "cpu")
     assert mirrored.evidence["mirrored"]
     assert not whole.evidence["mirrored"]
-    assert worst(whole.traces.sound, mirrored.traces.sound) < 6e-5
+    assert max_relative_error(whole.traces.sound, mirrored.traces.sound) < 6e-5
 
 
 def test_chaotic_motion_repeats_however_it_is_batched_or_resumed(gpu):
@@ -27,7 +27,7 @@ def test_chaotic_motion_repeats_however_it_is_batched_or_resumed(gpu):
 
     batched = start(scene, "cpu", frames=[0.5], watched=True)
     for time in np.sort(np.random.default_rng(0).uniform(0, 0.7, 20)):
-        field = advanced(batched, time).field(gpu)
+        field = advance_to(batched, time).field(gpu)
     resumed = start(scene, "cpu")
     resumed.resume(gpu, field)
     assert np.array_equal(run_to_end(resumed).field.values, expected.field.values)
@@ -43,7 +43,7 @@ def test_the_field_shows_what_a_probe_records(gpu):
     i, j = 30, 62
     scene = scene.edited({"probes.0.at": layout.origin + np.multiply((i, j), layout.spacing)})
     sample = 480
-    simulation = advanced(start(scene, "cpu", watched=True), sample / 48000)
+    simulation = advance_to(start(scene, "cpu", watched=True), sample / 48000)
     planes = gpu.read(simulation.field(gpu).buffer, 4 * layout.nodes).reshape(4, *layout.shape)
     displacement, velocity, stress, peak = planes[:, j, i]
     probe = run_to_end(simulation).traces.probes["p"]

@@ -11,7 +11,7 @@ from plate_studio.solvers.plate.shell.gpu import (
 from plate_studio.solvers.plate.shell.scheme import ShellScheme
 from plate_studio.solvers.plate.shell.stepper import STATE_ROWS, Q, V
 from plate_studio.solvers.results.simulation import run_to_end
-from scenes import gong, thorough, worst
+from scenes import gong, max_relative_error, thorough
 
 ASYMMETRIC = {"strikes.1": {"at": [0, 0.15], "force": 100, "time": "1 ms"}}
 DOME = {"plate.dome_height": "3 mm"}
@@ -45,22 +45,22 @@ def test_each_stage_matches_the_same_product_in_numpy(changes, gpu):
     _, actual, _ = run_stage(ShellStage.RADIAL_SYNTHESIS)
     has_order = np.eye(model.order_count)[model.orders]
     expected = np.einsum("fnr,cn,nm->fcmr", model.curvatures, q, has_order, optimize=True)
-    assert worst(actual, transform.group_by_class(expected)) < STAGE_TOLERANCE
+    assert max_relative_error(actual, transform.group_by_class(expected)) < STAGE_TOLERANCE
 
     _, _, actual = run_stage(ShellStage.ANGULAR_SYNTHESIS)
-    assert worst(actual, transform.matrices[0] @ spectra[0]) < STAGE_TOLERANCE
+    assert max_relative_error(actual, transform.matrices[0] @ spectra[0]) < STAGE_TOLERANCE
 
     _, actual, _ = run_stage(ShellStage.ANGULAR_ANALYSIS)
-    assert worst(actual[0], transform.matrices[0].mT @ grid) < STAGE_TOLERANCE
+    assert max_relative_error(actual[0], transform.matrices[0].mT @ grid) < STAGE_TOLERANCE
 
     _, actual, _ = run_stage(ShellStage.AIRY_SOLVE)
     expected = np.einsum("mrs,cms->cmr", model.greens_matrices, by_order[0])
-    assert worst(transform.group_by_order(actual[1]), expected) < STAGE_TOLERANCE
+    assert max_relative_error(transform.group_by_order(actual[1]), expected) < STAGE_TOLERANCE
 
     actual, _, _ = run_stage(ShellStage.PROJECTION_AND_UPDATE)
     force = np.einsum("fnr,fcnr->cn", model.curvatures, by_order[:, :, model.orders])
     a, _, c, _ = ShellScheme(simulation.setup, 1).coefficients
-    assert worst(actual[V], c * force.ravel() - a * q.ravel()) < STAGE_TOLERANCE
+    assert max_relative_error(actual[V], c * force.ravel() - a * q.ravel()) < STAGE_TOLERANCE
 
 
 def assert_matches_the_cpu(simulation, gpu):
@@ -68,11 +68,11 @@ def assert_matches_the_cpu(simulation, gpu):
     on_gpu = run_to_end(simulation)
     on_cpu = run_to_end(start(on_gpu.scene, "cpu"))
     errors = [
-        worst(on_gpu.traces.probes["p"][quantity], expected)
+        max_relative_error(on_gpu.traces.probes["p"][quantity], expected)
         for quantity, expected in on_cpu.traces.probes["p"].items()
     ]
-    errors.append(worst(on_gpu.traces.sound, on_cpu.traces.sound))
-    errors.append(worst(on_gpu.field.values, on_cpu.field.values))
+    errors.append(max_relative_error(on_gpu.traces.sound, on_cpu.traces.sound))
+    errors.append(max_relative_error(on_gpu.field.values, on_cpu.field.values))
     print(np.max(errors))
     # Hardware rounds differently, and is given the full band: an H200 differs by 4e-5 there.
     assert np.max(errors) < (1.5e-5 if gpu.is_software else 2e-4)

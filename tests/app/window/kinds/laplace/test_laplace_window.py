@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from laplace_scenes import laplace
 from plate_studio.app.editing.items import scene_items
 from plate_studio.solvers import load_scene
 from plate_studio.solvers.formats.scene_files import example_file
-from potentials import laplace
 from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QMessageBox
 from scenes import RECTANGLE, ROOT
@@ -35,8 +35,8 @@ def shown_at(studio, at):
 
 
 @pytest.mark.sampled(2)
-def test_the_field_follows_drags_brushes_and_typing(opened, device):
-    studio = opened(laplace(RECTANGLE, {"left": 1, "right": 0}), device)
+def test_the_field_follows_drags_brushes_and_typing(open_studio, device):
+    studio = open_studio(laplace(RECTANGLE, {"left": 1, "right": 0}), device)
     assert shown_at(studio, (-75, 0)) == pytest.approx(0.75, abs=1e-5)
     studio.choose("Outline")
     studio.drag((150, 0), (170, 0), release=False)  # the button is still down
@@ -62,10 +62,10 @@ def test_the_field_follows_drags_brushes_and_typing(opened, device):
     assert shown_at(studio, (0, 0)) == pytest.approx(2, abs=1e-5)
 
 
-def test_the_panels_read_out_and_point_at_the_canvas(opened, answers, tmp_path):
+def test_the_panels_read_out_and_point_at_the_canvas(open_studio, answers, tmp_path):
     file = tmp_path / "cable.toml"
     file.write_text(example_file("coaxial-cable").read_text("utf-8"))
-    studio = opened(file)
+    studio = open_studio(file)
     found, panels = solved(studio), studio.workspace.panels.panels
     assert panels["Readings"].rows[0][:2] == ("Capacitance", "105.439 pF/m")
     plot = panels["Boundary error"]
@@ -101,10 +101,10 @@ def test_the_panels_read_out_and_point_at_the_canvas(opened, answers, tmp_path):
         assert all(curve.xData is None for curve in panels[name].chart.listDataItems())
 
 
-def test_the_picture_is_sharp_at_any_zoom(opened, device):
+def test_the_picture_is_sharp_at_any_zoom(open_studio, device):
     """Beside a jump the field is a fan, so it looks the same however close the view."""
     scene = laplace(RECTANGLE | {"center": (0.15, 0.1)}, {"left": 1, "bottom": 0})
-    studio = opened(scene, device)
+    studio = open_studio(scene, device)
     solved(studio)
     studio.workspace.display.update_options(
         contours=False, hidden_roles=frozenset({"field line", "charge", "jump"})
@@ -122,8 +122,8 @@ def test_the_picture_is_sharp_at_any_zoom(opened, device):
     assert np.ptp(pictures[1], axis=0).max() > 120
 
 
-def test_every_key_of_a_laplace_scene_has_a_control(opened):
-    studio = opened(load_scene(ROOT / "tests/data/every-laplace-key.toml"))
+def test_every_key_of_a_laplace_scene_has_a_control(open_studio):
+    studio = open_studio(load_scene(ROOT / "tests/data/every-laplace-key.toml"))
     for item in scene_items(studio.scene, studio.editor.rules.layers[:-1]):
         studio.editor.select(item)
         paths = " ".join(studio.workspace.inspector.controls)

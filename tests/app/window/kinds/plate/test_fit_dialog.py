@@ -11,8 +11,8 @@ from scenes import modal
 from taps import taps
 
 
-def test_a_material_is_measured_from_a_recording(opened, answers, monkeypatch, tmp_path):
-    studio = opened(scene := modal(edges="supported"))
+def test_a_material_is_measured_from_a_recording(open_studio, answers, monkeypatch, tmp_path):
+    studio = open_studio(scene := modal(edges="supported"))
     file = taps(tmp_path / "taps.wav", [*(1.2 * find_modes(scene, 2).frequencies_hz), 1500])
     monkeypatch.setattr(prompts, "choose_file", lambda *_: file)
     dialog = open_job(studio, "Measure the material")

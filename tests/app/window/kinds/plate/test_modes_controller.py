@@ -10,8 +10,11 @@ from plate_studio.app.audio.mixer import Note
 from plate_studio.app.window.kinds.plate.mode_search import ModeList
 from plate_studio.app.window.kinds.plate.modes_panel import ModesPanel
 from plate_studio.solvers import find_modes
+from plate_studio.solvers.core.errors import SceneError
 from plate_studio.solvers.core.progress import NO_PROGRESS
+from plate_studio.solvers.formats.scene_files import load_scene
 from plate_studio.solvers.plate.mode_solver import ModeSolver
+from plate_studio.solvers.plate.splines.eigensolver import AdaptiveEigensolver
 from PySide6.QtTest import QTest
 from scenes import gong, modal
 from studio import LEFT, PLAIN
@@ -32,9 +35,9 @@ def listed(studio, is_final=True):
 
 
 def test_modes_are_listed_follow_a_drag_and_are_seen_heard_and_exported(
-    opened, notes, answers, tmp_path
+    open_studio, notes, answers, tmp_path
 ):
-    studio = opened(THICK)
+    studio = open_studio(THICK)
     panel, first = studio.raise_panel("Modes"), listed(studio)
     assert first == pytest.approx(find_modes(THICK, 20).frequencies_hz)
     assert f"{first[0]:.1f}"[:4] in panel.list.item(0).text()
@@ -66,10 +69,12 @@ def test_modes_are_listed_follow_a_drag_and_are_seen_heard_and_exported(
     studio.until(lambda: studio.session.info.resolution.endswith("modes"))
 
 
-def test_the_list_is_what_find_modes_gives_though_a_finger_couples_its_last_mode(opened):
+def test_the_list_is_what_find_modes_gives_though_a_finger_couples_its_last_mode(open_studio):
     square = {"shape": "rectangle", "width": 0.15, "height": 0.15}
     fingers = [{"at": [0.05, 0.02], "damping": 3}]
-    studio = opened(modal(square, plate={"thickness": "4 mm"}, fingers=fingers, run={"modes": 12}))
+    studio = open_studio(
+        modal(square, plate={"thickness": "4 mm"}, fingers=fingers, run={"modes": 12})
+    )
     panel = studio.raise_panel("Modes")
     panel.count.setValue(6)
     studio.until(lambda: panel.listed and panel.listed.model.count == 6)
@@ -86,8 +91,8 @@ def test_a_draft_is_listed_with_only_the_digits_that_it_has(qtbot):
     assert panel.state.text().startswith("a draft")
 
 
-def test_playing_sounds_within_the_click_and_edits_nothing(opened, notes):
-    studio = opened(THICK)
+def test_playing_sounds_within_the_click_and_edits_nothing(open_studio, notes):
+    studio = open_studio(THICK)
     studio.until(lambda: studio.workspace.controller.voice)
     studio.tool("Play it")
     for count, at in enumerate([(100, 50), (-20, 10)], 1):
@@ -98,8 +103,8 @@ def test_playing_sounds_within_the_click_and_edits_nothing(opened, notes):
 
 
 @pytest.mark.thorough
-def test_fittings_are_drawn_and_each_retunes_the_plate(opened):
-    studio = opened(THICK.edited({"run.modes": 30, "run.tolerance": 0.05}))
+def test_fittings_are_drawn_and_each_retunes_the_plate(open_studio):
+    studio = open_studio(THICK.edited({"run.modes": 30, "run.tolerance": 0.05}))
     pitches = [listed(studio, is_final=False)[1]]
     for keys, places in (
         ("W", [(-120, 0), (120, 0)]),
@@ -118,8 +123,8 @@ def test_fittings_are_drawn_and_each_retunes_the_plate(opened):
 
 
 @pytest.mark.thorough
-def test_a_held_plate_sags_under_its_weight(opened):
-    studio = opened(THICK.edited({"outline.edges": "clamped"}))
+def test_a_held_plate_sags_under_its_weight(open_studio):
+    studio = open_studio(THICK.edited({"outline.edges": "clamped"}))
     studio.pick(studio.workspace.tree.variant_box, "Static load")
     studio.until(lambda: studio.session.is_current and studio.session.frame.field.time == 0)
     sag = studio.run().summary()["peak_deflection_m"]
@@ -131,8 +136,8 @@ def test_a_held_plate_sags_under_its_weight(opened):
 
 
 @pytest.mark.thorough
-def test_the_drive_jumps_from_peak_to_peak_with_its_tone(opened, notes):
-    studio = opened(modal(duration=10, drive={"at": [0, 0], "grains": 3000}), moving=True)
+def test_the_drive_jumps_from_peak_to_peak_with_its_tone(open_studio, notes):
+    studio = open_studio(modal(duration=10, drive={"at": [0, 0], "grains": 3000}), moving=True)
     plot = studio.raise_panel("Response")
     studio.until(lambda: plot.response and studio.session.frame.field.grains)
     peaks = plot.response.curve.hertz[plot.response.curve.peaks]
@@ -145,8 +150,8 @@ def test_the_drive_jumps_from_peak_to_peak_with_its_tone(opened, notes):
     assert studio.scene.drive.at == pytest.approx((0.06, 0.02), abs=0.002)
 
 
-def test_a_disc_becomes_a_gong_that_is_domed_listed_struck_and_heard(opened, played):
-    studio = opened(gong({"run.engine": "grid", "run.cells": 24, "strikes.0.force": 1}))
+def test_a_disc_becomes_a_gong_that_is_domed_listed_struck_and_heard(open_studio, played_sounds):
+    studio = open_studio(gong({"run.engine": "grid", "run.cells": 24, "strikes.0.force": 1}))
     studio.pick(studio.workspace.tree.variant_box, "Gong")
     studio.choose("Plate")
     studio.type("plate.dome_height", "4")
@@ -158,10 +163,33 @@ def test_a_disc_becomes_a_gong_that_is_domed_listed_struck_and_heard(opened, pla
     studio.until(lambda: "mode 3" in studio.session.info.resolution)
     studio.tool("Strike it and run")
     studio.click((50, -80))
-    studio.until(lambda: played)
+    studio.until(lambda: played_sounds)
     assert studio.scene.strikes[0].at == pytest.approx((0.05, -0.08), abs=0.003)
     assert studio.session.runner.result.engine == "shell"
     studio.hold_at(0.01)
     shown = studio.canvas.renderer.sample(np.array([studio.scene.probes[0].at]))[0]
     trace = studio.session.runner.result.traces.probes["p"]["displacement_m"]
     assert shown == pytest.approx(trace[120], abs=0.01 * abs(trace).max())
+
+
+def test_the_list_follows_the_engine_when_the_default_number_of_cells_is_typed(open_studio):
+    studio = open_studio(load_scene("glockenspiel-bar", {"run.duration": 0.05}))
+    panel = studio.raise_panel("Modes")
+    panel.count.setValue(2)
+    listed(studio)
+    studio.editor.edit("Change", {"run.cells": 96})
+    assert panel.is_stale
+    studio.until(lambda: not panel.is_stale and panel.listed.model.engine == "grid")
+
+
+def test_the_reason_for_a_lasting_draft_stays_after_the_strike_moves(open_studio, monkeypatch):
+    def refuse(*_):
+        raise SceneError("is too fine.", "run.tolerance")
+
+    monkeypatch.setattr(AdaptiveEigensolver, "refine", refuse)
+    studio = open_studio(THICK)
+    studio.until(lambda: studio.editor.solver_error)
+    studio.click((30, 30))
+    studio.settle()
+    assert studio.session.info.is_draft
+    assert studio.editor.solver_error.reason == "is too fine."

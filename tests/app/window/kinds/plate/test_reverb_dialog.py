@@ -11,8 +11,10 @@ from studio import LEFT
 from taps import taps
 
 
-def test_a_reverb_is_made_heard_and_written(opened, answers, played, monkeypatch, tmp_path):
-    studio = opened(load_scene(ROOT / "tests/data/every-reverb-key.toml"))
+def test_a_reverb_is_made_heard_and_written(
+    open_studio, answers, played_sounds, monkeypatch, tmp_path
+):
+    studio = open_studio(load_scene(ROOT / "tests/data/every-reverb-key.toml"))
     monkeypatch.setattr(prompts, "choose_file", lambda *_: taps(tmp_path / "a.wav", [440]))
     dialog = open_job(studio, "Make a reverb")
     QTest.mouseClick(dialog.start_button, LEFT)
@@ -24,4 +26,4 @@ def test_a_reverb_is_made_heard_and_written(opened, answers, played, monkeypatch
     press(studio, dialog, dialog.export_mix_button)
     response, wet = (soundfile.read(tmp_path / f"{name}.wav")[0] for name in ("response", "wet"))
     assert (response.shape[1], wet.shape) == (4, (32000 + len(response) - 1, 2))
-    assert played[0].samples == pytest.approx(wet, abs=1e-6)
+    assert played_sounds[0].samples == pytest.approx(wet, abs=1e-6)

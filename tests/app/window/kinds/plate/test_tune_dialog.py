@@ -7,8 +7,8 @@ from plate_studio.solvers import find_modes
 from scenes import modal
 
 
-def test_a_plate_is_tuned_and_its_cut_list_written(opened, monkeypatch, tmp_path):
-    studio = opened(before := modal(edges="supported"))
+def test_a_plate_is_tuned_and_its_cut_list_written(open_studio, monkeypatch, tmp_path):
+    studio = open_studio(before := modal(edges="supported"))
     monkeypatch.setattr(prompts, "choose_folder", lambda *_: tmp_path)
     dialog = open_job(studio, "Tune")
     dialog.notes.setText("A2")

@@ -21,8 +21,8 @@ def colour_at(studio, at):
     return studio.canvas.grab().toImage().pixelColor(studio.point(at)).name()
 
 
-def test_a_wall_is_drawn_and_dragged_without_a_restart(opened, played):
-    studio = opened(toned())
+def test_a_wall_is_drawn_and_dragged_without_a_restart(open_studio, played_sounds):
+    studio = open_studio(toned())
     studio.hold_at(0.006)
     time, behind = studio.time, studio.canvas.renderer.sample(np.array([(0.3, 0.1)]))[0]
     studio.tool("Rectangular wall")
@@ -48,11 +48,11 @@ def test_a_wall_is_drawn_and_dragged_without_a_restart(opened, played):
     studio.click((-80, 200), RIGHT)
     studio.menu(studio.canvas.menu, "Make a medium")
     assert 0 < abs(studio.run().traces.sound).max() < float("inf")
-    assert len(played) == 1
+    assert len(played_sounds) == 1
 
 
-def test_lines_are_drawn_turned_and_plotted(opened, answers, tmp_path):
-    studio = opened(toned())
+def test_lines_are_drawn_turned_and_plotted(open_studio, answers, tmp_path):
+    studio = open_studio(toned())
     for tool, ends in {
         "Straight wall": [(300, 200), (400, 300)],
         "Array": [(-400, -300), (-400, -100)],
@@ -93,8 +93,8 @@ def test_lines_are_drawn_turned_and_plotted(opened, answers, tmp_path):
     studio.until(lambda: plot.curves)  # the field is still on the canvas
 
 
-def test_every_key_of_a_tank_has_a_control_and_the_choices_work(opened):
-    studio = opened(
+def test_every_key_of_a_tank_has_a_control_and_the_choices_work(open_studio):
+    studio = open_studio(
         load_scene(ROOT / "tests/data/every-tank-key.toml", {"sources.2": pulse(0, 0, 500)})
     )
     for item in scene_items(studio.scene, studio.editor.rules.layers[:-1]):
@@ -118,8 +118,8 @@ def test_every_key_of_a_tank_has_a_control_and_the_choices_work(opened):
 
 
 @pytest.mark.thorough
-def test_the_window_goes_from_a_plate_to_a_tank_and_back(opened):
-    studio = opened()
+def test_the_window_goes_from_a_plate_to_a_tank_and_back(open_studio):
+    studio = open_studio()
     studio.commands.blanks["waves"].trigger()
     studio.settle()
     assert "Array" in studio.window.toolbar.tools
@@ -137,8 +137,8 @@ def test_the_window_goes_from_a_plate_to_a_tank_and_back(opened):
     assert studio.canvas.renderer.colour_bar.quantity.name == "displacement"
 
 
-def test_a_slit_and_a_line_are_taken_hold_of_where_they_are_seen(opened):
-    studio = opened(example_file("double-slit"))
+def test_a_slit_and_a_line_are_taken_hold_of_where_they_are_seen(open_studio):
+    studio = open_studio(example_file("double-slit"))
     studio.drag((-1200, 343), (-1200, 543))
     assert [patch.center[1] for patch in studio.scene.regions] == pytest.approx(
         [0, 0.543, -0.343], abs=0.03

@@ -254,7 +254,7 @@ def export_drawing(
         plate = dispatch.as_plate(scene, "has nodal lines")
         lines = solve_nodal_lines(plate, number, default_solver(), watcher.part(0, 0.9))
     with staged_file(file) as scratch:
-        write_drawing(scene, scratch, lines)
+        write_drawing(scene, scratch, lines, watcher.part(watcher.fraction, 0.99))
         watcher.check()
     watcher.report(1.0)
     return [np.column_stack([np.real(line), np.imag(line)]) for line in lines]

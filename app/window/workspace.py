@@ -181,6 +181,7 @@ class Workspace:
         if frame:
             self.display.set_quantities(frame.field.quantities)
         else:
+            self.display.set_quantities(())
             self.colour_bar.set_state(None)
 
     def _on_failed(self, error: Exception) -> None:

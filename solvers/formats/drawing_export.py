@@ -9,6 +9,7 @@ from xml.etree.ElementTree import Element, ElementTree, SubElement
 import numpy as np
 
 from ..core.errors import SceneError
+from ..core.progress import NO_PROGRESS, Progress
 from ..drawings.options import DRAWING_SUFFIXES
 from ..drawings.segments import (
     ARC,
@@ -53,7 +54,9 @@ def check_drawing_suffix(file: Path, option: str = "") -> None:
         raise SceneError(f'"{file.name}" will not do. End its name in .svg or .dxf.', option)
 
 
-def write_drawing(scene: Any, file: Path, nodal_lines: Sequence[np.ndarray] = ()) -> None:
+def write_drawing(
+    scene: Any, file: Path, nodal_lines: Sequence[np.ndarray] = (), progress: Progress = NO_PROGRESS
+) -> None:
     """Write a scene's shapes at true size: as SVG if the file ends in .svg, and otherwise as DXF.
 
     `nodal_lines` are polylines of points x + i y in metres. A tank's regions are written as holes.
@@ -64,7 +67,7 @@ def write_drawing(scene: Any, file: Path, nodal_lines: Sequence[np.ndarray] = ()
         outline, holes = scene.outline, scene.holes
     paths_in_metres = {
         "outline": [_loop_segments(outline.loop)],
-        "holes": [_loop_segments(hole.loop) for hole in holes],
+        "holes": [_loop_segments(hole.loop) for hole in progress.part(0, 0.5).track(holes)],
         "nodal lines": [SegmentArray.from_segments(polyline_segments(z)) for z in nodal_lines],
     }
     layers = {
@@ -75,7 +78,7 @@ def write_drawing(scene: Any, file: Path, nodal_lines: Sequence[np.ndarray] = ()
     if file.suffix.lower() == ".svg":
         _write_svg(layers, file)
     else:
-        _write_dxf(layers, file)
+        _write_dxf(layers, file, progress.part(0.5, 1))
 
 
 def _loop_segments(loop: Loop) -> SegmentArray:
@@ -140,14 +143,18 @@ def _svg_path_data(path: SegmentArray) -> str:
     return " ".join(commands)
 
 
-def _write_dxf(layers: _Layers, file: Path) -> None:
+def _new_dxf_document() -> Any:
     from ezdxf import units  # slow to import
     from ezdxf.filemanagement import new
 
-    document = new("R2010", units=units.MM)
-    for name, paths in layers.items():
+    return new("R2010", units=units.MM)
+
+
+def _write_dxf(layers: _Layers, file: Path, progress: Progress) -> None:
+    document = progress.call(_new_dxf_document)
+    for (name, paths), part in progress.split(layers.items()):
         document.layers.add(name.upper(), color=_LAYER_COLOURS[name].dxf_index)
-        for path in paths:
+        for path in part.track(paths):
             _add_dxf_path(document.modelspace(), path, name.upper())
     document.saveas(file)
 

@@ -90,7 +90,11 @@ class ModalModel(Generic[Basis]):
         `points` are on the plate, in metres, with shape (n, 2). The result has shape (n, modes).
         A point off the plate, or in one of its holes, is a `SceneError`.
         """
-        points = np.asarray(points, float)
+        try:
+            points = np.asarray(points, float)
+        except (TypeError, ValueError):
+            reason = "is not an array of numbers. Give positions in metres, with shape (n, 2)."
+            raise SceneError(reason, "points") from None
         if points.ndim != 2 or points.shape[1] != 2:
             reason = f"has shape {points.shape}. Give an array of shape (n, 2), in metres."
             raise SceneError(reason, "points")

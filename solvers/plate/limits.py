@@ -1,6 +1,8 @@
 """The largest jobs that any plate engine takes."""
 
-from ..core.errors import SceneError
+from numbers import Integral
+
+from ..core.errors import SceneError, quote
 from ..scene.plate.schema import PlateScene
 
 # The most memory that one job may need, in bytes.
@@ -25,8 +27,9 @@ def check_radiating_size(scene: PlateScene) -> None:
 
 def check_mode_count(count: int) -> None:
     """Raise a `SceneError` unless a list may have this many modes."""
-    if not 1 <= count <= MAX_LISTED:
-        raise SceneError(f"{count} modes were asked for. Ask for 1 to {MAX_LISTED}.")
+    if not (isinstance(count, Integral) and 1 <= count <= MAX_LISTED):
+        asked = count if isinstance(count, Integral) else quote(count)
+        raise SceneError(f"{asked} modes were asked for. Ask for 1 to {MAX_LISTED}.")
 
 
 def check_memory(needed_bytes: float, field: str, remedy: str) -> None:

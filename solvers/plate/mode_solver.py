@@ -24,6 +24,7 @@ from .mode_request import ModeRequest, Purpose
 from .splines.eigensolver import AdaptiveEigensolver, Eigenpairs
 from .splines.modal_density import count_modes_below, count_sound_modes
 from .splines.plate import ThinPlate
+from .splines.static import StaticSolution, solve_static
 from .theory.decay import decay_rates, decay_warnings
 
 # Bytes for final models, and for what is derived from them.
@@ -111,6 +112,18 @@ class ModeSolver:
         ) as models:
             for model in models:
                 yield self._finish(scene, request, model, progress)
+
+    def refine_static(self, scene: PlateScene, progress: Progress) -> Iterator[StaticSolution]:
+        """Yield better and better solutions under steady loads, or only the cached final one."""
+        key = "static", scene.structure_key, scene.static, scene.loads, scene.run.tolerance
+        cached = self._models.get(key)
+        if cached:
+            yield replace(cached, scene=scene)
+            return
+        for solution in solve_static(scene, self.thin_plate(scene, progress), progress):
+            if solution.is_final:
+                self._models.put(key, solution)
+            yield solution
 
     def get_cached(
         self, scene: PlateScene, request: ModeRequest, progress: Progress = NO_PROGRESS

@@ -9,6 +9,7 @@ from .theme import Theme, current_theme
 # How much of a widget's own picture the veil hides.
 VEIL_OPACITY = 0.62
 STALE_TEXT = "Out of date"
+DRAFT_TEXT = "Draft"
 
 
 class ElidedLabel(QLabel):
@@ -28,22 +29,27 @@ class ElidedLabel(QLabel):
 
 
 class StaleVeil(QWidget):
-    """Dims the widget that it lies over, and labels it, while that shows an out-of-date result."""
+    """Lies over a widget. It dims and labels an out-of-date result, and only labels a draft."""
 
     def __init__(self, over: QWidget, has_label: bool = True) -> None:
         super().__init__(over)
         self._over = over
         self._has_label = has_label
+        self.is_stale = False
+        self.is_draft = False
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         over.installEventFilter(self)
         self.hide()
 
-    def set_stale(self, is_stale: bool) -> None:
-        """Show the veil or take it away."""
-        if is_stale == self.isHidden():
+    def set_stale(self, is_stale: bool, is_draft: bool = False) -> None:
+        """Say what the widget shows. With neither true, the veil is taken away."""
+        if (is_stale, is_draft) != (self.is_stale, self.is_draft):
+            self.is_stale = is_stale
+            self.is_draft = is_draft
             self.setGeometry(self._over.rect())
-            self.setVisible(is_stale)
+            self.setVisible(is_stale or is_draft)
             self.raise_()
+            self.update()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:
@@ -53,6 +59,9 @@ class StaleVeil(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         theme = current_theme()
         with QPainter(self) as painter:
+            if not self.is_stale:
+                paint_badge(painter, theme, DRAFT_TEXT, QPointF(self.width() - 50, 20))
+                return
             painter.fillRect(self.rect(), theme.with_opacity(theme.canvas, VEIL_OPACITY))
             if self._has_label:
                 paint_badge(painter, theme, STALE_TEXT, QRectF(self.rect()).center())

@@ -102,7 +102,7 @@ class ExportController(QObject):
             from ....solvers.results.contours import nodal_lines
 
             lines = progress.call(nodal_lines, find_mode_shape(progress)) if find_mode_shape else ()
-            write_drawing(scene, path, lines)
+            write_drawing(scene, path, lines, progress)
 
         self.export_file("Export a drawing, as .svg or .dxf", ".svg", "Drawings", write, ".dxf")
 

@@ -60,6 +60,8 @@ class Session(QObject):
         self.info: SimulationInfo | None = None
         self.field_freshness = Freshness(self)
         self.plot_freshness = Freshness(self)
+        #: Whether the latest plot data is that of a draft.
+        self.is_plot_draft = False
         #: The fraction that is done of any solve which will replace a draft.
         self.refinement: float | None = None
         self.runner = Runner(self._run_scene)
@@ -235,9 +237,10 @@ class Session(QObject):
     def _on_plot_data(self, request: Request, data: object) -> None:
         runner = self.runner
         is_of_run = request is runner.request
-        is_of_view = request in self._requests and not (runner.finished or runner.is_running)
+        is_of_view = request in self._requests and not runner.finished
         if is_of_run or is_of_view:
             self._has_plot_data = True
+            self.is_plot_draft = bool(is_of_view and self.info and self.info.is_draft)
             self.plot_data_changed.emit(data, False)
             self._renew(self.plot_freshness, request, _PLOT_DELAY_SECONDS)
 
@@ -252,6 +255,7 @@ class Session(QObject):
 
     def _set_plot_data(self, data: object, is_complete: bool) -> None:
         self._has_plot_data = data is not None
+        self.is_plot_draft = False
         self.plot_data_changed.emit(data, is_complete)
         self.plot_freshness.renew()
 

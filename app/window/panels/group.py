@@ -53,7 +53,7 @@ class PanelGroup(QObject):
 
     def is_dimmed(self, panel: Panel) -> bool:
         """Return whether a panel is marked as showing an out-of-date result."""
-        return not self._veils[panel].isHidden()
+        return self._veils[panel].is_stale
 
     def reset_state(self) -> None:
         """Clear every panel, since another document has been opened."""
@@ -105,7 +105,8 @@ class PanelGroup(QObject):
                 veil.set_stale(self._session.field_freshness.is_stale)
             else:
                 still_shows_old_data = self.is_dimmed(panel) and panel in self._due
-                veil.set_stale(self._session.plot_freshness.is_stale or still_shows_old_data)
+                is_stale = self._session.plot_freshness.is_stale or still_shows_old_data
+                veil.set_stale(is_stale, self._session.is_plot_draft)
 
     def _on_view_started(self, info: SimulationInfo) -> None:
         if info.duration:

@@ -40,6 +40,9 @@ _LARGE_FIELD_NODES = 12_000
 # The statistics of such a field are computed at most this often, in milliseconds.
 _STATISTICS_MS = 130
 
+# Drawing has stalled if no picture has come this many milliseconds after one was due.
+_STALL_MS = 1500
+
 
 class _Upload(NamedTuple):
     """What the renderer is given to draw."""
@@ -80,6 +83,10 @@ class FieldView(QRenderWidget):
         self._needs_statistics = False
         self._statistics_timer = QTimer(self, singleShot=True, interval=_STATISTICS_MS)
         self._statistics_timer.timeout.connect(self._on_statistics_timeout)
+        # rendercanvas draws no more if the read-back of one picture fails, and does not say so.
+        # A forced draw, which reads back in another way, starts it again.
+        self._stall_timer = QTimer(self, singleShot=True, interval=_STALL_MS)
+        self._stall_timer.timeout.connect(self._on_stalled)
         self._context = self.get_wgpu_context()
         self.set_gpu(gpu)
         self.request_draw(self._draw)
@@ -111,6 +118,8 @@ class FieldView(QRenderWidget):
         """Draw a frame, or with None only the background."""
         self.frame = frame
         self.request_draw()
+        if not self._stall_timer.isActive():
+            self._stall_timer.start()
 
     def set_display_options(self, options: DisplayOptions) -> None:
         """Change the quantity, colours and other options with which the field is drawn."""
@@ -208,6 +217,7 @@ class FieldView(QRenderWidget):
     def _rc_present_bitmap(self, **picture: Any) -> None:
         """Publish a picture's readout only when the picture arrives, a while after it is drawn."""
         super()._rc_present_bitmap(**picture)
+        self._stall_timer.stop()
         if self._awaiting_presentation:
             self.readout, self.presented_scene = self._awaiting_presentation
         self._awaiting_presentation = None
@@ -222,6 +232,7 @@ class FieldView(QRenderWidget):
                     self._upload(renderer, self.frame)
                 scene = self.frame.scene if self.frame and not self.is_stale else None
                 self._awaiting_presentation = self.read_field(), scene
+                self._stall_timer.start()
                 target: Any = self._context.get_current_texture()
                 camera = self.camera if self.frame else None
                 renderer.draw(target, camera, self.theme.canvas, with_geometry=not self.is_stale)
@@ -250,6 +261,10 @@ class FieldView(QRenderWidget):
         self.field_updated.emit(state, renderer.histogram())
         if self._is_software and frame.field.layout.nodes > _LARGE_FIELD_NODES:
             self._statistics_timer.start()
+
+    def _on_stalled(self) -> None:
+        if self.renderer and self.isVisible() and not self.get_closed():
+            self.force_draw()
 
     def _on_statistics_timeout(self) -> None:
         if self._needs_statistics:

@@ -16,7 +16,7 @@ from ...editing.units import format_length
 from ...render.camera import Camera
 from ...render.scale import format_value
 from ...render.style import FILL_OPACITIES
-from ..common.widgets import STALE_TEXT, VEIL_OPACITY, paint_badge
+from ..common.widgets import DRAFT_TEXT, STALE_TEXT, VEIL_OPACITY, paint_badge
 from ..model.editor import Editor
 from ..model.session import Session
 from .geometry_paths import StyledPath, geometry_paths
@@ -96,14 +96,15 @@ class ScenePainter:
 
 def badge_text(session: Session) -> str:
     """Return what the canvas says of a field that is not the scene's final one. Empty if it is."""
-    solving = f"solving {session.setup_fraction:.0%}" if session.setup_fraction else "solving"
+    done = min(session.setup_fraction, 0.99)  # the first frame is still to be made
+    solving = f"solving {done:.0%}" if done else "solving"
     if session.field_freshness.is_stale:
         return f"{STALE_TEXT}  ·  {solving}" if session.is_setting_up else STALE_TEXT
     if not session.frame:
         return solving.capitalize() if session.is_setting_up else ""
     if session.info and session.info.is_draft:
         fraction = session.refinement
-        return f"Draft  ·  refining {fraction:.0%}" if fraction else "Draft"
+        return f"{DRAFT_TEXT}  ·  refining {fraction:.0%}" if fraction else DRAFT_TEXT
     return ""
 
 

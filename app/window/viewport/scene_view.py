@@ -1,6 +1,6 @@
 """The field with the editor's scene over it: all of the canvas that a tool may use."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -77,6 +77,11 @@ class SceneView(FieldView):
     def shows_current_geometry(self) -> bool:
         """Whether the picture on the screen has the edges and marks of the scene as it stands."""
         return self.presented_scene is self.session.scene
+
+    def set_camera(self, camera: Camera, is_fitted: bool = False) -> None:
+        super().set_camera(camera, is_fitted)
+        if self.pointer and not self.press:  # another point of the scene is now under it
+            self.pointer = replace(self.pointer, at=camera.to_scene(self.pointer.pixel))
 
     def point_out(self, lines: list[np.ndarray]) -> None:
         """Highlight some lines or points, in place of any others."""

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...core.errors import Cancelled
 from ...core.progress import NO_PROGRESS, Progress
 from ...core.units import LENGTH, PRESSURE, show_point
 from ...gpu.device import Gpu
@@ -16,7 +17,7 @@ from ...results.simulation import SteadySimulation
 from ...scene.plate.schema import PlateScene
 from ..diagnostics import theory_warnings
 from ..mode_solver import ModeSolver
-from ..splines.static import StaticSolution, solve_static
+from ..splines.static import StaticSolution
 from ..theory.kirchhoff import principal_stress, von_mises
 from ..theory.thickness import ThicknessField
 from .modal_simulation import contact_points
@@ -53,7 +54,7 @@ class StaticSimulation(SteadySimulation):
         self.evidence: dict[str, Any] = {}
         self._cancellation = progress
         self._solve_seconds = 0.0
-        self._solutions = solve_static(scene, solver.thin_plate(scene, progress), progress)
+        self._solutions = solver.refine_static(scene, progress)
         self.advance()
 
     @property
@@ -69,14 +70,17 @@ class StaticSimulation(SteadySimulation):
         return () if self.is_draft else tuple(_static_warnings(self._solution))
 
     def advance(self, until: float | None = None, seconds: float = 0.0) -> None:
+        if self.progress == 1:
+            return
         self._cancellation.check()
         began = perf_counter()
         solution = next(self._solutions, None)
-        if solution:
-            self._solution = solution
-            self._fields: dict[Gpu, Field] = {}
-            self._sampler: ElasticSampler | None = None
-        self.progress = (1 + self.progress) / 2 if solution else 1.0
+        if not solution:  # the iterator has already raised
+            raise Cancelled("The solve was cancelled.")
+        self._solution = solution
+        self._fields: dict[Gpu, Field] = {}
+        self._sampler: ElasticSampler | None = None
+        self.progress = 1.0 if solution.is_final else (1 + self.progress) / 2
         self._solve_seconds += perf_counter() - began
 
     def _sample(self) -> tuple[ElasticSampler, np.ndarray]:

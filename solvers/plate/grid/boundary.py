@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
+from ...core.progress import NO_PROGRESS, Progress
 from ...geometry.region import Edge
 from ...numerics.lattice import Lattice
 from ...scene.edges import CLAMPED, FREE, SUPPORTED
@@ -24,16 +25,20 @@ _CONSTRAINT_BIAS = 1.5
 # A constrained edge that turns by more than this many radians is split there, so that each piece
 # has a smooth distance function.
 _SHARP_TURN = 0.5
+# Shapely holds the interpreter while it makes segments, so it is given this many at a time.
+_BATCH_SEGMENTS = 20_000
 
 
 class NearestSegmentIndex:
     """A spatial index over the segments of several polylines."""
 
-    def __init__(self, polylines: list[np.ndarray]) -> None:
+    def __init__(self, polylines: list[np.ndarray], progress: Progress = NO_PROGRESS) -> None:
         self._segments = np.vstack([np.stack([line[:-1], line[1:]], axis=1) for line in polylines])
         counts = [len(line) - 1 for line in polylines]
         self._polyline_of_segment = np.repeat(np.arange(len(polylines)), counts)
-        self._tree = shapely.STRtree(np.asarray(shapely.linestrings(self._segments)))
+        batches = np.array_split(self._segments, 1 + len(self._segments) // _BATCH_SEGMENTS)
+        lines = [np.asarray(shapely.linestrings(batch)) for batch in progress.track(batches)]
+        self._tree = shapely.STRtree(np.concatenate(lines))
 
     def nearest_polyline(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the index of the polyline that is nearest to each point, and its distance."""
@@ -69,7 +74,7 @@ class ConstrainedPiece(NamedTuple):
 class GridBoundary:
     """A plate's edges, with their points as fractional node indices (i, j)."""
 
-    def __init__(self, lattice: Lattice, edges: list[Edge[str]]) -> None:
+    def __init__(self, lattice: Lattice, edges: list[Edge[str]], progress: Progress) -> None:
         self.polylines = [lattice.locate(edge.points) for edge in edges]
         self.constrained = [
             ConstrainedPiece(points, edge.condition)
@@ -78,7 +83,7 @@ class GridBoundary:
             for points in _split_at_corners(polyline)
         ]
         if self.constrained:
-            self._edge_index = NearestSegmentIndex(self.polylines)
+            self._edge_index = NearestSegmentIndex(self.polylines, progress)
             self._constrained_index = NearestSegmentIndex([p.points for p in self.constrained])
 
     def is_clear_of_constraints(self, points: np.ndarray) -> np.ndarray:

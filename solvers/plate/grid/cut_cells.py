@@ -59,15 +59,21 @@ class CutCellGeometry:
     depth: np.ndarray
 
     @classmethod
-    def from_scene(cls, scene: PlateScene, lattice: Lattice) -> "CutCellGeometry":
+    def from_scene(
+        cls, scene: PlateScene, lattice: Lattice, progress: Progress
+    ) -> "CutCellGeometry":
         """Cut a lattice by a scene's edges. Raises `SceneError` if the plate falls into pieces."""
-        boundary = GridBoundary(lattice, scene.edges)
+        boundary = GridBoundary(lattice, scene.edges, progress.part(0, 0.4))
+        progress.update(0.4)
         node_fractions = coverage(
             [line + 0.5 for line in boundary.polylines], lattice.shape
         ).ravel()
         cell_fractions = coverage(boundary.polylines, lattice.shape).ravel()
+        progress.update(0.6)
         depth = _measure_depth(lattice, boundary)
+        progress.update(0.7)
         is_unknown = _choose_unknowns(lattice, boundary, node_fractions, depth)
+        progress.update(0.9)
         ghosts = FittedGhosts(lattice, boundary, is_unknown)
         return cls(ghosts, node_fractions, cell_fractions, depth)
 
@@ -88,7 +94,7 @@ def build_cut_cell_operator(
 ) -> GridOperator:
     """Build the operator of a plate of any outline, material and thickness, without its pins."""
     section = SectionProperties(scene, lattice)
-    geometry = CutCellGeometry.from_scene(scene, lattice)
+    geometry = CutCellGeometry.from_scene(scene, lattice, progress.part(0, 0.04))
     ghosts = geometry.ghosts
     attachments = GridAttachments(section, ghosts)
     progress.update(0.05)

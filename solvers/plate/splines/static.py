@@ -68,6 +68,13 @@ class StaticSolution:
     #: The estimated relative errors of the peak deflection and of the peak regular stress. They are
     #: NaN on the first mesh.
     errors: np.ndarray
+    #: Whether no finer mesh will follow.
+    is_final: bool = False
+
+    @property
+    def nbytes(self) -> int:
+        """About how much memory it holds."""
+        return self.coefficients.nbytes + self.basis.nbytes
 
     def deflections(self, points: np.ndarray) -> np.ndarray:
         """Return the deflection in metres at points of shape (n, 2)."""
@@ -116,10 +123,13 @@ def solve_static(
         peaks = np.array([solution.peak_deflection.value, solution.peak_regular_stress.value])
         changes = abs(peaks - previous_peaks) / abs(peaks).clip(1e-300)
         errors = changes * [0.5, 1] + [2 * plan.error, 0] + _PENALTY_ERRORS
-        yield replace(solution, errors=errors)
         previous_peaks = peaks
         is_spent = 1.6 * plan.grid.estimate_unknowns() > _BUDGET_UNKNOWNS
-        if n and ((errors <= acceptable).all() or is_spent):
+        is_final = n == _MAX_MESHES - 1 or (
+            n > 0 and bool((errors <= acceptable).all() or is_spent)
+        )
+        yield replace(solution, errors=errors, is_final=is_final)
+        if is_final:
             return
 
 

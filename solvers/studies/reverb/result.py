@@ -135,6 +135,14 @@ def _read_clip(sound: object, sample_rate: int) -> AudioClip:
         raise ValueError("is neither the path of a file nor an array of samples.") from None
     if samples.ndim not in (1, 2) or not samples.size:
         raise ValueError(f"has shape {samples.shape}. Give (samples,) or (samples, channels).")
+    if samples.ndim == 2 and samples.shape[1] > len(samples):
+        raise ValueError(
+            f"has shape {samples.shape}, which is more channels than samples. Transpose it."
+        )
+    if isinstance(sound, np.ndarray) and sound.dtype.kind in "iu":
+        raise ValueError(
+            f"is of {sound.dtype}. Divide it by its full scale, so that 1 is the loudest."
+        )
     if not np.isfinite(samples).all():
         raise ValueError("has a sample that is not finite.")
     return AudioClip(samples.reshape(len(samples), -1), sample_rate)

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from plate_studio.app.render.style import STROKE_STYLES
+from plate_studio.app.window.common.widgets import StaleVeil
 from plate_studio.app.window.viewport.painting import badge_text, caption
 from plate_studio.solvers import load_scene
 from PySide6.QtCore import QPoint
@@ -132,3 +133,35 @@ def test_a_static_load_that_cannot_be_solved_shows_no_field(open_studio):
     studio.pick(studio.workspace.tree.variant_box, "Static load")
     studio.until(lambda: studio.editor.solver_error)
     assert (studio.canvas.frame, caption(studio.canvas)) == (None, "")
+
+
+def test_the_plots_of_a_draft_say_so(open_studio, monkeypatch):
+    monkeypatch.setattr("plate_studio.app.window.kinds.plate.mode_search._PAUSE_SECONDS", 60)
+    studio = open_studio(BRACED)
+    veil = studio.workspace.panels.panels["Spectrum"].findChild(StaleVeil)
+    studio.until(lambda: veil.is_draft and veil.isVisible())
+    studio.run()
+    assert not veil.isVisible()
+
+
+def test_undo_shows_the_final_static_solution_at_once(open_studio):
+    studio, infos = open_studio(BRACED.edited({"static.gravity": 1})), []
+    studio.until(lambda: not studio.session.info.is_draft)
+    final = studio.session.info
+    studio.editor.edit("Free it", {"outline.edges": "free"})
+    studio.until(lambda: studio.editor.solver_error)
+    studio.session.view_started.connect(infos.append)
+    studio.editor.undo()
+    studio.settle()
+    assert infos[0] == final
+
+
+def test_drawing_goes_on_after_a_picture_is_lost(open_studio, monkeypatch):
+    studio, lost = open_studio(BRACED, moving=True), []
+    with monkeypatch.context() as patch:
+        patch.setattr(studio.canvas, "_finish_present", lost.append)
+        studio.until(lambda: lost)
+    studio.editor.edit("Thicken", {"plate.thickness": 0.002})
+    studio.until(lambda: studio.canvas.presented_scene is studio.scene)
+    picture = studio.canvas._last_image
+    studio.until(lambda: studio.canvas._last_image is not picture)

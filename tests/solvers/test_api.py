@@ -150,3 +150,14 @@ def test_a_bad_argument_about_a_drawing_is_named(tmp_path):
         with pytest.raises(SceneError) as refusal:
             call()
         assert refusal.value.field == field
+
+
+@pytest.mark.parametrize("count", [2.5, "3", 0])
+def test_a_bad_number_of_modes_is_refused(count):
+    with pytest.raises(SceneError, match="Ask for 1 to"):
+        solvers.find_modes(SUPPORTED, count)
+
+
+def test_points_that_are_not_numbers_are_refused():
+    with pytest.raises(SceneError, match="in metres"):
+        solvers.find_modes(SUPPORTED, 2).shapes([["30 mm", "30 mm"]])

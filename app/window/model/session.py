@@ -110,6 +110,8 @@ class Session(QObject):
         self.runner.close()
         self._view_task.close()
         self._requests, self.frame = [], None
+        self.field_freshness.renew()  # or their timers would outlive the widgets that they dim
+        self.plot_freshness.renew()
         self.worker.close()
 
     @property

@@ -119,9 +119,9 @@ def test_a_run_is_cancelled_during_its_eigen_solve(monkeypatch):
     assert seen[-1] < 0.5
 
 
-def test_a_static_run_that_is_cancelled_keeps_its_first_mesh():
+def test_a_static_run_that_is_cancelled_keeps_its_last_mesh():
     seen = []
-    scene = modal(DISC, "clamped", static={"pressure": 100})
+    scene = modal(edges="clamped", static={"pressure": 100}, run={"tolerance": 5e-5})
     with pytest.raises(Cancelled) as stop:
         simulate(scene, progress=seen.append, cancelled=lambda: bool(seen and seen[-1] > 0.5))
     peak = stop.value.result.summary()["peak_deflection_m"]

@@ -62,7 +62,15 @@ def test_a_sound_keeps_its_own_rate_and_gains_the_tail(true_stereo, tmp_path):
 
 @pytest.mark.parametrize(
     "argument",
-    [{"sound": []}, {"sound": [np.nan]}, {"sound": "none.wav"}, {"mix": 2}, {"sample_rate": 0}],
+    [
+        {"sound": []},
+        {"sound": [np.nan]},
+        {"sound": "none.wav"},
+        {"sound": np.ones((2, 9))},
+        {"sound": np.ones(9, np.int16)},
+        {"mix": 2},
+        {"sample_rate": 0},
+    ],
     ids=str,
 )
 def test_a_bad_argument_of_apply_is_named(true_stereo, argument):

@@ -7,11 +7,12 @@ from itertools import count
 
 import numpy as np
 import pytest
-from plate_studio.solvers import Cancelled, find_modes, simulate
+from plate_studio.solvers import Cancelled, dispatch, find_modes, simulate
 from plate_studio.solvers.core.progress import Progress
 from plate_studio.solvers.plate import mode_solver
 from plate_studio.solvers.plate.mode_request import ModeRequest, Purpose
 from plate_studio.solvers.plate.mode_solver import ModeSolver
+from plate_studio.solvers.results.simulation import RunOptions, run_to_end
 from scenes import DISC, RECTANGLE, gong, modal, plate
 
 SCENE = modal(edges={"left": "clamped"}, run={"tolerance": 2e-3})
@@ -119,11 +120,13 @@ def test_a_run_is_cancelled_during_its_eigen_solve(monkeypatch):
     assert seen[-1] < 0.5
 
 
-def test_a_static_run_that_is_cancelled_keeps_its_last_mesh():
-    seen = []
-    scene = modal(edges="clamped", static={"pressure": 100}, run={"tolerance": 5e-5})
+def test_a_static_run_that_is_cancelled_keeps_its_first_mesh():
+    scene, stops = modal(DISC, "clamped", static={"pressure": 100}), []
+    progress = Progress(cancelled=lambda: bool(stops))
+    simulation = dispatch.start_simulation(scene, RunOptions(), ModeSolver(), progress)
+    stops.append(True)
     with pytest.raises(Cancelled) as stop:
-        simulate(scene, progress=seen.append, cancelled=lambda: bool(seen and seen[-1] > 0.5))
+        run_to_end(simulation, progress)
     peak = stop.value.result.summary()["peak_deflection_m"]
     assert peak == pytest.approx(simulate(scene).summary()["peak_deflection_m"], 1e-3)
 

@@ -4,7 +4,6 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
-from time import sleep
 from typing import Any, Generic, Protocol, TypeVar
 from weakref import WeakValueDictionary
 
@@ -30,7 +29,7 @@ class LruCache:
 
     def __init__(self, max_bytes: int) -> None:
         self._max_bytes = max_bytes
-        self._lock = threading.Lock()
+        self._lock = threading.Condition()  # notified whenever a key is unlocked
         self._entries: OrderedDict[Hashable, tuple[Any, int]] = OrderedDict()
         self._being_made: dict[Hashable, Progress] = {}
         #: The total size of the values that are kept.
@@ -63,17 +62,17 @@ class LruCache:
         """
         while True:
             with self._lock:
-                other = self._being_made.get(key)
-                if other is None:
+                if self._lock.wait_for(lambda: key not in self._being_made, POLL_SECONDS):
                     self._being_made[key] = progress
                     break
+                other = self._being_made[key]
             progress.update(other.fraction)
-            sleep(POLL_SECONDS)
         try:
             yield
         finally:
             with self._lock:
                 del self._being_made[key]
+                self._lock.notify_all()
 
     def get_or_make(
         self, key: Hashable, make: Callable[[], Value], progress: Progress = NO_PROGRESS

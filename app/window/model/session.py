@@ -231,6 +231,8 @@ class Session(QObject):
     def _on_frame(self, request: Request, frame: Frame) -> None:
         if request in self._requests:
             is_first = request is not self._shown
+            if not is_first and request.scene is not self.scene:
+                return  # it was made before an edit, and drawing it would hold up the next view
             self.frame, self._shown = frame, request
             if is_first:
                 self._renew(self.field_freshness, request, _FIELD_DELAY_SECONDS)

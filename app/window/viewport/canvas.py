@@ -64,6 +64,7 @@ class Canvas(SceneView):
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setAttribute(Qt.WidgetAttribute.WA_InputMethodEnabled, False)
         editor.input_finishing.connect(self.finish_drag)
+        session.progressed.connect(self._painter.update_badge)
 
     def set_tool(self, tool: Tool) -> None:
         """Take up another tool, giving up any drag."""

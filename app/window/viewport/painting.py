@@ -36,6 +36,7 @@ class ScenePainter:
 
     def __init__(self, view: SceneView) -> None:
         self._view = view
+        self._badge = ""  # as it was last painted
         self._geometry: tuple[Scene, SceneGeometry] | None = None
         self._paths: tuple[SceneGeometry, Camera, list[StyledPath]] | None = None
 
@@ -72,9 +73,14 @@ class ScenePainter:
         tool.paint(overlay)
         if not camera.orbit:
             paint_rulers(overlay, pixel)
-        badge = badge_text(view.session)
+        self._badge = badge = badge_text(view.session)
         if badge:
             paint_badge(painter, theme, badge, QPointF(view.width() / 2, _BADGE_Y))
+
+    def update_badge(self) -> None:
+        """Have the view painted again if the text of its badge has changed."""
+        if badge_text(self._view.session) != self._badge:
+            self._view.repaint_overlay()
 
     def _document_geometry(self) -> SceneGeometry:
         editor = self._view.editor

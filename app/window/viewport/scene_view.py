@@ -65,7 +65,6 @@ class SceneView(FieldView):
             signal.connect(self.repaint_overlay)
         preferences.changed.connect(self.request_draw)
         session.frame_changed.connect(self.show_frame)
-        session.progressed.connect(self.repaint_overlay)
         session.field_freshness.changed.connect(self._on_freshness_changed)
 
     def _on_freshness_changed(self) -> None:

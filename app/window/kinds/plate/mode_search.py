@@ -99,6 +99,7 @@ def find_sound_modes(
 
     A plate that the grid runs gets no more than a draft, until it `is_played`.
     """
+    progress.sleep(_PAUSE_SECONDS)
     is_for_run = choose_engine(scene, solver, progress).engine == "modal"
     if not is_for_run and has_too_many_holes(scene):
         return
@@ -107,7 +108,6 @@ def find_sound_modes(
     )
     model = solver.get_cached(scene, request, progress)
     if not model:
-        progress.sleep(_PAUSE_SECONDS)
         yield SoundModes(solver.draft(scene, progress.part(0, 0.02)), is_for_run)
         if not (is_for_run or is_played):
             return

@@ -27,11 +27,11 @@ from .slow_motion import Frame
 from .worker import FRAME_SECONDS, FinishedRun, Request, SimulationInfo, Worker
 
 # In a drag, a set-up may go on for this many seconds though the pointer has moved again.
-DRAG_GRACE_SECONDS = 0.3
+DRAG_GRACE_SECONDS = 0.4
 # Set-ups that take less than this many seconds keep up with editing. Then the field and the plots
 # are marked as stale only if they have not been replaced within these times.
-_QUICK_SETUP_SECONDS = 0.2
-_FIELD_DELAY_SECONDS = 0.3
+_QUICK_SETUP_SECONDS = 0.4
+_FIELD_DELAY_SECONDS = 0.5
 _PLOT_DELAY_SECONDS = 0.8
 
 # Sets up the simulation that the canvas shows, on a background thread.
@@ -84,6 +84,8 @@ class Session(QObject):
         self._start_worker(gpu)
         editor.opened.connect(self._on_opened)
         editor.changed.connect(self._on_changed)
+        for signal in (editor.changed, editor.committed, self.field_freshness.changed):
+            signal.connect(self._update_old_view)
         editor.seek_requested.connect(self._on_seek_requested)
 
     def _start_worker(self, gpu: Gpu) -> None:
@@ -173,6 +175,10 @@ class Session(QObject):
         self._expire(self.field_freshness, bool(self.frame), _FIELD_DELAY_SECONDS)
         self._expire(self.plot_freshness, self._has_plot_data, _PLOT_DELAY_SECONDS)
 
+    def _update_old_view(self) -> None:
+        """Let the waves run on during a drag, unless they have fallen behind it."""
+        self.worker.plays_old_view = self._editor.is_dragging and not self.field_freshness.is_stale
+
     def _clear_view(self) -> None:
         self._rules = self._editor.rules
         self._requests, self._persistent_view_factory, self._setup_seconds = [], None, math.inf
@@ -216,7 +222,7 @@ class Session(QObject):
         """Note that something now shows the result of a request, which may be obsolete."""
         if request.scene is self.scene:
             freshness.renew()
-        elif not freshness.is_stale:  # it is keeping up with a drag, so its time starts again
+        elif self._setup_seconds < _QUICK_SETUP_SECONDS:  # it keeps up, so its time starts again
             freshness.renew()
             self._expire(freshness, True, delay)
 
@@ -231,7 +237,7 @@ class Session(QObject):
     def _on_frame(self, request: Request, frame: Frame) -> None:
         if request in self._requests:
             is_first = request is not self._shown
-            if not is_first and request.scene is not self.scene:
+            if not (is_first or request.scene is self.scene or self.worker.plays_old_view):
                 return  # it was made before an edit, and drawing it would hold up the next view
             self.frame, self._shown = frame, request
             if is_first:

@@ -97,6 +97,8 @@ class Worker(QObject):
         #: The scene as it stands. A view of any other stands still, and leaves the cores to the
         #: set-up of the next.
         self.current_scene: Scene | None = None
+        #: Whether such a view plays on all the same, as in a drag that set-ups keep up with.
+        self.plays_old_view = False
         self._commands: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
         self._request: Request | None = None
         self._view: SlowMotion | SteadyView | None = None
@@ -201,7 +203,8 @@ class Worker(QObject):
 
     @property
     def _is_view_playing(self) -> bool:
-        return isinstance(self._view, SlowMotion) and self._is_view_current and not self.is_paused
+        may_play = self._is_view_current or self.plays_old_view
+        return isinstance(self._view, SlowMotion) and may_play and not self.is_paused
 
     def _guard_view(self, action: Callable[[], None]) -> None:
         try:

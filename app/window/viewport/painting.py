@@ -6,7 +6,7 @@ the next frame whatever the solvers are doing.
 """
 
 import numpy as np
-from PySide6.QtCore import QPointF
+from PySide6.QtCore import QPointF, QTimer
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from ....solvers.scene.base import Scene
@@ -27,6 +27,8 @@ from .tool import Tool
 
 # The markers of a layer that has more items than this go without their labels.
 MAX_LABELS = 6
+# The badge follows progress at this interval, in milliseconds. Painting slows the solver.
+_BADGE_MS = 200
 # The pixels from the top of the canvas to the middle of its badge.
 _BADGE_Y = RULER_WIDTH + 22
 
@@ -37,6 +39,8 @@ class ScenePainter:
     def __init__(self, view: SceneView) -> None:
         self._view = view
         self._badge = ""  # as it was last painted
+        self._badge_timer = QTimer(view, singleShot=True, interval=_BADGE_MS)
+        self._badge_timer.timeout.connect(view.repaint_overlay)
         self._geometry: tuple[Scene, SceneGeometry] | None = None
         self._paths: tuple[SceneGeometry, Camera, list[StyledPath]] | None = None
 
@@ -78,9 +82,9 @@ class ScenePainter:
             paint_badge(painter, theme, badge, QPointF(view.width() / 2, _BADGE_Y))
 
     def update_badge(self) -> None:
-        """Have the view painted again if the text of its badge has changed."""
-        if badge_text(self._view.session) != self._badge:
-            self._view.repaint_overlay()
+        """Have the view painted again soon, if the text of its badge has changed."""
+        if badge_text(self._view.session) != self._badge and not self._badge_timer.isActive():
+            self._badge_timer.start()
 
     def _document_geometry(self) -> SceneGeometry:
         editor = self._view.editor

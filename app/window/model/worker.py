@@ -30,6 +30,8 @@ from .steady_view import SteadyView
 FRAME_SECONDS = 1 / 30
 # A software adapter draws with the cores that a job needs, so the picture gives way to the job.
 _BUSY_FRAME_SECONDS = 1 / 5
+# The longest that a set-up waits for the worker to take its simulation over, in seconds.
+_HANDOVER_SECONDS = 0.1
 # The least time between updates of the plots: with no job, and beside one.
 _PLOT_SECONDS = 0.25
 _BUSY_PLOT_SECONDS = 0.7
@@ -112,8 +114,14 @@ class Worker(QObject):
     # Any thread may call the methods from here to `close`.
 
     def show(self, request: Request, simulation: Simulation, keeps_time: bool) -> None:
-        """Make a simulation the view. With `keeps_time` it goes on from the old view's time."""
+        """Make a simulation the view. With `keeps_time` it goes on from the old view's time.
+
+        It waits a moment for the first frame, so that in a drag the next set-up does not delay it.
+        """
+        has_started = threading.Event()
         self._commands.put(partial(self._start_view, request, simulation, keeps_time))
+        self._commands.put(has_started.set)
+        has_started.wait(_HANDOVER_SECONDS)
 
     def with_view(self, action: Callable[[SlowMotion], object]) -> None:
         """Act on the view in its turn, if it is one that moves."""

@@ -13,7 +13,7 @@ from ..modal.model import ModalModel
 from ..results.simulation import RunOptions, Simulation
 from ..scene.plate.schema import CHLADNI, STATIC, STRIKE, PlateScene
 from .diagnostics import silence_warnings, theory_warnings, unused_setting_warnings
-from .engine_choice import EngineChoice, choose_run_engine
+from .engine_choice import EngineChoice, choose_run_engine, prepare_boundary
 from .experiments.chladni import ChladniSimulation
 from .experiments.diagnostics import check_traces
 from .experiments.linearity import linearity_warnings
@@ -28,14 +28,18 @@ from .theory.thickness import ThicknessField
 
 # The fraction of a modal set-up that goes to finding the modes.
 _SOLVE_SHARE = 0.9
+# The fraction of any set-up that goes to choosing the engine.
+_CHOICE_SHARE = 0.01
 
 
 def choose_engine(
     scene: PlateScene, solver: ModeSolver, progress: Progress = NO_PROGRESS
 ) -> EngineChoice:
     """Choose the engine that runs a plate scene. Raises `SceneError` if none can."""
-    get_plate = partial(solver.thin_plate, scene, progress)
-    estimate_seconds = partial(solver.estimate_sound_seconds, scene, progress)
+    choosing = progress.part(0, _CHOICE_SHARE)
+    prepare_boundary(scene, choosing)
+    get_plate = partial(solver.thin_plate, scene, choosing)
+    estimate_seconds = partial(solver.estimate_sound_seconds, scene, choosing)
     return choose_run_engine(scene, get_plate, estimate_seconds)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from ..core.errors import SceneError
+from ..core.progress import Progress
 from ..scene.plate.schema import STRIKE, PlateScene
 from .grid.section_properties import is_bare_uniform
 from .shell.requirements import check_supported
@@ -14,6 +15,8 @@ from .splines.plate import ThinPlate
 _MAX_MODAL_SECONDS = 7.0
 # Past this many sides of holes, even estimating that would take long. Each hole adds 50 to its own.
 _MAX_HOLE_SIDES = 30_000
+# A scene takes about a millisecond to work out the edges of each hole.
+_MANY_HOLES = 100
 
 
 class EngineChoice(NamedTuple):
@@ -21,6 +24,13 @@ class EngineChoice(NamedTuple):
 
     engine: str
     reason: str
+
+
+def prepare_boundary(scene: PlateScene, progress: Progress) -> None:
+    """Have a scene with many holes work out its edges now, where that can be cancelled."""
+    if len(scene.holes) > _MANY_HOLES:
+        progress.call(lambda: scene.boundary_loops)
+        progress.update(0.001)
 
 
 def has_too_many_holes(scene: PlateScene) -> bool:

@@ -18,7 +18,7 @@ from ..modal.damping import Damping
 from ..modal.model import ModalModel
 from ..scene.plate.schema import PlateScene
 from .diagnostics import accuracy_warnings, theory_warnings
-from .engine_choice import choose_mode_engine, has_too_many_holes
+from .engine_choice import choose_mode_engine, has_too_many_holes, prepare_boundary
 from .limits import check_mode_count
 from .mode_request import ModeRequest, Purpose
 from .splines.eigensolver import AdaptiveEigensolver, Eigenpairs
@@ -167,6 +167,7 @@ class ModeSolver:
         def estimate() -> np.float64:
             plate = self.thin_plate(scene, progress)
             eigensolver = progress.call(AdaptiveEigensolver, plate, job.count, True)
+            progress.update(0.5)
             return np.float64(eigensolver.estimate_seconds(scene.run.tolerance, progress))
 
         return float(self._drafts.get_or_make(("seconds", job), estimate, progress))
@@ -184,6 +185,7 @@ class ModeSolver:
 
     def _plan(self, scene: PlateScene, request: ModeRequest, progress: Progress) -> _Job:
         """Work out which eigenproblem answers a request."""
+        prepare_boundary(scene, progress)
         purpose, count = request.purpose, request.count
         if request.is_list:
             check_mode_count(count)

@@ -135,7 +135,7 @@ def _read_clip(sound: object, sample_rate: int) -> AudioClip:
         raise ValueError("is neither the path of a file nor an array of samples.") from None
     if samples.ndim not in (1, 2) or not samples.size:
         raise ValueError(f"has shape {samples.shape}. Give (samples,) or (samples, channels).")
-    if samples.ndim == 2 and samples.shape[1] > len(samples):
+    if samples.ndim == 2 and samples.shape[1] > max(2, len(samples)):
         raise ValueError(
             f"has shape {samples.shape}, which is more channels than samples. Transpose it."
         )
